@@ -9,12 +9,15 @@ dependencies:
   - xorg-xvfb-server
   - cbor2
   - click
+  - matplotlib-base
   - numba
   - numpy
+  - pyogrio
   - pyproj
   - pyserial
   - rasterio
   - rich
   - scipy
+  - shapely
   - websockets
   - pip

@@ -1,15 +1,14 @@
 """The `rossurface` command. Subcommands import their work late, so that --help is quick."""
 
+import importlib
+import pkgutil
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from .. import __version__
 from ..errors import RosSurfaceError
-from .live import live
-from .process import process
-from .simulate import simulate
-from .topics import topics
 
 
 class _Commands(click.Group):
@@ -20,7 +19,16 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, commands=[live, process, simulate, topics])
+def _subcommands() -> Iterator[click.Command]:
+    """Each file here that defines a command of its own name."""
+    for _, name, _ in pkgutil.iter_modules(__path__):
+        if not name.startswith("_"):
+            command = getattr(importlib.import_module(f".{name}", __name__), name, None)
+            if isinstance(command, click.Command):
+                yield command
+
+
+@click.group(cls=_Commands, commands=list(_subcommands()))
 @click.version_option(__version__, prog_name="rossurface")
 def main() -> None:
     """Lidar and sonar from ROS, placed by MAVLink, as a GeoTIFF."""
