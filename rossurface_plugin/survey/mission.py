@@ -1,0 +1,78 @@
+"""A mission as an autopilot holds it: home, and then numbered commands."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from ..events import Place
+
+MOST_ITEMS = 65_534  # MAVLink counts them, with home, in 16 bits
+
+
+class Command(IntEnum):
+    """The MAV_CMD values that have a meaning here. A mission may hold any other."""
+
+    WAYPOINT = 16
+    RETURN_TO_LAUNCH = 20
+    TAKEOFF = 22
+    JUMP = 177
+    CHANGE_SPEED = 178
+
+
+class AltitudeFrame(IntEnum):
+    """MAV_FRAME values."""
+
+    SEA_LEVEL = 0
+    NONE = 2
+    HOME = 3
+    TERRAIN = 10
+
+
+# Each has a twin that differs only in how the wire carries its degrees.
+_GLOBAL_FRAMES = {0: 0, 5: 0, 3: 3, 6: 3, 10: 10, 11: 10}
+# Waypoint, the loiters, land, take-off, the spline waypoint, and their VTOL forms.
+_GOING_SOMEWHERE = {16, 17, 18, 19, 21, 22, 31, 82, 84, 85}
+
+
+@dataclass(frozen=True)
+class MissionItem:
+    command: int
+    frame: int = AltitudeFrame.HOME
+    params: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
+    latitude: float = 0.0
+    longitude: float = 0.0
+    altitude_m: float = 0.0
+
+    @property
+    def global_frame(self) -> int | None:
+        """What the altitude is measured from, or None where the item is not in degrees."""
+        return _GLOBAL_FRAMES.get(self.frame)
+
+    @property
+    def is_waypoint(self) -> bool:
+        """Whether the vehicle travels to this item's place. 0,0 means "where it is"."""
+        placed = self.global_frame is not None and bool(self.latitude or self.longitude)
+        return placed and self.command in _GOING_SOMEWHERE
+
+
+@dataclass(frozen=True)
+class Mission:
+    home: Place | None
+    items: tuple[MissionItem, ...]  # the first is number 1
+
+    @property
+    def waypoints(self) -> list[MissionItem]:
+        return [item for item in self.items if item.is_waypoint]
+
+    def numbered(self) -> list[MissionItem]:
+        """With home as item 0, as ArduPilot counts."""
+        home = self.home or Place(0.0, 0.0, 0.0)
+        place = home.latitude, home.longitude, home.altitude_m
+        first = MissionItem(Command.WAYPOINT, AltitudeFrame.SEA_LEVEL, (0.0,) * 4, *place)
+        return [first, *self.items]
+
+    @classmethod
+    def from_numbered(cls, items: list[MissionItem]) -> "Mission":
+        home = None
+        if items and items[0].is_waypoint:
+            home = Place(items[0].latitude, items[0].longitude, items[0].altitude_m)
+        return cls(home, tuple(items[1:]))
