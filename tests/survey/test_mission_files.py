@@ -70,7 +70,7 @@ def test_a_plans_jump_goes_to_the_item_that_it_names(tmp_path):
     ("name", "text", "cause"),
     [
         ("a.waypoints", "", "QGC WPL 110"),
-        ("a.waypoints", WAYPOINTS[:-6], "line 5 .* 10 values"),
+        ("a.waypoints", WAYPOINTS[:-6], "line 5 .* 9 values"),
         ("a.waypoints", WAYPOINTS.replace("45.501", "north"), "line 4 .* 'north'"),
         ("a.waypoints", WAYPOINTS.replace("45.501", "145.5"), "not a latitude"),
         ("a.waypoints", WAYPOINTS.replace("\n2\t", "\n7\t"), "item 2 is due"),
