@@ -14,7 +14,7 @@ import click
 
 from ..errors import ExportError
 from ..settings import SPECS
-from .options import out_option, setting_options, settings_from
+from .options import out_option, setting_options, settings_from, setup_option
 from .output import check_target, say, stop_signals, summarise
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ _LOOK_S, _REPEAT_S = 0.25, 5.0
 
 
 @click.command()
+@setup_option
 @setting_options(SPECS)
 @out_option
 def live(out: Path, **flags: Any) -> None:

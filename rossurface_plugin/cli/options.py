@@ -7,12 +7,19 @@ from typing import Any
 import click
 
 from ..settings import PROFILES, SPECS, Settings, Spec
-from ..settings.kinds import Choice, Number, Numbers
+from ..settings.kinds import Choice, File, Number, Numbers
+from ..settings.setups import read_setup
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 out_option = click.option(
     "--out", required=True, type=click.Path(path_type=Path), help="The GeoTIFF to write."
+)
+setup_option = click.option(
+    "--settings",
+    "setup",
+    type=click.Path(path_type=Path),
+    help="A set-up file, as the dock saves them. Flags override it.",
 )
 
 
@@ -38,7 +45,12 @@ def default_of(name: str) -> str:
 
 
 def settings_from(flags: dict[str, Any]) -> Settings:
-    return Settings.for_profile(**{name: text for name, text in flags.items() if text is not None})
+    given = {name: text for name, text in flags.items() if text is not None}
+    saved = read_setup(given.pop("setup")) if "setup" in given else {}
+    if "profile" in given and "profile" in saved:
+        profile = SPECS["profile"].read(given["profile"])
+        saved |= PROFILES[profile].values if profile != saved["profile"] else {}
+    return Settings.for_profile(**saved | given)
 
 
 def _metavar(spec: Spec) -> str:
@@ -49,4 +61,6 @@ def _metavar(spec: Spec) -> str:
             return numbers.form().upper()
         case Number(zero=zero):
             return f"N|{zero}" if zero else "N"
+        case File():
+            return "FILE"
     return "TEXT"

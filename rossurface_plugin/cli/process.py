@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 from ..settings import SPECS
-from .options import out_option, setting_options, settings_from
+from .options import out_option, setting_options, settings_from, setup_option
 from .output import check_target, summarise
 
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True, type=click.Path(path_type=Path))
+@setup_option
 @setting_options(name for name, spec in SPECS.items() if not spec.live_only)
 @out_option
 def process(inputs: tuple[Path, ...], out: Path, **flags: Any) -> None:

@@ -4,11 +4,12 @@ from typing import Any
 
 import click
 
-from .options import setting_options, settings_from
+from .options import setting_options, settings_from, setup_option
 from .output import say
 
 
 @click.command()
+@setup_option
 @setting_options(["ros_url", "ca_file"])
 def topics(**flags: Any) -> None:
     """List the sensor topics that rosbridge offers."""

@@ -14,16 +14,18 @@ _ORDERED_STEP_SHARE = 0.35
 _PROBES = 256
 
 
-def mark_spikes(scan: Scan, ranges: Floats) -> None:
-    """Mark the spikes, unless the scan has no order to judge them by."""
+def mark_spikes(scan: Scan, ranges: Floats) -> bool:
+    """Mark the spikes. Returns False where the scan has no order to judge them by."""
     beams = np.flatnonzero(scan.verdicts == Verdict.KEPT)
     ends = np.array([len(beams)])
     if scan.rings is not None:
         beams = beams[np.argsort(scan.rings[beams], kind="stable")]
         rings = scan.rings[beams]
         ends = np.append(np.flatnonzero(rings[1:] != rings[:-1]) + 1, ends)
-    if len(beams) >= _WINDOW and _is_ordered(ranges, beams, scan.is_fan):
+    is_ordered = len(beams) >= _WINDOW and _is_ordered(ranges, beams, scan.is_fan)
+    if is_ordered:
         _mark_rows(ranges, beams, ends, scan.verdicts)
+    return is_ordered
 
 
 @kernel

@@ -11,6 +11,7 @@ class Number:
     highest: float
     whole: bool = False
     zero: str = ""  # the word that stands for 0, where 0 turns the setting off
+    step: float = 1  # of the arrows in the dock
 
     def read(self, value: Any) -> float:
         text = str(value).strip().replace("−", "-")
@@ -101,4 +102,24 @@ class Text:
         return f"such as {self.example}"
 
 
-Kind = Number | Numbers | Choice | Text
+@dataclass(frozen=True)
+class File(Text):
+    patterns: str = "*"  # for a file dialog
+
+
+@dataclass(frozen=True)
+class Switch:
+    def read(self, value: Any) -> bool:
+        word = str(value).strip().lower()
+        if word not in ("on", "off", "true", "false"):
+            raise ValueError(f"must be {self.describe()}")
+        return word in ("on", "true")
+
+    def show(self, value: bool) -> str:
+        return "on" if value else "off"
+
+    def describe(self) -> str:
+        return "on or off"
+
+
+Kind = Number | Numbers | Choice | Text | Switch

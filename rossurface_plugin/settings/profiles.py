@@ -1,9 +1,17 @@
-"""The usual values for each kind of sensor."""
+"""The usual values for each kind of sensor, and the usual ways to mount one."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from ..events import Triple
+
+_LOOKING_DOWN, _INVERTED = (0.0, -90.0, 0.0), (180.0, 0.0, 0.0)
+MOUNTS: dict[str, Triple] = {
+    "Looking down": _LOOKING_DOWN,
+    "Inverted under the belly": _INVERTED,
+    "Upright, x forward": (0.0, 0.0, 0.0),
+    "Upright, nose down 45°": (0.0, -45.0, 0.0),
+}
 
 
 @dataclass(frozen=True)
@@ -11,14 +19,15 @@ class Profile:
     label: str
     mount_deg: Triple
     range_m: tuple[float, float]
+    fill_m: float | None = None
 
     @property
     def values(self) -> dict[str, Any]:
-        return {"mount_deg": self.mount_deg, "range_m": self.range_m}
+        return {"mount_deg": self.mount_deg, "range_m": self.range_m, "fill_m": self.fill_m}
 
 
 PROFILES = {
-    "aerial-lidar": Profile("Aerial lidar", (180.0, 0.0, 0.0), (2.5, 100.0)),
-    "sea-bed": Profile("Sea bed", (0.0, -90.0, 0.0), (0.5, 100.0)),
-    "sector-sonar": Profile("Sector sonar", (0.0, -90.0, 0.0), (0.75, 100.0)),
+    "aerial-lidar": Profile("Aerial lidar", _INVERTED, (2.5, 100.0)),
+    "sea-bed": Profile("Sea bed", _LOOKING_DOWN, (0.5, 100.0)),
+    "sector-sonar": Profile("Sector sonar", _LOOKING_DOWN, (0.75, 100.0), fill_m=8.0),
 }

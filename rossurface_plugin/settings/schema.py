@@ -1,44 +1,19 @@
 """The settings: name, flag, unit, default, limits and help."""
 
-from dataclasses import dataclass, field, fields
+import math
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any, Self
 
 from ..errors import SettingError
 from ..events import Triple
 from .addresses import check_rosbridge_url, mavlink_address
-from .kinds import Choice, Kind, Number, Numbers, Text
+from .kinds import Choice, File, Number, Numbers, Text
 from .profiles import PROFILES
+from .spec import Declared, setting, specs_of
 
-
-@dataclass(frozen=True)
-class Spec:
-    """How one setting is named, shown and checked."""
-
-    flag: str
-    label: str
-    group: str
-    kind: Kind
-    help: str
-    unit: str = ""
-    unset: str = ""  # what it means to leave the setting empty, where that is allowed
-    live_only: bool = False
-    shapes_surface: bool = False  # one surface cannot hold two values of it
-
-    def read(self, value: Any) -> Any:
-        if self.unset and (value is None or not str(value).strip()):
-            return None
-        try:
-            return self.kind.read(value)
-        except (ValueError, TypeError) as error:
-            name = f"{self.label} (--{self.flag})"
-            raise SettingError(f"{name} {error}, but is {str(value)[:80]!r}.") from None
-
-    def show(self, value: Any) -> str:
-        return "" if value is None else self.kind.show(value)
-
-
-def _setting(default: Any, *naming: Any, **details: Any) -> Any:
-    return field(default=default, metadata={"spec": Spec(*naming, **details)})
+USUAL_FILL_CELLS, MOST_FILL_CELLS = 4, 16
 
 
 def _check_crs(text: str) -> None:
@@ -53,115 +28,143 @@ def _check_crs(text: str) -> None:
         raise ValueError("must be a projected, two-dimensional CRS in metres")
 
 
+def _check_service(text: str) -> None:
+    if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", text, re.ASCII):
+        raise ValueError("must be a ROS name, such as /start_motor")
+
+
 _ANGLE = Number(-360, 360)
 _ATTITUDE = {"roll": _ANGLE, "pitch": _ANGLE, "yaw": _ANGLE}
-_HEIGHT = Number(-11_000, 9000)
+_HEIGHT = Number(-11_000, 9000, step=0.1)
 _PLACE = {"latitude": Number(-90, 90), "longitude": Number(-180, 180), "altitude": _HEIGHT}
 _DEFAULT_PROFILE = "aerial-lidar"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    """Checked values. Each may also be given as the text that its flag takes.
-
-    Start from `for_profile`: the plain constructor does not apply a profile's values.
-    """
+class Settings(Declared):
+    """Start from `for_profile`: the plain constructor does not apply a profile's values."""
 
     # fmt: off
-    ros_url: str = _setting(
+    ros_url: str = setting(
         "ws://127.0.0.1:9090", "ros", "rosbridge", "Survey",
         Text("ws://HOST:9090", check_rosbridge_url),
         "The rosbridge server on the vehicle's companion computer.", live_only=True)
-    mavlink: str = _setting(
+    mavlink: str = setting(
         "udpin:127.0.0.1:14445", "mavlink", "MAVLink", "Survey",
         Text("udpin:HOST:PORT", mavlink_address),
         "Where telemetry comes from: udpin:HOST:PORT, udpout:HOST:PORT, tcp:HOST:PORT or "
         "serial:DEVICE:BAUD.", live_only=True)
-    topic: str | None = _setting(
+    topic: str | None = setting(
         None, "topic", "Topic", "Survey", Text("/livox/lidar"),
         "The PointCloud2, LaserScan or Range topic.", unset="the only sensor topic")
-    profile: str = _setting(
+    profile: str = setting(
         _DEFAULT_PROFILE, "profile", "Profile", "Survey",
         Choice({name: profile.label for name, profile in PROFILES.items()}),
-        "The kind of sensor. It fills in the mount and the range window.")
+        "The kind of sensor. It fills in the mount, the range window and the holes to fill.")
 
-    mount_deg: Triple = _setting(
-        PROFILES[_DEFAULT_PROFILE].mount_deg, "mount", "Mount", "Sensor", Numbers(_ATTITUDE),
-        "How the sensor is turned on the vehicle, as ZYX Euler angles. 0,-90,0 looks down.", "°")
-    lever_frd: Triple = _setting(
-        (0.0, 0.0, 0.0), "lever", "Lever arm", "Sensor",
-        Numbers(dict.fromkeys(("forward", "right", "down"), Number(-100, 100))),
-        "Where the sensor is, measured from the autopilot.", "m")
-    range_m: tuple[float, float] = _setting(
+    mount_deg: Triple = setting(
+        PROFILES[_DEFAULT_PROFILE].mount_deg, "mount", "Mount", "Mount", Numbers(_ATTITUDE),
+        "How the sensor is turned on the vehicle, as ZYX Euler angles. 0,-90,0 looks down.", "°",
+        moves_points=True)
+    lever_frd: Triple = setting(
+        (0.0, 0.0, 0.0), "lever", "Lever arm", "Mount",
+        Numbers(dict.fromkeys(("forward", "right", "down"), Number(-100, 100, step=0.05))),
+        "Where the sensor is, measured from the autopilot.", "m", moves_points=True)
+    range_m: tuple[float, float] = setting(
         PROFILES[_DEFAULT_PROFILE].range_m, "range-window", "Range window", "Sensor",
-        Numbers(dict.fromkeys(("nearest", "farthest"), Number(0, 2000))),
+        Numbers(dict.fromkeys(("nearest", "farthest"), Number(0, 2000, step=0.5))),
         "Returns nearer or farther than this are dropped.", "m")
-    spikes: str = _setting(
+    spikes: str = setting(
         "on", "spikes", "Spike filter", "Sensor", Choice({"on": "On", "off": "Off"}),
         "Drops returns far from their neighbours in an ordered scan, such as bubbles and fish.")
-    frame: str = _setting(
+    frame: str = setting(
         "auto", "frame", "Points frame", "Sensor",
         Choice({"auto": "Auto", "sensor": "Sensor", "enu": "World, ENU", "ned": "World, NED"}),
-        "The frame that the points are in. Auto goes by the message's frame_id.")
-    points_per_message: int = _setting(
-        0, "points", "Points a message", "Sensor", Number(1, 10_000_000, whole=True, zero="all"),
+        "The frame that the points are in. Auto goes by the message's frame_id.",
+        moves_points=True)
+    points_per_message: int = setting(
+        0, "points", "Points a message", "Sensor",
+        Number(1, 10_000_000, whole=True, zero="all", step=1000),
         "Uses at most this many points of each message, evenly spread.")
-    pose: tuple[float, ...] | None = _setting(
+    pose: tuple[float, ...] | None = setting(
         None, "pose", "Fixed pose", "Sensor", Numbers(_PLACE | _ATTITUDE, required=3),
         "Stands the sensor at one place, with no vehicle. The mount and lever arm still apply.",
         unset="the vehicle's pose")
 
-    time: str = _setting(
+    time: str = setting(
         "arrival", "time", "Time of points", "Timing",
         Choice({"arrival": "Arrival − lag", "stamp": "Header stamp + lag"}),
-        "When the points were measured. The stamp is better, but needs synchronised clocks.")
-    lag_ms: float = _setting(
-        0.0, "lag", "Lag", "Timing", Number(-2000, 2000),
+        "When the points were measured. The stamp is better, but needs synchronised clocks.",
+        moves_points=True)
+    lag_ms: float = setting(
+        0.0, "lag", "Lag", "Timing", Number(-2000, 2000, step=10),
         "With arrival time, how much later than the telemetry the points arrive. With stamps, how "
-        "late the telemetry arrives.", "ms")
+        "late the telemetry arrives.", "ms", moves_points=True)
 
-    vertical: str = _setting(
+    vertical: str = setting(
         "vehicle", "vertical", "Vertical", "Heights",
         Choice({"vehicle": "Vehicle altitude", "water": "Water surface (boat)"}),
         "Follow the autopilot's altitude, or hold a boat at the water's level whatever its "
         "barometer says.", shapes_surface=True)
-    water_level_m: float | None = _setting(
+    water_level_m: float | None = setting(
         None, "water-level", "Water level", "Heights", _HEIGHT,
         "The height of the water in your own datum, which then becomes the surface's datum.", "m",
         unset="from home", shapes_surface=True)
-    waterline_m: float = _setting(
-        0.0, "waterline", "Waterline", "Heights", Number(-100, 100),
+    waterline_m: float = setting(
+        0.0, "waterline", "Waterline", "Heights", Number(-100, 100, step=0.05),
         "The autopilot's height above the water.", "m", shapes_surface=True)
 
-    cell_m: float = _setting(
-        0.3, "cell", "Cell size", "Grid", Number(0.02, 100),
+    cell_m: float = setting(
+        0.3, "cell", "Cell size", "Grid", Number(0.02, 100, step=0.1),
         "The side of one cell.", "m", shapes_surface=True)
-    memory: int = _setting(
+    min_samples: float = setting(
+        1.0, "min-samples", "Min samples", "Grid", Number(0.3, 100, step=0.5),
+        "With fewer, the mesh there is drawn up to 16 times coarser. A message gives a cell one "
+        "sample, or a third for a lone point.")
+    fill_m: float | None = setting(
+        None, "fill", "Fill holes up to", "Grid", Number(0.02, 1600, zero="off", step=0.5),
+        f"Gaps this wide, and at most {MOST_FILL_CELLS} cells, are interpolated: never past the "
+        "edge of the data or across a height jump.", "m", unset=f"{USUAL_FILL_CELLS} cells")
+    memory: int = setting(
         20, "memory", "Memory", "Grid", Number(1, 100_000, whole=True, zero="unlimited"),
         "A cell averages this many messages, and then follows a moving average.", "samples")
-    crs: str | None = _setting(
+    max_tiles: int = setting(
+        65_536, "max-tiles", "Max tiles", "Grid", Number(1, 1_000_000, whole=True, step=1024),
+        "The most tiles of 32 × 32 cells to hold. New ground beyond that is dropped and counted.")
+    reference: str | None = setting(
+        None, "reference", "Reference", "Grid",
+        File("last-year.tif", patterns="*.tif *.tiff *.hgt *.bag *.asc *.vrt"),
+        "A DEM or an earlier survey, for the Difference look and the export's difference band.",
+        unset="none")
+    crs: str | None = setting(
         None, "crs", "CRS", "Grid", Text("EPSG:32632", _check_crs),
         "The projected CRS of the grid.", unset="UTM zone of the first fix", shapes_surface=True)
 
-    transport: str = _setting(
+    transport: str = setting(
         "cbor", "transport", "Transport", "Links", Choice({"cbor": "CBOR", "json": "JSON"}),
         "How rosbridge encodes messages. JSON is larger, and is tried anyway if CBOR stays silent.",
         live_only=True)
-    max_rate_hz: float = _setting(
+    max_rate_hz: float = setting(
         10.0, "max-rate", "Max rate", "Links", Number(0.1, 1000, zero="off"),
         "rosbridge thins a faster topic to about this rate. It never applies to a file.", "Hz")
-    ca_file: str | None = _setting(
-        None, "ca-file", "Certificate", "Links", Text("vehicle.pem"),
+    ca_file: str | None = setting(
+        None, "ca-file", "Certificate", "Links", File("vehicle.pem", patterns="*.pem *.crt"),
         "A PEM file to verify a wss:// server against, such as its self-signed certificate.",
         unset="the system's authorities", live_only=True)
-    system_id: int = _setting(
+    system_id: int = setting(
         0, "system", "Vehicle", "Links", Number(1, 255, whole=True, zero="first"),
         "The MAVLink system id to follow, where several vehicles share a link or a log.")
+    run_service: str | None = setting(
+        None, "run-service", "Run service", "Links", Text("/start_motor", _check_service),
+        "An Empty or Trigger service to call when the survey starts.", unset="none",
+        live_only=True)
+    halt_service: str | None = setting(
+        None, "halt-service", "Halt service", "Links", Text("/stop_motor", _check_service),
+        "An Empty or Trigger service to call when the survey ends.", unset="none", live_only=True)
     # fmt: on
 
     def __post_init__(self) -> None:
-        for name, spec in SPECS.items():
-            object.__setattr__(self, name, spec.read(getattr(self, name)))
+        super().__post_init__()
         if self.range_m[0] >= self.range_m[1]:
             raise SettingError("Range window (--range-window) must end farther than it starts.")
 
@@ -171,13 +174,17 @@ class Settings:
         usual = PROFILES[SPECS["profile"].read(profile)].values
         return cls(profile=profile, **(usual | values))
 
-    def as_text(self) -> dict[str, str]:
-        """Each setting by name, as its flag would take it."""
-        return {name: spec.show(getattr(self, name)) for name, spec in SPECS.items()}
+    @property
+    def fill_cells(self) -> int:
+        """The widest gap that is filled."""
+        if self.fill_m is None:
+            return USUAL_FILL_CELLS
+        return min(math.floor(self.fill_m / self.cell_m + 1e-9), MOST_FILL_CELLS)
 
     def for_the_record(self) -> dict[str, str]:
-        """Without the links: a client has no use for them, and a URL can hold a password."""
-        return {name: text for name, text in self.as_text().items() if not SPECS[name].live_only}
+        """Without links or folders: a client has no use for them, and a URL can hold a password."""
+        texts = {name: text for name, text in self.as_text().items() if not SPECS[name].live_only}
+        return texts | {"reference": PurePath(self.reference or "").name}
 
 
-SPECS: dict[str, Spec] = {item.name: item.metadata["spec"] for item in fields(Settings)}
+SPECS = specs_of(Settings)

@@ -1,0 +1,98 @@
+"""A vessel's set-up as a TOML file, whose keys are the command's flags."""
+
+import codecs
+import difflib
+import json
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, SettingError
+from .kinds import File
+from .schema import SPECS, Settings
+
+FORMAT_VERSION = 1
+_MOST_BYTES = 2**16
+_NAMES = {spec.flag: name for name, spec in SPECS.items()}
+
+
+def setup_text(settings: Settings) -> str:
+    lines = ["# A ROS Surface set-up. Each key is a flag.", f"format = {FORMAT_VERSION}"]
+    group = ""
+    for name, text in settings.as_text().items():
+        spec = SPECS[name]
+        if spec.group != group:
+            group = spec.group
+            lines += ["", f"# {group}"]
+        if text and isinstance(spec.kind, File):
+            text = str(Path(text).absolute())
+        # JSON's escapes are also TOML's.
+        lines.append(f"{spec.flag} = {json.dumps(text, ensure_ascii=False)}")
+    return "\n".join(lines) + "\n"
+
+
+def read_setup(path: Path | str) -> dict[str, Any]:
+    """The checked values that the file gives, by name, for `Settings.for_profile`."""
+    path = Path(path)
+    table = _table(path)
+    version = table.pop("format", FORMAT_VERSION)
+    if str(version) != str(FORMAT_VERSION):
+        raise InputError(
+            f"{path} is a set-up of format {str(version)[:20]!r}, and this release reads "
+            f"{FORMAT_VERSION}: update ROS Surface."
+        )
+    if not table:
+        raise InputError(f"{path} holds no settings.")
+    values: dict[str, Any] = {}
+    for key, value in table.items():
+        name = _name_of(key, path)
+        if name in values:
+            raise InputError(f"{path} gives {SPECS[name].flag} twice: remove one.")
+        try:
+            values[name] = _value_of(name, value, path.parent)
+        except SettingError as error:
+            raise SettingError(f"In {path}: {error}") from None
+    return values
+
+
+def _table(path: Path) -> dict[str, Any]:
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is a folder or a device, not a set-up file.")
+        with path.open("rb") as stream:
+            data = stream.read(_MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+    if len(data) > _MOST_BYTES:
+        raise InputError(f"{path} is no set-up file: it is over {_MOST_BYTES // 1024} kB.")
+    from_notepad = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if from_notepad else "utf-8-sig")
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except UnicodeError:
+        raise InputError(f"{path} is not text in UTF-8: save it in that encoding.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f'{path} is no set-up file ({str(error)[:120]}): write lines such as cell = "0.5".'
+        ) from None
+
+
+def _name_of(key: str, path: Path) -> str:
+    flag = key.strip().lower().removeprefix("--").replace("_", "-")
+    if flag not in _NAMES:
+        near = difflib.get_close_matches(flag[:40], _NAMES, n=1)
+        hint = f"did you mean {near[0]}?" if near else "its keys are the command's flags."
+        raise InputError(f"{path} has an unknown setting, {key[:40]!r}: {hint}")
+    return _NAMES[flag]
+
+
+def _value_of(name: str, value: Any, folder: Path) -> Any:
+    spec = SPECS[name]
+    if isinstance(value, bool):
+        value = "on" if value else "off"
+    elif isinstance(value, list):
+        value = ",".join(map(str, value))
+    elif not isinstance(value, str | int | float):
+        raise SettingError(f"{spec.flag} must be text, a number or a list of numbers.")
+    checked = spec.read(value)
+    return str(folder / checked) if checked and isinstance(spec.kind, File) else checked
