@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, IntEnum
 from typing import Any
 
 Triple = tuple[float, float, float]
@@ -27,6 +27,12 @@ class SensorMessage(Event):
 @dataclass(frozen=True, slots=True)
 class Heartbeat(Event):
     system: int
+    is_boat: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Battery(Event):
+    volts: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,10 +68,31 @@ class Origin(Event):
     place: Place
 
 
+class FixType(IntEnum):
+    """From the worst to the best."""
+
+    NONE = 0
+    FLAT = 1
+    PLAIN = 2
+    DGPS = 3
+    RTK_FLOAT = 4
+    RTK_FIXED = 5
+
+    @property
+    def label(self) -> str:
+        return ("no fix", "2D fix", "3D fix", "DGPS", "RTK float", "RTK fixed")[self]
+
+
 @dataclass(frozen=True, slots=True)
 class GpsStatus(Event):
-    has_fix: bool
+    fix: FixType
     geoid_m: float | None  # the receiver's sea level above the ellipsoid
+    satellites: int | None = None
+    hdop: float | None = None
+
+    @property
+    def has_fix(self) -> bool:
+        return self.fix >= FixType.PLAIN
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +116,7 @@ class LinkChange(Event):
 class Topics(Event):
     """The sensor topics that rosbridge offers, and why none of them can be used, if so."""
 
-    types: Mapping[str, str]
+    types: Mapping[str, str] | None  # None where rosapi does not answer
     problem: str = ""
 
 
@@ -115,3 +142,4 @@ class Notice(Event):
     """Something about the source that the surveyor should know."""
 
     text: str
+    kind: str = ""  # a later notice of one kind replaces it, and one with no text withdraws it

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import math
-import re
 import tempfile
-import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import ExportError
+from ..errors import ExportError, InputError
 from ..settings import SPECS
+from .keys import key_presses
 from .options import out_option, setting_options, settings_from, setup_option
 from .output import check_target, say, stop_signals, summarise
+from .status_log import StatusLog
 
 if TYPE_CHECKING:
-    from ..engine import Engine, Status
+    from ..engine import Engine
 
-_LOOK_S, _REPEAT_S = 0.25, 5.0
+_LOOK_S = 0.25
 
 
 @click.command()
@@ -28,29 +28,57 @@ _LOOK_S, _REPEAT_S = 0.25, 5.0
 @setting_options(SPECS)
 @out_option
 def live(out: Path, **flags: Any) -> None:
-    """Survey until Ctrl-C, then write the surface."""
+    """Survey until Ctrl-C, then write the surface.
+
+    The key s saves the sweep scope beside it as a PNG, and S the last sweep as a table.
+    """
     settings = settings_from(flags)
     with stop_signals() as stop:
-        check_target(out)
+        check_target(out, settings)
 
         from ..engine import Engine, warm_up
         from ..sources import LiveSource
 
-        engine, log, look_s = Engine(settings), _StatusLog(), 0.0
+        engine, look_s = Engine(settings), 0.0
+        log = StatusLog(engine)
         warm_up(stop.is_set)
         try:
-            for event in LiveSource(settings, stop.is_set):
-                engine.feed(event)
-                if event.arrival_s >= look_s:
-                    look_s = event.arrival_s + _LOOK_S
-                    with suppress(OSError):  # a closed terminal must not end the survey
-                        log.show(engine.status())
+            with key_presses() as typed:
+                for event in LiveSource(settings, stop.is_set):
+                    engine.feed(event)
+                    if event.arrival_s >= look_s and not stop.is_set():
+                        look_s = event.arrival_s + _LOOK_S
+                        with suppress(OSError):  # a closed terminal must not end the survey
+                            log.show()
+                            for key in {"s", "S"} & set(typed()):
+                                _save_sweep(engine, key, event.arrival_s, out.parent)
             engine.finish()
         except BaseException:
             if engine.surface.measured_cells:
                 _write(engine, out)
             raise
+        if not engine.surface.measured_cells:
+            log.show_warnings()  # such as that the sensor could not be halted
         summarise(engine, _write(engine, out))
+
+
+def _save_sweep(engine: Engine, key: str, now_s: float, folder: Path) -> None:
+    from ..engine.scope import Scope
+    from ..export.scope_picture import write_picture
+    from ..export.sweeps import save_numbered, write_table
+
+    if not (sweeps := engine.sweeps.view.sweeps):
+        say("There is no sweep to save yet.", err=True)
+        return
+    scope = Scope.of(sweeps, now_s - sweeps[-1].arrival_s, engine.status().battery_v)
+    try:
+        if key == "s":
+            path = save_numbered(folder, ".png", partial(write_picture, scope))
+        else:
+            path = save_numbered(folder, ".csv", partial(write_table, sweeps[-1]))
+        say(f"Saved {path}", err=True)
+    except ExportError as error:
+        say(str(error), err=True)
 
 
 def _write(engine: Engine, out: Path) -> list[Path]:
@@ -59,30 +87,7 @@ def _write(engine: Engine, out: Path) -> list[Path]:
     survey = engine.survey()
     try:
         return write_geotiff(survey, out)
-    except ExportError as error:  # the surface exists nowhere else
+    except (ExportError, InputError) as error:  # the surface exists nowhere else
         spare = Path(tempfile.mkdtemp(prefix="rossurface-")) / out.name
-        write_geotiff(survey, spare)
+        write_geotiff(survey.without_reference(), spare)
         raise ExportError(f"{str(error).rstrip('.')}; it was saved as {spare} instead.") from None
-
-
-class _StatusLog:
-    """A line for each change of state and each new warning, and the counts now and then."""
-
-    def __init__(self) -> None:
-        self._finding: object = None
-        self._shown_s = -math.inf
-        self._warned: set[str] = set()
-
-    def show(self, status: Status) -> None:
-        finding = status.state, status.advice
-        due = not status.advice and time.monotonic() - self._shown_s >= _REPEAT_S
-        if finding != self._finding or due:
-            self._finding, self._shown_s = finding, time.monotonic()
-            self._line(f"{status.state.value}: {status.advice or status.headline}")
-        for warning in status.warnings:
-            if (kind := re.sub(r"[\d.,]", "", warning)) not in self._warned:  # its figures move
-                self._warned.add(kind)
-                self._line(f"Warning: {warning}")
-
-    def _line(self, text: str) -> None:
-        say(f"{time.strftime('%H:%M:%S')} {text}", err=True)

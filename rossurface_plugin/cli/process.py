@@ -21,7 +21,7 @@ def process(inputs: tuple[Path, ...], out: Path, **flags: Any) -> None:
     INPUTS are ROS 1 bags, ROS 2 bag folders, MCAP files and telemetry logs, in any order.
     """
     settings = settings_from(flags)
-    check_target(out)
+    check_target(out, settings)
 
     from rich.console import Console
     from rich.progress import Progress

@@ -2,42 +2,142 @@
 
 from collections.abc import Iterator
 
-from ..kernel import Integers
+import numpy as np
+
+from .. import events
+from ..events import Link
+from ..kernel import Floats, Integers
 from ..navigation import Grid, PointTimer, Vehicle
 from ..navigation.grid import distance_m
-from ..sensors import Verdict
+from ..sensors import Scan, Verdict
+from ..settings import SPECS, Settings
+from .delays import DelayWatch
+from .fixes import FixWatch
+
+Doubt = tuple[str, str]  # a kind, which stays the same, and a sentence, whose figures may move
 
 _UNPLACED_SHARE = 0.05
-_SLOW_ATTITUDE_S = 0.3
+_SLOW_ATTITUDE_S, _SLOW_POSITION_S = 0.3, 0.6
 _SCALE_ERROR = 0.01
+_DELAY_GROWTH_S = 0.3
+_WORTH_TELLING_S = 3.0
+_ABOVE_MESSAGES, _ABOVE_PROBES = 20, 64
+_RELIEF = {
+    Link.ROSBRIDGE: "lower the max rate, or thin the cloud on the vehicle",
+    Link.MAVLINK: "lower the other streams' rates, or move nearer",
+}
 
 
-def doubts(points: Integers, vehicle: Vehicle, timer: PointTimer, grid: Grid) -> Iterator[str]:
-    """`points` is the count of each verdict."""
-    if timer.unsynced_by_s is not None:
-        yield (
-            f"Header stamps were {abs(timer.unsynced_by_s):,.1f} s off the ground station's clock, "
-            "so those points were timed by arrival: synchronise the clocks."
-        )
-    unplaced = points[Verdict.NO_POSE] + points[Verdict.NO_HOME]
-    usable = unplaced + points[Verdict.KEPT]
-    if _UNPLACED_SHARE * usable < unplaced < usable:
-        yield f"{unplaced / usable:.0%} of the good points were lost, having no pose or no home."
-    if vehicle.attitude_interval_s > _SLOW_ATTITUDE_S and points[Verdict.KEPT]:
-        yield (
-            f"ATTITUDE arrives at only {1 / vehicle.attitude_interval_s:.1f} Hz, which blurs the "
-            "surface: raise the vehicle's stream rates to 10 Hz."
-        )
-    if vehicle.reboots:
-        yield "The autopilot rebooted: its altitude may have stepped."
-    if vehicle.home_as_origin:
-        placed = "World-frame points were placed from home, as the EKF origin was unknown"
-        if vehicle.origin is None:
-            yield f"{placed}: they are off by as much as the two differ."
-        else:
-            apart_m = distance_m(vehicle.home_as_origin, vehicle.origin)
-            yield f"{placed}: those are {apart_m:.1f} m off."
-    if abs(grid.scale - 1) > _SCALE_ERROR:
-        yield f"A metre on the ground is {grid.scale:.2f} m in this CRS, so areas are not true."
-    if points[Verdict.SURFACE_FULL]:
-        yield "The surface is full, and new ground is being dropped: export and clear it."
+class Doubts:
+    def __init__(self, vehicle: Vehicle, timer: PointTimer, grid: Grid) -> None:
+        self.fixes = FixWatch()
+        self._vehicle, self._timer, self._grid = vehicle, timer, grid
+        self._notices: dict[str, str] = {}
+        self._delays = {link: DelayWatch() for link in Link}
+        self._is_boat = False
+        self._above_share = 0.0
+        self._moved: dict[str, None] = {}
+
+    def see(self, event: events.Event) -> None:
+        match event:
+            case events.Attitude():
+                self._delays[Link.MAVLINK].add(event.boot_ms / 1000, event.arrival_s)
+            case events.Heartbeat():
+                self._is_boat = event.is_boat
+            case events.GpsStatus():
+                self.fixes.add(event)
+            case events.LinkChange():
+                self._delays[event.link] = DelayWatch()
+            case events.Notice():
+                self._notices[event.kind or event.text] = event.text
+
+    def see_scan(self, scan: Scan, arrival_s: float) -> None:
+        if scan.stamp_s:
+            self._delays[Link.ROSBRIDGE].add(scan.stamp_s + scan.span_s()[1], arrival_s)
+        if scan.angles_guessed:
+            self._notices["no angles"] = (
+                "The scan gives no angles, so its beams are spread evenly over 360°."
+            )
+
+    def see_placed(self, points: Floats, vehicle_height_m: float) -> None:
+        share = np.mean(points[:: 1 + len(points) // _ABOVE_PROBES, 2] > vehicle_height_m)
+        self._above_share += (float(share) - self._above_share) / _ABOVE_MESSAGES
+
+    def see_change(self, names: set[str]) -> None:
+        """Of settings, under a surface."""
+        moved = (spec for name, spec in SPECS.items() if name in names and spec.moves_points)
+        self._moved |= {spec.label.lower(): None for spec in moved}
+
+    def all(self, points: Integers, settings: Settings) -> dict[str, str]:
+        """`points` is the count of each verdict."""
+        found = (*self._of_timing(points), *self._of_place(), *self._of_points(points, settings))
+        return {kind: text for kind, text in (*self._notices.items(), *found) if text}
+
+    def _of_timing(self, points: Integers) -> Iterator[Doubt]:
+        vehicle, off_s = self._vehicle, self._timer.unsynced_by_s
+        if off_s is not None:
+            yield (
+                "unsynced",
+                f"Header stamps were {abs(off_s):,.1f} s off the ground station's clock, so those "
+                "points were timed by arrival: synchronise the clocks.",
+            )
+        for message, interval_s, slow_s in (
+            ("ATTITUDE", vehicle.attitude_interval_s, _SLOW_ATTITUDE_S),
+            ("GLOBAL_POSITION_INT", vehicle.position_interval_s, _SLOW_POSITION_S),
+        ):
+            if interval_s > slow_s and points[Verdict.KEPT]:
+                yield (
+                    "slow telemetry",
+                    f"{message} arrives at only {1 / interval_s:.1f} Hz, which blurs the surface: "
+                    "raise the vehicle's stream rates to 10 Hz.",
+                )
+                break
+        for link, watch in self._delays.items():
+            if (growth_s := watch.growth_s) > _DELAY_GROWTH_S:
+                yield (
+                    f"{link.value} delay",
+                    f"The delay of the {link.value} link has grown by {growth_s:.1f} s, as when it "
+                    f"carries too much: {_RELIEF[link]}.",
+                )
+
+    def _of_place(self) -> Iterator[Doubt]:
+        vehicle, fixes, scale = self._vehicle, self.fixes, self._grid.scale
+        if fixes.trouble:
+            remedy = "check the antenna's sky and any corrections, and run this stretch again"
+            yield "poor fix", f"The fix {fixes.trouble}: {remedy}."
+        elif fixes.degraded_s >= _WORTH_TELLING_S:
+            yield "fix was poor", f"The fix was degraded for {fixes.degraded_s:,.0f} s in all."
+        if vehicle.reboots:
+            yield "reboot", "The autopilot rebooted: its altitude may have stepped."
+        if vehicle.home_as_origin:
+            placed = "World-frame points were placed from home, as the EKF origin was unknown"
+            if vehicle.origin is None:
+                yield "no origin", f"{placed}: they are off by as much as the two differ."
+            else:
+                apart_m = distance_m(vehicle.home_as_origin, vehicle.origin)
+                yield "late origin", f"{placed}: those are {apart_m:.1f} m off."
+        if abs(scale - 1) > _SCALE_ERROR:
+            yield (
+                "scale",
+                f"A metre on the ground is {scale:.2f} m in this CRS, so areas are not true.",
+            )
+
+    def _of_points(self, points: Integers, settings: Settings) -> Iterator[Doubt]:
+        unplaced = points[Verdict.NO_POSE] + points[Verdict.NO_HOME]
+        usable = unplaced + points[Verdict.KEPT]
+        if _UNPLACED_SHARE * usable < unplaced < usable:
+            lost = f"{unplaced / usable:.0%} of the good points were lost"
+            yield "unplaced", f"{lost}, having no pose or no home."
+        if self._above_share > 0.5 and (self._is_boat or settings.vertical == "water"):
+            yield (
+                "above the boat",
+                "Most points land above the boat: compare the mount with its preview.",
+            )
+        if self._moved:
+            yield (
+                "changed",
+                f"Changed under this surface: {', '.join(self._moved)}. Earlier cells stay as they "
+                "were placed, so clear it if they were wrong.",
+            )
+        if points[Verdict.SURFACE_FULL]:
+            yield "full", "New ground was dropped, as the surface was full."

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from pyproj import CRS
@@ -18,6 +18,9 @@ from ..settings import SPECS, Settings
 from ..surface import Surface
 from .monitor import Monitor
 from .status import Status, VehiclePose
+from .sweeps import Sweeps
+
+_VEHICLE_SETTINGS = {"mavlink", "system_id", "pose"}
 
 
 @dataclass(frozen=True)
@@ -30,32 +33,70 @@ class Survey:
     water_level_m: float | None
     settings: Settings
 
+    def without_reference(self) -> "Survey":
+        """For an export that must not fail over another file."""
+        return replace(self, settings=replace(self.settings, reference=None))
+
 
 class Engine:
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.surface = Surface(settings.cell_m)
-        self._grid = Grid(settings.crs)
-        self._datum = Datum(settings)
+        self.sweeps = Sweeps()
+        self._start_surface(settings)
+
+    def _start_surface(self, settings: Settings) -> None:
+        grid, datum = Grid(settings.crs), Datum(settings)
+        vehicle = Vehicle(grid)
+        self._placer = Placer(settings, vehicle, grid, datum)  # first, as it may refuse them
+        self.settings, self._grid, self._datum, self._vehicle = settings, grid, datum, vehicle
+        self.surface = Surface(settings.cell_m, settings.max_tiles)
         self._random = np.random.default_rng(0)  # seeded, so that a rerun gives the same surface
         self._waiting: deque[TimedScan] = deque()
-        self._vehicle, self._timer = Vehicle(self._grid), PointTimer()
-        self._monitor = Monitor(self._vehicle, self._timer, self._grid)
-        self.resume(settings)
+        self._timer = PointTimer()
+        self._monitor = Monitor(settings, vehicle, self._timer, grid)
 
     @property
     def crs(self) -> CRS | None:
         return self._grid.crs
 
+    def apply(self, settings: Settings) -> None:
+        """Use other settings from the next message on."""
+        changed, has_surface = settings.differences(self.settings), self.surface.measured_cells
+        if held := [SPECS[name].label for name in sorted(changed) if SPECS[name].shapes_surface]:
+            if has_surface:
+                raise SettingError(f"{held[0]} cannot change under a surface: clear it first.")
+            self.clear(settings)
+            return
+        self._placer = Placer(settings, self._vehicle, self._grid, self._datum)
+        self.settings = self._monitor.settings = settings
+        self.surface.max_tiles = settings.max_tiles
+        if has_surface:
+            self._monitor.doubts.see_change(changed)
+        if changed & _VEHICLE_SETTINGS:
+            self._vehicle.reconnect()
+        if changed & {"ros_url", "topic"}:
+            self._waiting.clear()
+            self._monitor.forget_topic()
+            self.sweeps = Sweeps()
+        if "time" in changed:
+            self._timer.unsynced_by_s = None
+
     def resume(self, settings: Settings) -> None:
         """Carry on with the same surface over new links, perhaps with other settings."""
-        for name, spec in SPECS.items():
-            if spec.shapes_surface and getattr(settings, name) != getattr(self.settings, name):
-                raise SettingError(f"{spec.label} cannot change under a surface: clear it first.")
-        self._placer = Placer(settings, self._vehicle, self._grid, self._datum)
-        self.settings = settings
+        self.apply(settings)
         self._vehicle.reconnect()
-        self._monitor.watch(settings)
+        self._monitor.forget_links()
+
+    def clear(self, settings: Settings) -> None:
+        """Start a new surface on the same links."""
+        vehicle, link_events = self._vehicle, self._monitor.link_events
+        is_same_vehicle = not settings.differences(self.settings) & _VEHICLE_SETTINGS
+        self._start_surface(settings)
+        for event in link_events:
+            self._monitor.see(event)
+        if is_same_vehicle:  # on a one-way link, these might never be told again
+            self._vehicle.home, self._vehicle.origin = vehicle.home, vehicle.origin
+            self._vehicle.heard_s = vehicle.heard_s
+            self._vehicle.fix_heard_s = vehicle.fix_heard_s
 
     def feed(self, event: Event) -> None:
         self._monitor.see(event)
@@ -110,8 +151,11 @@ class Engine:
             return
         frame = frame_of(scan, self.settings.frame)
         self._filter(scan, frame)
+        self._monitor.doubts.see_scan(scan, message.arrival_s)
+        if frame is Frame.SENSOR:
+            self.sweeps.add(scan, message.arrival_s)
         if not np.any(scan.verdicts == Verdict.KEPT):
-            self._monitor.tally(scan, frame)
+            self._monitor.tally(scan, frame, message.arrival_s)
             return
         rate = self._vehicle.clock.rate
         self._waiting.append(self._timer.time(scan, frame, message.arrival_s, self.settings, rate))
@@ -121,24 +165,35 @@ class Engine:
         from_sensor = frame is Frame.SENSOR  # a distance from a world frame's zero is no range
         window_m = settings.range_m if from_sensor else (0.0, math.inf)
         ranges = mark_invalid_and_out_of_range(scan, window_m)
-        if from_sensor and settings.spikes == "on":
-            mark_spikes(scan, ranges)
+        if settings.spikes == "off":
+            self._monitor.spike_filter = "spike filter off"
+        elif from_sensor and mark_spikes(scan, ranges):
+            self._monitor.spike_filter = ""
+        else:
+            self._monitor.spike_filter = "spike filter idle: the scan has no order"
         if settings.points_per_message:
             sample(scan, settings.points_per_message, self._random)
 
     def _accumulate(self, timed: TimedScan) -> None:
         scan = timed.scan
-        found_room = self.surface.add(self._placer.place(timed), self.settings.memory)
+        points = self._placer.place(timed)
+        found_room = self.surface.add(points, self.settings.memory)
         if not found_room.all():
             kept = np.flatnonzero(scan.verdicts == Verdict.KEPT)
             scan.verdicts[kept[~found_room]] = Verdict.SURFACE_FULL
-        self._monitor.tally(scan, timed.frame)
+        if len(points) and (height_m := self._vehicle_height_m()) is not None:
+            self._monitor.doubts.see_placed(points, height_m)
+        pose_miss = "" if len(points) else self._placer.pose_miss(timed)
+        self._monitor.tally(scan, timed.frame, timed.arrival_s, pose_miss)
+
+    def _vehicle_height_m(self) -> float | None:
+        gain, offset_m = self._datum.vehicle_height() or (1.0, 0.0)
+        return gain * fix.altitude_m + offset_m if (fix := self._placer.fix) else None
 
     def _vehicle_pose(self) -> VehiclePose | None:
-        fix, yaw_rad = self._placer.fix, self._placer.yaw_rad
-        if fix is None:
+        fix, yaw_rad, height_m = self._placer.fix, self._placer.yaw_rad, self._vehicle_height_m()
+        if fix is None or height_m is None:
             return None
-        gain, offset_m = self._datum.vehicle_height() or (1.0, 0.0)
         x, y = fix.axes @ (math.sin(yaw_rad), math.cos(yaw_rad))
         heading_deg = math.degrees(math.atan2(x, y)) % 360
-        return VehiclePose(fix.x, fix.y, gain * fix.altitude_m + offset_m, heading_deg)
+        return VehiclePose(fix.x, fix.y, height_m, heading_deg)

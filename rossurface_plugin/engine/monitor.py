@@ -1,6 +1,7 @@
 """Counts what the engine does, and finds the first thing that stands in the survey's way."""
 
 import math
+import re
 from collections import Counter
 
 import numpy as np
@@ -11,72 +12,52 @@ from ..navigation import Datum, Frame, Grid, PointTimer, Vehicle
 from ..sensors import Scan, Verdict
 from ..settings import Settings
 from ..surface import Surface
-from .doubts import doubts
+from .doubts import Doubts
+from .losses import Finding, Loss, explain, last_step
+from .rates import RateMeter, Rates
 from .status import State, Status, VehiclePose
 
 _SILENCE_S = 3.0
 _SLOWEST_S = 30.0  # a longer gap between messages is an outage, and no period
 _HICCUP_S = 2.0  # a lone bad message among good ones is no change of state
 
-Finding = tuple[State, str]
-Loss = Verdict | Skip
-
-_NO_VALID_POINTS = (
-    State.NO_VALID_POINTS,
-    "Every point is invalid or outside the range window: widen it, and check that the sensor "
-    "reports metres.",
-)
-_LOSSES: dict[Loss | None, Finding] = {
-    Verdict.NO_POSE: (
-        State.NO_POSE,
-        "The telemetry has no pose for the time of the points: check the lag, and that ATTITUDE "
-        "and GLOBAL_POSITION_INT arrive at 5 Hz or more.",
-    ),
-    Verdict.NO_HOME: (
-        State.NO_HOME,
-        "The vehicle has not reported its home, which world frames and the water's level start "
-        "from: arm it, use a two-way MAVLink link, or on a boat type the water level.",
-    ),
-    Verdict.WILD: (
-        State.NO_VALID_POINTS,
-        "The points lie far from the survey: check the points frame, and that they are in metres.",
-    ),
-    Verdict.OTHER_DATUM: (
-        State.NO_VALID_POINTS,
-        "Earth-centred points with no geoid height cannot share a surface with other points: "
-        "export and clear it first.",
-    ),
-    Verdict.SURFACE_FULL: (
-        State.SURFACE_FULL,
-        "The surface holds all the cells that it can: export and clear it, or use larger cells.",
-    ),
-    Skip.EMPTY_MESSAGE: (
-        State.EMPTY_MESSAGES,
-        "The messages hold no points: check that the sensor is running.",
-    ),
-}
-
 
 class Monitor:
-    def __init__(self, vehicle: Vehicle, timer: PointTimer, grid: Grid) -> None:
-        self._vehicle, self._timer, self._grid = vehicle, timer, grid
-        self._notices: dict[str, None] = {}
+    def __init__(self, settings: Settings, vehicle: Vehicle, timer: PointTimer, grid: Grid) -> None:
+        self.settings = settings
+        self.doubts = Doubts(vehicle, timer, grid)
+        self.spike_filter = ""
+        self._vehicle = vehicle
         self._messages = 0
         self._points = np.zeros(len(Verdict), np.int64)
         self._skipped: Counter[Skip] = Counter()
-        self._topic = self._sensor = self._malformed = ""
+        self._details: dict[Loss | None, str] = {}
+        self._in_world_frame = False
+        self.forget_links()
 
-    def watch(self, settings: Settings) -> None:
-        """Start on new links. The counts and the warnings carry on."""
-        self._settings = settings
+    @property
+    def link_events(self) -> list[events.Event]:
+        """What another monitor must see, to know of the links what this one knows."""
+        return [*self._links.values(), *filter(None, [self._topics])]
+
+    def forget_links(self) -> None:
+        """The counts and the warnings carry on."""
         self._links: dict[Link, events.LinkChange] = {}
-        self._topics = events.Topics(0.0, {})
+        self._topics: events.Topics | None = None
+        self._battery: events.Battery | None = None
+        self._now_s = -math.inf
+        self.forget_topic()
+
+    def forget_topic(self) -> None:
+        self._topic = self._sensor = ""
+        self._meter = RateMeter()
         self._period_s = 0.0
-        self._now_s = self._message_s = self._used_s = -math.inf
+        self._message_s = self._used_s = -math.inf
         self._loss: Loss | None = None  # what took the whole of the last message
 
     def see(self, event: events.Event) -> None:
         self._now_s = event.arrival_s
+        self.doubts.see(event)
         match event:
             case events.SensorMessage():
                 self._messages += 1
@@ -89,42 +70,53 @@ class Monitor:
                 self._topics = event
             case events.Skipped():
                 self._skipped[event.reason] += event.count
-            case events.Notice():
-                self._notices[event.text] = None
+            case events.Battery():
+                self._battery = event
 
-    def skip(self, reason: Skip, malformed: str = "") -> None:
+    def skip(self, reason: Skip, detail: str = "") -> None:
         self._skipped[reason] += 1
-        self._loss, self._malformed = reason, malformed or self._malformed
+        self._loss, self._details[reason] = reason, detail
+        self._meter.add(self._now_s, np.zeros_like(self._points))
 
-    def tally(self, scan: Scan, frame: Frame) -> None:
+    def tally(self, scan: Scan, frame: Frame, arrival_s: float, pose_miss: str = "") -> None:
         counts = np.bincount(scan.verdicts, minlength=len(Verdict))
         self._points += counts
-        treated = "sensor" if frame is Frame.SENSOR else f"world, {frame.name}"
-        self._sensor = f"{self._topic} · frame {scan.frame_id[:60]!r} ({treated})"
+        self._meter.add(arrival_s, counts)
+        self._in_world_frame = frame is not Frame.SENSOR
+        self._sensor = _describe(self._topic, scan, frame)
+        self._details[Verdict.NO_POSE] = pose_miss
         if counts[Verdict.KEPT]:
             self._loss, self._used_s = None, self._now_s
         else:
-            self._loss = _last_step(counts)
+            self._loss = last_step(counts)
 
     def status(self, surface: Surface, datum: Datum, vehicle: VehiclePose | None) -> Status:
         state, advice = self._finding()
         wild = Counter({Skip.WILD_FIX: self._vehicle.wild_fixes})
+        is_heard = self._now_s - self._vehicle.heard_s < _SILENCE_S
         return Status(
             state=state,
             advice=advice,
-            sensor=self._sensor or self._topic,
-            topics=self._topics.types,
+            link=self._link_line(is_heard),
+            sensor=self._sensor or self._topic or self.settings.topic or "",
+            topics=self._topics.types if self._topics else None,
             messages=self._messages,
             points=dict(zip(Verdict, self._points.tolist(), strict=True)),
             skipped=self._skipped + wild,
+            rates=Rates() if self._is_silent() else self._meter.rates(),
+            spike_filter=self.spike_filter,
             cells=surface.measured_cells,
             cell_m=surface.cell_m,
+            tiles=len(surface.tiles),
+            max_tiles=surface.max_tiles,
             vertical_reference=datum.description,
+            water_level_m=datum.water_level_m,
             vehicle=vehicle,
-            warnings=(
-                *self._notices,
-                *doubts(self._points, self._vehicle, self._timer, self._grid),
-            ),
+            has_fixed_pose=bool(self.settings.pose),
+            gps=self.doubts.fixes.latest if is_heard else None,
+            clock_rate=self._vehicle.clock.rate,
+            battery_v=self._battery.volts if self._battery and is_heard else None,
+            doubts=self.doubts.all(self._points, self.settings),
         )
 
     def why_nothing(self) -> str:
@@ -134,23 +126,35 @@ class Monitor:
         elif self._points[Verdict.NO_POSE] and (lack := self._telemetry_lack(-math.inf)):
             advice = lack[1]
         else:
-            advice = self._explain(_last_step(self._points) or self._loss)[1]
+            advice = self._explain(last_step(self._points) or self._loss)[1]
         return advice[0].lower() + advice[1:] if advice[1].islower() else advice
+
+    def _link_line(self, vehicle_is_heard: bool) -> str:
+        if (ros := self._links.get(Link.ROSBRIDGE)) is None:
+            return ""
+        url = re.sub(r"//.*@", "//", self.settings.ros_url)  # less any password
+        line = f"{'connected to' if ros.up else 'not connected to'} {url}"
+        if Link.MAVLINK in self._links and not self.settings.pose:
+            line += f" · {'vehicle' if vehicle_is_heard else 'nothing'} on {self.settings.mavlink}"
+        return line
+
+    def _is_silent(self) -> bool:
+        return not self._now_s - self._message_s <= max(_SILENCE_S, 2 * self._period_s)
 
     def _finding(self) -> Finding:
         ros = self._links.get(Link.ROSBRIDGE)
         if ros and not ros.up:
             if ros.problem:
                 return State.NO_ROSBRIDGE, ros.problem
-            return State.CONNECTING, f"No answer from {self._settings.ros_url} yet."
-        if not self._now_s - self._message_s <= max(_SILENCE_S, 2 * self._period_s):
-            if self._topics.problem:
+            return State.CONNECTING, f"No answer from {self.settings.ros_url} yet."
+        if self._is_silent():
+            if self._topics and self._topics.problem:
                 return State.NO_TOPIC, self._topics.problem
-            topic = self._settings.topic or self._topic or "the topic"
-            return (
-                State.NO_DATA,
-                f"Nothing arrives on {topic}: check that the sensor's driver runs.",
-            )
+            topic = self.settings.topic or self._topic or "the topic"
+            if ros and not self._topic and self._now_s - ros.arrival_s < _SILENCE_S:
+                return State.CONNECTING, f"Waiting for the first message on {topic}."
+            advice = f"Nothing arrives on {topic}: check that the sensor's driver runs."
+            return State.NO_DATA, advice
         if self._now_s - self._used_s < _HICCUP_S or (self._used_s > -math.inf and not self._loss):
             return State.ACCUMULATING, ""
         if self._loss in (None, Verdict.NO_POSE, Verdict.NO_HOME):
@@ -163,15 +167,13 @@ class Monitor:
 
     def _telemetry_lack(self, since_s: float) -> Finding | None:
         vehicle, link = self._vehicle, self._links.get(Link.MAVLINK)
-        if self._settings.pose:
+        if self.settings.pose:
             return None
         if vehicle.heard_s <= since_s:
             if link is None:
-                return (
-                    State.NO_VEHICLE,
-                    "There is no telemetry: add the .tlog, or give a fixed pose.",
-                )
-            silent = f"No autopilot is heard on {self._settings.mavlink}"
+                advice = "There is no telemetry: add the .tlog, or give a fixed pose."
+                return State.NO_VEHICLE, advice
+            silent = f"No autopilot is heard on {self.settings.mavlink}"
             advice = f"{silent}: check the radio, and the ground station's MAVLink forwarding."
             return State.NO_VEHICLE, link.problem or advice
         if vehicle.fix_heard_s <= since_s:
@@ -179,12 +181,13 @@ class Monitor:
         return None
 
     def _explain(self, loss: Loss | None) -> Finding:
-        if loss is Skip.MALFORMED_MESSAGE:
-            return State.BAD_MESSAGES, f"The messages cannot be read, as {self._malformed}."
-        return _LOSSES.get(loss, _NO_VALID_POINTS)
+        return explain(loss, self._details.get(loss, ""), self._in_world_frame)
 
 
-def _last_step(counts: np.ndarray) -> Verdict | None:
-    """The verdict of the points that got farthest: verdicts are in the pipeline's order."""
-    reached = np.flatnonzero(counts)
-    return Verdict(int(reached[-1])) if len(reached) else None
+def _describe(topic: str, scan: Scan, frame: Frame) -> str:
+    treated = "sensor" if frame is Frame.SENSOR else f"world, {frame.name}"
+    line = f"{topic} · {scan.type_name} · frame {scan.frame_id[:60]!r} ({treated})"
+    first_s, last_s = scan.span_s()
+    if frame is Frame.SENSOR and last_s > first_s:
+        line += f" · each point at its own time, over {last_s - first_s:.2g} s"
+    return line

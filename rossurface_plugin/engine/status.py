@@ -1,11 +1,15 @@
 """How the survey is going, in the words that both the dock and the command show."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from ..events import Skip
+from ..events import GpsStatus, Skip
 from ..sensors import Verdict
+from ..surface import TILE
+from .rates import Rates
+
+_REAL_TIME = 0.02  # a clock's rate this near to 1 is not worth a word
 
 
 class State(Enum):
@@ -36,30 +40,62 @@ class VehiclePose:
 class Status:
     state: State
     advice: str  # one sentence on what is wrong and what to do; empty when all is well
+    link: str  # empty for files
     sensor: str  # the topic and how its frame is treated
-    topics: Mapping[str, str]
+    topics: Mapping[str, str] | None  # None until rosbridge has listed them
     messages: int
     points: Mapping[Verdict, int]
     skipped: Mapping[Skip, int]
+    rates: Rates
+    spike_filter: str  # why it drops nothing; empty while it is at work
     cells: int
     cell_m: float
+    tiles: int
+    max_tiles: int
     vertical_reference: str
+    water_level_m: float | None
     vehicle: VehiclePose | None
-    warnings: tuple[str, ...]
+    has_fixed_pose: bool
+    gps: GpsStatus | None
+    clock_rate: float
+    battery_v: float | None
+    doubts: Mapping[str, str]  # the warnings by their kind, which stays while their figures move
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(self.doubts.values())
 
     @property
     def points_used(self) -> int:
         return self.points[Verdict.KEPT]
 
     @property
-    def headline(self) -> str:
+    def area(self) -> str:
         area_m2 = self.cells * self.cell_m**2
-        area = f"{area_m2 / 1e4:,.2f} ha" if area_m2 >= 1e4 else f"{area_m2:,.0f} m²"
-        return f"{self.cells:,} cells of {self.cell_m:g} m · {area}"
+        return f"{area_m2 / 1e4:,.2f} ha" if area_m2 >= 1e4 else f"{area_m2:,.0f} m²"
 
-    def details(self) -> list[str]:
+    @property
+    def headline(self) -> str:
+        return f"{self.cells:,} cells of {self.cell_m:g} m · {self.area}"
+
+    def lines(self, drawn: str = "", areas: Sequence[str] = ()) -> list[tuple[str, str]]:
+        """The status lines with their subjects. What is drawn or planned is the caller's to say."""
+        cells = f"{self.tiles:,} / {self.max_tiles:,} tiles of {TILE}² · {self.headline}"
+        lines = [
+            ("Link", self.link),
+            ("Topic", self.sensor),
+            ("Rate", self._rate_line()),
+            ("Surface", cells),
+            *(("Area", area) for area in areas),
+            ("Drawn", drawn),
+            ("Pose", self._pose_line()),
+        ]
+        return [(subject, text) for subject, text in lines if text]
+
+    def totals(self) -> list[str]:
         """Every point and message accounted for, a line a subject."""
-        lines = [self.sensor, f"{self.points_used:,} points used, from {self.messages:,} messages"]
+        used = f"{self.points_used:,} points used, from {self.messages:,} messages"
+        lines = [used] if self.messages else []
         dropped = [f"{n:,} {why.label}" for why, n in self.points.items() if why and n]
         if dropped:
             lines.append(f"Points dropped: {', '.join(dropped)}")
@@ -67,4 +103,28 @@ class Status:
             lines.append(f"Skipped {'; '.join(skipped)}")
         if self.cells:
             lines.append(f"Heights: {self.vertical_reference}")
-        return lines if self.messages else lines[2:]
+        return lines
+
+    def _rate_line(self) -> str:
+        rates = self.rates
+        if not rates.messages:
+            return "0 msg/s" if self.messages else ""
+        share = rates.spikes / rates.points if rates.points else 0.0
+        spikes = self.spike_filter or f"{rates.spikes:,.0f} spikes dropped ({share:.1%})"
+        return (
+            f"{rates.messages:,.{1 if rates.messages < 9.5 else 0}f} msg/s · "
+            f"{rates.points:,.0f} points/s in · {rates.sampled:,.0f} sampled · "
+            f"{rates.averaged:,.0f} averaged · {spikes}"
+        )
+
+    def _pose_line(self) -> str:
+        if self.has_fixed_pose:
+            return "fixed"
+        parts = ["absolute (GPS)" if self.vehicle else "none yet"]
+        if gps := self.gps:
+            parts.append(gps.fix.label + f", {gps.satellites} satellites" * bool(gps.satellites))
+        if abs(self.clock_rate - 1) > _REAL_TIME:
+            parts.append(f"autopilot clock ×{self.clock_rate:.1f}")
+        if self.battery_v:
+            parts.append(f"battery {self.battery_v:.1f} V")
+        return " · ".join(parts)

@@ -16,11 +16,12 @@ from rasterio.windows import Window
 from .. import __version__
 from ..engine import Survey
 from ..errors import ExportError
-from ..surface import BANDS, TILE, TileKey
+from ..surface import TILE, TileKey
 from ..surface.tiles import TileBox
+from .bands import TileBands
 from .files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 NO_DATA = -99999.0
 
 # A file's rectangle is at most 8,192² cells, or else fifty times the tiles that hold data.
@@ -31,7 +32,12 @@ _BLOCK_TILES = 8
 def write_geotiff(survey: Survey, path: Path | str) -> list[Path]:
     """Returns the files written: one, unless patches lie so far apart that each needs its own."""
     path = Path(path)
-    sheets = sorted(_sheets(survey.surface.tiles), key=len, reverse=True)
+    with TileBands(survey) as bands:
+        return _write_sheets(survey, bands, path)
+
+
+def _write_sheets(survey: Survey, bands: TileBands, path: Path) -> list[Path]:
+    sheets = sorted(_sheets(bands.keys), key=len, reverse=True)
     parts = (path.with_stem(f"{path.stem}-part{number}") for number in count(2))
     # The user agreed to replace `path`, and no other file.
     paths = [path, *islice((part for part in parts if not part.exists()), len(sheets) - 1)]
@@ -39,7 +45,7 @@ def write_geotiff(survey: Survey, path: Path | str) -> list[Path]:
         try:
             with replacing(target) as draft:
                 blocks = draft.with_name("blocks.tif")
-                _write_blocks(survey, keys, blocks)
+                _write_blocks(survey, bands, keys, blocks)
                 _optimise(blocks, draft)
         except (RasterioError, CPLE_BaseError) as error:
             raise ExportError(f"Cannot write {target}: {error}") from None
@@ -62,10 +68,10 @@ def _sheets(keys: Collection[TileKey]) -> list[Collection[TileKey]]:
     return _sheets(before) + _sheets([key for key in keys if key[axis] >= lines[at]])
 
 
-def _write_blocks(survey: Survey, keys: Collection[TileKey], path: Path) -> None:
+def _write_blocks(survey: Survey, bands: TileBands, keys: Collection[TileKey], path: Path) -> None:
     box, cell_m = TileBox.around(keys), survey.surface.cell_m
     west, _, _, north = box.bounds(cell_m)
-    names = BANDS if survey.water_level_m is None else (*BANDS, "depth")
+    names = bands.names
     with rasterio.open(
         path,
         "w",
@@ -84,16 +90,13 @@ def _write_blocks(survey: Survey, keys: Collection[TileKey], path: Path) -> None
         bigtiff="if_safer",
     ) as raster:
         raster.descriptions = names
-        raster.units = ["" if name == "count" else "m" for name in names]
+        raster.units = ["" if name in ("count", "filled") else "m" for name in names]
         raster.update_tags(**_tags(survey))
         for key in sorted(
             keys, key=lambda key: [n // _BLOCK_TILES for n in box.from_north_west(key)]
         ):
-            bands = [survey.surface.band(name, key) for name in BANDS]
-            if survey.water_level_m is not None:
-                bands.append(survey.water_level_m - bands[0])
             across, down = box.from_north_west(key)
-            values = np.nan_to_num(np.array(bands, np.float32)[:, ::-1], nan=NO_DATA)
+            values = np.nan_to_num(bands.of(key)[:, ::-1], nan=NO_DATA)
             raster.write(values, window=Window(across * TILE, down * TILE, TILE, TILE))
 
 

@@ -133,7 +133,7 @@ class Dock(QDockWidget):
             (self.adviceLabel, advice),
             (self.countLabel, status.headline if status and status.cells else ""),
             (self.warningLabel, "\n".join(status.warnings) if status else ""),
-            (self.detailsLabel, "\n".join(status.details()) if status else ""),
+            (self.detailsLabel, "\n".join(status.totals()) if status else ""),
         ):
             label.setText(text)
             label.setVisible(bool(text))

@@ -66,7 +66,7 @@ def _rescue(survey: Survey) -> None:
     """Unloading cannot be refused, and must not cost a day on the water."""
     name = time.strftime("unexported-%Y%m%d-%H%M%S.tif")
     try:
-        path = write_geotiff(survey, own_folder() / name)[0]
+        path = write_geotiff(survey.without_reference(), own_folder() / name)[0]
         note = f"The last surface was never exported, so it was saved as {path}"
     except (ExportError, OSError) as error:
         note = f"The last surface was never exported, and could not be saved. {error}"

@@ -80,7 +80,7 @@ class SettingsForm(QObject):
             why = "Clear the surface to change it." if held else why
             field.widget.setToolTip(f"<p>{SPECS[name].help} {why}</p>")
 
-    def offer_topics(self, topics: Mapping[str, str]) -> None:
+    def offer_topics(self, topics: Mapping[str, str] | None) -> None:
         if topics and topics != self._topics:
             self._topics, box = topics, self.widget("topic")
             typed = box.currentText()

@@ -68,6 +68,13 @@ class Placer:
         self._grid.is_held |= len(points) > 0
         return points
 
+    def pose_miss(self, timed: TimedScan) -> str:
+        """Why the scan had no pose, where the telemetry's times can tell."""
+        if self._station or not self._vehicle.clock.is_known:
+            return ""
+        stamp_s = self._uptime_of_stamp(timed)
+        return self._vehicle.explain_miss(stamp_s + timed.span_s[0], stamp_s + timed.span_s[1])
+
     def _uptime_of_stamp(self, timed: TimedScan) -> float:
         return self._vehicle.clock.uptime_at(timed.ground_s) - timed.offset_s
 

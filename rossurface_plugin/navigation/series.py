@@ -25,6 +25,10 @@ class Series:
     def newest_s(self) -> float:
         return self._times[-1] if self._times else -np.inf
 
+    @property
+    def oldest_s(self) -> float:
+        return self._times[0] if self._times else np.inf
+
     def add(
         self, time_s: float, value: Sequence[float], rate: Sequence[float], joined: bool = True
     ) -> None:

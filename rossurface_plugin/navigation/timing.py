@@ -17,6 +17,7 @@ class TimedScan:
 
     scan: Scan
     frame: Frame
+    arrival_s: float
     ground_s: float
     offset_s: float  # the scan's own time at `ground_s`
     span_s: tuple[float, float]
@@ -41,7 +42,7 @@ class PointTimer:
             ground_s, offset_s = scan.stamp_s + lag_s, 0.0
             ended_s = ground_s + last_s / clock_rate
         deadline_s = max(arrival_s, ended_s) + POSE_WAIT_S
-        return TimedScan(scan, frame, ground_s, offset_s, (first_s, last_s), deadline_s)
+        return TimedScan(scan, frame, arrival_s, ground_s, offset_s, (first_s, last_s), deadline_s)
 
     def _trusts(self, delay_s: float) -> bool:
         if abs(delay_s) <= _SYNCED_S:

@@ -53,6 +53,10 @@ class Vehicle:
         return self._attitudes.interval_s
 
     @property
+    def position_interval_s(self) -> float:
+        return self._positions.interval_s
+
+    @property
     def wild_fixes(self) -> int:
         return self._guard.wild_fixes + self._out_of_reach
 
@@ -73,6 +77,20 @@ class Vehicle:
     def poses(self, uptimes_s: Floats) -> tuple[Floats, Floats]:
         """Positions (x, y, altitude) and attitude quaternions; NaN where they are unknown."""
         return self._positions.at(uptimes_s), self._attitudes.at(uptimes_s)
+
+    def explain_miss(self, first_s: float, last_s: float) -> str:
+        """Why there is no pose between these uptimes, as it would follow "the points, as"."""
+        for name, series in (("attitude", self._attitudes), ("position", self._positions)):
+            if series.newest_s < series.oldest_s:
+                return f"no {name} has come"
+            if last_s > series.newest_s:
+                return (
+                    f"they are {(last_s - series.newest_s) * 1e3:,.0f} ms after the newest {name}"
+                )
+            if first_s < series.oldest_s:
+                early_ms = (series.oldest_s - first_s) * 1e3
+                return f"they are {early_ms:,.0f} ms before the oldest {name} that is kept"
+        return "they fall in a gap of it"
 
     def hear(self, event: events.Event) -> None:
         match event:

@@ -17,17 +17,31 @@ def read(message: Mapping[str, Any], frame_id: str, stamp_s: float) -> Scan:
         ranges = np.array(message["ranges"], np.float64)  # JSON's null becomes NaN
     if ranges.ndim != 1:
         raise ValueError("its ranges are not a list of numbers")
-    first, step = float(message["angle_min"]), float(message["angle_increment"])
-    if not math.isfinite(first + step):
-        raise ValueError("its angles are not numbers")
+    given = _angles(message, len(ranges))
+    first, step = given or (0.0, math.tau / len(ranges))
     period_s = float(message["time_increment"] or 0)
     period_s = period_s if math.isfinite(period_s) else 0.0
     if abs(period_s) * (len(ranges) - 1) > MAX_SPAN_S:
         raise ValueError(f"its time_increment makes it last over {MAX_SPAN_S:g} s")
     xyz = _fan(ranges, first, step, *range_limits(message["range_min"], message["range_max"]))
+    offsets_s = np.arange(len(ranges), dtype=np.float64) * period_s
     return Scan.of(
-        frame_id, stamp_s, xyz, np.arange(len(ranges), dtype=np.float64) * period_s, is_fan=True
+        frame_id, stamp_s, xyz, offsets_s, fan_rad=(first, step), angles_guessed=not given
     )
+
+
+def _angles(message: Mapping[str, Any], beams: int) -> tuple[float, float] | None:
+    """The first angle and the step, or None where the node has filled in none of the three."""
+    first, last, step = (
+        float(message.get(name) or 0) for name in ("angle_min", "angle_max", "angle_increment")
+    )
+    if beams > 1 and not step:
+        if not (first or last):
+            return None
+        step = (last - first) / (beams - 1)
+    if not math.isfinite(first + step * beams):
+        raise ValueError("its angles are not numbers")
+    return first, step
 
 
 def range_limits(nearest: float | None, farthest: float | None) -> tuple[float, float]:

@@ -42,7 +42,9 @@ class Scan:
     offsets_s: Floats  # each point's time after the stamp; NaN where it makes no sense
     verdicts: Bytes
     rings: NDArray[Any] | None  # which laser or row each point is of; only these are neighbours
-    is_fan: bool = False  # the message itself promises that its beams are in order
+    fan_rad: tuple[float, float] | None = None  # a LaserScan's first angle, and its step
+    angles_guessed: bool = False
+    cone_rad: float | None = None  # a Range's field of view
 
     @classmethod
     def of(
@@ -52,12 +54,21 @@ class Scan:
         xyz: Floats,
         offsets_s: Floats | None = None,
         rings: NDArray[Any] | None = None,
-        is_fan: bool = False,
+        **shape: Any,
     ) -> "Scan":
         count = len(xyz)
         offsets_s = np.zeros(count) if offsets_s is None else offsets_s
         verdicts = np.zeros(count, np.uint8)
-        return cls(frame_id, stamp_s, xyz, offsets_s, verdicts, rings, is_fan)
+        return cls(frame_id, stamp_s, xyz, offsets_s, verdicts, rings, **shape)
+
+    @property
+    def is_fan(self) -> bool:
+        """Whether the message itself promises that its beams are in order."""
+        return self.fan_rad is not None
+
+    @property
+    def type_name(self) -> str:
+        return "LaserScan" if self.is_fan else "PointCloud2" if self.cone_rad is None else "Range"
 
     def span_s(self) -> tuple[float, float]:
         """The first and last offset, those of beams with no return included."""

@@ -2,7 +2,7 @@
 
 import codecs
 import difflib
-import json
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -26,8 +26,8 @@ def setup_text(settings: Settings) -> str:
             lines += ["", f"# {group}"]
         if text and isinstance(spec.kind, File):
             text = str(Path(text).absolute())
-        # JSON's escapes are also TOML's.
-        lines.append(f"{spec.flag} = {json.dumps(text, ensure_ascii=False)}")
+        escaped = re.sub(r'["\\\x00-\x1f\x7f]', _escape, text)
+        lines.append(f'{spec.flag} = "{escaped}"')
     return "\n".join(lines) + "\n"
 
 
@@ -53,6 +53,10 @@ def read_setup(path: Path | str) -> dict[str, Any]:
         except SettingError as error:
             raise SettingError(f"In {path}: {error}") from None
     return values
+
+
+def _escape(match: re.Match[str]) -> str:
+    return f"\\{match[0]}" if match[0].isprintable() else f"\\u{ord(match[0]):04x}"
 
 
 def _table(path: Path) -> dict[str, Any]:

@@ -4,11 +4,17 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 
 from ..errors import LinkError
-from ..events import Event, LinkChange, Topics
+from ..events import Event, Link, LinkChange, SensorMessage, Topics
 from ..settings import Settings
 from .inbox import Inbox
 from .mavlink_link import MavlinkLink
-from .rosbridge_link import RosbridgeLink
+from .rosbridge_link import RETRY_S, RosbridgeLink
+from .topics import rooted
+
+_OPENED_WITH = {
+    Link.MAVLINK: {"mavlink", "system_id", "pose"},
+    Link.ROSBRIDGE: {"ros_url", "ca_file"},
+}
 
 
 class LiveSource:
@@ -16,17 +22,59 @@ class LiveSource:
 
     def __init__(self, settings: Settings, stopped: Callable[[], bool]) -> None:
         self._settings, self._stopped = settings, stopped
+        self._inbox = Inbox()
+        self._closers = {link: ExitStack() for link in _OPENED_WITH}
+        self._rosbridge: RosbridgeLink | None = None
+        self._reopen_s: dict[Link, float] = {}
+
+    def apply(self, settings: Settings) -> None:
+        """On the iterating thread. Only a link whose own settings changed is reopened."""
+        changed, self._settings = settings.differences(self._settings), settings
+        self._reopen_s |= {link: 0.0 for link, names in _OPENED_WITH.items() if changed & names}
+        if self._rosbridge and Link.ROSBRIDGE not in self._reopen_s:
+            self._rosbridge.apply(settings)
 
     def __iter__(self) -> Iterator[Event]:
-        inbox = Inbox()
+        inbox = self._inbox
         with ExitStack() as links:
-            if not self._settings.pose:
-                links.enter_context(MavlinkLink(self._settings, inbox))
-            links.enter_context(RosbridgeLink(self._settings, inbox))
+            for link, closer in self._closers.items():
+                links.callback(closer.close)
+                self._open(link)
+            self._reopen_s.clear()
             while not self._stopped():
-                yield inbox.take()
+                if self._reopen_s:
+                    self._reopen_what_is_due()
+                if self._is_wanted(event := inbox.take()):
+                    yield event
         while not inbox.is_empty():
-            yield inbox.take()
+            if self._is_wanted(event := inbox.take()):
+                yield event
+
+    def _open(self, link: Link) -> None:
+        if link is Link.ROSBRIDGE:
+            rosbridge = RosbridgeLink(self._settings, self._inbox)
+            self._rosbridge = self._closers[link].enter_context(rosbridge)
+        elif not self._settings.pose:
+            self._closers[link].enter_context(MavlinkLink(self._settings, self._inbox))
+
+    def _reopen_what_is_due(self) -> None:
+        """A slip in an address must not end a survey, so it is reported and retried."""
+        for link, due_s in list(self._reopen_s.items()):
+            if due_s <= self._inbox.now():
+                self._closers[link].close()
+                try:
+                    self._open(link)
+                    del self._reopen_s[link]
+                except LinkError as error:
+                    self._inbox.put(LinkChange(self._inbox.now(), link, False, str(error)))
+                    self._reopen_s[link] = self._inbox.now() + RETRY_S
+
+    def _is_wanted(self, event: Event) -> bool:
+        """Messages of the last topic are still on their way just after a change."""
+        topic = self._settings.topic
+        return not (
+            isinstance(event, SensorMessage) and topic and rooted(event.topic) != rooted(topic)
+        )
 
 
 def list_topics(settings: Settings, cancelled: Callable[[], bool] = bool) -> dict[str, str]:

@@ -5,6 +5,7 @@ and keeps retrying on a thread that the whole process shares.
 """
 
 import asyncio
+import itertools
 import ssl
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -43,7 +44,7 @@ class _Protocol(AsyncioRosBridgeProtocol):
                 message = SensorMessage(arrival_s, str(operation["topic"]), operation["msg"])
                 connection.on_publish(message, isBinary, len(payload))
             elif operation.get("op") == "service_response":
-                self._handle_service_response(operation)
+                self._handle_service_response({"values": {}} | operation)
         except (MessageError, KeyError, TypeError, ValueError, RosBridgeException):
             connection.inbox.put(Skipped(arrival_s, Skip.MALFORMED_FRAME))
 
@@ -68,6 +69,7 @@ class Connection(WebSocketClientFactory):
         self.manager, self.inbox, self.on_publish = manager, inbox, on_publish
         self.frames = FrameReader()
         self.bytes_heard_s = inbox.now()
+        self._calls = itertools.count()
         self.lost = asyncio.Event()
         self._settled = asyncio.Event()
 
@@ -103,8 +105,9 @@ class Connection(WebSocketClientFactory):
     def call(self, service: str) -> asyncio.Future[Any]:
         """The future holds the service's reply, or None if it failed."""
         reply: asyncio.Future[Any] = self.loop.create_future()
+        call_id = f"call:{service}:{next(self._calls)}"
         self._protocol.send_ros_service_request(
-            {"op": "call_service", "id": f"call:{service}", "service": service, "args": {}},
+            {"op": "call_service", "id": call_id, "service": service, "args": {}},
             reply.set_result,
             lambda _: reply.set_result(None),
         )

@@ -13,13 +13,18 @@ from roslibpy.comm.comm_asyncio import AsyncioEventLoopManager
 from ..errors import InputError, LinkError
 from ..events import Link, LinkChange, Notice, SensorMessage, Topics
 from ..settings import Settings
+from . import sensor_services
 from .inbox import Inbox
 from .rosbridge_connection import Connection
+from .rosbridge_encoding import Encoding
 from .topics import choose_topic, rooted, sensor_topics
 
 RETRY_S = 2.0
 SILENCE_S, _LONG_SILENCE_S = 5.0, 20.0
 _ROSAPI_WAIT_S = 3.0
+_NO_ROSAPI = (
+    "There is no topic list, as rosapi does not answer: start rosbridge with its launch file"
+)
 _NO_FRAGMENTS = 2**31 - 1  # or rosbridge drops a large CBOR message without a word
 # A throttle of exactly the sensor's own period holds each message back by a varying time, which
 # would blur a survey that is timed by arrival.
@@ -31,7 +36,10 @@ class RosbridgeLink:
         self._settings, self._inbox, self._subscribes = settings, inbox, subscribe
         self._tls = _verifying_context(settings) if settings.ros_url[:3].lower() == "wss" else None
         self._topic = settings.topic
-        self._encoding = _Encoding(settings.transport == "cbor")
+        self._encoding = Encoding(settings.transport == "cbor")
+        self._is_outdated = False  # the subscription, by a change of settings
+        self._connection: Connection | None = None  # the last that opened
+        self._run_call: asyncio.Task[None] | None = None
         self._heard_s, self._patience_s = -math.inf, SILENCE_S
         self._is_fresh = True  # nothing has come since the last subscription
         self._header: object = None  # of the last message
@@ -45,8 +53,40 @@ class RosbridgeLink:
 
     def __exit__(self, *_: object) -> None:
         with suppress(TimeoutError):
-            asyncio.run_coroutine_threadsafe(_cancel_other_tasks(), self._manager.loop).result(3)
+            asyncio.run_coroutine_threadsafe(self._wind_up(), self._manager.loop).result(6)
         self._manager.terminate()
+
+    def apply(self, settings: Settings) -> None:
+        """From any thread. The connection stays."""
+        self._manager.loop.call_soon_threadsafe(self._take_over, settings)
+
+    def _take_over(self, settings: Settings) -> None:
+        changed, self._settings = settings.differences(self._settings), settings
+        if "topic" in changed:
+            self._topic, self._patience_s = settings.topic, SILENCE_S
+        if "transport" in changed:
+            self._encoding = Encoding(settings.transport == "cbor")
+        if "run_service" in changed:
+            self._ask_to_run()
+        self._is_outdated |= bool(changed & {"topic", "transport", "max_rate_hz"})
+
+    def _ask_to_run(self) -> None:
+        if self._run_call:
+            self._run_call.cancel()
+            self._inbox.put(Notice(self._inbox.now(), "", kind="run service"))
+        if self._subscribes and self._connection and (service := self._settings.run_service):
+            asking = sensor_services.keep_asking_to_run(self._connection, service, self._inbox)
+            self._run_call = asyncio.ensure_future(asking)
+
+    async def _wind_up(self) -> None:
+        if self._run_call:
+            self._run_call.cancel()
+        if self._subscribes and self._connection and (service := self._settings.halt_service):
+            await sensor_services.halt(self._connection, service, self._inbox)
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
 
     async def _keep_connected(self) -> None:
         url = self._settings.ros_url
@@ -54,7 +94,9 @@ class RosbridgeLink:
             try:
                 connection = Connection(url, self._manager, self._inbox, self._hear)
                 async with connection.opened(self._tls):
+                    self._connection = connection
                     self._report(up=True)
+                    self._ask_to_run()  # anew each time: the vehicle may have been restarted
                     await self._keep_subscribed(connection)
                 problem = f"The link to {url} dropped, and is retried every {RETRY_S:g} s."
             except Exception as error:  # whatever it was, say so and try again
@@ -66,7 +108,8 @@ class RosbridgeLink:
         """rosbridge never refuses a subscription, and some miss a driver that starts after it."""
         subscribed: str | None = None
         while connection.is_alive:
-            if not subscribed or self._encoding.wants_cbor_again() or self._gives_up(connection):
+            is_due, self._is_outdated = self._is_outdated or not subscribed, False
+            if is_due or self._encoding.wants_cbor_again() or self._gives_up(connection):
                 found = await self._find_topic(connection)
                 if subscribed:
                     connection.send({"op": "unsubscribe", "id": "survey", "topic": subscribed})
@@ -88,17 +131,18 @@ class RosbridgeLink:
     async def _find_topic(self, connection: Connection) -> tuple[str, str | None] | None:
         """The topic to subscribe to, and its type if rosapi tells it."""
         types = await _ask_rosapi(connection)
-        problem = "There is no topic list, as rosapi does not answer: start rosbridge with its "
-        problem += "launch file, or type the topic's name."
+        problem = f"{_NO_ROSAPI}, or type the topic's name."
         usable = sensor_topics(types or {})
         if types is not None:
             try:
                 self._topic, problem = choose_topic(types, self._topic, "rosbridge"), ""
             except InputError as error:
                 problem = str(error)
-        elif self._topic:
+        elif self._topic and self._subscribes:
             problem = ""
-        self._inbox.put(Topics(self._inbox.now(), usable, problem))
+        now_s, goes_unlisted = self._inbox.now(), types is None and not problem
+        self._inbox.put(Notice(now_s, f"{_NO_ROSAPI}." if goes_unlisted else "", kind="rosapi"))
+        self._inbox.put(Topics(now_s, None if types is None else usable, problem))
         if self._topic is None or problem:
             return None
         return rooted(self._topic), usable.get(self._topic)
@@ -132,37 +176,6 @@ class RosbridgeLink:
         self._inbox.put(LinkChange(self._inbox.now(), Link.ROSBRIDGE, up, problem))
 
 
-class _Encoding:
-    """CBOR is broken in some rosbridge releases, and their only sign of it is silence.
-
-    A sensor that starts late looks the same, so CBOR gets one more try once JSON has shown
-    how often messages come.
-    """
-
-    def __init__(self, prefers_cbor: bool) -> None:
-        self.asks_cbor = prefers_cbor
-        self._settled = not prefers_cbor
-        self._json_messages, self._tried_again = 0, False
-
-    def heard(self, is_binary: bool) -> bool:
-        """Returns whether CBOR has just been given up."""
-        if self._settled or is_binary != self.asks_cbor:
-            return False
-        self._settled = is_binary or self._tried_again
-        self._json_messages += not is_binary
-        return self._settled and not is_binary
-
-    def stayed_silent(self) -> None:
-        if not self._settled:
-            self.asks_cbor = not self.asks_cbor
-
-    def wants_cbor_again(self) -> bool:
-        wanted = self._json_messages > 1 and not self._settled and not self._tried_again
-        if wanted:
-            self.asks_cbor = self._tried_again = True
-        return wanted
-
-
 async def _ask_rosapi(connection: Connection) -> dict[str, str] | None:
     reply = connection.call("/rosapi/topics")
     await asyncio.wait([reply], timeout=_ROSAPI_WAIT_S)
@@ -171,13 +184,6 @@ async def _ask_rosapi(connection: Connection) -> dict[str, str] | None:
         return dict(zip(map(str, listed["topics"]), map(str, listed["types"]), strict=True))
     except (asyncio.InvalidStateError, KeyError, TypeError, ValueError):
         return None
-
-
-async def _cancel_other_tasks() -> None:
-    others = asyncio.all_tasks() - {asyncio.current_task()}
-    for task in others:
-        task.cancel()
-    await asyncio.gather(*others, return_exceptions=True)
 
 
 def _verifying_context(settings: Settings) -> ssl.SSLContext:

@@ -6,11 +6,12 @@ from typing import Any
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from .. import events
-from ..events import Event, Place
+from ..events import Event, FixType, Place
 
 MESSAGE_IDS = frozenset(
     {
         mavlink.MAVLINK_MSG_ID_HEARTBEAT,
+        mavlink.MAVLINK_MSG_ID_SYS_STATUS,
         mavlink.MAVLINK_MSG_ID_ATTITUDE,
         mavlink.MAVLINK_MSG_ID_GLOBAL_POSITION_INT,
         mavlink.MAVLINK_MSG_ID_HOME_POSITION,
@@ -28,6 +29,16 @@ _NOT_VEHICLES = {
     mavlink.MAV_TYPE_ADSB,
     mavlink.MAV_TYPE_CAMERA,
 }
+_FIXES = {
+    mavlink.GPS_FIX_TYPE_2D_FIX: FixType.FLAT,
+    mavlink.GPS_FIX_TYPE_3D_FIX: FixType.PLAIN,
+    mavlink.GPS_FIX_TYPE_DGPS: FixType.DGPS,
+    mavlink.GPS_FIX_TYPE_RTK_FLOAT: FixType.RTK_FLOAT,
+    mavlink.GPS_FIX_TYPE_RTK_FIXED: FixType.RTK_FIXED,
+    mavlink.GPS_FIX_TYPE_STATIC: FixType.PLAIN,
+    mavlink.GPS_FIX_TYPE_PPP: FixType.RTK_FLOAT,  # both are good to decimetres
+}
+_UNKNOWN_BYTE, _UNKNOWN_WORD = 0xFF, 0xFFFF
 _FASTEST_TURN_RAD_S = 100.0
 _LARGEST_GEOID_M = 120.0
 
@@ -51,7 +62,10 @@ def is_autopilot(message: Any, system_id: int) -> bool:
 def to_event(message: Any, arrival_s: float) -> Event | None:
     match message.get_type():
         case "HEARTBEAT":
-            return events.Heartbeat(arrival_s, message.get_srcSystem())
+            is_boat = message.type == mavlink.MAV_TYPE_SURFACE_BOAT
+            return events.Heartbeat(arrival_s, message.get_srcSystem(), is_boat)
+        case "SYS_STATUS" if 0 < message.voltage_battery < _UNKNOWN_WORD:
+            return events.Battery(arrival_s, message.voltage_battery / 1000)
         case "ATTITUDE":
             euler = message.roll, message.pitch, message.yaw
             rates = message.rollspeed, message.pitchspeed, message.yawspeed
@@ -66,16 +80,22 @@ def to_event(message: Any, arrival_s: float) -> Event | None:
             kind = events.Home if name == "HOME_POSITION" else events.Origin
             return kind(arrival_s, place) if place else None
         case "GPS_RAW_INT":
-            has_fix = message.fix_type >= mavlink.GPS_FIX_TYPE_3D_FIX
-            geoid_m = (message.alt_ellipsoid - message.alt) / 1000
-            known = has_fix and message.alt_ellipsoid and abs(geoid_m) < _LARGEST_GEOID_M
-            return events.GpsStatus(arrival_s, has_fix, geoid_m if known else None)
+            return _gps_status(message, arrival_s)
         case "EKF_STATUS_REPORT":
             # A DVL or optical flow gives a relative position, which is live all the same.
             aided = message.flags & (mavlink.EKF_POS_HORIZ_ABS | mavlink.EKF_POS_HORIZ_REL)
             standing_in = message.flags & mavlink.EKF_CONST_POS_MODE
             return events.EkfStatus(arrival_s, bool(aided and not standing_in))
     return None
+
+
+def _gps_status(message: Any, arrival_s: float) -> events.GpsStatus:
+    fix = _FIXES.get(message.fix_type, FixType.NONE)
+    geoid_m = (message.alt_ellipsoid - message.alt) / 1000
+    known = fix >= FixType.PLAIN and message.alt_ellipsoid and abs(geoid_m) < _LARGEST_GEOID_M
+    satellites = message.satellites_visible if message.satellites_visible < _UNKNOWN_BYTE else None
+    hdop = message.eph / 100 if message.eph < _UNKNOWN_WORD else None
+    return events.GpsStatus(arrival_s, fix, geoid_m if known else None, satellites, hdop)
 
 
 def _place(latitude_e7: int, longitude_e7: int, altitude_mm: int) -> Place | None:

@@ -8,21 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kernel import Floats, Heights
+from ..settings import Settings
 from . import running_mean
-from .tiles import TILE, TileKey, locate
+from .tiles import TILE, Measured, TileKey, locate
 
 BANDS = tuple(running_mean.BANDS)
-MAX_TILES = 65_536  # 2.7 GB
 _TILE_CELLS = TILE * TILE
 
 
 class Surface:
     """Cell edges lie on multiples of `cell_m`, so that two surveys in one CRS line up."""
 
-    def __init__(self, cell_m: float, max_tiles: int = MAX_TILES) -> None:
+    def __init__(self, cell_m: float, max_tiles: int = Settings.max_tiles) -> None:
         self.cell_m = cell_m
         self.measured_cells = 0
-        self._max_tiles = max_tiles
+        self.max_tiles = max_tiles
         self._cells = np.zeros(0, running_mean.CELL)
         self._starts: dict[TileKey, int] = {}  # where each tile begins in `_cells`
         self._changed: set[TileKey] = set()
@@ -46,10 +46,14 @@ class Surface:
 
     def band(self, name: str, key: TileKey) -> Heights:
         """A copy of one band of one tile, its southern row first. NaN where nothing fell."""
-        start = self._starts[key]
-        cells = self._cells[start : start + _TILE_CELLS].reshape(TILE, TILE)
+        cells = self._tile(key)
         values = running_mean.BANDS[name](cells)
         return np.where(cells["count"] > 0, values, np.nan).astype(np.float32)
+
+    def measured(self, key: TileKey) -> Measured:
+        """A copy of what drawing needs of one tile."""
+        samples = self._tile(key)["weight"].astype(np.float32)
+        return Measured(self.band("elevation", key), samples, self.band("count", key))
 
     def take_changes(self) -> set[TileKey]:
         """The tiles that changed since the last call."""
@@ -62,10 +66,14 @@ class Surface:
         twin._starts, twin._changed = dict(self._starts), set()
         return twin
 
+    def _tile(self, key: TileKey) -> running_mean.Cells:
+        start = self._starts[key]
+        return self._cells[start : start + _TILE_CELLS].reshape(TILE, TILE)
+
     def _touch(self, key: TileKey) -> int:
         """Where the tile starts. With no room for it, so far below zero that its cells are too."""
         if key not in self._starts:
-            if len(self._starts) >= self._max_tiles:
+            if len(self._starts) >= self.max_tiles:
                 return -_TILE_CELLS
             used = len(self._starts) * _TILE_CELLS
             if used == len(self._cells):

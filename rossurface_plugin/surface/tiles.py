@@ -1,15 +1,41 @@
 """Which tile and cell a point falls in. Rows count northward, and columns eastward."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel import Floats, Integers, kernel
+from ..kernel import Floats, Heights, Integers, kernel
 
 TILE = 32
 TileKey = tuple[int, int]  # column, row
+
+
+class Measured(NamedTuple):
+    """One tile's cells, southern row first. Nothing changes them any more."""
+
+    heights: Heights  # NaN where nothing fell
+    samples: Heights
+    counts: Heights
+
+
+def around(key: TileKey) -> Iterator[TileKey]:
+    """The tile and its eight neighbours."""
+    return ((key[0] + east, key[1] + north) for north in (-1, 0, 1) for east in (-1, 0, 1))
+
+
+def with_margin(
+    values_of: Callable[[TileKey], Heights | None], key: TileKey, margin: int
+) -> Heights:
+    """A tile with up to a tile's width of its neighbours on each side. NaN where there are none."""
+    nine = np.full((3 * TILE, 3 * TILE), np.nan, np.float32)
+    for index, near in enumerate(around(key)):
+        if (values := values_of(near)) is not None:
+            bottom, left = (TILE * each for each in divmod(index, 3))
+            nine[bottom : bottom + TILE, left : left + TILE] = values
+    inner = slice(TILE - margin, 2 * TILE + margin)
+    return nine[inner, inner].copy()
 
 
 class TileBox(NamedTuple):

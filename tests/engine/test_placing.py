@@ -145,7 +145,7 @@ def test_a_jump_that_lasts_is_followed_and_nothing_is_smeared_across_it():
 def test_a_position_is_stale_without_gps_unless_the_ekf_vouches_for_it(ekf_has_position, share):
     voyage = Voyage()
     lost = [
-        events.GpsStatus(voyage.arrival(5.95), False, None),
+        events.GpsStatus(voyage.arrival(5.95), events.FixType.NONE, None),
         events.EkfStatus(voyage.arrival(5.95), ekf_has_position),
     ]
     status = voyage.run(voyage.telemetry() + lost + voyage.pings()).status()

@@ -10,7 +10,6 @@ from rossurface_plugin.engine import Engine, State
 from rossurface_plugin.errors import InputError
 from rossurface_plugin.events import Skip
 from rossurface_plugin.sensors import Verdict
-from rossurface_plugin.surface import Surface
 from support import messages
 from support.voyage import ANGLES, Voyage
 
@@ -30,13 +29,15 @@ def repeated(fields):
         (TELEMETRY, {}, State.NO_DATA, "driver"),
         (PINGS, {}, State.NO_VEHICLE, ".tlog"),
         (ATTITUDES + PINGS, {}, State.NO_POSITION, "GPS fix"),
-        (POSITIONS + PINGS, {}, State.NO_POSE, "ATTITUDE"),
-        (TELEMETRY + PINGS, {"vertical": "water"}, State.NO_HOME, "home"),
+        (POSITIONS + PINGS, {}, State.NO_POSE, "no attitude has come"),
+        (TELEMETRY + VOYAGE.pings(11.5, 11.6), {"lag_ms": -2000}, State.NO_POSE, "1,633 ms after"),
+        (TELEMETRY[:41] + PINGS[:1], {"lag_ms": 2000}, State.NO_POSE, "967 ms before the oldest"),
+        (TELEMETRY + PINGS, {"vertical": "water"}, State.NO_HOME, "the water surface"),
         (
             TELEMETRY + repeated(messages.cloud(np.ones((9, 3)), frame="map")),
             {},
             State.NO_HOME,
-            "home",
+            "a world frame",
         ),
         (TELEMETRY + PINGS, {"range_m": (0, 1)}, State.NO_VALID_POINTS, "range window"),
         (TELEMETRY + repeated(messages.cloud([])), {}, State.EMPTY_MESSAGES, "no points"),
@@ -75,19 +76,49 @@ def test_a_slow_topic_is_no_silent_one():
 def test_slow_telemetry_and_a_stretched_crs_are_warned_of():
     slow = [each for each in TELEMETRY if getattr(each, "boot_ms", 0) % 1000 == 0]
     assert VOYAGE.run(TELEMETRY + PINGS).status().warnings == ()
-    assert "only 1.0 Hz" in VOYAGE.run(slow + PINGS).status().warnings[-1]
+    assert "only 1.0 Hz" in VOYAGE.run(slow + PINGS).status().doubts["slow telemetry"]
     assert "is 2.01 m" in VOYAGE.run(TELEMETRY + PINGS, crs="EPSG:3857").status().warnings[0]
 
 
+def test_the_status_lines():
+    pings = VOYAGE.pings(1, 12, period=0.002)
+    for ping in pings:
+        ping.fields["ranges"][30] = 2.0
+    gps = events.GpsStatus(VOYAGE.arrival(11), events.FixType.RTK_FIXED, None, 21)
+    links = [events.LinkChange(VOYAGE.arrival(0), link, True) for link in events.Link]
+    stream = [*links, *TELEMETRY, *pings, gps, events.Battery(VOYAGE.arrival(11), 15.84)]
+    url = "ws://pilot:secret@127.0.0.1:9090"
+    status = VOYAGE.run(
+        stream, points_per_message=40, max_tiles=900, ros_url=url, cell_m=5
+    ).status()
+    lines = dict(status.lines("drawn", ["one"]))
+    assert list(lines) == ["Link", "Topic", "Rate", "Surface", "Area", "Drawn", "Pose"]
+    assert lines["Link"] == "connected to ws://127.0.0.1:9090 · vehicle on udpin:127.0.0.1:14445"
+    assert lines["Topic"] == (
+        "/sonar · LaserScan · frame 'sonar' (sensor) · each point at its own time, over 0.12 s"
+    )
+    assert lines["Rate"] == (
+        "5.0 msg/s · 305 points/s in · 200 sampled · 200 averaged · 5 spikes dropped (1.6%)"
+    )
+    assert f" / 900 tiles of 32² · {status.cells} cells of 5 m" in lines["Surface"]
+    assert lines["Pose"] == "absolute (GPS) · RTK fixed, 21 satellites · battery 15.8 V"
+
+
+def test_an_idle_spike_filter_and_a_fast_clock_are_told():
+    fast = Voyage(rate=5)
+    pings = [events.SensorMessage(ping.arrival_s, "/d", messages.beam(9)) for ping in fast.pings()]
+    lines = dict(fast.run(fast.telemetry() + pings).status().lines())
+    assert "spike filter idle" in lines["Rate"]
+    assert "autopilot clock ×5.0" in lines["Pose"]
+
+
 def test_a_full_surface_says_so_and_keeps_what_it_has():
-    engine = Engine(VOYAGE.settings(cell_m=0.3))
-    engine.surface = Surface(0.3, max_tiles=3)
-    engine.run(sorted(TELEMETRY + PINGS, key=lambda event: event.arrival_s))
+    engine = VOYAGE.run(TELEMETRY + PINGS, cell_m=0.3, max_tiles=3)
     status = engine.status()
     assert len(engine.surface.tiles) == 3
     assert status.points[Verdict.SURFACE_FULL] > status.points_used > 0
     assert sum(status.points.values()) == len(PINGS) * len(ANGLES)
-    assert "export and clear" in status.warnings[0]
+    assert "the surface was full" in status.warnings[0]
 
 
 JUNK = st.recursive(

@@ -61,7 +61,9 @@ def test_a_typed_water_level_sets_the_datum_of_a_world_frame_too():
 def test_earth_centred_points(geoid_m):
     to_ecef = Transformer.from_crs("EPSG:4979", "EPSG:4978", always_xy=True).transform
     xyz = np.column_stack(to_ecef(*VOYAGE.to_degrees(*ENU.T[:2]), ENU[:, 2] + VOYAGE.altitude))
-    engine = VOYAGE.run([events.GpsStatus(VOYAGE.arrival(0), True, geoid_m), sent(xyz, "earth")])
+    engine = VOYAGE.run(
+        [events.GpsStatus(VOYAGE.arrival(0), events.FixType.PLAIN, geoid_m), sent(xyz, "earth")]
+    )
     assert_lands(engine, ENU, -(geoid_m or 0))
     assert ("ellipsoid" in engine.survey().vertical_reference) == (geoid_m is None)
 

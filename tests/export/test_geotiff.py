@@ -13,22 +13,25 @@ from rossurface_plugin.settings import Settings
 from rossurface_plugin.surface import Surface
 
 POINTS = [[500_000.1, 5_000_000.1, 50], [500_000.2, 5_000_000.2, 52], [500_300.4, 4_999_900.9, 40]]
-FORMAT_1 = Path(__file__).parents[1] / "data" / "surface-format-1.tif"
+DATA = Path(__file__).parents[1] / "data"
 
 
-def survey(points=POINTS, water_level_m=65.0):
+def survey(points=POINTS, water_level_m=65.0, **values):
     surface = Surface(0.5)
     surface.add(np.array(points, float))
-    settings = Settings(cell_m=0.5, ros_url="ws://pilot:secret@127.0.0.1:9090")
+    settings = Settings(cell_m=0.5, ros_url="ws://pilot:secret@127.0.0.1:9090", **values)
     return Survey(surface, CRS.from_epsg(32632), "metres above a mark", water_level_m, settings)
 
 
-@pytest.mark.parametrize("stored", [False, True], ids=["written now", "stored as format 1"])
+@pytest.mark.parametrize("stored", [None, "1", "2"], ids=["written now", "format 1", "format 2"])
 def test_bands_tags_and_places(tmp_path, stored):
-    path = FORMAT_1 if stored else write_geotiff(survey(), tmp_path / "Lago è.tif")[0]
+    path = DATA / f"surface-format-{stored}.tif"
+    path = path if stored else write_geotiff(survey(), tmp_path / "Lago è.tif")[0]
     with rasterio.open(path) as raster:
-        assert raster.descriptions == ("elevation", "count", "spread", "lowest", "highest", "depth")
-        both, single, empty = raster.sample([POINTS[0][:2], POINTS[2][:2], (500_010, 5_000_000)])
+        names = ("elevation", "count", "spread", "lowest", "highest", "depth")
+        assert raster.descriptions == names + ("filled",) * (stored != "1")
+        places = [POINTS[0][:2], POINTS[2][:2], (500_010, 5_000_000)]
+        both, single, empty = raster.sample(places, range(1, 7))
         assert both == pytest.approx([51, 2, 2**0.5, 50, 52, 14])
         assert single.tolist() == [40, 1, raster.nodata, 40, 40, 25]
         assert set(empty) == {raster.nodata}
@@ -37,10 +40,34 @@ def test_bands_tags_and_places(tmp_path, stored):
         assert raster.tags(ns="IMAGE_STRUCTURE")["LAYOUT"] == "COG"
         assert raster.overviews(1)
         tags = raster.tags()
-    assert (tags["ROSSURFACE_FORMAT"], tags["CRS"]) == ("1", "EPSG:32632")
+    assert (tags["ROSSURFACE_FORMAT"], tags["CRS"]) == (stored or "2", "EPSG:32632")
     assert (tags["VERTICAL_REFERENCE"], tags["WATER_LEVEL_M"]) == ("metres above a mark", "65.000")
     assert json.loads(tags["SETTINGS"])["cell_m"] == "0.5"
     assert "secret" not in str(tags)
+
+
+def test_a_filled_cell_is_exported_and_told_apart(tmp_path):
+    x, y = 500_000.25, 5_000_000.25
+    grid = np.mgrid[-16:16:0.5, -16:16:0.5].reshape(2, -1).T
+    around = grid[(grid[:, 0] < 0) | (grid[:, 1] < 0)]
+    points = np.column_stack([around + (x, y), 50 + 0.1 * around[:, 0]])
+    hole = np.hypot(*(around - (-5, -5)).T) < 0.1
+    for fill_m, expected in ((None, [49.5, 0, 15.5, 1]), ("off", [-99999] * 4)):
+        path = write_geotiff(survey(points[~hole], fill_m=fill_m), tmp_path / "a.tif")[0]
+        with rasterio.open(path) as raster:
+            filled, measured = raster.sample([(x - 5, y - 5), (x - 6, y - 5)], (1, 2, 6, 7))
+            assert filled == pytest.approx(expected)
+            assert measured == pytest.approx([49.4, 1, 15.6, 0])
+            assert next(raster.sample([(x - 5, y - 5)], (4, 5))).tolist() == [raster.nodata] * 2
+
+
+def test_the_difference_from_an_earlier_survey_is_a_band(tmp_path):
+    earlier = write_geotiff(survey([[*POINTS[0][:2], 50.25]]), tmp_path / "earlier.tif")[0]
+    with rasterio.open(write_geotiff(survey(reference=earlier), tmp_path / "a.tif")[0]) as raster:
+        assert raster.descriptions[-1] == "difference"
+        differences = raster.sample([POINTS[0][:2], POINTS[2][:2]], raster.count)
+        assert [each[0] for each in differences] == [0.75, raster.nodata]
+        assert json.loads(raster.tags()["SETTINGS"])["reference"] == "earlier.tif"
 
 
 def test_on_land_there_is_no_depth(tmp_path):

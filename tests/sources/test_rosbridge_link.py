@@ -136,7 +136,7 @@ def test_silence_under_cbor_gets_a_try_in_json(monkeypatch, cbor_works):
     asked = [request["compression"] for request in server.subscriptions[:5]]
     assert asked == ["cbor", "none", "cbor", *["cbor" if cbor_works else "none"] * 2]
     seen = take_until(inbox, lambda _: inbox.is_empty())
-    assert any(isinstance(each, events.Notice) for each in seen) != cbor_works
+    assert any("JSON is used" in getattr(each, "text", "") for each in seen) != cbor_works
 
 
 def test_a_latched_message_is_used_once(monkeypatch):

@@ -38,6 +38,7 @@ class Rosbridge:
 
     def __init__(self, types, port=0, tls=None, on_subscribe=None):
         self.types, self.subscriptions, self.client = types, [], None
+        self.services, self.calls = {}, []  # each service's reply, and the names called
         self._on_subscribe = on_subscribe
         self._server = serve(self._serve, "127.0.0.1", port, ssl=tls)
         self.url = f"{'wss' if tls else 'ws'}://127.0.0.1:{self._server.socket.getsockname()[1]}"
@@ -57,6 +58,11 @@ class Rosbridge:
                     self.subscriptions.append(request)
                     if self._on_subscribe:
                         self._on_subscribe(client, request)
+                elif request["op"] == "call_service" and request["service"] != "/rosapi/topics":
+                    self.calls.append(request["service"])
+                    values = self.services.get(request["service"], "Service does not exist")
+                    reply = {"op": "service_response", "id": request["id"], "values": values}
+                    client.send(json.dumps(reply | {"result": isinstance(values, dict)}))
                 elif request["op"] == "call_service":
                     values = "Service /rosapi/topics does not exist"
                     if self.types is not None:

@@ -1,0 +1,64 @@
+"""What it means when a whole message is lost, and what to do about it."""
+
+import numpy as np
+
+from ..events import Skip
+from ..kernel import Integers
+from ..sensors import Verdict
+from .status import State
+
+Finding = tuple[State, str]
+Loss = Verdict | Skip
+
+_ARM = "arm it, or use a two-way MAVLink link"
+_NO_VALID_POINTS = (
+    State.NO_VALID_POINTS,
+    "Every point is invalid or outside the range window: widen it, and check that the sensor "
+    "reports metres.",
+)
+_FINDINGS: dict[Loss | None, Finding] = {
+    Verdict.NO_POSE: (
+        State.NO_POSE,
+        "The telemetry has no pose for the time of the points{detail}: check the lag, and that "
+        "ATTITUDE and GLOBAL_POSITION_INT arrive at 5 Hz or more.",
+    ),
+    Verdict.WILD: (
+        State.NO_VALID_POINTS,
+        "The points lie far from the survey: check the points frame, and that they are in metres.",
+    ),
+    Verdict.OTHER_DATUM: (
+        State.NO_VALID_POINTS,
+        "Earth-centred points with no geoid height cannot share a surface with other points: "
+        "export and clear it first.",
+    ),
+    Verdict.SURFACE_FULL: (
+        State.SURFACE_FULL,
+        "The surface holds all the tiles that it may: raise Max tiles, or export and clear it.",
+    ),
+    Skip.EMPTY_MESSAGE: (
+        State.EMPTY_MESSAGES,
+        "The messages hold no points: check that the sensor is running.",
+    ),
+    Skip.MALFORMED_MESSAGE: (
+        State.BAD_MESSAGES,
+        "The messages cannot be read{detail}: check the sensor's driver.",
+    ),
+}
+
+
+def explain(loss: Loss | None, detail: str, in_world_frame: bool) -> Finding:
+    if loss is Verdict.NO_HOME:
+        if in_world_frame:
+            need, way_round = "a world frame", "choose a topic in the sensor's frame"
+        else:
+            need, way_round = "the water surface", "use the vehicle's altitude with no water level"
+        lack = f"The vehicle has not reported its home, which {need} starts from"
+        return State.NO_HOME, f"{lack}: {_ARM}, or {way_round}."
+    state, advice = _FINDINGS.get(loss, _NO_VALID_POINTS)
+    return state, advice.format(detail=f", as {detail}" if detail else "")
+
+
+def last_step(counts: Integers) -> Verdict | None:
+    """The verdict of the points that got farthest: verdicts are in the pipeline's order."""
+    reached = np.flatnonzero(counts)
+    return Verdict(int(reached[-1])) if len(reached) else None

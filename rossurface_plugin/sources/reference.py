@@ -1,0 +1,108 @@
+"""A DEM or an earlier survey, read onto the survey's own cells."""
+
+import warnings
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import rasterio
+from pyproj import CRS, Transformer
+from pyproj.exceptions import ProjError
+from rasterio.enums import Resampling
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.windows import Window
+
+from ..errors import InputError
+from ..kernel import Floats, Heights
+from ..surface import TILE, TileKey
+
+_METRES_IN = {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 1200 / 3937}
+_MOST_PIXELS = 1024  # a side, read for one tile
+_LEAST_WEIGHT = 0.5  # of a cell's four pixels: with less, it lies beyond the data
+
+
+class Reference:
+    """Heights are taken as they stand: no vertical datum is converted. Use it on one thread."""
+
+    def __init__(self, path: Path | str) -> None:
+        self._path = path = Path(path)
+        if not path.is_file():  # GDAL would also take a URL
+            raise InputError(f"There is no file {path}: name a DEM or an earlier survey.")
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", NotGeoreferencedWarning)
+                self._raster = raster = rasterio.open(path)
+        except RasterioError:
+            raise InputError(f"{path} is not a raster that GDAL reads.") from None
+        names = [(name or "").lower() for name in raster.descriptions]
+        self._band = 1 + (names.index("elevation") if "elevation" in names else 0)
+        if lack := _lack(raster):
+            raster.close()
+            raise InputError(f"{path} {lack}.")
+        self._transformers: dict[CRS, Any] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._raster.close()
+
+    def heights(self, crs: CRS, cell_m: float, key: TileKey) -> Heights:
+        """At the centres of one tile's cells, its southern row first. NaN where there are none."""
+        up, across = np.mgrid[:TILE, :TILE] + 0.5
+        try:
+            if crs not in self._transformers:
+                own_crs = CRS(self._raster.crs.to_wkt()).to_2d()
+                self._transformers[crs] = Transformer.from_crs(crs, own_crs, always_xy=True)
+            x, y = self._transformers[crs].transform(
+                (key[0] * TILE + across) * cell_m, (key[1] * TILE + up) * cell_m
+            )
+            a, b, c, d, e, f = (~self._raster.transform)[:6]
+            with np.errstate(invalid="ignore"):  # PROJ gives infinity beyond a CRS's reach
+                columns, rows = a * x + b * y + c, d * x + e * y + f
+            return self._bilinear(columns, rows)
+        except (RasterioError, ProjError) as error:
+            raise InputError(f"Cannot read {self._path}: {str(error)[:120]}") from None
+
+    def _bilinear(self, columns: Floats, rows: Floats) -> Heights:
+        raster, result = self._raster, np.full((TILE, TILE), np.nan, np.float32)
+        inside = (columns >= 0) & (columns <= raster.width) & (rows >= 0) & (rows <= raster.height)
+        if not inside.any():
+            return result
+        columns, rows = columns[inside], rows[inside]
+        left, top = max(int(columns.min()) - 1, 0), max(int(rows.min()) - 1, 0)
+        width = min(int(columns.max()) + 2, raster.width) - left
+        height = min(int(rows.max()) + 2, raster.height) - top
+        shape = min(height, _MOST_PIXELS), min(width, _MOST_PIXELS)
+        pixels = np.pad(self._read(Window(left, top, width, height), shape), 1, mode="edge")
+        column, right = np.divmod((columns - left) * shape[1] / width + 0.5, 1)
+        row, lower = np.divmod((rows - top) * shape[0] / height + 0.5, 1)
+        column, row = column.astype(int), row.astype(int)
+        values = np.array([pixels[row + down, column + on] for down in (0, 1) for on in (0, 1)])
+        weights = np.array([a * b for a in (1 - lower, lower) for b in (1 - right, right)])
+        known = np.where(np.isfinite(values), weights, 0).sum(axis=0)
+        total = np.nansum(values * weights, axis=0)
+        result[inside] = total / np.where(known >= _LEAST_WEIGHT, known, np.nan)
+        return result
+
+    def _read(self, window: Any, shape: tuple[int, int]) -> Floats:
+        raster, band = self._raster, self._band
+        stored = raster.read(
+            band, window=window, out_shape=shape, masked=True, resampling=Resampling.average
+        )
+        values: Floats = stored.astype(np.float64).filled(np.nan)
+        metres = _METRES_IN.get((raster.units[band - 1] or "").lower(), 1.0)
+        scale, offset = float(raster.scales[band - 1]), float(raster.offsets[band - 1])
+        return (values * scale + offset) * metres
+
+
+def check_reference(path: str | None) -> None:
+    if path:
+        with Reference(path):
+            pass
+
+
+def _lack(raster: Any) -> str:
+    if not raster.count or (raster.count >= 3 and raster.dtypes[0] == "uint8"):
+        return "is a picture or a container, and holds no heights"
+    return "" if raster.crs else "has no CRS: assign it one"

@@ -1,0 +1,114 @@
+"""Filling the gaps between measured cells."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernel import Heights, kernel
+from .tiles import TILE, TileKey, with_margin
+
+# Two ends of a gap lie across a jump if they differ by more than both of these, and the ground
+# beyond them does not slope to match.
+_LEAST_JUMP_M, _EASY_SLOPE = 0.5, 0.35
+_BEYOND = 2  # cells past a gap's end, to learn the slope there
+_LAST_PASS = 6  # the three passes may reach one tile's width in all
+_LINES = ((0, 1), (1, 0), (1, 1), (1, -1))
+
+
+def filled(
+    heights_of: Callable[[TileKey], Heights | None], key: TileKey, gap: int, cell_m: float
+) -> Heights:
+    """One tile with its gaps of up to `gap` cells filled. It depends on its neighbours alone.
+
+    A first pass joins the dots of a sweep into a line, so that the second finds both its ends.
+    """
+    passes = (math.ceil(gap / 4), gap, min(gap, _LAST_PASS)) if gap else ()
+    margin = sum(passes) + _BEYOND * len(passes)
+    window = with_margin(heights_of, key, margin)
+    inner = slice(margin, margin + TILE)
+    measured = window[inner, inner]
+    wanted = _enclosed(window, margin, gap)
+    if not wanted.any():
+        return measured.copy()
+    for reach in passes:
+        margin -= reach + _BEYOND
+        window = _bridge(window, reach, cell_m)
+    return np.where(wanted, window, measured)
+
+
+@kernel
+def _enclosed(window: Heights, margin: int, gap: int) -> NDArray[np.bool_]:
+    """The tile's empty cells that no empty square wider than `gap` covers. The rest are outside."""
+    size, side = len(window), gap + 1
+    known = np.zeros((size + 1, size + 1), np.int64)  # a summed-area table
+    for row in range(size):
+        for column in range(size):
+            here = 0 if math.isnan(window[row, column]) else 1
+            before = known[row, column + 1] + known[row + 1, column] - known[row, column]
+            known[row + 1, column + 1] = here + before
+    result = np.isnan(window[margin : size - margin, margin : size - margin])
+    for row in range(margin - gap, size - margin):
+        for column in range(margin - gap, size - margin):
+            top, right = row + side, column + side
+            if known[top, right] + known[row, column] == known[row, right] + known[top, column]:
+                bottom, left = max(row - margin, 0), max(column - margin, 0)
+                result[bottom : top - margin, left : right - margin] = False
+    return result
+
+
+@kernel
+def _bridge(window: Heights, gap: int, cell_m: float) -> Heights:
+    """The window less its rim, each empty cell a blend of the straight lines that span it."""
+    rim = gap + _BEYOND
+    result = window[rim:-rim, rim:-rim].copy()
+    for row in range(rim, len(window) - rim):
+        for column in range(rim, len(window) - rim):
+            if not math.isnan(window[row, column]):
+                continue
+            total = weights = 0.0
+            for up, across in _LINES:
+                height, weight = _span(window, row, column, up, across, gap, cell_m)
+                total, weights = total + height * weight, weights + weight
+            if weights:
+                result[row - rim, column - rim] = total / weights
+    return result
+
+
+@kernel
+def _span(
+    window: Heights, row: int, column: int, up: int, across: int, gap: int, cell_m: float
+) -> tuple[float, float]:
+    """The height along one line through an empty cell, and its weight: 0 if it spans none."""
+    stride = math.hypot(up, across)
+    steps = max(int(gap / stride + 1e-9), 1)
+    ahead = behind = 1
+    while ahead <= steps and math.isnan(window[row + ahead * up, column + ahead * across]):
+        ahead += 1
+    while ahead + behind <= steps + 1 and math.isnan(
+        window[row - behind * up, column - behind * across]
+    ):
+        behind += 1
+    length = ahead + behind
+    if length > steps + 1:
+        return 0.0, 0.0
+    start = window[row - behind * up, column - behind * across]
+    rise = window[row + ahead * up, column + ahead * across] - start
+    allowed = max(_LEAST_JUMP_M, _EASY_SLOPE * length * stride * cell_m)
+    if abs(rise) > allowed:
+        before = _slope(window, row - behind * up, column - behind * across, -up, -across)
+        after = _slope(window, row + ahead * up, column + ahead * across, up, across)
+        if not (abs(rise + before * length) <= allowed and abs(rise - after * length) <= allowed):
+            return 0.0, 0.0
+    return start + rise * behind / length, (length / (ahead * behind * stride)) ** 2
+
+
+@kernel
+def _slope(window: Heights, row: int, column: int, up: int, across: int) -> float:
+    """The rise for each step onward from a known cell. NaN where nothing is known there."""
+    for steps in range(_BEYOND, 0, -1):
+        onward = window[row + steps * up, column + steps * across]
+        if not math.isnan(onward):
+            return (onward - window[row, column]) / steps
+    return np.nan
