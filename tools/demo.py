@@ -16,13 +16,13 @@ from qgis.core import (
 )
 from qgis.utils import iface
 
-from rossurface_plugin.simulator import scene
+from rossurface_plugin.simulator import open_scene
 
 from . import driver
 from .desktop import PLUGIN
 from .driver import Steps, pause, until
 
-_SPEED = 6
+_SCENE, _SPEED = open_scene("seabed"), 6
 _CHART_M, _CHART_PIXELS = 800, 1600
 
 
@@ -66,14 +66,14 @@ def survey(folder: str, quit: bool) -> Steps:
 
 
 def _local_crs() -> Any:
-    return QgsCoordinateReferenceSystem.fromWkt(scene.LOCAL_CRS.to_wkt())
+    return QgsCoordinateReferenceSystem.fromWkt(_SCENE.site.crs.to_wkt())
 
 
 def _chart() -> Any:
     """Land, shallows and open water, as a stand-in for whatever basemap a project has."""
     steps = (np.arange(_CHART_PIXELS) + 0.5) * _CHART_M / _CHART_PIXELS - _CHART_M / 2
     east, north = np.meshgrid(steps, steps[::-1])
-    ground = scene.heights(east.ravel(), north.ravel()).reshape(east.shape)
+    ground = _SCENE.heights(east.ravel(), north.ravel()).reshape(east.shape)
     tints = np.array(
         [(232, 241, 247), (203, 226, 242), (176, 212, 236), (90, 90, 80), (240, 228, 186)]
     )
@@ -82,7 +82,7 @@ def _chart() -> Any:
     raster = gdal.GetDriverByName("GTiff").Create(path, *size, 3, gdal.GDT_Byte)
     pixel_m = _CHART_M / _CHART_PIXELS
     raster.SetGeoTransform((-_CHART_M / 2, pixel_m, 0, _CHART_M / 2, 0, -pixel_m))
-    raster.SetProjection(scene.LOCAL_CRS.to_wkt())
+    raster.SetProjection(_SCENE.site.crs.to_wkt())
     raster.WriteRaster(0, 0, *size, picture.transpose(2, 0, 1).tobytes())
     del raster
     return QgsRasterLayer(path, "Chart", "gdal")

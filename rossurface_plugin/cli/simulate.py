@@ -1,8 +1,52 @@
 """`rossurface simulate`"""
 
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 import click
 
+from ..errors import LinkError, SettingError
+from ..settings import SPECS
+from ..settings.kinds import Choice, Numbers, Switch
+from ..simulator import SCENARIO_SPECS, Scenario
 from .output import say, stop_signals
+
+if TYPE_CHECKING:
+    from ..simulator.voyage import Outfit
+
+Command = Callable[..., None]
+
+
+def scenario_options(names: Iterable[str]) -> Callable[[Command], Command]:
+    """Each flag arrives as text under its name in the scenario, or as None."""
+
+    def decorate(command: Command) -> Command:
+        for name in reversed(list(names)):
+            spec = SCENARIO_SPECS[name]
+            default = spec.show(getattr(Scenario, name)) or spec.unset
+            note = f"  [{spec.unit + '; ' if spec.unit else ''}default: {default}]"
+            details: dict[str, Any] = {"help": spec.help + note, "metavar": "N"}
+            match spec.kind:
+                case Switch():
+                    details = {"help": spec.help, "is_flag": True}
+                case Choice(labels):
+                    details["metavar"] = "|".join(labels)
+                case Numbers() as numbers:
+                    details["metavar"] = numbers.form().upper()
+                case kind if hasattr(kind, "example"):
+                    details["metavar"] = "TEXT"
+            command = click.option(f"--{spec.flag}", name, **details)(command)
+        return command
+
+    return decorate
+
+
+def scenario_from(flags: Mapping[str, Any]) -> Scenario:
+    return Scenario(**{name: text for name, text in flags.items() if text is not None})
 
 
 @click.command()
@@ -15,29 +59,86 @@ from .output import say, stop_signals
 )
 @click.option(
     "--mavlink-port",
-    type=click.IntRange(1, 65535),
+    type=click.IntRange(0, 65535),
     default=14445,
     show_default=True,
-    help="The loopback UDP port that telemetry is sent to.",
+    help="The loopback UDP port that telemetry is sent to. 0 takes any free port.",
 )
 @click.option(
     "--speed",
-    type=click.IntRange(1, 20),
+    type=float,
     default=1,
-    show_default=True,
-    help="How many times faster than real time the boat runs.",
+    metavar="N",
+    help="How many times faster than real time the vehicle runs.  [default: 1]",
 )
-@click.option("--ros1", is_flag=True, help="Name types and stamps as ROS 1 does.")
-@click.option("--seed", type=click.IntRange(0), default=0, help="For the sonar's noise.")
-def simulate(port: int, mavlink_port: int, speed: int, ros1: bool, seed: int) -> None:
-    """Serve a boat with a multibeam, until Ctrl-C."""
+@click.option(
+    "--record",
+    "folder",
+    type=click.Path(path_type=Path),
+    metavar="FOLDER",
+    help="Serves nothing, and writes a bag and a .tlog into this new folder as fast as it can.",
+)
+@click.option(
+    "--duration",
+    "duration_s",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="Of the vehicle's time.  [default: until Ctrl-C; a recording ends with its mission]",
+)
+@scenario_options(SCENARIO_SPECS)
+def simulate(
+    port: int,
+    mavlink_port: int,
+    speed: float,
+    folder: Path | None,
+    duration_s: float | None,
+    **flags: Any,
+) -> None:
+    """Serve a vehicle and its sensors over known ground, or record them."""
+    scenario = scenario_from(flags)
+    if scenario.sitl and speed != 1:
+        raise SettingError("A SITL sets its own speed: leave out --speed.")
+    if folder:
+        _record(scenario, folder, duration_s)
+        return
     with stop_signals() as stop:
-        from ..settings import SPECS
         from ..simulator import Simulator
 
-        with Simulator(port, mavlink_port, speed, ros1, seed) as simulator:
-            flags = (f"--{SPECS[name].flag} {text}" for name, text in simulator.settings.items())
-            say("A boat is surveying a bay of Lake Garda. To follow it:")
-            say(f"rossurface live {' '.join(flags)} --out surface.tif")
-            while not stop.wait(0.2):
-                pass
+        with Simulator(scenario, port, mavlink_port, speed) as simulator:
+            say(f"Serving {_described(simulator.outfit)}. To follow it, and check the result:")
+            _say_commands(["live"], simulator.settings, simulator.outfit.scenario)
+            while not stop.wait(0.05) and not (duration_s and simulator.time_s >= duration_s):
+                if simulator.problem:
+                    raise LinkError(simulator.problem)
+
+
+def _record(scenario: Scenario, folder: Path, duration_s: float | None) -> None:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from ..simulator import record
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        step = bar.add_task("Recording", total=1.0)
+        made = record(
+            scenario, folder, duration_s, lambda _, done: bar.update(step, completed=done)
+        )
+    voyage = made.voyage
+    say(f"Recorded {made.duration_s:,.0f} s of {_described(voyage)}. To build and check it:")
+    _say_commands(["process", str(made.bag), str(made.tlog)], voyage.settings(), voyage.scenario)
+
+
+def _described(outfit: Outfit) -> str:
+    vehicle = {"rov": "an ROV"}.get(outfit.kind.name, f"a {outfit.kind.name}")
+    topics = ", ".join(channel.topic for channel in outfit.channels)
+    return f"{vehicle} with {topics} in the scene {outfit.scene.name}"
+
+
+def _say_commands(start: list[str], settings: Mapping[str, str], scenario: Scenario) -> None:
+    flags = [word for name, text in settings.items() for word in (f"--{SPECS[name].flag}", text)]
+    say(shlex.join(["rossurface", *start, *flags, "--out", "surface.tif"]))
+    texts, compare = scenario.as_text(), ["rossurface", "compare", "surface.tif"]
+    for name in ("scene", "home", "water_level_m"):
+        compare += [f"--{SCENARIO_SPECS[name].flag}", texts[name]] if texts[name] else []
+    say(shlex.join([*compare, "--map", "map.png"]))

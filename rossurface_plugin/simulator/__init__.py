@@ -1,8 +1,26 @@
-"""A boat with a multibeam over a known bed, served on loopback as a real one would be.
+"""Vehicles and sensors over known ground, served on loopback or recorded as real ones would be.
 
 It shares no geometry with the rest of the package, so that a wrong sign cannot cancel out.
 """
 
-from .simulator import Simulator
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Simulator"]
+from .rehearsals import REHEARSALS
+from .scenario import SCENARIO_SPECS, Scenario
+
+if TYPE_CHECKING:
+    from .recording import record
+    from .scenes import open_scene
+    from .simulator import Simulator
+
+__all__ = ["REHEARSALS", "SCENARIO_SPECS", "Scenario", "Simulator", "open_scene", "record"]
+
+_HEAVY = {"Simulator": ".simulator", "open_scene": ".scenes", "record": ".recording"}
+
+
+def __getattr__(name: str) -> Any:
+    """The flags and the dock's menu need none of numpy, so the rest is imported on first use."""
+    if name not in _HEAVY:
+        raise AttributeError(name)
+    return getattr(import_module(_HEAVY[name], __name__), name)

@@ -1,10 +1,12 @@
-"""As much of a rosbridge server as a survey needs: the topic list, CBOR, JSON and throttling."""
+"""As much of a rosbridge server as a survey needs: rosapi, CBOR, JSON, throttling and services."""
 
+import base64
 import json
 import math
 import threading
 import time
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -16,39 +18,69 @@ from websockets.sync.server import ServerConnection, serve
 from ..errors import LinkError
 
 _FLOAT32_ARRAY_TAG = 85
+_UNTHROTTLED_QUEUE = 64  # stands in for the buffers between a driver and the socket
+_EMPTY = "std_srvs/srv/Empty"
 
 
-class _Client:
-    """Holds only the newest message, so that a slow client never holds up the boat."""
+def _header(frame_id: str, stamp_s: float, ros1: bool) -> dict[str, Any]:
+    seconds, nanoseconds = divmod(round(stamp_s * 1e6) * 1000, 10**9)
+    if ros1:
+        return {"seq": 0, "stamp": {"secs": seconds, "nsecs": nanoseconds}, "frame_id": frame_id}
+    return {"stamp": {"sec": seconds, "nanosec": nanoseconds}, "frame_id": frame_id}
 
-    def __init__(self, connection: ServerConnection) -> None:
-        self.connection = connection
-        self.subscription: dict[str, Any] = {}
-        self.newest: list[dict[str, Any]] = []
-        self.news = threading.Event()
-        self.gone = False
 
-    def send_until_gone(self) -> None:
+class _Subscription:
+    """It sends on a thread of its own and drops the oldest, so a slow client holds nobody up."""
+
+    def __init__(self, connection: ServerConnection, request: Mapping[str, Any]) -> None:
+        self._connection, self._is_cbor = connection, request.get("compression") == "cbor"
+        throttle_ms, length = request.get("throttle_rate", 0), request.get("queue_length", 0)
+        if not (isinstance(throttle_ms, int) and isinstance(length, int)):
+            raise TypeError  # rosbridge takes not even 100.0
+        self._throttle_s = min(max(throttle_ms, 0) / 1000, 3600)
+        length = min(max(length, 1), 1000) if self._throttle_s else _UNTHROTTLED_QUEUE
+        self._queue: deque[dict[str, Any]] = deque(maxlen=length)
+        self._news, self._ended = threading.Event(), threading.Event()
+        threading.Thread(target=self._send_until_ended, daemon=True).start()
+
+    def offer(self, operation: dict[str, Any]) -> None:
+        self._queue.append(operation)
+        self._news.set()
+
+    def end(self) -> None:
+        self._ended.set()
+        self._news.set()
+
+    def _send_until_ended(self) -> None:
         with suppress(ConnectionClosed):
-            while self.news.wait() and not self.gone:
-                self.news.clear()
-                if self.newest:
-                    self.connection.send(self._encode(self.newest.pop()))
-                    time.sleep(self.subscription.get("throttle_rate", 0) / 1000)
+            while self._news.wait() and not self._ended.is_set():
+                self._news.clear()
+                while self._queue and not self._ended.is_set():
+                    next_s = time.monotonic() + self._throttle_s
+                    self._connection.send(self._encode(self._queue.popleft()))
+                    self._ended.wait(max(next_s - time.monotonic(), 0))
+                if self._ended.is_set():
+                    return
 
     def _encode(self, operation: dict[str, Any]) -> bytes | str:
-        if self.subscription.get("compression") == "cbor":
+        if self._is_cbor:
             return cbor2.dumps(operation, default=_cbor_array)
-        return json.dumps(operation, default=_json_array)
+        message = {name: _json_value(value) for name, value in operation["msg"].items()}
+        return json.dumps(operation | {"msg": message})
 
 
 class RosbridgeServer:
-    def __init__(self, port: int, types: Mapping[str, str], ros1: bool) -> None:
-        self._types = {
-            name: kind.replace("/msg/", "/") if ros1 else kind for name, kind in types.items()
-        }
-        self._stamp_names = ("secs", "nsecs") if ros1 else ("sec", "nanosec")
-        self._clients: list[_Client] = []
+    def __init__(
+        self,
+        port: int,
+        types: Mapping[str, str],
+        services: Mapping[str, Callable[[], None]],
+        ros1: bool,
+    ) -> None:
+        """`services` are of the type std_srvs/Empty."""
+        self._ros1, self._services = ros1, services
+        self._types = {topic: self._spelt(name) for topic, name in types.items()}
+        self._clients: dict[ServerConnection, dict[str, _Subscription]] = {}
         try:
             self._server = serve(self._serve_client, "127.0.0.1", port, compression=None)
         except OSError as error:
@@ -58,51 +90,83 @@ class RosbridgeServer:
         self._thread = threading.Thread(target=self._server.serve_forever, daemon=True)
         self._thread.start()
 
+    @property
+    def subscribed(self) -> set[str]:
+        return {topic for topics in list(self._clients.values()) for topic in list(topics)}
+
     def publish(self, topic: str, frame_id: str, stamp_s: float, fields: dict[str, Any]) -> None:
-        stamp = dict(zip(self._stamp_names, divmod(round(stamp_s * 1e9), 10**9), strict=True))
-        message = {"header": {"stamp": stamp, "frame_id": frame_id}, **fields}
-        for client in list(self._clients):
-            if client.subscription.get("topic") == topic:
-                client.newest[:] = [{"op": "publish", "topic": topic, "msg": message}]
-                client.news.set()
+        message = {"header": _header(frame_id, stamp_s, self._ros1), **fields}
+        for subscriptions in list(self._clients.values()):
+            if subscription := subscriptions.get(topic):
+                subscription.offer({"op": "publish", "topic": topic, "msg": message})
 
     def close(self) -> None:
-        for client in list(self._clients):
-            client.connection.close()
+        for connection in list(self._clients):
+            connection.close()
         self._server.shutdown()
         self._thread.join()
 
-    def _serve_client(self, connection: ServerConnection) -> None:
-        client = _Client(connection)
-        self._clients.append(client)
-        threading.Thread(target=client.send_until_gone, daemon=True).start()
-        with suppress(ConnectionClosed):
-            for text in connection:
-                with suppress(ValueError, TypeError, KeyError):  # as rosbridge does, without a word
-                    self._answer(client, json.loads(text))
-        self._clients.remove(client)
-        client.gone = True
-        client.news.set()
+    def _spelt(self, ros2_type: str) -> str:
+        return "/".join(ros2_type.split("/")[::2]) if self._ros1 else ros2_type
 
-    def _answer(self, client: _Client, request: dict[str, Any]) -> None:
-        if request["op"] == "subscribe" and request.get("throttle_rate", 0) in range(60_000):
-            client.subscription = request
-        elif request["op"] == "unsubscribe":
-            client.subscription = {}
+    def _serve_client(self, connection: ServerConnection) -> None:
+        self._clients[connection] = {}
+        try:
+            with suppress(ConnectionClosed):
+                for text in connection:
+                    # As rosbridge does, without a word.
+                    with suppress(ValueError, TypeError, KeyError, AttributeError):
+                        self._answer(connection, json.loads(text))
+        finally:
+            for subscription in self._clients.pop(connection).values():
+                subscription.end()
+
+    def _answer(self, connection: ServerConnection, request: dict[str, Any]) -> None:
+        subscriptions = self._clients[connection]
+        if request["op"] in ("subscribe", "unsubscribe"):
+            topic = "/" + request["topic"].lstrip("/")
+            if old := subscriptions.pop(topic, None):
+                old.end()
+            spellings = (None, self._types[topic], self._types[topic].replace("/msg/", "/"))
+            if request["op"] == "subscribe" and request.get("type") in spellings:
+                subscriptions[topic] = _Subscription(connection, request)
         elif request["op"] == "call_service":
-            known = request["service"] in ("/rosapi/topics", "rosapi/topics")
-            listed = {"topics": list(self._types), "types": list(self._types.values())}
-            reply = {"op": "service_response", "id": request.get("id"), "result": known}
-            reply |= {
+            name = "/" + request["service"].lstrip("/")
+            values = self._call(name, request.get("args") or {})
+            reply = {
+                "op": "service_response",
+                "id": request.get("id"),
                 "service": request["service"],
-                "values": listed if known else "no such service",
             }
-            client.connection.send(json.dumps(reply))
+            reply["result"] = values is not None
+            reply["values"] = f"Service {name} does not exist" if values is None else values
+            connection.send(json.dumps(reply))
+
+    def _call(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any] | None:
+        match name:
+            case "/rosapi/topics":
+                return {"topics": list(self._types), "types": list(self._types.values())}
+            case "/rosapi/topic_type":
+                return {"type": self._types.get(arguments["topic"], "")}
+            case "/rosapi/services":
+                return {"services": list(self._services)}
+            case "/rosapi/service_type":
+                return {
+                    "type": self._spelt(_EMPTY) if arguments["service"] in self._services else ""
+                }
+        if name not in self._services:
+            return None
+        self._services[name]()
+        return {}
 
 
 def _cbor_array(encoder: cbor2.CBOREncoder, array: np.ndarray) -> None:
     encoder.encode(cbor2.CBORTag(_FLOAT32_ARRAY_TAG, array.tobytes()))
 
 
-def _json_array(array: np.ndarray) -> list[float | None]:
-    return [value if math.isfinite(value) else None for value in array.tolist()]
+def _json_value(value: Any) -> Any:
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    if isinstance(value, np.ndarray):
+        return [_json_value(each) for each in value.tolist()]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,70 +1,154 @@
-"""Runs the boat, its autopilot and its sonar against the wall clock."""
+"""Serves a scenario on loopback, against the wall clock."""
 
-import itertools
+import math
+import queue
 import threading
 import time
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Self
 
-import numpy as np
-
-from . import boat, multibeam
-from .autopilot import TICK_HZ, Autopilot
+from ..errors import RosSurfaceError, SettingError
+from ..survey.mission import Mission
 from .rosbridge import RosbridgeServer
+from .scenario import Scenario
+from .scenes import Scene
+from .sensors import Payload
+from .sitl import Sitl
+from .station import StationLink
+from .vehicle.autopilot import Autopilot
+from .voyage import Outfit, Voyage
+
+FASTEST = 50
+
+
+class _OwnVehicle:
+    def __init__(self, scenario: Scenario, station: StationLink, speed: float) -> None:
+        self.outfit = Voyage(scenario, endless=True)
+        self.is_under_way = bool(self.outfit.mission.items)
+        self.missions: queue.SimpleQueue[Mission] = queue.SimpleQueue()
+        self._autopilot, self._station, self._speed = Autopilot(self.outfit, speed), station, speed
+        for channel in self.outfit.channels:  # compiles the kernels, before the clock runs
+            channel.measure(0)
+        self._epoch_s = self._start_s = math.nan
+
+    def advance(self, until_s: float) -> float:
+        """Wait until then, or until the autopilot has work, and say what time it is."""
+        if math.isnan(self._start_s):
+            self._epoch_s, self._start_s = time.time(), time.perf_counter()
+        now_s = min(until_s, self._autopilot.next_s)
+        time.sleep(max(self._start_s + now_s / self._speed - time.perf_counter(), 0))
+        mission = self.outfit.mission
+        for packet in self._station.received():
+            self._autopilot.hear(packet)
+        while not self.missions.empty():
+            self._autopilot.missions.replace(self.missions.get())
+        # Before the upload's last answer goes out, so that whoever hears it finds this true.
+        if self.is_under_way or self.outfit.mission is not mission:
+            self.is_under_way = self.outfit.track.end_s(now_s) > now_s
+        for packet in self._autopilot.step(now_s):
+            self._station.send(packet)
+        return now_s
+
+    def time_of_day(self, time_s: float) -> float:
+        return self._epoch_s + time_s / self._speed
 
 
 class Simulator:
-    """It serves inside a `with` block."""
+    """It serves inside a `with` block. A port of 0 stands for any that is free."""
 
     def __init__(
         self,
+        scenario: Scenario | None = None,
         port: int = 9090,
         mavlink_port: int = 14445,
         speed: float = 1,
-        ros1: bool = False,
-        seed: int = 0,
     ) -> None:
-        self._port, self._mavlink_port, self._speed, self._ros1 = port, mavlink_port, speed, ros1
-        self._random = np.random.default_rng(seed)
+        if not 0.1 <= speed <= FASTEST:
+            raise SettingError(f"The speed (--speed) must be from 0.1 to {FASTEST}.")
+        self.sensors_running = True  # /start_motor and /stop_motor set this, and so may a script
+        self.time_s = 0.0  # the vehicle's, since the start
+        self.problem = ""  # why it has stopped by itself
+        self._asked, self._ports, self._speed = scenario or Scenario(), (port, mavlink_port), speed
+        self._silence_s = (0.0, 0.0)
         self._closing = threading.Event()
 
     @property
+    def outfit(self) -> Outfit:
+        return self._vehicle.outfit
+
+    @property
+    def scene(self) -> Scene:
+        return self.outfit.scene
+
+    @property
     def settings(self) -> dict[str, str]:
-        """What a survey of this boat should be set to, by the settings' names."""
-        return {
-            "ros_url": self._rosbridge.url,
-            "mavlink": f"udpin:127.0.0.1:{self._mavlink_port}",
-            "topic": multibeam.TOPIC,
-            "profile": "sea-bed",
-            "lever_frd": ",".join(f"{metres:g}" for metres in multibeam.LEVER_FRD),
-            "time": "stamp",
-            "vertical": "water",
-            "waterline_m": f"{boat.WATERLINE_M:g}",
-            "cell_m": "0.5",
-            "max_rate_hz": "off",
-        }
+        """What a survey of this vehicle should be set to, by the settings' names."""
+        links = {"ros_url": self._rosbridge.url, "mavlink": self._station.address}
+        return links | self.outfit.settings(self._speed)
+
+    @property
+    def is_under_way(self) -> bool:
+        """Whether our own vehicle has yet to finish its mission."""
+        vehicle = self._vehicle
+        return isinstance(vehicle, _OwnVehicle) and (
+            not vehicle.missions.empty() or vehicle.is_under_way
+        )
+
+    def run_mission(self, mission: Mission) -> None:
+        """As if it had been uploaded."""
+        if not isinstance(self._vehicle, _OwnVehicle):
+            raise SettingError("A SITL takes its missions over MAVLink: upload it.")
+        self._vehicle.is_under_way = True
+        self._vehicle.missions.put(mission)
+
+    def silence(self, for_s: float, after_s: float = 0) -> None:
+        """Publish nothing for a stretch, in the vehicle's seconds from now."""
+        self._silence_s = self.time_s + after_s, self.time_s + after_s + for_s
 
     def __enter__(self) -> Self:
-        types = {multibeam.TOPIC: "sensor_msgs/msg/LaserScan"}
-        multibeam.ping(0.0, np.random.default_rng())  # compiles the ray caster
-        self._rosbridge = RosbridgeServer(self._port, types, self._ros1)
-        self._autopilot = Autopilot(self._mavlink_port)
-        self._thread = threading.Thread(target=self._run, name="rossurface-simulator", daemon=True)
-        self._thread.start()
+        with ExitStack() as opened:
+            self._station = StationLink(self._ports[1])
+            opened.callback(self._station.close)
+            self._vehicle: _OwnVehicle | Sitl
+            if self._asked.sitl:
+                self._vehicle = Sitl(self._asked, self._station)
+                opened.callback(self._vehicle.close)
+            else:
+                self._vehicle = _OwnVehicle(self._asked, self._station, self._speed)
+            types = {channel.topic: channel.type for channel in self.outfit.channels}
+            services = {"/start_motor": self._switch(True), "/stop_motor": self._switch(False)}
+            self._rosbridge = RosbridgeServer(self._ports[0], types, services, self._asked.ros1)
+            opened.callback(self._rosbridge.close)
+            thread = threading.Thread(target=self._run, name="rossurface-simulator", daemon=True)
+            thread.start()
+            opened.callback(thread.join)
+            self._opened = opened.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._closing.set()
-        self._thread.join()
-        self._autopilot.close()
-        self._rosbridge.close()
+        self._opened.close()
+
+    def _switch(self, running: bool) -> Callable[[], None]:
+        return lambda: setattr(self, "sensors_running", running)
 
     def _run(self) -> None:
-        epoch_s, start_s = time.time(), time.perf_counter()
-        for tick in itertools.count():
-            due_s = tick / TICK_HZ / self._speed
-            if self._closing.wait(max(start_s + due_s - time.perf_counter(), 0)):
-                return
-            self._autopilot.step(tick)
-            if tick % (TICK_HZ // multibeam.RATE_HZ) == 0:
-                ping = multibeam.ping(tick / TICK_HZ, self._random)
-                self._rosbridge.publish(multibeam.TOPIC, "sonar", epoch_s + due_s, ping)
+        vehicle, payload = self._vehicle, Payload(self.outfit.channels)
+        try:
+            while not self._closing.is_set():
+                now_s = vehicle.advance(payload.next_s)
+                self.time_s = max(now_s, 0.0)
+                is_silent = self._silence_s[0] <= now_s < self._silence_s[1]
+                wanted = (
+                    self._rosbridge.subscribed if self.sensors_running and not is_silent else ()
+                )
+                for reading in payload.step(now_s, wanted):
+                    channel, stamp_s = reading.channel, vehicle.time_of_day(reading.stamp_s)
+                    fields = reading.measurement.fields
+                    self._rosbridge.publish(channel.topic, channel.sensor.frame_id, stamp_s, fields)
+        except RosSurfaceError as error:
+            self.problem = str(error)
+        except Exception as error:
+            self.problem = f"The simulator failed ({error!r})."
+            raise

@@ -1,0 +1,124 @@
+"""Writes a scenario as a bag and a telemetry log, as fast as it can."""
+
+import math
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rosbags import rosbag1, rosbag2
+from rosbags.typesys import Stores, get_typestore
+
+from ..errors import ExportError, SettingError
+from .scenario import Scenario
+from .sensors import Channel, Payload, Reading
+from .vehicle.autopilot import Autopilot
+from .voyage import Voyage
+
+EPOCH_S = 1_748_768_400  # a June morning: a fixed one, so that a seed gives the same files
+LONGEST_S = 24 * 3600
+# As if a ground station had asked for them.
+_STREAMS_HZ = {"ATTITUDE": 20, "GLOBAL_POSITION_INT": 10, "LOCAL_POSITION_NED": 10}
+_SLOW_STREAMS = ("GPS_RAW_INT", "EKF_STATUS_REPORT", "SYS_STATUS", "MISSION_CURRENT")
+
+
+@dataclass(frozen=True)
+class Recording:
+    bag: Path
+    tlog: Path
+    duration_s: float
+    voyage: Voyage
+
+
+def record(
+    scenario: Scenario,
+    folder: Path | str,
+    duration_s: float | None = None,
+    watch: Callable[[Reading, float], None] | None = None,
+) -> Recording:
+    """Into a new or empty folder, until the mission ends or for a duration.
+
+    `watch` sees each reading with its truth, and the share of the whole that is done.
+    """
+    if scenario.sitl:
+        raise SettingError("A SITL runs live: leave out --record or --sitl.")
+    folder, voyage = Path(folder), Voyage(scenario, endless=duration_s is not None)
+    if duration_s is None:
+        duration_s = voyage.track.end_s(LONGEST_S) if voyage.mission.items else math.inf
+    if not 0 < duration_s <= LONGEST_S:
+        raise SettingError("There is no mission that ends within a day: give a shorter --duration.")
+    bag, tlog = "survey.bag" if scenario.ros1 else "survey", "survey.tlog"
+    try:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise ExportError(f"{folder} is in use: name a new or empty folder.")
+        folder.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".rossurface-", dir=folder) as scratch:
+            _write_tlog(voyage, Path(scratch, tlog), duration_s)
+            with _bag(Path(scratch, bag), voyage.channels, scenario.ros1) as write:
+                for arrival_s, reading in _readings(voyage, duration_s):
+                    write(reading, arrival_s)
+                    if watch:
+                        watch(reading, arrival_s / duration_s)
+            for name in (bag, tlog):
+                Path(scratch, name).rename(folder / name)
+    except OSError as error:
+        raise ExportError(f"Cannot write {folder}: {error.strerror or error}.") from None
+    return Recording(folder / bag, folder / tlog, duration_s, voyage)
+
+
+def _readings(voyage: Voyage, duration_s: float) -> Iterator[tuple[float, Reading]]:
+    payload, topics = Payload(voyage.channels), {channel.topic for channel in voyage.channels}
+    while (now_s := payload.next_s) <= duration_s:
+        for reading in payload.step(now_s, topics):
+            yield now_s, reading
+
+
+def _write_tlog(voyage: Voyage, path: Path, duration_s: float) -> None:
+    autopilot = Autopilot(voyage)
+    for name, rate_hz in (dict.fromkeys(_SLOW_STREAMS, 1) | _STREAMS_HZ).items():
+        autopilot.stream(name, rate_hz)
+    for name in ("HOME_POSITION", "GPS_GLOBAL_ORIGIN"):
+        autopilot.stream(name, 0.1)
+    # The last points need the pose that follows them.
+    end_s = duration_s + 0.5 + voyage.scenario.delay_ms / 1000
+    with path.open("wb") as log:
+        while (now_s := autopilot.next_s) <= end_s:
+            for packet in autopilot.step(now_s):
+                log.write((_nanoseconds(now_s) // 1000).to_bytes(8, "big") + packet)
+
+
+@contextmanager
+def _bag(
+    path: Path, channels: list[Channel], ros1: bool
+) -> Iterator[Callable[[Reading, float], None]]:
+    store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
+    types: Any = store.types
+    serialise = store.serialize_ros1 if ros1 else store.serialize_cdr
+    writer: Any = (
+        rosbag1.Writer(path)
+        if ros1
+        else rosbag2.Writer(path, version=8, storage_plugin=rosbag2.StoragePlugin.MCAP)
+    )
+
+    def write(reading: Reading, arrival_s: float) -> None:
+        channel, fields = reading.channel, dict(reading.measurement.fields)
+        stamp = types["builtin_interfaces/msg/Time"](*divmod(_nanoseconds(reading.stamp_s), 10**9))
+        header = types["std_msgs/msg/Header"](*[0] * ros1, stamp, channel.sensor.frame_id)
+        if "data" in fields:
+            fields["data"] = np.frombuffer(fields["data"], np.uint8)
+            fields["fields"] = [types["sensor_msgs/msg/PointField"](**f) for f in fields["fields"]]
+        data = serialise(types[channel.type](header=header, **fields), channel.type)
+        writer.write(connections[channel], _nanoseconds(arrival_s), data)
+
+    with writer:
+        connections = {
+            each: writer.add_connection(each.topic, each.type, typestore=store) for each in channels
+        }
+        yield write
+
+
+def _nanoseconds(time_s: float) -> int:
+    return EPOCH_S * 10**9 + round(time_s * 1e9)

@@ -1,0 +1,194 @@
+"""What is simulated: each choice, declared once for the command's flags and for scripts."""
+
+from dataclasses import dataclass
+
+from ..errors import SettingError
+from ..events import Place, Triple
+from ..settings.addresses import mavlink_address
+from ..settings.kinds import Choice, File, Number, Numbers, Switch, Text
+from ..settings.spec import Declared, setting, specs_of
+
+TOPICS = {
+    "lidar": "/livox/lidar",
+    "slam": "/cloud_registered",
+    "scan": "/scan",
+    "multibeam": "/sonar/multibeam",
+    "echo-sounder": "/ping1d/range",
+    "profiler": "/sonar/profiler",
+    "imaging": "/sonar/imaging",
+    "sector": "/sonar/sector",
+}
+
+
+def sensor_names(text: str) -> list[str]:
+    """From a list with commas, of names or topics. `all` stands for those not yet named."""
+    by_topic = {topic: name for name, topic in TOPICS.items()}
+    words = [by_topic.get(word.strip(), word.strip()) for word in text.lower().split(",")]
+    if not set(words) <= {*TOPICS, "all"}:
+        raise ValueError(f"must be one or more of {', '.join(TOPICS)} and all")
+    names = [name for word in words for name in (TOPICS if word == "all" else [word])]
+    return list(dict.fromkeys(names))
+
+
+def _angles(limit_deg: float) -> Numbers:
+    return Numbers(dict.fromkeys(("roll", "pitch", "yaw"), Number(-limit_deg, limit_deg)))
+
+
+_MOUNT, _DOWN = _angles(360), (0.0, -90.0, 0.0)
+_METRES = Number(-100_000, 100_000)
+_HEIGHT = Number(-11_000, 9000)
+_SONAR_RANGE = Number(2, 200)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario(Declared):
+    """With a seed, it settles a whole survey."""
+
+    # fmt: off
+    scene: str = setting(
+        "seabed", "scene", "Scene", "Scene", Text("garda"),
+        "terrain, seabed, cave, garda, garda-complex, or the path of an elevation raster.")
+    home: Triple | None = setting(
+        None, "home", "Home", "Scene",
+        Numbers({"latitude": Number(-89, 89), "longitude": Number(-180, 180), "altitude": _HEIGHT},
+                required=2),
+        "Moves a built-in scene to this place. On a raster, it is where the vehicle starts.",
+        unset="the scene's")
+    water_level_m: float | None = setting(
+        None, "water-level", "Water level", "Scene", _HEIGHT,
+        "The water's height over a raster. Where home is lower, the raster is a bed.", "m",
+        unset="the raster's, or 0")
+    seed: int = setting(
+        0, "seed", "Seed", "Scene", Number(0, 2**32 - 1, whole=True),
+        "For the waves, the noise and the radio.")
+
+    vehicle: str | None = setting(
+        None, "vehicle", "Vehicle", "Vehicle",
+        Choice({"copter": "Copter", "boat": "Boat", "rov": "ROV"}),
+        "What carries the sensors.", unset="the scene's")
+    mission: str = setting(
+        "lanes", "mission", "Mission", "Vehicle", File("survey.waypoints"),
+        "A .waypoints or .plan file; lanes or double-grid over the area; or none, to wait for an "
+        "upload.")
+    area: tuple[float, ...] | None = setting(
+        None, "area", "Area", "Vehicle",
+        Numbers(dict.fromkeys(("west", "south", "east", "north"), _METRES)),
+        "What the lanes cover, from the scene's zero.", "m", unset="the scene's")
+    spacing_m: float | None = setting(
+        None, "spacing", "Lane spacing", "Vehicle", Number(0.5, 1000),
+        "The distance between the lanes.", "m", unset="70 % of the swath")
+    cruise_m_s: float | None = setting(
+        None, "cruise", "Cruising speed", "Vehicle", Number(0.05, 20),
+        "Until the mission sets another.", "m/s", unset="copter 8, boat 2, ROV 0.5")
+    pose: tuple[float, ...] | None = setting(
+        None, "pose", "Pose", "Vehicle",
+        Numbers({"east": _METRES, "north": _METRES, "up": _HEIGHT, "yaw": Number(-360, 360)}),
+        "Starts here, from the scene's zero, and keeps station in place of running lanes.",
+        "m, °", unset="home")
+    waves_m: float = setting(
+        0.2, "waves", "Waves", "Vehicle", Number(0, 2),
+        "The significant wave height, which makes a boat roll, pitch and heave.", "m")
+    sitl: str | None = setting(
+        None, "sitl", "SITL", "Vehicle", Text("tcp:127.0.0.1:5762", mavlink_address),
+        "Takes the pose from an ArduPilot SITL at this address, and passes its telemetry on.",
+        unset="our own vehicle")
+
+    delay_ms: float = setting(
+        0.0, "delay", "Radio delay", "Faults", Number(0, 2000),
+        "The least time that telemetry takes to arrive.", "ms")
+    jitter_ms: float = setting(
+        0.0, "jitter", "Radio jitter", "Faults", Number(0, 2000),
+        "The mean of a random further delay.", "ms")
+    loss_percent: float = setting(
+        0.0, "loss", "Radio loss", "Faults", Number(0, 90),
+        "The share of packets that is lost, each way.", "%")
+    baro_offset_m: float = setting(
+        0.0, "baro-offset", "Barometer offset", "Faults", Number(-100, 100),
+        "How much too high the altitude reads once home is set.", "m")
+    baro_drift_m_h: float = setting(
+        0.0, "baro-drift", "Barometer drift", "Faults", Number(-1000, 1000),
+        "How fast that error grows.", "m/h")
+    misalignment_deg: Triple = setting(
+        (0.0, 0.0, 0.0), "misalignment", "Misalignment", "Faults", _angles(45),
+        "Turns the sensors about the vehicle's axes, off the mounts that are printed.", "°")
+    no_gps: bool = setting(
+        False, "no-gps", "No GPS", "Faults", Switch(),
+        "The vehicle has no fix, and knows only its local position.")
+    clean: bool = setting(
+        False, "clean", "Clean", "Faults", Switch(),
+        "No range noise or bins, aeration, fish or dropouts. Beams keep their width.")
+
+    sensor: str | None = setting(
+        None, "sensor", "Sensor", "Sensors", Text("sector", sensor_names),
+        f"One or more of {', '.join(TOPICS)} and all, with commas. The lanes and the printed "
+        "settings suit the first.", unset="the vehicle's")
+    ros1: bool = setting(
+        False, "ros1", "ROS 1", "Sensors", Switch(),
+        "Names types and stamps as ROS 1 does, and records a .bag.")
+    lever_frd: Triple | None = setting(
+        None, "lever", "Lever arm", "Sensors",
+        Numbers(dict.fromkeys(("forward", "right", "down"), Number(-20, 20))),
+        "Where the sensors are, from the autopilot.", "m", unset="the vehicle's")
+    lidar_mount_deg: Triple = setting(
+        (180.0, 0.0, 0.0), "lidar-mount", "Lidar mount", "Sensors", _MOUNT,
+        "For lidar and slam.", "°")
+    down_mount_deg: Triple = setting(
+        _DOWN, "down-mount", "Down mount", "Sensors", _MOUNT,
+        "For scan, multibeam, echo-sounder and imaging.", "°")
+    profiler_mount_deg: Triple = setting(
+        (0.0, 0.0, 0.0), "profiler-mount", "Profiler mount", "Sensors", _MOUNT,
+        "For profiler.", "°")
+    sector_mount_deg: Triple = setting(
+        _DOWN, "sector-mount", "Sector mount", "Sensors", _MOUNT, "For sector.", "°")
+    lidar_points: int = setting(
+        5000, "lidar-points", "Lidar points", "Sensors", Number(10, 200_000, whole=True),
+        "The rays in each of the lidar's ten messages a second.")
+
+    sonar_aperture_deg: float = setting(
+        90.0, "sonar-aperture", "Sonar aperture", "Imaging sonar", Number(5, 170),
+        "The imaging sonar's swath, across the track.", "°")
+    sonar_fan_deg: float = setting(
+        10.0, "sonar-fan", "Sonar fan", "Imaging sonar", Number(0, 40),
+        "Its beams' width along the track. With 0 they are pencils.", "°")
+    sonar_beams: int = setting(
+        256, "sonar-beams", "Sonar beams", "Imaging sonar", Number(2, 2048, whole=True),
+        "Its number of beams.")
+    sonar_range_m: float = setting(
+        90.0, "sonar-range", "Sonar range", "Imaging sonar", _SONAR_RANGE, "Its range.", "m")
+    sonar_rate_hz: float = setting(
+        8.0, "sonar-rate", "Sonar rate", "Imaging sonar", Number(0.1, 50), "Its ping rate.", "Hz")
+
+    sector_aperture_deg: float = setting(
+        120.0, "sector-aperture", "Sector aperture", "Sector sonar", Number(10, 360),
+        "What the sector sonar's head sweeps, back and forth.", "°")
+    sector_step_deg: float = setting(
+        1.8, "sector-step", "Sector step", "Sector sonar", Number(0.1, 10),
+        "The head's turn from one ping to the next.", "°")
+    sector_range_m: float = setting(
+        40.0, "sector-range", "Sector range", "Sector sonar", _SONAR_RANGE,
+        "Its range, which also sets its ping rate.", "m")
+    sector_beam_deg: float = setting(
+        2.0, "sector-beam", "Sector beam", "Sector sonar", Number(0, 40),
+        "Its beam's width in the plane of the sweep.", "°")
+    sector_fan_deg: float = setting(
+        2.0, "sector-fan", "Sector fan", "Sector sonar", Number(0, 40),
+        "Its beam's width across that plane: 25 for a Ping360.", "°")
+    sector_batch_s: float = setting(
+        1.0, "sector-batch", "Sector batch", "Sector sonar", Number(0.01, 10),
+        "How much of a sweep goes into one message.", "s")
+    sector_untimed: bool = setting(
+        False, "sector-untimed", "Sector untimed", "Sector sonar", Switch(),
+        "Leaves time_increment at 0, as a careless driver does.")
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.area and not (self.area[0] < self.area[2] and self.area[1] < self.area[3]):
+            raise SettingError("Area (--area) must end east and north of where it starts.")
+
+    @property
+    def home_place(self) -> Place | None:
+        return Place(*self.home) if self.home else None
+
+
+SCENARIO_SPECS = specs_of(Scenario)

@@ -1,0 +1,34 @@
+"""Ground that is known exactly."""
+
+from pathlib import Path
+
+from ...errors import InputError
+from ...events import Place
+from .cave import cave
+from .garda import garda, garda_complex
+from .raster import raster_scene
+from .scene import Box, Feature, Scene
+from .seabed import seabed
+from .terrain import terrain
+
+__all__ = ["SCENES", "Box", "Feature", "Scene", "open_scene"]
+
+SCENES = {
+    "terrain": terrain,
+    "seabed": seabed,
+    "cave": cave,
+    "garda": garda,
+    "garda-complex": garda_complex,
+}
+
+
+def open_scene(name: str, home: Place | None = None, water_level_m: float | None = None) -> Scene:
+    """One of SCENES, moved to `home` if that is given; or a raster, which stays where it is."""
+    if build := SCENES.get(name.lower()):
+        return build().moved_to(home) if home else build()
+    if not Path(name).is_file():
+        raise InputError(
+            f"There is no scene or file {name[:200]!r}: choose {', '.join(SCENES)}, "
+            "or an elevation raster."
+        )
+    return raster_scene(Path(name), home, water_level_m)

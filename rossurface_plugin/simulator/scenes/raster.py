@@ -1,0 +1,149 @@
+"""Any elevation raster as a scene: its first band, or the one described as `elevation`."""
+
+import math
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio
+from numpy.typing import NDArray
+from pyproj import CRS, Transformer
+from pyproj.exceptions import ProjError
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from scipy import ndimage
+
+from ...errors import InputError
+from ...events import Place
+from ...kernel import Floats
+from ..site import Site
+from .ground import Ground
+from .scene import Land, Scene
+
+MOST_PIXELS = 200_000_000
+_SURVEY_M = 200.0
+_FEET_M = {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 1200 / 3937}
+
+
+class Raster:
+    """Heights in metres, up."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", NotGeoreferencedWarning)
+                with rasterio.open(path) as dataset:
+                    self._read(dataset)
+        except (RasterioError, ProjError) as error:
+            raise InputError(f"Cannot read {path} as a raster ({str(error)[:160]}).") from None
+        if np.isnan(self.heights).all():
+            raise InputError(f"{path} holds no heights.")
+
+    def _read(self, dataset: rasterio.DatasetReader) -> None:
+        if not dataset.count or not dataset.crs or dataset.transform.is_identity:
+            raise InputError(f"{self.path} is not on the map: give it a CRS and a position.")
+        if dataset.width * dataset.height > MOST_PIXELS:
+            raise InputError(f"{self.path} has over {MOST_PIXELS:,} pixels: cut out a part.")
+        names = [str(name).lower() for name in dataset.descriptions]
+        band = names.index("elevation") if "elevation" in names else 0
+        if "elevation" not in names and dataset.count > 2 and dataset.dtypes[0] == "uint8":
+            raise InputError(f"{self.path} is a picture: give a raster of heights.")
+        heights = dataset.read(band + 1, masked=True, out_dtype="float32").filled(np.nan)
+        heights[~np.isfinite(heights)] = np.nan
+        unit_m = _FEET_M.get(str(dataset.units[band]).lower(), 1.0)
+        self.heights = (heights * dataset.scales[band] + dataset.offsets[band]) * unit_m
+        self.crs, self.transform = CRS(dataset.crs.to_wkt()).to_2d(), dataset.transform
+        self._to_degrees = Transformer.from_crs(self.crs, "EPSG:4326", always_xy=True)
+        self.tags: dict[str, str] = dataset.tags()
+        self.highest = self.heights
+        if "highest" in names:
+            self.highest = dataset.read(names.index("highest") + 1, masked=True).filled(np.nan)
+        self.is_measured = ~np.isnan(self.heights)
+        if "count" in names:
+            self.is_measured &= dataset.read(names.index("count") + 1, masked=True).filled(0) > 0
+
+    @property
+    def water_level_m(self) -> float | None:
+        """As one of our own surfaces notes it."""
+        try:
+            level_m = float(self.tags["WATER_LEVEL_M"])
+        except (KeyError, ValueError):
+            return None
+        return level_m if math.isfinite(level_m) else None
+
+    def place(self, row: float, column: float) -> Place:
+        longitude, latitude = self._to_degrees.transform(
+            *self.transform * (column + 0.5, row + 0.5)
+        )
+        if not (math.isfinite(longitude) and abs(latitude) <= 90):
+            raise InputError(f"{self.path} does not lie on the Earth: check its CRS.")
+        return Place(float(latitude), float(longitude), 0.0)
+
+    @property
+    def pixel_m(self) -> float:
+        row, column = (side / 2 for side in self.heights.shape)
+        return math.hypot(*Site(self.place(row, column)).local(self.place(row - 1, column)))
+
+    def centres(self, rows: Floats, columns: Floats) -> tuple[Floats, Floats]:
+        x, y = self.transform * (columns + 0.5, rows + 0.5)
+        return x, y
+
+    def sample(self, x: Floats, y: Floats, values: NDArray[Any] | None = None) -> Floats:
+        """The heights, or other values a pixel, bilinear between the centres that have one.
+
+        NaN in a pixel that has none.
+        """
+        values = self.heights if values is None else values
+        with np.errstate(invalid="ignore"):
+            edges = np.nan_to_num((~self.transform * (x, y))[::-1], nan=-9, posinf=-9, neginf=-9)
+        corner, beyond = np.divmod(edges - 0.5, 1)
+        total, weights = np.zeros(len(x)), np.zeros(len(x))
+        for step in np.array([[0, 0], [0, 1], [1, 0], [1, 1]])[..., None]:
+            near = _pick(values, corner + step)
+            weight = np.where(step, beyond, 1 - beyond).prod(axis=0) * ~np.isnan(near)
+            total, weights = total + weight * np.nan_to_num(near), weights + weight
+        return total / np.where(np.isnan(_pick(values, np.floor(edges))), np.nan, weights)
+
+
+def _pick(values: NDArray[Any], pixels: Floats) -> Floats:
+    inside = np.clip(pixels, 0, np.array(values.shape)[:, None] - 1)
+    return np.where((inside == pixels).all(axis=0), values[tuple(inside.astype(int))], np.nan)
+
+
+def raster_scene(path: Path, home: Place | None, water_level_m: float | None) -> Scene:
+    """Home is in the middle of the data unless given. Below the water there, it is a bed."""
+    raster = Raster(path)
+    home = home or raster.place(*_middle(raster))
+    to_raster = Transformer.from_crs(Site(home).crs, raster.crs, always_xy=True)
+    ground_m = float(raster.sample(*to_raster.transform(np.zeros(1), np.zeros(1)))[0])
+    if math.isnan(ground_m):
+        raise InputError(
+            f"{path} has no height at {home.latitude:.6f}, {home.longitude:.6f}: "
+            "give a home on it with --home."
+        )
+    level_m = next(m for m in (water_level_m, raster.water_level_m, 0.0) if m is not None)
+    zero_m = max(level_m, ground_m)
+
+    height, width = raster.heights.shape
+    x, y = raster.transform * np.array([[0, width, width, 0], [0, 0, height, height]])
+    east, north = to_raster.transform(x, y, direction="INVERSE")
+    ground = Ground(
+        lambda east, north: raster.sample(*to_raster.transform(east, north)) - zero_m,
+        step_m=0.5 if raster.pixel_m >= 1 else 0.25,
+    )
+    bounds = min(east), min(north), max(east), max(north)
+    survey = 0.0, 0.0, min(_SURVEY_M, bounds[2]), min(_SURVEY_M, bounds[3])
+    site = Site(Place(home.latitude, home.longitude, zero_m))
+    vehicle = "boat" if ground_m < level_m else "copter"
+    return Scene(path.name, site, Land(ground), bounds, survey, vehicle)
+
+
+def _middle(raster: Raster) -> Floats:
+    """The row and the column that lie farthest inside the data."""
+    stride = 1 + max(raster.heights.shape) // 500
+    inside = ndimage.distance_transform_edt(
+        np.pad(~np.isnan(raster.heights[::stride, ::stride]), 1)
+    )
+    deepest = np.argwhere(inside == inside.max())
+    return (deepest[len(deepest) // 2] - 1.0) * stride

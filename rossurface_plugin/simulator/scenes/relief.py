@@ -1,0 +1,42 @@
+"""Forms that invented ground is made of."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...kernel import Floats
+
+
+def bump(east: Floats, north: Floats | float, radius_m: float) -> Floats:
+    """1 at the zero, and a third of that a radius away."""
+    return np.exp(-np.minimum((east * east + north * north) / radius_m**2, 50))
+
+
+def rise(distance: ArrayLike, width_m: float) -> Floats:
+    """From 0 to 1 over a width about the zero, and level beyond it."""
+    share = np.clip(np.asarray(distance) / width_m + 0.5, 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+class Roughness:
+    """Waves that run every way, each as steep as the next, from the shortest to the longest."""
+
+    def __init__(self, seed: int, shortest_m: float, longest_m: float, waves: int) -> None:
+        # The golden angle and not a random generator, whose numbers may change with numpy.
+        turns = (np.arange(waves) + seed * waves) * 2.399963
+        numbers = 2 * np.pi / np.geomspace(shortest_m, longest_m, waves)
+        heights = np.sqrt(2 / waves) / numbers
+        self._waves = np.column_stack(
+            [numbers * np.sin(turns), numbers * np.cos(turns), turns**2, heights]
+        ).tolist()
+
+    def __call__(self, east: Floats, north: Floats) -> Floats:
+        """Its slope is 1 in the root mean square."""
+        total = np.zeros(len(east))
+        for eastward, northward, phase, height in self._waves:
+            total += height * np.sin(eastward * east + northward * north + phase)
+        return total
+
+
+def scatter(count: int, seed: int) -> Floats:
+    """Rows of four numbers from 0 to 1 that look random, and are the same everywhere."""
+    return np.modf(np.outer((np.arange(count) + 17 * seed + 1) ** 2, np.sqrt([2, 3, 5, 7])))[0]

@@ -1,0 +1,63 @@
+"""The eight sensors, and when each of their messages is due."""
+
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..scenario import TOPICS
+from .lidars import Lidar, Scanner, SlamMap
+from .rig import Echo, Measurement, Rig, Sensor
+from .sonars import EchoSounder, ImagingSonar, Multibeam, Profiler, SectorSonar
+
+__all__ = ["Channel", "Echo", "Measurement", "Payload", "Reading", "Rig"]
+
+_SENSORS: dict[str, Callable[[Rig], Sensor]] = {
+    "lidar": Lidar,
+    "slam": SlamMap,
+    "scan": Scanner,
+    "multibeam": Multibeam,
+    "echo-sounder": EchoSounder,
+    "profiler": Profiler,
+    "imaging": ImagingSonar,
+    "sector": SectorSonar,
+}
+
+
+class Channel:
+    """A sensor on its topic."""
+
+    def __init__(self, name: str, rig: Rig) -> None:
+        self.name, self.topic, self.sensor = name, TOPICS[name], _SENSORS[name](rig)
+        self.type = f"sensor_msgs/msg/{self.sensor.type}"
+        self._seed = rig.scenario.seed, 3, list(TOPICS).index(name)
+
+    def measure(self, index: int) -> Measurement:
+        return self.sensor.measure(index, np.random.default_rng([*self._seed, index]))
+
+
+@dataclass(frozen=True)
+class Reading:
+    channel: Channel
+    stamp_s: float
+    measurement: Measurement
+
+
+class Payload:
+    def __init__(self, channels: list[Channel]) -> None:
+        self._indices = dict.fromkeys(channels, 0)
+        self._spans_s = {each: each.sensor.span_s(0) for each in channels}
+
+    @property
+    def next_s(self) -> float:
+        return min(last_s for _, last_s in self._spans_s.values())
+
+    def step(self, now_s: float, wanted: Container[str]) -> Iterator[Reading]:
+        """The messages that are complete by now. No work goes into a topic that is not wanted."""
+        for channel in self._indices:
+            while (span_s := self._spans_s[channel])[1] <= now_s:
+                index = self._indices[channel]
+                self._indices[channel] += 1
+                self._spans_s[channel] = channel.sensor.span_s(index + 1)
+                if channel.topic in wanted:
+                    yield Reading(channel, span_s[0], channel.measure(index))

@@ -1,0 +1,103 @@
+"""What every sensor has in common: a mount on a moving vehicle, and rays into the scene."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...events import Triple
+from ...kernel import Bytes, Floats
+from ..scenario import Scenario
+from ..scenes import Scene
+from ..vehicle.track import Mover
+
+_FLU_TO_FRD = np.array([1.0, -1.0, -1.0])
+
+
+class Echo(IntEnum):
+    """What a beam's return truly was."""
+
+    GROUND = 0
+    NOTHING = 1
+    BUBBLE = 2
+    FISH = 3
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One message, and the truth about each of its beams."""
+
+    fields: dict[str, Any]  # all but the header
+    echoes: Bytes
+    targets: Floats  # where the beam's axis meets the scene; not finite where it does not
+    returns: Floats  # where the reported range puts it
+
+
+class Sensor(Protocol):
+    """It keeps no state: a message depends on its number, and not on who has been listening."""
+
+    type: str
+    frame_id: str
+    mount_deg: Triple
+    swath_deg: float
+
+    def span_s(self, index: int) -> tuple[float, float]:
+        """When a message's first and last beams are measured."""
+
+    def measure(self, index: int, random: np.random.Generator) -> Measurement: ...
+
+
+@dataclass(frozen=True)
+class Rig:
+    scenario: Scenario
+    scene: Scene
+    mover: Mover
+    lever_frd: Triple
+    origin: Triple  # of the vehicle's own local frame
+    is_afloat: bool
+
+    def rays(self, mount_deg: Triple, times_s: Floats, beams_flu: Floats) -> tuple[Floats, Floats]:
+        """Origins and directions in the scene. There is one time, or one for each beam.
+
+        Beams may come in bundles, as (rays, beams, 3).
+        """
+        poses = self.mover.poses(times_s)
+        askew = np.radians(self.scenario.misalignment_deg)
+        to_body = rotated(askew, rotated(np.radians(mount_deg), np.diag(_FLU_TO_FRD)))
+        origins = poses[:, :3] + _ned_to_enu(rotated(poses[:, 3:], self.lever_frd))
+        return origins, _ned_to_enu(rotated(poses[:, 3:], beams_flu @ to_body))
+
+    def cast(self, origins: Floats, directions: Floats, reach_m: float) -> Floats:
+        starts = np.broadcast_to(origins, directions.shape).reshape(-1, 3)
+        ranges = self.scene.cast(starts, directions.reshape(-1, 3), reach_m)
+        return ranges.reshape(directions.shape[:-1])
+
+
+def rotated(euler_rad: Floats, vectors: ArrayLike) -> Floats:
+    """Rolled, then pitched, then yawed."""
+    (x, y, z), sin, cos = (
+        np.moveaxis(np.asarray(vectors, float), -1, 0),
+        np.sin(euler_rad.T),
+        np.cos(euler_rad.T),
+    )
+    y, z = y * cos[0] - z * sin[0], y * sin[0] + z * cos[0]
+    z, x = z * cos[1] - x * sin[1], z * sin[1] + x * cos[1]
+    x, y = x * cos[2] - y * sin[2], x * sin[2] + y * cos[2]
+    return np.stack([x, y, z], axis=-1)
+
+
+def beams(azimuths_rad: ArrayLike, elevations_rad: ArrayLike = 0.0) -> Floats:
+    """Unit vectors, turned left from the sensor's x axis and then up."""
+    left, up = np.broadcast_arrays(azimuths_rad, elevations_rad)
+    return np.stack([np.cos(up) * np.cos(left), np.cos(up) * np.sin(left), np.sin(up)], axis=-1)
+
+
+def ends(origins: Floats | float, directions: Floats, ranges: Floats) -> Floats:
+    """NaN for a ray with no end."""
+    return origins + directions * np.where(np.isfinite(ranges), ranges, np.nan)[:, None]
+
+
+def _ned_to_enu(vectors: Floats) -> Floats:
+    return vectors[..., [1, 0, 2]] * (1, 1, -1)

@@ -1,0 +1,57 @@
+"""The simulator's own flat frame: metres east, north and up from a zero on the Earth."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from pyproj import CRS, Geod
+
+from ..events import Place
+
+_EARTH = Geod(ellps="WGS84")
+
+
+@dataclass(frozen=True)
+class Site:
+    """Distances and bearings from the zero are true, and up is height."""
+
+    zero: Place
+
+    @classmethod
+    def with_point_at(cls, east: float, north: float, up: float, place: Place) -> "Site":
+        """The site in which this point lies at `place`."""
+        zero = Place(place.latitude, place.longitude, place.altitude_m - up)
+        for _ in range(4):  # meridians converge, so each guess is a little off
+            found_east, found_north, _ = cls(zero).local(place)
+            zero = cls(zero).place(found_east - east, found_north - north, 0.0)
+        return cls(zero)
+
+    @property
+    def crs(self) -> CRS:
+        return CRS(proj="aeqd", lat_0=self.zero.latitude, lon_0=self.zero.longitude, datum="WGS84")
+
+    def place(self, east: float, north: float, up: float) -> Place:
+        return self.place_and_turn(east, north, up)[0]
+
+    def place_and_turn(self, east: float, north: float, up: float) -> tuple[Place, float]:
+        """With the true bearing there of the frame's north, in radians."""
+        zero, bearing = self.zero, math.degrees(math.atan2(east, north))
+        longitude, latitude, back = _EARTH.fwd(
+            zero.longitude, zero.latitude, bearing, math.hypot(east, north)
+        )
+        turn = math.radians(math.remainder(back + 180 - bearing, 360))
+        return Place(latitude, longitude, zero.altitude_m + up), turn
+
+    def local(self, place: Place) -> tuple[float, float, float]:
+        zero = self.zero
+        bearing, _, distance = _EARTH.inv(
+            zero.longitude, zero.latitude, place.longitude, place.latitude
+        )
+        east, north = math.sin(math.radians(bearing)), math.cos(math.radians(bearing))
+        return distance * east, distance * north, place.altitude_m - zero.altitude_m
+
+
+def turned(east: Any, north: Any, turn_rad: float) -> tuple[Any, Any]:
+    """A vector of the frame in true east and north, where the frame's north bears `turn_rad`."""
+    cos, sin = math.cos(turn_rad), math.sin(turn_rad)
+    return east * cos + north * sin, north * cos - east * sin

@@ -1,0 +1,170 @@
+"""The true pose from an outside ArduPilot SITL, whose telemetry is passed on both ways."""
+
+import math
+import time
+from collections import deque
+from dataclasses import astuple, dataclass, replace
+from typing import Any
+
+import numpy as np
+from pymavlink.dialects.v20 import ardupilotmega as mavlink
+
+from ..errors import LinkError
+from ..events import Place, Triple
+from ..kernel import Floats
+from ..settings.addresses import mavlink_address
+from ..sources.mavlink_ports import open_port
+from .scenario import Scenario
+from .site import Site
+from .station import StationLink
+from .voyage import Outfit, kind_for, scene_around
+
+PATIENCE_S = 10.0
+_WANTED = (
+    mavlink.MAVLINK_MSG_ID_ATTITUDE,
+    mavlink.MAVLINK_MSG_ID_SIMSTATE,
+    mavlink.MAVLINK_MSG_ID_SIM_STATE,
+)
+_INTERVAL_US, _ASK_S = 25_000, 2.0
+_KEPT_SAMPLES = 1000
+_LONGEST_STEP_S = 5.0  # a longer one, or one back, is a reboot
+
+
+@dataclass(frozen=True)
+class _Truth:
+    arrival_s: float
+    place: Place
+    euler_rad: Triple
+
+
+class Sitl:
+    """The truth carries no time, so it is dated by the ATTITUDE messages around it."""
+
+    def __init__(self, scenario: Scenario, station: StationLink) -> None:
+        self._address, self._station = str(scenario.sitl), station
+        self._port = open_port(mavlink_address(self._address))
+        self._link = mavlink.MAVLink(None, 252, mavlink.MAV_COMP_ID_USER2)
+        self._link.robust_parsing = True
+        self._peer: Any = None
+        self._degrees: tuple[float, float] | None = None  # from the last SIMSTATE
+        self._undated: deque[_Truth] = deque(maxlen=10)
+        self._beat: tuple[float, int, float] | None = None  # its arrival, boot_ms, and our time
+        self._asked_s = -math.inf
+        self._first: Place | None = None
+        # Each row is our time, the time of day, and a pose.
+        self._samples: deque[list[float]] = deque(maxlen=_KEPT_SAMPLES)
+        self._site: Site | None = None
+        try:
+            self.outfit = self._settle(scenario, self._first_place())
+            self._site = self.outfit.scene.site
+        except BaseException:
+            self.close()
+            raise
+
+    def advance(self, until_s: float) -> float:
+        """Wait a little for the SITL, and say how far its time is known."""
+        self._listen()
+        return self._samples[-1][0] if self._samples else -math.inf
+
+    def time_of_day(self, time_s: float) -> float:
+        ours, days = np.array([sample[:2] for sample in self._samples]).T
+        return float(np.interp(time_s, ours, days))
+
+    def poses(self, times_s: Floats) -> Floats:
+        since_s = times_s[0] - _LONGEST_STEP_S
+        rows = [each for each in self._samples if each[0] >= since_s] or [self._samples[-1]]
+        ours, _, *columns = np.array(rows).T
+        columns[3:] = np.unwrap(columns[3:])
+        return np.column_stack([np.interp(times_s, ours, column) for column in columns])
+
+    def close(self) -> None:
+        self._port.close()
+
+    def _first_place(self) -> Place:
+        deadline_s = time.monotonic() + PATIENCE_S
+        while not self._first:
+            if time.monotonic() > deadline_s:
+                raise LinkError(
+                    f"{self._address} sends no SIM_STATE: check that it is an ArduPilot SITL."
+                )
+            self._listen()
+        return self._first
+
+    def _settle(self, scenario: Scenario, start: Place) -> Outfit:
+        """A built-in scene rises or sinks until the vehicle rests on it."""
+        placed, scene = scene_around(scenario, start)
+        kind = kind_for(placed, scene)
+        east, north, up = scene.site.local(start)
+        if not scenario.home:
+            lift_m = up - scene.top(east, north) - kind.rest_m
+            home = scene.site.place(*np.add(scene.home, (0, 0, lift_m)).tolist())
+            placed, scene = scene_around(replace(scenario, home=astuple(home)), start)
+        return Outfit(placed, scene, kind, scene.site.local(start), self)
+
+    def _listen(self) -> None:
+        try:
+            data, peer = self._port.read()
+            now_s, self._peer = time.time(), peer or self._peer
+            for packet in (*self._station.received(), *self._requests()):
+                self._port.write(packet, self._peer)
+        except OSError as error:
+            raise LinkError(
+                f"The SITL at {self._address} was lost ({error.strerror or error})."
+            ) from None
+        for message in self._link.parse_buffer(data) or ():
+            match message.get_type():
+                case "BAD_DATA":
+                    continue
+                case "SIMSTATE":
+                    self._degrees = message.lat / 1e7, message.lng / 1e7
+                case "SIM_STATE":
+                    self._hear_truth(message, now_s)
+                case "ATTITUDE":
+                    self._hear_beat(message.time_boot_ms, now_s)
+            self._station.send(message.get_msgbuf())
+
+    def _requests(self) -> list[bytes]:
+        """Again and again: a ground station, or a reboot, may slow the streams."""
+        if time.monotonic() - self._asked_s < _ASK_S:
+            return []
+        self._asked_s, link = time.monotonic(), self._link
+        command = mavlink.MAV_CMD_SET_MESSAGE_INTERVAL
+        return [
+            link.command_long_encode(0, 0, command, 0, each, _INTERVAL_US, 0, 0, 0, 0, 0).pack(link)
+            for each in _WANTED
+        ]
+
+    def _hear_truth(self, message: Any, now_s: float) -> None:
+        # Its own lat and lon are too coarse, and older versions have nothing finer but SIMSTATE.
+        whole = message.lat_int / 1e7, message.lon_int / 1e7
+        degrees, euler = (
+            whole if any(whole) else self._degrees,
+            (message.roll, message.pitch, message.yaw),
+        )
+        if (
+            degrees
+            and any(degrees)
+            and abs(degrees[0]) < 89
+            and math.isfinite(message.alt + sum(euler))
+        ):
+            self._undated.append(_Truth(now_s, Place(degrees[0], degrees[1], message.alt), euler))
+            self._first = self._first or self._undated[-1].place
+
+    def _hear_beat(self, boot_ms: int, now_s: float) -> None:
+        last_arrival_s, last_ms, last_s = self._beat or (now_s, boot_ms, 0.0)
+        step_s = (boot_ms - last_ms) / 1000
+        step_s = step_s if 0 <= step_s <= _LONGEST_STEP_S else _INTERVAL_US / 1e6
+        self._beat = now_s, boot_ms, last_s + step_s
+        # Of two beats that came in one read, there is no telling which a truth goes with.
+        if now_s > last_arrival_s:
+            for truth in self._undated:
+                share = (truth.arrival_s - last_arrival_s) / (now_s - last_arrival_s)
+                self._add(truth, last_s + step_s * share)
+        self._undated.clear()
+
+    def _add(self, truth: _Truth, time_s: float) -> None:
+        site, (roll, pitch, yaw) = self._site, truth.euler_rad
+        if site and not (self._samples and time_s <= self._samples[-1][0]):
+            local = site.local(truth.place)
+            yaw -= site.place_and_turn(*local)[1]
+            self._samples.append([time_s, truth.arrival_s, *local, roll, pitch, yaw])

@@ -1,0 +1,1 @@
+"""A copter, a boat or an ROV: how it moves, and how it speaks MAVLink."""

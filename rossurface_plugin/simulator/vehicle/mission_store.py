@@ -1,0 +1,104 @@
+"""The vehicle's side of MAVLink's mission protocol, with ArduPilot's habits."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pymavlink.dialects.v20 import ardupilotmega as mavlink
+
+from ...survey.mission import Mission, MissionItem
+
+MOST_ITEMS = 2000
+_ASK_AGAIN_S, _GIVE_UP_S = 1.0, 8.0
+_MISSION = mavlink.MAV_MISSION_TYPE_MISSION
+
+
+class MissionStore:
+    """Its times are the ground station's, or a fast simulation would leave no time to answer."""
+
+    def __init__(self, link: Any, mission: Mission, start: Callable[[Mission], None]) -> None:
+        self._link, self._start, self._home = link, start, mission.numbered()[0]
+        self.items = mission.numbered()
+        self._uploader: tuple[int, int] | None = None
+        self._wanted = self._count = 0
+        self._heard_s = self._asked_s = 0.0
+
+    def replace(self, mission: Mission) -> None:
+        self.items = [self._home, *mission.items]
+        self._start(mission)
+
+    def hear(self, message: Any, now_s: float) -> None:
+        sender, kind = (message.get_srcSystem(), message.get_srcComponent()), message.get_type()
+        answer = None
+        if getattr(message, "mission_type", _MISSION) != _MISSION:  # fences and rally points
+            answer = None if kind == "MISSION_ACK" else mavlink.MAV_MISSION_UNSUPPORTED
+        elif kind == "MISSION_COUNT":
+            answer = self._begin(message.count, sender, now_s)
+        elif kind in ("MISSION_ITEM_INT", "MISSION_ITEM"):
+            answer = self._take(message, sender, now_s)
+        elif kind == "MISSION_CLEAR_ALL":
+            answer = mavlink.MAV_MISSION_ERROR if self._uploader else self._begin(0, sender, now_s)
+        elif kind in ("MISSION_REQUEST_LIST", "MISSION_REQUEST_INT", "MISSION_REQUEST"):
+            answer = mavlink.MAV_MISSION_DENIED if self._uploader else self._give(message, sender)
+        if answer is not None:
+            self._link.mission_ack_send(*sender, answer, message.mission_type)
+
+    def keep_asking(self, now_s: float) -> None:
+        if self._uploader and now_s - self._heard_s > _GIVE_UP_S:
+            self._link.mission_ack_send(*self._uploader, mavlink.MAV_MISSION_OPERATION_CANCELLED)
+            self._uploader = None
+        elif self._uploader and now_s - self._asked_s > _ASK_AGAIN_S:
+            self._asked_s = now_s
+            self._link.mission_request_send(*self._uploader, self._wanted)
+
+    def _begin(self, count: int, sender: tuple[int, int], now_s: float) -> Any:
+        if self._uploader not in (None, sender):
+            return mavlink.MAV_MISSION_DENIED
+        if count > MOST_ITEMS:
+            return mavlink.MAV_MISSION_NO_SPACE
+        del self.items[max(count, 1) :]  # at once, whatever becomes of the upload
+        self._uploader, self._wanted, self._count = sender, 0, count
+        return self._go_on(now_s)
+
+    def _take(self, message: Any, sender: tuple[int, int], now_s: float) -> Any:
+        if not self._uploader:
+            return mavlink.MAV_MISSION_ERROR
+        if message.seq != self._wanted:
+            return mavlink.MAV_MISSION_INVALID_SEQUENCE
+        if sender != self._uploader:
+            return mavlink.MAV_MISSION_DENIED
+        scale = 1e7 if message.get_type() == "MISSION_ITEM_INT" else 1
+        params = message.param1, message.param2, message.param3, message.param4
+        place = message.x / scale, message.y / scale, round(message.z, 2)
+        item = MissionItem(message.command, message.frame, params, *place)
+        if not (abs(item.latitude) <= 90 and abs(item.longitude) <= 180):
+            self._uploader = None
+            return mavlink.MAV_MISSION_INVALID_PARAM5_X
+        if message.seq:  # item 0 stays the vehicle's own home
+            self.items[message.seq : message.seq + 1] = [item]
+        self._wanted += 1
+        return self._go_on(now_s)
+
+    def _go_on(self, now_s: float) -> Any:
+        if self._wanted == self._count:
+            self._uploader = None
+            self._start(Mission.from_numbered(self.items))
+            return mavlink.MAV_MISSION_ACCEPTED
+        self._heard_s, self._asked_s = now_s, -_GIVE_UP_S
+        self.keep_asking(now_s)
+        return None
+
+    def _give(self, request: Any, sender: tuple[int, int]) -> Any:
+        if request.get_type() == "MISSION_REQUEST_LIST":
+            self._link.mission_count_send(*sender, len(self.items))
+            return None
+        if request.seq >= len(self.items):
+            return mavlink.MAV_MISSION_INVALID_SEQUENCE
+        item = self.items[request.seq]
+        frame = item.frame if item.global_frame is None else item.global_frame
+        head = (*sender, request.seq, frame, item.command, 0, 1, *item.params)
+        if request.get_type() == "MISSION_REQUEST":
+            self._link.mission_item_send(*head, item.latitude, item.longitude, item.altitude_m)
+        else:
+            degrees = round(item.latitude * 1e7), round(item.longitude * 1e7)
+            self._link.mission_item_int_send(*head, *degrees, item.altitude_m)
+        return None

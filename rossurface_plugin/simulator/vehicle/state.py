@@ -1,0 +1,40 @@
+"""What the autopilot believes of its own motion, before MAVLink rounds it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...events import Place, Triple
+from ..scenario import Scenario
+from ..site import Site, turned
+from .track import Mover
+
+_AROUND_S = np.array([-1e-4, 0, 1e-4])
+
+
+@dataclass(frozen=True)
+class State:
+    place: Place
+    local_enu: Triple  # in the site's frame
+    velocity_ned: Triple
+    euler_rad: Triple  # yaw is from true north
+    rates_rad_s: Triple  # about the body's axes
+
+
+def state_at(time_s: float, mover: Mover, site: Site, scenario: Scenario) -> State:
+    before, now, after = mover.poses(time_s + _AROUND_S).tolist()
+    east, north, up, roll, pitch, yaw = now
+    rates = [(b - a) / (2 * _AROUND_S[2].item()) for a, b in zip(before, after, strict=True)]
+    eastward, northward, upward, rolling, pitching, yawing = rates
+    up += scenario.baro_offset_m + scenario.baro_drift_m_h * time_s / 3600
+    place, turn = site.place_and_turn(east, north, up)
+    eastward, northward = turned(eastward, northward, turn)
+    sin, cos = math.sin(roll), math.cos(roll)
+    body_rates = (
+        rolling - yawing * math.sin(pitch),
+        pitching * cos + yawing * math.cos(pitch) * sin,
+        yawing * math.cos(pitch) * cos - pitching * sin,
+    )
+    euler = roll, pitch, math.remainder(yaw + turn, math.tau)
+    return State(place, (east, north, up), (northward, eastward, -upward), euler, body_rates)

@@ -1,0 +1,136 @@
+"""A scenario, settled: its scene, its vehicle on a mission, and the sensors aboard."""
+
+import math
+from dataclasses import astuple, replace
+from pathlib import Path
+
+from ..errors import SettingError
+from ..events import Place, Triple
+from ..survey.mission import Mission
+from ..survey.mission_files import read_mission
+from .scenario import Scenario, sensor_names
+from .scenes import SCENES, Scene, open_scene
+from .sensors import Channel, Rig
+from .vehicle.kinds import KINDS, Kind
+from .vehicle.lanes import lanes, mission_through, usual_spacing_m
+from .vehicle.route import Router
+from .vehicle.track import Mover, Track
+
+_OWN_MISSIONS = ("lanes", "double-grid", "none")
+_PROFILES = dict.fromkeys(("lidar", "slam", "scan"), "aerial-lidar") | {"sector": "sector-sonar"}
+_CELLS_M = {"lidar": 0.3, "slam": 0.3, "scan": 0.3, "echo-sounder": 2.0, "imaging": 1.0}
+
+
+class Outfit:
+    """The sensors on a vehicle in a scene, whoever steers it."""
+
+    def __init__(
+        self, scenario: Scenario, scene: Scene, kind: Kind, home: Triple, mover: Mover
+    ) -> None:
+        self.scenario, self.scene, self.kind, self.home = scenario, scene, kind, home
+        self.lever_frd = scenario.lever_frd or kind.lever_frd
+        rig = Rig(scenario, scene, mover, self.lever_frd, home, kind.floats)
+        self.channels = [Channel(name, rig) for name in _sensors(scenario, scene, kind)]
+
+    def settings(self, speed: float = 1) -> dict[str, str]:
+        """What a survey with the first sensor should be set to, by the settings' names."""
+        first, scenario = self.channels[0], self.scenario
+        chosen: dict[str, object] = {
+            "topic": first.topic,
+            "profile": _PROFILES.get(first.name, "sea-bed"),
+            "mount_deg": ",".join(f"{angle:g}" for angle in first.sensor.mount_deg),
+            "lever_frd": ",".join(f"{metres:g}" for metres in self.lever_frd),
+            "time": "stamp",
+            "lag_ms": scenario.delay_ms / speed,
+            "vertical": "vehicle",
+            "cell_m": _CELLS_M.get(first.name, 0.5),
+            "max_rate_hz": "off",
+        }
+        if self.scene.has_water:
+            chosen |= {
+                "water_level_m": self.scene.site.zero.altitude_m,
+                "waterline_m": self.home[2],
+            }
+        if self.kind.floats and (
+            scenario.baro_offset_m or scenario.baro_drift_m_h or scenario.sitl
+        ):
+            chosen["vertical"] = "water"
+        return {
+            name: value if isinstance(value, str) else f"{value:.10g}"
+            for name, value in chosen.items()
+        }
+
+
+class Voyage(Outfit):
+    """Our own vehicle. If `endless`, the scene's own lanes are run again and again."""
+
+    def __init__(self, scenario: Scenario, endless: bool = False) -> None:
+        is_file = scenario.mission.lower() not in _OWN_MISSIONS
+        mission = read_mission(Path(scenario.mission)) if is_file else Mission(None, ())
+        start = _start_of(mission)
+        scenario, scene = scene_around(scenario, start)
+        kind = kind_for(scenario, scene)
+        if not is_file and scenario.mission.lower() != "none" and not scenario.pose:
+            points = _own_route(scenario, scene, kind)
+            mission, start = mission_through(scene, points, endless), scene.site.place(*points[0])
+
+        east, north, _ = scene.site.local(start) if start else scene.home
+        east, north, up, yaw_deg = scenario.pose or (east, north, math.nan, math.nan)
+        home = east, north, scene.top(east, north) + kind.rest_m
+        here = home if kind.floats or not scenario.pose else (east, north, up)
+        self._router = Router(scene, kind, home, scenario.cruise_m_s or kind.cruise_m_s)
+        yaw_rad = math.radians(yaw_deg) if scenario.pose else self._first_heading(mission, here)
+        self.track = Track(kind, here, yaw_rad, kind.sway(scenario.waves_m, scenario.seed))
+        super().__init__(scenario, scene, kind, home, self.track)
+        self.follow(mission, 0.0)
+
+    def follow(self, mission: Mission, now_s: float) -> None:
+        self.mission = mission
+        self.track.follow(self._router.legs(mission, self.track.place_after_turn(now_s)), now_s)
+
+    def _first_heading(self, mission: Mission, here: Triple) -> float:
+        for item in mission.waypoints:
+            east, north, _ = self._router.scene.site.local(Place(item.latitude, item.longitude, 0))
+            if math.dist((east, north), here[:2]) > 1:
+                return math.atan2(east - here[0], north - here[1])
+        return 0.0
+
+
+def scene_around(scenario: Scenario, start: Place | None) -> tuple[Scenario, Scene]:
+    """A built-in scene comes to a vehicle that starts outside it. The scenario then says where."""
+    is_raster = scenario.scene.lower() not in SCENES
+    if start and not scenario.home and (is_raster or not open_scene(scenario.scene).holds(start)):
+        scenario = replace(scenario, home=astuple(start))
+    return scenario, open_scene(scenario.scene, scenario.home_place, scenario.water_level_m)
+
+
+def kind_for(scenario: Scenario, scene: Scene) -> Kind:
+    kind = KINDS[scenario.vehicle or scene.vehicle]
+    if scene.route and kind.name != scene.vehicle:
+        raise SettingError(f"Only an ROV fits into {scene.name}: leave out --vehicle.")
+    if kind.name != "copter" and not scene.has_water:
+        raise SettingError(
+            f"There is no water at home in {scene.name}: choose a copter, or flood a raster with "
+            "--water-level."
+        )
+    return kind
+
+
+def _start_of(mission: Mission) -> Place | None:
+    firsts = (Place(item.latitude, item.longitude, 0.0) for item in mission.waypoints)
+    return mission.home or next(firsts, None)
+
+
+def _sensors(scenario: Scenario, scene: Scene, kind: Kind) -> list[str]:
+    usual, wanted = "profiler" if scene.route else kind.sensor, scenario.sensor or ""
+    return sensor_names(f"{usual},all" if wanted.lower() == "all" else wanted or usual)
+
+
+def _own_route(scenario: Scenario, scene: Scene, kind: Kind) -> list[Triple]:
+    if scene.route:
+        return list(scene.route)
+    west, south, east, north = scenario.area or scene.survey
+    area, still = (west, south, east, north), Track(kind, scene.home, 0, kind.sway(0, 0))
+    swath_deg = Outfit(scenario, scene, kind, scene.home, still).channels[0].sensor.swath_deg
+    spacing_m = scenario.spacing_m or usual_spacing_m(scene, kind, area, swath_deg)
+    return lanes(scene, kind, area, spacing_m, double=scenario.mission.lower() == "double-grid")
