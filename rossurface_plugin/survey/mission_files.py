@@ -1,4 +1,4 @@
-"""Missions as Mission Planner's .waypoints, QGroundControl's .plan, and GPX."""
+"""Reading Mission Planner's .waypoints and QGroundControl's .plan."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,6 +1,7 @@
 """Reading the small files that ground stations save."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,15 @@ from ..errors import InputError
 _LARGEST_MB = 64
 
 
+def check_file(path: Path) -> None:
+    """GDAL would take a URL for a path, and wait for ever on a pipe."""
+    if not os.path.isfile(path):  # noqa: PTH113 (pathlib's raises on a name that is too long)
+        raise InputError(f"Cannot read {path}: there is no such file.")
+
+
 def read_bytes(path: Path) -> bytes:
+    check_file(path)
     try:
-        if not path.is_file():
-            why = "it is not a file" if path.exists() else "there is no such file"
-            raise InputError(f"Cannot read {path}: {why}.")
         if path.stat().st_size > _LARGEST_MB * 2**20:
             raise InputError(f"Cannot read {path}: it is over the limit of {_LARGEST_MB} MB.")
         return path.read_bytes()

@@ -1,0 +1,28 @@
+"""Gaps as GeoJSON."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from shapely.geometry import mapping
+from shapely.ops import orient
+
+from ..errors import ExportError
+from ..survey.areas import DEGREES, reprojected
+from ..survey.shapes import Shape
+from .files import replacing
+
+
+def write_gaps(gaps: Sequence[Shape], crs: str, path: Path) -> None:
+    if path.suffix.lower() != ".geojson":
+        raise ExportError(f"The gaps are GeoJSON: give a name that ends in .geojson, not {path}.")
+    features = [
+        {
+            "type": "Feature",
+            "properties": {"name": f"Gap {number}", "area_m2": round(gap.area, 2)},
+            "geometry": mapping(orient(reprojected(gap, crs, DEGREES))),
+        }
+        for number, gap in enumerate(gaps, 1)
+    ]
+    with replacing(path) as draft:
+        draft.write_text(json.dumps({"type": "FeatureCollection", "features": features}))

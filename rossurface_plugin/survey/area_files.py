@@ -1,0 +1,182 @@
+"""Areas from GIS files, Mission Planner polygons and QGroundControl plans."""
+
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ..errors import InputError
+from ..navigation.grid import WGS84
+from .areas import MOST_AREAS, Area, make_area
+from .shapes import Shape, merged, polygons
+from .small_files import check_file, read_plan, read_rows
+
+_GIS_SUFFIXES = (".geojson", ".json", ".gpkg", ".shp", ".zip", ".kml", ".kmz")
+SUFFIXES = (*_GIS_SUFFIXES, ".poly", ".plan")
+NAME_FIELDS = ("name", "title", "label")
+_CIRCLE_SIDES = 64
+
+
+def read_areas(path: Path | str, names: Sequence[str] = ()) -> list[Area]:
+    """All of the file's areas, or those that are named."""
+    path = Path(path)
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"{path} is not an area file: use one of {', '.join(SUFFIXES)}.")
+    check_file(path)
+    reader = {".poly": _read_poly, ".plan": _read_plan}.get(suffix, _read_gis)
+    areas = with_distinct_names(list(reader(path)))
+    if not areas:
+        wanted = "Survey item or inclusion fence" if suffix == ".plan" else "polygon"
+        raise InputError(f"{path} holds no {wanted}.")
+    known = [area.name for area in areas]
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(f"{path} has no area {unknown[0]!r}: it has {', '.join(known[:20])}.")
+    return [replace(area, is_fence=False) for area in areas if area.name in names] or areas
+
+
+def with_distinct_names(areas: list[Area]) -> list[Area]:
+    seen: Counter[str] = Counter()
+    distinct = []
+    for area in areas:
+        seen[area.name] += 1
+        number = seen[area.name]
+        distinct.append(replace(area, name=f"{area.name} ({number})") if number > 1 else area)
+    return distinct
+
+
+def area_name(typed: object, number: int) -> str:
+    text = " ".join(typed.split())[:60] if isinstance(typed, str) else ""
+    return text or f"Area {number}"
+
+
+def area_from_wkb(name: str, wkb: bytes, crs: str) -> Area | None:
+    """None for a point or a line."""
+    try:
+        shape = shapely.from_wkb(wkb)
+    except (shapely.errors.GEOSException, NotImplementedError):
+        raise InputError(
+            f"{name} is not a polygon: a ring needs three corners, and must end where it starts."
+        ) from None
+    return make_area(name, shape, crs) if polygons(shape) else None
+
+
+def _read_gis(path: Path) -> Iterator[Area]:
+    number = 0
+    for typed, wkb, crs in _features(path):
+        if not crs:
+            raise InputError(f"{path} has no CRS: a Shapefile needs its .prj file beside it.")
+        if area := area_from_wkb(area_name(typed, number + 1), wkb, crs):
+            number += 1
+            if number > MOST_AREAS:
+                raise InputError(f"{path} has over {MOST_AREAS:,} polygons: save fewer.")
+            yield area
+
+
+def _features(path: Path) -> list[tuple[object, bytes, str]]:
+    """The name, the geometry and the CRS of each, from every layer."""
+    import pyogrio  # a second GDAL in some installations, so loaded only on need
+    from pyogrio.errors import DataLayerError, DataSourceError
+
+    features: list[tuple[object, bytes, str]] = []
+    try:
+        source = _unzipped_kml(path) if path.suffix.lower() == ".kmz" else str(path.resolve())
+        with warnings.catch_warnings(action="ignore"):
+            for layer, (_, kind) in enumerate(pyogrio.list_layers(source)):
+                if kind is None or "Point" in kind or "LineString" in kind:
+                    continue
+                about, _, shapes, columns = pyogrio.raw.read(source, layer=layer, force_2d=True)
+                by_field = dict(zip(map(str.lower, about["fields"]), columns, strict=True))
+                names = next((by_field[each] for each in NAME_FIELDS if each in by_field), None)
+                for row, wkb in enumerate(shapes):
+                    if wkb is not None:
+                        features.append((None if names is None else names[row], wkb, about["crs"]))
+    except (DataSourceError, DataLayerError, zipfile.BadZipFile, OSError, ValueError) as error:
+        cause = str(error).partition(";")[0].rstrip(".")[:200]
+        raise InputError(f"Cannot read {path}: {cause}.") from None
+    return features
+
+
+def _unzipped_kml(path: Path) -> str:
+    """Not every GDAL has the driver that opens a KMZ by itself."""
+    with zipfile.ZipFile(path) as archive:
+        inner = next((name for name in archive.namelist() if name.lower().endswith(".kml")), None)
+    if inner is None:
+        raise ValueError("it holds no KML")
+    return f"/vsizip/{{{path.resolve().as_posix()}}}/{inner}"
+
+
+def _read_poly(path: Path) -> Iterator[Area]:
+    corners = []
+    for line, words in read_rows(path):
+        # Some write "45.5,10.6" or "45.5, 10.6"; Mission Planner in some languages, "45,5 10,6".
+        text = " ".join(words).replace(";", " ")
+        words = (text.replace(",", " ") if "." in text else text.replace(",", ".")).split()
+        try:
+            if len(words) not in (2, 3):
+                raise ValueError
+            corners.append([float(word) for word in words][:2])
+        except ValueError:
+            raise InputError(
+                f"Line {line} of {path} should be a latitude and a longitude, but is {text[:60]!r}."
+            ) from None
+    if corners:
+        yield _area_of(area_name(path.stem, 1), corners)
+
+
+def _read_plan(path: Path) -> Iterator[Area]:
+    plan = read_plan(path)
+    try:
+        items = plan.get("mission", {}).get("items", ())
+        surveys = [each for each in items if str(each.get("complexItemType")).lower() == "survey"]
+        areas = [_area_of(f"Survey {n}", each["polygon"]) for n, each in enumerate(surveys, 1)]
+        fences = list(_fences(plan.get("geoFence", {})))
+    except KeyError as error:
+        raise InputError(f"Cannot read the areas in {path}: {error} is missing.") from None
+    except (ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"Cannot read the areas in {path}: {error}.") from None
+    areas += [replace(fence, is_fence=True) for fence, includes in fences if includes]
+    keep_out = merged(fence.shape for fence, includes in fences if not includes)
+    repairs = [fence.repair for fence, includes in fences if not includes]
+    for area in areas:
+        shape = merged([area.shape - keep_out])
+        if shape.is_empty:
+            raise InputError(f"{area.name} of {path} lies wholly within an exclusion fence.")
+        repair = " ".join(filter(None, [area.repair, *repairs]))
+        yield replace(area, shape=shape, keep_out=keep_out, repair=repair)
+
+
+def _fences(fence: dict[str, Any]) -> Iterator[tuple[Area, bool]]:
+    """Each, and whether the vehicle must stay inside it."""
+    outlines = [(each["polygon"], each["inclusion"]) for each in fence.get("polygons", ())]
+    outlines += [(_circle(each["circle"]), each["inclusion"]) for each in fence.get("circles", ())]
+    if fence.get("polygon"):  # version 1 has just the one
+        outlines.append((fence["polygon"], True))
+    for number, (corners, includes) in enumerate(outlines, 1):
+        yield _area_of(f"Fence {number}", corners), bool(includes)
+
+
+def _circle(circle: dict[str, Any]) -> list[tuple[float, float]]:
+    bearings = np.linspace(0, 360, _CIRCLE_SIDES, endpoint=False)
+    latitude, longitude, radius_m = (
+        np.full(_CIRCLE_SIDES, float(each)) for each in (*circle["center"][:2], circle["radius"])
+    )
+    longitudes, latitudes, _ = WGS84.fwd(longitude, latitude, bearings, radius_m)
+    return list(zip(latitudes, longitudes, strict=True))
+
+
+def _area_of(name: str, corners: Sequence[Sequence[float]]) -> Area:
+    """Ground stations put the latitude first."""
+    if len(corners) < 3:
+        raise InputError(f"{name} has {len(corners)} corners, and an area needs three.")
+    places = np.array([(longitude, latitude) for latitude, longitude, *_ in corners], float)
+    if not np.isfinite(places).all():
+        raise InputError(f"{name} has a corner that is not a number.")
+    outline: Shape = shapely.Polygon(np.vstack([places, places[:1]]))
+    return make_area(name, outline)

@@ -1,0 +1,130 @@
+"""An area to survey, from a polygon in any CRS."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+import shapely
+from pyproj import CRS, Transformer
+from pyproj.exceptions import ProjError
+
+from ..errors import InputError
+from ..kernel import Floats
+from ..navigation.grid import REACH_M, WGS84
+from .shapes import NOTHING, Shape, merged, polygons
+
+DEGREES = "EPSG:4326"
+MOST_AREAS, _MOST_CORNERS = 1000, 500_000
+_STRAIGHT_M = 100.0  # an edge about this long is straight to a few millimetres in any CRS
+
+
+@dataclass(frozen=True)
+class Area:
+    name: str
+    shape: Shape  # longitude and latitude; across the antimeridian, longitudes run past 180
+    repair: str = ""  # a sentence, if the polygon had to be mended
+    keep_out: Shape = NOTHING  # exclusion fences, which may also lie beside the area
+    is_fence: bool = False
+
+    @cached_property
+    def area_m2(self) -> float:
+        """On the ellipsoid, so free of any projection's scale."""
+        rings_m2 = (
+            [abs(WGS84.polygon_area_perimeter(*ring.xy)[0]) for ring in shapely.get_rings(part)]
+            for part in polygons(self.shape)
+        )
+        return float(sum(shore - sum(islands) for shore, *islands in rings_m2))
+
+    def shape_in(self, crs: str) -> Shape:
+        """Empty where the CRS does not reach."""
+        return reprojected(self.shape, DEGREES, crs)
+
+
+def make_area(name: str, shape: Shape, crs: str = DEGREES) -> Area:
+    """Mends what can be mended, and refuses the rest by name."""
+    shape = shapely.MultiPolygon(polygons(shapely.force_2d(shape)))
+    corners = shapely.get_coordinates(shape)
+    if len(corners) > _MOST_CORNERS:
+        raise InputError(f"{name} has over {_MOST_CORNERS:,} corners: simplify it.")
+    if not len(corners):
+        raise InputError(f"{name} holds no polygon.")
+    try:
+        places = np.column_stack(transformer(crs, DEGREES).transform(*corners.T))
+    except ProjError:
+        raise InputError(f"{name} has a CRS that is not tied to the Earth: assign one.") from None
+    if not (np.abs(places) <= (360, 90)).all():
+        raise InputError(f"{name} lies off the Earth: check its CRS, and the order of its axes.")
+    if CRS(crs).is_geographic and np.ptp(places[:, 0]) > 180:
+        shape = shapely.transform(shape, _eastward)
+    reach_m = WGS84.inv(*np.broadcast_to(places[0], places.shape).T, *places.T)[2].max()
+    if reach_m > REACH_M:
+        raise InputError(f"{name} is over {REACH_M / 1000:g} km across: check its CRS.")
+    repair = ""
+    if not shape.is_valid:
+        fault = shapely.is_valid_reason(shape).partition("[")[0].lower()
+        repair, shape = f"{name} was invalid ({fault}) and was repaired: check it.", _mended(shape)
+    if shape.is_empty or reach_m == 0:
+        raise InputError(f"{name} encloses nothing: it needs three corners that are not in a line.")
+    units_per_m = math.dist(shape.bounds[:2], shape.bounds[2:]) / reach_m  # roughly
+    shape = shape.segmentize(_STRAIGHT_M * units_per_m)
+    return Area(name, reprojected(shape, crs, DEGREES), repair)
+
+
+def to_survey(areas: Sequence[Area]) -> list[Area]:
+    """A fence is the area only where there is no other."""
+    return [area for area in areas if not area.is_fence] or list(areas)
+
+
+@lru_cache(maxsize=16)
+def transformer(source: str, target: str) -> Transformer:
+    return Transformer.from_crs(source, target, always_xy=True)
+
+
+def reprojected(shape: Shape, source: str, target: str) -> Shape:
+    def move(points: Floats) -> Floats:
+        moved = np.column_stack(transformer(source, target).transform(*points.T))
+        across_180 = target == DEGREES and len(moved) and np.ptp(moved[:, 0]) > 180
+        return _eastward(moved) if across_180 else moved
+
+    moved = shapely.transform(shape, move)
+    if not np.isfinite(shapely.get_coordinates(moved)).all():
+        return NOTHING
+    return moved if moved.is_valid else _mended(moved)  # rings that touched may now cross
+
+
+def _eastward(places: Floats) -> Floats:
+    return np.column_stack([places[:, 0] % 360, places[:, 1]])
+
+
+def _mended(shape: Shape) -> Shape:
+    """Ring by ring: an island stays land, and parts that overlap become one."""
+
+    def inside(ring: Shape) -> Shape:
+        return merged(polygons(shapely.make_valid(shapely.Polygon(ring))))
+
+    return merged(
+        inside(part.exterior) - merged(map(inside, part.interiors)) for part in polygons(shape)
+    )
+
+
+class Plane:
+    """Metres true east and north of the middle of some areas."""
+
+    def __init__(self, areas: Sequence[Area]) -> None:
+        corners = shapely.get_coordinates([area.shape.envelope for area in areas])
+        corners[:, 0] = np.unwrap(corners[:, 0], period=360)
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        if WGS84.inv(*low, *high)[2] > 2 * REACH_M:
+            raise InputError("The areas lie too far apart for one mission: choose one of them.")
+        longitude, latitude = (low + high) / 2
+        longitude = (longitude + 180) % 360 - 180
+        self.crs = f"+proj=tmerc +lat_0={latitude:.6f} +lon_0={longitude:.6f} +datum=WGS84"
+
+    def point(self, latitude: float, longitude: float) -> Floats:
+        return np.array(transformer(DEGREES, self.crs).transform(longitude, latitude))
+
+    def degrees(self, points: Floats) -> Floats:
+        """Longitude first."""
+        return np.column_stack(transformer(self.crs, DEGREES).transform(*points.T))

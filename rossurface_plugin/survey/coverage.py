@@ -1,0 +1,166 @@
+"""How much of each area the surface covers."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from ..kernel import Floats, Heights
+from ..surface import TILE, TileKey
+from .areas import Area
+from .gaps import Gaps, gap_cells
+from .settings import CoverageSettings
+from .shapes import Shape, merged
+from .tally import BLOCK, FILLED, MEASURED, BlockKey, Tally
+from .words import share_text, size_text, time_text
+
+GOOD_SHARE = 0.9
+_PACE_S, _FIRST_PACE_S = 600.0, 20.0  # the pace is that of the last ten minutes
+_DONE, _LONGEST_S = 0.995, 100 * 3600.0
+
+
+@dataclass(frozen=True)
+class AreaCoverage:
+    name: str
+    area_m2: float
+    measured: float  # the share whose cells hold a sounding
+    drawn: float  # measured or filled
+    dense: float  # with enough soundings
+    soundings: int  # how many are enough
+    time_left_s: float | None = None  # until it is all drawn, at the present pace
+
+    @property
+    def is_good(self) -> bool:
+        return self.drawn > GOOD_SHARE
+
+    @property
+    def shares(self) -> str:
+        return f"{share_text(self.measured)} measured · {share_text(self.drawn)} drawn"
+
+    @property
+    def line(self) -> str:
+        facts = [size_text(self.area_m2), self.shares]
+        facts.append(f"{share_text(self.dense)} with {self.soundings}+ soundings")
+        if self.time_left_s is not None:
+            facts.append(f"about {time_text(self.time_left_s)} left")
+        return f"{self.name}: {' · '.join(facts)}"
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name != "time_left_s"}
+
+
+def overall(areas: Sequence[AreaCoverage]) -> AreaCoverage:
+    """All of them as one, each weighed by its size."""
+    sizes = [each.area_m2 for each in areas]
+    shares = [(each.measured, each.drawn, each.dense) for each in areas]
+    measured, drawn, dense = np.average(shares, 0, sizes).tolist()
+    return AreaCoverage("All areas", sum(sizes), measured, drawn, dense, areas[0].soundings)
+
+
+class Coverage:
+    """After the first count, the work of an update is in proportion to the tiles that changed."""
+
+    def __init__(self, areas: Sequence[Area], tally: Tally, settings: CoverageSettings) -> None:
+        self.tally, self._settings = tally, settings
+        self._areas = [_Count(area, tally, settings.soundings) for area in areas]
+        shapes = [each.shape for each in self._areas]
+        self._tree = shapely.STRtree(shapes)
+        self.gap_m = (side := gap_cells(settings, tally)) * tally.cell_m
+        self.gaps = Gaps(merged(shapes), tally, side)
+        self._count(tally.blocks)
+        near = product(tally.blocks, (-1, 0, 1), (-1, 0, 1))
+        self.gaps.update_blocks({(key[0] + across, key[1] + up) for key, across, up in near})
+
+    def update(self, counts: Mapping[TileKey, Heights]) -> None:
+        """Tiles of the count band: NaN where nothing is drawn, and 0 where a hole is filled."""
+        changed = self.tally.paste(counts)
+        self._count({(column * TILE // BLOCK, row * TILE // BLOCK) for column, row in changed})
+        self.gaps.update(changed)
+
+    def report(self, now_s: float | None = None) -> list[AreaCoverage]:
+        """Given the time now and then, it learns the pace and tells the time left."""
+        return [
+            AreaCoverage(
+                each.area.name,
+                each.area.area_m2,
+                *each.shares(),
+                self._settings.soundings,
+                each.time_left_s(now_s),
+            )
+            for each in self._areas
+        ]
+
+    def _count(self, keys: Iterable[BlockKey]) -> None:
+        for key in keys:
+            square = shapely.box(*self.tally.bounds(key))
+            for index in self._tree.query(square):
+                self._areas[index].count(key, square)
+
+
+class _Count:
+    """A block counts for the exact part of the area that lies in it, so all of them make 100 %."""
+
+    def __init__(self, area: Area, tally: Tally, soundings: int) -> None:
+        self.area, self.shape = area, area.shape_in(tally.crs)
+        shapely.prepare(self.shape)
+        self._tally, self._whole_m2 = tally, self.shape.area
+        self._least = MEASURED, FILLED, MEASURED + soundings - 1
+        self._inside: dict[BlockKey, tuple[float, Any]] = {}
+        self._blocks_m2: dict[BlockKey, Floats] = {}
+        self._total_m2 = np.zeros(3)
+        self._history: deque[tuple[float, float]] = deque()
+
+    def shares(self) -> tuple[float, float, float]:
+        measured, drawn, dense = (
+            (self._total_m2 / (self._whole_m2 or 1)).round(9).clip(0, 1).tolist()
+        )
+        return measured, drawn, dense
+
+    def count(self, key: BlockKey, square: Shape) -> None:
+        if key not in self._inside:
+            self._inside[key] = self._part_in(square)
+        part_m2, cells = self._inside[key]
+        if part_m2:
+            grades = self._tally.blocks[key][cells]
+            shares = [np.count_nonzero(grades >= least) / grades.size for least in self._least]
+            now_m2 = part_m2 * np.array(shares)
+            self._total_m2 += now_m2 - self._blocks_m2.get(key, 0)
+            self._blocks_m2[key] = now_m2
+
+    def time_left_s(self, now_s: float | None) -> float | None:
+        history, drawn = self._history, self.shares()[1]
+        if now_s is None:
+            return None
+        if len(history) == 1 and drawn == history[0][1]:
+            history.clear()  # the pace counts from when this area began to fill
+        if not history or now_s >= history[-1][0] + 1:
+            history.append((now_s, drawn))
+        while now_s - history[0][0] > _PACE_S:
+            history.popleft()
+        elapsed_s, gained = now_s - history[0][0], drawn - history[0][1]
+        if elapsed_s < _FIRST_PACE_S or gained <= 0 or drawn >= _DONE:
+            return None
+        left_s = (1 - drawn) * elapsed_s / gained
+        return left_s if left_s < _LONGEST_S else None
+
+    def _part_in(self, square: Shape) -> tuple[float, Any]:
+        """Its size, and an index of the cells whose centres it holds."""
+        if self.shape.contains(square):
+            return square.area, slice(None)
+        part = self.shape & square
+        if not part.area:
+            return 0.0, None
+        west, south, _, _ = square.bounds
+        centres = (np.arange(BLOCK) + 0.5) * self._tally.cell_m
+        inside: NDArray[np.bool_] = shapely.contains_xy(
+            self.shape, west + centres, south + centres[:, None]
+        )
+        if not inside.any():  # a sliver goes by the cell that it lies in
+            x, y = shapely.get_coordinates(part.point_on_surface())[0]
+            inside[np.abs(south + centres - y).argmin(), np.abs(west + centres - x).argmin()] = True
+        return part.area, inside

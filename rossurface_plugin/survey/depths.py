@@ -1,0 +1,140 @@
+"""Lane spacing that follows an earlier surface or a DEM."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+from rasterio.transform import Affine
+from rasterio.vrt import WarpedVRT
+from rasterio.warp import Resampling
+from scipy import ndimage
+
+from ..errors import InputError, SettingError
+from ..kernel import Floats
+from .rasters import band_number, in_metres, open_raster
+from .route import check_run_count
+from .settings import PlanSettings
+from .shapes import Heading, Shape, joined
+from .swath import design_swath, width_m
+from .waters import Waters
+from .words import size_text
+
+Line = tuple[float, float, float]  # across, and from and to along
+
+_PIXELS, _STATIONS = 600, 300  # along the area, of the depths and of a lane
+_STEP = 1 / 8  # of a doubling, between the spacings that are tried
+
+
+class Depths:
+    """The spacing that each place needs. Where the file has no depth, the design distance holds."""
+
+    def __init__(self, path: Path, settings: PlanSettings, waters: Waters) -> None:
+        west, south, east, north = waters.area.bounds
+        self._corner, self._pixel_m = (west, north), max(east - west, north - south) / _PIXELS
+        self._least_m = settings.least_spacing_m
+        shape = math.ceil((north - south) / self._pixel_m), math.ceil((east - west) / self._pixel_m)
+        distances = self._read(path, settings, waters.plane.crs, shape)
+        rows, columns = (np.indices(shape) + 0.5) * self._pixel_m
+        inside = shapely.contains_xy(waters.area, west + columns, north - rows)
+        known = inside & np.isfinite(distances)
+        if not known.any():
+            raise InputError(f"{path} has no heights within the area.")
+        dry, far = known & (distances <= 0), known & (distances >= settings.range_m)
+        usable = known & ~dry & ~far
+        above = "above the aircraft" if settings.flies else "dry"
+        if not usable.any():
+            raise SettingError(
+                f"By {path}, all of the area is {above} or out of the sensor's range: "
+                "check the level (--level) and the range (--range)."
+            )
+        self.notes = [
+            f"By the depths, {size_text(found.sum() * self._pixel_m**2)} of the area is {what}."
+            for found, what in (
+                (dry, f"{above}, and the route does not avoid it"),
+                (far, "out of the sensor's range"),
+            )
+            if found.any()
+        ]
+        needed_m = width_m(settings, distances) * (1 - settings.overlap_percent / 100)
+        needed_m = np.where(usable | dry, needed_m, design_swath(settings).spacing_m)
+        # Beyond the shore, each pixel takes the nearest one's within it.
+        nearest = ndimage.distance_transform_edt(~inside, return_indices=True)[1]
+        self._needed_m = np.maximum(needed_m, self._least_m)[tuple(nearest)]
+        self.limits_m = float(self._needed_m.min()), float(self._needed_m.max())
+        self.usual_m = float(np.median(self._needed_m[inside]))
+
+    def _read(self, path: Path, settings: PlanSettings, crs: str, shape: tuple[int, int]) -> Floats:
+        """From the sensor down to the highest ground in each pixel."""
+        west, north = self._corner
+        grid: dict[str, Any] = {"crs": crs, "height": shape[0], "width": shape[1]}
+        grid["transform"] = Affine(self._pixel_m, 0, west, 0, -self._pixel_m, north)
+        with open_raster(path) as raster:
+            if raster.count >= 3 and raster.dtypes[0] == "uint8":
+                raise InputError(f"{path} is a picture, and holds no heights.")
+            level_m = settings.level_m
+            if level_m is None and settings.flies:
+                raise SettingError(
+                    f"Give the launch point's height in {path} as its level (--level)."
+                )
+            if level_m is None:
+                level_m = float(raster.tags().get("WATER_LEVEL_M", 0))
+            band = band_number(raster, "elevation") or 1
+            with WarpedVRT(
+                raster, resampling=Resampling.max, dtype="float32", nodata=np.nan, **grid
+            ) as warped:
+                heights = in_metres(warped.read(band), raster, band)
+        return np.asarray(level_m + (settings.altitude_m if settings.flies else 0) - heights, float)
+
+    def needed_m(self, points: Floats) -> Floats:
+        """x and y are the last axis."""
+        rows = (self._corner[1] - points[..., 1]) // self._pixel_m
+        columns = (points[..., 0] - self._corner[0]) // self._pixel_m
+        height, width = self._needed_m.shape
+        at = rows.clip(0, height - 1).astype(int), columns.clip(0, width - 1).astype(int)
+        return np.asarray(self._needed_m[at])
+
+    def lines(self, part: Shape, heading: Heading) -> Iterator[Line]:
+        """Full lanes, and between them shorter ones that halve the spacing over the shallows.
+
+        Each next lane lies where the strip up to it takes the least running for its width.
+        """
+        west, across, east, top = part.bounds
+        step_m = (east - west) / _STATIONS
+        along = west + (np.arange(_STATIONS) + 0.5) * step_m
+        least_m, most_m = self.limits_m
+        widths = least_m * 2 ** np.arange(0, math.log2(most_m / least_m) + 1e-6, _STEP)
+        shapely.prepare(part)
+        count, is_first = 0, True
+        while True:
+            offsets = np.concatenate([[0], widths])
+            x, y = np.meshgrid(along, across + offsets)
+            needed = self.needed_m(heading.to_plane(np.stack([x, y], axis=-1)))
+            needed[~shapely.contains_xy(part, x, y)] = np.inf
+            needed = np.minimum.accumulate(needed)[1:]
+            with np.errstate(divide="ignore"):
+                halvings = np.ceil(np.log2(widths[:, None] / needed) - 1e-6).clip(0)
+            halvings = np.minimum(
+                halvings, np.floor(np.log2(widths / self._least_m) + 1e-6)[:, None]
+            )
+            wet = np.isfinite(needed[-1])
+            too_wide = (widths[:, None] / 2**halvings > needed * 1.001).any(axis=1)
+            costs = np.where(too_wide, np.inf, (2**halvings)[:, wet].sum(axis=1) / widths)
+            best = int(costs.argmin())
+            width = widths[best]
+            if is_first:  # the first lane lies half a strip in from the edge
+                across, is_first = across - width / 2, False
+            for level in range(1, int(halvings[best].max()) + 1):
+                shallow = along[halvings[best] >= level]
+                spans = joined([(x - step_m, x + step_m) for x in shallow], 2 * width)
+                for odd in range(1, 2**level, 2):
+                    yield from ((across + width * odd / 2**level, *span) for span in spans)
+                    count += len(spans)
+            across += width
+            if across >= top:
+                return
+            yield across, -math.inf, math.inf
+            count += 1
+            check_run_count(count, "raise the least spacing, or plan a smaller area")

@@ -1,0 +1,71 @@
+"""Fetching a vehicle's mission by MAVLink's mission protocol."""
+
+import math
+from typing import Any
+
+from pymavlink.dialects.v20 import ardupilotmega as mavlink
+
+from .mission import Mission, MissionItem
+from .transfer import RETRY_S, SILENCE_S, Autopilot, Outcome, from_wire
+from .words import counted
+
+
+class Download:
+    def __init__(self) -> None:
+        self.outcome: Outcome | None = None
+        self._items: list[MissionItem] = []
+        self._count: int | None = None
+        self._outbox: list[Any] = []
+        self._autopilot: Autopilot | None = None
+        self._target = 0, 0
+        self._asked_s = self._progress_s = math.inf
+
+    @property
+    def progress(self) -> float:
+        return len(self._items) / (self._count or 1)
+
+    def start(self, autopilot: Autopilot, now_s: float) -> None:
+        self._autopilot, self._target = autopilot, (autopilot.system, autopilot.component)
+        self._advance(now_s)
+
+    def hear(self, message: Any, now_s: float) -> None:
+        if self.outcome:
+            return
+        match message.get_type():
+            case "MISSION_COUNT" if message.count != self._count:  # or it has changed under us
+                self._count, self._items = message.count, []
+                self._advance(now_s)
+            case "MISSION_ITEM_INT" if self._count and message.seq == len(self._items):
+                self._items.append(from_wire(message))
+                self._advance(now_s)
+
+    def due(self, now_s: float) -> list[Any]:
+        if not self.outcome and now_s - self._progress_s > SILENCE_S:
+            self.abandon("the vehicle does not answer")
+        elif not self.outcome and now_s - self._asked_s >= RETRY_S:
+            self._ask(now_s)
+        messages, self._outbox = self._outbox, []
+        return messages
+
+    def abandon(self, why: str) -> None:
+        self.outcome = self.outcome or Outcome(f"The mission could not be downloaded: {why}.")
+
+    def _advance(self, now_s: float) -> None:
+        self._progress_s = now_s
+        if len(self._items) != self._count:
+            self._ask(now_s)
+            return
+        self._outbox.append(mavlink.MAVLink_mission_ack_message(*self._target, 0))
+        has_home = self._autopilot and self._autopilot.keeps_home
+        mission = Mission.from_numbered(self._items) if has_home else Mission(None, (*self._items,))
+        self.outcome = Outcome(
+            f"The vehicle's mission has {counted(len(mission.waypoints), 'waypoint')}.", mission
+        )
+
+    def _ask(self, now_s: float) -> None:
+        self._asked_s = now_s
+        if self._count is None:
+            self._outbox.append(mavlink.MAVLink_mission_request_list_message(*self._target))
+        else:
+            request = mavlink.MAVLink_mission_request_int_message(*self._target, len(self._items))
+            self._outbox.append(request)

@@ -1,0 +1,142 @@
+"""Short runs over ground that is still to be seen: gaps, or what lanes miss along a shore."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from ..kernel import Floats
+from .depths import Depths
+from .route import Purpose, Run, check_run_count
+from .shapes import (
+    Heading,
+    Shape,
+    Slicer,
+    joined,
+    length_of,
+    main_bearings,
+    merged,
+    path_shape,
+    polygons,
+)
+from .swath import Swath
+from .waters import Waters
+
+_ROUNDS = 6
+_BEARINGS = tuple(range(0, 180, 15))
+_FEWER = "widen the spacing, or for an infill raise the gap size"
+
+
+def seen_from(runs: Sequence[Run], width_m: float) -> Shape:
+    """A run's ends are round, since the vehicle turns there and its swath swings about."""
+    paths = [path_shape(run.points) for run in runs]
+    return merged(shapely.buffer(paths, width_m / 2 + 0.01, quad_segs=6))
+
+
+def within_reach(ground: Shape, waters: Waters, width_m: float) -> Shape:
+    return merged([ground & waters.water.buffer(0.49 * width_m, quad_segs=4)])
+
+
+@dataclass(frozen=True)
+class Patcher:
+    waters: Waters
+    swath: Swath
+    purpose: Purpose
+    least_m2: float  # a smaller piece is not worth a run
+    run_in_m: float = 0.0  # before and after the piece, for the vehicle to steady itself
+    depths: Depths | None = None
+
+    def cover(self, groups: Sequence[Shape]) -> list[Run]:
+        """Each group of pieces gets runs on a bearing of its own. What those miss gets more."""
+        runs: list[Run] = []
+        left = merged(groups)
+        for attempt in range(_ROUNDS):
+            check_run_count(len(runs) + len(groups), _FEWER)
+            added: list[Run] = []
+            seen: list[Shape] = []
+            for group in sorted(groups, key=lambda each: -each.area):
+                near = [each for each in seen if each.intersects(group)]
+                rest = self._worth(group - merged(near)) if near else [group]
+                if rest:
+                    new, width_m = self._runs_over(merged(rest), is_stubborn=attempt > 1)
+                    added += new
+                    seen.append(seen_from(new, width_m))
+            runs += added
+            left = left - merged(seen)
+            if not (groups := self._worth(left)):
+                break
+        check_run_count(len(runs), _FEWER)
+        return runs
+
+    def _worth(self, ground: Shape) -> list[Shape]:
+        return [piece for piece in polygons(ground) if piece.area >= self.least_m2]
+
+    def _runs_over(self, group: Shape, is_stubborn: bool) -> tuple[list[Run], float]:
+        """The runs, and the width of their swath."""
+        spacing_m = self.swath.spacing_m
+        if self.depths:
+            spacing_m = float(
+                np.quantile(self.depths.needed_m(shapely.get_coordinates(group)), 0.2)
+            )
+        width_m = spacing_m * self.swath.width_m / self.swath.spacing_m
+        bearings = main_bearings(group, 2)
+        hull = group.convex_hull
+        if hull.area > spacing_m * hull.length / 8:  # a thinner one is best taken along its length
+            bearings += _BEARINGS
+        check_run_count(math.sqrt(group.area) / spacing_m, _FEWER)
+        heading, lines = min(
+            (
+                (each, self._lines(each.aligned(group), spacing_m))
+                for each in map(Heading, bearings)
+            ),
+            key=lambda found: sum(length_of(line) + spacing_m for line in found[1]),
+        )
+        water = Slicer(self.waters.water, heading)
+        paths: list[Floats] = []
+        for line in lines:
+            (start, across), (end, _) = line
+            afloat = [] if is_stubborn else water.spans(across, (start, end))
+            if sum(high - low for low, high in afloat) > (end - start) / 2:
+                paths += (heading.to_plane([(low, across), (high, across)]) for low, high in afloat)
+            else:
+                paths += self._alongside(heading.to_plane(line), spacing_m)
+        if is_stubborn:
+            paths += [self._nearest_to(piece) for piece in polygons(group)]
+        return [Run(self.purpose, path) for path in paths], width_m
+
+    def _lines(self, group: Shape, spacing_m: float) -> list[Floats]:
+        """Along x, down the middle of what each strip holds."""
+        west, low, east, high = group.bounds
+        edges = np.linspace(low, high, max(math.ceil((high - low) / spacing_m), 1) + 1)
+        strips = shapely.box(west, edges[:-1], east, edges[1:])
+        found = []
+        for held in [group] if len(strips) == 1 else shapely.intersection(group, strips):
+            boxes = shapely.bounds(polygons(held)).reshape(-1, 4)
+            for start, end in joined([(a, b) for a, _, b, _ in boxes], spacing_m):
+                mine = boxes[(boxes[:, 0] >= start) & (boxes[:, 2] <= end)]
+                middle = (mine[:, 1].min() + mine[:, 3].max()) / 2
+                found.append(
+                    np.array([(start - self.run_in_m, middle), (end + self.run_in_m, middle)])
+                )
+        return found
+
+    def _alongside(self, line: Floats, spacing_m: float) -> list[Floats]:
+        """The nearest that the water allows to a line that is mostly ashore."""
+        steps = np.linspace(line[0], line[1], math.ceil(length_of(line) / (2 * spacing_m)) + 1)
+        router = self.waters.router
+        pools = [router.pool_near(shapely.Point(step)) for step in steps]
+        paths = [pools[0].nearest(steps[0])[None]]
+        for pool, before, step in zip(pools[1:], pools, steps[1:], strict=False):
+            afloat = pool.nearest(step)
+            way = pool.way(paths[-1][-1], afloat) if pool is before else None
+            if way is not None and length_of(way) < 4 * spacing_m:
+                paths[-1] = np.vstack([paths[-1], way[1:]])
+            else:  # the other side of a spit
+                paths.append(afloat[None])
+        return [shapely.get_coordinates(path_shape(path).simplify(0.001)) for path in paths]
+
+    def _nearest_to(self, piece: Shape) -> Floats:
+        point = piece.point_on_surface()
+        return self.waters.router.pool_near(point).nearest(shapely.get_coordinates(point)[0])[None]

@@ -1,0 +1,125 @@
+"""From areas and settings to the plan of a survey."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from ..errors import SettingError
+from ..kernel import Floats
+from .areas import Area
+from .depths import Depths
+from .lanes import cross_lines, lanes
+from .patches import Patcher, seen_from, within_reach
+from .plan import Plan, Position, Site
+from .route import QUICK, THOROUGH, Purpose, Run, cost_m, join
+from .settings import CORNERS, PlanSettings
+from .shapes import Shape, length_of, main_bearings, polygons
+from .swath import design_swath, spaced
+from .words import size_text
+
+_SPECK = 0.05  # of a swath squared: a larger piece always gets a shore run
+_NEGLIGIBLE, _NOTABLE = 0.001, 0.005  # of the area
+_ASKEW = 1.01  # lanes follow a side of the area unless that is longer by more than this
+_RUNS_TO_SURVEY, _RUNS_TO_ROUTE = 8000, 300  # in all, while a direction is sought
+
+
+def plan_survey(
+    areas: Sequence[Area], settings: PlanSettings, position: Position | None = None
+) -> Plan:
+    """From the vehicle's position if there is one, and otherwise from the launch point."""
+    return _Planner(Site(areas, settings, position)).plan()
+
+
+class _Planner:
+    def __init__(self, site: Site) -> None:
+        self._site, self._settings, self._waters = site, site.settings, site.waters
+        self._swath, self._depths = design_swath(site.settings), None
+        if site.settings.depths and site.settings.spacing_m:
+            raise SettingError("A typed spacing (--spacing) cannot follow depths: give only one.")
+        if site.settings.depths:
+            self._depths = Depths(Path(site.settings.depths), site.settings, site.waters)
+            self._swath = spaced(site.settings, self._depths.usual_m)
+        self._drawn: dict[float, list[Run]] = {}
+        width_m = self._swath.width_m
+        self._reachable = within_reach(
+            site.waters.area.simplify(width_m / 200), site.waters, width_m
+        )
+
+    def plan(self) -> Plan:
+        typed_deg = self._settings.direction_deg
+        bearing_deg = self._best_bearing() if typed_deg is None else typed_deg % 180
+        route = self._route(bearing_deg, THOROUGH)
+        spacing_m, notes = (self._swath.spacing_m,) * 2, []
+        if self._depths:
+            spacing_m, notes = self._depths.limits_m, list(self._depths.notes)
+        area = self._waters.area
+        unseen_m2 = (area - seen_from(route, self._swath.width_m)).area
+        if unseen_m2 > _NOTABLE * area.area:
+            notes.append(f"{size_text(unseen_m2)} along the shore is out of the swath's reach.")
+        return self._site.plan(route, spacing_m, bearing_deg, notes)
+
+    def _lanes(self, bearing_deg: float) -> list[Run]:
+        if bearing_deg not in self._drawn:
+            spacing_m = self._swath.spacing_m
+            self._drawn[bearing_deg] = lanes(self._waters, bearing_deg, spacing_m, self._depths)
+        return self._drawn[bearing_deg]
+
+    def _best_bearing(self) -> float:
+        """Many are judged by their lanes alone, and the most promising by their whole route."""
+        each_m = self._swath.spacing_m + 2 * self._site.turn_m
+        sides = [round(each, 2) for each in main_bearings(self._waters.area, 4)]
+        steps = [*range(0, 180, 30), *range(15, 180, 30), *(n for n in range(0, 180, 5) if n % 15)]
+        guesses: dict[float, tuple[float, int]] = {}
+        refusal = None
+        for bearing_deg in dict.fromkeys([*sides, *steps]):
+            try:
+                runs = self._lanes(bearing_deg)
+            except SettingError as error:  # too many lanes, but another bearing may need fewer
+                if refusal and not guesses:
+                    raise
+                refusal = error
+                continue
+            guesses[bearing_deg] = sum(length_of(run.points) + each_m for run in runs), len(runs)
+            if sum(count for _, count in guesses.values()) > _RUNS_TO_SURVEY / (
+                3 if self._depths else 1
+            ):
+                break
+        ranked = sorted(guesses, key=lambda each: guesses[each][0])
+        room = min(_RUNS_TO_ROUTE // max(guesses[ranked[0]][1], 1), 8)
+        if room < 2:
+            return ranked[0]
+        tried = dict.fromkeys([*ranked[:room], *(each for each in sides[:2] if each in guesses)])
+        costs_m = {each: cost_m(self._route(each, QUICK), self._site.turn_m) for each in tried}
+        return min(costs_m, key=lambda each: costs_m[each] * (1 if each in sides else _ASKEW))
+
+    def _route(self, bearing_deg: float, effort: float) -> list[Run]:
+        settings, site = self._settings, self._site
+        main = self._lanes(bearing_deg)
+        second = self._lanes(bearing_deg + 90) if settings.double_grid else []
+        missed = self._reachable - seen_from(main + second, self._swath.width_m)
+        stages = [main + self._shore_runs(polygons(missed)), second]
+        if settings.cross_lines:
+            count, spacing_m = settings.cross_lines, self._swath.spacing_m
+            stages.append(cross_lines(self._waters, bearing_deg, count, spacing_m))
+        if not any(stages):
+            raise SettingError("No lane fits in the area: lessen the margin (--margin).")
+        first = self._corner(main) if main and settings.corner in CORNERS else None
+        return join(stages, self._waters.router, site.start, site.finish, effort, first)
+
+    def _shore_runs(self, missed: list[Shape]) -> list[Run]:
+        """The smallest pieces are let go, for as long as they add up to next to nothing."""
+        sizes_m2 = np.sort(shapely.area(missed))
+        counted_m2 = sizes_m2[np.cumsum(sizes_m2) > _NEGLIGIBLE * self._waters.area.area]
+        least_m2 = min([_SPECK * self._swath.width_m**2, *counted_m2[:1]])
+        patcher = Patcher(self._waters, self._swath, Purpose.EDGE, least_m2)
+        return patcher.cover([piece for piece in missed if piece.area >= least_m2])
+
+    def _corner(self, runs: Sequence[Run]) -> Floats:
+        """Of the ends of the two outermost lanes, the one that lies most towards the corner."""
+        ends = np.vstack([run.points for run in runs])
+        east, north = ends[1] - ends[0]
+        across = ends @ (-north, east) / np.hypot(east, north)
+        outermost = ends[(across < across.min() + 0.01) | (across > across.max() - 0.01)]
+        return np.asarray(outermost[(outermost @ CORNERS[self._settings.corner]).argmax()])

@@ -1,0 +1,114 @@
+"""The settings of a plan and of coverage, declared once for the dock and the flags."""
+
+from dataclasses import dataclass
+
+from ..settings.kinds import Choice, File, Number, Numbers, Switch
+from ..settings.spec import Declared, Spec, setting, specs_of
+
+_PLACE = Numbers({"latitude": Number(-90, 90), "longitude": Number(-180, 180)})
+POSITION = Spec("from", "Position", "Route", _PLACE, "Where the vehicle is.", unset="launch point")
+CORNERS = {"nw": (-1, 1), "ne": (1, 1), "sw": (-1, -1), "se": (1, -1)}  # east, north
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanSettings(Declared):
+    # fmt: off
+    vehicle: str = setting(
+        "boat", "vehicle", "Vehicle", "Lanes", Choice({"boat": "Boat", "aircraft": "Aircraft"}),
+        "An aircraft takes off, holds an altitude, and by default turns outside the area.")
+    spacing_m: float | None = setting(
+        None, "spacing", "Spacing", "Lanes", Number(0.1, 5000),
+        "The distance between lanes.", "m", unset="from the sensor")
+    direction_deg: float | None = setting(
+        None, "direction", "Direction", "Lanes", Number(-360, 360, step=5),
+        "The bearing of the lanes, clockwise from true north.", "°", unset="shortest run")
+    speed_m_s: float | None = setting(
+        None, "speed", "Speed", "Lanes", Number(0.1, 50, step=0.1),
+        "The speed over the ground.", "m/s", unset="boat 1.5, aircraft 5")
+
+    swath_angle_deg: float = setting(
+        120.0, "swath-angle", "Swath angle", "Swath", Number(1, 179, step=5),
+        "The whole angle that the sensor sees across the track.", "°")
+    range_m: float = setting(
+        100.0, "range", "Range", "Swath", Number(0.1, 12_000, step=5),
+        "The farthest that the sensor measures.", "m")
+    distance_m: float | None = setting(
+        None, "distance", "Distance", "Swath", Number(0.1, 11_000),
+        "From the sensor to the ground: the depth that the lanes are designed for.", "m",
+        unset="boat 10, aircraft its altitude")
+    overlap_percent: float = setting(
+        30.0, "overlap", "Overlap", "Swath", Number(0, 95, step=5),
+        "How much of a swath the next lane sees again.", "%")
+    depths: str | None = setting(
+        None, "depths", "Follow depths", "Swath",
+        File("lake.tif", patterns="*.tif *.tiff *.bag *.asc *.hgt"),
+        "An earlier surface or a DEM. The spacing then follows it, closer in the shallows.",
+        unset="one distance")
+    level_m: float | None = setting(
+        None, "level", "Level", "Swath", Number(-11_000, 9000),
+        "The height of the water, or of an aircraft's launch point, in the datum of those depths.",
+        "m", unset="the file's, or 0")
+    least_spacing_m: float = setting(
+        3.0, "least-spacing", "Least spacing", "Swath", Number(0.1, 5000),
+        "Lanes that follow the depths come no closer than this.", "m")
+
+    margin_m: float = setting(
+        2.0, "margin", "Margin", "Route", Number(0, 1000),
+        "How far the route stays from the shore and from islands.", "m")
+    overshoot_m: float | None = setting(
+        None, "overshoot", "Overshoot", "Route", Number(0, 1000),
+        "How far lanes run past the area's edge. At 0 the route never leaves the area.", "m",
+        unset="boat 0, aircraft 10")
+    altitude_m: float = setting(
+        40.0, "altitude", "Altitude", "Route", Number(1, 3000, step=5),
+        "An aircraft's height above its launch point.", "m")
+    double_grid: bool = setting(
+        False, "double-grid", "Double grid", "Route", Switch(),
+        "Runs a second set of lanes across the first.")
+    cross_lines: int = setting(
+        0, "cross-lines", "Cross lines", "Route", Number(1, 100, whole=True, zero="none"),
+        "Lines across the lanes, run last, to check them against.")
+    corner: str = setting(
+        "auto", "corner", "Start corner", "Route",
+        Choice({"auto": "Shortest run", "nw": "North-west", "ne": "North-east",
+                "sw": "South-west", "se": "South-east"}),
+        "Where the first lane starts.")
+    launch: tuple[float, float] | None = setting(
+        None, "launch", "Launch point", "Route", _PLACE,
+        "Where the vehicle starts and comes home to.", "°", unset="the vehicle's home, if known")
+    go_home: bool = setting(
+        True, "return", "Return to launch", "Route", Switch(),
+        "Ends the mission at the launch point, by waypoints that keep to the water.")
+    # fmt: on
+
+    @property
+    def flies(self) -> bool:
+        return self.vehicle == "aircraft"
+
+    @property
+    def speed(self) -> float:
+        return self.speed_m_s or (5.0 if self.flies else 1.5)
+
+    @property
+    def distance(self) -> float:
+        return self.distance_m or (self.altitude_m if self.flies else 10.0)
+
+    @property
+    def overshoot(self) -> float:
+        return (10.0 if self.flies else 0.0) if self.overshoot_m is None else self.overshoot_m
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoverageSettings(Declared):
+    # fmt: off
+    soundings: int = setting(
+        5, "soundings", "Enough soundings", "Coverage", Number(1, 250, whole=True),
+        "How many soundings a cell needs to count as well measured.")
+    gap_m: float | None = setting(
+        None, "gap-size", "Gap size", "Coverage", Number(0.02, 1000),
+        "A gap is wherever a square of this side holds no sounding.", "m",
+        unset="too wide to fill")
+    # fmt: on
+
+
+PLAN_SPECS, COVERAGE_SPECS = specs_of(PlanSettings), specs_of(CoverageSettings)

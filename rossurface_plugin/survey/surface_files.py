@@ -1,0 +1,72 @@
+"""The counts of a surface that was exported."""
+
+import json
+import math
+from collections.abc import Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+from rasterio.windows import Window
+
+from ..errors import InputError, SettingError
+from ..settings import Settings
+from .areas import Area
+from .rasters import band_number, open_raster
+from .shapes import merged
+from .tally import BLOCK, Tally, grades_of
+
+_MOST_BLOCKS = 2**17  # two thousand million cells
+
+
+def read_tally(path: Path | str, areas: Sequence[Area]) -> Tally:
+    """Only what lies in the areas is read."""
+    path = Path(path)
+    with open_raster(path) as raster:
+        counts, heights = band_number(raster, "count"), band_number(raster, "elevation")
+        if not (counts and heights):
+            raise InputError(
+                f"{path} lacks the bands elevation and count, so its measured cells cannot be "
+                "told from filled ones: give a surface that ROS Surface wrote."
+            )
+        tally = _empty_tally(raster, path)
+        ground = merged(area.shape_in(tally.crs) for area in areas) & shapely.box(*raster.bounds)
+        if not ground.area:
+            raise InputError(f"{path} lies wholly outside the areas.")
+        shapely.prepare(ground)
+        first, last = tally.block_at(*ground.bounds[:2]), tally.block_at(*ground.bounds[2:])
+        columns, rows = (range(max(a, 0), b + 1) for a, b in zip(first, last, strict=True))
+        if len(columns) * len(rows) > _MOST_BLOCKS:
+            raise InputError(f"The areas span too many cells of {path}: take fewer at once.")
+        for row, column in product(rows, columns):
+            width, height = raster.width - column * BLOCK, raster.height - row * BLOCK
+            square = shapely.box(*tally.bounds((column, row)))
+            if min(width, height) > 0 and ground.intersects(square):
+                top, size = max(height - BLOCK, 0), (min(width, BLOCK), min(height, BLOCK))
+                window = Window(column * BLOCK, top, *size)
+                bands = raster.read([counts, heights], window=window, masked=True)
+                count, elevation = bands.astype(np.float32).filled(np.nan)[:, ::-1]
+                grades = grades_of(np.where(np.isfinite(elevation), np.nan_to_num(count), np.nan))
+                if grades.any():
+                    short = [(0, BLOCK - cells) for cells in grades.shape]
+                    tally.blocks[column, row] = np.pad(grades, short)
+    return tally
+
+
+def _empty_tally(raster: Any, path: Path) -> Tally:
+    grid, crs = raster.transform, raster.crs
+    is_square = grid.a > 0 and math.isclose(grid.a, -grid.e, rel_tol=1e-6)
+    if not (
+        is_square and grid.b == grid.d == 0 and crs.is_projected and crs.linear_units_factor[1] == 1
+    ):
+        raise InputError(
+            f"{path} is not a north-up grid of square cells in metres: give the original."
+        )
+    try:
+        fill = json.loads(raster.tags()["SETTINGS"])["fill_m"]
+        fill_cells = Settings(cell_m=grid.a, fill_m=fill).fill_cells
+    except (KeyError, TypeError, ValueError, SettingError):
+        fill_cells = 0
+    return Tally(crs.to_wkt(), grid.a, fill_cells, (raster.bounds.left, raster.bounds.bottom))
