@@ -8,6 +8,7 @@ from ..events import Event, Link, LinkChange, SensorMessage, Topics
 from ..settings import Settings
 from .inbox import Inbox
 from .mavlink_link import MavlinkLink
+from .mission_line import MissionLine
 from .rosbridge_link import RETRY_S, RosbridgeLink
 from .topics import rooted
 
@@ -23,6 +24,7 @@ class LiveSource:
     def __init__(self, settings: Settings, stopped: Callable[[], bool]) -> None:
         self._settings, self._stopped = settings, stopped
         self._inbox = Inbox()
+        self.missions = MissionLine()
         self._closers = {link: ExitStack() for link in _OPENED_WITH}
         self._rosbridge: RosbridgeLink | None = None
         self._reopen_s: dict[Link, float] = {}
@@ -55,7 +57,9 @@ class LiveSource:
             rosbridge = RosbridgeLink(self._settings, self._inbox)
             self._rosbridge = self._closers[link].enter_context(rosbridge)
         elif not self._settings.pose:
-            self._closers[link].enter_context(MavlinkLink(self._settings, self._inbox))
+            self._closers[link].enter_context(
+                MavlinkLink(self._settings, self._inbox, self.missions)
+            )
 
     def _reopen_what_is_due(self) -> None:
         """A slip in an address must not end a survey, so it is reported and retried."""

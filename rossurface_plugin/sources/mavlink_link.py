@@ -1,7 +1,8 @@
 """The live MAVLink link, on a thread of its own."""
 
 import threading
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import Any, Self
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
@@ -14,6 +15,7 @@ from . import telemetry
 from .inbox import Inbox
 from .mavlink_ports import Port, open_port
 from .mavlink_requests import Requests
+from .mission_line import MissionLine
 
 _RETRY_S = 2.0
 _TCP_SILENCE_S = 10.0  # a peer that lost power never closes its end
@@ -23,7 +25,10 @@ _MOST_PEERS = 64
 class MavlinkLink:
     """A port of this computer that cannot be opened is an error at once. All else is retried."""
 
-    def __init__(self, settings: Settings, inbox: Inbox) -> None:
+    def __init__(
+        self, settings: Settings, inbox: Inbox, missions: MissionLine | None = None
+    ) -> None:
+        self.missions = missions or MissionLine()
         self._settings, self._inbox = settings, inbox
         self._address = mavlink_address(settings.mavlink)
         self._scheme = self._address.scheme if isinstance(self._address, NetworkAddress) else ""
@@ -55,6 +60,8 @@ class MavlinkLink:
             except OSError as error:
                 lost = f"The link {self._settings.mavlink} was lost ({error.strerror or error})"
                 self._report(up=False, problem=f"{lost}: check the cable or the radio.")
+            finally:
+                self.missions.hang_up()
             port = None
             if self._closing.wait(_RETRY_S):
                 return
@@ -76,7 +83,8 @@ class MavlinkLink:
                     self._hear(message, peer, now_s)
             elif self._scheme == "tcp" and now_s - heard_s > _TCP_SILENCE_S:
                 raise TimeoutError("it fell silent")
-            for packet in self._requests.due(self._autopilot, now_s):
+            packets = self._requests.due(self._autopilot, now_s)
+            for packet in packets + self._requests.packed(self.missions.due(now_s)):
                 port.write(packet, self._peer)
 
     def _hear(self, message: Any, peer: Any, now_s: float) -> None:
@@ -93,9 +101,17 @@ class MavlinkLink:
                 self._inbox.put(Notice(now_s, text))
         if sender == self._autopilot:
             self._peer = peer
-            self._requests.hear(message.get_msgId(), now_s)
+            self._requests.hear(message.get_msgId(), now_s, getattr(message, "time_boot_ms", None))
             if event := telemetry.to_event(message, now_s):
                 self._inbox.put(event)
+            self.missions.hear(message, event, now_s)
 
     def _report(self, up: bool, problem: str = "") -> None:
         self._inbox.put(LinkChange(self._inbox.now(), Link.MAVLINK, up, problem))
+
+
+@contextmanager
+def mission_line(settings: Settings) -> Iterator[MissionLine]:
+    """A link for missions alone. While a survey holds the port, use its source's `missions`."""
+    with MavlinkLink(settings, Inbox()) as link:
+        yield link.missions

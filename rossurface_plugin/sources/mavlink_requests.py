@@ -1,7 +1,9 @@
-"""All that we ever send a vehicle: a heartbeat, and requests for the telemetry that is lacking."""
+"""What we send a vehicle unasked: a heartbeat, and requests for the telemetry that is lacking."""
 
 import math
 from collections import Counter
+from collections.abc import Iterable
+from typing import Any
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
@@ -27,16 +29,19 @@ class Requests:
     def __init__(self) -> None:
         self._encoder = mavlink.MAVLink(None, *OUR_ID)
         self._counts: Counter[int] = Counter()
+        self._boot_ms: dict[int, tuple[int, int]] = {}  # each stream's first and last in the count
         self._told_s: dict[int, float] = {}
         self._heard_s = self._beat_s = -math.inf
         self._counted_from_s = self._check_s = math.inf
 
-    def hear(self, message_id: int, now_s: float) -> None:
+    def hear(self, message_id: int, now_s: float, boot_ms: int | None = None) -> None:
         if now_s - self._heard_s > _CHECK_S:  # first contact, or it may have rebooted
             self._told_s.clear()
             self._count_again(now_s, _FIRST_CHECK_S)
         self._heard_s = self._told_s[message_id] = now_s
         self._counts[message_id] += 1
+        if boot_ms is not None and message_id in _STREAMS_HZ:
+            self._boot_ms[message_id] = self._boot_ms.get(message_id, (boot_ms,))[0], boot_ms
 
     def due(self, autopilot: Sender | None, now_s: float) -> list[bytes]:
         make, messages = self._encoder, []
@@ -49,7 +54,10 @@ class Requests:
                 arguments = (command, 0, message_id, value, 0, 0, 0, 0, 0)
                 messages.append(make.command_long_encode(*autopilot, *arguments))
             self._count_again(now_s, _CHECK_S)
-        packets = []
+        return self.packed(messages)
+
+    def packed(self, messages: Iterable[Any]) -> list[bytes]:
+        make, packets = self._encoder, []
         for message in messages:
             packets.append(message.pack(make))
             make.seq = (make.seq + 1) % 256
@@ -57,7 +65,9 @@ class Requests:
 
     def _lacking(self, now_s: float) -> list[tuple[int, int, float]]:
         # Never REQUEST_DATA_STREAM: ArduPilot writes that into its parameters.
-        elapsed_s = now_s - self._counted_from_s
+        # A simulated autopilot may run faster than the wall clock, and its rates go by its own.
+        own_s = ((last - first) / 1000 for first, last in self._boot_ms.values())
+        elapsed_s = max([now_s - self._counted_from_s, *own_s])
         return [
             (mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, message_id, 1e6 / rate_hz)
             for message_id, rate_hz in _STREAMS_HZ.items()
@@ -70,4 +80,5 @@ class Requests:
 
     def _count_again(self, now_s: float, period_s: float) -> None:
         self._counts.clear()
+        self._boot_ms.clear()
         self._counted_from_s, self._check_s = now_s, now_s + period_s

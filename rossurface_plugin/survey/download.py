@@ -47,8 +47,10 @@ class Download:
         messages, self._outbox = self._outbox, []
         return messages
 
-    def abandon(self, why: str) -> None:
+    def abandon(self, why: str) -> Outcome:
+        """Ends it, unless it has ended."""
         self.outcome = self.outcome or Outcome(f"The mission could not be downloaded: {why}.")
+        return self.outcome
 
     def _advance(self, now_s: float) -> None:
         self._progress_s = now_s
@@ -58,9 +60,8 @@ class Download:
         self._outbox.append(mavlink.MAVLink_mission_ack_message(*self._target, 0))
         has_home = self._autopilot and self._autopilot.keeps_home
         mission = Mission.from_numbered(self._items) if has_home else Mission(None, (*self._items,))
-        self.outcome = Outcome(
-            f"The vehicle's mission has {counted(len(mission.waypoints), 'waypoint')}.", mission
-        )
+        held = counted(len(mission.waypoints), "waypoint")
+        self.outcome = Outcome(f"The vehicle's mission has {held}.", mission, succeeded=True)
 
     def _ask(self, now_s: float) -> None:
         self._asked_s = now_s

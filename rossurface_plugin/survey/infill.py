@@ -57,7 +57,7 @@ def plan_infill(
     if not depths:
         route = _pruned(route, merged(pieces), swath.spacing_m, site)
     notes = list(depths.notes) if depths else []
-    unreached_m2 = (ground - seen_from(route, swath.width_m)).area
+    unreached_m2 = (ground - seen_from(route, swath, depths)).area
     if unreached_m2 >= max(1, ground.area / 200):
         notes.append(f"{size_text(unreached_m2)} of the gaps is too near the shore to be reached.")
     return site.plan(route, (swath.spacing_m,) * 2, None, notes)

@@ -29,10 +29,15 @@ _BEARINGS = tuple(range(0, 180, 15))
 _FEWER = "widen the spacing, or for an infill raise the gap size"
 
 
-def seen_from(runs: Sequence[Run], width_m: float) -> Shape:
+def seen_from(runs: Sequence[Run], swath: Swath, depths: Depths | None = None) -> Shape:
     """A run's ends are round, since the vehicle turns there and its swath swings about."""
-    paths = [path_shape(run.points) for run in runs]
-    return merged(shapely.buffer(paths, width_m / 2 + 0.01, quad_segs=6))
+    paths, widths_m = [path_shape(run.points) for run in runs], np.array(swath.width_m)
+    if depths and runs:
+        points = [shapely.get_coordinates(path.segmentize(2 * swath.spacing_m)) for path in paths]
+        steps = np.vstack([np.stack([xy, np.vstack([xy[1:], xy[-1:]])], axis=1) for xy in points])
+        paths = shapely.linestrings(steps)
+        widths_m = widths_m * depths.needed_m(steps.mean(axis=1)) / swath.spacing_m
+    return merged(shapely.buffer(paths, widths_m / 2 + 0.01, quad_segs=6))
 
 
 def within_reach(ground: Shape, waters: Waters, width_m: float) -> Shape:
@@ -60,9 +65,9 @@ class Patcher:
                 near = [each for each in seen if each.intersects(group)]
                 rest = self._worth(group - merged(near)) if near else [group]
                 if rest:
-                    new, width_m = self._runs_over(merged(rest), is_stubborn=attempt > 1)
+                    new = self._runs_over(merged(rest), is_stubborn=attempt > 1)
                     added += new
-                    seen.append(seen_from(new, width_m))
+                    seen.append(seen_from(new, self.swath, self.depths))
             runs += added
             left = left - merged(seen)
             if not (groups := self._worth(left)):
@@ -73,14 +78,12 @@ class Patcher:
     def _worth(self, ground: Shape) -> list[Shape]:
         return [piece for piece in polygons(ground) if piece.area >= self.least_m2]
 
-    def _runs_over(self, group: Shape, is_stubborn: bool) -> tuple[list[Run], float]:
-        """The runs, and the width of their swath."""
+    def _runs_over(self, group: Shape, is_stubborn: bool) -> list[Run]:
         spacing_m = self.swath.spacing_m
         if self.depths:
             spacing_m = float(
                 np.quantile(self.depths.needed_m(shapely.get_coordinates(group)), 0.2)
             )
-        width_m = spacing_m * self.swath.width_m / self.swath.spacing_m
         bearings = main_bearings(group, 2)
         hull = group.convex_hull
         if hull.area > spacing_m * hull.length / 8:  # a thinner one is best taken along its length
@@ -104,7 +107,7 @@ class Patcher:
                 paths += self._alongside(heading.to_plane(line), spacing_m)
         if is_stubborn:
             paths += [self._nearest_to(piece) for piece in polygons(group)]
-        return [Run(self.purpose, path) for path in paths], width_m
+        return [Run(self.purpose, path) for path in paths]
 
     def _lines(self, group: Shape, spacing_m: float) -> list[Floats]:
         """Along x, down the middle of what each strip holds."""

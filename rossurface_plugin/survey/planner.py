@@ -21,7 +21,7 @@ from .words import size_text
 
 _SPECK = 0.05  # of a swath squared: a larger piece always gets a shore run
 _NEGLIGIBLE, _NOTABLE = 0.001, 0.005  # of the area
-_ASKEW = 1.01  # lanes follow a side of the area unless that is longer by more than this
+_ASKEW = 1.02  # lanes follow a side of the area unless that is longer by more than this
 _RUNS_TO_SURVEY, _RUNS_TO_ROUTE = 8000, 300  # in all, while a direction is sought
 
 
@@ -55,7 +55,7 @@ class _Planner:
         if self._depths:
             spacing_m, notes = self._depths.limits_m, list(self._depths.notes)
         area = self._waters.area
-        unseen_m2 = (area - seen_from(route, self._swath.width_m)).area
+        unseen_m2 = (area - seen_from(route, self._swath, self._depths)).area
         if unseen_m2 > _NOTABLE * area.area:
             notes.append(f"{size_text(unseen_m2)} along the shore is out of the swath's reach.")
         return self._site.plan(route, spacing_m, bearing_deg, notes)
@@ -98,7 +98,7 @@ class _Planner:
         settings, site = self._settings, self._site
         main = self._lanes(bearing_deg)
         second = self._lanes(bearing_deg + 90) if settings.double_grid else []
-        missed = self._reachable - seen_from(main + second, self._swath.width_m)
+        missed = self._reachable - seen_from(main + second, self._swath, self._depths)
         stages = [main + self._shore_runs(polygons(missed)), second]
         if settings.cross_lines:
             count, spacing_m = settings.cross_lines, self._swath.spacing_m
@@ -113,7 +113,7 @@ class _Planner:
         sizes_m2 = np.sort(shapely.area(missed))
         counted_m2 = sizes_m2[np.cumsum(sizes_m2) > _NEGLIGIBLE * self._waters.area.area]
         least_m2 = min([_SPECK * self._swath.width_m**2, *counted_m2[:1]])
-        patcher = Patcher(self._waters, self._swath, Purpose.EDGE, least_m2)
+        patcher = Patcher(self._waters, self._swath, Purpose.EDGE, least_m2, depths=self._depths)
         return patcher.cover([piece for piece in missed if piece.area >= least_m2])
 
     def _corner(self, runs: Sequence[Run]) -> Floats:

@@ -37,9 +37,10 @@ class Pool:
         found = []
         for ring in shapely.get_rings(orient(self.shape)):  # the water is on the left of each
             here = shapely.get_coordinates(ring)[:-1]
-            before, after = np.roll(here, 1, axis=0), np.roll(here, -1, axis=0)
-            (ax, ay), (bx, by) = (here - before).T, (after - here).T
-            found.append(np.hstack([here, before, after])[ax * by < ay * bx])
+            sides = [np.roll(here, shift, axis=0) - here for shift in (1, -1)]
+            back, on = (each / np.hypot(*each.T)[:, None] for each in sides)
+            is_reflex = back[:, 0] * on[:, 1] > back[:, 1] * on[:, 0]
+            found.append(np.hstack([here, here + back, here + on])[is_reflex])
         return np.vstack(found)
 
     @cached_property

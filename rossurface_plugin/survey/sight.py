@@ -6,7 +6,7 @@ import numpy as np
 
 from ..kernel import Floats, Integers, kernel
 
-_IN_LINE = 1e-6  # m², of a cross product
+_IN_LINE_M = 0.01  # a point on the water's edge may lie a hair beyond it
 _BUNDLE = 24  # walls
 
 
@@ -54,7 +54,7 @@ def _clear_m(a: Floats, b: Floats, walls: Floats, blocker: Integers) -> float:
 def to_corners(points: Floats, corners: Floats, walls: Floats) -> Floats:
     """Distances to the corners that each point can see and go round; infinity to the rest.
 
-    A corner's row is its x and y, and those of the vertices before and after it.
+    A corner's row is its x and y, and those of the points a metre along each of its sides.
     """
     distances = np.full((len(points), len(corners)), math.inf)
     blocker = np.zeros(1, np.int64)
@@ -62,9 +62,9 @@ def to_corners(points: Floats, corners: Floats, walls: Floats) -> Floats:
         x, y = points[point, 0], points[point, 1]
         for index in range(len(corners)):
             corner = corners[index]
-            before = _side(x, y, corner[0], corner[1], corner[2], corner[3])
-            after = _side(x, y, corner[0], corner[1], corner[4], corner[5])
-            if before * after >= 0 or min(abs(before), abs(after)) < _IN_LINE:
+            before = _side(corner[0], corner[1], corner[2], corner[3], x, y)
+            after = _side(corner[0], corner[1], corner[4], corner[5], x, y)
+            if before * after >= 0 or min(abs(before), abs(after)) < _IN_LINE_M:
                 distances[point, index] = _clear_m(points[point], corner, walls, blocker)
     return distances
 

@@ -40,11 +40,15 @@ class Autopilot:
 @dataclass(frozen=True)
 class Outcome:
     text: str
-    mission: Mission | None = None  # what the vehicle holds; None if the transfer failed
+    mission: Mission = Mission(None, ())  # what the vehicle holds, if it is known
+    succeeded: bool = False
 
 
 def _scale(frame: int) -> float:
-    return 1.0 if frame == AltitudeFrame.NONE else 1e7
+    """Degrees, plain numbers and local metres each go as whole numbers of their own unit."""
+    if frame == AltitudeFrame.NONE:
+        return 1.0
+    return 1e4 if MissionItem(0, frame).global_frame is None else 1e7
 
 
 def to_wire(item: MissionItem, number: int, target: tuple[int, int]) -> Any:

@@ -1,16 +1,24 @@
 """Sending a mission by MAVLink's mission protocol."""
 
 import math
+import struct
+from dataclasses import replace
 from typing import Any
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
+from ..errors import InputError
+from ..events import Place
+from ..navigation.grid import distance_m
 from .download import Download
 from .mission import AltitudeFrame, Command, Mission, MissionItem
 from .transfer import RETRY_S, SILENCE_S, Autopilot, Outcome, to_wire
 from .words import counted
 
 _RESTARTS = 2
+_UNCHANGED = "The vehicle's mission is unchanged."
+_IN_DOUBT = "The vehicle's mission may now be incomplete: do not run it, and upload again."
+_INCOMPLETE = "The vehicle's mission is now incomplete: do not run it, and upload again."
 _REFUSALS = {
     mavlink.MAV_MISSION_NO_SPACE: "it has no room for so many items",
     mavlink.MAV_MISSION_DENIED: "it denied it, as it does during another station's upload",
@@ -22,6 +30,13 @@ class Upload:
     """It succeeds only once the mission has been read back."""
 
     def __init__(self, mission: Mission) -> None:
+        if not mission.waypoints:
+            raise InputError("The mission has no waypoints, so there is nothing to upload.")
+        for number, item in enumerate(mission.items, 1):
+            try:
+                to_wire(item, number, (0, 0)).pack(mavlink.MAVLink(None))
+            except (struct.error, OverflowError):
+                raise InputError(f"Item {number} holds a number too large for MAVLink.") from None
         self.outcome: Outcome | None = None
         self._mission, self._items = mission, mission.numbered()
         self._outbox: list[Any] = []
@@ -75,7 +90,7 @@ class Upload:
         elif self._check:
             self._outbox += self._check.due(now_s)
             if self._check.outcome:
-                self._judge(self._check.outcome.mission)
+                self._judge(self._check.outcome)
         elif now_s - self._progress_s > SILENCE_S:
             self.abandon("the vehicle does not answer")
         elif now_s - self._sent_s >= RETRY_S and self._has_sent_all:
@@ -85,21 +100,22 @@ class Upload:
         messages, self._outbox = self._outbox, []
         return messages
 
-    def abandon(self, why: str) -> None:
+    def abandon(self, why: str) -> Outcome:
+        """Ends it, unless it has ended."""
         if self._autopilot is None:
-            self._fail(why, "The vehicle's mission is unchanged.")
-        elif self._farthest < 0 or self._has_sent_all:
-            self._fail(why, "The vehicle's mission may now be incomplete: upload it again.")
-        else:
-            self._fail(why)
+            return self._fail(why, _UNCHANGED)
+        # The count, which cuts the old mission short, or the last item may have arrived or not.
+        return self._fail(
+            why, _IN_DOUBT if self._farthest < 0 or self._has_sent_all else _INCOMPLETE
+        )
 
     @property
     def _has_sent_all(self) -> bool:
         return self._wanted == len(self._items) - 1
 
-    def _fail(self, why: str, state: str = "") -> None:
-        state = state or "The vehicle's mission is now incomplete: do not run it, and upload again."
+    def _fail(self, why: str, state: str = _INCOMPLETE) -> Outcome:
         self.outcome = self.outcome or Outcome(f"The upload failed: {why}. {state}")
+        return self.outcome
 
     def _hear_verdict(self, result: int, now_s: float) -> None:
         # ArduPilot answers an item that comes after the end of an upload with a plain error.
@@ -116,7 +132,7 @@ class Upload:
             name = names[result].name if result in names else result
             why = _REFUSALS.get(result, f"it answered {name}")
             where = "the mission" if self._wanted is None else f"item {self._wanted}"
-            state = "The vehicle's mission is unchanged." if self._farthest < 0 else ""
+            state = _UNCHANGED if self._farthest < 0 else _INCOMPLETE
             self._fail(f"the vehicle refused {where}: {why}", state)
 
     def _send(self, now_s: float) -> None:
@@ -132,20 +148,26 @@ class Upload:
             self._check = Download()
             self._check.start(self._autopilot, now_s)
 
-    def _judge(self, held: Mission | None) -> None:
-        sent = self._mission.items
-        if held is None:
+    def _judge(self, read: Outcome) -> None:
+        sent, held = self._mission.items, read.mission.items
+        wrong = [n for n, pair in enumerate(zip(sent, held, strict=False), 1) if _differ(*pair)]
+        if not read.succeeded:
             self.abandon("it was sent, but could not be read back")
-        elif len(held.items) != len(sent):
-            self._fail(f"the vehicle holds {len(held.items):,} items of {len(sent):,}")
-        elif wrong := [
-            n for n, pair in enumerate(zip(sent, held.items, strict=True), 1) if _differ(*pair)
-        ]:
+        elif len(held) != len(sent):
+            self._fail(f"the vehicle holds {len(held):,} items of {len(sent):,}")
+        elif wrong:
             self._fail(f"item {wrong[0]} reads back differently")
         else:
-            self.outcome = Outcome(
-                f"Uploaded {counted(len(held.waypoints), 'waypoint')}, and read them back.", held
+            waypoints = counted(len(read.mission.waypoints), "waypoint")
+            self.outcome = replace(
+                read, text=f"Uploaded {waypoints}, and verified by reading back."
             )
+
+
+def approach_m(mission: Mission, position: Place) -> float:
+    """The straight leg to the first waypoint, which no mission file holds."""
+    first = mission.waypoints[0]
+    return distance_m(position, Place(first.latitude, first.longitude, position.altitude_m))
 
 
 def _is_on_the_ground(item: MissionItem) -> bool:

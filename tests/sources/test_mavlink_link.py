@@ -153,3 +153,13 @@ def test_only_what_is_lacking_is_asked_for_and_again_after_a_silence():
     assert asked(0, [30, 24, 193, 1, 49]) == {33, 242}
     assert asked(4, [30, 33, 24, 193, 1, 242]) == set()
     assert asked(20, [0]) == {30, 33, 24, 193, 1, 49, 242}
+
+
+@pytest.mark.parametrize(("own_hz", "is_asked"), [(1, True), (25, False)])
+def test_a_stream_is_judged_by_the_clock_of_an_autopilot_that_runs_fast(own_hz, is_asked):
+    requests, sent = Requests(), b""
+    for own_s in (step / own_hz for step in range(40 * own_hz)):
+        requests.hear(30, own_s / 20, round(own_s * 1000))
+        sent += b"".join(requests.due((1, 1), own_s / 20))
+    commands = [each for each in MAKE.parse_buffer(sent) if each.get_type() == "COMMAND_LONG"]
+    assert (30 in {each.param1 for each in commands}) == is_asked
