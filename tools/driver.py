@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import qgis.utils
+from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import QApplication, QDockWidget, QMessageBox
 from qgis.utils import iface
@@ -47,7 +48,12 @@ def start(script: str, arguments: dict[str, Any], watchdog_s: float) -> None:
             return
         QTimer.singleShot(_STEP_MS, step)
 
+    def hear(text: str, tag: str, _: Any) -> None:
+        if "Traceback" in text:  # from a thread, where the hook below does not reach
+            print(f"{tag}: {text}", file=sys.__stderr__, flush=True)
+
     steps = run()
+    QgsApplication.messageLog().messageReceived.connect(hear)
     sys.excepthook = fail  # also for the plugin's slots, where QGIS would only show a box
     QTimer.singleShot(0, step)
 
@@ -75,8 +81,9 @@ def until(condition: Callable[[], object], what: str, seconds: float = 90) -> St
     deadline_s = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline_s:
-            dock = plugin().dock
-            raise TimeoutError(f"{what}: {dock.stateLabel.text()}. {dock.adviceLabel.text()}")
+            strip = plugin().dock.strip
+            labels = strip.stateLabel, strip.adviceLabel, strip.problemLabel
+            raise TimeoutError(f"{what}: {'. '.join(label.text() for label in labels)}")
         yield
 
 

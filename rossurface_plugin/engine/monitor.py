@@ -52,6 +52,7 @@ class Monitor:
         self._topic = self._sensor = ""
         self._meter = RateMeter()
         self._period_s = 0.0
+        self._listening_s = math.inf  # since when a message could have come
         self._message_s = self._used_s = -math.inf
         self._loss: Loss | None = None  # what took the whole of the last message
 
@@ -66,12 +67,16 @@ class Monitor:
                 self._topic, self._message_s = event.topic, event.arrival_s
             case events.LinkChange():
                 self._links[event.link] = event
+                if event.link is Link.ROSBRIDGE:
+                    self._listening_s = math.inf
             case events.Topics():
                 self._topics = event
             case events.Skipped():
                 self._skipped[event.reason] += event.count
             case events.Battery():
                 self._battery = event
+        if not isinstance(event, events.LinkChange | events.Topics):  # these may be old news
+            self._listening_s = min(self._listening_s, event.arrival_s)
 
     def skip(self, reason: Skip, detail: str = "") -> None:
         self._skipped[reason] += 1
@@ -92,13 +97,15 @@ class Monitor:
 
     def status(self, surface: Surface, datum: Datum, vehicle: VehiclePose | None) -> Status:
         state, advice = self._finding()
+        topic = self._topic or self.settings.topic or ""
         wild = Counter({Skip.WILD_FIX: self._vehicle.wild_fixes})
         is_heard = self._now_s - self._vehicle.heard_s < _SILENCE_S
         return Status(
             state=state,
             advice=advice,
             link=self._link_line(is_heard),
-            sensor=self._sensor or self._topic or self.settings.topic or "",
+            topic=topic,
+            sensor=self._sensor or topic,
             topics=self._topics.types if self._topics else None,
             messages=self._messages,
             points=dict(zip(Verdict, self._points.tolist(), strict=True)),
@@ -143,15 +150,15 @@ class Monitor:
 
     def _finding(self) -> Finding:
         ros = self._links.get(Link.ROSBRIDGE)
-        if ros and not ros.up:
-            if ros.problem:
+        if self._links and not (ros and ros.up):
+            if ros and ros.problem:
                 return State.NO_ROSBRIDGE, ros.problem
             return State.CONNECTING, f"No answer from {self.settings.ros_url} yet."
         if self._is_silent():
             if self._topics and self._topics.problem:
                 return State.NO_TOPIC, self._topics.problem
             topic = self.settings.topic or self._topic or "the topic"
-            if ros and not self._topic and self._now_s - ros.arrival_s < _SILENCE_S:
+            if ros and not self._topic and self._now_s < self._listening_s + _SILENCE_S:
                 return State.CONNECTING, f"Waiting for the first message on {topic}."
             advice = f"Nothing arrives on {topic}: check that the sensor's driver runs."
             return State.NO_DATA, advice

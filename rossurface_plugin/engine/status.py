@@ -41,7 +41,8 @@ class Status:
     state: State
     advice: str  # one sentence on what is wrong and what to do; empty when all is well
     link: str  # empty for files
-    sensor: str  # the topic and how its frame is treated
+    topic: str
+    sensor: str  # the topic, its type, and how its frame is treated
     topics: Mapping[str, str] | None  # None until rosbridge has listed them
     messages: int
     points: Mapping[Verdict, int]

@@ -1,24 +1,50 @@
-"""One colour ramp for the map and the 3D view."""
+"""Each look's colours, for the map, the 3D view and the legend."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from qgis.core import QgsColorRampShader, QgsGradientColorRamp, QgsGradientStop
 from qgis.PyQt.QtGui import QColor
 
+from ..surface.legend import Legend
+
+FILLED_OPACITY = 0.55  # a filled cell is paler than a measured one
+
 _LOW_TO_HIGH = ("#2b2a7c", "#2563b8", "#1fa1c4", "#3fc49b", "#b5dc63", "#f7d154", "#ee8a3c")
+_BLUE_TO_RED = ("#2455c3", "#21a6d8", "#5fd08a", "#f3df4b", "#f58a2b", "#d6191f")
+_RAMPS = {
+    "height": _LOW_TO_HIGH,
+    "depth": _LOW_TO_HIGH[::-1],
+    "gray height": ("#23272b", "#b9bfc5"),
+    "gray depth": ("#b9bfc5", "#23272b"),
+    "dist": _BLUE_TO_RED[::-1],
+    "rough": _BLUE_TO_RED,
+    "density": ("#b0237f", "#f0693c", "#f5d647", "#5fbf62", "#0d6e5a"),
+    "difference": ("#1d55a8", "#7db3dd", "#f4f1e6", "#f09b6b", "#b2182b"),
+}
 
 
-def height_shader(limits: tuple[float, float]) -> Any:
-    colours, last = [QColor(name) for name in _LOW_TO_HIGH], len(_LOW_TO_HIGH) - 1
+def ramp_of(legend: Legend) -> list[Any]:
+    """From the lower limit to the upper."""
+    return [QColor(name) for name in _RAMPS[legend.quantity]]
+
+
+def paler(colour: Any) -> Any:
+    """As a filled cell looks on a white map."""
+    return QColor.fromRgbF(*(1 - FILLED_OPACITY * (1 - part) for part in colour.getRgbF()[:3]))
+
+
+def shader(colours: Sequence[Any], low: float, high: float) -> Any:
+    """With the colours evenly spread between the limits."""
+    last = len(colours) - 1
     stops = [QgsGradientStop(index / last, colours[index]) for index in range(1, last)]
-    low, high = limits
-    shader = QgsColorRampShader(
+    ramp = QgsColorRampShader(
         low, high, QgsGradientColorRamp(colours[0], colours[-1], False, stops)
     )
-    shader.setColorRampItemList(
+    ramp.setColorRampItemList(
         [
             QgsColorRampShader.ColorRampItem(low + (high - low) * index / last, colour)
             for index, colour in enumerate(colours)
         ]
     )
-    return shader
+    return ramp

@@ -2,58 +2,113 @@
 
 from typing import Any
 
-from qgis.core import QgsCoordinateReferenceSystem, QgsProject, QgsRectangle, QgsReferencedRectangle
-from qgis.PyQt.QtCore import QTimer
+from qgis.core import QgsCoordinateReferenceSystem, QgsProject
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
-from ..kernel import Heights
-from ..surface import TileKey
-from ..surface.mosaic import colour_range
-from ..surface.tiles import TileBox
+from ..events import Place
+from ..navigation.grid import utm_zone
+from ..settings import View
+from .cursor import CursorReading
+from .easel import Picture
 from .extents import in_crs
 from .layer_group import LayerGroup
-from .mesh_layers import MeshLayers
-from .raster_layer import RasterLayer
+from .survey_layers import SurveyLayers
 from .updates import Update
-from .vehicle_layers import VehicleLayers
 from .view_3d import Views3d
 
-_3D_PERIOD_MS = 250
-_LEAST_VIEW_M = 120.0
+_TICK_MS = 60
 _SPECK = 30  # on a map this many times wider than the survey, it would go unseen
 
 
-class Display:
+class Display(QObject):
+    legend_changed = pyqtSignal(object, str)  # a Legend, or None and why
+    drawn_changed = pyqtSignal(str)  # the status line
+
     def __init__(self, iface: Any) -> None:
+        super().__init__()
         self.layers: SurveyLayers | None = None
+        self.view = View()
+        self.group = LayerGroup(iface)
+        self.views = Views3d(iface, self.group)
+        self.cursor = CursorReading(iface)
         self._iface = iface
-        self._group = LayerGroup(iface)
-        self.views = Views3d(iface, self._group)
-        self._timer = QTimer()
-        self._timer.timeout.connect(self._refresh_3d)
+        self._wants_zoom = ""  # or "always", or "unless in sight"
+        self._told: tuple[object, ...] = ()
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._tick)
 
     def show(self, update: Update) -> None:
-        if self.layers and self.layers.crs_wkt != update.crs_wkt:  # only before the first sounding
+        if self.layers and self.layers.update.crs_wkt != update.crs_wkt:  # before any sounding
             self.clear()
         if self.layers is None and update.crs_wkt:
-            self.layers = SurveyLayers(self._group, update.crs_wkt, update.status.cell_m)
-            self._timer.start(_3D_PERIOD_MS)
+            self.layers = self.cursor.layers = SurveyLayers(self.group, update)
+            self._wants_zoom = "unless in sight"  # once; after that the map is the user's to move
+            self._timer.start(_TICK_MS)
         if self.layers:
-            project = QgsProject.instance()
-            if not project.crs().isValid() or not project.count():
-                project.setCrs(self.layers.crs)
-            had_tiles = bool(self.layers.tiles)
-            with QgsProject.blockDirtying(project):
-                self.layers.show(update)
-            if self.layers.tiles and not had_tiles:
-                # Once, at the first sounding. After that the map is the user's to move.
-                self.zoom_to_surface(unless_in_sight=True)
+            self.layers.note(update)
 
-    def zoom_to_surface(self, unless_in_sight: bool = False) -> None:
-        if not (self.layers and self.layers.tiles):
+    def set_view(self, view: View) -> None:
+        self.view = view
+
+    def zoom_to_surface(self) -> None:
+        self._wants_zoom = "always"
+
+    def show_background(self, area: Any, is_first: bool) -> None:
+        """Go to a new chart or DEM, unless there is a survey to look at."""
+        if is_first and area.crs().isGeographic():  # in which QGIS would show it stretched
+            self._iface.layerTreeCanvasBridge().setCanvasLayers()
+            zone = utm_zone(Place(area.center().y(), area.center().x(), 0))
+            QgsProject.instance().setCrs(QgsCoordinateReferenceSystem(zone.to_string()))
+        if self.layers is None:
+            self._zoom(area, unless_in_sight=not is_first)
+
+    def open_3d_view(self) -> None:
+        layers = self.layers
+        if layers and layers.picture and layers.picture.heights:
+            self.views.open(layers.area(), layers.picture, self.view)
+
+    def clear(self) -> None:
+        self._timer.stop()
+        if self.layers:
+            self.layers.close()
+        self.layers = self.cursor.layers = None
+        self.group.clear()
+        self._tell()
+
+    def close(self) -> None:
+        self.clear()
+        self.cursor.close()
+        self.views.close()
+        self.group.close()
+
+    def _tick(self) -> None:
+        layers, project = self.layers, QgsProject.instance()
+        if layers is None or self.group.is_loading:
             return
+        if not project.crs().isValid() or not project.count():
+            project.setCrs(layers.crs)
+        with QgsProject.blockDirtying(project):
+            layers.refresh_map(self.view)
+            if layers.picture and layers.picture.heights:
+                if self._wants_zoom:
+                    self._zoom(layers.area(), self._wants_zoom != "always")
+                    self._wants_zoom = ""
+                self._refresh_3d(layers, layers.picture)
+        self._tell()
+
+    def _refresh_3d(self, layers: SurveyLayers, picture: Picture) -> None:
+        views, view = self.views, self.view
+        if not self._iface.mapCanvases3D():
+            layers.meshes.hide()
+            return
+        views.keep_up(layers.area(), picture, view)
+        if view.follow and layers.vehicle.pose:
+            views.follow(layers.vehicle.pose, layers.crs, picture, view)
+        layers.refresh_3d(view, views.pixel_m(), views.is_busy())
+
+    def _zoom(self, area: Any, unless_in_sight: bool) -> None:
         canvas = self._iface.mapCanvas()
-        box = in_crs(self.layers.area(), canvas.mapSettings().destinationCrs())
-        if box is None:
+        if (box := in_crs(area, canvas.mapSettings().destinationCrs())) is None:
             return
         shown = canvas.extent()
         in_sight = shown.contains(box.center()) and shown.width() < _SPECK * box.width()
@@ -61,60 +116,17 @@ class Display:
             canvas.setExtent(box)
             canvas.refresh()
 
-    def open_3d_view(self) -> None:
-        if self.layers and self.layers.limits:
-            self.views.open(self.layers.area(), self.layers.limits)
-
-    def clear(self) -> None:
-        self._timer.stop()
-        if self.layers:
-            self.layers.close()
-        self.layers = None
-        self._group.clear()
-
-    def close(self) -> None:
-        self.clear()
-        self.views.close()
-        self._group.close()
-
-    def _refresh_3d(self) -> None:
-        if self._iface.mapCanvases3D() and self.layers and self.layers.limits:
-            self.views.follow(self.layers.area(), self.layers.limits)
-            self.layers.vehicle.refresh_3d()
-            self.layers.meshes.rebuild(self.layers.limits)
-
-
-class SurveyLayers:
-    """The layers of one survey, and the heights to make them again from if they are removed."""
-
-    def __init__(self, group: LayerGroup, crs_wkt: str, cell_m: float) -> None:
-        self.crs_wkt = crs_wkt
-        self.crs = QgsCoordinateReferenceSystem.fromWkt(crs_wkt)
-        self.tiles: dict[TileKey, Heights] = {}
-        self.limits: tuple[float, float] | None = None
-        self.raster = RasterLayer(group, crs_wkt, cell_m)
-        self.meshes = MeshLayers(group, self.crs, cell_m)
-        self.vehicle = VehicleLayers(group, self.crs)
-        self._cell_m = cell_m
-        self._corners: list[TileKey] = []
-
-    def show(self, update: Update) -> None:
-        if update.tiles:
-            self.tiles.update(update.tiles)
-            self._corners = TileBox.around([*self._corners, *update.tiles]).corners()
-            self.limits = colour_range(list(self.tiles.values()), self.limits)
-            self.meshes.note(update.tiles)
-        if self.limits:
-            self.raster.show(self.tiles, update.tiles, self.limits)
-        if update.status.vehicle:
-            self.vehicle.show(update.status.vehicle)
-
-    def area(self) -> Any:
-        """The measured ground, with room around a survey that has only just begun."""
-        box = QgsRectangle(*TileBox.around(self._corners).bounds(self._cell_m))
-        box.combineExtentWith(QgsRectangle.fromCenterAndSize(box.center(), *[_LEAST_VIEW_M] * 2))
-        return QgsReferencedRectangle(box, self.crs)
-
-    def close(self) -> None:
-        self.meshes.close()
-        self.raster.close()
+    def _tell(self) -> None:
+        layers = self.layers
+        picture = layers.picture if layers and self.view.shown else None
+        legend, lack, drawn = (
+            (picture.legend, picture.lack, picture.summary) if picture else (None, "", "")
+        )
+        if layers and not self.view.shown:
+            lack = drawn = "The surface is hidden."
+        elif layers and (patches := len(layers.meshes.layer_ids)):
+            drawn = f"{layers.meshes.triangles:,} triangles in {patches} patches · {drawn}"
+        if (legend, lack, drawn) != self._told:
+            self._told = legend, lack, drawn
+            self.legend_changed.emit(legend, lack)
+            self.drawn_changed.emit(drawn)

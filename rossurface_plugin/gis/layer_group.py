@@ -1,12 +1,14 @@
 """Our layers' place in the project. The user may remove any of them, at any time."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from qgis.core import QgsMapLayer, QgsProject
+from qgis.core import QgsMapLayer, QgsMapLayerLegendUtils, QgsProject
 
 from . import NAME
 
 _ROLE = "rossurface/group"
+_RANK = "rossurface/rank"
 _IN_3D = "In 3D"
 
 
@@ -18,20 +20,36 @@ class LayerGroup:
         self._project.writeProject.connect(self._leave_out_of_saved_tree)
         self._project.writeMapLayer.connect(self._leave_out_of_saved_layers)
 
+    @property
+    def is_loading(self) -> bool:
+        """Whether a project is being read, which takes the layers of the last one away."""
+        return bool(self._iface.mapCanvas().isFrozen())
+
     def layer(self, layer_id: str) -> Any:
         """None if it is gone."""
         return self._project.mapLayer(layer_id)
 
-    def add_to_map(self, layer: Any, on_top: bool = False) -> str:
+    def add_to_map(self, layer: Any, rank: int, legend_rows: Sequence[int] | None = None) -> str:
+        """It goes over the layers of lower rank."""
         self.map_ids.add(layer.id())
-        return self._add(layer, [NAME], 0 if on_top else -1)
+        nodes = group.children() if (group := self._find(NAME)) is not None else []
+        index = sum(node.customProperty(_RANK, -1) > rank for node in nodes)
+        node = self._add(layer, [NAME], index)
+        node.setCustomProperty(_RANK, rank)
+        if legend_rows is not None:
+            QgsMapLayerLegendUtils.setLegendNodeOrder(node, legend_rows)
+            self._iface.layerTreeView().layerTreeModel().refreshLayerLegend(node)
+        return str(layer.id())
 
-    def add_to_3d(self, layer: Any) -> str:
+    def add_to_3d(self, layer: Any, renderer: Callable[[], Any]) -> str:
         """It gets no row in the layer tree, and shows on the map at no scale that anyone uses."""
         layer.setFlags(layer.flags() | QgsMapLayer.LayerFlag.Private)
         layer.setScaleBasedVisibility(True)
         layer.setMinimumScale(1e-3)
-        return self._add(layer, [NAME, _IN_3D], -1)
+        self._add(layer, [NAME, _IN_3D], -1)
+        with QgsProject.blockDirtying(self._project):
+            layer.setRenderer3D(renderer())  # a mesh's needs the layer to be in the project
+        return str(layer.id())
 
     def remove(self, layer_ids: list[str]) -> None:
         present = [each for each in layer_ids if self.layer(each) is not None]
@@ -57,7 +75,7 @@ class LayerGroup:
         self._project.writeProject.disconnect(self._leave_out_of_saved_tree)
         self._project.writeMapLayer.disconnect(self._leave_out_of_saved_layers)
 
-    def _add(self, layer: Any, path: list[str], index: int) -> str:
+    def _add(self, layer: Any, path: list[str], index: int) -> Any:
         layer.setCustomProperty("skipMemoryLayersCheck", 1)
         self._ids.add(layer.id())
         with QgsProject.blockDirtying(self._project):  # these layers are never saved with it
@@ -68,8 +86,7 @@ class LayerGroup:
                     group = parent.insertGroup(0 if name == NAME else -1, name)
                     group.setCustomProperty(_ROLE, name)
                 parent = group
-            parent.insertLayer(index, layer)
-        return str(layer.id())
+            return parent.insertLayer(index, layer)
 
     def _find(self, name: str) -> Any:
         groups = self._project.layerTreeRoot().findGroups(True)

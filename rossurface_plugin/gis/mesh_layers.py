@@ -1,134 +1,170 @@
-"""The surface in 3D. A mesh layer cannot change in place, so changed blocks are swapped whole."""
+"""The surface in 3D. A layer cannot change in place without going blank, so patches are swapped."""
 
-import tempfile
+import hashlib
 import time
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from qgis.core import (
-    Qgis,
-    QgsApplication,
-    QgsMeshLayer,
-    QgsMessageLog,
-    QgsProject,
-    QgsReadWriteContext,
-)
-from qgis.PyQt.QtXml import QDomDocument
+import numpy as np
+from qgis.core import QgsApplication
 
-from ..export.ply import ply_bytes
-from ..kernel import Heights
 from ..surface import TileKey
-from ..surface.mesh import Mesh, MeshBlocks
-from ..surface.mosaic import BlockKey
-from . import NAME
-from .colours import height_shader
-from .folders import own_folder
+from ..surface.legend import Legend
+from ..surface.looks import Painted
+from ..surface.mesh import Mesh, Mesher
+from ..surface.patches import Patch
+from . import gray_patch, solid_patch, symbols_3d
 from .layer_group import LayerGroup
-from .tasks import Job
+from .worker import Worker
 
-_PERIOD_S = 0.5
-_OVERLAP_S = 1.0  # QGIS does not say when a new block is drawn, so the old one stays this long
+# QGIS does not say when one new layer is drawn, so the old one stays until the scene is at rest.
+_LEAST_OVERLAP_S, _MOST_OVERLAP_S = 0.7, 4.0
+_GRAY_SHARE = 4  # lines and see-through faces cost that much more
+
+Unstyled = tuple[Any, Callable[[], Any]]  # a layer, and what makes its renderer on the GUI thread
+
+
+@dataclass(frozen=True)
+class MeshStyle:
+    lines_every_m: float | None  # for the Gray look alone
+    legend: Legend | None
+    opacity: float
+    exaggeration: float
+    budget: int
+
+
+@dataclass(frozen=True)
+class _Swap:
+    made: Mapping[Patch, list[Unstyled]]
+    triangles: Mapping[Patch, int]  # of every patch that there now is
 
 
 class MeshLayers:
     def __init__(self, group: LayerGroup, crs: Any, cell_m: float) -> None:
-        self.layer_ids: dict[BlockKey, str] = {}
-        self._group, self._crs = group, crs
-        self._blocks = MeshBlocks(cell_m)  # the job alone touches this while it runs
-        self._pending: dict[TileKey, Heights] = {}
-        self._limits: tuple[float, float] | None = None
-        self._job: Job | None = None
-        self._due_s = 0.0
-        self._retired: dict[str, float] = {}  # and when each may go
+        self.layer_ids: dict[Patch, list[str]] = {}
+        self.triangles = 0
+        self._group = group
+        self._builder = _Builder(crs, cell_m)  # the worker's alone
+        self._worker: Worker[_Swap] = Worker("mesh")
+        self._pending: dict[TileKey, Painted] = {}
+        self._asked: object = None
+        self._retired: dict[str, float] = {}  # and since when
 
-    def note(self, changed: Mapping[TileKey, Heights]) -> None:
+    @property
+    def is_settled(self) -> bool:
+        return self._worker.is_idle and not self._pending and not self._retired
+
+    def note(self, changed: Mapping[TileKey, Painted]) -> None:
         self._pending.update(changed)
 
-    def rebuild(self, limits: tuple[float, float]) -> None:
-        """Start on whatever has changed, unless the last swap is still under way."""
-        now_s = time.monotonic()
-        if self._job or now_s < self._due_s:
+    def refresh(self, style: MeshStyle, focus_xy: tuple[float, float], is_busy: bool) -> None:
+        """`is_busy` is whether a 3D view is still loading something."""
+        if swap := self._worker.take():
+            self._swap(swap)
+        now_s, overlap_s = time.monotonic(), _MOST_OVERLAP_S if is_busy else _LEAST_OVERLAP_S
+        if spent := [
+            each for each, since_s in self._retired.items() if now_s - since_s > overlap_s
+        ]:
+            self._group.remove(spent)
+            self._retired = {each: at for each, at in self._retired.items() if each not in spent}
+        if not self._worker.is_free or self._retired:
             return
-        self._due_s = now_s + _PERIOD_S
-        self._group.remove([each for each, end_s in self._retired.items() if end_s <= now_s])
-        self._retired = {each: end_s for each, end_s in self._retired.items() if end_s > now_s}
-        lost = any(self._group.layer(each) is None for each in self.layer_ids.values())
-        everything = lost or limits != self._limits
-        if not (self._pending or everything):
-            return
-        tiles, self._pending, self._limits = self._pending, {}, limits
+        shown = {
+            patch
+            for patch, ids in self.layer_ids.items()
+            if all(self._group.layer(each) is not None for each in ids)
+        }
+        if self._pending or self._asked != (style, focus_xy) or len(shown) < len(self.layer_ids):
+            changed, self._pending, self._asked = self._pending, {}, (style, focus_xy)
+            cancelled = self._worker.is_closing
+            self._worker.begin(
+                partial(self._builder.build, changed, style, focus_xy, shown, cancelled)
+            )
 
-        def build(job: Job) -> dict[BlockKey, Any]:
-            changed = self._blocks.update(tiles)
-            keys = self._blocks.keys if everything else changed
-            return {
-                key: _mesh_layer(self._blocks.mesh(key), self._crs)
-                for key in keys
-                if not job.isCanceled()
-            }
-
-        self._job = Job(f"{NAME} mesh", build, self._swap, hidden=True).start()
+    def hide(self) -> None:
+        if self.layer_ids or self._retired:
+            self._group.remove(
+                [*self._retired, *(one for ids in self.layer_ids.values() for one in ids)]
+            )
+            self.layer_ids, self._retired, self.triangles = {}, {}, 0
+        self._asked = None
 
     def close(self) -> None:
-        if self._job:
-            self._job.abandon()
-        self._group.remove([*self._retired, *self.layer_ids.values()])
+        self._worker.close()
+        self.hide()
 
-    def _swap(self, layers: dict[BlockKey, Any] | None, problem: str) -> None:
-        self._job = None
-        if layers is None or self._limits is None:
-            QgsMessageLog.logMessage(
-                f"No 3D mesh was built. {problem}", NAME, Qgis.MessageLevel.Info
+    def _swap(self, swap: _Swap) -> None:
+        stale = [each for each in self.layer_ids if each in swap.made or each not in swap.triangles]
+        for patch in stale:
+            self._retired |= dict.fromkeys(self.layer_ids.pop(patch), time.monotonic())
+        for patch, layers in swap.made.items():
+            self.layer_ids[patch] = [self._group.add_to_3d(*each) for each in layers]
+        self.triangles = sum(swap.triangles.values())
+
+
+class _Builder:
+    def __init__(self, crs: Any, cell_m: float) -> None:
+        self._crs = crs
+        self._mesher = Mesher(cell_m)
+        self._tiles: dict[TileKey, Painted] = {}
+        self._style: MeshStyle | None = None
+        self._digests: dict[Patch, object] = {}
+
+    def build(
+        self,
+        changed: Mapping[TileKey, Painted],
+        style: MeshStyle,
+        focus_xy: tuple[float, float],
+        shown: set[Patch],
+        cancelled: Callable[[], bool],
+    ) -> _Swap:
+        mesher, tiles = self._mesher, self._tiles
+        redrawn = {
+            key: tile.drawn
+            for key, tile in changed.items()
+            if key not in tiles or tiles[key].drawn is not tile.drawn
+        }
+        tiles.update(changed)
+        budget = style.budget // _GRAY_SHARE if style.lines_every_m else style.budget
+        stale = mesher.update(redrawn, focus_xy, budget) | mesher.patches_of(changed)
+        meshes = {patch: mesh for patch, mesh in mesher.meshes.items() if len(mesh.triangles)}
+        self._digests = {patch: each for patch, each in self._digests.items() if patch in shown}
+        made = {}
+        for patch, mesh in meshes.items():
+            is_due = patch in stale or patch not in shown or style != self._style
+            if is_due and not cancelled() and (layers := self._layers(patch, mesh, style)):
+                made[patch] = layers
+                for layer, _ in layers:
+                    layer.moveToThread(QgsApplication.instance().thread())
+        self._style = style
+        return _Swap(made, {patch: len(mesh.triangles) for patch, mesh in meshes.items()})
+
+    def _layers(self, patch: Patch, mesh: Mesh, style: MeshStyle) -> list[Unstyled]:
+        """No layers if they would look just like those that are shown."""
+        if every_m := style.lines_every_m:
+            if not self._is_new(patch, mesh.vertices, mesh.triangles, (style.opacity, every_m)):
+                return []
+            lines = (
+                gray_patch.lines_layer(mesh, every_m, self._crs),
+                partial(symbols_3d.lines, gray_patch.LINES, 1),
             )
-            return
-        stale = [key for key in self.layer_ids if key in layers or key not in self._blocks.keys]
-        self._retired |= {self.layer_ids.pop(key): time.monotonic() + _OVERLAP_S for key in stale}
-        for key, layer in layers.items():
-            self.layer_ids[key] = self._group.add_to_3d(layer)
-            with QgsProject.blockDirtying(QgsProject.instance()):
-                layer.setRenderer3D(_renderer(layer, self._limits))
+            veil = partial(symbols_3d.veil, gray_patch.BODY, style.opacity)
+            return (
+                [lines, (gray_patch.body_layer(mesh, self._crs), veil)]
+                if style.opacity
+                else [lines]
+            )
+        values = np.array([self._tiles[key].values for key in mesh.tiles]).ravel()[mesh.cells]
+        vertices, triangles = solid_patch.coloured(mesh, values, style.legend)
+        quantity = style.legend and style.legend.quantity
+        if not self._is_new(patch, vertices, triangles, (quantity, style.exaggeration)):
+            return []
+        layer = solid_patch.layer_of(vertices, triangles, style.legend, self._crs)
+        return [(layer, partial(solid_patch.renderer, layer, style.exaggeration))]
 
-
-def _mesh_layer(mesh: Mesh, crs: Any) -> Any:
-    # MDAL reads a file seven times faster than its memory provider's text, and not from /vsimem.
-    # For a layer from the system's temporary folder, QGIS would warn of lost data on quitting.
-    with tempfile.TemporaryDirectory(dir=own_folder(), ignore_cleanup_errors=True) as folder:
-        path = Path(folder) / "block.ply"
-        path.write_bytes(ply_bytes(mesh))
-        options = QgsMeshLayer.LayerOptions()
-        options.loadDefaultStyle, options.skipCrsValidation = False, True
-        layer = QgsMeshLayer(str(path), "Block", "mdal", options)
-        layer.setCrs(crs)
-        layer.updateTriangularMesh()
-    style = layer.rendererSettings()
-    style.setActiveScalarDatasetGroup(0)  # with none, the 3D view draws nothing
-    layer.setRendererSettings(style)
-    layer.moveToThread(QgsApplication.instance().thread())
-    return layer
-
-
-def _renderer(layer: Any, limits: tuple[float, float]) -> Any:
-    """The renderer has no Python binding, nor its symbol in 3.40, but both can be read from XML."""
-    document, context = QDomDocument(), QgsReadWriteContext()
-    element, symbol, style = map(
-        document.createElement, ("renderer-3d", "symbol", "advanced-settings")
-    )
-    element.setAttribute("layer", layer.id())
-    element.appendChild(symbol).appendChild(style)
-    style.appendChild(height_shader(limits).writeXml(document, context))
-    for name, value in {
-        "renderer-3d-enabled": 1,
-        "smoothed-triangle": 1,
-        "texture-type": 1,  # a colour ramp
-        "min-color-ramp-shader": limits[0],
-        "max-color-ramp-shader": limits[1],
-        "vertical-group-index": 0,
-        "vertical-scale": 1,
-        "wireframe-line-width": 1,
-    }.items():
-        style.setAttribute(name, str(value))
-    kind = QgsApplication.renderer3DRegistry().rendererMetadata("mesh")
-    renderer = kind.createRenderer(element, context)
-    renderer.resolveReferences(QgsProject.instance())
-    return renderer
+    def _is_new(self, patch: Patch, vertices: Any, triangles: Any, style: object) -> bool:
+        digest = hashlib.blake2b(vertices.tobytes() + triangles.tobytes()).digest(), style
+        before, self._digests[patch] = self._digests.get(patch), digest
+        return digest != before

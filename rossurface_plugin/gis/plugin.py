@@ -1,6 +1,5 @@
 """What the plugin adds to QGIS, and takes back."""
 
-import html
 import time
 from typing import Any
 
@@ -12,9 +11,10 @@ from ..engine import Survey
 from ..errors import ExportError
 from ..export import write_geotiff
 from . import NAME, UI_FOLDER
+from .announcer import Announcer
+from .console.dock import Dock
 from .controller import Controller
 from .display import Display
-from .dock import Dock
 from .folders import own_folder
 
 _RESCUE_KEY = "rossurface/rescue_note"
@@ -26,14 +26,24 @@ class Plugin:
 
     def initGui(self) -> None:
         iface = self._iface
-        self.controller = Controller()
-        self.display = Display(iface)
-        self.dock = Dock(self.controller, iface.mainWindow())
-        self.controller.updated.connect(self.display.show)
-        self.controller.cleared.connect(self.display.clear)
-        self.controller.files_read.connect(self.display.zoom_to_surface)
-        self.controller.exported.connect(self._announce_export)
-        self.dock.viewButton.clicked.connect(self.display.open_3d_view)
+        self.controller = controller = Controller()
+        self.display = display = Display(iface)
+        self.dock = dock = Dock(controller, iface.mainWindow())
+        self._announcer = announcer = Announcer(iface, controller)
+        controller.updated.connect(display.show)
+        controller.cleared.connect(display.clear)
+        controller.files_read.connect(display.zoom_to_surface)
+        controller.updated.connect(announcer.refresh)
+        controller.changed.connect(announcer.refresh)
+        controller.broke_off.connect(announcer.broke_off)
+        controller.exported.connect(announcer.wrote)
+        dock.survey_page.saved.connect(announcer.wrote)
+        dock.view_changed.connect(display.set_view)
+        dock.view_page.added.connect(display.show_background)
+        dock.strip.viewButton.clicked.connect(display.open_3d_view)
+        display.legend_changed.connect(dock.strip.legend.show_legend)
+        display.drawn_changed.connect(dock.show_drawn)
+        dock.apply_view()
         iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
         self._action = self.dock.toggleViewAction()
         self._action.setIcon(QIcon(str(UI_FOLDER / "icon.svg")))
@@ -41,25 +51,19 @@ class Plugin:
         iface.addPluginToMenu(NAME, self._action)
         if note := QgsSettings().value(_RESCUE_KEY, ""):
             QgsSettings().remove(_RESCUE_KEY)
-            self._announce(note, Qgis.MessageLevel.Warning, seconds=0)
+            announcer.say(note, Qgis.MessageLevel.Warning, seconds=0)
 
     def unload(self) -> None:
         iface = self._iface
         if unsaved := self.controller.shut_down():
             _rescue(unsaved)
         self.display.close()
-        self.dock.form.remember()
+        self._announcer.withdraw()
         iface.removePluginMenu(NAME, self._action)
         iface.removeToolBarIcon(self._action)
         iface.removeDockWidget(self.dock)
         self.dock.deleteLater()
         self.controller.deleteLater()
-
-    def _announce_export(self, paths: str) -> None:
-        self._announce(f"Wrote {paths}", Qgis.MessageLevel.Success, seconds=8)
-
-    def _announce(self, text: str, level: Any, seconds: int) -> None:
-        self._iface.messageBar().pushMessage(NAME, html.escape(text), level, seconds)
 
 
 def _rescue(survey: Survey) -> None:

@@ -21,11 +21,10 @@ class Job(QgsTask):
         description: str,
         work: Callable[["Job"], Any],
         done: Callable[[Any, str], None],
-        hidden: bool = False,
     ) -> None:
         # Without CancelWithoutPrompt, a running task keeps QGIS from quitting.
         flags = QgsTask.Flag.CanCancel | QgsTask.Flag.CancelWithoutPrompt | QgsTask.Flag.Silent
-        super().__init__(description, flags | QgsTask.Flag.Hidden if hidden else flags)
+        super().__init__(description, flags)
         self._work = work
         self._done: Callable[[Any, str], None] | None = done
         self._result: Any = None

@@ -1,102 +1,120 @@
 """The vehicle and its track, on the map and in 3D."""
 
 import math
+import time
+from functools import partial
 from typing import Any
 
-from qgis._3d import (
-    QgsLine3DSymbol,
-    QgsPhongMaterialSettings,
-    QgsPoint3DSymbol,
-    QgsSimpleLineMaterialSettings,
-    QgsVectorLayer3DRenderer,
-)
 from qgis.core import (
-    Qgis,
     QgsFeature,
     QgsGeometry,
     QgsLineString,
     QgsLineSymbol,
     QgsMarkerSymbol,
+    QgsMultiLineString,
     QgsPoint,
     QgsProperty,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtGui import QColor
 
 from ..engine import VehiclePose
+from ..events import Triple
+from . import symbols_3d
 from .layer_group import LayerGroup
 
 _COLOUR = "#e8290c"
 _TRACK_STEP_M = 1.0
 _TRACK_POINTS = 5000
+_TURN_S = 0.25
+_RANKS = {"Track": 90, "Vehicle": 91}
+# A dart with a fin, in metres ahead, to starboard and up. QGIS would not exaggerate a point symbol.
+_NOSE, _PORT, _STARBOARD, _TAIL, _FIN = (4, 0, 0), (-3, -2, 0), (-3, 2, 0), (-2, 0, 0), (-2, 0, 1.5)
+_DART = (_NOSE, _PORT, _TAIL, _STARBOARD, _NOSE, _FIN, _PORT, _FIN, _STARBOARD)
 
 
 class VehicleLayers:
     def __init__(self, group: LayerGroup, crs: Any) -> None:
-        self.on_map = _Pair(group, crs, in_3d=False)
-        # A 3D layer is blank while it reloads, so two take turns.
-        self._in_3d = [_Pair(group, crs, in_3d=True) for _ in range(2)]
-        self._track: list[tuple[float, float, float]] = []
+        self.pose: VehiclePose | None = None
+        self.ids: dict[str, str] = {}
+        self._group, self._crs = group, crs
+        self._track: list[Triple] = []
         self._step_m = _TRACK_STEP_M
-        self._pose: VehiclePose | None = None
+        self._shown: dict[str, VehiclePose] = {}
+        self._turns, self._turn_s = ["3D a", "3D b"], 0.0  # a 3D layer is blank while it reloads
 
-    def show(self, pose: VehiclePose) -> None:
-        self._pose, here = pose, (pose.x, pose.y, pose.height_m)
+    def move(self, pose: VehiclePose) -> None:
+        self.pose, here = pose, (pose.x, pose.y, pose.height_m)
         if not self._track or math.dist(here, self._track[-1]) >= self._step_m:
             self._track.append(here)
         if len(self._track) > _TRACK_POINTS:  # a long day's track costs no more than a short one's
             self._track, self._step_m = self._track[::2], 2 * self._step_m
-        self.on_map.show(pose, self._track)
 
-    def refresh_3d(self) -> None:
-        if self._pose:
-            self._in_3d.reverse()
-            self._in_3d[0].show(self._pose, self._track)
+    def refresh_map(self) -> None:
+        if pose := self._news_for("Track"):
+            self._set("Track", pose, self._track_to(pose)).triggerRepaint()
+        if pose := self._news_for("Vehicle"):
+            self._set("Vehicle", pose, QgsPoint(pose.x, pose.y, pose.height_m)).triggerRepaint()
 
-
-class _Pair:
-    """A track layer and a vehicle layer, of one feature each."""
-
-    def __init__(self, group: LayerGroup, crs: Any, in_3d: bool) -> None:
-        self.ids = {"Track": "", "Vehicle": ""}
-        self._group, self._crs, self._in_3d = group, crs, in_3d
-        self._shown: VehiclePose | None = None
-
-    def show(self, pose: VehiclePose, track: list[tuple[float, float, float]]) -> None:
-        if pose == self._shown and all(
-            self._group.layer(each) is not None for each in self.ids.values()
-        ):
+    def refresh_3d(self, is_busy: bool) -> None:
+        if time.monotonic() < self._turn_s + (4 * _TURN_S if is_busy else _TURN_S):
             return
-        self._shown, here = pose, (pose.x, pose.y, pose.height_m)
-        line = QgsLineString(*map(list, zip(*track, here, strict=True)))
-        for name, shape in (("Track", line), ("Vehicle", QgsPoint(*here))):
-            layer = self._group.layer(self.ids[name])
-            if layer is None:
-                layer = self._new_layer(name, shape.geometryType())
-            # A shape made in Python takes the GIL whenever a render thread reads it, which can
-            # deadlock QGIS. Its clone is plain C++.
-            geometry = QgsGeometry(shape.clone())
-            layer.dataProvider().changeFeatures({1: {0: pose.heading_deg}}, {1: geometry})
-            layer.updateExtents()
-            if self._in_3d:
-                layer.trigger3DUpdate()
-            else:
-                layer.triggerRepaint()
+        self._turn_s = time.monotonic()
+        self._turns.reverse()
+        if pose := self._news_for(self._turns[0]):
+            lines = QgsMultiLineString()
+            for line in (self._track_to(pose), _dart(pose)):
+                lines.addGeometry(line.clone())
+            self._set(self._turns[0], pose, lines).trigger3DUpdate()
+
+    def _news_for(self, name: str) -> VehiclePose | None:
+        is_there = self._group.layer(self.ids.get(name, "")) is not None
+        return None if is_there and self._shown[name] == self.pose else self.pose
+
+    def _track_to(self, pose: VehiclePose) -> Any:
+        return _line([*self._track, (pose.x, pose.y, pose.height_m)])
+
+    def _set(self, name: str, pose: VehiclePose, shape: Any) -> Any:
+        self._shown[name] = pose
+        if (layer := self._group.layer(self.ids.get(name, ""))) is None:
+            layer = self._new_layer(name, shape.geometryType())
+        # A shape made in Python takes the GIL whenever a render thread reads it, which can
+        # deadlock QGIS. Its clone is plain C++.
+        geometry = QgsGeometry(shape.clone())
+        layer.dataProvider().changeFeatures({1: {0: pose.heading_deg}}, {1: geometry})
+        layer.updateExtents()
+        return layer
 
     def _new_layer(self, name: str, kind: str) -> Any:
         layer = QgsVectorLayer(f"{kind}Z?field=heading:double", name, "memory")
         layer.setCrs(self._crs)
         layer.dataProvider().addFeature(QgsFeature(layer.fields()))
         layer.setReadOnly(True)
-        if self._in_3d:
-            layer.setRenderer3D(_renderer_3d(_ball() if kind == "Point" else _line_3d()))
-            self.ids[name] = self._group.add_to_3d(layer)
-        else:
+        if name in _RANKS:
             line_style = {"color": _COLOUR, "width": "0.4"}
             symbol = _arrow() if kind == "Point" else QgsLineSymbol.createSimple(line_style)
             layer.renderer().setSymbol(symbol)
-            self.ids[name] = self._group.add_to_map(layer, on_top=True)
+            self.ids[name] = self._group.add_to_map(layer, _RANKS[name])
+        else:
+            self.ids[name] = self._group.add_to_3d(layer, partial(symbols_3d.lines, _COLOUR, 2))
         return layer
+
+
+def _line(points: list[Triple]) -> Any:
+    return QgsLineString(*map(list, zip(*points, strict=True)))
+
+
+def _dart(pose: VehiclePose) -> Any:
+    east, north = math.sin(math.radians(pose.heading_deg)), math.cos(math.radians(pose.heading_deg))
+    return _line(
+        [
+            (
+                pose.x + ahead * east + aside * north,
+                pose.y + ahead * north - aside * east,
+                pose.height_m + up,
+            )
+            for ahead, aside, up in _DART
+        ]
+    )
 
 
 def _arrow() -> Any:
@@ -104,33 +122,3 @@ def _arrow() -> Any:
     arrow = QgsMarkerSymbol.createSimple(style | {"size": "8"})
     arrow.setDataDefinedAngle(QgsProperty.fromField("heading"))
     return arrow
-
-
-def _line_3d() -> Any:
-    line = QgsLine3DSymbol()
-    line.setRenderAsSimpleLines(True)
-    line.setWidth(2)
-    line.setMaterialSettings(_coloured(QgsSimpleLineMaterialSettings()))
-    return line
-
-
-def _ball() -> Any:
-    ball = QgsPoint3DSymbol()
-    ball.setShape(Qgis.Point3DShape.Sphere)
-    ball.setShapeProperties({"radius": 1.5})
-    ball.setMaterialSettings(_coloured(QgsPhongMaterialSettings()))
-    return ball
-
-
-def _coloured(material: Any) -> Any:
-    material.setAmbient(QColor(_COLOUR))
-    return material
-
-
-def _renderer_3d(symbol: Any) -> Any:
-    symbol.setAltitudeClamping(Qgis.AltitudeClamping.Absolute)
-    renderer = QgsVectorLayer3DRenderer(symbol)
-    tiling = renderer.tilingSettings()
-    tiling.setZoomLevelsCount(1)
-    renderer.setTilingSettings(tiling)
-    return renderer

@@ -1,26 +1,33 @@
 """Opening a 3D view on the survey, and keeping the survey visible in every view that is open."""
 
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from qgis._3d import QgsDirectionalLightSettings
 from qgis.core import (
-    Qgis,
+    QgsCoordinateTransform,
+    QgsCsException,
     QgsProject,
     QgsReferencedRectangle,
     QgsSettings,
     QgsVector3D,
 )
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import QObject, Qt
+from qgis.PyQt.QtCore import QObject, QSignalBlocker, Qt
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QDockWidget
 
-from . import NAME
+from ..engine import VehiclePose
+from ..settings import View
+from . import NAME, terrain_3d
+from .easel import Picture
 from .extents import in_crs
 from .layer_group import LayerGroup
 
 _TITLE = f"{NAME} 3D"
-_UNDER_THE_BED_M = 4.0
+_ROOM = 12  # times the survey's width: growing the scene makes it blink
 _PITCH_DEG, _HEADING_DEG = 50.0, 345.0
 
 
@@ -30,21 +37,43 @@ class Views3d(QObject):
         self._iface, self._group = iface, group
         self._watched: list[Any] = []
 
-    def open(self, area: Any, limits: tuple[float, float]) -> None:
+    def open(self, area: Any, picture: Picture, shown: View) -> None:
         """Open our view, or aim the open ones at the survey again."""
         if not self._iface.mapCanvases3D():
             self._create(area)
-        self.follow(area, limits)
+        self.keep_up(area, picture, shown)
         for view in self._iface.mapCanvases3D():
             if box := in_crs(area, view.mapSettings().crs()):
-                centre = QgsVector3D(box.center().x(), box.center().y(), sum(limits) / 2)
+                centre = QgsVector3D(box.center().x(), box.center().y(), _middle(picture, shown))
                 aspect = view.width() / max(view.height(), 1)
                 distance = 1.35 * max(box.width() / max(aspect, 0.5), box.height())
                 target = view.mapSettings().mapToWorldCoordinates(centre)
                 camera = view.cameraController()
                 camera.setLookingAtPoint(target, distance, _PITCH_DEG, _HEADING_DEG)
 
-    def follow(self, area: Any, limits: tuple[float, float]) -> None:
+    def is_busy(self) -> bool:
+        return any(view.scene().totalPendingJobsCount() for view in self._iface.mapCanvases3D())
+
+    def pixel_m(self) -> float:
+        """The ground that a pixel covers, where the first view's camera looks."""
+        view = self._iface.mapCanvases3D()[0]
+        half_view = math.tan(math.radians(view.mapSettings().fieldOfView()) / 2)
+        return float(2 * half_view * view.cameraController().distance() / max(view.height(), 1))
+
+    def follow(self, pose: VehiclePose, crs: Any, picture: Picture, shown: View) -> None:
+        """Look at the ground under the vehicle, from the same distance and side."""
+        for view in self._iface.mapCanvases3D():
+            settings, camera = view.mapSettings(), view.cameraController()
+            try:
+                transform = QgsCoordinateTransform(crs, settings.crs(), QgsProject.instance())
+                x, y = transform.transform(pose.x, pose.y)
+            except QgsCsException:
+                continue
+            target = settings.mapToWorldCoordinates(QgsVector3D(x, y, _middle(picture, shown)))
+            if target.distance(camera.lookingAtPoint()) > 0.01:
+                camera.setLookingAtPoint(target, camera.distance(), camera.pitch(), camera.yaw())
+
+    def keep_up(self, area: Any, picture: Picture, shown: View) -> None:
         self._watched = [each for each in self._watched if not sip.isdeleted(each)]
         for view in self._iface.mapCanvases3D():
             settings = view.mapSettings()
@@ -54,11 +83,10 @@ class Views3d(QObject):
                 self._undrape()
             box, extent = in_crs(area, settings.crs()), settings.extent()
             if box and not extent.contains(box):  # meshes are clipped to it
-                box.scale(2)
+                box.scale(_ROOM)
                 extent.combineExtentWith(box)
                 settings.setExtent(extent)
-            if _has_flat_terrain(settings):
-                _lower_terrain(settings, limits)
+            terrain_3d.adjust(settings, picture, shown)
 
     def close(self) -> None:
         for settings in self._watched:
@@ -84,11 +112,12 @@ class Views3d(QObject):
         store.setValue(docked, store.value(docked, True))
         # With no extent to go by, QGIS would block with a message box.
         room = QgsReferencedRectangle(area, area.crs())
-        room.scale(4)
+        room.scale(_ROOM)
         preset = project.viewSettings().presetFullExtent()
         project.viewSettings().setPresetFullExtent(room)
         project.viewsManager().remove3DView(_TITLE)
-        view = self._iface.createNewMapCanvas3D(_TITLE)
+        with _project_crs(area.crs()):
+            view = self._iface.createNewMapCanvas3D(_TITLE)
         project.viewSettings().setPresetFullExtent(preset)
         if view is None:
             return
@@ -98,6 +127,24 @@ class Views3d(QObject):
         view.mapSettings().setLightSources([sun])
         view.mapSettings().setBackgroundColor(QColor("#dfe7ee"))
         _dock_below_the_map(window, size, widths)
+
+
+@contextmanager
+def _project_crs(crs: Any) -> Iterator[None]:
+    """A new view takes the project's CRS, and one in degrees or feet would distort the surface."""
+    project = QgsProject.instance()
+    before = project.crs()
+    with QgsProject.blockDirtying(project), QSignalBlocker(project):
+        project.setCrs(crs)
+    try:
+        yield
+    finally:
+        with QgsProject.blockDirtying(project), QSignalBlocker(project):
+            project.setCrs(before)
+
+
+def _middle(picture: Picture, shown: View) -> float:
+    return shown.exaggeration * sum(picture.heights or ()) / 2
 
 
 def _dock_below_the_map(window: Any, size: Any, widths: dict[Any, int]) -> None:
@@ -114,20 +161,3 @@ def _dock_below_the_map(window: Any, size: Any, widths: dict[Any, int]) -> None:
                 window.resize(size)
             window.resizeDocks([dock], [size.height() * 9 // 20], Qt.Orientation.Vertical)
             window.resizeDocks(list(widths), list(widths.values()), Qt.Orientation.Horizontal)
-
-
-def _lower_terrain(settings: Any, limits: tuple[float, float]) -> None:
-    """It carries the basemap and has no opacity, so it must lie below the bed, yet near it.
-
-    Each move makes QGIS rebuild the scene, which blinks. So it moves seldom, with room to spare.
-    """
-    low, high = limits
-    room_m = max(_UNDER_THE_BED_M, (high - low) / 3)
-    if not low - 3 * room_m <= settings.terrainElevationOffset() < low:
-        settings.setTerrainElevationOffset(low - room_m)
-
-
-def _has_flat_terrain(settings: Any) -> bool:
-    if Qgis.versionInt() >= 34200:
-        return bool(settings.terrainSettings().type() == "flat")
-    return bool(QgsProject.instance().elevationProperties().terrainProvider().type() == "flat")

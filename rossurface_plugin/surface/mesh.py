@@ -1,71 +1,170 @@
-"""The surface as blocks of triangles, within a budget."""
+"""The adaptive mesh, in patches that are rebuilt only where they change."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import product
+from typing import Any
 
 import numpy as np
 
 from ..kernel import Floats, Heights, Integers
-from .mosaic import COARSEST, BlockKey, Mosaic, mean_of_known
-from .tiles import TileKey
+from . import facets
+from .facets import FLOORS, Flags
+from .patches import Patch, PatchTree
+from .planes import jump_m
+from .relief import Drawn, with_neighbours
+from .tiles import TILE, TileKey, with_margin
 
-_SIDE = 128
-_MOST_BLOCKS = 24  # at most 786,000 triangles
-_AROUND = tuple(product((-1, 0, 1), repeat=2))
+_FOCUS_STEP = 4  # tiles; following every move would rebuild patches for nothing
+_SIDES: dict[TileKey, Any] = {
+    (0, -1): np.s_[0, :],
+    (0, 1): np.s_[-1, :],
+    (-1, 0): np.s_[:, 0],
+    (1, 0): np.s_[:, -1],
+}
 
 
 @dataclass(frozen=True)
 class Mesh:
     vertices: Floats  # x, y, height
     triangles: Integers  # anticlockwise from above
+    is_filled: Flags  # for each triangle
+    tiles: tuple[TileKey, ...]
+    cells: Integers  # one that each vertex touches, counted through those tiles
 
 
-class MeshBlocks:
-    """Each measured cell is two triangles, so the mesh covers just what the raster covers."""
-
+class Mesher:
     def __init__(self, cell_m: float) -> None:
+        self.meshes: dict[Patch, Mesh] = {}
         self._cell_m = cell_m
-        self._tiles: dict[TileKey, Heights] = {}
-        self._mosaic = Mosaic(_SIDE, step=1)
+        self._tiles: dict[TileKey, Drawn] = {}
+        self._tree = PatchTree()
+        self._floors: dict[Patch, int] = {}
+        self._focus: TileKey | None = None
+        self._rims: dict[TileKey, dict[TileKey, Flags]] = {}  # by side, the corners used by floor
+        self._pieces: dict[TileKey, tuple[object, Mesh]] = {}  # with what each was made for
 
-    @property
-    def keys(self) -> set[BlockKey]:
-        return set(self._mosaic.blocks)
+    def update(
+        self, changed: Mapping[TileKey, Drawn], focus_xy: tuple[float, float], budget: int
+    ) -> set[Patch]:
+        """Returns the patches that were meshed anew."""
+        self._tiles.update(changed)
+        reshaped = with_neighbours(changed) & self._tiles.keys()
+        for key in reshaped:
+            self._survey_tile(key)
+        before, self._floors = self._floors, self._tree.plan(self._follow(focus_xy), budget)
+        replanned = {patch for patch, floor in self._floors.items() if before.get(patch) != floor}
+        stale = self.patches_of(with_neighbours(reshaped))
+        stale |= {patch for patch in self._floors if any(map(patch.touches, replanned))}
+        self.meshes = {patch: mesh for patch, mesh in self.meshes.items() if patch in self._floors}
+        rebuilt = set()
+        for patch in stale:
+            keys, floor = list(self._tree.tiles(patch)), self._floors[patch]
+            renewed = [key for key in keys if self._renew_piece(key, floor)]
+            if renewed or patch not in self.meshes:
+                self.meshes[patch] = _joined([self._pieces[key][1] for key in keys])
+                rebuilt.add(patch)
+        return rebuilt
 
-    def update(self, tiles: Mapping[TileKey, Heights]) -> set[BlockKey]:
-        """Returns the blocks whose mesh changed: all of them, if they had to become coarser."""
-        self._tiles.update(tiles)
-        mosaic = self._mosaic
-        if len(self.keys | _blocks_of(mosaic, tiles)) > _MOST_BLOCKS and mosaic.step < COARSEST:
-            while len(_blocks_of(mosaic, self._tiles)) > _MOST_BLOCKS and mosaic.step < COARSEST:
-                mosaic = Mosaic(_SIDE, 2 * mosaic.step)
-            self._mosaic, tiles = mosaic, self._tiles
-        mosaic.paste(tiles)
-        # A block's edge takes its heights from the next block's cells too.
-        near = ((column + east, row + north) for column, row in tiles for east, north in _AROUND)
-        return _blocks_of(mosaic, near) & self.keys
+    def patches_of(self, keys: Iterable[TileKey]) -> set[Patch]:
+        levels = {patch.level for patch in self._floors}
+        return {Patch.holding(key, level) for key in keys for level in levels} & self._floors.keys()
 
-    def mesh(self, key: BlockKey) -> Mesh:
-        cells = self._with_border(key)
-        around = np.array([cells[:-1, :-1], cells[:-1, 1:], cells[1:, :-1], cells[1:, 1:]])
-        corners = mean_of_known(around, (0,)).ravel()
-        rows, columns = np.nonzero(np.isfinite(cells[1:-1, 1:-1]))
-        up = _SIDE + 1
-        faces = (rows * up + columns)[:, None] + np.array([0, 1, up + 1, 0, up + 1, up])
-        used, triangles = np.unique(faces.ravel(), return_inverse=True)
-        pixel_m = self._cell_m * self._mosaic.step
-        x, y = (key[0] * _SIDE + used % up) * pixel_m, (key[1] * _SIDE + used // up) * pixel_m
-        return Mesh(np.column_stack([x, y, corners[used]]), triangles.reshape(-1, 3))
+    def _follow(self, xy: tuple[float, float]) -> TileKey:
+        column, row = (round(metres / self._cell_m / TILE) for metres in xy)
+        if self._focus is None or math.dist(self._focus, (column, row)) >= _FOCUS_STEP:
+            self._focus = column, row
+        return self._focus
 
-    def _with_border(self, key: BlockKey) -> Heights:
-        nine = np.full((3 * _SIDE, 3 * _SIDE), np.nan, np.float32)
-        for east, north in _AROUND:
-            if (block := self._mosaic.blocks.get((key[0] + east, key[1] + north))) is not None:
-                left, bottom = (east + 1) * _SIDE, (north + 1) * _SIDE
-                nine[bottom : bottom + _SIDE, left : left + _SIDE] = block
-        return nine[_SIDE - 1 : 2 * _SIDE + 1, _SIDE - 1 : 2 * _SIDE + 1]
+    def _corners(self, key: TileKey) -> tuple[Floats, Flags]:
+        def heights_of(near: TileKey) -> Heights | None:
+            return tile.steadied if (tile := self._tiles.get(near)) else None
+
+        return facets.corners(with_margin(heights_of, key, 1), jump_m(self._cell_m))
+
+    def _survey_tile(self, key: TileKey) -> None:
+        tile, (_, torn) = self._tiles[key], self._corners(key)
+        floors = [facets.squares(tile.steadied, tile.levels, torn, each) for each in range(FLOORS)]
+        counts = [len(facets.triangles(found, used, tile.counts)[0]) for found, used in floors]
+        self._tree.count(key, np.array(counts))
+        self._rims[key] = {
+            side: np.array([used[edge] for _, used in floors]) for side, edge in _SIDES.items()
+        }
+        if key in self._pieces:
+            self._pieces[key] = None, self._pieces[key][1]
+
+    def _renew_piece(self, key: TileKey, floor: int) -> bool:
+        """Returns whether the tile's triangles changed."""
+        beside = {}
+        for east, north in _SIDES:
+            if (near := (key[0] + east, key[1] + north)) in self._tiles:
+                (patch,) = self.patches_of([near])
+                beside[east, north] = self._rims[near][-east, -north][self._floors[patch]]
+        made_for = floor, [(side, flags.tobytes()) for side, flags in beside.items()]
+        old_made_for, old = self._pieces.get(key, (None, None))
+        if made_for == old_made_for:
+            return False
+        new = self._piece(key, floor, beside)
+        self._pieces[key] = made_for, new
+        return old is None or not all(
+            np.array_equal(getattr(old, name), getattr(new, name))
+            for name in ("vertices", "triangles", "is_filled")
+        )
+
+    def _piece(self, key: TileKey, floor: int, beside: Mapping[TileKey, Flags]) -> Mesh:
+        tile, (heights, torn) = self._tiles[key], self._corners(key)
+        found, used = facets.squares(tile.steadied, tile.levels, torn, floor)
+        for side, flags in beside.items():
+            used[_SIDES[side]] |= flags
+        faces, is_filled = facets.triangles(found, used, tile.counts)
+        named, triangles = np.unique(faces.ravel(), return_inverse=True)
+        row, column, cell = np.unravel_index(named, heights.shape)
+        x, y = (key[0] * TILE + column) * self._cell_m, (key[1] * TILE + row) * self._cell_m
+        vertices = np.stack([x, y, heights.ravel()[named]], axis=1, dtype=np.float64)
+        cells = (row - 1 + cell // 2) * TILE + column - 1 + cell % 2
+        return _welded(Mesh(vertices, triangles.reshape(-1, 3), is_filled, (key,), cells))
 
 
-def _blocks_of(mosaic: Mosaic, tiles: Iterable[TileKey]) -> set[BlockKey]:
-    return set(map(mosaic.block_of, tiles))
+def _joined(pieces: list[Mesh]) -> Mesh:
+    starts = np.cumsum([0, *(len(piece.vertices) for piece in pieces)])
+    whole = Mesh(
+        np.concatenate([piece.vertices for piece in pieces]),
+        np.concatenate([piece.triangles + starts[at] for at, piece in enumerate(pieces)]),
+        np.concatenate([piece.is_filled for piece in pieces]),
+        tuple(piece.tiles[0] for piece in pieces),
+        np.concatenate([piece.cells + at * TILE * TILE for at, piece in enumerate(pieces)]),
+    )
+    return _welded(whole)
+
+
+def _welded(mesh: Mesh) -> Mesh:
+    """One vertex for each place, in order of y and then x, so that shading runs smoothly."""
+    x, y, height = mesh.vertices.T
+    order = np.lexsort((height, x, y))
+    is_new = np.diff(mesh.vertices[order], axis=0, prepend=np.nan).any(axis=1)
+    numbers = np.empty(len(order), np.int64)
+    numbers[order] = np.cumsum(is_new) - 1
+    kept = order[is_new]
+    return Mesh(
+        mesh.vertices[kept], numbers[mesh.triangles], mesh.is_filled, mesh.tiles, mesh.cells[kept]
+    )
+
+
+def grid_lines(mesh: Mesh, every_m: float) -> list[Floats]:
+    """The sides of the mesh's squares that lie on multiples of `every_m`, in the longest runs."""
+    ends = np.sort(
+        np.stack([mesh.triangles, np.roll(mesh.triangles, 1, axis=1)], -1).reshape(-1, 2)
+    )
+    start, end = np.divmod(
+        np.unique(ends[:, 0] * len(mesh.vertices) + ends[:, 1]), len(mesh.vertices)
+    )
+    lines = []
+    for along, fixed in ((0, 1), (1, 0)):
+        at = mesh.vertices[:, fixed] / every_m
+        chosen = np.flatnonzero((at[start] == at[end]) & (np.abs(at - at.round())[start] < 1e-4))
+        starts = mesh.vertices[start[chosen]]
+        chosen = chosen[np.lexsort((starts[:, along], starts[:, fixed]))]
+        breaks = np.flatnonzero(start[chosen][1:] != end[chosen][:-1]) + 1
+        runs = np.split(chosen, breaks) if len(chosen) else []
+        lines += [mesh.vertices[np.append(start[run[0]], end[run])] for run in runs]
+    return lines

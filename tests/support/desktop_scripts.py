@@ -4,115 +4,56 @@ import socket
 import threading
 from pathlib import Path
 
-import numpy as np
 import qgis.utils
 from osgeo import gdal
-from qgis.core import QgsCoordinateReferenceSystem, QgsMeshLayer, QgsProject, QgsSettings
-from qgis.PyQt.QtCore import QPoint, Qt, QTimer
-from qgis.PyQt.QtGui import QImage
+from qgis.core import QgsCoordinateReferenceSystem, QgsSettings
+from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QApplication, QLineEdit, QMessageBox
 from qgis.utils import iface
 
+from support.desktop import (
+    PROJECT,
+    choose,
+    coloured_pixels,
+    export,
+    finish,
+    mesh_faces,
+    pick,
+    press,
+    raster_cells,
+    say,
+    says,
+    settle,
+    start,
+    state,
+    stop,
+    type_into,
+)
 from support.links import free_port
 from tools import driver
 from tools.desktop import PLUGIN
 from tools.driver import pause, plugin, until
 
-PROJECT = QgsProject.instance()
-
-
-def press(button, answer=None):
-    """`answer` is what to do with the dialog that opens."""
-    assert button.isEnabled(), button.text()
-    answered = []
-
-    def reply():
-        if dialog := QApplication.activeModalWidget():
-            answered.append(answer(dialog))
-        else:
-            QTimer.singleShot(50, reply)
-
-    if answer:
-        QTimer.singleShot(50, reply)
-    QTimer.singleShot(0, button.click)
-    yield
-    yield from until(lambda: answered or not answer, f"{button.text()} opened no dialog")
-
-
-def choose(*paths):
-    def answer(dialog):
-        dialog.setDirectory(str(paths[0].parent))
-        names = " ".join(f'"{path.name}"' for path in paths)
-        dialog.findChild(QLineEdit, "fileNameEdit").setText(names if paths[1:] else paths[0].name)
-        QTest.keyClick(dialog.findChild(QLineEdit, "fileNameEdit"), Qt.Key.Key_Return)
-
-    return answer
-
-
-def export(path):
-    yield from press(plugin().dock.exportButton, choose(path.with_suffix("")))
-    yield from until(lambda: path.exists() and not plugin().controller.is_exporting, "No export")
-
-
-def stop():
-    yield from press(plugin().dock.stopButton)
-    yield from until(lambda: plugin().dock.stateLabel.text() in ("Stopped", "Ready"), "No stop")
-
-
-def start(settings):
-    plugin().dock.form.fill(settings)
-    yield from press(plugin().dock.startButton)
-    yield from until(lambda: raster_cells() > 2000, "No raster grew")
-
-
-def raster_cells():
-    for layer in PROJECT.mapLayersByName("Elevation"):
-        provider = layer.dataProvider()
-        block = provider.block(1, layer.extent(), layer.width(), layer.height())
-        return int((np.frombuffer(block.data(), "f4") != provider.sourceNoDataValue(1)).sum())
-    return 0
-
-
-def mesh_faces():
-    layers = map(PROJECT.mapLayer, plugin().display.layers.meshes.layer_ids.values())
-    return sum(layer.meshFaceCount() for layer in layers if isinstance(layer, QgsMeshLayer))
-
-
-def coloured_pixels(view):
-    """How much of a view, as it stands on the screen, is in strong colours other than red."""
-    corner = view.mapToGlobal(QPoint(0, 0))
-    shot = QApplication.primaryScreen().grabWindow(
-        0, corner.x(), corner.y(), view.width(), view.height()
-    )
-    image = shot.toImage().convertToFormat(QImage.Format.Format_RGBA8888)
-    rgb = np.frombuffer(image.constBits().asstring(image.sizeInBytes()), "u1").reshape(-1, 4)[:, :3]
-    return int(((np.ptp(rgb, axis=1) > 70) & (rgb[:, 1] > 90)).sum())
-
-
-def finish(folder):
-    (Path(folder) / "finished").touch()
-    driver.quit_qgis()
-
 
 def survey(folder):
     dock = plugin().dock
+    box = dock.form.topic.box
     yield from driver.fill_the_screen()
     with driver.simulated_boat(4) as settings:
         dock.form.fill({"ros_url": settings["ros_url"]})
-        yield from press(dock.form.refresh_button)
-        yield from until(
-            lambda: dock.form.widget("topic").currentText() == settings["topic"], "No topic"
-        )
+        yield from press(dock.form.topic.refresh_button)
+        yield from until(lambda: box.count(), "No topic")
+        assert f"{settings['topic']} · LaserScan" in map(box.itemText, range(box.count()))
+        box.hidePopup()
         yield from start(settings)
-        assert dock.stateLabel.text() == "Accumulating"
+        assert state() == "Accumulating"
         assert PROJECT.crs().authid() == "EPSG:32632"
         yield from export(Path(folder) / "under-way.tif")
 
-        yield from press(dock.viewButton)
+        yield from press(dock.strip.viewButton)
         (view,), canvas = iface.mapCanvases3D(), iface.mapCanvas()
         yield from until(lambda: mesh_faces() and coloured_pixels(view) > 1500, "No mesh is drawn")
-        assert "Elevation" not in [layer.name() for layer in view.mapSettings().layers()]
+        assert "Depth" not in [layer.name() for layer in view.mapSettings().layers()]
         yield from pause(1)
         measures = (
             raster_cells,
@@ -133,19 +74,17 @@ def survey(folder):
         assert iface.mainWindow().height() <= 800
 
         yield from stop()
+        yield from settle()
         cells = raster_cells()
-        assert dock.countLabel.text().startswith(f"{cells:,} cells")
-        yield from until(lambda: mesh_faces() == 2 * cells, "The mesh did not catch up")
-        (track,) = PROJECT.mapLayer(
-            plugin().display.layers.vehicle.on_map.ids["Track"]
-        ).getFeatures()
+        assert dock.strip.countLabel.text().startswith(f"{cells:,} cells")
+        assert cells < mesh_faces() == plugin().display.layers.meshes.triangles
+        (track,) = PROJECT.mapLayer(plugin().display.layers.vehicle.ids["Track"]).getFeatures()
         assert track.geometry().length() > 30
-        assert not dock.form.widget("cell_m").isEnabled()
         yield from press(dock.startButton)
         yield from until(lambda: raster_cells() > cells, "It did not resume")
         yield from stop()
     yield from export(Path(folder) / "stopped.tif")
-    assert "and exported" in dock.adviceLabel.text()
+    assert "and exported" in dock.strip.adviceLabel.text()
     finish(folder)
 
 
@@ -154,15 +93,17 @@ def upheaval(folder):
     with driver.simulated_boat(3) as settings:
         yield from start(settings)
         PROJECT.setCrs(QgsCoordinateReferenceSystem("EPSG:4326"))
-        yield from press(plugin().dock.viewButton)
+        yield from press(plugin().dock.strip.viewButton)
         yield from until(
             lambda: coloured_pixels(iface.mapCanvases3D()[0]) > 1500, "No mesh is drawn"
         )
 
         saved = str(Path(folder) / "project.qgs")
         for meddle in (
-            lambda: PROJECT.removeMapLayer(PROJECT.mapLayersByName("Elevation")[0]),
+            lambda: PROJECT.removeMapLayer(PROJECT.mapLayersByName("Depth")[0]),
             lambda: PROJECT.layerTreeRoot().removeAllChildren(),
+            lambda: iface.closeMapCanvas3D("ROS Surface 3D"),
+            plugin().display.open_3d_view,
             lambda: PROJECT.write(saved) and iface.addProject(saved),
             lambda: iface.newProject(False),
         ):
@@ -171,9 +112,9 @@ def upheaval(folder):
             yield from pause(1)
             yield from until(lambda c=cells: raster_cells() > c, "The surface did not come back")
             assert all(layer.isValid() for layer in PROJECT.mapLayers().values())
-            assert len(PROJECT.mapLayersByName("Elevation")) == 1
+            assert len(PROJECT.mapLayersByName("Depth")) == 1
 
-        yield from press(plugin().dock.viewButton)
+        yield from press(plugin().dock.strip.viewButton)
         yield from until(mesh_faces, "No mesh came back")
         assert qgis.utils.unloadPlugin(PLUGIN)
         yield from pause(1)
@@ -187,7 +128,7 @@ def upheaval(folder):
         assert "never exported" in iface.messageBar().currentItem().text()
         assert not plugin().controller.is_running
         yield from start({})  # on the same port, with the settings remembered
-        yield from press(plugin().dock.viewButton)
+        yield from press(plugin().dock.strip.viewButton)
         yield from pause(1)
         finish(folder)
         yield from pause(60)
@@ -195,10 +136,8 @@ def upheaval(folder):
 
 def mistakes_and_files(folder):
     dock, folder = plugin().dock, Path(folder)
+    form, strip, page = dock.form, dock.strip, dock.survey_page
     yield from driver.fill_the_screen()
-
-    def says(text):
-        yield from until(lambda: text in dock.adviceLabel.text(), f"It never said {text}")
 
     with socket.socket(type=socket.SOCK_DGRAM) as pilot:
         pilot.bind(("127.0.0.1", 0))
@@ -210,40 +149,57 @@ def mistakes_and_files(folder):
             ({"mavlink": f"udpin:127.0.0.1:{free_port()}"}, "connection refused"),
         ):
             yield from until(dock.startButton.isEnabled, "Start stayed off")
-            dock.form.fill(typed)
+            form.fill(typed)
             yield from press(dock.startButton)
             yield from says(cause)
-    assert dock.adviceLabel.textFormat() == Qt.TextFormat.PlainText
+    assert strip.problemLabel.textFormat() == Qt.TextFormat.PlainText
     assert QgsSettings().value("rossurface/settings_v1/ros_url") == nobody
     yield from stop()
 
-    for group in dock.form.groups.values():
-        group.setCollapsed(False)
-    yield from pause(0.3)
-    assert dock.page.width() <= dock.scrollArea.viewport().width(), "The settings are clipped"
+    for fold in form.folds.values():
+        fold.setCollapsed(False)
+    for index in range(dock.tabs.count()):
+        dock.tabs.setCurrentIndex(index)
+        yield from pause(0.15)
+        area = dock.tabs.currentWidget()
+        assert area.widget().width() <= area.viewport().width(), dock.tabs.tabText(index)
+    assert dock.width() <= 380
 
-    profile = dock.form.widget("profile")
-    QTest.keyClick(profile, Qt.Key.Key_Down)
-    dock.form.widget("lever_frd").findChildren(QLineEdit)[0].setText("0,5")
-    settings = dock.form.settings()
-    assert (settings.profile, settings.mount_deg, settings.lever_frd) == (
-        "sea-bed",
-        (0, -90, 0),
-        (0.5, 0, 0),
+    QTest.keyClick(form.widget("profile"), Qt.Key.Key_Down)
+    yield from type_into(form.widget("lever_frd"), "0,5")
+    yield from type_into(form.widget("max_tiles"), "2,048")
+    yield from says("but is '2,048'")
+    yield from type_into(form.widget("max_tiles"), "2048")
+    boat = plugin().controller.settings
+    assert (boat.profile, boat.mount_deg, boat.lever_frd) == ("sea-bed", (0, -90, 0), (0.5, 0, 0))
+
+    yield from pick(
+        page.setupButton, "Save as", lambda box: box.setTextValue("Ada") or box.accept()
     )
+    yield from pick(page.setupButton, "Save to a file", choose(folder / "boat"))
+    dock.show_page(dock.mount_page)
+    assert "looks down, across the hull" in dock.mount_page.captionLabel.text()
+    yield from pick(dock.mount_page.presetButton, "Upright, nose down")
+    assert plugin().controller.settings.mount_deg == (0, -45, 0)
+    assert "(45° off)" in dock.mount_page.captionLabel.text()
+    yield from pick(page.setupButton, "Ada")
+    assert plugin().controller.settings == boat
 
-    yield from press(dock.openButton, choose(folder / "a.bag"))
+    yield from press(page.openButton, choose(folder / "a.bag"))
     yield from says("add the .tlog")
-    yield from press(dock.openButton, choose(folder / "a.bag", folder / "a.tlog"))
+    yield from press(page.openButton, choose(folder / "a.bag", folder / "a.tlog"))
     yield from says("not exported yet")
+    yield from settle()
     cells = raster_cells()
-    yield from press(
-        dock.clearButton, lambda box: box.button(QMessageBox.StandardButton.Cancel).click()
-    )
-    yield from pause(0.2)
+    yield from press(strip.clearButton, say("Cancel"))
+    yield from type_into(form.widget("cell_m"), "2", say("Cancel"))
+    assert form.value("cell_m") == 0.5
     assert raster_cells() == cells > 500
+    assert raster_cells(filled=True) > 100
     yield from export(folder / "files.tif")
-    yield from press(dock.clearButton)
+    yield from type_into(form.widget("fill_m"), "off")
+    yield from until(lambda: not raster_cells(filled=True), "The filled cells stayed")
+    yield from press(strip.clearButton, say("Discard"))
     yield from until(lambda: not PROJECT.mapLayers(), "The layers stayed")
-    assert dock.stateLabel.text() == "Ready"
+    assert state() == "Ready"
     finish(folder)

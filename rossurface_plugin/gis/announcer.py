@@ -1,0 +1,76 @@
+"""Changes of state and new warnings, in QGIS's message bar."""
+
+import html
+import math
+import time
+from typing import Any
+
+from qgis.core import Qgis
+from qgis.gui import QgsMessageBarItem
+from qgis.PyQt import sip
+from qgis.PyQt.QtWidgets import QApplication
+
+from ..engine import State
+from . import NAME
+from .controller import Controller
+
+_Level = Qgis.MessageLevel
+_PASSING_S = 1.5  # a survey that is starting goes through several states sooner than this
+
+
+class Announcer:
+    def __init__(self, iface: Any, controller: Controller) -> None:
+        self._iface, self._controller = iface, controller
+        self._state: State | None = None
+        self._due_s = math.inf  # when to tell of it
+        self._state_item: Any = None
+        self._warned: set[str] = set()
+
+    def say(self, text: str, level: Any, seconds: int) -> Any:
+        """With 0 seconds it stays until it is closed."""
+        item = QgsMessageBarItem(NAME, html.escape(text, quote=False), level, seconds)
+        self._iface.messageBar().pushItem(item)
+        return item
+
+    def wrote(self, paths: str) -> None:
+        self.say(f"Wrote {paths}", _Level.Success, 8)
+
+    def broke_off(self, problem: str) -> None:
+        self.refresh()
+        self._raise_alarm(f"The survey has ended. {problem}")
+
+    def refresh(self, *_: object) -> None:
+        controller = self._controller
+        status = controller.status if controller.is_live else None
+        doubts = status.doubts if status else {}
+        for kind, warning in doubts.items():
+            if kind not in self._warned:
+                self.say(warning, _Level.Warning, 8)
+        self._warned = set(doubts)
+        state = status.state if status and controller.is_running else None
+        if state is not self._state:
+            self._state, self._due_s = state, time.monotonic()
+            if state is not State.ACCUMULATING and not controller.has_stalled:
+                self._due_s += _PASSING_S
+            self.withdraw()
+        if status is None or state is None or time.monotonic() < self._due_s:
+            return
+        self._due_s = math.inf
+        if state is State.ACCUMULATING:
+            self._state_item = self.say(f"Accumulating {controller.topic}", _Level.Success, 4)
+        elif controller.has_stalled:
+            self._raise_alarm(f"Accumulation has stopped. {state.value}: {status.advice}")
+        else:
+            level = _Level.Info if state is State.CONNECTING else _Level.Warning
+            self._state_item = self.say(f"{state.value}: {status.advice}", level, 8)
+
+    def withdraw(self) -> None:
+        """The last state's message, which no longer holds."""
+        item, self._state_item = self._state_item, None
+        if item is not None and not sip.isdeleted(item):
+            self._iface.messageBar().popWidget(item)
+
+    def _raise_alarm(self, text: str) -> None:
+        self._state_item = self.say(text, _Level.Critical, 0)
+        QApplication.beep()
+        QApplication.alert(self._iface.mainWindow())

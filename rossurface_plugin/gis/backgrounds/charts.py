@@ -1,0 +1,120 @@
+"""An S-57 electronic chart, styled so that depths can be read. It is not fit for navigation."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsFillSymbol,
+    QgsGraduatedSymbolRenderer,
+    QgsLineSymbol,
+    QgsMarkerSymbol,
+    QgsNullSymbolRenderer,
+    QgsPalLayerSettings,
+    QgsProject,
+    QgsReferencedRectangle,
+    QgsRendererRange,
+    QgsTextFormat,
+    QgsVectorLayer,
+    QgsVectorLayerSimpleLabeling,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ...errors import InputError
+from .placing import place_above_basemaps
+
+_DEPTHS_M = (-100, 0, 2, 5, 10, 20, 12_000)
+_TINTS = ("#b9cf9f", "#8fc3ea", "#abd3f0", "#c8e3f5", "#e3f0f9", "#fbfdff")
+_SOUNDINGS_SCALE = 60_000
+_SHORTEST_LABELLED_MM = 60
+_SOUNDING = 'format_number("DEPTH", if(abs("DEPTH") < 31, 1, 0), \'en\')'
+
+
+def add(path: Path) -> Any:
+    """Returns the ground that the chart covers."""
+    layers = [layer for kind in _KINDS if (layer := _layer(path, *kind))]
+    if not layers:
+        raise InputError(
+            f"{path} is no S-57 chart with depths or land. An encrypted (S-63) one cannot be read."
+        )
+    project = QgsProject.instance()
+    group = place_above_basemaps(lambda parent, index: parent.insertGroup(index, path.stem))
+    extent = layers[0].extent()
+    for layer in layers:
+        group.addLayer(project.addMapLayer(layer, False)).setExpanded(False)
+        extent.combineExtentWith(layer.extent())
+    return QgsReferencedRectangle(extent, layers[0].crs())
+
+
+def _layer(path: Path, name: str, code: str, shape: str, style: Callable[[Any], None]) -> Any:
+    """None where the chart has no such objects."""
+    source = f"{path}|layername={code}|geometrytype={shape}"
+    if code == "SOUNDG":  # as stored, they are a few large multipoints
+        source += "|option:SPLIT_MULTIPOINT=ON|option:ADD_SOUNDG_DEPTH=ON"
+    options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
+    layer = QgsVectorLayer(source, name, "ogr", options)
+    if not layer.isValid() or layer.storageType() != "S57" or not any(layer.getFeatures()):
+        return None
+    style(layer)
+    return layer
+
+
+def _soundings(layer: Any) -> None:
+    layer.setRenderer(QgsNullSymbolRenderer())
+    _label(layer, _SOUNDING, Qgis.LabelPlacement.OverPoint, "#1c2733", priority=9)
+    layer.setScaleBasedVisibility(True)
+    layer.setMinimumScale(_SOUNDINGS_SCALE)
+
+
+def _hazards(layer: Any) -> None:
+    style = {"name": "cross", "outline_color": "#1c2733", "outline_width": "0.25", "size": "1.8"}
+    layer.renderer().setSymbol(QgsMarkerSymbol.createSimple(style))
+
+
+def _contours(layer: Any) -> None:
+    layer.renderer().setSymbol(QgsLineSymbol.createSimple({"color": "#4d7fa8", "width": "0.2"}))
+    _label(layer, 'nullif("VALDCO", 0)', Qgis.LabelPlacement.Line, "#2a5d8a", priority=2)
+
+
+def _land(layer: Any) -> None:
+    style = {"color": "#ecdfae", "outline_color": "#5a5340", "outline_width": "0.25"}
+    layer.renderer().setSymbol(QgsFillSymbol.createSimple(style))
+
+
+def _depth_areas(layer: Any) -> None:
+    ranges = []
+    for (least, most), tint in zip(pairwise(_DEPTHS_M), _TINTS, strict=True):
+        words = "dries" if least < 0 else f"from {least} m"
+        symbol = QgsFillSymbol.createSimple({"color": tint, "outline_style": "no"})
+        # A range holds its upper end, and an area from 5 m belongs with the deeper water.
+        ranges.append(QgsRendererRange(least - 0.001, most - 0.001, symbol, words))
+    layer.setRenderer(QgsGraduatedSymbolRenderer('coalesce("DRVAL1", 0)', ranges))
+
+
+def _label(layer: Any, expression: str, placement: Any, colour: str, priority: int) -> None:
+    text, settings = QgsTextFormat(), QgsPalLayerSettings()
+    text.setSize(8)
+    text.setColor(QColor(colour))
+    text.buffer().setEnabled(True)
+    text.buffer().setSize(0.4)
+    settings.setFormat(text)
+    settings.priority = priority
+    settings.thinningSettings().setMinimumFeatureSize(_SHORTEST_LABELLED_MM)
+    settings.fieldName, settings.isExpression, settings.placement = expression, True, placement
+    settings.lineSettings().setPlacementFlags(Qgis.LabelLinePlacementFlag.OnLine)
+    layer.setLabeling(QgsVectorLayerSimpleLabeling(settings))
+    layer.setLabelsEnabled(True)
+
+
+_KINDS = (
+    ("Soundings", "SOUNDG", "Point25D", _soundings),
+    ("Rocks", "UWTROC", "Point", _hazards),
+    ("Wrecks", "WRECKS", "Point", _hazards),
+    ("Obstructions", "OBSTRN", "Point", _hazards),
+    ("Depth contours", "DEPCNT", "LineString", _contours),
+    ("Land", "LNDARE", "Polygon", _land),
+    ("Dredged areas", "DRGARE", "Polygon", _depth_areas),
+    ("Depth areas", "DEPARE", "Polygon", _depth_areas),
+)

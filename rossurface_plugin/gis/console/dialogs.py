@@ -1,0 +1,50 @@
+"""The questions and the file dialogs."""
+
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsSettings
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtWidgets import QFileDialog, QMessageBox
+
+from .. import NAME
+
+_FOLDER_KEY = "rossurface/last_folder"
+
+
+def last_folder() -> Path:
+    return Path(str(QgsSettings().value(_FOLDER_KEY, str(Path.home()))))
+
+
+def choose_files(parent: Any, title: str, kinds: str, several: bool = False) -> list[Path]:
+    dialog = QFileDialog(parent, title, str(last_folder()), f"{kinds};;All files (*)")
+    modes = QFileDialog.FileMode
+    dialog.setFileMode(modes.ExistingFiles if several else modes.ExistingFile)
+    return _chosen(dialog)
+
+
+def choose_target(parent: Any, title: str, kinds: str, suffix: str) -> Path | None:
+    dialog = QFileDialog(parent, title, str(last_folder()), kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    return next(iter(_chosen(dialog)), None)
+
+
+def ask(parent: Any, question: str, *answers: str) -> str:
+    """The answer that was chosen, or "" for Cancel, which is the default."""
+    box = QMessageBox(QMessageBox.Icon.Warning, NAME, "", QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(question)
+    buttons = {box.addButton(each, QMessageBox.ButtonRole.AcceptRole): each for each in answers}
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.exec()
+    box.deleteLater()
+    return buttons.get(box.clickedButton(), "")
+
+
+def _chosen(dialog: Any) -> list[Path]:
+    paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+    dialog.deleteLater()
+    if paths:
+        QgsSettings().setValue(_FOLDER_KEY, str(paths[0].parent))
+    return paths

@@ -1,0 +1,166 @@
+"""A widget for each kind of setting. Values pass as the text that the command line would take."""
+
+from contextlib import suppress
+from typing import Any
+
+from qgis.core import QgsApplication
+from qgis.PyQt.QtCore import QEvent, QObject, QSize, Qt, pyqtSignal
+from qgis.PyQt.QtWidgets import (
+    QAbstractSpinBox,
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QLabel,
+    QLineEdit,
+    QSizePolicy,
+    QWidget,
+)
+
+from ...settings import Spec
+from ...settings.kinds import Choice, File, Number, Numbers, Switch
+from .dialogs import choose_files
+
+
+class Field(QObject):
+    typed = pyqtSignal()  # at each key
+    edited = pyqtSignal()  # once the value is meant
+    widget: Any
+
+    def text(self) -> str:
+        return str(self.widget.text())
+
+    def set_text(self, text: str) -> None:
+        self.widget.setText(text)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        """Scrolling the dock must not change whichever value passes under the pointer."""
+        if event.type() != QEvent.Type.Wheel:
+            return False
+        event.ignore()
+        return True
+
+    def _adopt(self, widget: Any) -> Any:
+        widget.installEventFilter(self)
+        if isinstance(widget, QComboBox):
+            policy = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+            widget.setSizeAdjustPolicy(policy)
+        widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        return widget
+
+
+def field_for(spec: Spec) -> Field:
+    match spec.kind:
+        case Choice() as choice:
+            return _ChoiceField(choice)
+        case Switch():
+            return _SwitchField(spec.label)
+        case Number() as number:
+            return _NumbersField({"": number}, spec.unset)
+        case Numbers(parts) if not spec.unset:
+            return _NumbersField(dict(parts))
+    return _TextField(spec)
+
+
+class _TextField(Field):
+    def __init__(self, spec: Spec) -> None:
+        super().__init__()
+        self.widget = QLineEdit()
+        self.widget.setPlaceholderText(spec.unset)
+        self.widget.textEdited.connect(self.typed)
+        self.widget.editingFinished.connect(self.edited)
+        if isinstance(kind := spec.kind, File):
+            icon = QgsApplication.getThemeIcon("/mActionFileOpen.svg")
+            browse = self.widget.addAction(icon, QLineEdit.ActionPosition.TrailingPosition)
+            browse.setToolTip("Choose a file.")
+            browse.triggered.connect(lambda: self._browse(spec.label, kind))
+
+    def _browse(self, label: str, kind: File) -> None:
+        for path in choose_files(self.widget, label, f"{label} ({kind.patterns})"):
+            self.set_text(str(path))
+            self.edited.emit()
+
+
+class _ChoiceField(Field):
+    def __init__(self, kind: Choice) -> None:
+        super().__init__()
+        self.widget = self._adopt(QComboBox())
+        for word, label in kind.labels.items():
+            self.widget.addItem(label, word)
+        self.widget.activated.connect(self.edited)
+
+    def text(self) -> str:
+        return str(self.widget.currentData())
+
+    def set_text(self, text: str) -> None:
+        self.widget.setCurrentIndex(max(self.widget.findData(text), 0))
+
+
+class _SwitchField(Field):
+    def __init__(self, label: str) -> None:
+        super().__init__()
+        self.widget = QCheckBox(label)
+        self.widget.clicked.connect(self.edited)
+
+    def text(self) -> str:
+        return Switch().show(self.widget.isChecked())
+
+    def set_text(self, text: str) -> None:
+        self.widget.setChecked(text == "on")
+
+
+class _NumbersField(Field):
+    """A box for each part, with its name beneath it."""
+
+    def __init__(self, parts: dict[str, Number], unset: str = "") -> None:
+        super().__init__()
+        self.widget = QWidget()
+        self._boxes = [self._adopt(NumberBox(kind, unset)) for kind in parts.values()]
+        grid = QGridLayout(self.widget)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(0)
+        for column, (part, box) in enumerate(zip(parts, self._boxes, strict=True)):
+            box.line.textEdited.connect(self.typed)
+            box.editingFinished.connect(self.edited)
+            grid.addWidget(box, 0, column)
+            if part:
+                name = QLabel(f"<small>{part}</small>")
+                grid.addWidget(name, 1, column, Qt.AlignmentFlag.AlignHCenter)
+
+    def text(self) -> str:
+        return ",".join(box.typed() for box in self._boxes)
+
+    def set_text(self, text: str) -> None:
+        for box, part in zip(self._boxes, text.split(",", len(self._boxes) - 1), strict=False):
+            box.line.setText(part)
+
+
+class NumberBox(QAbstractSpinBox):
+    """Qt's own would take a typed 900 as 90, or 0,5 as 5. This keeps the text, to be checked."""
+
+    def __init__(self, kind: Number, unset: str) -> None:
+        super().__init__()
+        self._kind, self.line = kind, self.lineEdit()
+        self.line.setPlaceholderText(unset)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def typed(self) -> str:
+        """A comma is a decimal comma, unless it could as well mark thousands."""
+        text = str(self.line.text()).strip()
+        whole, comma, rest = text.partition(",")
+        is_ambiguous = comma and len(rest) == 3 and whole.strip("-−0")
+        return text if is_ambiguous else text.replace(",", ".")
+
+    def stepEnabled(self) -> Any:
+        flags = QAbstractSpinBox.StepEnabledFlag
+        return flags.StepUpEnabled | flags.StepDownEnabled
+
+    def stepBy(self, steps: int) -> None:
+        kind = self._kind
+        with suppress(ValueError):
+            value = (kind.read(self.typed()) if self.typed() else 0) + steps * kind.step
+            least = 0 if kind.zero and steps < 0 and value < kind.lowest else kind.lowest
+            self.line.setText(kind.show(round(min(max(value, least), kind.highest), 6)))
+            self.editingFinished.emit()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(5 * self.fontMetrics().averageCharWidth() + 20, self.sizeHint().height())

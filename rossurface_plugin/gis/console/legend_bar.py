@@ -1,0 +1,45 @@
+"""The look's colours and their range, for the map and the 3D view alike."""
+
+from typing import Any
+
+from qgis.PyQt.QtCore import QRectF, Qt
+from qgis.PyQt.QtGui import QLinearGradient, QPainter
+from qgis.PyQt.QtWidgets import QWidget
+
+from ...surface.legend import Legend
+from ..colours import ramp_of
+
+_BAR = 9
+
+
+class LegendBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.texts = ("", "", "")  # at the left, in the middle and at the right
+        self._legend: Legend | None = None
+        self.setFixedHeight(_BAR + self.fontMetrics().height() + 1)
+        self.setToolTip("Pale cells were filled in, and not measured.")
+        self.hide()
+
+    def show_legend(self, legend: Legend | None, lack: str = "") -> None:
+        """`lack` says why there is no legend."""
+        self._legend, self.texts = legend, ("", lack, "")
+        if legend:
+            low, high = map(legend.label, legend.limits)
+            if legend.quantity == "rough":
+                low, high = f"≤ {low}", f"≥ {high}"
+            self.texts = low, legend.title, high
+        self.setVisible(any(self.texts))
+        self.update()
+
+    def paintEvent(self, _: Any) -> None:
+        flags = Qt.AlignmentFlag
+        with QPainter(self) as painter:
+            if self._legend:
+                colours, gradient = ramp_of(self._legend), QLinearGradient(0, 0, self.width(), 0)
+                for index, colour in enumerate(colours):
+                    gradient.setColorAt(index / (len(colours) - 1), colour)
+                painter.fillRect(0, 0, self.width(), _BAR, gradient)
+            sides = (flags.AlignLeft, flags.AlignHCenter, flags.AlignRight)
+            for text, side in zip(self.texts, sides, strict=True):
+                painter.drawText(QRectF(self.rect()), side | flags.AlignBottom, text)

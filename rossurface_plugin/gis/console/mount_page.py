@@ -1,0 +1,43 @@
+"""The mount and the lever arm, their presets, and the preview that follows as they are typed."""
+
+from contextlib import suppress
+from typing import Any
+
+from qgis.PyQt.QtWidgets import QMenu, QPushButton, QWidget
+
+from ...engine.preview import Preview
+from ...errors import SettingError
+from ...settings.profiles import MOUNTS
+from ..controller import Controller
+from .mount_drawing import MountDrawing
+from .pages import load_form
+from .settings_form import SettingsForm
+
+
+class MountPage(QWidget):
+    def __init__(self, controller: Controller, form: SettingsForm) -> None:
+        super().__init__()
+        load_form("mount_page", self)
+        self._controller, self._form = controller, form
+        self.drawing = MountDrawing()
+        self.previewLayout.addWidget(self.drawing)
+        self.presetButton, presets = QPushButton("Usual mounts"), QMenu(self)
+        for label, angles in MOUNTS.items():
+            text = form.specs["mount_deg"].show(angles)
+            presets.addAction(f"{label}\t{text}", lambda text=text: form.fill({"mount_deg": text}))
+        self.presetButton.setMenu(presets)
+        self.formLayout.addRow("", self.presetButton)
+        form.add_rows(self.formLayout, "Mount")
+        form.typed.connect(self._refresh)
+        controller.updated.connect(self._refresh)
+
+    def showEvent(self, _: Any) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self.isVisible():
+            with suppress(SettingError):  # half typed
+                mount, lever, profile = map(self._form.value, ("mount_deg", "lever_frd", "profile"))
+                preview = Preview.of(mount, lever, profile, self._controller.sensor_view)
+                self.drawing.show_preview(preview)
+                self.captionLabel.setText(preview.caption)

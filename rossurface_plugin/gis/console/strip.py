@@ -1,0 +1,105 @@
+"""What must be seen at a glance: the light, the state, the counters, the warnings and the look."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtWidgets import QWidget
+
+from ...engine import State
+from ..controller import Controller
+from .form import Form
+from .legend_bar import LegendBar
+from .pages import load_form
+
+_GOOD, _WAITING, _BAD, _IDLE = "#1b7837", "#b35806", "#b2182b", "#4d5761"
+_LIGHTS = {_GOOD: "#5dff7f", _WAITING: "#ffc857", _BAD: "#ffffff", _IDLE: "#9aa4ad"}
+_BLINK_MS = 500
+_WARNING_LINES = 4
+
+
+@dataclass(frozen=True)
+class _Banner:
+    colour: str
+    state: str
+    advice: str = ""
+    blinks: bool = False
+
+
+class Strip(QWidget):
+    def __init__(self, controller: Controller, view_form: Form) -> None:
+        super().__init__()
+        load_form("strip", self, viewButton="3d.svg", clearButton="mActionDeleteSelected.svg")
+        self.notes: Sequence[str] = ()  # to follow the counters, such as an area's coverage
+        self._controller = controller
+        self._is_lit = True
+        self.legend = LegendBar()
+        self.pageLayout.addWidget(self.legend)
+        self.lookLayout.insertWidget(0, view_form.widget("look"), stretch=1)
+        self.lookLayout.insertWidget(1, view_form.widget("shown"))
+        for button in (self.viewButton, self.clearButton):
+            button.setFixedWidth(button.fontMetrics().horizontalAdvance(button.text()) + 36)
+        self.problemLabel.setStyleSheet("background: #ffd9d9; color: #7a0c1a; border-radius: 4px")
+        self.warningLabel.setStyleSheet("background: #ffe9c2; color: #5c2e00")
+        self.show_problem("")
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._blink)
+        self._timer.start(_BLINK_MS)
+
+    def show_problem(self, problem: str) -> None:
+        """Of something that the user just did. It does not hide how the survey is going."""
+        self.problemLabel.setText(problem)
+        self.problemLabel.setVisible(bool(problem))
+
+    def refresh(self) -> None:
+        controller, banner = self._controller, self._banner()
+        status, has_surface = controller.status, controller.has_surface
+        light = _LIGHTS[banner.colour] if self._is_lit or not banner.blinks else banner.colour
+        for widget, style in (
+            (self.banner, f"background: {banner.colour}; color: white; border-radius: 4px"),
+            (self.light, f"background: {light}; border: 2px solid white; border-radius: 8px"),
+        ):
+            if style != widget.styleSheet():
+                widget.setStyleSheet(style)
+        counters = [status.headline] if status and has_surface else []
+        for label, text in (
+            (self.stateLabel, banner.state),
+            (self.adviceLabel, banner.advice),
+            (self.countLabel, " · ".join([*counters, *self.notes])),
+        ):
+            label.setText(text)
+            label.setVisible(bool(text))
+        self._show_warnings(status.warnings if status else ())
+        self.viewButton.setEnabled(has_surface)
+        self.clearButton.setEnabled(has_surface)
+
+    def _blink(self) -> None:
+        self._is_lit = not self._is_lit
+        self.refresh()
+
+    def _show_warnings(self, warnings: Sequence[str]) -> None:
+        label = self.warningLabel
+        label.setText("\n".join(f"▲ {warning}" for warning in warnings))
+        most = _WARNING_LINES * label.fontMetrics().lineSpacing() + 2 * label.margin()
+        self.warningArea.setFixedHeight(max(min(label.heightForWidth(self.width()), most), 0))
+        self.warningArea.setVisible(bool(warnings))
+
+    def _banner(self) -> _Banner:
+        controller, status = self._controller, self._controller.status
+        if not controller.is_running:
+            if not controller.has_surface:
+                steps = "Give both links, pick a topic and a profile, and press Start."
+                return _Banner(_IDLE, "Ready", steps)
+            saved = "not exported yet" if controller.is_unsaved else "exported"
+            return _Banner(_IDLE, "Stopped", f"The surface is kept, and {saved}.")
+        if not controller.is_live:
+            return _Banner(_GOOD, "Reading the files")
+        if status is None:
+            first = "The very first start takes some seconds longer."
+            return _Banner(_WAITING, "Starting", first, blinks=True)
+        if status.state is State.ACCUMULATING:
+            return _Banner(_GOOD, status.state.value)
+        if controller.has_stalled:
+            return _Banner(_BAD, status.state.value, status.advice, blinks=True)
+        is_trying = status.state in (State.CONNECTING, State.NO_ROSBRIDGE)
+        return _Banner(_WAITING, status.state.value, status.advice, is_trying)

@@ -1,0 +1,111 @@
+"""The first page: the four settings that a survey needs, set-ups, and the status lines."""
+
+import html
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QInputDialog, QMenu, QWidget
+
+from ...engine import Status
+from ...errors import RosSurfaceError, SettingError
+from ...export.files import replacing
+from ...settings import Settings
+from ...settings.setups import read_setup, setup_text
+from ..folders import own_folder
+from . import dialogs
+from .pages import load_form
+from .settings_form import SettingsForm
+
+_KINDS = "Set-ups (*.toml)"
+_ONLY_WHILE_RUNNING = ("Link", "Rate", "Pose")
+_NAME = re.compile(r"\w[\w .()+-]{0,59}")
+
+
+class SurveyPage(QWidget):
+    failed = pyqtSignal(str)
+    saved = pyqtSignal(str)
+
+    def __init__(self, form: SettingsForm) -> None:
+        super().__init__()
+        load_form("survey_page", self, openButton="mActionFileOpen.svg")
+        self._form = form
+        self._name = ""
+        form.add_rows(self.formLayout, "Survey")
+        self.setupButton.setMenu(QMenu(self))
+        self.setupButton.menu().aboutToShow.connect(self._list_setups)
+
+    def show_status(
+        self, status: Status | None, drawn: str, areas: Sequence[str], is_running: bool
+    ) -> None:
+        lines = status.lines(drawn, areas) if status else []
+        lines = [line for line in lines if is_running or line[0] not in _ONLY_WHILE_RUNNING]
+        if status and (totals := status.totals()):
+            lines.append(("In all", ". ".join(totals)))
+        rows = (
+            f"<tr><td><b>{subject.replace(' ', '&nbsp;')}&nbsp;</b></td>"
+            f"<td>{html.escape(_breakable(text))}</td></tr>"
+            for subject, text in lines
+        )
+        self.statusLabel.setText(f"<table cellspacing=1>{''.join(rows)}</table>")
+
+    def _list_setups(self) -> None:
+        menu = self.setupButton.menu()
+        menu.clear()
+        for path in sorted(_folder().glob("*.toml"), key=lambda path: path.stem.casefold()):
+            menu.addAction(path.stem.replace("&", "&&"), lambda path=path: self._take_up(path))
+        menu.addSeparator()
+        menu.addAction("Save as…", self._save_by_name)
+        menu.addAction("Save to a file…", self._save_to_file)
+        menu.addAction("Open a file…", self._open_file)
+
+    def _take_up(self, path: Path) -> None:
+        try:
+            settings = Settings.for_profile(**read_setup(path))
+        except RosSurfaceError as error:
+            self.failed.emit(str(error))
+        else:
+            self._name = path.stem
+            self._form.fill(settings.as_text())
+
+    def _open_file(self) -> None:
+        for path in dialogs.choose_files(self, "Open a set-up", _KINDS):
+            self._take_up(path)
+
+    def _save_by_name(self) -> None:
+        name, is_given = QInputDialog.getText(self, "Save the set-up", "Vessel", text=self._name)
+        path = _folder() / f"{name.strip()}.toml"
+        if is_given and not _NAME.fullmatch(name.strip()):
+            self.failed.emit("A set-up's name takes up to 60 letters, digits, spaces and . ( ) + -")
+        elif is_given and (
+            not path.exists() or dialogs.ask(self, f"Replace the set-up {path.stem}?", "Replace")
+        ):
+            self._save(path)
+
+    def _save_to_file(self) -> None:
+        if path := dialogs.choose_target(self, "Save the set-up", _KINDS, "toml"):
+            self._save(path)
+
+    def _save(self, path: Path) -> None:
+        try:
+            text = setup_text(self._form.values())
+            with replacing(path) as draft:
+                draft.write_bytes(text.encode())
+        except RosSurfaceError as error:
+            nothing = "The set-up was not saved. " if isinstance(error, SettingError) else ""
+            self.failed.emit(f"{nothing}{error}")
+        else:
+            self._name = path.stem
+            self.saved.emit(str(path))
+
+
+def _folder() -> Path:
+    folder = own_folder() / "setups"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+def _breakable(text: str) -> str:
+    """A long topic or address must wrap, and not widen the page."""
+    return re.sub(r"(\S{28})", "\\1\u200b", text)

@@ -1,0 +1,52 @@
+"""The depth or height under the map's cursor, in QGIS's status bar."""
+
+import math
+from typing import Any
+
+from qgis.core import QgsCoordinateTransform, QgsCsException, QgsProject
+from qgis.gui import QgsStatusBar
+from qgis.PyQt.QtCore import QObject
+from qgis.PyQt.QtWidgets import QLabel
+
+from ..surface import TILE
+from .survey_layers import SurveyLayers
+
+
+class CursorReading(QObject):
+    def __init__(self, iface: Any) -> None:
+        super().__init__()
+        self.layers: SurveyLayers | None = None
+        self.label = QLabel()
+        self.label.setStyleSheet("font-weight: bold")
+        self.label.setMinimumWidth(1)  # so that it never widens the window
+        self._iface = iface
+        iface.statusBarIface().addPermanentWidget(self.label, 0, QgsStatusBar.Anchor.AnchorLeft)
+        iface.mapCanvas().xyCoordinates.connect(self._show)
+
+    def close(self) -> None:
+        self._iface.mapCanvas().xyCoordinates.disconnect(self._show)
+        self._iface.statusBarIface().removeWidget(self.label)
+        self.label.deleteLater()
+
+    def _show(self, point: Any) -> None:
+        text = ""
+        if layers := self.layers:
+            crs = self._iface.mapCanvas().mapSettings().destinationCrs()
+            try:
+                place = QgsCoordinateTransform(crs, layers.crs, QgsProject.instance()).transform(
+                    point
+                )
+                text = _reading(layers, place.x(), place.y())
+            except (QgsCsException, OverflowError, ValueError):  # beyond the CRS's reach
+                pass
+        self.label.setText(text)
+
+
+def _reading(layers: SurveyLayers, x: float, y: float) -> str:
+    (column, across), (row, up) = (divmod(math.floor(at / layers.cell_m), TILE) for at in (x, y))
+    tile = layers.tiles.get((column, row))
+    if tile is None or math.isnan(height_m := float(tile.drawn.heights[up, across])):
+        return ""
+    level_m, count = layers.update.status.water_level_m, int(tile.drawn.counts[up, across])
+    value = f"Height {height_m:.2f} m" if level_m is None else f"Depth {level_m - height_m:.2f} m"
+    return f"{value} · {count:,} sounding{'s' * (count > 1)}" if count else f"{value} · filled"

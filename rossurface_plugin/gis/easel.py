@@ -1,0 +1,115 @@
+"""From measured tiles to painted ones, off the GUI thread."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from pyproj import CRS
+
+from ..errors import InputError
+from ..events import Triple
+from ..kernel import Heights
+from ..sources.reference import Reference
+from ..surface import TILE, TileKey
+from ..surface.legend import Legend, Limits
+from ..surface.looks import Painted, Painter
+from ..surface.relief import Relief
+from ..surface.tiles import Measured
+
+
+@dataclass(frozen=True)
+class Recipe:
+    fill_cells: int
+    min_samples: float
+    look: str
+    water_level_m: float | None
+    reference: str | None
+    terrain: str | None
+
+
+@dataclass(frozen=True)
+class Picture:
+    changed: Mapping[TileKey, Painted]
+    recipe: Recipe
+    legend: Legend | None
+    lack: str  # why there is no legend
+    heights: Limits | None
+    buried_m: float | None  # the most that the terrain lies above the surface
+    summary: str
+
+
+class Easel:
+    def __init__(self, crs_wkt: str, cell_m: float) -> None:
+        self._crs_wkt = crs_wkt
+        self._relief = Relief(cell_m, 0)
+        self._painter = Painter(self._relief, "height")
+        self._recipe: Recipe | None = None
+        self._opened = ExitStack()
+        self._terrain: Callable[[TileKey], Heights] | None = None
+        self._buried_m = np.nan
+        self._problems: dict[str | None, str] = {}
+
+    def paint(
+        self,
+        changed: Mapping[TileKey, Measured],
+        recipe: Recipe,
+        vehicle: Triple | None,
+        cancelled: Callable[[], bool],
+    ) -> Picture:
+        relief = self._relief
+        if (relief.fill_cells, relief.min_samples) != (recipe.fill_cells, recipe.min_samples):
+            relief.fill_cells, relief.min_samples = recipe.fill_cells, recipe.min_samples
+            changed = {**relief.measured, **changed}
+        redrawn = relief.update(changed, cancelled)
+        if recipe != self._recipe:
+            self._take_up(recipe)
+            redrawn = relief.tiles
+        painted = self._painter.update(redrawn, vehicle, cancelled)
+        if self._terrain:
+            for key, tile in redrawn.items():
+                above = self._terrain(key) - tile.heights
+                self._buried_m = float(np.fmax.reduce(above, axis=None, initial=self._buried_m))
+        legend, heights = self._painter.legend, self._painter.heights
+        buried_m = None if np.isnan(self._buried_m) else self._buried_m
+        lack = "" if legend or not heights else self._lack(recipe)
+        return Picture(painted, recipe, legend, lack, heights, buried_m, relief.summary())
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def _take_up(self, recipe: Recipe) -> None:
+        self._opened.close()
+        self._recipe, self._problems, self._buried_m = recipe, {}, np.nan
+        self._terrain = reference = self._open(recipe.terrain)
+        if recipe.look == "difference" and recipe.reference:
+            reference = self._open(recipe.reference)
+        self._painter = Painter(self._relief, recipe.look, recipe.water_level_m, reference)
+
+    def _open(self, path: str | None) -> Callable[[TileKey], Heights] | None:
+        if path is None:
+            return None
+        crs = CRS(self._crs_wkt)
+        try:
+            raster = self._opened.enter_context(Reference(path))
+        except InputError as error:
+            self._problems[path] = str(error)
+            return None
+
+        @cache
+        def heights(key: TileKey) -> Heights:
+            try:
+                return raster.heights(crs, self._relief.cell_m, key)
+            except InputError as error:
+                self._problems[path] = str(error)
+                return np.full((TILE, TILE), np.nan, np.float32)
+
+        return heights
+
+    def _lack(self, recipe: Recipe) -> str:
+        if recipe.look == "dist":
+            return "The vehicle's position is not known."
+        if (path := recipe.reference or recipe.terrain) is None:
+            return "Choose a reference or a terrain, under View."
+        return self._problems.get(path, "The reference does not reach this ground.")

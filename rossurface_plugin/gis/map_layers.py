@@ -1,0 +1,136 @@
+"""The surface on the map: its colours, the hill shading over them, and contours."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from qgis.core import (
+    QgsBasicNumericFormat,
+    QgsColorRampLegendNodeSettings,
+    QgsContrastEnhancement,
+    QgsLineSymbol,
+    QgsRasterContourRenderer,
+    QgsRasterLayer,
+    QgsRasterShader,
+    QgsSingleBandGrayRenderer,
+    QgsSingleBandPseudoColorRenderer,
+)
+from qgis.PyQt.QtGui import QPainter
+
+from ..settings import View
+from ..surface import TileKey
+from ..surface.legend import Legend, round_step
+from ..surface.looks import Painted
+from .colours import ramp_of, shader
+from .easel import Picture
+from .layer_group import LayerGroup
+from .memory_raster import BANDS, MemoryRaster
+
+_CONTOURS = 14  # at most, over the range of heights
+_MOST_CONTOURS = 500
+_SHADE_RANGE = (-0.55, 0.76)  # level ground keeps nearly all its colour, and shadow two fifths
+_LEGEND_ROWS = {"Colours": [1], "Shading": [], "Contours": []}  # the rest would name a band
+
+
+class MapLayers:
+    def __init__(self, group: LayerGroup, crs_wkt: str, cell_m: float) -> None:
+        self.ids = dict.fromkeys(_LEGEND_ROWS, "")  # from the bottom up
+        self._group = group
+        self._raster = MemoryRaster(crs_wkt, cell_m)
+        self._styles: dict[str, object] = {}
+        self._is_outdated = False
+
+    def paste(self, tiles: Mapping[TileKey, Painted], picture: Picture) -> None:
+        if picture.changed:
+            self._raster.update(tiles, picture.changed, picture.recipe.water_level_m)
+            self._is_outdated = True
+
+    def show(self, picture: Picture, view: View) -> None:
+        """It costs nothing unless something has changed, or a layer was removed."""
+        legend, is_gray = picture.legend, picture.recipe.look == "gray"
+        styles: dict[str, tuple[Any, ...]] = {}
+        if view.shown and picture.heights:
+            styles["Shading"] = (_shade,)
+            if legend:
+                styles["Colours"] = _colour, legend, view.opacity / 100 if is_gray else 1.0
+            if view.contours or is_gray:
+                span_m = picture.heights[1] - picture.heights[0]
+                interval_m = view.contour_m or round_step(span_m / _CONTOURS)
+                styles["Contours"] = _contour, max(interval_m, round_step(span_m / _MOST_CONTOURS))
+        for role in self.ids:
+            if role in styles:
+                self._keep(role, *styles[role])
+            elif self.ids[role]:
+                self._group.remove([self.ids[role]])
+                self.ids[role] = ""
+        self._is_outdated = False
+        self._raster.tidy()
+
+    def close(self) -> None:
+        self._group.remove(list(self.ids.values()))
+        self._raster.close()
+
+    def _keep(self, role: str, style: Callable[..., None], *details: Any) -> None:
+        layer = self._group.layer(self.ids[role])
+        is_new = layer is None
+        if is_new:
+            options = QgsRasterLayer.LayerOptions(loadDefaultStyle=False)
+            layer = QgsRasterLayer(self._raster.path, role, "gdal", options)
+        elif self._is_outdated:
+            # Of all ways to refresh, only this one never shows stale blocks.
+            layer.setDataSource(self._raster.path, layer.name(), "gdal")
+        elif details == self._styles[role]:
+            return
+        if is_new or details != self._styles[role]:
+            self._styles[role] = details
+            style(layer, *details)
+        if is_new:
+            rank = list(self.ids).index(role)
+            self.ids[role] = self._group.add_to_map(layer, rank, _LEGEND_ROWS[role])
+        layer.triggerRepaint()
+
+
+def _band(name: str) -> int:
+    return BANDS.index(name) + 1
+
+
+def _colour(layer: Any, legend: Legend, opacity: float) -> None:
+    low, high = legend.limits
+    ramp, labels = shader(ramp_of(legend), low, high), QgsColorRampLegendNodeSettings()
+    labels.setNumericFormat(QgsBasicNumericFormat())
+    labels.setMinimumLabel(legend.label(low))
+    labels.setMaximumLabel(legend.label(high))
+    ramp.setLegendSettings(labels)
+    function = QgsRasterShader(low, high)
+    function.setRasterShaderFunction(ramp)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), _band("look"), function)
+    renderer.setClassificationMin(low)
+    renderer.setClassificationMax(high)
+    renderer.setAlphaBand(_band("opacity"))
+    renderer.setOpacity(opacity)
+    layer.setRenderer(renderer)
+    layer.setName(legend.title)
+
+
+def _shade(layer: Any) -> None:
+    stretch = QgsContrastEnhancement(layer.dataProvider().dataType(_band("shade")))
+    stretch.setContrastEnhancementAlgorithm(
+        stretch.ContrastEnhancementAlgorithm.StretchToMinimumMaximum
+    )
+    stretch.setMinimumValue(_SHADE_RANGE[0])
+    stretch.setMaximumValue(_SHADE_RANGE[1])
+    renderer = QgsSingleBandGrayRenderer(layer.dataProvider(), _band("shade"))
+    renderer.setContrastEnhancement(stretch)
+    layer.setRenderer(renderer)
+    layer.setBlendMode(QPainter.CompositionMode.CompositionMode_Multiply)
+
+
+def _contour(layer: Any, interval_m: float) -> None:
+    renderer = QgsRasterContourRenderer(layer.dataProvider())
+    renderer.setInputBand(_band("contoured"))
+    renderer.setContourInterval(interval_m)
+    renderer.setContourIndexInterval(5 * interval_m)
+    renderer.setDownscale(4)
+    for use, width_mm in ((renderer.setContourSymbol, 0.2), (renderer.setContourIndexSymbol, 0.5)):
+        use(QgsLineSymbol.createSimple({"color": "#3a4047", "width": str(width_mm)}))
+    layer.setRenderer(renderer)
+    layer.setName(f"Contours, every {interval_m:g} m")

@@ -1,0 +1,70 @@
+"""A 3D view's terrain. It has no opacity, so it is lowered to show a surface that it would hide.
+
+Each change makes QGIS rebuild the scene, which blinks. So it moves seldom, with room to spare.
+"""
+
+import math
+from typing import Any
+
+from qgis import _3d
+from qgis.core import Qgis, QgsProject
+
+from ..settings import View
+from .backgrounds.terrain import dem_layer
+from .easel import Picture
+
+_LEAST_ROOM_M = 4.0
+_TAKEN_UP = "rossurface_dem"
+_DEM_RESOLUTION = 64
+
+
+def adjust(settings: Any, picture: Picture, view: View) -> None:
+    """Its scale is also the exaggeration of every vector layer."""
+    if Qgis.versionInt() < 34200:  # where a view keeps the terrain that it was opened with
+        is_flat = QgsProject.instance().elevationProperties().terrainProvider().type() == "flat"
+        now = settings.terrainElevationOffset(), settings.terrainVerticalScale()
+        if wanted := _wanted(*now, is_flat, picture, view):
+            settings.setTerrainElevationOffset(wanted[0])
+            settings.setTerrainVerticalScale(wanted[1])
+        return
+    other = _project_terrain(settings)
+    terrain = other or settings.terrainSettings()
+    now = terrain.elevationOffset(), terrain.verticalScale()
+    wanted = _wanted(*now, terrain.type() == "flat", picture, view)
+    if wanted or other:
+        terrain, (offset, scale) = terrain.clone(), wanted or now
+        terrain.setElevationOffset(offset)
+        terrain.setVerticalScale(scale)
+        settings.setTerrainSettings(terrain)
+
+
+def _wanted(
+    offset: float, scale: float, is_flat: bool, picture: Picture, view: View
+) -> tuple[float, float] | None:
+    """Another offset and scale, unless these will do."""
+    low, high = picture.heights or (0.0, 0.0)
+    room_m = max(_LEAST_ROOM_M, (high - low) / 2)
+    now_m, offset_m = offset / (scale or 1), 0.0
+    if is_flat:  # it only carries the basemap, and belongs just under the surface
+        offset_m = now_m if low - 5 * room_m <= now_m < low else low - 2 * room_m
+    elif view.through_terrain and picture.buried_m is not None and picture.buried_m > -1:
+        clear_m = -picture.buried_m - 1
+        offset_m = now_m if clear_m - 4 * room_m <= now_m <= clear_m else clear_m - room_m
+    if offset_m == now_m and math.isclose(scale, view.exaggeration, rel_tol=1e-6):
+        return None
+    return offset_m * view.exaggeration, view.exaggeration
+
+
+def _project_terrain(settings: Any) -> Any:
+    """Where that has changed, which an open view does not notice. Otherwise None."""
+    layer = dem_layer()
+    layer_id = "" if layer is None else layer.id()
+    if layer_id == (settings.property(_TAKEN_UP) or ""):
+        return None
+    settings.setProperty(_TAKEN_UP, layer_id)
+    if layer is None:
+        return _3d.QgsFlatTerrainSettings()
+    terrain = _3d.QgsDemTerrainSettings()
+    terrain.setLayer(layer)
+    terrain.setResolution(_DEM_RESOLUTION)
+    return terrain

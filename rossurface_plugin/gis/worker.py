@@ -1,0 +1,51 @@
+"""A thread for the drawing's work, one piece at a time and at most four a second."""
+
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Generic, TypeVar
+
+from qgis.core import Qgis, QgsMessageLog
+
+from . import NAME
+
+Result = TypeVar("Result")
+_PERIOD_S = 0.25
+
+
+class Worker(Generic[Result]):
+    def __init__(self, name: str) -> None:
+        self._pool = ThreadPoolExecutor(1, f"rossurface-{name}")
+        self._work: Future[Result] | None = None
+        self._due_s = 0.0
+        self._closing = threading.Event()
+        self.is_closing = self._closing.is_set
+
+    @property
+    def is_idle(self) -> bool:
+        return self._work is None
+
+    @property
+    def is_free(self) -> bool:
+        return self.is_idle and time.monotonic() >= self._due_s
+
+    def begin(self, work: Callable[[], Result]) -> None:
+        self._work, self._due_s = self._pool.submit(work), time.monotonic() + _PERIOD_S
+
+    def take(self) -> Result | None:
+        """The result, once there is one. A failure is logged: the survey matters more."""
+        if self._work is None or not self._work.done():
+            return None
+        work, self._work = self._work, None
+        if error := work.exception():
+            report = "".join(traceback.format_exception(error))
+            QgsMessageLog.logMessage(report, NAME, Qgis.MessageLevel.Critical)
+            return None
+        return work.result()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._pool.shutdown()
+        self._work = None

@@ -1,0 +1,19 @@
+import pytest
+
+from tools.desktop import run_script, scratch_profiles
+
+
+@pytest.fixture
+def desktop(tmp_path):
+    """Runs `module:generator` of tests/support in QGIS, and returns what the plugin stored."""
+    with scratch_profiles() as profiles:
+
+        def run(script, **more):
+            log, arguments = tmp_path / "qgis.log", {"folder": str(tmp_path), **more}
+            status = run_script(f"support.{script}", arguments, profiles, log, screen="1280x800")
+            assert status == 0, log.read_text()[:6000]
+            assert "Traceback" not in log.read_text()
+            assert (tmp_path / "finished").exists()
+            return sorted(profiles.glob("profiles/default/rossurface/**/*.*"))
+
+        yield run

@@ -1,0 +1,141 @@
+"""A user's hands and eyes, for the scripts that run inside QGIS."""
+
+from pathlib import Path
+
+import numpy as np
+from qgis.core import QgsProject
+from qgis.PyQt.QtCore import QPoint, Qt, QTimer
+from qgis.PyQt.QtGui import QImage
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QApplication, QLineEdit
+
+from tools import driver
+from tools.driver import plugin, until
+
+PROJECT = QgsProject.instance()
+
+
+def do(action, answer=None):
+    """`answer` is what to do with the dialog that the action opens."""
+    answered = []
+
+    def reply():
+        if dialog := QApplication.activeModalWidget():
+            answered.append(answer(dialog))
+        else:
+            QTimer.singleShot(50, reply)
+
+    if answer:
+        QTimer.singleShot(50, reply)
+    QTimer.singleShot(0, action)
+    yield
+    yield from until(lambda: answered or not answer, "No dialog opened", 10)
+    yield
+
+
+def press(button, answer=None):
+    assert button.isEnabled(), button.text()
+    yield from do(button.click, answer)
+
+
+def pick(button, label, answer=None):
+    """From a button's menu."""
+    button.menu().aboutToShow.emit()
+    (action,) = (each for each in button.menu().actions() if each.text().startswith(label))
+    yield from do(action.trigger, answer)
+
+
+def type_into(widget, text, answer=None, part=0):
+    line = widget if isinstance(widget, QLineEdit) else widget.findChildren(QLineEdit)[part]
+    line.selectAll()
+    QTest.keyClicks(line, text)
+    yield from do(lambda: QTest.keyClick(line, Qt.Key.Key_Return), answer)
+
+
+def choose(*paths):
+    def answer(dialog):
+        dialog.setDirectory(str(paths[0].parent))
+        names = " ".join(f'"{path.name}"' for path in paths)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(names if paths[1:] else paths[0].name)
+        QTest.keyClick(dialog.findChild(QLineEdit, "fileNameEdit"), Qt.Key.Key_Return)
+
+    return answer
+
+
+def say(label):
+    return lambda box: next(each for each in box.buttons() if label in each.text()).click()
+
+
+def state():
+    return plugin().dock.strip.stateLabel.text()
+
+
+def says(text):
+    strip = plugin().dock.strip
+    labels = strip.adviceLabel, strip.problemLabel, strip.warningLabel
+    yield from until(lambda: any(text in each.text() for each in labels), f"It never said {text}")
+
+
+def export(path):
+    yield from press(plugin().dock.exportButton, choose(path.with_suffix("")))
+    yield from until(lambda: path.exists() and not plugin().controller.is_exporting, "No export")
+
+
+def stop():
+    yield from press(plugin().dock.stopButton)
+    yield from until(lambda: state() in ("Stopped", "Ready"), "No stop")
+
+
+def start(settings):
+    plugin().dock.form.fill(settings)
+    yield from press(plugin().dock.startButton)
+    yield from until(lambda: raster_cells() > 2000, "No raster grew")
+
+
+def settle():
+    """Until all is drawn, once nothing new arrives."""
+    yield from driver.pause(0.4)
+    layers = plugin().display.layers
+    yield from until(lambda: layers.is_settled, "The map did not settle")
+    if plugin().display.view.shown and layers.meshes.layer_ids:
+        yield from driver.pause(0.4)
+        yield from until(lambda: layers.meshes.is_settled, "The mesh did not settle")
+
+
+def raster_cells(filled=False):
+    """The measured cells on the map, or the filled ones."""
+    layers = plugin().display.layers
+    if layers is None or (layer := PROJECT.mapLayer(layers.map.ids["Colours"])) is None:
+        return 0
+    band = layer.renderer().alphaBand()
+    block = layer.dataProvider().block(band, layer.extent(), layer.width(), layer.height())
+    opacity = np.frombuffer(block.data(), "f4")
+    return int(((opacity > 0) & ((opacity < 254) == filled)).sum())
+
+
+def mesh_faces():
+    patches = plugin().display.layers.meshes.layer_ids.values()
+    layers = (PROJECT.mapLayer(each) for ids in patches for each in ids)
+    return sum(layer.meshFaceCount() for layer in layers if hasattr(layer, "meshFaceCount"))
+
+
+def pixels(view):
+    """Red, green and blue of a view as it stands on the screen, a row for each pixel."""
+    corner = view.mapToGlobal(QPoint(0, 0))
+    shot = QApplication.primaryScreen().grabWindow(
+        0, corner.x(), corner.y(), view.width(), view.height()
+    )
+    image = shot.toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+    rgba = np.frombuffer(image.constBits().asstring(image.sizeInBytes()), "u1").reshape(-1, 4)
+    return rgba[:, :3].astype(int)
+
+
+def coloured_pixels(view):
+    """How much of a view is in strong colours, other than the track's red."""
+    rgb = pixels(view)
+    return int(((np.ptp(rgb, axis=1) > 70) & ((rgb[:, 1] > 90) | (rgb[:, 2] > 90))).sum())
+
+
+def finish(folder):
+    (Path(folder) / "finished").touch()
+    driver.quit_qgis()
