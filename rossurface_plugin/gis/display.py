@@ -22,6 +22,7 @@ _SPECK = 30  # on a map this many times wider than the survey, it would go unsee
 
 class Display(QObject):
     legend_changed = pyqtSignal(object, str)  # a Legend, or None and why
+    painted = pyqtSignal(object)  # the tiles that changed, by key
     drawn_changed = pyqtSignal(str)  # the status line
 
     def __init__(self, iface: Any) -> None:
@@ -88,7 +89,8 @@ class Display(QObject):
         if not project.crs().isValid() or not project.count():
             project.setCrs(layers.crs)
         with QgsProject.blockDirtying(project):
-            layers.refresh_map(self.view)
+            if changed := layers.refresh_map(self.view):
+                self.painted.emit(changed)
             if layers.picture and layers.picture.heights:
                 if self._wants_zoom:
                     self._zoom(layers.area(), self._wants_zoom != "always")

@@ -57,6 +57,7 @@ class Plugin:
         iface = self._iface
         if unsaved := self.controller.shut_down():
             _rescue(unsaved)
+        self.dock.rehearsal.end()
         self.display.close()
         self._announcer.withdraw()
         iface.removePluginMenu(NAME, self._action)

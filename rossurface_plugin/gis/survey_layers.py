@@ -1,6 +1,7 @@
 """The layers of one surface, and all that is needed to make them again if they are removed."""
 
 import math
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -50,7 +51,8 @@ class SurveyLayers:
         if update.status.vehicle:
             self.vehicle.move(update.status.vehicle)
 
-    def refresh_map(self, view: View) -> None:
+    def refresh_map(self, view: View) -> Mapping[TileKey, Painted]:
+        """Returns the tiles that changed."""
         if picture := self._worker.take():
             self.picture = picture
             self.tiles.update(picture.changed)
@@ -61,6 +63,7 @@ class SurveyLayers:
         self.vehicle.refresh_map()
         if self._worker.is_free:
             self._paint(view)
+        return picture.changed if picture else {}
 
     def refresh_3d(self, view: View, pixel_m: float, is_busy: bool) -> None:
         """`pixel_m` is the ground that a pixel covers, where the camera looks."""

@@ -54,6 +54,7 @@ def _layer(path: Path, name: str, code: str, shape: str, style: Callable[[Any], 
     if code == "SOUNDG":  # as stored, they are a few large multipoints
         source += "|option:SPLIT_MULTIPOINT=ON|option:ADD_SOUNDG_DEPTH=ON"
     options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
+    options.forceReadOnly = True
     layer = QgsVectorLayer(source, name, "ogr", options)
     if not layer.isValid() or layer.storageType() != "S57" or not any(layer.getFeatures()):
         return None

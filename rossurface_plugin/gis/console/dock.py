@@ -1,20 +1,20 @@
 """The dock: its buttons and pages, and what an edit or a click sets going."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QDockWidget, QVBoxLayout, QWidget
 
-from ...errors import RosSurfaceError, SettingError
+from ...errors import SettingError
 from ...settings import SPECS, Settings, View
-from ...sources.reference import check_reference
 from ..controller import Controller
 from . import dialogs
+from .changes import Changes
 from .form import Form
 from .mount_page import MountPage
 from .pages import load_form, scrolling
+from .rehearsal import Rehearsal
 from .scope_page import ScopePage
 from .settings_form import SettingsForm
 from .strip import Strip
@@ -26,7 +26,6 @@ _TAB_STYLE = """
     QTabBar::tab { padding: 5px 3px 3px; border: none; border-bottom: 3px solid palette(mid) }
     QTabBar::tab:selected { background: palette(base); border-bottom-color: palette(highlight) }
 """
-_DISCARD, _KEEP = "Discard the surface", "Add to it"
 
 
 class Dock(QDockWidget):
@@ -37,9 +36,8 @@ class Dock(QDockWidget):
         icons = {"startButton": "mActionPlay.svg", "stopButton": "mActionStop.svg"}
         load_form("dock", self, exportButton="mActionFileSave.svg", **icons)
         self._controller = controller
-        self._drawn = ""
+        self._drawn = self._area_note = ""
         self._areas: Sequence[str] = ()
-        self._is_asking = False
         self.form, self.view_form = SettingsForm(self), Form(View, "view_v1", self)
         self.strip = Strip(controller, self.view_form)
         self.stripLayout.addWidget(self.strip)
@@ -50,9 +48,9 @@ class Dock(QDockWidget):
         self.scope_page = self.add_page("Scope", ScopePage(controller))
         self.tabs.tabBar().setStyleSheet(_TAB_STYLE)
         self.tabs.tabBar().setExpanding(True)
+        self.rehearsal = Rehearsal(self.survey_page.tryButton)
+        self._changes = Changes(controller, self.form, self)
         self._connect()
-        with suppress(SettingError):  # remembered by another release; Start will say
-            controller.apply(self.form.values())
         self._refresh()
 
     def add_page(self, title: str, page: Any, index: int = -1) -> Any:
@@ -68,7 +66,7 @@ class Dock(QDockWidget):
 
     def show_areas(self, lines: Sequence[str], note: str = "") -> None:
         """A status line for each planned area, and a few words for the strip."""
-        self._areas, self.strip.notes = lines, [note] if note else []
+        self._areas, self._area_note = lines, note
         self._show_status()
 
     def apply_view(self) -> None:
@@ -92,7 +90,10 @@ class Dock(QDockWidget):
 
     def _connect(self) -> None:
         controller, topic = self._controller, self.form.topic
-        self.form.edited.connect(self._apply)
+        self._changes.problem_changed.connect(self.strip.show_problem)
+        self.rehearsal.wanted.connect(self._ask_to_rehearse)
+        self.rehearsal.began.connect(self._follow_rehearsal)
+        self.rehearsal.end_wanted.connect(self._end_rehearsal)
         self.view_form.edited.connect(self.apply_view)
         self.startButton.clicked.connect(lambda: self._with_settings(controller.start))
         self.stopButton.clicked.connect(controller.stop)
@@ -104,64 +105,36 @@ class Dock(QDockWidget):
         controller.changed.connect(self._refresh)
         controller.updated.connect(lambda update: topic.offer(update.status.topics))
         controller.updated.connect(self._show_status)
-        controller.refused.connect(lambda: self.form.show(controller.settings.as_text()))
-        for source in (controller, self.survey_page, self.view_page):
+        for source in (controller, self.survey_page, self.view_page, self.rehearsal):
             source.failed.connect(self.strip.show_problem)
 
     def _with_settings(self, action: Callable[[], None]) -> None:
-        if self._apply():
+        if self._changes.apply():
             action()
 
-    def _apply(self) -> bool:
-        """Returns whether the settings in the form are now in force."""
-        if self._is_asking:  # the question took the focus, which ends the edit a second time
-            return False
-        controller = self._controller
-        try:
-            settings: Settings = self.form.values()
-            changed = settings.differences(controller.settings)
-            if "reference" in changed:
-                check_reference(settings.reference)
-        except RosSurfaceError as error:
-            self.strip.show_problem(str(error))
-            return False
-        self.strip.show_problem("")
-        answer = self._ask_about(changed, settings)
-        if not answer:
-            self.form.show(controller.settings.as_text())
-            return False
-        self.form.remember(settings)
-        if answer == _DISCARD:
-            controller.clear(settings)
-        elif changed:
-            controller.apply(settings)
-        return True
-
-    def _ask_about(self, changed: set[str], settings: Settings) -> str:
-        held = [
-            spec.label for name, spec in SPECS.items() if name in changed and spec.shapes_surface
-        ]
-        if held:
-            return self._ask(f"One surface cannot hold two values of {held[0]}.", _DISCARD)
-        if "topic" in changed and settings.topic != self._controller.topic:
-            return self._ask("The surface is of another topic.", _KEEP, _DISCARD)
-        return _KEEP
-
-    def _ask(self, reason: str, *answers: str) -> str:
-        """With no surface at stake, the first answer stands unasked."""
-        if not self._controller.has_surface:
-            return answers[0]
-        is_unsaved = self._controller.is_unsaved
-        stake = "It has soundings that were never exported." if is_unsaved else "It is exported."
-        self._is_asking = True
-        try:
-            return dialogs.ask(self, f"{reason} {stake}", *answers)
-        finally:
-            self._is_asking = False
-
     def _clear(self) -> None:
-        if self._ask("Clearing discards the surface.", _DISCARD):
+        if self._changes.may_discard("Clearing discards the surface."):
             self._controller.clear()
+
+    def _ask_to_rehearse(self, label: str) -> None:
+        if self._controller.is_running:
+            self.strip.show_problem("Stop the survey first.")
+        elif self._changes.may_discard("The rehearsal will take the place of this surface."):
+            self._controller.clear()
+            self.rehearsal.begin(label)
+
+    def _follow_rehearsal(self, settings: Settings) -> None:
+        if self._controller.is_running or self._controller.has_surface:  # begun in the meantime
+            self.rehearsal.end()
+            return
+        self._changes.borrow(settings)
+        self._controller.start()
+
+    def _end_rehearsal(self) -> None:
+        if self._changes.may_discard("Ending the rehearsal discards its surface."):
+            self._controller.stop()
+            self.rehearsal.end()
+            self._changes.give_back()
 
     def _export(self) -> None:
         kinds = "GeoTIFF (*.tif *.tiff)"
@@ -172,7 +145,7 @@ class Dock(QDockWidget):
     def _open_files(self) -> None:
         kinds = "Bags and logs (*.bag *.mcap *.db3 metadata.yaml *.tlog)"
         paths = dialogs.choose_files(self, "Choose the bags and their .tlog", kinds, several=True)
-        if paths and self._ask("The files will take the place of this surface.", _DISCARD):
+        if paths and self._changes.may_discard("The files will take the place of this surface."):
             self._controller.clear()
             self._controller.open_files(paths)
 
@@ -195,6 +168,8 @@ class Dock(QDockWidget):
         self._show_status()
 
     def _show_status(self) -> None:
+        simulated = "simulated" if self.rehearsal.simulator else ""
+        self.strip.notes = [note for note in (self._area_note, simulated) if note]
         self.strip.refresh()
         status, is_running = self._controller.status, self._controller.is_running
         self.survey_page.show_status(status, self._drawn, self._areas, is_running)
