@@ -16,10 +16,13 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session")
-def field_data():
+def field_folder():
     """Public files from real vehicles. They belong to others, and are not in the repository."""
     beside = Path(__file__).parents[2] / "shared" / "field-data"
     folder = Path(os.environ.get("ROSSURFACE_FIELD_DATA", beside))
-    if not folder.is_dir():
-        pytest.skip("no field data: see docs/development.md")
-    return folder
+    return folder if folder.is_dir() else None
+
+
+@pytest.fixture(scope="session")
+def field_data(field_folder):
+    return field_folder or pytest.skip("no field data: see docs/development.md")

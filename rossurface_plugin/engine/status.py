@@ -111,7 +111,8 @@ class Status:
         if not rates.messages:
             return "0 msg/s" if self.messages else ""
         share = rates.spikes / rates.points if rates.points else 0.0
-        spikes = self.spike_filter or f"{rates.spikes:,.0f} spikes dropped ({share:.1%})"
+        dropped = f"{rates.spikes:,.0f} spikes dropped ({share:.1%})"
+        spikes = dropped if rates.spikes else self.spike_filter or dropped
         return (
             f"{rates.messages:,.{1 if rates.messages < 9.5 else 0}f} msg/s · "
             f"{rates.points:,.0f} points/s in · {rates.sampled:,.0f} sampled · "

@@ -15,6 +15,7 @@ from . import NAME
 from .controller import Controller
 
 _Level = Qgis.MessageLevel
+_NEWS_AGAIN_S = 60.0
 _PASSING_S = 1.5  # a survey that is starting goes through several states sooner than this
 
 
@@ -24,7 +25,7 @@ class Announcer:
         self._state: State | None = None
         self._due_s = math.inf  # when to tell of it
         self._state_item: Any = None
-        self._warned: set[str] = set()
+        self._warned_s: dict[str, float] = {}  # when each kind of warning last stood
 
     def say(self, text: str, level: Any, seconds: int) -> Any:
         """With 0 seconds it stays until it is closed."""
@@ -43,10 +44,12 @@ class Announcer:
         controller = self._controller
         status = controller.status if controller.is_live else None
         doubts = status.doubts if status else {}
+        if not controller.is_running:  # those that stood before were told then
+            doubts = {kind: text for kind, text in doubts.items() if kind not in self._warned_s}
         for kind, warning in doubts.items():
-            if kind not in self._warned:
+            if time.monotonic() - self._warned_s.get(kind, -math.inf) > _NEWS_AGAIN_S:
                 self.say(warning, _Level.Warning, 8)
-        self._warned = set(doubts)
+            self._warned_s[kind] = time.monotonic()
         state = status.state if status and controller.is_running else None
         if state is not self._state:
             self._state, self._due_s = state, time.monotonic()

@@ -3,12 +3,12 @@
 import math
 from typing import Any
 
-from qgis.core import QgsCoordinateTransform, QgsCsException, QgsProject
 from qgis.gui import QgsStatusBar
 from qgis.PyQt.QtCore import QObject
 from qgis.PyQt.QtWidgets import QLabel
 
 from ..surface import TILE
+from .extents import point_in_crs
 from .survey_layers import SurveyLayers
 
 
@@ -32,13 +32,8 @@ class CursorReading(QObject):
         text = ""
         if layers := self.layers:
             crs = self._iface.mapCanvas().mapSettings().destinationCrs()
-            try:
-                place = QgsCoordinateTransform(crs, layers.crs, QgsProject.instance()).transform(
-                    point
-                )
+            if (place := point_in_crs(point.x(), point.y(), crs, layers.crs)) is not None:
                 text = _reading(layers, place.x(), place.y())
-            except (QgsCsException, OverflowError, ValueError):  # beyond the CRS's reach
-                pass
         self.label.setText(text)
 
 

@@ -1,22 +1,26 @@
 """Keeps the map and the 3D views in step with the survey."""
 
+import time
 from typing import Any
 
 from qgis.core import QgsCoordinateReferenceSystem, QgsProject
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
+from ..engine import VehiclePose
 from ..events import Place
 from ..navigation.grid import utm_zone
 from ..settings import View
 from .cursor import CursorReading
 from .easel import Picture
-from .extents import in_crs
+from .extents import in_crs, point_in_crs
 from .layer_group import LayerGroup
 from .survey_layers import SurveyLayers
 from .updates import Update
 from .view_3d import Views3d
 
 _TICK_MS = 60
+_PATIENCE_S = 2.0
+_FOLLOW_SHARE = 0.7  # of the map, which the vehicle may roam before the map moves
 _SPECK = 30  # on a map this many times wider than the survey, it would go unseen
 
 
@@ -34,6 +38,8 @@ class Display(QObject):
         self.cursor = CursorReading(iface)
         self._iface = iface
         self._wants_zoom = ""  # or "always", or "unless in sight"
+        self._followed: VehiclePose | None = None
+        self._ticked_s = 0.0
         self._told: tuple[object, ...] = ()
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
@@ -49,7 +55,7 @@ class Display(QObject):
             self.layers.note(update)
 
     def set_view(self, view: View) -> None:
-        self.view = view
+        self.view, self._followed = view, None
 
     def zoom_to_surface(self) -> None:
         self._wants_zoom = "always"
@@ -86,6 +92,10 @@ class Display(QObject):
         layers, project = self.layers, QgsProject.instance()
         if layers is None or self.group.is_loading:
             return
+        # Any change makes the map start again, so a slow one would never be finished.
+        if self._iface.mapCanvas().isDrawing() and time.monotonic() < self._ticked_s + _PATIENCE_S:
+            return
+        self._ticked_s = time.monotonic()
         if not project.crs().isValid() or not project.count():
             project.setCrs(layers.crs)
         with QgsProject.blockDirtying(project):
@@ -96,6 +106,9 @@ class Display(QObject):
                     self._zoom(layers.area(), self._wants_zoom != "always")
                     self._wants_zoom = ""
                 self._refresh_3d(layers, layers.picture)
+            if self.view.follow and (pose := layers.vehicle.pose) and pose != self._followed:
+                self._followed = pose
+                self._follow(pose, layers)
         self._tell()
 
     def _refresh_3d(self, layers: SurveyLayers, picture: Picture) -> None:
@@ -104,9 +117,17 @@ class Display(QObject):
             layers.meshes.hide()
             return
         views.keep_up(layers.area(), picture, view)
-        if view.follow and layers.vehicle.pose:
-            views.follow(layers.vehicle.pose, layers.crs, picture, view)
         layers.refresh_3d(view, views.pixel_m(), views.is_busy())
+        views.list_layers()
+
+    def _follow(self, pose: VehiclePose, layers: SurveyLayers) -> None:
+        canvas = self._iface.mapCanvas()
+        place = point_in_crs(pose.x, pose.y, layers.crs, canvas.mapSettings().destinationCrs())
+        if place is not None and not canvas.extent().scaled(_FOLLOW_SHARE).contains(place):
+            canvas.setCenter(place)
+            canvas.refresh()
+        if layers.picture:
+            self.views.follow(pose, layers.crs, layers.picture, self.view)
 
     def _zoom(self, area: Any, unless_in_sight: bool) -> None:
         canvas = self._iface.mapCanvas()
@@ -127,7 +148,8 @@ class Display(QObject):
         if layers and not self.view.shown:
             lack = drawn = "The surface is hidden."
         elif layers and (patches := len(layers.meshes.layer_ids)):
-            drawn = f"{layers.meshes.triangles:,} triangles in {patches} patches · {drawn}"
+            budget = ", coarser far away" * layers.meshes.is_reduced
+            drawn = f"{layers.meshes.triangles:,} triangles in {patches} patches{budget} · {drawn}"
         if (legend, lack, drawn) != self._told:
             self._told = legend, lack, drawn
             self.legend_changed.emit(legend, lack)

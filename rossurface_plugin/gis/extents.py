@@ -1,5 +1,6 @@
-"""The survey's rectangle in whatever CRS a view has."""
+"""The survey's places in whatever CRS a view has."""
 
+import math
 from typing import Any
 
 from qgis.core import QgsCoordinateTransform, QgsCsException, QgsProject
@@ -12,3 +13,12 @@ def in_crs(area: Any, crs: Any) -> Any:
         return transform.transformBoundingBox(area)
     except QgsCsException:
         return None
+
+
+def point_in_crs(x: float, y: float, own_crs: Any, crs: Any) -> Any:
+    """None where that CRS does not reach."""
+    try:
+        place = QgsCoordinateTransform(own_crs, crs, QgsProject.instance()).transform(x, y)
+    except QgsCsException:
+        return None
+    return place if math.isfinite(place.x() + place.y()) else None

@@ -7,15 +7,13 @@ from qgis.core import QgsMapLayer, QgsMapLayerLegendUtils, QgsProject
 
 from . import NAME
 
-_ROLE = "rossurface/group"
-_RANK = "rossurface/rank"
-_IN_3D = "In 3D"
+_ROLE, _RANK = "rossurface/group", "rossurface/rank"
 
 
 class LayerGroup:
     def __init__(self, iface: Any) -> None:
-        self.map_ids: set[str] = set()
         self._ids: set[str] = set()
+        self._in_3d: list[str] = []
         self._iface, self._project = iface, QgsProject.instance()
         self._project.writeProject.connect(self._leave_out_of_saved_tree)
         self._project.writeMapLayer.connect(self._leave_out_of_saved_layers)
@@ -31,66 +29,69 @@ class LayerGroup:
 
     def add_to_map(self, layer: Any, rank: int, legend_rows: Sequence[int] | None = None) -> str:
         """It goes over the layers of lower rank."""
-        self.map_ids.add(layer.id())
-        nodes = group.children() if (group := self._find(NAME)) is not None else []
-        index = sum(node.customProperty(_RANK, -1) > rank for node in nodes)
-        node = self._add(layer, [NAME], index)
-        node.setCustomProperty(_RANK, rank)
-        if legend_rows is not None:
-            QgsMapLayerLegendUtils.setLegendNodeOrder(node, legend_rows)
-            self._iface.layerTreeView().layerTreeModel().refreshLayerLegend(node)
+        with QgsProject.blockDirtying(self._project):  # these layers are never saved with it
+            self._register(layer)
+            if (group := self._group()) is None:
+                group = self._project.layerTreeRoot().insertGroup(0, NAME)
+                group.setCustomProperty(_ROLE, NAME)
+            index = sum(node.customProperty(_RANK, -1) > rank for node in group.children())
+            node = group.insertLayer(index, layer)
+            node.setCustomProperty(_RANK, rank)
+            if legend_rows is not None:
+                QgsMapLayerLegendUtils.setLegendNodeOrder(node, legend_rows)
+                self._iface.layerTreeView().layerTreeModel().refreshLayerLegend(node)
         return str(layer.id())
 
     def add_to_3d(self, layer: Any, renderer: Callable[[], Any]) -> str:
-        """It gets no row in the layer tree, and shows on the map at no scale that anyone uses."""
+        """It shows from the next `list_in_3d`.
+
+        It stays out of the layer tree, where each change would make QGIS draw the map anew.
+        """
         layer.setFlags(layer.flags() | QgsMapLayer.LayerFlag.Private)
-        layer.setScaleBasedVisibility(True)
-        layer.setMinimumScale(1e-3)
-        self._add(layer, [NAME, _IN_3D], -1)
         with QgsProject.blockDirtying(self._project):
+            self._register(layer)
             layer.setRenderer3D(renderer())  # a mesh's needs the layer to be in the project
+        self._in_3d.append(layer.id())
         return str(layer.id())
 
+    def list_in_3d(self, settings: Any) -> None:
+        """Give a 3D view our 3D layers, and not the map's, which would be their blurred twins."""
+        listed = settings.layers()
+        own = [layer for each in self._in_3d if (layer := self.layer(each)) is not None]
+        wanted = [layer for layer in listed if layer.id() not in self._ids] + own
+        if wanted != listed:
+            settings.setLayers(wanted)
+
     def remove(self, layer_ids: list[str]) -> None:
+        self._in_3d = [each for each in self._in_3d if each not in layer_ids]
         present = [each for each in layer_ids if self.layer(each) is not None]
         # QGIS crashes if a 3D view still lists a layer when it is deleted.
         for view in self._iface.mapCanvases3D() if present else ():
-            settings = view.mapSettings()
-            settings.setLayers([each for each in settings.layers() if each.id() not in present])
+            self.list_in_3d(view.mapSettings())
         with QgsProject.blockDirtying(self._project):
             self._project.removeMapLayers(present)
         self._ids -= set(layer_ids)
-        self.map_ids -= set(layer_ids)
 
     def clear(self) -> None:
         self.remove(list(self._ids))
-        for name in (_IN_3D, NAME):
-            group = self._find(name)
-            if group is not None and not group.children():  # else the user has put theirs in it
-                with QgsProject.blockDirtying(self._project):
-                    group.parent().removeChildNode(group)
+        group = self._group()
+        if group is not None and not group.children():  # else the user has put theirs in it
+            with QgsProject.blockDirtying(self._project):
+                group.parent().removeChildNode(group)
 
     def close(self) -> None:
         self.clear()
         self._project.writeProject.disconnect(self._leave_out_of_saved_tree)
         self._project.writeMapLayer.disconnect(self._leave_out_of_saved_layers)
 
-    def _add(self, layer: Any, path: list[str], index: int) -> Any:
+    def _register(self, layer: Any) -> None:
         layer.setCustomProperty("skipMemoryLayersCheck", 1)
         self._ids.add(layer.id())
-        with QgsProject.blockDirtying(self._project):  # these layers are never saved with it
-            self._project.addMapLayer(layer, False)
-            parent = self._project.layerTreeRoot()
-            for name in path:
-                if (group := self._find(name)) is None:
-                    group = parent.insertGroup(0 if name == NAME else -1, name)
-                    group.setCustomProperty(_ROLE, name)
-                parent = group
-            return parent.insertLayer(index, layer)
+        self._project.addMapLayer(layer, False)
 
-    def _find(self, name: str) -> Any:
+    def _group(self) -> Any:
         groups = self._project.layerTreeRoot().findGroups(True)
-        return next((each for each in groups if each.customProperty(_ROLE) == name), None)
+        return next((each for each in groups if each.customProperty(_ROLE) == NAME), None)
 
     # The layers live in memory. Saved with the project, they would come back as broken ones.
     def _leave_out_of_saved_tree(self, document: Any) -> None:

@@ -20,7 +20,7 @@ from .layer_group import LayerGroup
 from .worker import Worker
 
 # QGIS does not say when one new layer is drawn, so the old one stays until the scene is at rest.
-_LEAST_OVERLAP_S, _MOST_OVERLAP_S = 0.7, 4.0
+_LEAST_OVERLAP_S, _MOST_OVERLAP_S = 0.6, 1.5
 _GRAY_SHARE = 4  # lines and see-through faces cost that much more
 
 Unstyled = tuple[Any, Callable[[], Any]]  # a layer, and what makes its renderer on the GUI thread
@@ -39,12 +39,13 @@ class MeshStyle:
 class _Swap:
     made: Mapping[Patch, list[Unstyled]]
     triangles: Mapping[Patch, int]  # of every patch that there now is
+    is_reduced: bool
 
 
 class MeshLayers:
     def __init__(self, group: LayerGroup, crs: Any, cell_m: float) -> None:
         self.layer_ids: dict[Patch, list[str]] = {}
-        self.triangles = 0
+        self.triangles, self.is_reduced = 0, False
         self._group = group
         self._builder = _Builder(crs, cell_m)  # the worker's alone
         self._worker: Worker[_Swap] = Worker("mesh")
@@ -101,7 +102,7 @@ class MeshLayers:
             self._retired |= dict.fromkeys(self.layer_ids.pop(patch), time.monotonic())
         for patch, layers in swap.made.items():
             self.layer_ids[patch] = [self._group.add_to_3d(*each) for each in layers]
-        self.triangles = sum(swap.triangles.values())
+        self.triangles, self.is_reduced = sum(swap.triangles.values()), swap.is_reduced
 
 
 class _Builder:
@@ -139,7 +140,8 @@ class _Builder:
                 for layer, _ in layers:
                     layer.moveToThread(QgsApplication.instance().thread())
         self._style = style
-        return _Swap(made, {patch: len(mesh.triangles) for patch, mesh in meshes.items()})
+        triangles = {patch: len(mesh.triangles) for patch, mesh in meshes.items()}
+        return _Swap(made, triangles, mesher.is_reduced)
 
     def _layers(self, patch: Patch, mesh: Mesh, style: MeshStyle) -> list[Unstyled]:
         """No layers if they would look just like those that are shown."""

@@ -15,7 +15,7 @@ from .easel import Picture
 
 _LEAST_ROOM_M = 4.0
 _TAKEN_UP = "rossurface_dem"
-_DEM_RESOLUTION = 64
+_DEM_RESOLUTION = 32
 
 
 def adjust(settings: Any, picture: Picture, view: View) -> None:
@@ -62,6 +62,7 @@ def _project_terrain(settings: Any) -> Any:
     if layer_id == (settings.property(_TAKEN_UP) or ""):
         return None
     settings.setProperty(_TAKEN_UP, layer_id)
+    settings.setTerrainShadingEnabled(layer is not None)
     if layer is None:
         return _3d.QgsFlatTerrainSettings()
     terrain = _3d.QgsDemTerrainSettings()

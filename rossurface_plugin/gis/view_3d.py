@@ -7,8 +7,6 @@ from typing import Any
 
 from qgis._3d import QgsDirectionalLightSettings
 from qgis.core import (
-    QgsCoordinateTransform,
-    QgsCsException,
     QgsProject,
     QgsReferencedRectangle,
     QgsSettings,
@@ -23,11 +21,11 @@ from ..engine import VehiclePose
 from ..settings import View
 from . import NAME, terrain_3d
 from .easel import Picture
-from .extents import in_crs
+from .extents import in_crs, point_in_crs
 from .layer_group import LayerGroup
 
 _TITLE = f"{NAME} 3D"
-_ROOM = 12  # times the survey's width: growing the scene makes it blink
+_ROOM = 8  # times the survey's width: growing the scene makes it blink
 _PITCH_DEG, _HEADING_DEG = 50.0, 345.0
 
 
@@ -64,13 +62,9 @@ class Views3d(QObject):
         """Look at the ground under the vehicle, from the same distance and side."""
         for view in self._iface.mapCanvases3D():
             settings, camera = view.mapSettings(), view.cameraController()
-            try:
-                transform = QgsCoordinateTransform(crs, settings.crs(), QgsProject.instance())
-                x, y = transform.transform(pose.x, pose.y)
-            except QgsCsException:
-                continue
-            target = settings.mapToWorldCoordinates(QgsVector3D(x, y, _middle(picture, shown)))
-            if target.distance(camera.lookingAtPoint()) > 0.01:
+            if (place := point_in_crs(pose.x, pose.y, crs, settings.crs())) is not None:
+                ground = QgsVector3D(place.x(), place.y(), _middle(picture, shown))
+                target = settings.mapToWorldCoordinates(ground)
                 camera.setLookingAtPoint(target, camera.distance(), camera.pitch(), camera.yaw())
 
     def keep_up(self, area: Any, picture: Picture, shown: View) -> None:
@@ -79,8 +73,8 @@ class Views3d(QObject):
             settings = view.mapSettings()
             if settings not in self._watched:
                 self._watched.append(settings)
-                settings.layersChanged.connect(self._undrape)
-                self._undrape()
+                settings.layersChanged.connect(self.list_layers)
+                self.list_layers()
             box, extent = in_crs(area, settings.crs()), settings.extent()
             if box and not extent.contains(box):  # meshes are clipped to it
                 box.scale(_ROOM)
@@ -91,16 +85,14 @@ class Views3d(QObject):
     def close(self) -> None:
         for settings in self._watched:
             if not sip.isdeleted(settings):
-                settings.layersChanged.disconnect(self._undrape)
+                settings.layersChanged.disconnect(self.list_layers)
         self._watched = []
 
-    def _undrape(self) -> None:
-        """The map's layers, draped on the terrain, would be blurred twins of the 3D ones."""
+    def list_layers(self) -> None:
+        """Also whenever the layer tree changes, as QGIS then gives a view the map's layers."""
         for settings in self._watched:
-            layers = [] if sip.isdeleted(settings) else settings.layers()
-            others = [layer for layer in layers if layer.id() not in self._group.map_ids]
-            if len(others) < len(layers):
-                settings.setLayers(others)
+            if not sip.isdeleted(settings):
+                self._group.list_in_3d(settings)
 
     def _create(self, area: Any) -> None:
         project, window = QgsProject.instance(), self._iface.mainWindow()

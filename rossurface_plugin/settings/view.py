@@ -25,6 +25,9 @@ class View(Declared):
         True, "", "View", "Strip", Switch(),
         "Shows or hides the surface. It goes on accumulating while hidden.")
 
+    follow: bool = setting(
+        False, "", "Follow the vehicle", "Surface", Switch(),
+        "Keeps it on the map, and the 3D camera on it from whichever side you choose.")
     opacity: int = setting(
         10, "", "Gray's opacity", "Surface", Number(0, 60, whole=True, step=5),
         "How opaque the body between the lines is, in the Gray look.", "%")
@@ -35,9 +38,6 @@ class View(Declared):
         None, "", "Contour interval", "Surface", Number(0.01, 1000, step=0.5),
         "The height from one contour to the next.", "m", unset="by the range")
 
-    follow: bool = setting(
-        False, "", "Follow the vehicle", "3D view", Switch(),
-        "Keeps the camera on the vehicle, from whichever side you choose.")
     through_terrain: bool = setting(
         True, "", "Draw through the terrain", "3D view", Switch(),
         "Lowers the terrain until it hides none of the surface, as a lake's level would a bed.")

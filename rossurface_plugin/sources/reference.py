@@ -87,10 +87,9 @@ class Reference:
 
     def _read(self, window: Any, shape: tuple[int, int]) -> Floats:
         raster, band = self._raster, self._band
-        stored = raster.read(
-            band, window=window, out_shape=shape, masked=True, resampling=Resampling.average
-        )
-        values: Floats = stored.astype(np.float64).filled(np.nan)
+        stored = raster.read(band, window=window, out_shape=shape, resampling=Resampling.average)
+        is_known = raster.read_masks(band, window=window, out_shape=shape) > 0
+        values: Floats = np.where(is_known, stored.astype(np.float64), np.nan)
         metres = _METRES_IN.get((raster.units[band - 1] or "").lower(), 1.0)
         scale, offset = float(raster.scales[band - 1]), float(raster.offsets[band - 1])
         return (values * scale + offset) * metres

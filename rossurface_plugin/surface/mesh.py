@@ -44,6 +44,11 @@ class Mesher:
         self._rims: dict[TileKey, dict[TileKey, Flags]] = {}  # by side, the corners used by floor
         self._pieces: dict[TileKey, tuple[object, Mesh]] = {}  # with what each was made for
 
+    @property
+    def is_reduced(self) -> bool:
+        """Whether the budget keeps some of the mesh coarser than its samples allow."""
+        return any(self._floors.values())
+
     def update(
         self, changed: Mapping[TileKey, Drawn], focus_xy: tuple[float, float], budget: int
     ) -> set[Patch]:

@@ -67,6 +67,11 @@ def survey(folder):
             while not (before := measure()):  # the 3D view blinks when its terrain moves
                 yield from until(measure, "A view stayed blank")
             earlier.append(before)
+        seen = []
+        while len(seen) < 25:
+            seen.append(coloured_pixels(view))
+            yield from pause(0.1)
+        assert min(seen) > 0.8 * seen[0], f"The 3D view blinked: {seen}"
         for measure, before in zip(measures, earlier, strict=True):
             yield from until(lambda m=measure, b=before: m() > 1.3 * b, "A view did not grow")
         yield from until(lambda: raster_cells() > 8000, "The raster stopped growing")

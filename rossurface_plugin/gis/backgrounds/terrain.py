@@ -5,16 +5,20 @@ from typing import Any
 
 from qgis.core import (
     QgsBilinearRasterResampler,
-    QgsHillshadeRenderer,
     QgsProject,
     QgsRasterDemTerrainProvider,
     QgsRasterLayer,
+    QgsRasterShader,
     QgsReferencedRectangle,
-    QgsUnitTypes,
+    QgsSingleBandPseudoColorRenderer,
 )
+from qgis.PyQt.QtGui import QColor
 
 from ...errors import InputError
 from ...sources.reference import check_reference
+from ..colours import shader
+
+_TINTS = ("#a9c2a5", "#cfd3a4", "#d3bd94", "#b99f8a", "#efe9e2")
 
 
 def add(path: Path) -> Any:
@@ -23,15 +27,27 @@ def add(path: Path) -> Any:
     layer = QgsRasterLayer(str(path), path.stem, "gdal")
     if not layer.isValid():
         raise InputError(f"QGIS cannot read {path} as a raster.")
-    shading, units = QgsHillshadeRenderer(layer.dataProvider(), 1, 315, 45), layer.crs().mapUnits()
-    shading.setZFactor(QgsUnitTypes.fromUnitToUnitFactor(type(units).Meters, units))
-    layer.setRenderer(shading)
+    _tint(layer)
     layer.resampleFilter().setZoomedInResampler(QgsBilinearRasterResampler())
     project, provider = QgsProject.instance(), QgsRasterDemTerrainProvider()
     project.layerTreeRoot().addLayer(project.addMapLayer(layer, False)).setExpanded(False)
     provider.setLayer(layer)
     project.elevationProperties().setTerrainProvider(provider)
     return QgsReferencedRectangle(layer.extent(), layer.crs())
+
+
+def _tint(layer: Any) -> None:
+    """By height. Hill shading would show the steps of SRTM's whole metres."""
+    provider = layer.dataProvider()
+    low, high = provider.cumulativeCut(1, 0.01, 0.99, layer.extent(), 250_000)
+    if not low < high:
+        low, high = 0, 1
+    function = QgsRasterShader(low, high)
+    function.setRasterShaderFunction(shader([QColor(name) for name in _TINTS], low, high))
+    renderer = QgsSingleBandPseudoColorRenderer(provider, 1, function)
+    renderer.setClassificationMin(low)
+    renderer.setClassificationMax(high)
+    layer.setRenderer(renderer)
 
 
 def dem_layer() -> Any:

@@ -13,7 +13,7 @@ from . import dialogs
 from .changes import Changes
 from .form import Form
 from .mount_page import MountPage
-from .pages import load_form, scrolling
+from .pages import icon, load_form, scrolling
 from .rehearsal import Rehearsal
 from .scope_page import ScopePage
 from .settings_form import SettingsForm
@@ -95,6 +95,7 @@ class Dock(QDockWidget):
         self.rehearsal.began.connect(self._follow_rehearsal)
         self.rehearsal.end_wanted.connect(self._end_rehearsal)
         self.view_form.edited.connect(self.apply_view)
+        self.strip.light_changed.connect(lambda dot: self.toggleViewAction().setIcon(icon(dot)))
         self.startButton.clicked.connect(lambda: self._with_settings(controller.start))
         self.stopButton.clicked.connect(controller.stop)
         self.exportButton.clicked.connect(self._export)
@@ -168,7 +169,7 @@ class Dock(QDockWidget):
         self._show_status()
 
     def _show_status(self) -> None:
-        simulated = "simulated" if self.rehearsal.simulator else ""
+        simulated = "simulated" if self.rehearsal.is_on else ""
         self.strip.notes = [note for note in (self._area_note, simulated) if note]
         self.strip.refresh()
         status, is_running = self._controller.status, self._controller.is_running

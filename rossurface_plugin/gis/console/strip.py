@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtCore import QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QWidget
 
 from ...engine import State
@@ -27,12 +27,14 @@ class _Banner:
 
 
 class Strip(QWidget):
+    light_changed = pyqtSignal(str)  # its colour, or nothing while no survey runs
+
     def __init__(self, controller: Controller, view_form: Form) -> None:
         super().__init__()
         load_form("strip", self, viewButton="3d.svg", clearButton="mActionDeleteSelected.svg")
         self.notes: Sequence[str] = ()  # to follow the counters, such as an area's coverage
         self._controller = controller
-        self._is_lit = True
+        self._is_lit, self._colour = True, _IDLE
         self.legend = LegendBar()
         self.pageLayout.addWidget(self.legend)
         self.lookLayout.insertWidget(0, view_form.widget("look"), stretch=1)
@@ -54,6 +56,9 @@ class Strip(QWidget):
     def refresh(self) -> None:
         controller, banner = self._controller, self._banner()
         status, has_surface = controller.status, controller.has_surface
+        if banner.colour != self._colour:
+            self._colour = banner.colour
+            self.light_changed.emit("" if banner.colour == _IDLE else banner.colour)
         light = _LIGHTS[banner.colour] if self._is_lit or not banner.blinks else banner.colour
         for widget, style in (
             (self.banner, f"background: {banner.colour}; color: white; border-radius: 4px"),

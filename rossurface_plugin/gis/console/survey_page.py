@@ -107,5 +107,6 @@ def _folder() -> Path:
 
 
 def _breakable(text: str) -> str:
-    """A long topic or address must wrap, and not widen the page."""
+    """A long topic or address must wrap and not widen the page, and a unit must not."""
+    text = re.sub(r"(?<=\d) (?=(m|m²|ha|s|V)\b)", "\u00a0", text)
     return re.sub(r"(\S{28})", "\\1\u200b", text)

@@ -1,0 +1,69 @@
+"""The simulator beside QGIS. Inside it, every pause of the GUI would hold up the vehicle too."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from qgis.core import Qgis, QgsMessageLog
+from qgis.PyQt.QtCore import QObject, QProcess, QProcessEnvironment, pyqtSignal
+
+from . import NAME
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+class SimulatorProcess(QObject):
+    ready = pyqtSignal(dict)  # the settings that follow it, as texts
+    failed = pyqtSignal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._problem = ""
+        self._process = process = QProcess(self)
+        environment = QProcessEnvironment.systemEnvironment()
+        environment.insert("PYTHONPATH", os.pathsep.join([str(_PACKAGE.parent), *sys.path]))
+        process.setProcessEnvironment(environment)
+        process.setWorkingDirectory(str(_PACKAGE.parent))
+        process.readyReadStandardOutput.connect(self._read)
+        process.finished.connect(self._mourn)
+        process.errorOccurred.connect(self._see_error)
+
+    def start(self, label: str, speed: float) -> None:
+        self._problem = ""
+        self._process.start(
+            _python(), ["-m", f"{_PACKAGE.name}.simulator.child", label, str(speed)]
+        )
+
+    def stop(self) -> None:
+        self._process.blockSignals(True)
+        self._process.kill()
+        self._process.waitForFinished(3000)
+        self._process.blockSignals(False)
+
+    def _read(self) -> None:
+        while self._process.canReadLine():
+            if (line := bytes(self._process.readLine())).startswith(b"{"):
+                told = json.loads(line)
+                self._problem = told.get("problem", "")
+                if "settings" in told:
+                    self.ready.emit(told["settings"])
+
+    def _see_error(self, error: object) -> None:
+        if error == QProcess.ProcessError.FailedToStart:  # after any other, it also finishes
+            self._mourn()
+
+    def _mourn(self, *_: object) -> None:
+        report = bytes(self._process.readAllStandardError()).decode(errors="replace")
+        QgsMessageLog.logMessage(
+            report or self._process.errorString(), NAME, Qgis.MessageLevel.Info
+        )
+        self.failed.emit(self._problem or "The simulator has ended: the message log says why.")
+
+
+def _python() -> str:
+    """Inside QGIS, `sys.executable` may be QGIS itself."""
+    folders = os.pathsep.join([sys.exec_prefix, str(Path(sys.exec_prefix, "bin"))])
+    names = (f"python3.{sys.version_info.minor}", "python3", "python")
+    return next(filter(None, (shutil.which(name, path=folders) for name in names)), "python3")

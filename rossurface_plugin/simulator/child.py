@@ -1,0 +1,32 @@
+"""A rehearsal in a process of its own, for the dock: `python -m ….child LABEL SPEED`.
+
+It prints a line of JSON with its settings, and another if it fails. It ends when its input is
+closed, so that it cannot outlive QGIS.
+"""
+
+import json
+import sys
+import threading
+
+from ..errors import RosSurfaceError
+from .rehearsals import REHEARSALS
+from .simulator import Simulator
+
+
+def main(label: str, speed: str) -> None:
+    parent = threading.Thread(target=sys.stdin.read, daemon=True)
+    parent.start()
+    try:
+        with Simulator(REHEARSALS[label], 0, 0, float(speed)) as simulator:
+            print(json.dumps({"settings": simulator.settings}), flush=True)
+            while parent.is_alive() and not simulator.problem:
+                parent.join(0.5)
+            problem = simulator.problem
+    except RosSurfaceError as error:
+        problem = str(error)
+    if problem:
+        print(json.dumps({"problem": problem}), flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,224 @@
+"""The console in the real desktop: changes mid-survey, the alarm, the scope, and the views."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import qgis.utils
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsPointXY,
+    QgsSettings,
+)
+from qgis.PyQt.QtGui import QColor, QImage
+from qgis.PyQt.QtTest import QTest
+from qgis.utils import iface
+from websockets.sync.client import connect
+
+from support.desktop import (
+    PROJECT,
+    choose,
+    coloured_pixels,
+    finish,
+    mesh_faces,
+    pick,
+    pixels,
+    press,
+    raster_cells,
+    say,
+    says,
+    settle,
+    state,
+    type_into,
+)
+from support.links import Rosbridge, free_port
+from support.voyage import Voyage
+from tools import driver
+from tools.desktop import PLUGIN
+from tools.driver import pause, plugin, until
+
+
+def call(url, service):
+    with connect(url, proxy=None) as link:
+        link.send(json.dumps({"op": "call_service", "id": "1", "service": service}))
+        assert json.loads(link.recv(10))["result"]
+
+
+def rehearsal(folder):
+    dock, controller, folder = plugin().dock, plugin().controller, Path(folder)
+    form, bar = dock.form, iface.messageBar()
+    yield from driver.fill_the_screen()
+    form.fill({"lever_frd": "7,0,0"})
+    yield from pick(dock.survey_page.tryButton, "At ×5")
+    yield from pause(0.1)
+    dock.survey_page.tryButton.menu().close()
+    yield from pick(dock.survey_page.tryButton, "Boat with a multibeam, in a bay")
+    yield from until(lambda: raster_cells() > 2000, "No raster grew")
+    assert "simulated" in dock.strip.countLabel.text()
+    for words in ("connected to ws://", "LaserScan", "msg/s", "tiles", "cells filled", "×5.0"):
+        assert words in dock.survey_page.statusLabel.text()
+
+    QgsSettings().setValue("rossurface/sweep_folder", str(folder))
+    dock.show_page(dock.scope_page)
+    plot = dock.scope_page.plot
+    yield from until(lambda: len(plot.scope.traces) == 8, "The scope stayed empty")
+    yield from pause(0.2)
+    assert plot.scope.readings[0] == "256 samples"
+    assert plot.scope.readings[2].endswith(" V")
+    assert np.median(pixels(plot), axis=0).tolist() == [0x06, 0x28, 0x0F]
+    for key in "ssS":
+        QTest.keyClick(plot, key)
+    saved = sorted(path.name for path in folder.glob("sweep-*"))
+    assert saved == ["sweep-0001.csv", "sweep-0001.png", "sweep-0002.png"]
+
+    call(controller.settings.ros_url, "/stop_motor")
+    yield from until(lambda: state() == "No data", "The silence went unnoticed")
+    assert bar.currentItem().level() == Qgis.MessageLevel.Critical
+    assert "Accumulation has stopped" in bar.currentItem().text()
+    assert np.median(pixels(dock.strip.banner), axis=0).tolist() == [0xB2, 0x18, 0x2B]
+    assert (plot.scope.traces, plot.scope.is_live) == ((), False)
+    yield from type_into(form.widget("run_service"), "/start_motor")
+    yield from until(lambda: state() == "Accumulating", "The run service was not called")
+    assert not [item for item in bar.items() if item.level() == Qgis.MessageLevel.Critical]
+
+    yield from type_into(form.widget("topic"), "/gone", say("Add to it"))
+    yield from says("There is no topic /gone")
+    assert form.topic.box.currentText() == "/gone · not published now"
+    yield from type_into(form.widget("topic"), "/sonar/multibeam", say("Add to it"))
+    yield from type_into(form.widget("cell_m"), "2", say("Discard"))
+    yield from until(lambda: "cells of 2 m" in dock.strip.countLabel.text(), "No new surface")
+    yield from type_into(form.widget("mount_deg"), "90", part=1)
+    yield from says("Most points land above the boat")
+    dock.show_page(dock.mount_page)
+    assert dock.mount_page.captionLabel.text() == "A 120° fan looks up, across the hull."
+
+    yield from press(dock.survey_page.tryButton, say("Discard"))
+    yield from until(lambda: state() == "Ready", "The rehearsal did not end")
+    assert (form.value("lever_frd"), form.value("cell_m")) == ((7, 0, 0), 0.3)
+    assert QgsSettings().value("rossurface/settings_v1/cell_m") == "0.3"
+
+    with Rosbridge({"/scan": "sensor_msgs/LaserScan"}) as server:
+        server.services = {"/run": {}, "/halt": {}}
+        links = {"ros_url": server.url, "mavlink": f"udpin:127.0.0.1:{free_port()}"}
+        form.fill(links | {"run_service": "/run", "halt_service": "/halt"})
+        yield from press(dock.startButton)
+        yield from until(lambda: server.calls, "The sensor was not run")
+        assert qgis.utils.unloadPlugin(PLUGIN)  # as quitting does
+        assert server.calls == ["/run", "/halt"]
+    finish(folder)
+
+
+def look(**texts):
+    plugin().dock.view_form.fill(texts)
+    yield from settle()
+    yield from until(lambda: not iface.mapCanvas().isDrawing(), "The map was never finished")
+
+
+def share_of(view, colour):
+    """Of the pixels that have this colour's hue, however they are shaded."""
+    rgb, wanted = pixels(view), np.array(QColor(colour).getRgb()[:3])
+    tint, wanted = rgb - rgb.mean(axis=1, keepdims=True), wanted - wanted.mean()
+    lengths = np.linalg.norm(tint, axis=1)
+    return np.mean((lengths > 40) & (tint @ wanted > 0.97 * lengths * np.linalg.norm(wanted)))
+
+
+def shows(views, colour, least=0.002):
+    for view in views:
+        yield from until(lambda v=view: share_of(v, colour) > least, f"No {colour} in {view}", 20)
+
+
+def views(folder, chart):
+    """The test has left a survey of a plane, a flat DEM above it, and a survey 0.4 m lower."""
+    dock, display, canvas, folder = plugin().dock, plugin().display, iface.mapCanvas(), Path(folder)
+    legend, page = dock.strip.legend, dock.view_page
+    yield from driver.fill_the_screen()
+
+    tile = QImage(256, 256, QImage.Format.Format_RGB32)
+    tile.fill(QColor("#d8d8d8"))
+    tile.save(str(folder / "tile.png"))
+    for name in ("osm", "openseamap"):
+        url = f"{folder.as_uri()}/tile.png?{{z}}/{{x}}/{{y}}"
+        QgsSettings().setValue(f"rossurface/tiles/{name}", url)
+    for button in (page.seamarksButton, page.streetsButton):
+        yield from press(button)
+    assert [each.name() for each in PROJECT.layerTreeRoot().children()] == [
+        "OpenSeaMap",
+        "OpenStreetMap",
+    ]
+    if chart:
+        yield from press(page.chartButton, choose(Path(chart)))
+        counts = {
+            layer.name(): layer.featureCount()
+            for layer in PROJECT.mapLayers().values()
+            if hasattr(layer, "fields")
+        }
+        assert (counts["Depth areas"], counts["Depth contours"]) == (291, 423)
+        assert counts["Soundings"] > 1000
+        PROJECT.layerTreeRoot().removeChildNode(PROJECT.layerTreeRoot().children()[0])
+    yield from press(page.chartButton, choose(folder / "a.tlog"))
+    yield from says("is no S-57 chart")
+
+    PROJECT.setCrs(
+        feet := QgsCoordinateReferenceSystem.fromProj("+proj=utm +zone=32 +units=ft +datum=WGS84")
+    )
+    dock.form.fill({"profile": "sea-bed", "lever_frd": "0.5,-0.3,0.4", "cell_m": "1"})
+    dock.form.fill({"vertical": "water", "water_level_m": "100"})
+    yield from press(dock.survey_page.openButton, choose(folder / "a.bag", folder / "a.tlog"))
+    yield from until(lambda: state() == "Stopped" and raster_cells(), "No surface was built")
+    yield from settle()
+    assert np.median(pixels(canvas), axis=0).tolist() == [0xD8] * 3
+
+    place = Voyage().place(8, 0)
+    to_map = QgsCoordinateTransform(QgsCoordinateReferenceSystem("EPSG:4326"), feet, PROJECT)
+    canvas.xyCoordinates.emit(to_map.transform(QgsPointXY(place.longitude, place.latitude)))
+    words = display.cursor.label.text().split()
+    assert (words[0], words[-1]) == ("Depth", "soundings")
+    assert abs(float(words[1]) - 18) < 0.25
+
+    yield from press(dock.strip.viewButton)
+    (view,) = iface.mapCanvases3D()
+    assert (view.mapSettings().crs().authid(), PROJECT.crs()) == ("EPSG:32631", feet)
+    yield from until(mesh_faces, "No mesh was built")
+    both = canvas, view
+    yield from shows(both, "#3fc49b")
+    assert legend.texts[1] == "Depth"
+    yield from look(look="dist")
+    yield from shows(both, "#d6191f")
+    near, far = (float(legend.texts[side].split()[0]) for side in (0, 2))
+    assert abs(near - 15) <= 1
+    assert abs(far - 3 * near) <= 2
+    yield from look(look="rough")
+    yield from shows(both, "#2455c3", 0.01)
+    yield from look(look="density")
+    yield from shows(both, "#b0237f")
+    yield from look(look="difference")
+    assert legend.texts[1].startswith("Choose a reference")
+    yield from type_into(dock.form.widget("reference"), str(folder / "earlier.tif"))
+    yield from shows(both, "#c83c3c", 0.01)
+    assert legend.texts == ("-0.5 m", "Above the reference", "+0.5 m")
+    yield from look(look="gray")
+    assert any(layer.name().startswith("Contours") for layer in canvas.layers())
+    yield from until(lambda: np.mean(pixels(view).max(axis=1) < 130) > 0.003, "No lines", 20)
+    assert max(share_of(each, "#c83c3c") for each in both) < 0.005
+    yield from look(look="height", shown="off")
+    yield from until(lambda: max(map(coloured_pixels, both)) < 200, "The surface stayed in sight")
+
+    yield from look(shown="on")
+    yield from press(page.terrainButton, choose(folder / "dem.tif"))
+    yield from look(through_terrain="off")
+    yield from until(lambda: is_loaded(view) and coloured_pixels(view) < 200, "It hid nothing", 30)
+    yield from look(through_terrain="on", exaggeration="2", follow="on")
+    yield from until(
+        lambda: is_loaded(view) and coloured_pixels(view) > 500, "The bed stayed hidden", 30
+    )
+    aim = view.mapSettings().worldToMapCoordinates(view.cameraController().lookingAtPoint())
+    pose = plugin().controller.status.vehicle
+    assert np.allclose([aim.x(), aim.y()], [pose.x, pose.y], atol=0.01)
+    assert abs(aim.z() - 2 * 82) < 6
+    finish(folder)
+
+
+def is_loaded(view):
+    return not view.scene().totalPendingJobsCount()
