@@ -2,7 +2,7 @@ PYTHON ?= python3
 READY := .conda/ready
 RUN := tools/in-env
 
-.PHONY: demo test lint qgis docs env
+.PHONY: demo test lint qgis docs env accuracy
 
 demo: $(READY)  ## a simulated survey in QGIS; with no display, its results land in demo/
 	$(RUN) python -m tools.desktop demo
@@ -15,6 +15,9 @@ lint: $(READY)
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
+
+accuracy: $(READY)  ## the table of docs/accuracy.md, in about five minutes
+	$(RUN) python -m benchmarks.accuracy
 
 qgis: $(READY)  ## QGIS with the plugin, for a real survey
 	$(RUN) python -m tools.desktop open

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ..simulator.voyage import Outfit
 
 Command = Callable[..., None]
+_FAR_BEHIND_S = 1.0
 
 
 def scenario_options(names: Iterable[str]) -> Callable[[Command], Command]:
@@ -107,9 +108,14 @@ def simulate(
         with Simulator(scenario, port, mavlink_port, speed) as simulator:
             say(f"Serving {_described(simulator.outfit)}. To follow it, and check the result:")
             _say_commands(["live"], simulator.settings, simulator.outfit.scenario)
+            warned = False
             while not stop.wait(0.05) and not (duration_s and simulator.time_s >= duration_s):
                 if simulator.problem:
                     raise LinkError(simulator.problem)
+                if simulator.behind_s > _FAR_BEHIND_S and not warned:
+                    warned = True
+                    text = "This computer falls behind, which blurs the surface: lower --speed."
+                    say(f"Warning: {text}", err=True)
 
 
 def _record(scenario: Scenario, folder: Path, duration_s: float | None) -> None:

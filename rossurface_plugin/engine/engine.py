@@ -10,10 +10,12 @@ from pyproj import CRS
 
 from ..errors import InputError, MessageError, SettingError
 from ..events import Event, SensorMessage, Skip
+from ..kernel import Floats
 from ..navigation import Datum, Frame, Grid, Placer, PointTimer, TimedScan, Vehicle, frame_of
 from ..sensors import Scan, Verdict, decode
 from ..sensors.filters import mark_invalid_and_out_of_range, sample
 from ..sensors.spikes import mark_spikes
+from ..sensors.water_column import WaterColumn
 from ..settings import SPECS, Settings
 from ..surface import Surface
 from .monitor import Monitor
@@ -51,7 +53,7 @@ class Engine:
         self.surface = Surface(settings.cell_m, settings.max_tiles)
         self._random = np.random.default_rng(0)  # seeded, so that a rerun gives the same surface
         self._waiting: deque[TimedScan] = deque()
-        self._timer = PointTimer()
+        self._timer, self._water_column = PointTimer(), WaterColumn()
         self._monitor = Monitor(settings, vehicle, self._timer, grid)
 
     @property
@@ -76,7 +78,7 @@ class Engine:
         if changed & {"ros_url", "topic"}:
             self._waiting.clear()
             self._monitor.forget_topic()
-            self.sweeps = Sweeps()
+            self.sweeps, self._water_column = Sweeps(), WaterColumn()
         if "time" in changed:
             self._timer.unsynced_by_s = None
 
@@ -150,7 +152,7 @@ class Engine:
             self._monitor.skip(Skip.EMPTY_MESSAGE)
             return
         frame = frame_of(scan, self.settings.frame)
-        self._filter(scan, frame)
+        self._filter(scan, frame, message.arrival_s)
         self._monitor.doubts.see_scan(scan, message.arrival_s)
         if frame is Frame.SENSOR:
             self.sweeps.add(scan, message.arrival_s)
@@ -160,19 +162,24 @@ class Engine:
         rate = self._vehicle.clock.rate
         self._waiting.append(self._timer.time(scan, frame, message.arrival_s, self.settings, rate))
 
-    def _filter(self, scan: Scan, frame: Frame) -> None:
+    def _filter(self, scan: Scan, frame: Frame, arrival_s: float) -> None:
         settings = self.settings
         from_sensor = frame is Frame.SENSOR  # a distance from a world frame's zero is no range
         window_m = settings.range_m if from_sensor else (0.0, math.inf)
         ranges = mark_invalid_and_out_of_range(scan, window_m)
         if settings.spikes == "off":
             self._monitor.spike_filter = "spike filter off"
-        elif from_sensor and mark_spikes(scan, ranges):
+        elif from_sensor and self._mark_spikes(scan, ranges, arrival_s):
             self._monitor.spike_filter = ""
         else:
             self._monitor.spike_filter = "spike filter idle: the scan has no order"
         if settings.points_per_message:
             sample(scan, settings.points_per_message, self._random)
+
+    def _mark_spikes(self, scan: Scan, ranges: Floats, arrival_s: float) -> bool:
+        if self.settings.profile == "aerial-lidar":  # in the air, what is near and ragged is real
+            return mark_spikes(scan, ranges)
+        return self._water_column.mark(scan, ranges, arrival_s)
 
     def _accumulate(self, timed: TimedScan) -> None:
         scan = timed.scan

@@ -11,7 +11,7 @@ from .engine import Engine
 
 def warm_up(cancelled: Callable[[], bool] = bool) -> None:
     """Run a tiny survey. It takes seconds the first time, and then comes from numba's cache."""
-    engine = Engine(Settings())
+    engine = Engine(Settings.for_profile("sea-bed"))
     for event in _tiny_survey():
         if cancelled():
             return

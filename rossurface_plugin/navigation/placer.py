@@ -25,6 +25,9 @@ class Placer:
         self._vehicle, self._grid, self._datum = vehicle, grid, datum
         self._mount = sensor_to_body(settings.mount_deg, settings.lever_frd)
         self._reach_m = settings.range_m[1]
+        self._beam_edge_rad = math.radians(settings.beam_edge_deg)
+        is_afloat = settings.vertical == "water" and not settings.pose
+        self._follows_heave = is_afloat and settings.heave == "on"
         self._centre = world_points.CloudCentre()
         self._station = _Station(settings.pose, grid) if settings.pose else None
 
@@ -87,11 +90,13 @@ class Placer:
         if self._station:
             positions, attitudes = self._station.pose()
         else:
-            offsets_s = sensor_points.knot_offsets(timed.span_s)
-            positions, attitudes = self._vehicle.poses(self._uptime_of_stamp(timed) + offsets_s)
+            uptimes_s = self._uptime_of_stamp(timed) + sensor_points.knot_offsets(timed.span_s)
+            positions, attitudes = self._vehicle.poses(uptimes_s)
         positions[:, 2] = height[0] * positions[:, 2] + height[1]
+        if self._follows_heave:
+            positions[:, 2] += self._vehicle.heaves(uptimes_s)
         knots = sensor_points.sensor_to_grid(positions, attitudes, fix.axes, self._mount)
-        return sensor_points.place(timed.scan, knots, timed.span_s)
+        return sensor_points.place(timed.scan, knots, timed.span_s, self._beam_edge_rad)
 
     def _place_from_world(self, scan: Scan, frame: Frame) -> Floats:
         centre = self._centre.find(scan, self._reach_m)

@@ -26,11 +26,11 @@ def sensor_to_grid(positions: Floats, attitudes: Floats, axes: Floats, mount: Fl
     return transforms
 
 
-def place(scan: Scan, knots: Floats, span_s: tuple[float, float]) -> Floats:
+def place(scan: Scan, knots: Floats, span_s: tuple[float, float], edge_rad: float) -> Floats:
     """The kept points in the grid. `knots` are transforms spread evenly over the span."""
     first_s, last_s = span_s
     knots_per_s = (len(knots) - 1) / (last_s - first_s) if len(knots) > 1 else 0.0
-    return _place(scan.xyz, scan.offsets_s, scan.verdicts, knots, first_s, knots_per_s)
+    return _place(scan.xyz, scan.offsets_s, scan.verdicts, knots, first_s, knots_per_s, edge_rad)
 
 
 @kernel
@@ -41,6 +41,7 @@ def _place(
     knots: Floats,
     first_s: float,
     knots_per_s: float,
+    edge_rad: float,
 ) -> Floats:
     placed, count = np.empty((len(xyz), 3)), 0
     for point in range(len(xyz)):
@@ -55,8 +56,25 @@ def _place(
             before = one[0] * x + one[1] * y + one[2] * z + one[3]
             after = two[0] * x + two[1] * y + two[2] * z + two[3]
             placed[count, axis] = before + (after - before) * (along - a)
+        if edge_rad:
+            _lower(placed[count], knots[a, :, 3], knots[b, :, 3], along - a, edge_rad)
         if math.isnan(placed[count, 0] + placed[count, 2]):
             verdicts[point] = Verdict.NO_POSE.value
         else:
             count += 1
     return placed[:count]
+
+
+@kernel
+def _lower(point: Floats, before: Floats, after: Floats, share: float, edge_rad: float) -> None:
+    """Swing a point towards the vertical under the sensor, which is between two places."""
+    x = point[0] - before[0] - (after[0] - before[0]) * share
+    y = point[1] - before[1] - (after[1] - before[1]) * share
+    down = before[2] + (after[2] - before[2]) * share - point[2]
+    out = math.hypot(x, y)
+    if out > 0 and down > 0:
+        distance, tilt = math.hypot(out, down), max(math.atan2(out, down) - edge_rad, 0.0)
+        inward = 1 - distance * math.sin(tilt) / out
+        point[0] -= x * inward
+        point[1] -= y * inward
+        point[2] += down - distance * math.cos(tilt)

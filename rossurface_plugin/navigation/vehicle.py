@@ -10,6 +10,7 @@ from ..events import Place
 from ..kernel import Floats
 from .clock import AutopilotClock, Uptime
 from .grid import Grid
+from .heave import Heave
 from .jump_guard import JumpGuard, TimedPosition
 from .rotations import quaternion, quaternion_rate
 from .series import Series
@@ -77,6 +78,10 @@ class Vehicle:
     def poses(self, uptimes_s: Floats) -> tuple[Floats, Floats]:
         """Positions (x, y, altitude) and attitude quaternions; NaN where they are unknown."""
         return self._positions.at(uptimes_s), self._attitudes.at(uptimes_s)
+
+    def heaves(self, uptimes_s: Floats) -> Floats:
+        """Heights over the mean water; NaN where they are unknown."""
+        return self._heaves.at(uptimes_s)[:, 0]
 
     def explain_miss(self, first_s: float, last_s: float) -> str:
         """Why there is no pose between these uptimes, as it would follow "the points, as"."""
@@ -152,8 +157,11 @@ class Vehicle:
         north, east, down = position.velocity_ned
         velocity = (*(axes @ np.array([east, north])).tolist(), -down)
         self._positions.add(uptime_s, (*xy, position.place.altitude_m), velocity, joined)
+        if heave := self._heave.follow(uptime_s, -down):
+            self._heaves.add(uptime_s, heave[:1], heave[1:])
         self.fix, self.fix_heard_s = Fix(*xy, position.place.altitude_m, axes), position.arrival_s
 
     def _forget_motion(self) -> None:
         self.clock = AutopilotClock()
         self._attitudes, self._positions = Series(4, either_sign=True), Series(3)
+        self._heave, self._heaves = Heave(), Series(1)

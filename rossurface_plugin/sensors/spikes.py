@@ -7,8 +7,8 @@ from .scan import Scan, Verdict
 
 _WINDOW = 9
 _HALF = _WINDOW // 2
-_LEAST_TOLERANCE_M = 0.5
-_TOLERANCE_SHARE = 0.08
+LEAST_TOLERANCE_M = 0.5
+TOLERANCE_SHARE = 0.08
 # The median step of shuffled ranges is about 0.7 of their interquartile range.
 _ORDERED_STEP_SHARE = 0.35
 _PROBES = 256
@@ -30,7 +30,7 @@ def mark_spikes(scan: Scan, ranges: Floats) -> bool:
 
 @kernel
 def _tolerance(distance: float) -> float:
-    return max(_LEAST_TOLERANCE_M, _TOLERANCE_SHARE * distance)
+    return max(LEAST_TOLERANCE_M, TOLERANCE_SHARE * distance)
 
 
 @kernel

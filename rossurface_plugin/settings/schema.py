@@ -77,6 +77,11 @@ class Settings(Declared):
     spikes: str = setting(
         "on", "spikes", "Spike filter", "Sensor", Choice({"on": "On", "off": "Off"}),
         "Drops returns far from their neighbours in an ordered scan, such as bubbles and fish.")
+    beam_edge_deg: float = setting(
+        0.0, "beam-edge", "Beam edge", "Sensor", Number(0, 15, step=0.1),
+        "A wide beam meets the bed first with its lower edge, and reads too shallow. This turns "
+        "each return so far towards the vertical: try a fifth of the beam's width.", "°",
+        moves_points=True)
     frame: str = setting(
         "auto", "frame", "Points frame", "Sensor",
         Choice({"auto": "Auto", "sensor": "Sensor", "enu": "World, ENU", "ned": "World, NED"}),
@@ -106,6 +111,10 @@ class Settings(Declared):
         Choice({"vehicle": "Vehicle altitude", "water": "Water surface (boat)"}),
         "Follow the autopilot's altitude, or hold a boat at the water's level whatever its "
         "barometer says.", shapes_surface=True)
+    heave: str = setting(
+        "off", "heave", "Heave", "Heights", Choice({"off": "Off", "on": "Follow the waves"}),
+        "With the water surface as the reference, follows the boat's rise and fall by its "
+        "vertical velocity.", moves_points=True)
     water_level_m: float | None = setting(
         None, "water-level", "Water level", "Heights", _HEIGHT,
         "The height of the water in your own datum, which then becomes the surface's datum.", "m",
@@ -131,14 +140,15 @@ class Settings(Declared):
     max_tiles: int = setting(
         65_536, "max-tiles", "Max tiles", "Grid", Number(1, 1_000_000, whole=True, step=1024),
         "The most tiles of 32 × 32 cells to hold. New ground beyond that is dropped and counted.")
-    reference: str | None = setting(
-        None, "reference", "Reference", "Grid",
-        File("last-year.tif", patterns="*.tif *.tiff *.hgt *.bag *.asc *.vrt"),
-        "A DEM or an earlier survey, for the Difference look and the export's difference band.",
-        unset="none")
     crs: str | None = setting(
         None, "crs", "CRS", "Grid", Text("EPSG:32632", _check_crs),
         "The projected CRS of the grid.", unset="UTM zone of the first fix", shapes_surface=True)
+
+    reference: str | None = setting(
+        None, "reference", "Reference", "Reference",
+        File("last-year.tif", patterns="*.tif *.tiff *.hgt *.bag *.asc *.vrt"),
+        "A DEM or an earlier survey, for the Difference look and the export's difference band.",
+        unset="none")
 
     transport: str = setting(
         "cbor", "transport", "Transport", "Links", Choice({"cbor": "CBOR", "json": "JSON"}),

@@ -30,14 +30,15 @@ class _OwnVehicle:
         self._autopilot, self._station, self._speed = Autopilot(self.outfit, speed), station, speed
         for channel in self.outfit.channels:  # compiles the kernels, before the clock runs
             channel.measure(0)
-        self._epoch_s = self._start_s = math.nan
+        self._epoch_s = self._start_s = self.behind_s = math.nan
 
     def advance(self, until_s: float) -> float:
         """Wait until then, or until the autopilot has work, and say what time it is."""
         if math.isnan(self._start_s):
             self._epoch_s, self._start_s = time.time(), time.perf_counter()
         now_s = min(until_s, self._autopilot.next_s)
-        time.sleep(max(self._start_s + now_s / self._speed - time.perf_counter(), 0))
+        self.behind_s = time.perf_counter() - self._start_s - now_s / self._speed
+        time.sleep(max(-self.behind_s, 0))
         mission = self.outfit.mission
         for packet in self._station.received():
             self._autopilot.hear(packet)
@@ -68,6 +69,7 @@ class Simulator:
             raise SettingError(f"The speed (--speed) must be from 0.1 to {FASTEST}.")
         self.sensors_running = True  # /start_motor and /stop_motor set this, and so may a script
         self.time_s = 0.0  # the vehicle's, since the start
+        self.behind_s = 0.0  # the wall clock, where this computer cannot keep up the speed
         self.problem = ""  # why it has stopped by itself
         self._asked, self._ports, self._speed = scenario or Scenario(), (port, mavlink_port), speed
         self._silence_s = (0.0, 0.0)
@@ -139,6 +141,8 @@ class Simulator:
             while not self._closing.is_set():
                 now_s = vehicle.advance(payload.next_s)
                 self.time_s = max(now_s, 0.0)
+                if isinstance(vehicle, _OwnVehicle):
+                    self.behind_s = vehicle.behind_s
                 is_silent = self._silence_s[0] <= now_s < self._silence_s[1]
                 wanted = (
                     self._rosbridge.subscribed if self.sensors_running and not is_silent else ()

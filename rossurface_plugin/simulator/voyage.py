@@ -54,7 +54,9 @@ class Outfit:
         if self.kind.floats and (
             scenario.baro_offset_m or scenario.baro_drift_m_h or scenario.sitl
         ):
-            chosen["vertical"] = "water"
+            chosen |= {"vertical": "water", "heave": "on"}
+        if first.name == "sector":
+            chosen["beam_edge_deg"] = scenario.sector_beam_deg / 5
         return {
             name: value if isinstance(value, str) else f"{value:.10g}"
             for name, value in chosen.items()

@@ -86,16 +86,17 @@ def _span(
     ahead = behind = 1
     while ahead <= steps and math.isnan(window[row + ahead * up, column + ahead * across]):
         ahead += 1
-    while ahead + behind <= steps + 1 and math.isnan(
-        window[row - behind * up, column - behind * across]
-    ):
-        behind += 1
-    length = ahead + behind
-    if length > steps + 1:
+    if ahead > steps:
         return 0.0, 0.0
+    while behind <= steps and math.isnan(window[row - behind * up, column - behind * across]):
+        behind += 1
+    if behind > steps:
+        return 0.0, 0.0
+    # A line may be longer than the gap: a round hole too small for the square is wider than it.
+    length = ahead + behind
     start = window[row - behind * up, column - behind * across]
     rise = window[row + ahead * up, column + ahead * across] - start
-    allowed = max(_LEAST_JUMP_M, _EASY_SLOPE * length * stride * cell_m)
+    allowed = max(_LEAST_JUMP_M, _EASY_SLOPE * min(length, steps + 1) * stride * cell_m)
     if abs(rise) > allowed:
         before = _slope(window, row - behind * up, column - behind * across, -up, -across)
         after = _slope(window, row + ahead * up, column + ahead * across, up, across)

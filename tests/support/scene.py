@@ -20,3 +20,16 @@ def check_against_the_scene(path, least_cells):
     assert abs(error.mean()) < 0.01
     assert np.sqrt(np.mean(error**2)) < 0.04
     assert np.abs(bands["depth"][rows, columns] + bed + error).max() < 0.001
+
+
+def write_raster(
+    path, heights, crs="EPSG:32632", corner=(629_000, 5_040_000), pixel=5, unit="", **more
+):
+    """`more` are further bands, by their descriptions."""
+    bands = {"elevation": heights} | more
+    grid = {"crs": crs, "transform": rasterio.transform.from_origin(*corner, pixel, pixel)}
+    size = (*np.shape(heights)[::-1], len(bands))
+    with rasterio.open(path, "w", "GTiff", *size, dtype="float32", nodata=-9999, **grid) as raster:
+        raster.write(np.nan_to_num(np.array(list(bands.values()), "float32"), nan=-9999))
+        raster.descriptions, raster.units = list(bands), [unit] * len(bands)
+    return path

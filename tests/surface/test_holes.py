@@ -27,6 +27,13 @@ def test_a_hole_of_the_set_size_is_filled_true_and_a_wider_one_is_left_whole(fil
     np.testing.assert_allclose(drawn(heights, fill), expected, atol=1e-4)
 
 
+@pytest.mark.parametrize("fill", [4, 16])
+def test_a_round_hole_that_the_square_does_not_fit_into_is_filled_whole(fill):
+    rows, columns = np.indices(PLANE.shape)
+    heights = np.where(np.hypot(rows - 64, columns - 64) < 0.68 * fill, np.nan, PLANE)
+    assert drawn(heights, fill) == pytest.approx(PLANE, abs=1e-4)
+
+
 def test_with_filling_off_nothing_is_added():
     heights = np.where(np.random.default_rng(0).random(PLANE.shape) < 0.2, np.nan, PLANE)
     assert np.array_equal(np.isnan(drawn(heights, 0)), np.isnan(heights))

@@ -1,0 +1,89 @@
+"""The geometry and the timing alone: exact sensors, and poses that MAVLink has not rounded."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from pyproj import Transformer
+
+from rossurface_plugin import events
+from rossurface_plugin.engine import Engine
+from rossurface_plugin.kernel import Floats
+from rossurface_plugin.simulator import Scenario
+from rossurface_plugin.simulator.sensors import Payload
+from rossurface_plugin.simulator.vehicle.state import state_at
+from rossurface_plugin.simulator.voyage import Voyage
+from rossurface_plugin.surface import Surface
+
+from .surveys import advised
+
+# Askew and off centre, so that no sign can hide. Short lanes bring turns.
+_EXACT = Scenario(
+    clean=True,
+    sonar_fan_deg=0,
+    sector_beam_deg=0,
+    sector_fan_deg=0,
+    lidar_points=1000,
+    lever_frd=(0.4, -0.3, 0.6),
+    lidar_mount_deg=(172, 6, 25),
+    down_mount_deg=(4, -83, 10),
+    profiler_mount_deg=(5, -8, 12),
+    sector_mount_deg=(-3, -80, 7),
+    waves_m=0.5,
+    spacing_m=8,
+)
+# Far from the scene's zero, and so from where its north is true.
+_COPTER = replace(_EXACT, scene="terrain", area=(900, 700, 930, 712))
+_BOAT = replace(_EXACT, scene="garda", area=(1280, 294, 1300, 302))
+SCENARIOS = [
+    *(replace(_COPTER, sensor=name) for name in ("lidar", "slam", "scan")),
+    *(replace(_BOAT, sensor=name) for name in ("multibeam", "echo-sounder", "imaging")),
+    replace(_BOAT, sensor="sector", sector_range_m=90),
+    replace(_EXACT, scene="cave", sensor="profiler"),
+]
+
+
+class _Watched(Surface):
+    def __init__(self) -> None:
+        super().__init__(cell_m=5)
+        self.points: list[Floats] = []
+
+    def add(self, points: Floats, memory: int = 0) -> NDArray[np.bool_]:
+        self.points.append(points)
+        return super().add(points, memory)
+
+
+def misses_m(scenario: Scenario, from_s: float, until_s: float) -> Floats:
+    """How far each point is placed from where its ray met the scene."""
+    voyage = Voyage(scenario)
+    site, (channel,) = voyage.scene.site, voyage.channels
+    home = site.place(*voyage.home)
+    stream: list[events.Event] = [events.Home(0, home), events.Origin(0, home)]
+    for step in range(round(20 * (from_s - 2)), round(20 * (until_s + 1))):
+        time_s, boot_ms = step / 20, 60_000 + 50 * step
+        state = state_at(time_s, voyage.track, site, scenario)
+        stream.append(events.Attitude(time_s, boot_ms, state.euler_rad, state.rates_rad_s))
+        if step % 2 == 0:
+            stream.append(events.Position(time_s, boot_ms, state.place, state.velocity_ned))
+
+    payload, targets = Payload([channel]), []
+    while (time_s := payload.next_s) < until_s:
+        for reading in payload.step(time_s, [channel.topic] * (time_s > from_s)):
+            stamp = dict(
+                zip(("sec", "nanosec"), divmod(round(reading.stamp_s * 1e9), 10**9), strict=True)
+            )
+            header = {"stamp": stamp, "frame_id": channel.sensor.frame_id}
+            fields = reading.measurement.fields | {"header": header}
+            stream.append(events.SensorMessage(time_s, channel.topic, fields))
+            targets.append(reading.measurement.targets)
+
+    engine = Engine(advised(voyage.settings(), spikes="off", range_m=(0, 200)))
+    engine.surface = watched = _Watched()
+    engine.run(sorted(stream, key=lambda event: event.arrival_s))
+    x, y, height = np.concatenate(watched.points).T
+    east, north = Transformer.from_crs(engine.crs, site.crs, always_xy=True).transform(x, y)
+    placed, true = (
+        np.column_stack([east, north, height - site.zero.altitude_m]),
+        np.concatenate(targets),
+    )
+    return np.linalg.norm(placed - true[np.isfinite(true[:, 0])], axis=1)

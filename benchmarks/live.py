@@ -1,0 +1,39 @@
+"""A survey over the simulator's real sockets."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from rossurface_plugin import events
+from rossurface_plugin.engine import Engine, warm_up
+from rossurface_plugin.simulator import Scenario, Simulator
+from rossurface_plugin.simulator.voyage import Voyage
+from rossurface_plugin.sources import LiveSource
+
+from .surveys import Result, advised, exported
+
+_PATIENCE_S = 20
+_FAST_ATTITUDES = 20  # in a row, and so time enough for the clock to be known
+
+
+def surveyed_live(scenario: Scenario, speed: float, folder: Path) -> Result:
+    """The vehicle sets off once its telemetry is up to speed, as a surveyor would have it."""
+    warm_up()
+    voyage = Voyage(scenario)
+    waiting = replace(scenario, mission="none", pose=(*voyage.home, 0))
+    with Simulator(waiting, port=0, mavlink_port=0, speed=speed) as simulator:
+        simulator.sensors_running, last_ms, fast = False, 0, 0
+        settings = advised(simulator.settings)
+        engine, deadline_s = Engine(settings), time.monotonic() + _PATIENCE_S
+        for event in LiveSource(
+            settings, lambda: simulator.sensors_running and not simulator.is_under_way
+        ):
+            engine.feed(event)
+            assert simulator.sensors_running or time.monotonic() < deadline_s, "no fast telemetry"
+            if isinstance(event, events.Attitude) and not simulator.sensors_running:
+                fast, last_ms = (fast + 1) * (event.boot_ms - last_ms <= 100), event.boot_ms
+                if fast >= _FAST_ATTITUDES * speed:
+                    simulator.run_mission(voyage.mission)
+                    simulator.sensors_running = True
+        engine.finish()
+    return exported(engine, voyage.scene, folder)

@@ -1,0 +1,90 @@
+"""A simulated survey, taken the whole way: recorded, processed, exported and read back."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count, takewhile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pyproj import Transformer
+
+from rossurface_plugin.comparison import Errors, Raster, against_scene
+from rossurface_plugin.comparison.differences import centres_in
+from rossurface_plugin.engine import Engine
+from rossurface_plugin.export import write_geotiff
+from rossurface_plugin.kernel import Floats
+from rossurface_plugin.settings import Settings
+from rossurface_plugin.simulator import Scenario, record
+from rossurface_plugin.simulator.recording import EPOCH_S
+from rossurface_plugin.simulator.scenes import Box, Scene
+from rossurface_plugin.simulator.sensors import Measurement
+from rossurface_plugin.sources import FileSource
+
+
+@dataclass(frozen=True)
+class Result:
+    surface: Raster
+    scene: Scene
+
+    @cached_property
+    def measured(self) -> Errors:
+        return known(against_scene(self.surface, self.scene).measured)
+
+    def cells_at(self, points: Floats) -> tuple[np.ndarray, np.ndarray]:
+        """The row and the column that each point of the scene falls in, or the nearest."""
+        transformer = Transformer.from_crs(self.scene.site.crs, self.surface.crs, always_xy=True)
+        pixels = ~self.surface.transform * transformer.transform(points[:, 0], points[:, 1])
+        limits = np.array(self.surface.heights.shape)[:, None] - 1
+        rows, columns = np.clip(np.floor(pixels[::-1]), 0, limits).astype(int)
+        return rows, columns
+
+    def measured_places(self) -> tuple[Floats, Floats]:
+        return centres_in(self.scene.site.crs, self.surface, self.surface.is_measured)
+
+    def drawn_share(self, area: Box) -> float:
+        """With the holes filled."""
+        east, north = np.meshgrid(np.arange(*area[::2]) + 0.5, np.arange(*area[1::2]) + 0.5)
+        cells = self.cells_at(np.column_stack([east.ravel(), north.ravel()]))
+        return float(np.isfinite(self.surface.heights[cells]).mean())
+
+    def blocks_share(self, area: Box, side_m: float) -> float:
+        """Of square blocks, those that hold a measured cell."""
+        edges = [np.arange(low, high + 1e-9, side_m) for low, high in (area[::2], area[1::2])]
+        return float(np.mean(np.histogram2d(*self.measured_places(), edges)[0] > 0))
+
+
+class Survey:
+    def __init__(self, folder: Path, scenario: Scenario, duration_s: float | None = None) -> None:
+        self._folder = next(path for n in count() if not (path := folder / f"{n}").exists())
+        # A ROS 1 bag is the quickest to write and to read.
+        self.recording = record(replace(scenario, ros1=True), self._folder, duration_s)
+        self.voyage = self.recording.voyage
+
+    def processed(self, until_s: float = np.inf, **changes: object) -> Result:
+        settings = advised(self.voyage.settings(), **changes)
+        source = FileSource([self.recording.bag, self.recording.tlog], settings)
+        engine = Engine(settings)
+        engine.run(takewhile(lambda event: event.arrival_s - EPOCH_S <= until_s, source))
+        return exported(engine, self.voyage.scene, self._folder)
+
+    def truth(self) -> Iterator[Measurement]:
+        channel, until_s = self.voyage.channels[0], self.recording.duration_s
+        indices = takewhile(lambda index: channel.sensor.span_s(index)[1] <= until_s, count())
+        return map(channel.measure, indices)
+
+
+def exported(engine: Engine, scene: Scene, folder: Path) -> Result:
+    (path,) = write_geotiff(engine.survey(), folder / "surface.tif")
+    return Result(Raster(path), scene)
+
+
+def advised(texts: Mapping[str, Any], **changes: Any) -> Settings:
+    """The settings that the simulator prints, but for these changes."""
+    return Settings.for_profile(**{**texts, **changes})
+
+
+def known(errors: Errors | None) -> Errors:
+    assert errors, "no cell was measured"
+    return errors

@@ -1,0 +1,30 @@
+"""A boat's rise and fall in the waves, from its vertical velocity."""
+
+import math
+
+# Slower motion than this is taken for drift. A wave of 4 s comes through a tenth wrong.
+_CORNER_RAD_S, _DAMPING = 0.12, 0.7
+_SETTLING = 1.5  # the corner starts at this over the time so far, to find the mean level soon
+_LONGEST_GAP_S = 2.5
+
+
+class Heave:
+    """The velocity's integral behind a high-pass of the second order, which no bias can move."""
+
+    def __init__(self) -> None:
+        self._last = -math.inf, 0.0  # an uptime and its velocity
+        self._start_s = self._heave_m = self._bias_m_s = 0.0
+
+    def follow(self, uptime_s: float, up_m_s: float) -> tuple[float, float] | None:
+        """The height over the mean water, and its rate. None for a sample that is out of order."""
+        step_s, mean_m_s = uptime_s - self._last[0], (up_m_s + self._last[1]) / 2
+        if step_s <= 0:
+            return None
+        self._last = uptime_s, up_m_s
+        if step_s > _LONGEST_GAP_S:
+            self._start_s, self._heave_m = uptime_s, 0.0
+            return 0.0, up_m_s - self._bias_m_s
+        leak = max(2 * _DAMPING * _CORNER_RAD_S, _SETTLING / (uptime_s - self._start_s + 1))
+        self._heave_m = (self._heave_m + (mean_m_s - self._bias_m_s) * step_s) / (1 + leak * step_s)
+        self._bias_m_s += _CORNER_RAD_S**2 * self._heave_m * step_s
+        return self._heave_m, up_m_s - self._bias_m_s - leak * self._heave_m

@@ -1,0 +1,19 @@
+import numpy as np
+import pytest
+
+from rossurface_plugin.navigation.heave import Heave
+
+
+@pytest.mark.parametrize("bias", [0, 0.05])
+def test_waves_are_followed_and_a_bias_in_the_velocity_is_not(bias):
+    times, heave = np.arange(0, 200, 0.1), Heave()
+    found = [heave.follow(time, 0.3 * 1.6 * np.cos(1.6 * time + 1) + bias)[0] for time in times]
+    errors = np.abs(found - 0.3 * np.sin(1.6 * times + 1))
+    assert errors[times > 80].max() < 0.04
+
+
+def test_a_gap_or_an_old_sample_is_not_integrated():
+    heave = Heave()
+    heave.follow(10.0, 1.0)
+    assert heave.follow(9.9, 1.0) is None
+    assert heave.follow(70.0, 1.0)[0] == 0

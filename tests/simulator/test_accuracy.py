@@ -1,0 +1,16 @@
+"""The rows of docs/accuracy.md, over less ground."""
+
+import pytest
+
+from benchmarks.rows import ALL, sped_up
+
+
+@pytest.mark.parametrize("part", ALL)
+def test_a_quick_survey_meets_its_targets(part, tmp_path):
+    # A computer that is busy with something else cannot keep up ×20, and gets two more tries.
+    for _ in range(3 if part is sped_up else 1):
+        judged = [row for row in part(tmp_path, quick=True) if row.met is not None]
+        if not (missed := [row for row in judged if not row.met]):
+            break
+    assert judged
+    assert missed == []
