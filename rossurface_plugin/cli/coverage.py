@@ -10,6 +10,7 @@ from ..survey.settings import CoverageSettings
 from ..survey.words import counted, size_text
 from .declared import (
     area_argument,
+    areas_from,
     check_not_the_area,
     declared_from,
     declared_options,
@@ -38,17 +39,12 @@ def coverage(
     settings = declared_from(CoverageSettings, flags)
 
     from ..export.gaps import write_gaps
-    from ..survey.area_files import read_areas
-    from ..survey.areas import to_survey
     from ..survey.coverage import Coverage
     from ..survey.gaps import whole_gaps
     from ..survey.surface_files import read_tally
 
-    areas = to_survey(read_areas(area, only))
+    areas = areas_from(area, only)
     check_not_the_area(out, area)
-    for each in areas:
-        if each.repair:
-            say(f"Warning: {each.repair}", err=True)
     found = Coverage(areas, read_tally(surface, areas), settings)
     gaps = whole_gaps(found.gaps.pieces.values())
     if out:

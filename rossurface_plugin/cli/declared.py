@@ -1,14 +1,18 @@
 """Any group of declared settings as flags, and the flags that name areas."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from ..errors import ExportError
 from ..settings.spec import Declared, specs_of
 from .options import Decorator, _metavar
+from .output import say
+
+if TYPE_CHECKING:
+    from ..survey.areas import Area
 
 _Group = TypeVar("_Group", bound=Declared)
 
@@ -34,8 +38,20 @@ def declared_options(group: type[Declared], names: Iterable[str] = ()) -> Decora
     return decorate
 
 
-def declared_from(group: type[_Group], flags: Mapping[str, Any]) -> _Group:
-    return group(**{name: flags[name] for name in specs_of(group) if flags.get(name) is not None})
+def declared_from(group: type[_Group], flags: dict[str, Any]) -> _Group:
+    """Takes the group's flags out of `flags`."""
+    given = {name: flags.pop(name, None) for name in specs_of(group)}
+    return group(**{name: text for name, text in given.items() if text is not None})
+
+
+def areas_from(path: Path, only: tuple[str, ...]) -> "list[Area]":
+    from ..survey.area_files import read_areas
+    from ..survey.areas import to_survey
+
+    areas = to_survey(read_areas(path, only))
+    for repair in dict.fromkeys(area.repair for area in areas if area.repair):
+        say(f"Warning: {repair}", err=True)
+    return areas
 
 
 def check_not_the_area(out: Path | None, area: Path) -> None:

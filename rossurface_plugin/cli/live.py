@@ -12,6 +12,8 @@ import click
 
 from ..errors import ExportError, InputError
 from ..settings import SPECS
+from ..survey.settings import CoverageSettings
+from .declared import areas_from, declared_from, declared_options, only_option
 from .keys import key_presses
 from .options import out_option, setting_options, settings_from, setup_option
 from .output import check_target, say, stop_signals, summarise
@@ -26,12 +28,20 @@ _LOOK_S = 0.25
 @click.command()
 @setup_option
 @setting_options(SPECS)
+@click.option(
+    "--area",
+    type=click.Path(path_type=Path),
+    help="Areas, as `plan` takes them, to show the coverage of.",
+)
+@only_option
+@declared_options(CoverageSettings)
 @out_option
-def live(out: Path, **flags: Any) -> None:
+def live(out: Path, area: Path | None, only: tuple[str, ...], **flags: Any) -> None:
     """Survey until Ctrl-C, then write the surface.
 
     The key s saves the sweep scope beside it as a PNG, and S the last sweep as a table.
     """
+    counting = declared_from(CoverageSettings, flags)
     settings = settings_from(flags)
     with stop_signals() as stop:
         check_target(out, settings)
@@ -40,7 +50,7 @@ def live(out: Path, **flags: Any) -> None:
         from ..sources import LiveSource
 
         engine, look_s = Engine(settings), 0.0
-        log = StatusLog(engine)
+        log = StatusLog(engine, areas_from(area, only) if area else [], counting)
         warm_up(stop.is_set)
         try:
             with key_presses() as typed:
@@ -59,7 +69,10 @@ def live(out: Path, **flags: Any) -> None:
             raise
         if not engine.surface.measured_cells:
             log.show_warnings()  # such as that the sensor could not be halted
-        summarise(engine, _write(engine, out))
+        written = _write(engine, out)
+        for line in log.final_coverage():
+            say(line)
+        summarise(engine, written)
 
 
 def _save_sweep(engine: Engine, key: str, now_s: float, folder: Path) -> None:

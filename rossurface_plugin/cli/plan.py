@@ -9,6 +9,7 @@ import click
 from ..survey.settings import POSITION, CoverageSettings, PlanSettings
 from .declared import (
     area_argument,
+    areas_from,
     check_not_the_area,
     declared_from,
     declared_options,
@@ -60,15 +61,13 @@ def plan(
     coverage_settings = declared_from(CoverageSettings, flags)
 
     from ..export.mission import check_mission_target, write_mission
-    from ..survey.area_files import read_areas
-    from ..survey.areas import to_survey
     from ..survey.coverage import Coverage
     from ..survey.gaps import whole_gaps
     from ..survey.infill import plan_infill
     from ..survey.planner import plan_survey
     from ..survey.surface_files import read_tally
 
-    areas = to_survey(read_areas(area, only))
+    areas = areas_from(area, only)
     for path in out:
         check_mission_target(path)
         check_not_the_area(path, area)

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ..survey.settings import CoverageSettings
 from .output import say
 
 if TYPE_CHECKING:
     from ..engine import Engine, Status
+    from ..survey.areas import Area
+    from ..survey.coverage import Coverage
 
 _REPEAT_S = 5.0
 
@@ -17,11 +21,17 @@ _REPEAT_S = 5.0
 class StatusLog:
     """A line for each change of state and each new warning, and the status lines now and then."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(
+        self, engine: Engine, areas: Sequence[Area] = (), counting: CoverageSettings | None = None
+    ) -> None:
         from ..surface.relief import Relief
+        from ..survey.gaps import gap_cells
 
         self._engine, settings = engine, engine.settings
         self._relief = Relief(settings.cell_m, settings.fill_cells, settings.min_samples)
+        self._areas, self._counting = areas, counting or CoverageSettings()
+        gap_cells(self._counting, settings.cell_m, settings.fill_cells)  # refused now, if at all
+        self._coverage: Coverage | None = None
         self._last: Status | None = None
         self._shown_s = -math.inf
         self._warned: set[str] = set()
@@ -46,10 +56,27 @@ class StatusLog:
         self._warned = set(doubts)
 
     def _show_lines(self, status: Status) -> None:
-        surface = self._engine.surface
-        self._relief.update({key: surface.measured(key) for key in surface.take_changes()})
-        for subject, text in status.lines(self._relief.summary()):
+        areas = self._catch_up(time.monotonic())
+        for subject, text in status.lines(self._relief.summary(), areas):
             say(f"{'':9}{subject:8}{text}", err=True)
+
+    def final_coverage(self) -> list[str]:
+        return self._catch_up(None) if self._areas else []
+
+    def _catch_up(self, now_s: float | None) -> list[str]:
+        """Returns a line for each area, and one for the gaps."""
+        from ..survey.coverage import Coverage
+        from ..survey.tally import Tally
+
+        surface, crs = self._engine.surface, self._engine.crs
+        drawn = self._relief.update({key: surface.measured(key) for key in surface.take_changes()})
+        if self._coverage is None:
+            if not (self._areas and drawn and crs):
+                return []
+            tally = Tally(crs.to_wkt(), surface.cell_m, self._relief.fill_cells)
+            self._coverage = Coverage(self._areas, tally, self._counting)
+        self._coverage.update({key: tile.counts for key, tile in drawn.items()})
+        return [*(each.line for each in self._coverage.report(now_s)), self._coverage.gaps_line]
 
 
 def _line(text: str, is_alarm: bool = False) -> None:

@@ -70,11 +70,16 @@ class Coverage:
         self._areas = [_Count(area, tally, settings.soundings) for area in areas]
         shapes = [each.shape for each in self._areas]
         self._tree = shapely.STRtree(shapes)
-        self.gap_m = (side := gap_cells(settings, tally)) * tally.cell_m
+        self.gap_m = (side := gap_cells(settings, tally.cell_m, tally.fill_cells)) * tally.cell_m
         self.gaps = Gaps(merged(shapes), tally, side)
         self._count(tally.blocks)
         near = product(tally.blocks, (-1, 0, 1), (-1, 0, 1))
         self.gaps.update_blocks({(key[0] + across, key[1] + up) for key, across, up in near})
+
+    @property
+    def gaps_line(self) -> str:
+        found = f"{size_text(max(self.gaps.area_m2, 1))} in gaps" if self.gaps.pieces else "No gaps"
+        return f"{found} of {self.gap_m:.3g} m or wider"
 
     def update(self, counts: Mapping[TileKey, Heights]) -> None:
         """Tiles of the count band: NaN where nothing is drawn, and 0 where a hole is filled."""

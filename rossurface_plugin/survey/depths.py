@@ -85,7 +85,7 @@ class Depths:
             with WarpedVRT(
                 raster, resampling=Resampling.max, dtype="float32", nodata=np.nan, **grid
             ) as warped:
-                heights = in_metres(warped.read(band), raster, band)
+                heights = in_metres(warped.read([band])[0], raster, band)
         return np.asarray(level_m + (settings.altitude_m if settings.flies else 0) - heights, float)
 
     def needed_m(self, points: Floats) -> Floats:

@@ -21,13 +21,13 @@ PieceKey = tuple[int, int, int]  # a square of 2 ** level blocks: level, column,
 _HOLIDAY_CELLS = 3  # as in NOAA's specifications
 
 
-def gap_cells(settings: CoverageSettings, tally: Tally) -> int:
+def gap_cells(settings: CoverageSettings, cell_m: float, fill_cells: int) -> int:
     if settings.gap_m is None:
-        return max(_HOLIDAY_CELLS, tally.fill_cells + 1)
-    cells = math.ceil(settings.gap_m / tally.cell_m - 1e-6)
+        return max(_HOLIDAY_CELLS, fill_cells + 1)
+    cells = math.ceil(settings.gap_m / cell_m - 1e-6)
     if cells > BLOCK:
         raise SettingError(
-            f"Gap size (--gap-size) can be at most {BLOCK} cells, or {BLOCK * tally.cell_m:g} m."
+            f"Gap size (--gap-size) can be at most {BLOCK} cells, or {BLOCK * cell_m:g} m."
         )
     return max(cells, 1)
 

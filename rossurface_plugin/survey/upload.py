@@ -22,7 +22,6 @@ _INCOMPLETE = "The vehicle's mission is now incomplete: do not run it, and uploa
 _REFUSALS = {
     mavlink.MAV_MISSION_NO_SPACE: "it has no room for so many items",
     mavlink.MAV_MISSION_DENIED: "it denied it, as it does during another station's upload",
-    mavlink.MAV_MISSION_OPERATION_CANCELLED: "it gave up waiting",
 }
 
 
@@ -90,7 +89,7 @@ class Upload:
         elif self._check:
             self._outbox += self._check.due(now_s)
             if self._check.outcome:
-                self._judge(self._check.outcome)
+                self._judge(self._check.outcome, now_s)
         elif now_s - self._progress_s > SILENCE_S:
             self.abandon("the vehicle does not answer")
         elif now_s - self._sent_s >= RETRY_S and self._has_sent_all:
@@ -118,22 +117,37 @@ class Upload:
         return self.outcome
 
     def _hear_verdict(self, result: int, now_s: float) -> None:
-        # ArduPilot answers an item that comes after the end of an upload with a plain error.
-        is_over = result in (mavlink.MAV_MISSION_ERROR, mavlink.MAV_MISSION_OPERATION_CANCELLED)
-        if result == mavlink.MAV_MISSION_ACCEPTED or self._check:
-            if self._has_sent_all and not self._check:
-                self._read_back(now_s)
-        elif is_over and self._farthest >= 0 and self._restarts < _RESTARTS:
-            self._restarts += self._wanted is not None
-            self._wanted = None
-            self._send(now_s)
+        has_begun = self._farthest >= 0
+        if result == mavlink.MAV_MISSION_OPERATION_CANCELLED and not self._check:
+            self._start_again("the vehicle gave up waiting", now_s)
+        elif result == mavlink.MAV_MISSION_ACCEPTED and self._has_sent_all and not self._check:
+            self._read_back(now_s)
+        elif result == mavlink.MAV_MISSION_ACCEPTED or self._check:
+            pass  # a late word; the read-back has the last one
+        elif result == mavlink.MAV_MISSION_DENIED and self._farthest == len(self._items) - 1:
+            pass  # of a read-back that we began too soon
         else:
             names = mavlink.enums["MAV_MISSION_RESULT"]
-            name = names[result].name if result in names else result
-            why = _REFUSALS.get(result, f"it answered {name}")
-            where = "the mission" if self._wanted is None else f"item {self._wanted}"
-            state = _UNCHANGED if self._farthest < 0 else _INCOMPLETE
-            self._fail(f"the vehicle refused {where}: {why}", state)
+            why = _REFUSALS.get(
+                result, f"it answered {names[result].name if result in names else result}"
+            )
+            what = "the mission" if self._wanted is None else f"item {self._wanted}"
+            why = f"the vehicle refused {what}: {why}"
+            # This is also ArduPilot's answer to an item that comes after it has given up.
+            if result == mavlink.MAV_MISSION_ERROR and has_begun:
+                self._start_again(why, now_s)
+            else:
+                self._fail(why, _INCOMPLETE if has_begun else _UNCHANGED)
+
+    def _start_again(self, why: str, now_s: float) -> None:
+        if self._wanted is None and self._restarts:
+            return  # it has just been
+        if self._restarts == _RESTARTS:
+            self._fail(why)
+            return
+        self._restarts, self._wanted, self._check = self._restarts + 1, None, None
+        self._farthest, self._progress_s = 0, now_s
+        self._send(now_s)
 
     def _send(self, now_s: float) -> None:
         self._sent_s = now_s
@@ -148,15 +162,15 @@ class Upload:
             self._check = Download()
             self._check.start(self._autopilot, now_s)
 
-    def _judge(self, read: Outcome) -> None:
+    def _judge(self, read: Outcome, now_s: float) -> None:
         sent, held = self._mission.items, read.mission.items
         wrong = [n for n, pair in enumerate(zip(sent, held, strict=False), 1) if _differ(*pair)]
         if not read.succeeded:
             self.abandon("it was sent, but could not be read back")
         elif len(held) != len(sent):
-            self._fail(f"the vehicle holds {len(held):,} items of {len(sent):,}")
+            self._start_again(f"the vehicle holds {len(held):,} items of {len(sent):,}", now_s)
         elif wrong:
-            self._fail(f"item {wrong[0]} reads back differently")
+            self._start_again(f"item {wrong[0]} reads back differently", now_s)
         else:
             waypoints = counted(len(read.mission.waypoints), "waypoint")
             self.outcome = replace(

@@ -35,7 +35,7 @@ class Waters:
         self, areas: Sequence[Area], settings: PlanSettings, places: Sequence[tuple[float, float]]
     ) -> None:
         self.plane = Plane(areas)
-        self.notes = [area.repair for area in areas if area.repair]
+        self.notes: list[str] = []
         self.overshoot_m = settings.overshoot
         self._settings = settings
         # The hair's breadth closes the slivers between neighbours, which would count as land.
