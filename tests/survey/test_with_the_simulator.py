@@ -4,16 +4,17 @@ import re
 import signal
 import subprocess
 import threading
-from contextlib import contextmanager
+import time
 
 import pytest
 import shapely
 from click.testing import CliRunner
+from shapely.ops import substring
 
 from rossurface_plugin.cli import main
 from rossurface_plugin.engine import Engine, warm_up
 from rossurface_plugin.errors import LinkError
-from rossurface_plugin.events import Position
+from rossurface_plugin.events import Position, SensorMessage
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator import Scenario, Simulator
 from rossurface_plugin.sources import LiveSource
@@ -32,77 +33,90 @@ from support.lakes import Spot
 from support.links import PATIENCE_S, wait_until
 
 BAY = Spot(45.499, 10.653)  # the simulator's
-COVE = shapely.box(-40, -40, 50, 30) - shapely.box(-5, 5, 15, 40) - shapely.box(25, -22, 33, -14)
-WAITING = Scenario(mission="none", pose="-30,-30,0,0", waves_m=0.1)
+COVE = shapely.box(-40, -40, 40, 20) - shapely.box(-5, 2, 10, 40) - shapely.box(15, -24, 22, -17)
+START = (-30, -30)
+WAITING = Scenario(mission="none", pose=f"{START[0]},{START[1]},0,0", waves_m=0.1)
 
 
-@contextmanager
-def surveying(settings):
-    """The engine runs on a thread, as in QGIS. The lock makes it pause."""
-    warm_up(bool)
-    stop, lock, track = threading.Event(), threading.Lock(), []
-    engine, source = Engine(settings), LiveSource(settings, stop.is_set)
+class Station:
+    """What the dock does: the engine runs on a thread, and coverage follows its changed tiles."""
 
-    def feed():
-        for event in source:
-            with lock:
-                engine.feed(event)
+    def __init__(self, settings, areas):
+        warm_up(bool)
+        self._stop, self._lock, self._areas = threading.Event(), threading.Lock(), areas
+        self._engine, self._source = Engine(settings), LiveSource(settings, self._stop.is_set)
+        self._relief, self._stamp_s = Relief(settings.cell_m, settings.fill_cells), 0
+        self._thread = threading.Thread(target=self._feed)
+        self.line, self.track = self._source.missions, []
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._stop.set()
+        self._thread.join()
+
+    def _feed(self):
+        for event in self._source:
+            with self._lock:
+                self._engine.feed(event)
             if isinstance(event, Position):
-                track.append((event.place.longitude, event.place.latitude))
+                self.track.append((event.place.longitude, event.place.latitude))
+            elif isinstance(event, SensorMessage):
+                stamp = event.fields["header"]["stamp"]
+                self._stamp_s = stamp["sec"] + stamp["nanosec"] / 1e9
 
-    thread = threading.Thread(target=feed)
-    thread.start()
-    try:
-        yield engine, source.missions, lock, track
-    finally:
-        stop.set()
-        thread.join()
+    def position(self):
+        place = self.line.find_vehicle().position
+        return place.latitude, place.longitude
+
+    def begin(self):
+        wait_until(lambda: self._engine.status().state is State.ACCUMULATING and self.track[200:])
+        tally = Tally(self._engine.crs.to_wkt(), self._relief.cell_m, self._relief.fill_cells)
+        self.coverage = Coverage(self._areas, tally, CoverageSettings())
+
+    def catch_up(self):
+        """With all that the sonar has sent by now, however far behind a busy computer is."""
+        now_s, surface = time.time(), self._engine.surface
+        wait_until(lambda: self._stamp_s > now_s)
+        with self._lock:
+            tiles = {key: surface.measured(key) for key in surface.take_changes()}
+        self.coverage.update({key: tile.counts for key, tile in self._relief.update(tiles).items()})
+        return self.coverage.report()[0]
 
 
 def test_plan_upload_survey_find_the_gap_and_fill_it():
     areas = [BAY.area(COVE)]
-    lanes = PlanSettings(distance_m=8, speed_m_s=4, margin_m=3, go_home=False)
-    with Simulator(WAITING, 0, 0, speed=20) as boat:
-        settings = Settings.for_profile(**boat.settings | {"cell_m": 1})
-        with surveying(settings) as (engine, line, lock, track):
-            relief = Relief(settings.cell_m, settings.fill_cells)
-            wait_until(lambda: engine.surface.tiles)
-            coverage = Coverage(areas, Tally(engine.crs.to_wkt(), 1, 4), CoverageSettings())
+    lanes = PlanSettings(spacing_m=20, direction_deg=90, speed_m_s=4, margin_m=3, go_home=False)
+    with (
+        Simulator(WAITING, 0, 0, speed=20) as boat,
+        Station(Settings.for_profile(**boat.settings | {"cell_m": 1}), areas) as station,
+    ):
+        station.begin()
+        survey, silenced = plan_survey(areas, lanes, station.position()), []
 
-            def position():
-                place = line.find_vehicle().position
-                return place.latitude, place.longitude
+        def silence_once_under_way(_):
+            if boat.is_under_way and not silenced:
+                silenced.append(boat.silence(for_s=20, after_s=12))
 
-            def catch_up():
-                with lock:
-                    tiles = {k: engine.surface.measured(k) for k in engine.surface.take_changes()}
-                coverage.update({k: tile.counts for k, tile in relief.update(tiles).items()})
+        station.line.carry(Upload(survey.mission), progress=silence_once_under_way)
+        wait_until(lambda: not boat.is_under_way)
+        before = station.catch_up()
+        assert 0.5 < before.measured < 0.95
 
-            def sail(plan):
-                wait_until(lambda: catch_up() or not boat.is_under_way)
-                end = shapely.Point(BAY.track(plan.mission).coords[-1])
-                wait_until(lambda: end.distance(shapely.Point(*BAY.in_metres(track[-1:]))) < 1)
-                catch_up()
-                return coverage.report()[0]
+        gaps, crs = whole_gaps(station.coverage.gaps.pieces.values()), station.coverage.tally.crs
+        silent = substring(BAY.track(survey.mission, START), 4 * 10, 4 * 34)
+        assert silent.buffer(20).contains(reprojected(gaps[0], crs, BAY.crs))
 
-            survey = plan_survey(areas, lanes, position())
-            line.carry(Upload(survey.mission))
-            wait_until(lambda: coverage.report()[0].measured > 0.3 or catch_up())
-            boat.sensors_running, until_s, silent = False, boat.time_s + 15, []
-            wait_until(lambda: silent.append(position()[::-1]) or boat.time_s > until_s)
-            boat.sensors_running = True
-            assert (before := sail(survey)).measured < 0.97
-
-            gaps = whole_gaps(coverage.gaps.pieces.values())
-            largest = reprojected(gaps[0], coverage.tally.crs, BAY.crs)
-            assert shapely.LineString(BAY.in_metres(silent)).buffer(30).contains(largest)
-
-            infill = plan_infill(areas, gaps, coverage.tally.crs, lanes, position())
-            line.carry(Upload(infill.mission))
-            assert (after := sail(infill)).measured >= 0.995
-    print(before, after, gaps[0].area, survey.headline, infill.headline)
-    assert infill.length_m < survey.length_m / 2
-    assert COVE.contains(shapely.LineString(BAY.in_metres(track)))
+        infill = plan_infill(areas, gaps, crs, lanes, station.position())
+        station.line.carry(Upload(infill.mission))
+        wait_until(lambda: not boat.is_under_way)
+        after = station.catch_up()
+    print(before.line, survey.headline, after.line, infill.headline, sep="\n")
+    assert after.measured >= 0.995
+    assert infill.length_m < 0.7 * survey.length_m
+    assert COVE.contains(shapely.LineString(BAY.in_metres(station.track)))
 
 
 def test_the_commands_upload_after_asking_and_download(tmp_path, monkeypatch):
