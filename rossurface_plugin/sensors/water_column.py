@@ -136,13 +136,16 @@ def _judge_runs(
         if end < len(beams) and _joins(ranges[beams[end - 1]], ranges[beams[end]], tolerance):
             continue
         start, last, begin, first = beams[first], beams[end - 1], first, end
-        if end - begin < 2 or end - begin == len(beams):
+        # The ping that would agree with a message's last is yet to come: assume that it will.
+        is_cut_off = begin == len(beams) - 1 and ranges[start] > _AERATED_M
+        if (end - begin < 2 and not is_cut_off) or end - begin == len(beams):
             continue
         before = ranges[beams[begin - 1]] - ranges[start] if begin else np.inf
         after = ranges[beams[end]] - ranges[last] if end < len(beams) else np.inf
         if min(before, after) <= 0:
             continue
-        across = _angle(xyz, ranges, start, last) * (last - start + 1) / (last - start)
+        other = beams[begin - 1] if is_cut_off else start
+        across = _angle(xyz, ranges, other, last) / (last - other) * max(last - start + 1, 2)
         width_m = across * (ranges[start] + ranges[last]) / 2 + abs(ranges[start] - ranges[last])
         if width_m >= min(_LEAST_ASPECT * min(before, after), _SOLID_M):
             verdicts[beams[begin:end]] = Verdict.KEPT.value

@@ -44,13 +44,19 @@ def test_a_run_of_bubbles_goes_and_the_bed_seen_through_it_stays(seed, sonar):
 def test_an_object_that_few_pings_hit_stays(beams):
     ranges = bed(SWEEP)
     ranges[beams] -= 2.4 / np.cos(SWEEP[beams])
-    # The first ping on it may end a message, with nothing yet to agree with.
-    assert dropped(ranges, SWEEP, 15) == [beam for beam in beams[:1] if beam % 15 == 14]
+    assert dropped(ranges, SWEEP, 15) == []
+    assert not set(beams) & set(dropped(ranges, SWEEP, 1))
 
 
 @pytest.mark.parametrize(
     ("angles", "batch", "beams"),
-    [(SWEEP, 15, [33]), (SWEEP, 15, [63]), (SWEEP, 1, [40]), (FAN, None, list(range(120, 128)))],
+    [
+        (SWEEP, 15, [33]),
+        (SWEEP, 15, [29]),
+        (SWEEP, 15, [63]),
+        (SWEEP, 1, [40]),
+        (FAN, None, list(range(120, 128))),
+    ],
 )
 def test_a_fish_goes(angles, batch, beams):
     ranges = bed(angles)
