@@ -24,18 +24,19 @@ FORMATS = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 _DEEP_TO_SHALLOW = ("#1b2a6b", "#1f5fae", "#2a9fc7", "#5cc9b4", "#bfe39a", "#f6e7a1")
 _LOW_TO_HIGH = ("#2f7d5b", "#79b36b", "#d8d98a", "#d9a866", "#a8744f", "#f1e9e0")
 _INK = "#14212e"
-_HALO = [patheffects.withStroke(linewidth=2.5, foreground="white")]
+_HALO = [patheffects.withStroke(linewidth=1.5, foreground="white", alpha=0.8)]
 _SUN = np.array([-0.5, 0.5, math.sqrt(0.5)])  # in the north-west, 45° up
+_LABELLED_SHARE = 0.06  # of the map, which a contour must span to get a label
 _MAP_INCHES, _DOTS_AN_INCH = 9.0, 150
 
 
-def check_picture_name(path: Path) -> None:
+def _check_picture_name(path: Path) -> None:
     if path.suffix.lower() not in FORMATS:
         raise ExportError(f"Give the map a name that ends in .png, .jpg, .pdf or .svg, not {path}.")
 
 
 def draw_map(sheet: Sheet, path: Path) -> None:
-    check_picture_name(path)
+    _check_picture_name(path)
     shown = sheet.heights if sheet.differences is None else sheet.differences
     if np.isnan(shown).all():
         raise InputError("There is nothing to draw in that area: change --area.")
@@ -50,7 +51,10 @@ def draw_map(sheet: Sheet, path: Path) -> None:
     picture = colours.to_rgba(values if sheet.differences is None else 100 * shown)
     picture[..., :3] *= _shade(sheet, 1 if sheet.differences is None else 0.35)[..., None]
     axes.imshow(picture.clip(0, 1), origin="lower", extent=(west, east, south, north))
-    bar = figure.colorbar(colours, ax=axes, label=label, aspect=32, pad=0.02, shrink=0.85)
+    # The scale leaves out the extremes, and its pointed ends say so.
+    bar = figure.colorbar(
+        colours, ax=axes, label=label, aspect=32, pad=0.02, shrink=0.85, extend="both"
+    )
     if sheet.differences is None:
         _draw_contours(axes, sheet, values)
         if level_m is not None:
@@ -111,7 +115,12 @@ def _draw_contours(axes: Axes, sheet: Sheet, values: Floats) -> None:
             linestyles="solid",
             alpha=0.6,
         )
-        axes.clabel(lines, fmt="%g", fontsize=7)
+        # A label on a small ring would hide the object that it surrounds.
+        least_m = _LABELLED_SHARE * max(east - west, north - south)
+        pieces = (piece for level in lines.allsegs for piece in level if len(piece))
+        places = [each[len(each) // 2] for each in pieces if np.ptp(each, axis=0).max() > least_m]
+        for label in axes.clabel(lines, fmt="%g", fontsize=7, manual=places) if places else ():
+            label.set(alpha=1, zorder=2, path_effects=_HALO)  # ink is lost on deep water
 
 
 def _number_objects(axes: Axes, sheet: Sheet) -> None:
@@ -157,9 +166,8 @@ def _draw_scale_and_north(axes: Axes, width_m: float) -> None:
         "xycoords": "axes fraction",
         "textcoords": "offset points",
         "ha": "center",
+        "bbox": {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "none", "alpha": 0.8},
     }
-    axes.annotate(f"{length_m:g} m", (sum(ends) / 2, 0.035), (0, 6), path_effects=_HALO, **above)
+    axes.annotate(f"{length_m:g} m", (sum(ends) / 2, 0.035), (0, 7), **above)
     arrow = {"facecolor": _INK, "edgecolor": "white", "width": 3, "headwidth": 11}
-    axes.annotate(
-        "N", (0.96, 0.98), (0, -42), weight="bold", arrowprops=arrow, path_effects=_HALO, **above
-    )
+    axes.annotate("N", (0.96, 0.98), (0, -42), weight="bold", arrowprops=arrow, **above)

@@ -32,9 +32,14 @@ def object_heights(surface: Raster, scene: Scene) -> list[ObjectHeight]:
         solids = Solids(feature.solids)
         near = np.flatnonzero(solids.may_cover(east, north, cell_m))
         tops = [solids.tops(east[near] + x * cell_m, north[near] + y * cell_m) for x, y in _PROBES]
-        cells = near[~np.isnan(tops).all(axis=0)]
+        top = np.fmax.reduce(tops)
+        cells, top = near[~np.isnan(top)], top[~np.isnan(top)]
         if len(cells):
-            bare = scene.feet(feature, east[cells], north[cells]) + scene.site.zero.altitude_m
+            feet = scene.feet(feature, east[cells], north[cells])
+            bare = feet + scene.site.zero.altitude_m
             mean_m, highest_m = (float(np.max(band[cells] - bare)) for band in bands)
-            found.append(ObjectHeight(number, feature.name, feature.proud_m, mean_m, highest_m))
+            # A pipeline stands higher than its stated size where it spans a hollow.
+            spans_m = float(np.max(top - feet)) if feature.is_draped else 0.0
+            true_m = max(feature.proud_m, spans_m)
+            found.append(ObjectHeight(number, feature.name, true_m, mean_m, highest_m))
     return found

@@ -51,6 +51,18 @@ def test_measured_and_filled_cells_are_told_apart_and_objects_are_sized():
     assert lines[-1] == ["3", "Container", "2.40", "2.43", "2.50"]
 
 
+def test_a_pipeline_is_as_high_as_it_stands_over_the_hollow_that_it_spans():
+    scene = open_scene("garda-complex")
+    to_utm = Transformer.from_crs(scene.site.crs, "EPSG:32632", always_xy=True)
+    west, north = np.round(to_utm.transform(505, 455))  # among the sand waves
+    x, y = west + (COLUMNS + 0.5) / 2, north - (ROWS + 0.5) / 2
+    true = 65 + scene.heights(*to_utm.transform(x.ravel(), y.ravel(), direction="INVERSE"))
+    write_raster("a.tif", true.reshape(x.shape), corner=(west, north), pixel=0.5)
+    (pipe,) = json.loads(compare("a.tif --scene garda-complex --json").stdout)["objects"]
+    assert pipe["true_m"] > 0.9
+    assert pipe["true_m"] == pytest.approx(pipe["mean_m"], abs=0.05)
+
+
 def test_an_earlier_surface_on_the_same_grid_is_met_cell_for_cell():
     rough = np.random.default_rng(0).normal(size=SLOPE.shape)
     holed = np.where((ROWS + COLUMNS) % 2, rough, np.nan)
