@@ -106,7 +106,8 @@ class Simulator:
 
     def silence(self, for_s: float, after_s: float = 0) -> None:
         """Publish nothing for a stretch, in the vehicle's seconds from now."""
-        self._silence_s = self.time_s + after_s, self.time_s + after_s + for_s
+        start_s = self.time_s + after_s - 1e-6  # or rounding would decide for a ping at either end
+        self._silence_s = start_s, start_s + for_s
 
     def __enter__(self) -> Self:
         with ExitStack() as opened:
