@@ -43,6 +43,12 @@ SCENARIOS = [
 ]
 
 
+def at_rest(scenario: Scenario) -> Scenario:
+    """At a place on its lanes, and still rocked by the waves or the wind."""
+    east, north, up, *_ = Voyage(scenario).track.poses(np.array([12.0]))[0].tolist()
+    return replace(scenario, pose=(east, north, up, 40))
+
+
 class _Watched(Surface):
     def __init__(self) -> None:
         super().__init__(cell_m=5)

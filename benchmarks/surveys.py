@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import rasterio
 from pyproj import Transformer
 
 from rossurface_plugin.comparison import Errors, Raster, against_scene
-from rossurface_plugin.comparison.differences import centres_in
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.export import write_geotiff
 from rossurface_plugin.kernel import Floats
@@ -32,6 +32,10 @@ class Result:
     def measured(self) -> Errors:
         return known(against_scene(self.surface, self.scene).measured)
 
+    def soundings(self) -> int:
+        with rasterio.open(self.surface.path) as raster:
+            return int(raster.read(raster.descriptions.index("count") + 1, masked=True).sum())
+
     def cells_at(self, points: Floats) -> tuple[np.ndarray, np.ndarray]:
         """The row and the column that each point of the scene falls in, or the nearest."""
         transformer = Transformer.from_crs(self.scene.site.crs, self.surface.crs, always_xy=True)
@@ -40,24 +44,16 @@ class Result:
         rows, columns = np.clip(np.floor(pixels[::-1]), 0, limits).astype(int)
         return rows, columns
 
-    def measured_places(self) -> tuple[Floats, Floats]:
-        return centres_in(self.scene.site.crs, self.surface, self.surface.is_measured)
-
     def drawn_share(self, area: Box) -> float:
         """With the holes filled."""
         east, north = np.meshgrid(np.arange(*area[::2]) + 0.5, np.arange(*area[1::2]) + 0.5)
         cells = self.cells_at(np.column_stack([east.ravel(), north.ravel()]))
         return float(np.isfinite(self.surface.heights[cells]).mean())
 
-    def blocks_share(self, area: Box, side_m: float) -> float:
-        """Of square blocks, those that hold a measured cell."""
-        edges = [np.arange(low, high + 1e-9, side_m) for low, high in (area[::2], area[1::2])]
-        return float(np.mean(np.histogram2d(*self.measured_places(), edges)[0] > 0))
-
 
 class Survey:
     def __init__(self, folder: Path, scenario: Scenario, duration_s: float | None = None) -> None:
-        self._folder = next(path for n in count() if not (path := folder / f"{n}").exists())
+        self._folder = _unused(folder, "")
         # A ROS 1 bag is the quickest to write and to read.
         self.recording = record(replace(scenario, ros1=True), self._folder, duration_s)
         self.voyage = self.recording.voyage
@@ -76,8 +72,12 @@ class Survey:
 
 
 def exported(engine: Engine, scene: Scene, folder: Path) -> Result:
-    (path,) = write_geotiff(engine.survey(), folder / "surface.tif")
+    (path,) = write_geotiff(engine.survey(), _unused(folder, ".tif"))
     return Result(Raster(path), scene)
+
+
+def _unused(folder: Path, suffix: str) -> Path:
+    return next(path for n in count() if not (path := folder / f"{n}{suffix}").exists())
 
 
 def advised(texts: Mapping[str, Any], **changes: Any) -> Settings:
