@@ -54,6 +54,26 @@ class Position(Event):
     boot_ms: int
     place: Place
     velocity_ned: Triple
+    over_home_m: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Velocity(Event):
+    """What is left of a position while the vehicle has no place on the globe."""
+
+    boot_ms: int
+    velocity_ned: Triple
+    over_home_m: float  # for a sub, over the surface
+
+
+@dataclass(frozen=True, slots=True)
+class LocalPosition(Event):
+    boot_ms: int
+    ned: Triple  # from the local zero
+    velocity_ned: Triple
+
+
+Motion = Attitude | Position | Velocity | LocalPosition
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from ..survey.settings import CoverageSettings
 from .declared import areas_from, declared_from, declared_options, only_option
 from .keys import key_presses
 from .options import out_option, setting_options, settings_from, setup_option
-from .output import check_target, say, stop_signals, summarise
+from .output import check_targets, say, stop_signals, summarise
 from .status_log import StatusLog
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ _LOOK_S = 0.25
 @only_option
 @declared_options(CoverageSettings)
 @out_option
-def live(out: Path, area: Path | None, only: tuple[str, ...], **flags: Any) -> None:
+def live(out: tuple[Path, ...], area: Path | None, only: tuple[str, ...], **flags: Any) -> None:
     """Survey until Ctrl-C, then write the surface.
 
     The key s saves the sweep scope beside it as a PNG, and S the last sweep as a table.
@@ -44,14 +44,14 @@ def live(out: Path, area: Path | None, only: tuple[str, ...], **flags: Any) -> N
     counting = declared_from(CoverageSettings, flags)
     settings = settings_from(flags)
     with stop_signals() as stop:
-        check_target(out, settings)
+        check_targets(out, settings)
 
         from ..engine import Engine, warm_up
         from ..sources import LiveSource
 
         engine, look_s = Engine(settings), 0.0
         log = StatusLog(engine, areas_from(area, only) if area else [], counting)
-        warm_up(stop.is_set)
+        warm_up(stop.is_set, settings.surfaces)
         try:
             with key_presses() as typed:
                 for event in LiveSource(settings, stop.is_set):
@@ -61,13 +61,13 @@ def live(out: Path, area: Path | None, only: tuple[str, ...], **flags: Any) -> N
                         with suppress(OSError):  # a closed terminal must not end the survey
                             log.show()
                             for key in {"s", "S"} & set(typed()):
-                                _save_sweep(engine, key, event.arrival_s, out.parent)
+                                _save_sweep(engine, key, event.arrival_s, out[0].parent)
             engine.finish()
         except BaseException:
-            if engine.surface.measured_cells:
+            if engine.has_surface:
                 _write(engine, out)
             raise
-        if not engine.surface.measured_cells:
+        if not engine.has_surface:
             log.show_warnings()  # such as that the sensor could not be halted
         written = _write(engine, out)
         for line in log.final_coverage():
@@ -94,13 +94,14 @@ def _save_sweep(engine: Engine, key: str, now_s: float, folder: Path) -> None:
         say(str(error), err=True)
 
 
-def _write(engine: Engine, out: Path) -> list[Path]:
-    from ..export import write_geotiff
+def _write(engine: Engine, outs: tuple[Path, ...]) -> list[Path]:
+    from ..export import write_survey
 
     survey = engine.survey()
     try:
-        return write_geotiff(survey, out)
+        return [path for out in outs for path in write_survey(survey, out)]
     except (ExportError, InputError) as error:  # the surface exists nowhere else
-        spare = Path(tempfile.mkdtemp(prefix="rossurface-")) / out.name
-        write_geotiff(survey.without_reference(), spare)
+        name = outs[0].with_suffix(".ply").name if survey.shells else outs[0].name
+        spare = Path(tempfile.mkdtemp(prefix="rossurface-")) / name
+        write_survey(survey.without_reference(), spare)
         raise ExportError(f"{str(error).rstrip('.')}; it was saved as {spare} instead.") from None

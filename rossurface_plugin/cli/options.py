@@ -13,7 +13,11 @@ from ..settings.setups import read_setup
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 out_option = click.option(
-    "--out", required=True, type=click.Path(path_type=Path), help="The GeoTIFF to write."
+    "--out",
+    required=True,
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="The GeoTIFF to write; for a cave also a .ply or .obj. Repeat it for several.",
 )
 setup_option = click.option(
     "--settings",

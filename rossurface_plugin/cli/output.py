@@ -5,14 +5,13 @@ from __future__ import annotations
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from ..errors import ExportError
 from ..settings import Settings
 
 if TYPE_CHECKING:
@@ -27,25 +26,28 @@ def say(text: str, err: bool = False, alarm: bool = False) -> None:
     click.echo(line, err=err)
 
 
-def check_target(out: Path, settings: Settings) -> None:
+def check_targets(outs: Sequence[Path], settings: Settings) -> None:
     """Fail now, and not after a day's survey."""
-    from ..export import check_writable
+    from ..export import check_format, check_writable
     from ..sources.reference import check_reference
 
-    if out.suffix.lower() not in (".tif", ".tiff"):
-        raise ExportError(
-            f"The surface is a GeoTIFF: give --out a name that ends in .tif, not {out}."
-        )
-    check_writable(out)
+    for out in outs:
+        check_format(out, settings.is_volume)
+        check_writable(out)
     check_reference(settings.reference)
 
 
 def summarise(engine: Engine, written: list[Path]) -> None:
+    from ..engine import State
+
     status = engine.status()
     for line in (status.sensor, *status.totals()):
         say(line)
     for warning in status.warnings:
         say(f"Warning: {warning}", err=True)
+    if status.state is State.FRAME_CHANGED:
+        cause = status.advice.partition(":")[0]
+        say(f"Warning: {cause}. The points after that were left out.", err=True)
     say(f"Wrote {', '.join(map(str, written))}: {status.headline}")
 
 

@@ -70,6 +70,8 @@ class StatusLog:
 
         surface, crs = self._engine.surface, self._engine.crs
         drawn = self._relief.update({key: surface.measured(key) for key in surface.take_changes()})
+        if self._areas and not self._engine.status().can_cover:
+            return ["Coverage is off: it needs a floor that is georeferenced."]
         if self._coverage is None:
             if not (self._areas and drawn and crs):
                 return []

@@ -9,6 +9,7 @@ from ..events import Link
 from ..kernel import Floats, Integers
 from ..navigation import Grid, PointTimer, Vehicle
 from ..navigation.grid import distance_m
+from ..navigation.local_track import LocalTrack
 from ..sensors import Scan, Verdict
 from ..settings import SPECS, Settings
 from .delays import DelayWatch
@@ -70,7 +71,9 @@ class Doubts:
 
     def all(self, points: Integers, settings: Settings) -> dict[str, str]:
         """`points` is the count of each verdict."""
-        found = (*self._of_timing(points), *self._of_place(), *self._of_points(points, settings))
+        track = self._vehicle.track
+        of_place = self._of_local_place(track, settings) if track else self._of_place()
+        found = (*self._of_timing(points), *of_place, *self._of_points(points, settings))
         return {kind: text for kind, text in (*self._notices.items(), *found) if text}
 
     def _of_timing(self, points: Integers) -> Iterator[Doubt]:
@@ -83,7 +86,7 @@ class Doubts:
             )
         for message, interval_s, slow_s in (
             ("ATTITUDE", vehicle.attitude_interval_s, _SLOW_ATTITUDE_S),
-            ("GLOBAL_POSITION_INT", vehicle.position_interval_s, _SLOW_POSITION_S),
+            (vehicle.position_message, vehicle.position_interval_s, _SLOW_POSITION_S),
         ):
             if interval_s > slow_s and points[Verdict.KEPT]:
                 yield (
@@ -99,6 +102,22 @@ class Doubts:
                     f"The delay of the {link.value} link has grown by {growth_s:.1f} s, as when it "
                     f"carries too much: {_RELIEF[link]}.",
                 )
+
+    def _of_local_place(self, track: LocalTrack, settings: Settings) -> Iterator[Doubt]:
+        if not self._grid.is_georeferenced:
+            yield "unpinned", "Not georeferenced: pin the local zero to put the surface on the map."
+        if self._vehicle.ekf_has_position is False and self._vehicle.fix:
+            yield (
+                "unaided",
+                "The autopilot has no aid to its position, such as a DVL, so the track may be far "
+                "off: trust only the depths.",
+            )
+        if track.is_reckoning:
+            yield "reckoning", "With no local position, the track is dead reckoned, and drifts."
+        elif track.reckoned_s >= _WORTH_TELLING_S:
+            yield "reckoned", f"The track was dead reckoned for {track.reckoned_s:,.0f} s in all."
+        if settings.crs:
+            yield "unused crs", "The CRS is not used without GPS: the grid is the vehicle's own."
 
     def _of_place(self) -> Iterator[Doubt]:
         vehicle, fixes, scale = self._vehicle, self.fixes, self._grid.scale

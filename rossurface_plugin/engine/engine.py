@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,13 +11,24 @@ from pyproj import CRS
 from ..errors import InputError, MessageError, SettingError
 from ..events import Event, SensorMessage, Skip
 from ..kernel import Floats
-from ..navigation import Datum, Frame, Grid, Placer, PointTimer, TimedScan, Vehicle, frame_of
+from ..navigation import (
+    Datum,
+    Frame,
+    Grid,
+    LocalGrid,
+    Placer,
+    PointTimer,
+    TimedScan,
+    Vehicle,
+    frame_of,
+)
 from ..sensors import Scan, Verdict, decode
 from ..sensors.filters import mark_invalid_and_out_of_range, sample
 from ..sensors.spikes import mark_spikes
 from ..sensors.water_column import WaterColumn
 from ..settings import SPECS, Settings
 from ..surface import Surface
+from ..surface.cave import TILES_A_CHUNK, ChunkKey, Shell, Volume
 from .monitor import Monitor
 from .status import Status, VehiclePose
 from .sweeps import Sweeps
@@ -34,6 +45,11 @@ class Survey:
     vertical_reference: str
     water_level_m: float | None
     settings: Settings
+    shells: Mapping[ChunkKey, Shell] | None = None  # of a volume, whose `surface` is empty
+
+    @property
+    def is_georeferenced(self) -> bool:
+        return not self.crs.is_engineering
 
     def without_reference(self) -> "Survey":
         """For an export that must not fail over another file."""
@@ -46,11 +62,14 @@ class Engine:
         self._start_surface(settings)
 
     def _start_surface(self, settings: Settings) -> None:
-        grid, datum = Grid(settings.crs), Datum(settings)
-        vehicle = Vehicle(grid)
+        grid = LocalGrid(settings.pin) if settings.is_relative else Grid(settings.crs)
+        datum, vehicle = Datum(settings), Vehicle(grid)
         self._placer = Placer(settings, vehicle, grid, datum)  # first, as it may refuse them
         self.settings, self._grid, self._datum, self._vehicle = settings, grid, datum, vehicle
-        self.surface = Surface(settings.cell_m, settings.max_tiles)
+        self._made_with = settings  # they stay behind when the navigation changes
+        self.surface = Surface(settings.cell_m)
+        self.volume = Volume(settings.cell_m) if settings.is_volume else None
+        self._set_limits(settings)
         self._random = np.random.default_rng(0)  # seeded, so that a rerun gives the same surface
         self._waiting: deque[TimedScan] = deque()
         self._timer, self._water_column = PointTimer(), WaterColumn()
@@ -60,17 +79,29 @@ class Engine:
     def crs(self) -> CRS | None:
         return self._grid.crs
 
+    @property
+    def has_surface(self) -> bool:
+        return bool(self.volume.triangles if self.volume else self.surface.measured_cells)
+
     def apply(self, settings: Settings) -> None:
         """Use other settings from the next message on."""
-        changed, has_surface = settings.differences(self.settings), self.surface.measured_cells
+        changed, has_surface = settings.differences(self.settings), self.has_surface
         if held := [SPECS[name].label for name in sorted(changed) if SPECS[name].shapes_surface]:
             if has_surface:
                 raise SettingError(f"{held[0]} cannot change under a surface: clear it first.")
             self.clear(settings)
             return
-        self._placer = Placer(settings, self._vehicle, self._grid, self._datum)
+        if settings.is_relative == self._made_with.is_relative:
+            self._placer = Placer(settings, self._vehicle, self._grid, self._datum)
+            self._made_with = settings
+        elif not has_surface:
+            self.clear(settings)
+            return
         self.settings = self._monitor.settings = settings
-        self.surface.max_tiles = settings.max_tiles
+        self._set_limits(settings)
+        self._watch_frame()
+        if "pin" in changed:
+            self._pin(settings.pin)
         if has_surface:
             self._monitor.doubts.see_change(changed)
         if changed & _VEHICLE_SETTINGS:
@@ -95,10 +126,8 @@ class Engine:
         self._start_surface(settings)
         for event in link_events:
             self._monitor.see(event)
-        if is_same_vehicle:  # on a one-way link, these might never be told again
-            self._vehicle.home, self._vehicle.origin = vehicle.home, vehicle.origin
-            self._vehicle.heard_s = vehicle.heard_s
-            self._vehicle.fix_heard_s = vehicle.fix_heard_s
+        if is_same_vehicle:
+            self._vehicle.take_over(vehicle)
 
     def feed(self, event: Event) -> None:
         self._monitor.see(event)
@@ -106,6 +135,8 @@ class Engine:
             self._receive(event)
         else:
             self._vehicle.hear(event)
+            if self._vehicle.frame_change:
+                self._watch_frame()
         waiting = self._waiting
         while waiting and (
             event.arrival_s >= waiting[0].deadline_s or self._placer.is_ready(waiting[0])
@@ -123,11 +154,11 @@ class Engine:
         self.finish()
 
     def status(self) -> Status:
-        return self._monitor.status(self.surface, self._datum, self._vehicle_pose())
+        return self._monitor.status(self.surface, self.volume, self._datum, self._vehicle_pose())
 
     def check_surface(self) -> None:
         """Raise the reason why nothing was measured, if so."""
-        if not self.surface.measured_cells:
+        if not self.has_surface:
             raise InputError(f"There is no surface: {self._monitor.why_nothing()}")
 
     def survey(self) -> Survey:
@@ -139,8 +170,33 @@ class Engine:
             CRS(self.crs),
             datum.description,
             datum.water_level_m,
-            self.settings,
+            self._made_with,
+            self.volume.shells() if self.volume else None,
         )
+
+    def _set_limits(self, settings: Settings) -> None:
+        self.surface.max_tiles = settings.max_tiles
+        if self.volume:
+            self.volume.max_chunks = settings.max_tiles // TILES_A_CHUNK
+            self.volume.require(min(settings.min_samples, settings.memory or math.inf))
+
+    def _pin(self, pin: tuple[float, ...] | None) -> None:
+        if isinstance(self._grid, LocalGrid):
+            self._grid.pin(pin)
+            self._made_with = replace(self._made_with, pin=pin)
+            (self.volume or self.surface).touch_all()  # whoever draws it starts again
+
+    def _watch_frame(self) -> None:
+        """Points of two frames never share a surface. With none at stake, nothing has changed."""
+        vehicle, cause = self._vehicle, ""
+        if vehicle.frame_change and not (self._monitor.frame_change or self.has_surface):
+            vehicle.frame_change = ""
+            self.volume = self.volume and Volume(self.settings.cell_m)  # of stray returns
+            self._set_limits(self.settings)
+        if self.settings.is_relative != self._made_with.is_relative:
+            now = "relative" if self.settings.is_relative else "absolute"
+            cause = f"The navigation is now {now}"
+        self._monitor.frame_change = vehicle.frame_change or cause
 
     def _receive(self, message: SensorMessage) -> None:
         try:
@@ -183,13 +239,21 @@ class Engine:
 
     def _accumulate(self, timed: TimedScan) -> None:
         scan = timed.scan
-        points = self._placer.place(timed)
-        found_room = self.surface.add(points, self.settings.memory)
+        if self._monitor.frame_change:
+            scan.drop(Verdict.FRAME_CHANGED)
+            self._monitor.tally(scan, timed.frame, timed.arrival_s)
+            return
+        if self.volume:
+            points, origins = self._placer.rays(timed)
+            found_room = self.volume.add(points, origins, self.settings.memory)
+        else:
+            points = self._placer.place(timed)
+            found_room = self.surface.add(points, self.settings.memory)
+            if len(points) and (height_m := self._vehicle_height_m()) is not None:
+                self._monitor.doubts.see_placed(points, height_m)
         if not found_room.all():
             kept = np.flatnonzero(scan.verdicts == Verdict.KEPT)
             scan.verdicts[kept[~found_room]] = Verdict.SURFACE_FULL
-        if len(points) and (height_m := self._vehicle_height_m()) is not None:
-            self._monitor.doubts.see_placed(points, height_m)
         pose_miss = "" if len(points) else self._placer.pose_miss(timed)
         self._monitor.tally(scan, timed.frame, timed.arrival_s, pose_miss)
 
@@ -199,7 +263,7 @@ class Engine:
 
     def _vehicle_pose(self) -> VehiclePose | None:
         fix, yaw_rad, height_m = self._placer.fix, self._placer.yaw_rad, self._vehicle_height_m()
-        if fix is None or height_m is None:
+        if fix is None or height_m is None or self._vehicle.frame_change:
             return None
         x, y = fix.axes @ (math.sin(yaw_rad), math.cos(yaw_rad))
         heading_deg = math.degrees(math.atan2(x, y)) % 360

@@ -20,7 +20,7 @@ _FINDINGS: dict[Loss | None, Finding] = {
     Verdict.NO_POSE: (
         State.NO_POSE,
         "The telemetry has no pose for the time of the points{detail}: check the lag, and that "
-        "ATTITUDE and GLOBAL_POSITION_INT arrive at 5 Hz or more.",
+        "ATTITUDE and {position} arrive at 5 Hz or more.",
     ),
     Verdict.WILD: (
         State.NO_VALID_POINTS,
@@ -28,8 +28,8 @@ _FINDINGS: dict[Loss | None, Finding] = {
     ),
     Verdict.OTHER_DATUM: (
         State.NO_VALID_POINTS,
-        "Earth-centred points with no geoid height cannot share a surface with other points: "
-        "export and clear it first.",
+        "Earth-centred points with no geoid height cannot share a surface with other points, or "
+        "make a 3D one: export and clear it first, or choose another topic.",
     ),
     Verdict.SURFACE_FULL: (
         State.SURFACE_FULL,
@@ -46,7 +46,7 @@ _FINDINGS: dict[Loss | None, Finding] = {
 }
 
 
-def explain(loss: Loss | None, detail: str, in_world_frame: bool) -> Finding:
+def explain(loss: Loss | None, detail: str, in_world_frame: bool, position: str) -> Finding:
     if loss is Verdict.NO_HOME:
         if in_world_frame:
             need, way_round = "a world frame", "choose a topic in the sensor's frame"
@@ -55,7 +55,7 @@ def explain(loss: Loss | None, detail: str, in_world_frame: bool) -> Finding:
         lack = f"The vehicle has not reported its home, which {need} starts from"
         return State.NO_HOME, f"{lack}: {_ARM}, or {way_round}."
     state, advice = _FINDINGS.get(loss, _NO_VALID_POINTS)
-    return state, advice.format(detail=f", as {detail}" if detail else "")
+    return state, advice.format(detail=f", as {detail}" if detail else "", position=position)
 
 
 def last_step(counts: Integers) -> Verdict | None:

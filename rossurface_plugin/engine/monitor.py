@@ -12,6 +12,7 @@ from ..navigation import Datum, Frame, Grid, PointTimer, Vehicle
 from ..sensors import Scan, Verdict
 from ..settings import Settings
 from ..surface import Surface
+from ..surface.cave import Volume
 from .doubts import Doubts
 from .losses import Finding, Loss, explain, last_step
 from .rates import RateMeter, Rates
@@ -26,8 +27,8 @@ class Monitor:
     def __init__(self, settings: Settings, vehicle: Vehicle, timer: PointTimer, grid: Grid) -> None:
         self.settings = settings
         self.doubts = Doubts(vehicle, timer, grid)
-        self.spike_filter = ""
-        self._vehicle = vehicle
+        self.spike_filter = self.frame_change = ""
+        self._vehicle, self._grid = vehicle, grid
         self._messages = 0
         self._points = np.zeros(len(Verdict), np.int64)
         self._skipped: Counter[Skip] = Counter()
@@ -90,12 +91,14 @@ class Monitor:
         self._in_world_frame = frame is not Frame.SENSOR
         self._sensor = _describe(self._topic, scan, frame)
         self._details[Verdict.NO_POSE] = pose_miss
-        if counts[Verdict.KEPT]:
+        if counts[Verdict.KEPT] or counts[Verdict.FRAME_CHANGED]:  # a state that `_finding` knows
             self._loss, self._used_s = None, self._now_s
         else:
             self._loss = last_step(counts)
 
-    def status(self, surface: Surface, datum: Datum, vehicle: VehiclePose | None) -> Status:
+    def status(
+        self, surface: Surface, volume: Volume | None, datum: Datum, vehicle: VehiclePose | None
+    ) -> Status:
         state, advice = self._finding()
         topic = self._topic or self.settings.topic or ""
         wild = Counter({Skip.WILD_FIX: self._vehicle.wild_fixes})
@@ -112,29 +115,40 @@ class Monitor:
             skipped=self._skipped + wild,
             rates=Rates() if self._is_silent() else self._meter.rates(),
             spike_filter=self.spike_filter,
+            is_volume=volume is not None,
+            is_georeferenced=self._grid.is_georeferenced,
             cells=surface.measured_cells,
             cell_m=surface.cell_m,
             tiles=len(surface.tiles),
             max_tiles=surface.max_tiles,
+            chunks=volume.chunks if volume else 0,
+            triangles=volume.triangles if volume else 0,
             vertical_reference=datum.description,
             water_level_m=datum.water_level_m,
             vehicle=vehicle,
-            has_fixed_pose=bool(self.settings.pose),
-            gps=self.doubts.fixes.latest if is_heard else None,
+            navigation=self._navigation(),
+            gps=self.doubts.fixes.latest if is_heard and not self._vehicle.track else None,
             clock_rate=self._vehicle.clock.rate,
             battery_v=self._battery.volts if self._battery and is_heard else None,
             doubts=self.doubts.all(self._points, self.settings),
         )
 
     def why_nothing(self) -> str:
-        """Why no point was ever used, as the end of a sentence."""
+        """Why there is no surface, as the end of a sentence."""
         if not self._messages:
             advice = self._finding()[1]
+        elif self._points[Verdict.KEPT]:
+            advice = "The returns are too few to mesh: sweep more, or lower Min samples."
         elif self._points[Verdict.NO_POSE] and (lack := self._telemetry_lack(-math.inf)):
             advice = lack[1]
         else:
             advice = self._explain(last_step(self._points) or self._loss)[1]
         return advice[0].lower() + advice[1:] if advice[1].islower() else advice
+
+    def _navigation(self) -> str:
+        if track := self._vehicle.track:
+            return f"relative ({'dead reckoning' if track.is_reckoning else 'local position'})"
+        return "fixed" if self.settings.pose else "absolute (GPS)"
 
     def _link_line(self, vehicle_is_heard: bool) -> str:
         if (ros := self._links.get(Link.ROSBRIDGE)) is None:
@@ -149,6 +163,9 @@ class Monitor:
         return not self._now_s - self._message_s <= max(_SILENCE_S, 2 * self._period_s)
 
     def _finding(self) -> Finding:
+        if self.frame_change:
+            remedy = "export the surface, and clear it to start a new one"
+            return State.FRAME_CHANGED, f"{self.frame_change}: {remedy}."
         ros = self._links.get(Link.ROSBRIDGE)
         if self._links and not (ros and ros.up):
             if ros and ros.problem:
@@ -184,11 +201,17 @@ class Monitor:
             advice = f"{silent}: check the radio, and the ground station's MAVLink forwarding."
             return State.NO_VEHICLE, link.problem or advice
         if vehicle.fix_heard_s <= since_s:
-            return State.NO_POSITION, "The vehicle reports no usable position: it needs a GPS fix."
+            remedy = "it needs a GPS fix"
+            if vehicle.track:
+                remedy = "it must send LOCAL_POSITION_NED, or its velocity in GLOBAL_POSITION_INT"
+            elif vehicle.tells_local_position:
+                remedy += ", or set Navigation to relative"
+            return State.NO_POSITION, f"The vehicle reports no usable position: {remedy}."
         return None
 
     def _explain(self, loss: Loss | None) -> Finding:
-        return explain(loss, self._details.get(loss, ""), self._in_world_frame)
+        detail, position = self._details.get(loss, ""), self._vehicle.position_message
+        return explain(loss, detail, self._in_world_frame, position)
 
 
 def _describe(topic: str, scan: Scan, frame: Frame) -> str:

@@ -7,6 +7,7 @@ from enum import Enum
 from ..events import GpsStatus, Skip
 from ..sensors import Verdict
 from ..surface import TILE
+from ..surface.cave import CHUNK, TILES_A_CHUNK
 from .rates import Rates
 
 _REAL_TIME = 0.02  # a clock's rate this near to 1 is not worth a word
@@ -25,6 +26,7 @@ class State(Enum):
     EMPTY_MESSAGES = "Empty messages"
     NO_VALID_POINTS = "No valid points"
     SURFACE_FULL = "Surface full"
+    FRAME_CHANGED = "Frame changed"
     ACCUMULATING = "Accumulating"
 
 
@@ -49,14 +51,18 @@ class Status:
     skipped: Mapping[Skip, int]
     rates: Rates
     spike_filter: str  # why it drops nothing; empty while it is at work
-    cells: int
+    is_volume: bool
+    is_georeferenced: bool
+    cells: int  # of a floor
     cell_m: float
     tiles: int
     max_tiles: int
+    chunks: int  # of a volume
+    triangles: int
     vertical_reference: str
     water_level_m: float | None
     vehicle: VehiclePose | None
-    has_fixed_pose: bool
+    navigation: str  # where the pose comes from
     gps: GpsStatus | None
     clock_rate: float
     battery_v: float | None
@@ -71,22 +77,36 @@ class Status:
         return self.points[Verdict.KEPT]
 
     @property
+    def has_surface(self) -> bool:
+        return bool(self.cells or self.triangles)
+
+    @property
+    def can_cover(self) -> bool:
+        """Whether the coverage of an area on the map means anything for this surface."""
+        return self.is_georeferenced and not self.is_volume
+
+    @property
     def area(self) -> str:
         area_m2 = self.cells * self.cell_m**2
         return f"{area_m2 / 1e4:,.2f} ha" if area_m2 >= 1e4 else f"{area_m2:,.0f} m²"
 
     @property
     def headline(self) -> str:
-        return f"{self.cells:,} cells of {self.cell_m:g} m · {self.area}"
+        size = f"{self.cells:,} cells of {self.cell_m:g} m · {self.area}"
+        if self.is_volume:
+            size = f"{self.triangles:,} triangles · voxels of {self.cell_m:g} m"
+        return size if self.is_georeferenced else f"{size} · not georeferenced"
 
     def lines(self, drawn: str = "", areas: Sequence[str] = ()) -> list[tuple[str, str]]:
         """The status lines with their subjects. What is drawn or planned is the caller's to say."""
-        cells = f"{self.tiles:,} / {self.max_tiles:,} tiles of {TILE}² · {self.headline}"
+        room = f"{self.tiles:,} / {self.max_tiles:,} tiles of {TILE}²"
+        if self.is_volume:
+            room = f"{self.chunks:,} / {self.max_tiles // TILES_A_CHUNK:,} chunks of {CHUNK}³"
         lines = [
             ("Link", self.link),
             ("Topic", self.sensor),
             ("Rate", self._rate_line()),
-            ("Surface", cells),
+            ("Surface", f"{room} · {self.headline}"),
             *(("Area", area) for area in areas),
             ("Drawn", drawn),
             ("Pose", self._pose_line()),
@@ -102,7 +122,7 @@ class Status:
             lines.append(f"Points dropped: {', '.join(dropped)}")
         if skipped := [f"{why.value}: {n:,}" for why, n in self.skipped.items() if n]:
             lines.append(f"Skipped {'; '.join(skipped)}")
-        if self.cells:
+        if self.has_surface:
             lines.append(f"Heights: {self.vertical_reference}")
         return lines
 
@@ -120,9 +140,7 @@ class Status:
         )
 
     def _pose_line(self) -> str:
-        if self.has_fixed_pose:
-            return "fixed"
-        parts = ["absolute (GPS)" if self.vehicle else "none yet"]
+        parts = [self.navigation if self.vehicle else "none yet"]
         if gps := self.gps:
             parts.append(gps.fix.label + f", {gps.satellites} satellites" * bool(gps.satellites))
         if abs(self.clock_rate - 1) > _REAL_TIME:

@@ -9,13 +9,14 @@ from ..settings import Settings
 from .engine import Engine
 
 
-def warm_up(cancelled: Callable[[], bool] = bool) -> None:
+def warm_up(cancelled: Callable[[], bool] = bool, surfaces: str = "floor") -> None:
     """Run a tiny survey. It takes seconds the first time, and then comes from numba's cache."""
-    engine = Engine(Settings.for_profile("sea-bed"))
+    engine = Engine(Settings.for_profile("sea-bed", surfaces=surfaces))
     for event in _tiny_survey():
         if cancelled():
             return
         engine.feed(event)
+    engine.status()  # which meshes a volume
 
 
 def _tiny_survey() -> list[Event]:

@@ -7,12 +7,31 @@ from typing import Self
 import numpy as np
 
 from ..engine import Survey
+from ..errors import ExportError
 from ..kernel import Heights
 from ..sources.reference import Reference
 from ..surface import BANDS, TileKey, holes
+from ..surface.cave.plan import Plan
 from ..surface.relief import with_neighbours
 
 _CACHED_TILES = 4096
+
+
+class CaveBands:
+    """As `TileBands`, for a volume."""
+
+    names = ("floor", "ceiling", "headroom", "floors")
+
+    def __init__(self, survey: Survey) -> None:
+        self._plan = plan = Plan(survey.surface.cell_m)
+        under = sorted(plan.update(survey.shells or {}))
+        self.keys = [key for key in under if np.isfinite(plan.tile(key).floors).any()]
+        if not self.keys:
+            raise ExportError("The cave has only walls so far: export it as PLY or OBJ.")
+
+    def of(self, key: TileKey) -> Heights:
+        floor, ceiling, floors, _ = self._plan.tile(key)
+        return np.array([floor, ceiling, ceiling - floor, floors])
 
 
 class TileBands:

@@ -1,6 +1,5 @@
 """A survey as a cloud-optimised GeoTIFF."""
 
-import json
 from collections.abc import Collection
 from itertools import count, islice
 from pathlib import Path
@@ -18,25 +17,31 @@ from ..engine import Survey
 from ..errors import ExportError
 from ..surface import TILE, TileKey
 from ..surface.tiles import TileBox
-from .bands import TileBands
+from .bands import CaveBands, TileBands
 from .files import replacing
+from .tags import tags_of
 
-FORMAT_VERSION = 2
+FORMAT_VERSION, CAVE_FORMAT_VERSION = 2, 1
 NO_DATA = -99999.0
 
 # A file's rectangle is at most 8,192² cells, or else fifty times the tiles that hold data.
 _SHEET_TILES, _SHEET_EMPTINESS = 256**2, 50
 _BLOCK_TILES = 8
+_COUNTS = ("count", "filled", "floors")
+
+Bands = TileBands | CaveBands
 
 
 def write_geotiff(survey: Survey, path: Path | str) -> list[Path]:
     """Returns the files written: one, unless patches lie so far apart that each needs its own."""
     path = Path(path)
+    if survey.shells is not None:
+        return _write_sheets(survey, CaveBands(survey), path)
     with TileBands(survey) as bands:
         return _write_sheets(survey, bands, path)
 
 
-def _write_sheets(survey: Survey, bands: TileBands, path: Path) -> list[Path]:
+def _write_sheets(survey: Survey, bands: Bands, path: Path) -> list[Path]:
     sheets = sorted(_sheets(bands.keys), key=len, reverse=True)
     parts = (path.with_stem(f"{path.stem}-part{number}") for number in count(2))
     # The user agreed to replace `path`, and no other file.
@@ -68,7 +73,7 @@ def _sheets(keys: Collection[TileKey]) -> list[Collection[TileKey]]:
     return _sheets(before) + _sheets([key for key in keys if key[axis] >= lines[at]])
 
 
-def _write_blocks(survey: Survey, bands: TileBands, keys: Collection[TileKey], path: Path) -> None:
+def _write_blocks(survey: Survey, bands: Bands, keys: Collection[TileKey], path: Path) -> None:
     box, cell_m = TileBox.around(keys), survey.surface.cell_m
     west, _, _, north = box.bounds(cell_m)
     names = bands.names
@@ -90,7 +95,7 @@ def _write_blocks(survey: Survey, bands: TileBands, keys: Collection[TileKey], p
         bigtiff="if_safer",
     ) as raster:
         raster.descriptions = names
-        raster.units = ["" if name in ("count", "filled") else "m" for name in names]
+        raster.units = ["" if name in _COUNTS else "m" for name in names]
         raster.update_tags(**_tags(survey))
         for key in sorted(
             keys, key=lambda key: [n // _BLOCK_TILES for n in box.from_north_west(key)]
@@ -113,14 +118,7 @@ def _optimise(blocks: Path, path: Path) -> None:
 
 
 def _tags(survey: Survey) -> dict[str, str]:
-    authority = survey.crs.to_authority()
-    tags = {
-        "ROSSURFACE_FORMAT": str(FORMAT_VERSION),
-        "TIFFTAG_SOFTWARE": f"ROS Surface {__version__}",
-        "CRS": ":".join(authority) if authority else survey.crs.to_wkt(),
-        "VERTICAL_REFERENCE": survey.vertical_reference,
-        "SETTINGS": json.dumps(survey.settings.for_the_record()),
-    }
-    if survey.water_level_m is not None:
-        tags["WATER_LEVEL_M"] = f"{survey.water_level_m:.3f}"
-    return tags
+    version = {"ROSSURFACE_FORMAT": str(FORMAT_VERSION)}
+    if survey.shells is not None:
+        version = {"ROSSURFACE_CAVE_FORMAT": str(CAVE_FORMAT_VERSION)}
+    return version | {"TIFFTAG_SOFTWARE": f"ROS Surface {__version__}"} | tags_of(survey)

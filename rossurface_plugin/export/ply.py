@@ -1,15 +1,20 @@
 """A mesh as binary PLY."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..kernel import Floats, Integers
 
 
-def ply_bytes(vertices: Floats, triangles: Integers, *properties: str) -> bytes:
+def ply_bytes(
+    vertices: Floats, triangles: Integers, *properties: str, notes: Sequence[str] = ()
+) -> bytes:
     """`properties` names the columns of the vertices that follow x, y and z."""
     header = [
         "ply",
         "format binary_little_endian 1.0",
+        *(f"comment {note}" for note in notes),
         f"element vertex {len(vertices)}",
         # A float cannot hold a UTM northing.
         *(f"property double {name}" for name in (*"xyz", *properties)),

@@ -3,6 +3,7 @@
 from .datum import Datum
 from .frames import Frame, frame_of
 from .grid import Grid
+from .local_grid import LocalGrid
 from .placer import Placer
 from .timing import PointTimer, TimedScan
 from .vehicle import Fix, Vehicle
@@ -12,6 +13,7 @@ __all__ = [
     "Fix",
     "Frame",
     "Grid",
+    "LocalGrid",
     "Placer",
     "PointTimer",
     "TimedScan",

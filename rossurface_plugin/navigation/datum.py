@@ -13,6 +13,8 @@ class Datum:
         self._zero = (
             "in the datum of the fixed pose's altitude"
             if settings.pose
+            else "above the vehicle's local zero"
+            if settings.is_relative
             else "above the autopilot's sea level (no surveyed datum)"
         )
         self._typed_m = settings.water_level_m

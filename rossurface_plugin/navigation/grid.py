@@ -33,7 +33,7 @@ class Grid:
     """
 
     def __init__(self, crs: str | None = None) -> None:
-        self.is_held = False
+        self.is_held, self.is_georeferenced = False, True
         self.starts = 0
         self.crs = self._typed_crs = CRS(crs) if crs else None
         self._start = self._axes_at = (math.inf, math.inf)

@@ -1,11 +1,13 @@
 """Keeps a wild fix out of the track."""
 
 import math
+from collections.abc import Callable
+from typing import Generic, TypeVar
 
-from ..events import Position
-from .grid import distance_m
+from ..events import LocalPosition, Position
 
-TimedPosition = tuple[float, Position]  # with its uptime
+Report = TypeVar("Report", Position, LocalPosition)
+Timed = tuple[float, Report]  # with its uptime
 
 _SLACK_M = 3.0
 _ACCELERATION_M_S2 = 5.0
@@ -14,23 +16,24 @@ _FIXES_TO_START = 2
 _FIXES_TO_JUMP = 5
 
 
-class JumpGuard:
+class JumpGuard(Generic[Report]):
     """Passes a fix that the vehicle could have reached. A jump needs a few more to agree."""
 
-    def __init__(self) -> None:
+    def __init__(self, apart_m: Callable[[Report, Report], float]) -> None:
         self.wild_fixes = 0
-        self._trusted: TimedPosition | None = None
-        self._doubted: list[TimedPosition] = []
+        self._apart_m: Callable[[Report, Report], float] = apart_m
+        self._trusted: Timed[Report] | None = None
+        self._doubted: list[Timed[Report]] = []
 
-    def admit(self, fix: TimedPosition) -> list[TimedPosition]:
+    def admit(self, fix: Timed[Report]) -> list[Timed[Report]]:
         """The fixes that can now be believed, oldest first."""
         if self._trusted and abs(fix[0] - self._trusted[0]) > _LONGEST_GAP_S:
             self._trusted = None
-        if self._trusted and _follows(self._trusted, fix):
+        if self._trusted and self._follows(self._trusted, fix):
             self._discard_doubted()
             self._trusted = fix
             return [fix]
-        if self._doubted and not _follows(self._doubted[-1], fix):
+        if self._doubted and not self._follows(self._doubted[-1], fix):
             self._discard_doubted()
         self._doubted.append(fix)
         if len(self._doubted) < (_FIXES_TO_JUMP if self._trusted else _FIXES_TO_START):
@@ -42,10 +45,9 @@ class JumpGuard:
         self.wild_fixes += len(self._doubted)
         self._doubted = []
 
-
-def _follows(earlier: TimedPosition, later: TimedPosition) -> bool:
-    (start_s, start), (end_s, end) = earlier, later
-    elapsed_s = min(abs(end_s - start_s), _LONGEST_GAP_S)
-    speed = max(math.hypot(*start.velocity_ned), math.hypot(*end.velocity_ned))
-    reach_m = _SLACK_M + speed * elapsed_s + _ACCELERATION_M_S2 * elapsed_s**2 / 2
-    return distance_m(start.place, end.place) <= reach_m
+    def _follows(self, earlier: Timed[Report], later: Timed[Report]) -> bool:
+        (start_s, start), (end_s, end) = earlier, later
+        elapsed_s = min(abs(end_s - start_s), _LONGEST_GAP_S)
+        speed = max(math.hypot(*start.velocity_ned), math.hypot(*end.velocity_ned))
+        reach_m = _SLACK_M + speed * elapsed_s + _ACCELERATION_M_S2 * elapsed_s**2 / 2
+        return self._apart_m(start, end) <= reach_m

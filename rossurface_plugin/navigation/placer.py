@@ -24,7 +24,8 @@ class Placer:
     def __init__(self, settings: Settings, vehicle: Vehicle, grid: Grid, datum: Datum) -> None:
         self._vehicle, self._grid, self._datum = vehicle, grid, datum
         self._mount = sensor_to_body(settings.mount_deg, settings.lever_frd)
-        self._reach_m = settings.range_m[1]
+        self._nearest_m, self._reach_m = settings.range_m
+        self._needs_rays = settings.is_volume
         self._beam_edge_rad = math.radians(settings.beam_edge_deg)
         is_afloat = settings.vertical == "water" and not settings.pose
         self._follows_heave = is_afloat and settings.heave == "on"
@@ -44,24 +45,31 @@ class Placer:
         vehicle = self._vehicle
         if self._station:
             return True
-        if timed.frame is Frame.ECEF:
-            return vehicle.geoid_m is not None or self._datum.is_ellipsoidal
         if timed.frame is not Frame.SENSOR:
-            return (vehicle.origin or vehicle.home_as_origin) is not None
+            is_tied = vehicle.track is not None or (
+                vehicle.geoid_m is not None or self._datum.is_ellipsoidal
+                if timed.frame is Frame.ECEF
+                else (vehicle.origin or vehicle.home_as_origin) is not None
+            )
+            if not (is_tied and self._needs_rays):
+                return is_tied
         return (
             vehicle.clock.is_known
             and vehicle.knows_pose_until(self._uptime_of_stamp(timed) + timed.span_s[1])
-            and (vehicle.home is not None or self._datum.vehicle_height() is not None)
+            and (vehicle.start is not None or self._datum.vehicle_height() is not None)
         )
 
     def place(self, timed: TimedScan) -> Floats:
         """x, y and height of each point that is still kept, in order."""
-        self._datum.hold(self._station.place if self._station else self._vehicle.home)
+        self._datum.hold(self._station.place if self._station else self._vehicle.start)
         # Earth-centred heights need the geoid to reach sea level, and one surface has one datum.
         on_ellipsoid = timed.frame is Frame.ECEF and (
             self._datum.is_ellipsoidal or self._vehicle.geoid_m is None
         )
-        if self._grid.is_held and on_ellipsoid != self._datum.is_ellipsoidal:
+        if on_ellipsoid and self._vehicle.track:
+            return _nothing(timed.scan, Verdict.WILD)
+        has_other_heights = self._grid.is_held or self._needs_rays  # the vehicle's, in that case
+        if has_other_heights and on_ellipsoid != self._datum.is_ellipsoidal:
             return _nothing(timed.scan, Verdict.OTHER_DATUM)
         self._datum.is_ellipsoidal = on_ellipsoid
         if timed.frame is Frame.SENSOR:
@@ -70,6 +78,20 @@ class Placer:
             points = self._place_from_world(timed.scan, timed.frame)
         self._grid.is_held |= len(points) > 0
         return points
+
+    def rays(self, timed: TimedScan) -> tuple[Floats, Floats]:
+        """As `place`, and where each point was seen from."""
+        points, scan = self.place(timed), timed.scan
+        if not len(points) or (knots := self._knots(timed)) is None:
+            return points[:0], points[:0]
+        origins = sensor_points.origins(scan, knots, timed.span_s)
+        if timed.frame is Frame.SENSOR:
+            return points, origins
+        ranges_m, kept = np.linalg.norm(points - origins, axis=1), scan.verdicts == Verdict.KEPT
+        is_good = (self._nearest_m <= ranges_m) & (ranges_m <= self._reach_m)
+        reasons = np.where(np.isnan(ranges_m), Verdict.NO_POSE, Verdict.OUT_OF_RANGE)
+        scan.verdicts[kept] = np.where(is_good, Verdict.KEPT, reasons)
+        return points[is_good], origins[is_good]
 
     def pose_miss(self, timed: TimedScan) -> str:
         """Why the scan had no pose, where the telemetry's times can tell."""
@@ -82,11 +104,19 @@ class Placer:
         return self._vehicle.clock.uptime_at(timed.ground_s) - timed.offset_s
 
     def _place_from_sensor(self, timed: TimedScan) -> Floats:
+        if (knots := self._knots(timed)) is None:
+            return np.empty((0, 3))
+        return sensor_points.place(timed.scan, knots, timed.span_s, self._beam_edge_rad)
+
+    def _knots(self, timed: TimedScan) -> Floats | None:
+        """The sensor's poses over the scan. Without them, its points are dropped."""
         fix, height = self.fix, self._datum.vehicle_height()
         if fix is None or not (self._station or self._vehicle.clock.is_known):
-            return _nothing(timed.scan, Verdict.NO_POSE)
+            timed.scan.drop(Verdict.NO_POSE)
+            return None
         if height is None:
-            return _nothing(timed.scan, Verdict.NO_HOME)
+            timed.scan.drop(Verdict.NO_HOME)
+            return None
         if self._station:
             positions, attitudes = self._station.pose()
         else:
@@ -95,13 +125,15 @@ class Placer:
         positions[:, 2] = height[0] * positions[:, 2] + height[1]
         if self._follows_heave:
             positions[:, 2] += self._vehicle.heaves(uptimes_s)
-        knots = sensor_points.sensor_to_grid(positions, attitudes, fix.axes, self._mount)
-        return sensor_points.place(timed.scan, knots, timed.span_s, self._beam_edge_rad)
+        return sensor_points.sensor_to_grid(positions, attitudes, fix.axes, self._mount)
 
     def _place_from_world(self, scan: Scan, frame: Frame) -> Floats:
         centre = self._centre.find(scan, self._reach_m)
         if not np.any(scan.verdicts == Verdict.KEPT):
             return np.empty((0, 3))
+        if self._vehicle.track:
+            points = world_points.place_locally(scan, centre, frame, self._datum.shift_m() or 0.0)
+            return _nothing(scan, Verdict.WILD) if points is None else points
         tangent: world_points.Tangent | None
         if frame is Frame.ECEF:
             tangent, shift_m = world_points.earth_tangent(centre), self._shift_from_ellipsoid_m()

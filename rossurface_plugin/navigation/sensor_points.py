@@ -33,6 +33,14 @@ def place(scan: Scan, knots: Floats, span_s: tuple[float, float], edge_rad: floa
     return _place(scan.xyz, scan.offsets_s, scan.verdicts, knots, first_s, knots_per_s, edge_rad)
 
 
+def origins(scan: Scan, knots: Floats, span_s: tuple[float, float]) -> Floats:
+    """Where the sensor was for each kept point."""
+    offsets_s, knots_s = scan.offsets_s[scan.verdicts == Verdict.KEPT], knot_offsets(span_s)
+    if len(knots) == 1:
+        return np.tile(knots[0, :, 3], (len(offsets_s), 1))
+    return np.column_stack([np.interp(offsets_s, knots_s, axis) for axis in knots[:, :, 3].T])
+
+
 @kernel
 def _place(
     xyz: Floats,

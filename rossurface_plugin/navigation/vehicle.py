@@ -9,13 +9,16 @@ from .. import events
 from ..events import Place
 from ..kernel import Floats
 from .clock import AutopilotClock, Uptime
-from .grid import Grid
+from .grid import REACH_M, Grid, distance_m
 from .heave import Heave
-from .jump_guard import JumpGuard, TimedPosition
+from .jump_guard import JumpGuard
+from .local_grid import LOCAL_ZERO, LocalGrid
+from .local_track import LocalTrack, Step
 from .rotations import quaternion, quaternion_rate
 from .series import Series
 
 _LOST_IN_A_REBOOT_S = 20.0
+_LOCAL_AXES = np.eye(2)
 
 
 @dataclass(frozen=True)
@@ -37,15 +40,20 @@ class Vehicle:
         self.geoid_m: float | None = None
         self.home_as_origin: Place | None = None  # held from when a world frame first needed it
         self.reboots = 0
+        self.track = LocalTrack() if isinstance(grid, LocalGrid) else None
+        self.frame_change = ""  # why poses from now on do not match earlier ones
+        self.ekf_has_position: bool | None = None
+        self.tells_local_position = False
+        self._system: int | None = None
         self.heard_s = self.fix_heard_s = -math.inf
         self._newest: tuple[float, float] | None = None  # an uptime and its arrival
         self._before_break: tuple[float, float] | None = None
+        self._rate_before_break = 1.0
         self._grid = grid
         self._uptime = Uptime()
-        self._guard = JumpGuard()
+        self._guard = JumpGuard[events.Position](lambda a, b: distance_m(a.place, b.place))
         self._out_of_reach = 0
         self._gps_has_fix = True  # until the vehicle says otherwise
-        self._ekf_has_position = False
         self._just_told: set[type] = set()  # since the last packet that carried the uptime
         self._forget_motion()
 
@@ -58,8 +66,26 @@ class Vehicle:
         return self._positions.interval_s
 
     @property
+    def position_message(self) -> str:
+        is_local = self.track and not self.track.is_reckoning
+        return "LOCAL_POSITION_NED" if is_local else "GLOBAL_POSITION_INT"
+
+    @property
     def wild_fixes(self) -> int:
-        return self._guard.wild_fixes + self._out_of_reach
+        return (self.track.guard if self.track else self._guard).wild_fixes + self._out_of_reach
+
+    @property
+    def start(self) -> Place | None:
+        """Where the vehicle is taken to have lain at the water's surface."""
+        return LOCAL_ZERO if self.track else self.home
+
+    def take_over(self, other: "Vehicle") -> None:
+        """What a one-way link might never tell again, and a place that was reckoned."""
+        self.home, self.origin, self._system = other.home, other.origin, other._system
+        self.heard_s, self.fix_heard_s = other.heard_s, other.fix_heard_s
+        if self.track and other.track:
+            self.track, self._uptime = other.track, other._uptime
+            self.track.reckoned_s = self.track.guard.wild_fixes = 0
 
     def world_origin(self) -> Place | None:
         if self.origin is None:
@@ -69,6 +95,8 @@ class Vehicle:
     def reconnect(self) -> None:
         """The links were closed for a while, in which the autopilot may have been rebooted."""
         self._before_break = self._newest
+        if self.clock.is_known:
+            self._rate_before_break = self.clock.rate
         self.heard_s = self.fix_heard_s = -math.inf
         self._forget_motion()
 
@@ -99,7 +127,9 @@ class Vehicle:
 
     def hear(self, event: events.Event) -> None:
         match event:
-            case events.Attitude() | events.Position():
+            case events.LocalPosition() | events.Velocity() if not self.track:
+                self.tells_local_position |= isinstance(event, events.LocalPosition)
+            case events.Attitude() | events.Position() | events.LocalPosition() | events.Velocity():
                 self._hear_motion(event)
             case events.Home():
                 self.home = event.place
@@ -112,14 +142,17 @@ class Vehicle:
                 if self.geoid_m is None:
                     self.geoid_m = event.geoid_m
             case events.EkfStatus():
-                self._ekf_has_position = event.has_position
+                self.ekf_has_position = event.has_position
             case events.Heartbeat():
-                pass
+                if self._system not in (None, event.system):
+                    self._meet_another()
+                    self.frame_change = f"Vehicle {event.system} has replaced {self._system}"
+                self._system = event.system
             case _:
                 return
         self.heard_s = event.arrival_s
 
-    def _hear_motion(self, event: events.Attitude | events.Position) -> None:
+    def _hear_motion(self, event: events.Motion) -> None:
         steps_back = self._uptime.reboots
         uptime_s = self._uptime.read(event.boot_ms)
         if uptime_s is None:
@@ -132,20 +165,42 @@ class Vehicle:
             self._forget_motion()
             self.home = self.home if events.Home in self._just_told else None
             self.origin = self.origin if events.Origin in self._just_told else None
+            self._lose_zero("The autopilot has rebooted, with a new local zero")
+        elif before and self.track:
+            due_s = before[0] + (event.arrival_s - before[1]) * self._rate_before_break
+            if uptime_s - due_s > _LOST_IN_A_REBOOT_S + (due_s - before[0]) / 10:
+                self._lose_zero("Another vehicle answers, which has been running for longer")
         self._just_told.clear()
         self.clock.add(uptime_s, event.arrival_s)
         if isinstance(event, events.Attitude):
             attitude = quaternion(event.euler_rad)
             self._attitudes.add(uptime_s, attitude, quaternion_rate(attitude, event.rates_rad_s))
             self.yaw_rad = event.euler_rad[2]
+        elif self.track:
+            self._follow(self.track, uptime_s, event)
         # With neither, ArduPilot goes on sending the last position that it had.
-        elif self._gps_has_fix or self._ekf_has_position:
+        elif isinstance(event, events.Position) and (self._gps_has_fix or self.ekf_has_position):
             believed = self._guard.admit((uptime_s, event))
             for index, fix in enumerate(believed):
-                self._add_position(fix, joined=index > 0 or len(believed) == 1)
+                self._add_position(*fix, joined=index > 0 or len(believed) == 1)
 
-    def _add_position(self, timed: TimedPosition, joined: bool) -> None:
-        uptime_s, position = timed
+    def _follow(
+        self,
+        track: LocalTrack,
+        uptime_s: float,
+        event: events.LocalPosition | events.Position | events.Velocity,
+    ) -> None:
+        if not isinstance(event, events.LocalPosition):
+            steps = track.reckon(uptime_s, event)
+        elif math.hypot(*event.ned) <= REACH_M:
+            steps = track.report(uptime_s, event)
+        else:
+            steps, self._out_of_reach = [], self._out_of_reach + 1
+        self.frame_change, track.lost_zero = self.frame_change or track.lost_zero, ""
+        for step in steps:
+            self._add_step(step, _LOCAL_AXES, event.arrival_s)
+
+    def _add_position(self, uptime_s: float, position: events.Position, joined: bool) -> None:
         starts = self._grid.starts
         xy = self._grid.locate(position.place)
         if self._grid.starts > starts:
@@ -155,11 +210,25 @@ class Vehicle:
             return
         axes = self._grid.axes(position.place, xy)
         north, east, down = position.velocity_ned
-        velocity = (*(axes @ np.array([east, north])).tolist(), -down)
-        self._positions.add(uptime_s, (*xy, position.place.altitude_m), velocity, joined)
-        if heave := self._heave.follow(uptime_s, -down):
-            self._heaves.add(uptime_s, heave[:1], heave[1:])
-        self.fix, self.fix_heard_s = Fix(*xy, position.place.altitude_m, axes), position.arrival_s
+        x_m_s, y_m_s = (axes @ np.array([east, north])).tolist()
+        step = Step(uptime_s, (*xy, position.place.altitude_m), (x_m_s, y_m_s, -down), joined)
+        self._add_step(step, axes, position.arrival_s)
+
+    def _add_step(self, step: Step, axes: Floats, arrival_s: float) -> None:
+        self._positions.add(*step)
+        if heave := self._heave.follow(step.uptime_s, step.velocity[2]):
+            self._heaves.add(step.uptime_s, heave[:1], heave[1:])
+        self.fix, self.fix_heard_s = Fix(*step.place, axes), arrival_s
+
+    def _meet_another(self) -> None:
+        self.home = self.origin = self.home_as_origin = self.fix = None
+        self._uptime, self._newest, self._before_break = Uptime(), None, None
+        self.track = LocalTrack() if self.track else None
+        self._forget_motion()
+
+    def _lose_zero(self, cause: str) -> None:
+        if self.track:
+            self.track, self.frame_change = LocalTrack(), self.frame_change or cause
 
     def _forget_motion(self) -> None:
         self.clock = AutopilotClock()

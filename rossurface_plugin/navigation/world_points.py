@@ -94,6 +94,15 @@ def place(
     return _place(scan.xyz, scan.verdicts, centre, to_grid, at, tangent.curvature)
 
 
+def place_locally(scan: Scan, centre: Floats, frame: Frame, shift_m: float) -> Floats | None:
+    """As `place`, where the grid is the vehicle's own local frame."""
+    if frame is Frame.ECEF or np.linalg.norm(centre) > REACH_M:
+        return None
+    to_enu = _NED_TO_ENU if frame is Frame.NED else np.eye(3)
+    at = to_enu @ centre + (0, 0, shift_m)
+    return _place(scan.xyz, scan.verdicts, centre, to_enu, at, 0.0)
+
+
 @kernel
 def _mark_far(xyz: Floats, verdicts: Bytes, centre: Floats, reach_m: float) -> None:
     for point in range(len(xyz)):

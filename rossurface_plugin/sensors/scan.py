@@ -26,6 +26,7 @@ class Verdict(IntEnum):
     WILD = 7
     OTHER_DATUM = 8
     SURFACE_FULL = 9
+    FRAME_CHANGED = 10
 
     @property
     def label(self) -> str:

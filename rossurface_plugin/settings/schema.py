@@ -62,6 +62,23 @@ class Settings(Declared):
         Choice({name: profile.label for name, profile in PROFILES.items()}),
         "The kind of sensor. It fills in the mount, the range window and the holes to fill.")
 
+    surfaces: str = setting(
+        "floor", "surfaces", "Surfaces", "Caves and no GPS",
+        Choice({"floor": "Floor only", "3d": "3D: caves, overhangs"}),
+        "One height a cell, or a volume that holds floor, walls and ceiling alike.",
+        shapes_surface=True)
+    navigation: str = setting(
+        "absolute", "navigation", "Navigation", "Caves and no GPS",
+        Choice({"absolute": "Absolute (GPS)", "relative": "Relative (no GPS)"}),
+        "Relative places points from the vehicle's local zero, by its local position or else by "
+        "dead reckoning.")
+    pin: tuple[float, ...] | None = setting(
+        None, "pin", "Pin", "Caves and no GPS",
+        Numbers({"latitude": Number(-89, 89), "longitude": Number(-180, 180), "heading": _ANGLE},
+                required=2),
+        "Where the local zero is, and the true bearing of what the vehicle takes for north. It "
+        "may be set or moved at any time.", "°", unset="not georeferenced")
+
     mount_deg: Triple = setting(
         PROFILES[_DEFAULT_PROFILE].mount_deg, "mount", "Mount", "Mount", Numbers(_ATTITUDE),
         "How the sensor is turned on the vehicle, as ZYX Euler angles. 0,-90,0 looks down.", "°",
@@ -125,11 +142,11 @@ class Settings(Declared):
 
     cell_m: float = setting(
         0.3, "cell", "Cell size", "Grid", Number(0.02, 100, step=0.1),
-        "The side of one cell.", "m", shapes_surface=True)
+        "The side of one cell, or of a voxel.", "m", shapes_surface=True)
     min_samples: float = setting(
         1.0, "min-samples", "Min samples", "Grid", Number(0.3, 100, step=0.5),
         "With fewer, the mesh there is drawn up to 16 times coarser. A message gives a cell one "
-        "sample, or a third for a lone point.")
+        "sample, or a third for a lone point. A voxel with fewer is left out.")
     fill_m: float | None = setting(
         None, "fill", "Fill holes up to", "Grid", Number(0.02, 1600, zero="off", step=0.5),
         f"Gaps this wide, and at most {MOST_FILL_CELLS} cells, are interpolated: never past the "
@@ -139,7 +156,8 @@ class Settings(Declared):
         "A cell averages this many messages, and then follows a moving average.", "samples")
     max_tiles: int = setting(
         65_536, "max-tiles", "Max tiles", "Grid", Number(1, 1_000_000, whole=True, step=1024),
-        "The most tiles of 32 × 32 cells to hold. New ground beyond that is dropped and counted.")
+        "The most tiles of 32 × 32 cells to hold. New ground beyond that is dropped and counted. A "
+        "chunk of 16³ voxels counts as four.")
     crs: str | None = setting(
         None, "crs", "CRS", "Grid", Text("EPSG:32632", _check_crs),
         "The projected CRS of the grid.", unset="UTM zone of the first fix", shapes_surface=True)
@@ -183,6 +201,15 @@ class Settings(Declared):
         """The profile's values, overridden by any that are given."""
         usual = PROFILES[SPECS["profile"].read(profile)].values
         return cls(profile=profile, **(usual | values))
+
+    @property
+    def is_relative(self) -> bool:
+        """A fixed pose has a place on the globe, whatever the navigation."""
+        return self.navigation == "relative" and not self.pose
+
+    @property
+    def is_volume(self) -> bool:
+        return self.surfaces == "3d"
 
     @property
     def fill_cells(self) -> int:

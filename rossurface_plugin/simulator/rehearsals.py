@@ -19,4 +19,5 @@ REHEARSALS = {
     "Boat that waits for your mission": Scenario(scene="garda-complex", mission="none"),
     "Copter with a lidar, over hills": Scenario(scene="terrain"),
     "ROV with a multibeam": Scenario(vehicle="rov", area=(-32.0, -10.0, 4.0, 22.0)),
+    "ROV in a cave, without GPS": Scenario(scene="cave", no_gps=True),
 }

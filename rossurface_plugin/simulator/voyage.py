@@ -55,6 +55,10 @@ class Outfit:
             scenario.baro_offset_m or scenario.baro_drift_m_h or scenario.sitl
         ):
             chosen |= {"vertical": "water", "heave": "on"}
+        if self.scene.route:
+            chosen |= {"surfaces": "3d", "cell_m": 0.3}
+        if scenario.no_gps:
+            chosen["navigation"] = "relative"
         if first.name == "sector":
             chosen["beam_edge_deg"] = scenario.sector_beam_deg / 5
         return {

@@ -38,8 +38,16 @@ class FileSource:
                     logs[path] = read_tlog(path, settings.system_id, cancelled)
             except OSError as error:
                 raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
-        if not settings.pose and logs and not any(map(_has_position, logs.values())):
-            raise InputError(f"{next(iter(logs))} has no position: the vehicle never had a fix.")
+        posed = {path: log for path, log in logs.items() if _has_position(log, settings)}
+        if logs and not (posed or settings.pose):
+            lack = (
+                "it holds neither LOCAL_POSITION_NED nor GLOBAL_POSITION_INT"
+                if settings.is_relative
+                else "the vehicle never had a fix, so try --navigation relative"
+            )
+            raise InputError(f"{next(iter(logs))} has no position: {lack}.")
+        if settings.is_relative:
+            posed = {path: _from_one_zero(log) for path, log in posed.items()}
         if not bags:
             raise InputError("There are no soundings: give a ROS bag as well as the telemetry log.")
 
@@ -54,7 +62,7 @@ class FileSource:
         if not self._feeds:
             raise InputError(f"The topic {self.topic} has no messages: choose another.")
         used = [bag for bag, _ in self._feeds]
-        self._logs = {} if settings.pose else _overlapping(logs, used)
+        self._logs = {} if settings.pose else _overlapping(posed, used)
         self._unused = [f"{bag.path.name} has no {self.topic}" for bag in bags if bag not in used]
         self._unused += [
             f"{path.name} gives no pose to these bags" for path in logs if path not in self._logs
@@ -106,16 +114,25 @@ def _kind_of_bag(path: Path) -> type[Bag] | None:
     return None
 
 
-def _has_position(log: list[Event]) -> bool:
-    return any(isinstance(event, events.Position) for event in log)
+def _has_position(log: list[Event], settings: Settings) -> bool:
+    local = (events.LocalPosition, events.Velocity) if settings.is_relative else ()
+    return any(isinstance(event, (events.Position, *local)) for event in log)
+
+
+def _from_one_zero(log: list[Event]) -> list[Event]:
+    """Reckoning before the first local position would start a surface that this one ends."""
+    first = next((at for at, each in enumerate(log) if isinstance(each, events.LocalPosition)), 0)
+    early = (
+        each for each in log[:first] if not isinstance(each, events.Position | events.Velocity)
+    )
+    return [*early, *log[first:]]
 
 
 def _overlapping(logs: dict[Path, list[Event]], bags: list[Bag]) -> dict[Path, list[Event]]:
-    """The logs that have positions, and share some time with a bag."""
+    """The logs that share some time with a bag."""
     spans_s = {
         path: (min(event.arrival_s for event in log), max(event.arrival_s for event in log))
         for path, log in logs.items()
-        if _has_position(log)
     }
     useful = {
         path: logs[path]

@@ -13,7 +13,7 @@ from .rosbridge_link import RETRY_S, RosbridgeLink
 from .topics import rooted
 
 _OPENED_WITH = {
-    Link.MAVLINK: {"mavlink", "system_id", "pose"},
+    Link.MAVLINK: {"mavlink", "system_id", "pose", "navigation"},
     Link.ROSBRIDGE: {"ros_url", "ca_file"},
 }
 

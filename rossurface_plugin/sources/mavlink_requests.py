@@ -20,13 +20,15 @@ _STREAMS_HZ = {
     mavlink.MAVLINK_MSG_ID_EKF_STATUS_REPORT: 1,
     mavlink.MAVLINK_MSG_ID_SYS_STATUS: 1,
 }
+_WITHOUT_GPS_HZ = _STREAMS_HZ | {mavlink.MAVLINK_MSG_ID_LOCAL_POSITION_NED: 10}
 _ON_REQUEST = (mavlink.MAVLINK_MSG_ID_GPS_GLOBAL_ORIGIN, mavlink.MAVLINK_MSG_ID_HOME_POSITION)
 _FIRST_CHECK_S, _CHECK_S, _REFRESH_S = 0.5, 3.0, 30.0
 _ENOUGH = 0.6  # of the wanted rate: asking a stream that runs faster would slow it down
 
 
 class Requests:
-    def __init__(self) -> None:
+    def __init__(self, is_relative: bool = False) -> None:
+        self._streams_hz = _WITHOUT_GPS_HZ if is_relative else _STREAMS_HZ
         self._encoder = mavlink.MAVLink(None, *OUR_ID)
         self._counts: Counter[int] = Counter()
         self._boot_ms: dict[int, tuple[int, int]] = {}  # each stream's first and last in the count
@@ -40,7 +42,7 @@ class Requests:
             self._count_again(now_s, _FIRST_CHECK_S)
         self._heard_s = self._told_s[message_id] = now_s
         self._counts[message_id] += 1
-        if boot_ms is not None and message_id in _STREAMS_HZ:
+        if boot_ms is not None and message_id in self._streams_hz:
             self._boot_ms[message_id] = self._boot_ms.get(message_id, (boot_ms,))[0], boot_ms
 
     def due(self, autopilot: Sender | None, now_s: float) -> list[bytes]:
@@ -70,7 +72,7 @@ class Requests:
         elapsed_s = max([now_s - self._counted_from_s, *own_s])
         return [
             (mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, message_id, 1e6 / rate_hz)
-            for message_id, rate_hz in _STREAMS_HZ.items()
+            for message_id, rate_hz in self._streams_hz.items()
             if self._counts[message_id] < _ENOUGH * rate_hz * elapsed_s
         ] + [
             (mavlink.MAV_CMD_REQUEST_MESSAGE, message_id, 0)

@@ -49,6 +49,8 @@ class Reference:
 
     def heights(self, crs: CRS, cell_m: float, key: TileKey) -> Heights:
         """At the centres of one tile's cells, its southern row first. NaN where there are none."""
+        if crs.is_engineering:  # a survey that is not georeferenced
+            return np.full((TILE, TILE), np.nan, np.float32)
         up, across = np.mgrid[:TILE, :TILE] + 0.5
         try:
             if crs not in self._transformers:
@@ -104,4 +106,6 @@ def check_reference(path: str | None) -> None:
 def _lack(raster: Any) -> str:
     if not raster.count or (raster.count >= 3 and raster.dtypes[0] == "uint8"):
         return "is a picture or a container, and holds no heights"
+    if raster.crs and CRS(raster.crs.to_wkt()).is_engineering:
+        return "is not georeferenced: assign it a CRS"
     return "" if raster.crs else "has no CRS: assign it one"

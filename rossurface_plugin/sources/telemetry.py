@@ -14,6 +14,7 @@ MESSAGE_IDS = frozenset(
         mavlink.MAVLINK_MSG_ID_SYS_STATUS,
         mavlink.MAVLINK_MSG_ID_ATTITUDE,
         mavlink.MAVLINK_MSG_ID_GLOBAL_POSITION_INT,
+        mavlink.MAVLINK_MSG_ID_LOCAL_POSITION_NED,
         mavlink.MAVLINK_MSG_ID_HOME_POSITION,
         mavlink.MAVLINK_MSG_ID_GPS_GLOBAL_ORIGIN,
         mavlink.MAVLINK_MSG_ID_GPS_RAW_INT,
@@ -39,7 +40,7 @@ _FIXES = {
     mavlink.GPS_FIX_TYPE_PPP: FixType.RTK_FLOAT,  # both are good to decimetres
 }
 _UNKNOWN_BYTE, _UNKNOWN_WORD = 0xFF, 0xFFFF
-_FASTEST_TURN_RAD_S = 100.0
+_FASTEST_TURN_RAD_S, _FASTEST_M_S = 100.0, 330.0
 _LARGEST_GEOID_M = 120.0
 
 Sender = tuple[int, int]  # system, component
@@ -72,9 +73,17 @@ def to_event(message: Any, arrival_s: float) -> Event | None:
             if not (math.isfinite(sum(euler)) and math.hypot(*rates) < _FASTEST_TURN_RAD_S):
                 return events.Skipped(arrival_s, events.Skip.MALFORMED_PACKET)
             return events.Attitude(arrival_s, message.time_boot_ms, euler, rates)
-        case "GLOBAL_POSITION_INT" if place := _place(message.lat, message.lon, message.alt):
+        case "GLOBAL_POSITION_INT":
             velocity = message.vx / 100, message.vy / 100, message.vz / 100
-            return events.Position(arrival_s, message.time_boot_ms, place, velocity)
+            motion = velocity, message.relative_alt / 1000
+            if place := _place(message.lat, message.lon, message.alt):
+                return events.Position(arrival_s, message.time_boot_ms, place, *motion)
+            return events.Velocity(arrival_s, message.time_boot_ms, *motion)
+        case "LOCAL_POSITION_NED":
+            ned, velocity = (message.x, message.y, message.z), (message.vx, message.vy, message.vz)
+            if not (math.isfinite(sum(ned)) and math.hypot(*velocity) < _FASTEST_M_S):
+                return events.Skipped(arrival_s, events.Skip.MALFORMED_PACKET)
+            return events.LocalPosition(arrival_s, message.time_boot_ms, ned, velocity)
         case "HOME_POSITION" | "GPS_GLOBAL_ORIGIN" as name:
             place = _place(message.latitude, message.longitude, message.altitude)
             kind = events.Home if name == "HOME_POSITION" else events.Origin

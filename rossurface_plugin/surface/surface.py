@@ -60,6 +60,9 @@ class Surface:
         changed, self._changed = self._changed, set()
         return changed
 
+    def touch_all(self) -> None:
+        self._changed |= self._starts.keys()
+
     def copy(self) -> "Surface":
         twin = copy.copy(self)
         twin._cells = self._cells[: len(self._starts) * _TILE_CELLS].copy()

@@ -1,0 +1,90 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import rasterio
+from pyproj import CRS, Geod, Transformer
+
+from rossurface_plugin.errors import ExportError, InputError
+from rossurface_plugin.export import write_survey
+from rossurface_plugin.sources.reference import check_reference
+from support.hollows import enclosed_m3, is_closed, two_storeys
+
+DATA = Path(__file__).parents[1] / "data"
+either = pytest.mark.parametrize("is_stored", [False, True], ids=["written now", "format 1"])
+
+
+def file_of(suffix, is_stored, folder):
+    stored = DATA / f"cave-format-1{suffix}"
+    return stored if is_stored else write_survey(two_storeys(), folder / f"Grotta è{suffix}")[0]
+
+
+def read_ply(path):
+    head, body = path.read_bytes().split(b"end_header\n", 1)
+    lines = [line.split(" ", 2) for line in head.decode("ascii").splitlines()]
+    counts = {line[1]: int(line[2]) for line in lines if line[0] == "element"}
+    names = [line[2] for line in lines if line[:2] == ["property", "double"]]
+    assert names == ["x", "y", "z", "roughness"]
+    vertices = np.frombuffer(body, "<f8", 4 * counts["vertex"]).reshape(-1, 4)
+    faces = np.frombuffer(body[vertices.nbytes :], "u1,3<i4")
+    assert (len(faces), set(faces["f0"])) == (counts["face"], {3})
+    return vertices[:, :3], faces["f1"], dict(line[1:] for line in lines if line[0] == "comment")
+
+
+def read_obj(path):
+    lines = path.read_text("ascii").splitlines()
+    rows = {kind: [line.split()[1:] for line in lines if line[0] == kind] for kind in "vf"}
+    notes = dict(line.split(" ", 2)[1:] for line in lines if line[0] == "#")
+    return np.array(rows["v"], float), np.array(rows["f"], int) - 1, notes
+
+
+@either
+@pytest.mark.parametrize(("suffix", "read"), [(".ply", read_ply), (".obj", read_obj)])
+def test_a_mesh_is_welded_and_holds_the_rooms(tmp_path, is_stored, suffix, read):
+    vertices, triangles, notes = read(file_of(suffix, is_stored, tmp_path))
+    assert is_closed(triangles)
+    assert enclosed_m3(vertices, triangles) == pytest.approx(6 * 4 * 2.5 + 3 * 4 * 2, rel=0.06)
+    assert vertices.min(axis=0) == pytest.approx((-3, -2, -10.1), abs=0.1)
+    assert (notes["ROSSURFACE_MESH_FORMAT"], notes["GEOREFERENCED"]) == ("1", "no")
+    assert CRS(notes["crs"]).is_engineering
+
+
+@either
+def test_the_plan_has_the_lowest_floor_and_its_ceiling(tmp_path, is_stored):
+    path = file_of(".tif", is_stored, tmp_path)
+    with rasterio.open(path) as raster:
+        assert raster.descriptions == ("floor", "ceiling", "headroom", "floors")
+        assert raster.tags()["ROSSURFACE_CAVE_FORMAT"] == "1"
+        assert "not georeferenced" in raster.crs.to_wkt()
+        west, east, rock = raster.sample([(-1.7, 0.3), (1.7, -0.3), (4.2, 0)], masked=True)
+        assert raster.read(3, masked=True).count() * 0.25 == 6 * 4
+    assert west.tolist() == pytest.approx([-10.1, -7.6, 2.5, 1], abs=0.02)
+    assert east.tolist() == pytest.approx([-10.1, -7.6, 2.5, 2], abs=0.02)
+    assert rock.mask.all()
+    with pytest.raises(InputError, match="not georeferenced"):
+        check_reference(str(path))
+
+
+@pytest.mark.parametrize("pin", [(45.8, 11.6, 0), (-41.3, 174.8, 90), (64.1, -21.9, -147.5)])
+def test_a_pin_puts_the_zero_at_its_place_and_north_on_its_bearing(tmp_path, pin):
+    survey = two_storeys(pin)
+    with rasterio.open(write_survey(survey, tmp_path / "cave.tif")[0]) as raster:
+        systems = [
+            raster.crs.to_wkt(),
+            read_ply(*write_survey(survey, tmp_path / "c.ply"))[2]["crs"],
+        ]
+    for crs in systems:
+        to_degrees = Transformer.from_crs(crs, "EPSG:4326", always_xy=True).transform
+        for turn, xy in ((0, (0, 500)), (90, (500, 0))):
+            due = Geod(ellps="WGS84").fwd(pin[1], pin[0], pin[2] + turn, 500)[:2]
+            assert to_degrees(*xy) == pytest.approx(due, abs=1e-8)
+
+
+def test_other_names_are_refused(tmp_path):
+    survey = two_storeys()
+    with pytest.raises(ExportError, match=r"\.ply, \.obj or \.tif"):
+        write_survey(survey, tmp_path / "cave.stl")
+    with pytest.raises(ExportError, match="needs --surfaces 3d"):
+        write_survey(replace(survey, shells=None), tmp_path / "floor.ply")
+    assert not any(tmp_path.iterdir())
