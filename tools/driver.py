@@ -37,6 +37,8 @@ def start(script: str, arguments: dict[str, Any], watchdog_s: float) -> None:
 
     def fail(*error: Any) -> None:
         traceback.print_exception(*error, file=sys.__stderr__)
+        if "folder" in arguments:
+            screenshot(Path(arguments["folder"], "failure.png"))
         os._exit(1)
 
     def step() -> None:

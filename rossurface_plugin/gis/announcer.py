@@ -11,6 +11,7 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtWidgets import QApplication
 
 from ..engine import State
+from ..survey.transfer import Outcome
 from . import NAME
 from .controller import Controller
 
@@ -35,6 +36,15 @@ class Announcer:
 
     def wrote(self, paths: str) -> None:
         self.say(f"Wrote {paths}", _Level.Success, 8)
+
+    def hint(self, text: str) -> None:
+        self.say(text, _Level.Info, 8)
+
+    def transferred(self, outcome: Outcome, is_upload: bool) -> None:
+        if outcome.succeeded:
+            self.say(outcome.text, _Level.Success, 8)
+        else:
+            self.say(outcome.text, *((_Level.Critical, 0) if is_upload else (_Level.Warning, 8)))
 
     def broke_off(self, problem: str) -> None:
         self.refresh()

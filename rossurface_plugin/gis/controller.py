@@ -14,6 +14,7 @@ from ..events import Event
 from ..export import write_geotiff
 from ..settings import Settings
 from ..sources import FileSource, LiveSource, list_topics
+from ..sources.mission_line import MissionLine
 from . import NAME
 from .tasks import Job
 from .updates import Exchange, Update
@@ -42,7 +43,7 @@ class Controller(QObject):
         self.has_surface = False
         self.is_live = False  # of the current or the last run
         self._engine: Engine | None = None
-        self._source: LiveSource | None = None  # for the engine's thread alone
+        self._source: LiveSource | None = None  # the engine's thread's, but for its missions
         self._has_accumulated = False  # in this run
         self._surface_number = 0
         self._points_seen = self._points_exported = 0
@@ -78,13 +79,19 @@ class Controller(QObject):
     def sensor_view(self) -> SensorView:
         return self._engine.sweeps.view if self._engine else _NO_VIEW
 
+    @property
+    def missions(self) -> MissionLine | None:
+        """That of the survey's MAVLink link, while it holds the port."""
+        source = self._source
+        return source.missions if source and not self.settings.pose else None
+
     def start(self) -> None:
         """Survey live, adding to the surface if there is one."""
         settings = self.settings
 
         def events(job: Job) -> Iterable[Event]:
-            warm_up(job.isCanceled)
             self._source = LiveSource(settings, job.isCanceled)
+            warm_up(job.isCanceled)
             return self._source
 
         self._run(events, is_live=True)

@@ -7,7 +7,11 @@ from qgis.core import QgsMapLayer, QgsMapLayerLegendUtils, QgsProject
 
 from . import NAME
 
-_ROLE, _RANK = "rossurface/group", "rossurface/rank"
+_ROLE, _RANK, _LIVE = "rossurface/group", "rossurface/rank", "rossurface/live"
+
+
+def is_live_layer(layer: Any) -> bool:
+    return bool(layer.customProperty(_LIVE))
 
 
 class LayerGroup:
@@ -27,7 +31,13 @@ class LayerGroup:
         """None if it is gone."""
         return self._project.mapLayer(layer_id)
 
-    def add_to_map(self, layer: Any, rank: int, legend_rows: Sequence[int] | None = None) -> str:
+    def add_to_map(
+        self,
+        layer: Any,
+        rank: int,
+        legend_rows: Sequence[int] | None = None,
+        is_expanded: bool = True,
+    ) -> str:
         """It goes over the layers of lower rank."""
         with QgsProject.blockDirtying(self._project):  # these layers are never saved with it
             self._register(layer)
@@ -37,6 +47,7 @@ class LayerGroup:
             index = sum(node.customProperty(_RANK, -1) > rank for node in group.children())
             node = group.insertLayer(index, layer)
             node.setCustomProperty(_RANK, rank)
+            node.setExpanded(is_expanded)
             if legend_rows is not None:
                 QgsMapLayerLegendUtils.setLegendNodeOrder(node, legend_rows)
                 self._iface.layerTreeView().layerTreeModel().refreshLayerLegend(node)
@@ -86,6 +97,7 @@ class LayerGroup:
 
     def _register(self, layer: Any) -> None:
         layer.setCustomProperty("skipMemoryLayersCheck", 1)
+        layer.setCustomProperty(_LIVE, 1)
         self._ids.add(layer.id())
         self._project.addMapLayer(layer, False)
 

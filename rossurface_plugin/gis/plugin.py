@@ -16,6 +16,7 @@ from .console.dock import Dock
 from .controller import Controller
 from .display import Display
 from .folders import own_folder
+from .planning.planning import Planning
 
 _RESCUE_KEY = "rossurface/rescue_note"
 
@@ -28,7 +29,8 @@ class Plugin:
         iface = self._iface
         self.controller = controller = Controller()
         self.display = display = Display(iface)
-        self.dock = dock = Dock(controller, iface.mainWindow())
+        self.planning = Planning(iface, controller, display)
+        self.dock = dock = Dock(iface, controller, self.planning)
         self._announcer = announcer = Announcer(iface, controller)
         controller.updated.connect(display.show)
         controller.cleared.connect(display.clear)
@@ -38,6 +40,10 @@ class Plugin:
         controller.broke_off.connect(announcer.broke_off)
         controller.exported.connect(announcer.wrote)
         dock.survey_page.saved.connect(announcer.wrote)
+        dock.plan_page.saved.connect(announcer.wrote)
+        dock.plan_page.transferred.connect(announcer.transferred)
+        dock.plan_page.chooser.hinted.connect(announcer.hint)
+        dock.plan_page.chooser.added.connect(display.show_background)
         dock.view_changed.connect(display.set_view)
         dock.view_page.added.connect(display.show_background)
         dock.strip.viewButton.clicked.connect(display.open_3d_view)
@@ -55,6 +61,8 @@ class Plugin:
 
     def unload(self) -> None:
         iface = self._iface
+        self.dock.plan_page.let_go()
+        self.planning.close()
         if unsaved := self.controller.shut_down():
             _rescue(unsaved)
         self.dock.rehearsal.end()
@@ -64,6 +72,7 @@ class Plugin:
         iface.removeToolBarIcon(self._action)
         iface.removeDockWidget(self.dock)
         self.dock.deleteLater()
+        self.planning.deleteLater()
         self.controller.deleteLater()
 
 

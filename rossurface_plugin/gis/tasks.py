@@ -13,6 +13,17 @@ from . import NAME
 _UNLOAD_WAIT_S = 30.0  # a kernel that is being compiled cannot be interrupted
 
 
+def attempt(work: Callable[[], Any]) -> tuple[Any, str]:
+    """The result, or None and the problem."""
+    try:
+        return work(), ""
+    except RosSurfaceError as error:
+        return None, str(error)
+    except Exception as error:
+        QgsMessageLog.logMessage(traceback.format_exc(), NAME, Qgis.MessageLevel.Critical)
+        return None, f"Unexpected {type(error).__name__}: the message log has the details."
+
+
 class Job(QgsTask):
     """Runs `work`, and then tells `done` on the GUI thread its result and its problem, if any."""
 
@@ -56,13 +67,8 @@ class Job(QgsTask):
         return True
 
     def _attempt(self) -> None:
-        try:
-            self._result = self._work(self)
-        except RosSurfaceError as error:
-            self._problem = "" if self.isCanceled() else str(error)  # half a file proves nothing
-        except Exception as error:
-            QgsMessageLog.logMessage(traceback.format_exc(), NAME, Qgis.MessageLevel.Critical)
-            self._problem = f"Unexpected {type(error).__name__}: the message log has the details."
+        self._result, problem = attempt(lambda: self._work(self))
+        self._problem = "" if self.isCanceled() else problem  # half a file proves nothing
 
     def finished(self, _: bool) -> None:
         done, result, self._done, self._result = self._done, self._result, None, None

@@ -13,8 +13,8 @@ import shapely
 
 from ..errors import InputError
 from ..navigation.grid import WGS84
-from .areas import MOST_AREAS, Area, make_area
-from .shapes import Shape, merged, polygons
+from .areas import MOST_AREAS, Area, keeping_out, make_area
+from .shapes import Shape, polygons
 from .small_files import check_file, read_plan, read_rows
 
 _GIS_SUFFIXES = (".geojson", ".json", ".gpkg", ".shp", ".zip", ".kml", ".kmz")
@@ -142,14 +142,7 @@ def _read_plan(path: Path) -> Iterator[Area]:
     except (ValueError, TypeError, AttributeError) as error:
         raise InputError(f"Cannot read the areas in {path}: {error}.") from None
     areas += [replace(fence, is_fence=True) for fence, includes in fences if includes]
-    keep_out = merged(fence.shape for fence, includes in fences if not includes)
-    repairs = [fence.repair for fence, includes in fences if not includes]
-    for area in areas:
-        shape = merged([area.shape - keep_out])
-        if shape.is_empty:
-            raise InputError(f"{area.name} of {path} lies wholly within an exclusion fence.")
-        repair = " ".join(filter(None, [area.repair, *repairs]))
-        yield replace(area, shape=shape, keep_out=keep_out, repair=repair)
+    yield from keeping_out(areas, [fence for fence, includes in fences if not includes])
 
 
 def _fences(fence: dict[str, Any]) -> Iterator[tuple[Area, bool]]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -70,6 +70,18 @@ def make_area(name: str, shape: Shape, crs: str = DEGREES) -> Area:
     units_per_m = math.dist(shape.bounds[:2], shape.bounds[2:]) / reach_m  # roughly
     shape = shape.segmentize(_STRAIGHT_M * units_per_m)
     return Area(name, reprojected(shape, crs, DEGREES), repair)
+
+
+def keeping_out(areas: Sequence[Area], fences: Sequence[Area]) -> list[Area]:
+    """The areas without the ground of these exclusion fences."""
+    keep_out, rest = merged(fence.shape for fence in fences), []
+    for area in areas:
+        shape = merged([area.shape - keep_out])
+        if shape.is_empty:
+            raise InputError(f"{area.name} lies wholly within an exclusion fence.")
+        repair = " ".join(filter(None, [each.repair for each in (area, *fences)]))
+        rest.append(replace(area, shape=shape, keep_out=keep_out, repair=repair))
+    return rest
 
 
 def to_survey(areas: Sequence[Area]) -> list[Area]:

@@ -59,7 +59,10 @@ def overall(areas: Sequence[AreaCoverage]) -> AreaCoverage:
     sizes = [each.area_m2 for each in areas]
     shares = [(each.measured, each.drawn, each.dense) for each in areas]
     measured, drawn, dense = np.average(shares, 0, sizes).tolist()
-    return AreaCoverage("All areas", sum(sizes), measured, drawn, dense, areas[0].soundings)
+    filling = [each for each in areas if each.time_left_s and each.drawn < 1]
+    pace = sum((1 - each.drawn) * each.area_m2 / (each.time_left_s or 1) for each in filling)
+    left_s = (1 - drawn) * sum(sizes) / pace if pace else None
+    return AreaCoverage("All areas", sum(sizes), measured, drawn, dense, areas[0].soundings, left_s)
 
 
 class Coverage:

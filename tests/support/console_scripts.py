@@ -203,7 +203,7 @@ def views(folder, chart):
     yield from until(lambda: np.mean(pixels(view).max(axis=1) < 130) > 0.003, "No lines", 20)
     assert max(share_of(each, "#c83c3c") for each in both) < 0.005
     yield from look(look="height", shown="off")
-    yield from until(lambda: max(map(coloured_pixels, both)) < 200, "The surface stayed in sight")
+    yield from until(lambda: max(map(coloured_pixels, both)) < 200, "It stayed in sight", 20)
 
     yield from look(shown="on")
     yield from press(page.terrainButton, choose(folder / "dem.tif"))

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from shapely.ops import substring
 
 from rossurface_plugin.cli import main
-from rossurface_plugin.engine import Engine, warm_up
+from rossurface_plugin.engine import Engine, State, warm_up
 from rossurface_plugin.errors import LinkError
 from rossurface_plugin.events import Position, SensorMessage
 from rossurface_plugin.settings import Settings

@@ -1,5 +1,6 @@
 """The questions and the file dialogs."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +24,12 @@ def choose_files(parent: Any, title: str, kinds: str, several: bool = False) -> 
     return _chosen(dialog)
 
 
-def choose_target(parent: Any, title: str, kinds: str, suffix: str) -> Path | None:
-    dialog = QFileDialog(parent, title, str(last_folder()), kinds)
+def choose_target(parent: Any, title: str, suffixes: Mapping[str, str]) -> Path | None:
+    """`suffixes` has one for each kind of file."""
+    dialog = QFileDialog(parent, title, str(last_folder()), ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(suffix)
+    dialog.setDefaultSuffix(next(iter(suffixes.values())))
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
     return next(iter(_chosen(dialog)), None)
 
 

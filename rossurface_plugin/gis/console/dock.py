@@ -1,6 +1,6 @@
 """The dock: its buttons and pages, and what an edit or a click sets going."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from qgis.PyQt.QtCore import pyqtSignal
@@ -8,15 +8,19 @@ from qgis.PyQt.QtWidgets import QDockWidget, QVBoxLayout, QWidget
 
 from ...errors import SettingError
 from ...settings import SPECS, Settings, View
+from ...survey.coverage import overall
 from ..controller import Controller
+from ..planning.planning import Planning
 from . import dialogs
 from .changes import Changes
 from .form import Form
 from .mount_page import MountPage
 from .pages import icon, load_form, scrolling
+from .plan_page import PlanPage
 from .rehearsal import Rehearsal
 from .scope_page import ScopePage
 from .settings_form import SettingsForm
+from .status_text import area_lines
 from .strip import Strip
 from .survey_page import SurveyPage
 from .view_page import ViewPage
@@ -31,17 +35,19 @@ _TAB_STYLE = """
 class Dock(QDockWidget):
     view_changed = pyqtSignal(object)  # a View
 
-    def __init__(self, controller: Controller, parent: Any) -> None:
-        super().__init__(parent)
+    def __init__(self, iface: Any, controller: Controller, planning: Planning) -> None:
+        super().__init__(iface.mainWindow())
         icons = {"startButton": "mActionPlay.svg", "stopButton": "mActionStop.svg"}
         load_form("dock", self, exportButton="mActionFileSave.svg", **icons)
-        self._controller = controller
-        self._drawn = self._area_note = ""
-        self._areas: Sequence[str] = ()
+        self._controller, self._planning = controller, planning
+        self._drawn = ""
         self.form, self.view_form = SettingsForm(self), Form(View, "view_v1", self)
         self.strip = Strip(controller, self.view_form)
         self.stripLayout.addWidget(self.strip)
         self.survey_page = self.add_page("Survey", SurveyPage(self.form))
+        self._changes = Changes(controller, self.form, self)
+        plan_page = PlanPage(iface, controller, planning, self._changes.apply)
+        self.plan_page = self.add_page("Plan", plan_page)
         self.mount_page = self.add_page("Mount", MountPage(controller, self.form))
         self.add_page("Settings", self._settings_page())
         self.view_page = self.add_page("View", ViewPage(self.view_form, self.form))
@@ -49,12 +55,11 @@ class Dock(QDockWidget):
         self.tabs.tabBar().setStyleSheet(_TAB_STYLE)
         self.tabs.tabBar().setExpanding(True)
         self.rehearsal = Rehearsal(self.survey_page.tryButton)
-        self._changes = Changes(controller, self.form, self)
         self._connect()
         self._refresh()
 
-    def add_page(self, title: str, page: Any, index: int = -1) -> Any:
-        self.tabs.insertTab(index, scrolling(page), title)
+    def add_page(self, title: str, page: Any) -> Any:
+        self.tabs.addTab(scrolling(page), title)
         return page
 
     def show_page(self, page: Any) -> None:
@@ -62,11 +67,6 @@ class Dock(QDockWidget):
 
     def show_drawn(self, line: str) -> None:
         self._drawn = line
-        self._show_status()
-
-    def show_areas(self, lines: Sequence[str], note: str = "") -> None:
-        """A status line for each planned area, and a few words for the strip."""
-        self._areas, self._area_note = lines, note
         self._show_status()
 
     def apply_view(self) -> None:
@@ -106,7 +106,9 @@ class Dock(QDockWidget):
         controller.changed.connect(self._refresh)
         controller.updated.connect(lambda update: topic.offer(update.status.topics))
         controller.updated.connect(self._show_status)
-        for source in (controller, self.survey_page, self.view_page, self.rehearsal):
+        self._planning.changed.connect(self._show_status)
+        pages = self.survey_page, self.plan_page, self.view_page
+        for source in (controller, *pages, self.rehearsal):
             source.failed.connect(self.strip.show_problem)
 
     def _with_settings(self, action: Callable[[], None]) -> None:
@@ -138,8 +140,8 @@ class Dock(QDockWidget):
             self._changes.give_back()
 
     def _export(self) -> None:
-        kinds = "GeoTIFF (*.tif *.tiff)"
-        if path := dialogs.choose_target(self, "Export the surface", kinds, "tif"):
+        kinds = {"GeoTIFF (*.tif *.tiff)": "tif"}
+        if path := dialogs.choose_target(self, "Export the surface", kinds):
             self.strip.show_problem("")
             self._controller.export(path)
 
@@ -169,8 +171,9 @@ class Dock(QDockWidget):
         self._show_status()
 
     def _show_status(self) -> None:
-        simulated = "simulated" if self.rehearsal.is_on else ""
-        self.strip.notes = [note for note in (self._area_note, simulated) if note]
+        count = self._planning.watch.count
+        self.strip.is_simulated = self.rehearsal.is_on
+        self.strip.coverage.show_count(overall(count.areas) if count.areas else None)
         self.strip.refresh()
         status, is_running = self._controller.status, self._controller.is_running
-        self.survey_page.show_status(status, self._drawn, self._areas, is_running)
+        self.survey_page.show_status(status, self._drawn, area_lines(count), is_running)

@@ -8,6 +8,7 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ...engine import State
 from ..controller import Controller
+from .coverage_bar import CoverageBar
 from .form import Form
 from .legend_bar import LegendBar
 from .pages import load_form
@@ -32,10 +33,11 @@ class Strip(QWidget):
     def __init__(self, controller: Controller, view_form: Form) -> None:
         super().__init__()
         load_form("strip", self, viewButton="3d.svg", clearButton="mActionDeleteSelected.svg")
-        self.notes: Sequence[str] = ()  # to follow the counters, such as an area's coverage
+        self.is_simulated = False
         self._controller = controller
         self._is_lit, self._colour = True, _IDLE
-        self.legend = LegendBar()
+        self.coverage, self.legend = CoverageBar(), LegendBar()
+        self.pageLayout.insertWidget(1, self.coverage)
         self.pageLayout.addWidget(self.legend)
         self.lookLayout.insertWidget(0, view_form.widget("look"), stretch=1)
         self.lookLayout.insertWidget(1, view_form.widget("shown"))
@@ -70,7 +72,7 @@ class Strip(QWidget):
         for label, text in (
             (self.stateLabel, banner.state),
             (self.adviceLabel, banner.advice),
-            (self.countLabel, " · ".join([*counters, *self.notes])),
+            (self.countLabel, " · ".join(counters + ["simulated"] * self.is_simulated)),
         ):
             label.setText(text)
             label.setVisible(bool(text))

@@ -1,6 +1,5 @@
 """The first page: the four settings that a survey needs, set-ups, and the status lines."""
 
-import html
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +16,7 @@ from ..folders import own_folder
 from . import dialogs
 from .pages import load_form
 from .settings_form import SettingsForm
+from .status_text import rich
 
 _KINDS = "Set-ups (*.toml)"
 _ONLY_WHILE_RUNNING = ("Link", "Rate", "Pose")
@@ -39,13 +39,14 @@ class SurveyPage(QWidget):
     def show_status(
         self, status: Status | None, drawn: str, areas: Sequence[str], is_running: bool
     ) -> None:
+        """`areas` are in rich text."""
         lines = status.lines(drawn, areas) if status else []
         lines = [line for line in lines if is_running or line[0] not in _ONLY_WHILE_RUNNING]
         if status and (totals := status.totals()):
             lines.append(("In all", ". ".join(totals)))
         rows = (
             f"<tr><td><b>{subject.replace(' ', '&nbsp;')}&nbsp;</b></td>"
-            f"<td>{html.escape(_breakable(text))}</td></tr>"
+            f"<td>{text if subject == 'Area' else rich(text)}</td></tr>"
             for subject, text in lines
         )
         self.statusLabel.setText(f"<table cellspacing=1>{''.join(rows)}</table>")
@@ -84,7 +85,7 @@ class SurveyPage(QWidget):
             self._save(path)
 
     def _save_to_file(self) -> None:
-        if path := dialogs.choose_target(self, "Save the set-up", _KINDS, "toml"):
+        if path := dialogs.choose_target(self, "Save the set-up", {_KINDS: "toml"}):
             self._save(path)
 
     def _save(self, path: Path) -> None:
@@ -104,9 +105,3 @@ def _folder() -> Path:
     folder = own_folder() / "setups"
     folder.mkdir(exist_ok=True)
     return folder
-
-
-def _breakable(text: str) -> str:
-    """A long topic or address must wrap and not widen the page, and a unit must not."""
-    text = re.sub(r"(?<=\d) (?=(m|m²|ha|s|V)\b)", "\u00a0", text)
-    return re.sub(r"(\S{28})", "\\1\u200b", text)

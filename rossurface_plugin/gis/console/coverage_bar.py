@@ -1,0 +1,44 @@
+"""The share of the areas that is measured, within the share that is drawn."""
+
+from typing import Any
+
+from qgis.PyQt.QtCore import QRectF, Qt
+from qgis.PyQt.QtGui import QColor, QPainter
+from qgis.PyQt.QtWidgets import QWidget
+
+from ...survey.coverage import AreaCoverage
+from ...survey.words import time_text
+
+_GOOD, _SHORT, _EMPTY = ("#74d48a", "#c9efd2"), ("#ffb454", "#ffe2b8"), "#f1f1f1"
+
+
+class CoverageBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = ""
+        self._count: AreaCoverage | None = None
+        self.setFixedHeight(self.fontMetrics().height() + 5)
+        self.setToolTip(
+            "Of the planned areas. Measured cells hold a sounding. "
+            "The drawn ones include the holes that were filled in."
+        )
+        self.hide()
+
+    def show_count(self, count: AreaCoverage | None) -> None:
+        self._count, self.text = count, count.shares if count else ""
+        if count and count.time_left_s:
+            self.text += f" · {time_text(count.time_left_s)} left"
+        self.setVisible(count is not None)
+        self.update()
+
+    def paintEvent(self, _: Any) -> None:
+        if (count := self._count) is None:
+            return
+        strong, pale = _GOOD if count.is_good else _SHORT
+        with QPainter(self) as painter:
+            for share, colour in ((1, _EMPTY), (count.drawn, pale), (count.measured, strong)):
+                painter.fillRect(QRectF(0, 0, share * self.width(), self.height()), QColor(colour))
+            painter.setPen(QColor("#8a8a8a"))
+            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+            painter.setPen(QColor("black"))
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text)

@@ -1,0 +1,71 @@
+"""The settings of the plan and of its coverage."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from qgis.core import QgsApplication, QgsCoordinateReferenceSystem, QgsProject
+from qgis.gui import QgsMapToolEmitPoint
+from qgis.PyQt.QtWidgets import QLineEdit
+
+from ...settings.kinds import File
+from ...settings.spec import setting, specs_of
+from ...survey.areas import DEGREES
+from ...survey.settings import CoverageSettings, PlanSettings
+from ..extents import point_in_crs
+from . import project_entries
+from .form import Form
+
+_OF_THE_SITE = ("launch", "depths", "level_m", "surface")  # another lake's would be a danger
+
+
+@dataclass(frozen=True, kw_only=True)
+class _PlanPageSettings(CoverageSettings, PlanSettings):
+    # fmt: off
+    surface: str | None = setting(
+        None, "", "Surface", "Coverage", File("lake.tif", patterns="*.tif *.tiff"),
+        "An exported surface to count, and to plan the infill of.", unset="the present one")
+    # fmt: on
+
+
+class PlanForm(Form):
+    def __init__(self, canvas: Any, parent: Any) -> None:
+        super().__init__(_PlanPageSettings, "plan_v1", parent)
+        self._canvas, self._picker = canvas, QgsMapToolEmitPoint(canvas)
+        self._picker.canvasClicked.connect(self._take_launch_point)
+        icon = QgsApplication.getThemeIcon("/cursors/mCapturePoint.svg")
+        self.pick = self.widget("launch").addAction(icon, QLineEdit.ActionPosition.TrailingPosition)
+        self.pick.setToolTip("Click it on the map.")
+        self.pick.triggered.connect(lambda: canvas.setMapTool(self._picker))
+        for signal in self._project_signals():
+            signal.connect(self.recall)
+
+    def take(self) -> tuple[PlanSettings, CoverageSettings, str]:
+        """And remembers them. Raises SettingError."""
+        values = self.values()
+        texts = values.as_text()
+        self.remember(replace(values, **dict.fromkeys(_OF_THE_SITE)))
+        project_entries.write({name: texts[name] for name in _OF_THE_SITE})
+        plan, counting = (
+            {name: texts[name] for name in specs_of(group)}
+            for group in (PlanSettings, CoverageSettings)
+        )
+        return PlanSettings(**plan), CoverageSettings(**counting), texts["surface"]
+
+    def recall(self, *_: object) -> None:
+        self.fill(project_entries.read(_OF_THE_SITE))
+
+    def close(self) -> None:
+        for signal in self._project_signals():
+            signal.disconnect(self.recall)
+        self._canvas.unsetMapTool(self._picker)
+        self._picker.deleteLater()
+
+    def _project_signals(self) -> tuple[Any, ...]:
+        return QgsProject.instance().readProject, QgsProject.instance().cleared
+
+    def _take_launch_point(self, point: Any, _: object) -> None:
+        crs = self._canvas.mapSettings().destinationCrs()
+        place = point_in_crs(point.x(), point.y(), crs, QgsCoordinateReferenceSystem(DEGREES))
+        self._canvas.unsetMapTool(self._picker)
+        if place is not None:
+            self.fill({"launch": f"{place.y():.7f},{place.x():.7f}"})

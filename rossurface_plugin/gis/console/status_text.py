@@ -1,0 +1,25 @@
+"""Status lines as rich text, in which what comes from a vehicle or a file stays text."""
+
+import html
+import re
+
+from ...survey.coverage import overall
+from ..planning.coverage_watch import Count
+
+_MOST_AREAS = 8
+
+
+def rich(text: str) -> str:
+    """A long topic or address must wrap and not widen the page, and a unit must not."""
+    text = re.sub(r"(?<=\d) (?=(m|m²|ha|s|V|min|h)\b|%)", "\u00a0", text)
+    return html.escape(re.sub(r"(\S{28})", "\\1\u200b", text))
+
+
+def area_lines(count: Count) -> list[str]:
+    """Among very many areas, those that are least covered."""
+    areas = list(count.areas)
+    if len(areas) > _MOST_AREAS:
+        areas = [overall(areas), *sorted(areas, key=lambda each: each.drawn)[:_MOST_AREAS]]
+    good = "<span style='background: #c9efd2; color: #0b4d1e'>{}</span>"
+    lines = [(good if each.is_good else "{}").format(rich(each.line)) for each in areas]
+    return [*lines, rich(count.gaps_line)] if lines else []

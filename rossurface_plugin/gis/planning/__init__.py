@@ -1,0 +1,1 @@
+"""Areas, their route and their coverage, in the project."""

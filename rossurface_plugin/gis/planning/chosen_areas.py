@@ -1,0 +1,89 @@
+"""The areas of the chosen layer, kept up with its edits."""
+
+from functools import partial
+from typing import Any
+
+from qgis.core import QgsProject
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
+
+from ...survey.areas import Area
+from ..tasks import attempt
+from .area_layers import Outline, areas_of, outlines_of
+from .latest import Latest
+
+_NEWS = (
+    "afterCommitChanges",
+    "afterRollBack",
+    "attributeValueChanged",
+    "crsChanged",
+    "dataChanged",
+    "featureAdded",
+    "featureDeleted",
+    "geometryChanged",
+    "selectionChanged",
+    "subsetStringChanged",
+    "willBeDeleted",
+)
+
+
+class ChosenAreas(QObject):
+    changed = pyqtSignal()
+    unchanged = pyqtSignal()  # it was busy for nothing
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.areas: tuple[Area, ...] = ()
+        self.problem = ""
+        self._layer_id, self._only_selected = "", False
+        self._outlines: list[Outline] | None = None
+        self._unread = ""  # why there are none
+        self._reader = Latest("areas", self)
+        self._reader.done.connect(self._take)
+        self._soon = QTimer(self)  # one edit may send many signals
+        self._soon.setSingleShot(True)
+        self._soon.timeout.connect(self._look)
+
+    @property
+    def layer(self) -> Any:
+        return QgsProject.instance().mapLayer(self._layer_id)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._soon.isActive()) or self._reader.is_busy
+
+    def choose(self, layer: Any, only_selected: bool) -> None:
+        self._let_go()
+        self._layer_id, self._only_selected = "" if layer is None else layer.id(), only_selected
+        for name in () if layer is None else _NEWS:
+            getattr(layer, name).connect(self._note)
+        self._note()
+
+    def close(self) -> None:
+        self._let_go()
+        self._soon.stop()
+        self._reader.close()
+
+    def _let_go(self) -> None:
+        for name in () if self.layer is None else _NEWS:
+            getattr(self.layer, name).disconnect(self._note)
+        self._layer_id = ""
+
+    def _note(self, *_: object) -> None:
+        self._soon.start(0)
+
+    def _look(self) -> None:
+        outlines: list[Outline] | None = []
+        problem = ""
+        if (layer := self.layer) is not None:
+            outlines, problem = attempt(partial(outlines_of, layer, self._only_selected))
+            if not (outlines or problem) and self._only_selected:
+                problem = f"Nothing is selected in {layer.name()}."
+        if (outlines, problem) != (self._outlines, self._unread):
+            self._outlines, self._unread = outlines, problem
+            self._reader.ask(partial(areas_of, outlines or []))
+        else:
+            self.unchanged.emit()
+
+    def _take(self, areas: list[Area] | None, problem: str) -> None:
+        self.areas, self.problem = tuple(areas or ()), self._unread or problem
+        self.changed.emit()

@@ -1,0 +1,130 @@
+"""Coverage and gaps, counted off the GUI thread from the tiles that change."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+
+from ...kernel import Heights
+from ...surface import TileKey
+from ...surface.looks import Painted
+from ...survey.areas import Area
+from ...survey.coverage import AreaCoverage, Coverage
+from ...survey.gaps import PieceKey
+from ...survey.settings import CoverageSettings
+from ...survey.shapes import Shape
+from ...survey.surface_files import read_tally
+from ...survey.tally import Tally
+from ..survey_layers import SurveyLayers
+from ..tasks import attempt
+from ..worker import Worker
+
+_PACE_S = 2.0  # the time left moves on while no tile does
+
+
+@dataclass(frozen=True)
+class Count:
+    areas: tuple[AreaCoverage, ...] = ()
+    gaps_line: str = ""
+    crs: str = ""  # of the gaps
+    gaps: Mapping[PieceKey, Shape] = field(default_factory=dict)  # those that changed
+
+
+@dataclass(frozen=True)
+class _Question:
+    areas: tuple[Area, ...]
+    settings: CoverageSettings
+    file: str | None
+    surface: SurveyLayers | None
+    fill_cells: int
+
+
+class CoverageWatch:
+    def __init__(self) -> None:
+        self.count, self.problem = Count(), ""
+        self.gaps: dict[PieceKey, Shape] = {}
+        self._worker: Worker[tuple[Count | None, str]] = Worker("coverage")
+        self._coverage: Coverage | None = None  # the worker's alone
+        self._question: _Question | None = None
+        self._pending: dict[TileKey, Heights] = {}
+        self._is_afresh, self._counted_s = False, 0.0
+
+    @property
+    def is_settled(self) -> bool:
+        return self._worker.is_idle and not self._pending
+
+    def note(self, tiles: Mapping[TileKey, Painted]) -> None:
+        if self.count.areas or not self._worker.is_idle:
+            self._pending |= {key: tile.drawn.counts for key, tile in tiles.items()}
+
+    def take(self) -> set[PieceKey] | None:
+        """The pieces of gap that changed, if there is a new count."""
+        if (answer := self._worker.take()) is None:
+            return None
+        self.count, self.problem = answer[0] or Count(), answer[1]
+        changed = set(self.count.gaps)
+        if self._is_afresh or self.problem:
+            changed, self.gaps = changed | set(self.gaps), {}
+        for key, piece in self.count.gaps.items():
+            self.gaps[key] = piece
+            if piece.is_empty:
+                del self.gaps[key]
+        return changed
+
+    def keep_up(
+        self,
+        areas: tuple[Area, ...],
+        settings: CoverageSettings,
+        file: str | None,
+        surface: SurveyLayers | None,
+        is_live: bool,
+    ) -> None:
+        """A `file` is counted in place of the surface."""
+        if not self._worker.is_free:
+            return
+        surface = None if file or not areas else surface
+        fill_cells = surface.update.settings.fill_cells if surface else 0
+        question = _Question(areas, settings, file, surface, fill_cells)
+        pending, self._pending = self._pending if surface else {}, {}
+        now_s = time.monotonic() if is_live and surface else None
+        is_timed = any(each.time_left_s for each in self.count.areas)
+        self._is_afresh = question != self._question
+        if self._is_afresh:
+            self._question, tally = question, None
+            if surface:
+                tally = Tally(surface.update.crs_wkt, surface.cell_m, fill_cells)
+                pending = {key: tile.drawn.counts for key, tile in surface.tiles.items()}
+            work = partial(self._start, question, tally, pending, now_s)
+        elif self.count.areas and (
+            pending or (is_timed and time.monotonic() > self._counted_s + _PACE_S)
+        ):
+            work = partial(self._update, pending, now_s)
+        else:
+            return
+        self._counted_s = time.monotonic()
+        self._worker.begin(partial(attempt, work))
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def _start(
+        self,
+        question: _Question,
+        tally: Tally | None,
+        counts: Mapping[TileKey, Heights],
+        now_s: float | None,
+    ) -> Count:
+        if question.file and question.areas:
+            tally = read_tally(question.file, question.areas)
+        self._coverage = None
+        if tally:
+            tally.paste(counts)
+            self._coverage = Coverage(question.areas, tally, question.settings)
+        return self._update({}, now_s)
+
+    def _update(self, counts: Mapping[TileKey, Heights], now_s: float | None) -> Count:
+        if (coverage := self._coverage) is None:
+            return Count()
+        coverage.update(counts)
+        areas, changes = tuple(coverage.report(now_s)), coverage.gaps.take_changes()
+        return Count(areas, coverage.gaps_line, coverage.tally.crs, changes)

@@ -1,0 +1,46 @@
+"""Work that follows an input which may change faster than the work is done."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
+
+from ..tasks import attempt
+from ..worker import Worker
+
+_LOOK_MS = 40
+
+
+class Latest(QObject):
+    """Only the answer to the newest question is told."""
+
+    done = pyqtSignal(object, str)  # the result, or None and the problem
+
+    def __init__(self, name: str, parent: QObject) -> None:
+        super().__init__(parent)
+        self._worker: Worker[tuple[Any, str]] = Worker(name)
+        self._next: Callable[[], Any] | None = None
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._look)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._timer.isActive())
+
+    def ask(self, work: Callable[[], Any]) -> None:
+        self._next = work
+        self._timer.start(_LOOK_MS)
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._worker.close()
+
+    def _look(self) -> None:
+        answer = self._worker.take()
+        if self._next and self._worker.is_free:
+            work, self._next = self._next, None
+            self._worker.begin(partial(attempt, work))
+        elif answer and not self._next:
+            self._timer.stop()
+            self.done.emit(*answer)

@@ -1,0 +1,108 @@
+"""The route, the vehicle's mission, the coverage and the gaps, on the map."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import shapely
+from qgis.core import QgsCoordinateReferenceSystem, QgsVectorLayer
+
+from ...survey.areas import DEGREES, Area
+from ...survey.coverage import AreaCoverage
+from ...survey.gaps import PieceKey
+from ...survey.mission import Mission
+from ...survey.plan import Plan
+from ...survey.shapes import Shape
+from ...survey.words import size_text
+from ..layer_group import LayerGroup
+from . import styles
+from .area_layers import feature_of
+
+_SHARES = "field=measured:double&field=drawn:double&field=enough:double"
+# The geometry and the fields, the rank, and what styles it.
+_KINDS: dict[str, tuple[str, int, Callable[[Any], None]]] = {
+    "Gaps": ("MultiPolygon?", 60, styles.gaps),
+    "Vehicle's mission": ("MultiLineString?", 70, styles.mission),
+    "Route": ("MultiLineString?field=purpose:string&field=step:integer", 71, styles.route),
+    "Coverage": (f"MultiPolygon?field=label:string&{_SHARES}", 72, styles.coverage),
+}
+
+
+class PlanLayers:
+    """Each is made again if it has been removed, and is removed when it has nothing to show."""
+
+    def __init__(self, group: LayerGroup) -> None:
+        self.ids: dict[str, str] = {}
+        self._group = group
+        self._shown: dict[str, object] = {}
+        self._gap_ids: dict[PieceKey, int] = {}
+
+    def show_plan(self, plan: Plan | None) -> None:
+        if self._is_news("Route", plan) and plan:
+            lines = [(run.points, run.purpose.value) for run in plan.runs if len(run.points) > 1]
+            lines += [(leg, styles.UNSAFE) for leg in plan.unsafe_legs]
+            rows = [(shapely.LineString(line), why, n) for n, (line, why) in enumerate(lines, 1)]
+            self._fill("Route", rows)
+
+    def show_mission(self, mission: Mission | None) -> None:
+        places = [(item.longitude, item.latitude) for item in mission.waypoints] if mission else []
+        if self._is_news("Vehicle's mission", places) and places:
+            self._fill("Vehicle's mission", [(shapely.LineString([places[0], *places]),)])
+
+    def show_coverage(self, areas: Sequence[Area], counts: Sequence[AreaCoverage]) -> None:
+        by_name, rows = {each.name: each for each in counts}, []
+        for area in areas:
+            label = f"{area.name} · {size_text(area.area_m2)}"
+            shares: Sequence[float | None] = [None] * 3
+            if each := by_name.get(area.name):
+                label += f"\n{each.shares}"
+                shares = each.measured, each.drawn, each.dense
+            rows.append((area.shape, label, *shares))
+        if self._is_news("Coverage", rows) and rows:
+            self._fill("Coverage", rows)
+
+    def show_gaps(
+        self, pieces: Mapping[PieceKey, Shape], changed: Iterable[PieceKey], crs: str
+    ) -> None:
+        if self._is_news("Gaps", crs):
+            self._drop("Gaps")
+            self._gap_ids, changed = {}, pieces
+        if not (crs and (changed or self._layer("Gaps") is None)):
+            return
+        layer, present = self._made("Gaps", crs), [key for key in changed if key in pieces]
+        provider = layer.dataProvider()
+        provider.deleteFeatures([self._gap_ids.pop(key) for key in changed if key in self._gap_ids])
+        _, added = provider.addFeatures([feature_of(pieces[key]) for key in present])
+        self._gap_ids |= {key: each.id() for key, each in zip(present, added, strict=True)}
+        layer.updateExtents()
+        layer.triggerRepaint()
+
+    def _is_news(self, name: str, content: object) -> bool:
+        is_missing = bool(content) and self._layer(name) is None
+        is_news, self._shown[name] = is_missing or content != self._shown.get(name), content
+        if not content:
+            self._drop(name)
+        return is_news
+
+    def _layer(self, name: str) -> Any:
+        return self._group.layer(self.ids.get(name, ""))
+
+    def _drop(self, name: str) -> None:
+        if name in self.ids:
+            self._group.remove([self.ids.pop(name)])
+
+    def _made(self, name: str, crs: str) -> Any:
+        if (layer := self._layer(name)) is None:
+            source, rank, style = _KINDS[name]
+            layer = QgsVectorLayer(source, name, "memory")
+            layer.setCrs(QgsCoordinateReferenceSystem(crs))
+            layer.setReadOnly(True)
+            style(layer)
+            self.ids[name] = self._group.add_to_map(layer, rank, is_expanded=False)
+        return layer
+
+    def _fill(self, name: str, rows: Sequence[Sequence[Any]]) -> None:
+        layer = self._made(name, DEGREES)
+        layer.dataProvider().truncate()
+        layer.dataProvider().addFeatures([feature_of(*row) for row in rows])
+        layer.updateExtents()
+        layer.triggerRepaint()

@@ -1,0 +1,126 @@
+"""Keeps the route and the coverage in step with the areas, the settings and the survey."""
+
+import time
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from qgis.core import QgsProject
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
+
+from ...navigation.grid import distance_m
+from ...sources.mission_line import Whereabouts
+from ...survey.gaps import PieceKey
+from ...survey.mission import Mission
+from ...survey.plan import Plan
+from ...survey.settings import CoverageSettings, PlanSettings
+from ..controller import Controller
+from ..display import Display
+from .chosen_areas import ChosenAreas
+from .coverage_watch import CoverageWatch
+from .latest import Latest
+from .plan_layers import PlanLayers
+from .request import Request
+
+_TICK_MS = 60
+_PATIENCE_S = 2.0
+_HOME_MOVED_M = 5.0  # until the vehicle is armed, its home wanders with the GPS
+
+
+class Planning(QObject):
+    changed = pyqtSignal()
+
+    def __init__(self, iface: Any, controller: Controller, display: Display) -> None:
+        super().__init__()
+        self.request = Request((), PlanSettings())
+        self.plan: Plan | None = None
+        self.problem = ""  # why there is none
+        self.held: Mission | None = None  # the vehicle's, as last read from it
+        self.chosen, self.watch = ChosenAreas(self), CoverageWatch()
+        self.layers = PlanLayers(display.group)
+        self._iface, self._controller, self._display = iface, controller, display
+        self._counting, self._file = CoverageSettings(), ""
+        self._where = Whereabouts()
+        self._new_gaps: set[PieceKey] = set()
+        self._drawn_s = 0.0
+        self._planner = Latest("plan", self)
+        self._planner.done.connect(self.show_plan)
+        self.chosen.changed.connect(self._take_areas)
+        self.chosen.unchanged.connect(self.changed)
+        display.painted.connect(self.watch.note)
+        controller.cleared.connect(self.plan_lanes)
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start(_TICK_MS)
+
+    @property
+    def is_planning(self) -> bool:
+        return self._planner.is_busy or self.chosen.is_busy
+
+    @property
+    def is_infill(self) -> bool:
+        return self.request.gaps is not None
+
+    def apply(self, settings: PlanSettings, counting: CoverageSettings, file: str) -> None:
+        """A `file` is an exported surface, to count in place of the present one."""
+        self._counting, self._file = counting, file
+        if settings != self.request.settings:
+            self._ask(replace(self.request, settings=settings))
+
+    def plan_lanes(self) -> None:
+        if self.is_infill:
+            self._ask(replace(self.request, gaps=None))
+
+    def plan_infill(self) -> None:
+        gaps = tuple(self.watch.gaps.values())
+        self._ask(replace(self.request, gaps=gaps, crs=self.watch.count.crs))
+
+    def show_plan(self, plan: Plan | None, problem: str = "") -> None:
+        self.plan, self.problem = plan, problem
+        self.changed.emit()
+
+    def close(self) -> None:
+        self._timer.stop()
+        for part in (self._planner, self.chosen, self.watch):
+            part.close()
+
+    def _take_areas(self) -> None:
+        self._ask(Request(self.chosen.areas, self.request.settings))
+
+    def _ask(self, request: Request) -> None:
+        """Lanes are shown from home, and an infill from where the vehicle is."""
+        line = self._controller.missions
+        self.request, self._where = request, line.whereabouts if line else Whereabouts()
+        where = self._where if self.is_infill else Whereabouts(home=self._where.home)
+        self._planner.ask(partial(request.plan, where))
+        self.changed.emit()
+
+    def _tick(self) -> None:
+        controller, watch = self._controller, self.watch
+        if (changed := watch.take()) is not None:
+            self._new_gaps |= changed
+            self.changed.emit()
+        is_live = controller.is_running and controller.is_live
+        watch.keep_up(self.chosen.areas, self._counting, self._file, self._display.layers, is_live)
+        if self.request.areas and self._has_home_moved():
+            self._ask(self.request)
+        # Any change makes the map start again, so a slow one would never be finished.
+        is_due = time.monotonic() > self._drawn_s + _PATIENCE_S
+        if not self._display.group.is_loading and (
+            is_due or not self._iface.mapCanvas().isDrawing()
+        ):
+            self._draw()
+
+    def _has_home_moved(self) -> bool:
+        line, known = self._controller.missions, self._where.home
+        home = line.whereabouts.home if line else None
+        return home is not None and (known is None or distance_m(home, known) > _HOME_MOVED_M)
+
+    def _draw(self) -> None:
+        layers, watch, self._drawn_s = self.layers, self.watch, time.monotonic()
+        with QgsProject.blockDirtying(QgsProject.instance()):
+            layers.show_plan(self.plan)
+            layers.show_mission(self.held)
+            layers.show_coverage(self.chosen.areas, watch.count.areas)
+            layers.show_gaps(watch.gaps, self._new_gaps, watch.count.crs)
+        self._new_gaps = set()

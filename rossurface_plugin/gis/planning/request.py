@@ -1,0 +1,36 @@
+"""All that a plan is made from, so that it can be made again from where the vehicle then is."""
+
+from dataclasses import dataclass, replace
+
+from ...sources.mission_line import Whereabouts
+from ...survey.areas import Area
+from ...survey.gaps import whole_gaps
+from ...survey.infill import plan_infill
+from ...survey.plan import Plan
+from ...survey.planner import plan_survey
+from ...survey.settings import PlanSettings
+from ...survey.shapes import Shape
+
+
+@dataclass(frozen=True)
+class Request:
+    areas: tuple[Area, ...]
+    settings: PlanSettings
+    gaps: tuple[Shape, ...] | None = None  # their pieces, for an infill
+    crs: str = ""  # of those
+
+    def plan(self, where: Whereabouts) -> Plan | None:
+        settings, position = self.settings, None
+        if where.home and not settings.launch:
+            settings = replace(settings, launch=(where.home.latitude, where.home.longitude))
+        if where.position:
+            position = where.position.latitude, where.position.longitude
+        if not self.areas:
+            return None
+        if self.gaps is None:
+            return plan_survey(self.areas, settings, position)
+        return plan_infill(self.areas, whole_gaps(self.gaps), self.crs, settings, position)
+
+    def with_the_lanes_of(self, plan: Plan) -> "Request":
+        """From another start, another direction might be the shortest."""
+        return replace(self, settings=replace(self.settings, direction_deg=plan.bearing_deg))

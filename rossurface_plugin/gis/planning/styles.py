@@ -1,0 +1,101 @@
+"""How the plan's layers look: readable over a chart, a photograph and the surface alike."""
+
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsFillSymbol,
+    QgsLineSymbol,
+    QgsMarkerLineSymbolLayer,
+    QgsMarkerSymbol,
+    QgsPalLayerSettings,
+    QgsRuleBasedRenderer,
+    QgsSimpleLineSymbolLayer,
+    QgsTextBufferSettings,
+    QgsTextFormat,
+    QgsVectorLayerSimpleLabeling,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ...survey.coverage import GOOD_SHARE
+from ...survey.route import Purpose
+
+UNSAFE = "unsafe"
+_INK, _YELLOW = "#1d2228", "#ffd60a"
+_Place = Qgis.MarkerLinePlacement
+
+
+def route(layer: Any) -> None:
+    transit = QgsLineSymbol.createSimple({"color": "white", "width": "0.6"})
+    transit.appendSymbolLayer(
+        QgsSimpleLineSymbolLayer.create({"color": _INK, "width": "0.3", "line_style": "dash"})
+    )
+    start = QgsLineSymbol([_marks(_Place.FirstVertex, "circle", "#2fbf4f", 3.6)])
+    _set_rules(
+        layer,
+        ("Transit", f"purpose = '{Purpose.TRANSIT.value}'", transit),
+        ("Lane", f"purpose in ('{Purpose.LANE.value}', '{Purpose.EDGE.value}')", _run(_YELLOW)),
+        ("Cross line", f"purpose = '{Purpose.CROSS.value}'", _run("#7fe3ff")),
+        ("Infill", f"purpose = '{Purpose.INFILL.value}'", _run("#ff9f1c")),
+        ("Check this leg", f"purpose = '{UNSAFE}'", _run("#ff1f1f", 1.2)),
+        ("Start", "step = 1", start),
+    )
+
+
+def mission(layer: Any) -> None:
+    """A broad band, so that a route which the vehicle holds is seen to lie on it."""
+    style = {"color": "110,60,220,110", "width": "2", "joinstyle": "round", "capstyle": "round"}
+    symbol = QgsLineSymbol.createSimple(style)
+    symbol.appendSymbolLayer(_marks(_Place.Vertex, "circle", "white", 1.6))
+    layer.renderer().setSymbol(symbol)
+
+
+def gaps(layer: Any) -> None:
+    """With no outline, which would show the squares that they are kept in."""
+    style = {"color": "255,0,140,70", "outline_style": "no"}
+    layer.renderer().setSymbol(QgsFillSymbol.createSimple(style))
+
+
+def coverage(layer: Any) -> None:
+    def outline(colour: str) -> Any:
+        style = {"style": "no", "outline_color": colour, "outline_width": "0.9"}
+        return QgsFillSymbol.createSimple(style)
+
+    _set_rules(
+        layer,
+        (f"Over {GOOD_SHARE * 100:g} % drawn", f"drawn > {GOOD_SHARE}", outline("#14a03c")),
+        ("Still to survey", f"coalesce(drawn, 0) <= {GOOD_SHARE}", outline("#f07f00")),
+    )
+    halo, text, labels = QgsTextBufferSettings(), QgsTextFormat(), QgsPalLayerSettings()
+    halo.setEnabled(True)
+    text.setBuffer(halo)
+    text.setColor(QColor(_INK))
+    text.setForcedBold(True)
+    labels.setFormat(text)
+    labels.fieldName, labels.placement = "label", Qgis.LabelPlacement.OutsidePolygons
+    labels.multilineAlign = Qgis.LabelMultiLineAlignment.Center
+    layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
+    layer.setLabelsEnabled(True)
+
+
+def _run(colour: str, width_mm: float = 0.4) -> Any:
+    symbol = QgsLineSymbol.createSimple({"color": _INK, "width": str(width_mm + 0.35)})
+    core = QgsSimpleLineSymbolLayer.create({"color": colour, "width": str(width_mm)})
+    symbol.appendSymbolLayer(core)
+    symbol.appendSymbolLayer(_marks(_Place.CentralPoint, "filled_arrowhead", colour, 3.2))
+    return symbol
+
+
+def _marks(where: Any, shape: str, colour: str, size_mm: float) -> Any:
+    marks = QgsMarkerLineSymbolLayer()
+    marks.setPlacements(where)
+    style = {"name": shape, "color": colour, "outline_color": _INK, "size": str(size_mm)}
+    marks.setSubSymbol(QgsMarkerSymbol.createSimple(style))
+    return marks
+
+
+def _set_rules(layer: Any, *rules: tuple[str, str, Any]) -> None:
+    root = QgsRuleBasedRenderer.Rule(None)
+    for label, condition, symbol in rules:
+        root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, condition, label))
+    layer.setRenderer(QgsRuleBasedRenderer(root))

@@ -1,0 +1,81 @@
+"""Missions to and from the vehicle, over the survey's link or one of their own."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any
+
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
+
+from ...errors import LinkError
+from ...sources.mavlink_link import mission_line
+from ...sources.mission_line import MissionLine, Whereabouts
+from ...survey.download import Download
+from ...survey.transfer import Outcome
+from ...survey.upload import Upload
+from .. import NAME
+from ..controller import Controller
+from ..tasks import Job
+
+
+class Transfers(QObject):
+    changed = pyqtSignal()
+    ended = pyqtSignal(object, bool)  # an Outcome, and whether it is an upload's
+    failed = pyqtSignal(str)  # before anything was sent
+
+    def __init__(self, controller: Controller, parent: QObject) -> None:
+        super().__init__(parent)
+        self.doing, self.progress = "", 0.0
+        self._controller = controller
+        self._job: Job | None = None
+
+    def find_vehicle(self, use: Callable[[Whereabouts], Any], then: Callable[[Any], None]) -> None:
+        """`use` runs off the GUI thread, and `then` on it with the result."""
+
+        def work(line: MissionLine, job: Job) -> Any:
+            result = use(line.find_vehicle(job.isCanceled))
+            return None if job.isCanceled() else result
+
+        self._begin("Finding the vehicle", work, then)
+
+    def carry(self, transfer: Upload | Download) -> None:
+        def work(line: MissionLine, job: Job) -> Outcome:
+            try:
+                return line.carry(transfer, job.isCanceled, self._note_progress)
+            except LinkError as error:  # a cancelled upload must be told of too
+                return Outcome(str(error))
+
+        is_upload = isinstance(transfer, Upload)
+        doing = "Uploading" if is_upload else "Downloading"
+        self._begin(doing, work, lambda outcome: self.ended.emit(outcome, is_upload))
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
+
+    def close(self) -> None:
+        if self._job:
+            self._job.abandon()
+
+    def _note_progress(self, share: float) -> None:
+        self.progress = share
+
+    def _begin(
+        self, doing: str, work: Callable[[MissionLine, Job], Any], then: Callable[[Any], None]
+    ) -> None:
+        shared, settings = self._controller.missions, self._controller.settings
+
+        def on_the_line(job: Job) -> Any:
+            with nullcontext(shared) if shared else mission_line(settings) as line:
+                return work(line, job)
+
+        def done(result: Any, problem: str) -> None:
+            self._job, self.doing = None, ""
+            self.changed.emit()
+            if problem:
+                self.failed.emit(problem)
+            elif result:  # a question must not hold up QGIS's task manager
+                QTimer.singleShot(0, lambda: then(result))
+
+        self.doing, self.progress = doing, 0.0
+        self._job = Job(f"{NAME} mission", on_the_line, done).start()
+        self.changed.emit()
