@@ -1,11 +1,11 @@
-"""The demo, as it runs inside QGIS: a simulated boat surveys a bay, over a made-up chart."""
+"""The demo, as it runs inside QGIS: a simulated boat surveys a planned area of Lake Garda."""
 
-import importlib
-import threading
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import shapely
 from osgeo import gdal
 from qgis.core import (
     QgsCoordinateReferenceSystem,
@@ -19,50 +19,61 @@ from qgis.utils import iface
 from rossurface_plugin.simulator import open_scene
 
 from . import driver
-from .desktop import PLUGIN
-from .driver import Steps, pause, until
+from .driver import Steps, pause, source, until
 
-_SCENE, _SPEED = open_scene("seabed"), 6
-_CHART_M, _CHART_PIXELS = 800, 1600
+_SCENE = open_scene("garda-complex")
+# In the scene's metres: round the wreck, the container, the car, the boulders and the ridge.
+_AREA = ((150, 185), (300, 185), (455, 235), (455, 330), (385, 375), (385, 480), (225, 480))
+_CHART_CORNER, _CHART_M, _CHART_PIXELS = (-300, -300), 1300, 1300
 
 
 def survey(folder: str, quit: bool) -> Steps:
     out, plugin = Path(folder), driver.plugin()
+    dock, planning, page = plugin.dock, plugin.planning, plugin.dock.plan_page
     yield from driver.fill_the_screen()
     project = QgsProject.instance()
     project.addMapLayer(chart := _chart())
     project.layerTreeRoot().findLayer(chart).setExpanded(False)
     yield from pause(0.5)
     project.setCrs(QgsCoordinateReferenceSystem("EPSG:32632"))
-    bay = QgsReferencedRectangle(QgsRectangle(-150, -74, 110, 74), _local_crs())
 
-    # On a first run the boat would be a lane ahead before the kernels had compiled.
-    engine = importlib.import_module(f"{PLUGIN}.rossurface_plugin.engine")
-    compiling = threading.Thread(target=engine.warm_up)
-    compiling.start()
-    yield from until(lambda: not compiling.is_alive(), "The kernels did not compile")
-
-    with driver.simulated_boat(_SPEED) as settings:
-        plugin.dock.form.fill(settings)
-        plugin.dock.startButton.click()
-        yield from until(lambda: plugin.controller.has_surface, "No surface began")
-        plugin.dock.viewButton.click()
-        yield from pause(1)
-        lanes = QgsReferencedRectangle(QgsRectangle(-90, -68, 90, 52), _local_crs())
-        plugin.display.views.open(lanes, plugin.display.layers.limits)
-        iface.mapCanvas().setReferencedExtent(bay)
-        iface.mapCanvas().refresh()
-        while not quit:  # the user looks around, and quits when done
-            yield
-        yield from pause(12)
-        driver.screenshot(out / "survey-begun.png")
-        yield from pause(30)
-        driver.screenshot(out / "survey.png")
-        plugin.dock.stopButton.click()
-        yield from until(lambda: not plugin.controller.is_running, "The survey did not stop")
+    outline = shapely.Polygon(_AREA)
+    area = source("survey.areas").make_area("Wreck field", outline, _SCENE.site.crs.to_wkt())
+    page.chooser.choose(source("gis.planning.area_layers").add_layer("Survey area", None, [area]))
+    page.form.fill({"distance_m": "11", "direction_deg": "90", "speed_m_s": "4"})
+    dock.view_form.fill({"exaggeration": "3"})
+    dock.show_page(page)
+    ground = QgsReferencedRectangle(QgsRectangle(*outline.bounds), _local_crs())
+    _zoom(ground)
+    dock.rehearsal.speed = 5
+    dock.rehearsal.begin("Boat that waits for your mission")
+    yield from until(lambda: planning.watch.count.areas, "No surface began", 180)
+    yield from until(lambda: planning.plan and planning.plan.settings.launch, "No lanes")
+    page.transfers.carry(source("survey.upload").Upload(planning.plan.mission))
+    yield from until(lambda: planning.held, "The mission was not uploaded")
+    dock.strip.viewButton.click()
+    yield from pause(1)
+    plugin.display.views.open(ground, plugin.display.layers.picture, plugin.display.view)
+    _zoom(ground)
+    while not quit:  # the user looks around, and quits when done
+        yield
+    for share, name in ((0.15, "survey-begun"), (0.8, "survey"), (0.98, "survey-done")):
+        yield from until(partial(_is_covered, share), "The survey made no headway", 150)
+        driver.screenshot(out / f"{name}.png")
+    dock.stopButton.click()
+    yield from until(lambda: not plugin.controller.is_running, "The survey did not stop")
     plugin.controller.export(out / "surface.tif")
     yield from until(lambda: not plugin.controller.is_unsaved, "The surface was not exported")
     driver.quit_qgis()
+
+
+def _is_covered(share: float) -> bool:
+    return bool(driver.plugin().planning.watch.count.areas[0].drawn > share)
+
+
+def _zoom(ground: Any) -> None:
+    iface.mapCanvas().setReferencedExtent(ground)
+    iface.mapCanvas().zoomByFactor(1.35)
 
 
 def _local_crs() -> Any:
@@ -70,18 +81,16 @@ def _local_crs() -> Any:
 
 
 def _chart() -> Any:
-    """Land, shallows and open water, as a stand-in for whatever basemap a project has."""
-    steps = (np.arange(_CHART_PIXELS) + 0.5) * _CHART_M / _CHART_PIXELS - _CHART_M / 2
-    east, north = np.meshgrid(steps, steps[::-1])
+    """Bands of depth, as a stand-in for whatever basemap a project has."""
+    pixel_m, (west, south) = _CHART_M / _CHART_PIXELS, _CHART_CORNER
+    steps = (np.arange(_CHART_PIXELS) + 0.5) * pixel_m
+    east, north = np.meshgrid(west + steps, south + steps[::-1])
     ground = _SCENE.heights(east.ravel(), north.ravel()).reshape(east.shape)
-    tints = np.array(
-        [(232, 241, 247), (203, 226, 242), (176, 212, 236), (90, 90, 80), (240, 228, 186)]
-    )
-    picture = tints[np.digitize(ground, [-5, -2, -0.12, 0.12])].astype(np.uint8)
+    tints = np.array([(244, 248, 251), (229, 239, 247), (214, 231, 244), (198, 222, 240)])
+    picture = tints[np.digitize(ground, [-20, -15, -11])].astype(np.uint8)
     path, size = "/vsimem/demo-chart.tif", (_CHART_PIXELS, _CHART_PIXELS)
     raster = gdal.GetDriverByName("GTiff").Create(path, *size, 3, gdal.GDT_Byte)
-    pixel_m = _CHART_M / _CHART_PIXELS
-    raster.SetGeoTransform((-_CHART_M / 2, pixel_m, 0, _CHART_M / 2, 0, -pixel_m))
+    raster.SetGeoTransform((west, pixel_m, 0, south + _CHART_M, 0, -pixel_m))
     raster.SetProjection(_SCENE.site.crs.to_wkt())
     raster.WriteRaster(0, 0, *size, picture.transpose(2, 0, 1).tobytes())
     del raster

@@ -35,8 +35,8 @@ def main(mode: str) -> int:
     folder = ROOT / "demo"
     folder.mkdir(exist_ok=True)
     log = folder / "qgis.log"
-    ending = "It takes about a minute." if headless else "Quit QGIS to end it."
-    print(f"Surveying a simulated bay in QGIS. {ending}", flush=True)
+    ending = "It takes about three minutes." if headless else "Quit QGIS to end it."
+    print(f"Surveying a simulated lake in QGIS. {ending}", flush=True)
     with scratch_profiles() as profiles:
         arguments = {"folder": str(folder), "quit": headless}
         status = run_script("tools.demo:survey", arguments, profiles, log, headless)
@@ -91,7 +91,7 @@ def run_script(
             command, env=environment, stdout=output, stderr=output, start_new_session=True
         )
         try:
-            return qgis.wait(timeout=200 if headless else None)
+            return qgis.wait(timeout=400 if headless else None)
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(qgis.pid, signal.SIGKILL)  # takes the simulator that QGIS started

@@ -79,6 +79,11 @@ def plugin() -> Any:
     return qgis.utils.plugins[PLUGIN]
 
 
+def source(module: str) -> Any:
+    """A module of the package as QGIS has loaded it, under the plugin's name."""
+    return importlib.import_module(f"{PLUGIN}.rossurface_plugin.{module}")
+
+
 def until(condition: Callable[[], object], what: str, seconds: float = 90) -> Steps:
     deadline_s = time.monotonic() + seconds
     while not condition():

@@ -1,10 +1,9 @@
-"""The depth or height under the map's cursor, in QGIS's status bar."""
+"""The depth or height under the map's cursor, in its corner: the status bar has no room."""
 
 import math
 from typing import Any
 
-from qgis.gui import QgsStatusBar
-from qgis.PyQt.QtCore import QObject
+from qgis.PyQt.QtCore import QEvent, QObject, Qt
 from qgis.PyQt.QtWidgets import QLabel
 
 from ..surface import TILE
@@ -16,17 +15,25 @@ class CursorReading(QObject):
     def __init__(self, iface: Any) -> None:
         super().__init__()
         self.layers: SurveyLayers | None = None
-        self.label = QLabel()
-        self.label.setStyleSheet("font-weight: bold")
-        self.label.setMinimumWidth(1)  # so that it never widens the window
+        self.label = QLabel(iface.mapCanvas())
+        self.label.setStyleSheet(
+            "background: #1d2228; color: white; font-weight: bold; padding: 4px"
+        )
+        self.label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.label.hide()
         self._iface = iface
-        iface.statusBarIface().addPermanentWidget(self.label, 0, QgsStatusBar.Anchor.AnchorLeft)
+        iface.mapCanvas().installEventFilter(self)
         iface.mapCanvas().xyCoordinates.connect(self._show)
 
     def close(self) -> None:
         self._iface.mapCanvas().xyCoordinates.disconnect(self._show)
-        self._iface.statusBarIface().removeWidget(self.label)
+        self._iface.mapCanvas().removeEventFilter(self)
         self.label.deleteLater()
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Leave, QEvent.Type.Resize):
+            self.label.hide()
+        return False
 
     def _show(self, point: Any) -> None:
         text = ""
@@ -35,6 +42,9 @@ class CursorReading(QObject):
             if (place := point_in_crs(point.x(), point.y(), crs, layers.crs)) is not None:
                 text = _reading(layers, place.x(), place.y())
         self.label.setText(text)
+        self.label.adjustSize()
+        self.label.move(0, self._iface.mapCanvas().height() - self.label.height())
+        self.label.setVisible(bool(text))
 
 
 def _reading(layers: SurveyLayers, x: float, y: float) -> str:

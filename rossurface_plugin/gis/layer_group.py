@@ -74,6 +74,7 @@ class LayerGroup:
             settings.setLayers(wanted)
 
     def remove(self, layer_ids: list[str]) -> None:
+        was_on_the_map = set(layer_ids) - set(self._in_3d)
         self._in_3d = [each for each in self._in_3d if each not in layer_ids]
         present = [each for each in layer_ids if self.layer(each) is not None]
         # QGIS crashes if a 3D view still lists a layer when it is deleted.
@@ -82,6 +83,8 @@ class LayerGroup:
         with QgsProject.blockDirtying(self._project):
             self._project.removeMapLayers(present)
         self._ids -= set(layer_ids)
+        if was_on_the_map.intersection(present):  # or their picture would stay
+            self._iface.mapCanvas().refresh()
 
     def clear(self) -> None:
         self.remove(list(self._ids))

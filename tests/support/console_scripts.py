@@ -20,7 +20,7 @@ from websockets.sync.client import connect
 from support.desktop import (
     PROJECT,
     choose,
-    coloured_pixels,
+    do,
     finish,
     mesh_faces,
     pick,
@@ -129,6 +129,11 @@ def shows(views, colour, least=0.002):
         yield from until(lambda v=view: share_of(v, colour) > least, f"No {colour} in {view}", 20)
 
 
+def hides(views, colour, most=1e-4):
+    for view in views:
+        yield from until(lambda v=view: share_of(v, colour) < most, f"Still {colour} in {view}", 20)
+
+
 def views(folder, chart):
     """The test has left a survey of a plane, a flat DEM above it, and a survey 0.4 m lower."""
     dock, display, canvas, folder = plugin().dock, plugin().display, iface.mapCanvas(), Path(folder)
@@ -201,22 +206,24 @@ def views(folder, chart):
     yield from look(look="gray")
     assert any(layer.name().startswith("Contours") for layer in canvas.layers())
     yield from until(lambda: np.mean(pixels(view).max(axis=1) < 130) > 0.003, "No lines", 20)
-    assert max(share_of(each, "#c83c3c") for each in both) < 0.005
-    yield from look(look="height", shown="off")
-    yield from until(lambda: max(map(coloured_pixels, both)) < 200, "It stayed in sight", 20)
+    yield from hides(both, "#c83c3c", 0.005)
+    yield from look(look="height")
+    yield from shows(both, "#3fc49b")
+    yield from look(shown="off")
+    yield from hides(both, "#3fc49b")
 
     yield from look(shown="on")
+    yield from shows(both, "#3fc49b")
     yield from press(page.terrainButton, choose(folder / "dem.tif"))
     yield from look(through_terrain="off")
-    yield from until(lambda: is_loaded(view) and coloured_pixels(view) < 200, "It hid nothing", 30)
+    yield from until(lambda: is_loaded(view) and share_of(view, "#3fc49b") < 1e-4, "Not hidden", 30)
     yield from look(through_terrain="on", exaggeration="2", follow="on")
-    yield from until(
-        lambda: is_loaded(view) and coloured_pixels(view) > 500, "The bed stayed hidden", 30
-    )
+    yield from until(lambda: is_loaded(view) and share_of(view, "#3fc49b") > 1e-3, "Hidden", 30)
     aim = view.mapSettings().worldToMapCoordinates(view.cameraController().lookingAtPoint())
     pose = plugin().controller.status.vehicle
     assert np.allclose([aim.x(), aim.y()], [pose.x, pose.y], atol=0.01)
     assert abs(aim.z() - 2 * 82) < 6
+    yield from do(iface.newProject)  # or QGIS asks about the layers from the temporary folder
     finish(folder)
 
 

@@ -34,7 +34,7 @@ class Rehearsal(QObject):
             self._menu.addAction(label, lambda label=label: self.wanted.emit(label))
         self._menu.addSeparator()
         self._speeds = {self._menu.addAction(f"At ×{speed}"): speed for speed in _SPEEDS}
-        self._speed = _SPEEDS[0]
+        self.speed = _SPEEDS[0]
         for action, speed in self._speeds.items():
             action.setCheckable(True)
             action.triggered.connect(lambda _, speed=speed: self._set_speed(speed))
@@ -44,7 +44,7 @@ class Rehearsal(QObject):
     def begin(self, label: str) -> None:
         def launch(*_: object) -> None:
             self._job = None
-            self._process.start(label, self._speed)
+            self._process.start(label, self.speed)
 
         # The kernels come first, or the vehicle would be far along before the first sounding.
         self._job = Job(f"{NAME} start", lambda job: warm_up(job.isCanceled), launch).start()
@@ -69,13 +69,13 @@ class Rehearsal(QObject):
         self.failed.emit(problem)
 
     def _set_speed(self, speed: int) -> None:
-        self._speed = speed
+        self.speed = speed
         self._refresh()
         QTimer.singleShot(0, self._button.showMenu)  # the vehicle is still to be chosen
 
     def _refresh(self) -> None:
         for action, speed in self._speeds.items():
-            action.setChecked(speed == self._speed)
+            action.setChecked(speed == self.speed)
         text = "Starting the simulator…" if self._is_starting else self._invitation
         self._button.setText("End the rehearsal" if self.is_on else text)
         self._button.setMenu(None if self.is_on else self._menu)

@@ -22,7 +22,6 @@ _NEWS = (
     "geometryChanged",
     "selectionChanged",
     "subsetStringChanged",
-    "willBeDeleted",
 )
 
 
@@ -35,6 +34,7 @@ class ChosenAreas(QObject):
         self.areas: tuple[Area, ...] = ()
         self.problem = ""
         self._layer_id, self._only_selected = "", False
+        self._links: list[Any] = []
         self._outlines: list[Outline] | None = None
         self._unread = ""  # why there are none
         self._reader = Latest("areas", self)
@@ -54,8 +54,9 @@ class ChosenAreas(QObject):
     def choose(self, layer: Any, only_selected: bool) -> None:
         self._let_go()
         self._layer_id, self._only_selected = "" if layer is None else layer.id(), only_selected
-        for name in () if layer is None else _NEWS:
-            getattr(layer, name).connect(self._note)
+        if layer is not None:
+            self._links = [getattr(layer, name).connect(self._note) for name in _NEWS]
+            self._links.append(layer.willBeDeleted.connect(lambda: self.choose(None, False)))
         self._note()
 
     def close(self) -> None:
@@ -64,9 +65,8 @@ class ChosenAreas(QObject):
         self._reader.close()
 
     def _let_go(self) -> None:
-        for name in () if self.layer is None else _NEWS:
-            getattr(self.layer, name).disconnect(self._note)
-        self._layer_id = ""
+        while self._links:
+            QObject.disconnect(self._links.pop())
 
     def _note(self, *_: object) -> None:
         self._soon.start(0)

@@ -72,7 +72,11 @@ def coverage(layer: Any) -> None:
     text.setColor(QColor(_INK))
     text.setForcedBold(True)
     labels.setFormat(text)
-    labels.fieldName, labels.placement = "label", Qgis.LabelPlacement.OutsidePolygons
+    labels.fieldName, labels.placement = "label", Qgis.LabelPlacement.OverPoint
+    labels.geometryGenerator = "make_point(x(centroid(bounds($geometry))), y_max($geometry))"
+    labels.geometryGeneratorEnabled, labels.geometryGeneratorType = True, Qgis.GeometryType.Point
+    labels.pointSettings().setQuadrant(Qgis.LabelQuadrantPosition.Above)  # clear of the surface
+    labels.yOffset = -1.5
     labels.multilineAlign = Qgis.LabelMultiLineAlignment.Center
     layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
     layer.setLabelsEnabled(True)

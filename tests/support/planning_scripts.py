@@ -1,0 +1,218 @@
+"""The plan's page in the real desktop, from a polygon to a closed gap."""
+
+from pathlib import Path
+
+import pytest
+import shapely
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsGeometry,
+    QgsPointXY,
+    QgsRectangle,
+    QgsSettings,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QPoint, Qt
+from qgis.PyQt.QtTest import QTest
+from qgis.utils import iface
+
+from support.desktop import (
+    PROJECT,
+    choose,
+    do,
+    export,
+    finish,
+    pick,
+    press,
+    raster_cells,
+    say,
+    says,
+    stop,
+    type_into,
+)
+from tools import driver
+from tools.driver import pause, plugin, until
+
+
+def layer(name):
+    return PROJECT.mapLayer(plugin().planning.layers.ids.get(name, ""))
+
+
+def shapes(name, crs):
+    """Of one of the plan's layers, as the map has them."""
+    shown = layer(name)
+    move, found = QgsCoordinateTransform(shown.crs(), crs, PROJECT), []
+    for feature in shown.getFeatures():
+        (geometry := feature.geometry()).transform(move)
+        found.append(shapely.from_wkb(bytes(geometry.asWkb())))
+    return shapely.GeometryCollection(found)
+
+
+def planned(words):
+    page = plugin().dock.plan_page
+    yield from until(lambda: not plugin().planning.is_planning, "No plan was made")
+    assert words in page.routeLabel.text() + page.problemLabel.text(), page.routeLabel.text()
+    yield from pause(0.3)
+
+
+def click(x, y, button=Qt.MouseButton.LeftButton):
+    canvas = iface.mapCanvas()
+    pixel = canvas.getCoordinateTransform().transform(QgsPointXY(x, y))
+    QTest.mouseClick(canvas.viewport(), button, pos=QPoint(round(pixel.x()), round(pixel.y())))
+    yield from pause(0.05)
+
+
+def areas(folder):
+    """In a layer of the user's, in feet, with no vehicle."""
+    dock, planning = plugin().dock, plugin().planning
+    page, box = dock.plan_page, dock.plan_page.chooser.box
+    feet = QgsCoordinateReferenceSystem.fromProj(
+        "+proj=tmerc +lat_0=45.5 +lon_0=10.65 +units=ft +datum=WGS84"
+    )
+    ponds = QgsVectorLayer("Polygon?field=Name:string", "ponds", "memory")
+    ponds.setCrs(feet)
+    ponds.setCustomProperty("skipMemoryLayersCheck", 1)
+    PROJECT.addMapLayer(ponds)
+    ponds.startEditing()
+    pond = shapely.box(0, 0, 1000, 500) - shapely.box(400, 100, 600, 400)
+    for name, shape in (("<b>Mill</b>", pond), (None, shapely.box(2000, 0, 2500, 500))):
+        ponds.addFeature(driver.source("gis.planning.area_layers").feature_of(shape, name))
+    ponds.commitChanges()
+    assert not planning.chosen.areas
+    box.setLayer(ponds)
+    box.activated.emit(box.currentIndex())
+    yield from press(page.selectedBox)
+    yield from planned("Nothing is selected in ponds")
+    ponds.selectByIds([1])
+    page.form.fill({"spacing_m": "15.24", "direction_deg": "0", "margin_m": "3.048"})
+    yield from planned("24 lanes")  # 20 across, of which the island cuts 4
+    assert pond.buffer(-9.9).covers(shapes("Route", feet))
+    assert [each["label"] for each in layer("Coverage").getFeatures()] == ["<b>Mill</b> · 4.09 ha"]
+    assert [box.itemText(at) for at in range(1, box.count())] == ["ponds"]
+
+    ponds.startEditing()
+    ponds.changeGeometry(1, QgsGeometry.fromRect(QgsRectangle(0, 0, 500, 500)))
+    yield from planned("10 lanes")
+    ponds.changeGeometry(1, QgsGeometry.fromWkt("POLYGON((0 0, 500 500, 500 0, 0 500, 0 0))"))
+    yield from planned("lanes")
+    assert "was repaired" in page.warningLabel.text()
+    ponds.rollBack()
+    yield from planned("24 lanes")
+    page.form.fill({"spacing_m": "", "range_m": "5"})
+    yield from planned("does not reach beyond the ground")
+    assert layer("Route") is None
+    assert not page.uploadButton.isEnabled()
+    page.form.fill({"range_m": "100", "spacing_m": "20"})
+    PROJECT.removeMapLayer(ponds)
+    yield from planned("Draw an area")
+    assert not PROJECT.count()
+
+    yield from press(page.openButton, choose(folder / "a.tlog"))
+    yield from says("is not an area file")
+    yield from press(page.openButton, choose(folder / "fenced.plan"))
+    yield from planned("lanes")
+    (survey,) = planning.chosen.areas
+    assert (survey.name, survey.keep_out.is_empty) == ("Survey 1", False)
+    page.form.pick.trigger()
+    middle = iface.mapCanvas().center()
+    yield from click(middle.x() - 30, middle.y())
+    yield from planned("lanes")
+    launch = page.form.value("launch")
+    assert survey.shape.contains(shapely.Point(launch[::-1]))
+    yield from press(page.saveButton, choose(folder / "lanes"))
+    assert (folder / "lanes.waypoints").read_text().startswith("QGC WPL 110")
+
+    headline = planning.plan.headline
+    assert PROJECT.write(str(folder / "site.qgz"))
+    yield from do(iface.newProject)
+    yield from planned("Draw an area")
+    assert page.form.value("launch") is None
+    assert QgsSettings().value("rossurface/plan_v1/launch") == ""
+    yield from do(lambda: iface.addProject(str(folder / "site.qgz")))
+    yield from planned(headline)
+    assert page.form.value("launch") == launch
+    assert layer("Route").featureCount()
+    yield from do(iface.newProject)
+
+
+def loop(folder):
+    dock, planning, folder = plugin().dock, plugin().planning, Path(folder)
+    page, canvas = dock.plan_page, iface.mapCanvas()
+    yield from driver.fill_the_screen()
+    dock.show_page(page)
+    yield from areas(folder)
+
+    yield from pick(dock.survey_page.tryButton, "At ×5")
+    yield from pause(0.1)
+    dock.survey_page.tryButton.menu().close()
+    yield from pick(dock.survey_page.tryButton, "Boat that waits")
+    yield from until(lambda: raster_cells() > 20 and not canvas.isDrawing(), "No raster grew")
+    boat, crs = plugin().controller.status.vehicle, PROJECT.crs()
+    canvas.setExtent(QgsRectangle(boat.x - 60, boat.y - 60, boat.x + 90, boat.y + 70))
+    yield from press(page.drawButton)
+    for east, north in ((-10, -10), (40, -10), (40, 30), (-10, 30)):
+        yield from click(boat.x + east, boat.y + north)
+    yield from click(boat.x, boat.y, Qt.MouseButton.RightButton)
+    yield from until(lambda: planning.watch.count.areas, "The drawn area was not counted")
+    assert not planning.chosen.layer.isEditable()
+    assert planning.chosen.areas[0].area_m2 == pytest.approx(2000, rel=0.03)
+
+    # One lane, which the swath is too narrow for.
+    page.form.fill({"spacing_m": "60", "direction_deg": "90", "speed_m_s": "5", "go_home": "off"})
+    yield from planned("1 lane")
+    yield from press(page.uploadButton, say("Cancel"))
+    yield from press(page.downloadButton)
+    yield from until(lambda: "has 0 waypoints" in page.outcomeLabel.text(), "No download")
+    yield from run_the_plan(page, crs)
+    before = planning.watch.count.areas[0]
+    assert 0.4 < before.drawn < 0.99
+    assert dock.strip.coverage.text.startswith(before.shares)
+    gaps = shapes("Gaps", crs)
+    assert 50 < gaps.area < (1 - before.measured) * before.area_m2
+    assert gaps.distance(shapely.Point(boat.x + 20, boat.y + 10)) > 10  # none under the lane
+
+    page.form.fill({"spacing_m": "14"})
+    yield from press(page.infillButton)
+    yield from planned("infill run")
+    assert page.outcomeLabel.text() == "This route has not been uploaded."
+    yield from run_the_plan(page, crs)
+    yield from until(lambda: shapes("Gaps", crs).area < gaps.area / 10, "A gap stayed", 10)
+    assert "#0b4d1e" in dock.survey_page.statusLabel.text()  # green
+
+    yield from stop()
+    yield from export(folder / "bay.tif")
+    yield from until(lambda: planning.watch.is_settled, "The count went on")
+    last = planning.watch.count.areas[0].shares
+    yield from press(dock.strip.clearButton, say("Discard"))
+    yield from until(lambda: layer("Gaps") is None, "The gaps outlived their surface", 10)
+    yield from type_into(page.form.widget("surface"), str(folder / "bay.tif"))
+    yield from until(lambda: dock.strip.coverage.text == last, "The file was not counted", 10)
+
+    # With no survey running, on a link of its own.
+    page.form.fill({"spacing_m": "0.2", "direction_deg": "0"})
+    yield from planned("lanes")
+    yield from press(page.uploadButton, say("Upload"))
+    yield from until(lambda: page.transfers.progress > 0.01, "No upload began")
+    yield from press(page.cancelButton)
+    yield from until(lambda: "now incomplete" in page.outcomeLabel.text(), "No word of it")
+    assert iface.messageBar().currentItem().level() == Qgis.MessageLevel.Critical
+    finish(folder)
+
+
+def run_the_plan(page, crs):
+    yield from press(page.uploadButton, say("Upload"))
+    yield from until(lambda: "verified" in page.outcomeLabel.text(), "No upload")
+    yield from until(lambda: layer("Vehicle's mission"), "The mission was not shown")
+    yield from pause(0.3)
+    mission = shapes("Vehicle's mission", crs)
+    assert shapes("Route", crs).buffer(0.05).covers(mission)
+    end = shapely.Point(shapely.get_coordinates(mission)[-1])
+
+    def is_there():
+        boat = plugin().controller.status.vehicle
+        return end.distance(shapely.Point(boat.x, boat.y)) < 2
+
+    yield from until(is_there, "The boat did not get there")
+    yield from pause(1)
