@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from ..simulator.voyage import Outfit
 
 Command = Callable[..., None]
-_FAR_BEHIND_S = 1.0
 
 
 def scenario_options(names: Iterable[str]) -> Callable[[Command], Command]:
@@ -106,15 +105,15 @@ def simulate(
         from ..simulator import Simulator
 
         with Simulator(scenario, port, mavlink_port, speed) as simulator:
-            say(f"Serving {_described(simulator.outfit)}. To follow it, and check the result:")
+            say(f"Serving {_described(simulator.outfit)}. Then run:")
             _say_commands(["live"], simulator.settings, simulator.outfit.scenario)
             warned = False
             while not stop.wait(0.05) and not (duration_s and simulator.time_s >= duration_s):
                 if simulator.problem:
                     raise LinkError(simulator.problem)
-                if simulator.behind_s > _FAR_BEHIND_S and not warned:
+                if simulator.has_fallen_behind and not warned:
                     warned = True
-                    text = "This computer falls behind, which blurs the surface: lower --speed."
+                    text = "This computer falls behind, and messages are left out: lower --speed."
                     say(f"Warning: {text}", err=True)
 
 
@@ -131,7 +130,7 @@ def _record(scenario: Scenario, folder: Path, duration_s: float | None) -> None:
             scenario, folder, duration_s, lambda _, done: bar.update(step, completed=done)
         )
     voyage = made.voyage
-    say(f"Recorded {made.duration_s:,.0f} s of {_described(voyage)}. To build and check it:")
+    say(f"Recorded {made.duration_s:,.0f} s of {_described(voyage)}. Then run:")
     _say_commands(["process", str(made.bag), str(made.tlog)], voyage.settings(), voyage.scenario)
 
 
@@ -143,7 +142,11 @@ def _described(outfit: Outfit) -> str:
 
 def _say_commands(start: list[str], settings: Mapping[str, str], scenario: Scenario) -> None:
     flags = [word for name, text in settings.items() for word in (f"--{SPECS[name].flag}", text)]
-    say(shlex.join(["rossurface", *start, *flags, "--out", "surface.tif"]))
+    is_volume = settings.get("surfaces") == "3d"
+    out = "cave.ply" if is_volume else "surface.tif"
+    say(shlex.join(["rossurface", *start, *flags, "--out", out]))
+    if is_volume or scenario.no_gps:  # compare needs heights, and a place on the globe
+        return
     texts, compare = scenario.as_text(), ["rossurface", "compare", "surface.tif"]
     for name in ("scene", "home", "water_level_m"):
         compare += [f"--{SCENARIO_SPECS[name].flag}", texts[name]] if texts[name] else []

@@ -20,6 +20,8 @@ from .vehicle.autopilot import Autopilot
 from .voyage import Outfit, Voyage
 
 FASTEST = 50
+_OVERDUE_S = 0.5  # a later message is left out: a slow computer gets a thin surface, but a true one
+_LONGEST_CATCH_UP_S = 0.25  # of telemetry, before the sensors get a turn
 
 
 class _OwnVehicle:
@@ -33,11 +35,15 @@ class _OwnVehicle:
         self._epoch_s = self._start_s = self.behind_s = math.nan
 
     def advance(self, until_s: float) -> float:
-        """Wait until then, or until the autopilot has work, and say what time it is."""
+        """Wait until then, or until the autopilot has work, and say what time the sensors reach.
+
+        On a busy computer the telemetry goes first, for the station sets its clock by it. A late
+        message of a sensor still has a true stamp.
+        """
         if math.isnan(self._start_s):
             self._epoch_s, self._start_s = time.time(), time.perf_counter()
         now_s = min(until_s, self._autopilot.next_s)
-        self.behind_s = time.perf_counter() - self._start_s - now_s / self._speed
+        self.behind_s = self._lateness_s(now_s)
         time.sleep(max(-self.behind_s, 0))
         mission = self.outfit.mission
         for packet in self._station.received():
@@ -47,12 +53,19 @@ class _OwnVehicle:
         # Before the upload's last answer goes out, so that whoever hears it finds this true.
         if self.is_under_way or self.outfit.mission is not mission:
             self.is_under_way = self.outfit.track.end_s(now_s) > now_s
-        for packet in self._autopilot.step(now_s):
-            self._station.send(packet)
+        latest_s = self._autopilot.next_s + _LONGEST_CATCH_UP_S * self._speed
+        while (due_s := self._autopilot.next_s) <= now_s or (
+            due_s < latest_s and self._lateness_s(due_s) >= 0
+        ):
+            for packet in self._autopilot.step(due_s):
+                self._station.send(packet)
         return now_s
 
     def time_of_day(self, time_s: float) -> float:
         return self._epoch_s + time_s / self._speed
+
+    def _lateness_s(self, time_s: float) -> float:
+        return time.perf_counter() - self._start_s - time_s / self._speed
 
 
 class Simulator:
@@ -69,7 +82,7 @@ class Simulator:
             raise SettingError(f"The speed (--speed) must be from 0.1 to {FASTEST}.")
         self.sensors_running = True  # /start_motor and /stop_motor set this, and so may a script
         self.time_s = 0.0  # the vehicle's, since the start
-        self.behind_s = 0.0  # the wall clock, where this computer cannot keep up the speed
+        self.has_fallen_behind = False  # so far that sensors' messages were left out
         self.problem = ""  # why it has stopped by itself
         self._asked, self._ports, self._speed = scenario or Scenario(), (port, mavlink_port), speed
         self._silence_s = (0.0, 0.0)
@@ -142,12 +155,12 @@ class Simulator:
             while not self._closing.is_set():
                 now_s = vehicle.advance(payload.next_s)
                 self.time_s = max(now_s, 0.0)
-                if isinstance(vehicle, _OwnVehicle):
-                    self.behind_s = vehicle.behind_s
                 is_silent = self._silence_s[0] <= now_s < self._silence_s[1]
                 wanted = (
                     self._rosbridge.subscribed if self.sensors_running and not is_silent else ()
                 )
+                if wanted and isinstance(vehicle, _OwnVehicle) and vehicle.behind_s > _OVERDUE_S:
+                    wanted, self.has_fallen_behind = (), True
                 for reading in payload.step(now_s, wanted):
                     channel, stamp_s = reading.channel, vehicle.time_of_day(reading.stamp_s)
                     fields = reading.measurement.fields

@@ -31,6 +31,16 @@ def test_the_commands_that_a_recording_prints_build_and_check_its_surface(tmp_pa
     assert (tmp_path / "map.png").exists()
 
 
+@pytest.mark.parametrize("flags", ["--scene cave", "--no-gps"])
+def test_what_compare_cannot_check_gets_only_the_command_to_build_it(tmp_path, monkeypatch, flags):
+    monkeypatch.chdir(tmp_path)
+    _, process = (
+        CliRunner().invoke(main, f"simulate --record a --duration 4 {flags}").output.splitlines()
+    )
+    assert CliRunner().invoke(main, words := shlex.split(process)[1:]).exit_code == 0
+    assert (tmp_path / words[-1]).stat().st_size > 1000
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [

@@ -13,6 +13,7 @@ from websockets.sync.client import connect
 from rossurface_plugin.errors import LinkError
 from rossurface_plugin.sensors import decode
 from rossurface_plugin.simulator import Scenario, Simulator, sitl
+from rossurface_plugin.simulator.vehicle.autopilot import UPTIME_AT_START_S
 from rossurface_plugin.sources.rosbridge_frames import FrameReader
 from support.links import PATIENCE_S, wait_until
 
@@ -101,6 +102,29 @@ def test_it_throttles_halts_and_ignores_a_bad_subscription():
         simulator.silence(2, after_s=1)
         gaps = np.diff(stamps(client, 60)) * 10
         assert (np.median(gaps), gaps.max()) == pytest.approx((0.1, 2.1), abs=0.02)
+
+
+def test_the_telemetry_keeps_time_and_a_sensor_that_falls_behind_skips(monkeypatch):
+    with socket.socket(type=socket.SOCK_DGRAM) as station:
+        station.bind(("127.0.0.1", 0))
+        station.settimeout(PATIENCE_S)
+        with (
+            Simulator(None, 0, station.getsockname()[1], 10) as simulator,
+            connect(simulator.settings["ros_url"], max_queue=None) as client,
+        ):
+            (channel,) = simulator.outfit.channels
+            measure = channel.measure
+            monkeypatch.setattr(channel, "measure", lambda n: time.sleep(0.1) or measure(n))
+            subscribe(client)
+            steps = np.diff(stamps(client, 12)) / 0.01  # in pings
+            assert steps == pytest.approx(np.round(steps), abs=0.01)
+            assert steps.sum() > 40 and simulator.has_fallen_behind
+            link, sensors_s, deadline_s = mavlink.MAVLink(None), 0.0, time.monotonic() + PATIENCE_S
+            telemetry_s = sensors_s
+            while telemetry_s < sensors_s + 3:
+                assert time.monotonic() < deadline_s
+                boot_ms = getattr(link.parse_buffer(station.recv(999))[0], "time_boot_ms", 0)
+                telemetry_s, sensors_s = boot_ms / 1000 - UPTIME_AT_START_S, simulator.time_s
 
 
 def test_a_taken_port_leaves_nothing_running():
