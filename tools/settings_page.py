@@ -1,36 +1,48 @@
 """Prints docs/settings.md from the settings' declarations."""
 
+from collections.abc import Iterator
 from itertools import groupby
 
 from rossurface_plugin.cli.options import default_of
-from rossurface_plugin.settings import PROFILES, SPECS
+from rossurface_plugin.settings import PROFILES, SPECS, Settings, View
+from rossurface_plugin.settings.profiles import MOUNTS
+from rossurface_plugin.settings.spec import Declared, specs_of
+from rossurface_plugin.survey.settings import CoverageSettings, PlanSettings
 
 _INTRODUCTION = """# Settings
 
-<!-- Written by `make docs` from rossurface_plugin/settings. -->
+<!-- Written by `make docs` from the settings' declarations. -->
 
-The dock and the command take the same settings. A flag overrides the profile. In the dock, settings
-are remembered, and are locked while a survey runs. Those marked † stay locked until the surface is
-cleared, since one surface cannot hold two values of them.
+The dock and the command take the same settings. A flag overrides a [set-up file](files.md#set-ups),
+and that overrides the profile. In the dock a change applies at once. Changing one marked † starts a
+new surface, after asking, since one surface cannot hold two values of it.
 """
 
 
 def page() -> str:
-    lines = [_INTRODUCTION]
-    for group, names in groupby(SPECS, key=lambda name: SPECS[name].group):
-        lines += [f"## {group}", "", "| In the dock | Flag | Values | Default | Meaning |"]
-        lines.append("|---|---|---|---|---|")
-        for name in names:
-            spec = SPECS[name]
-            label = spec.label + f" ({spec.unit})" * bool(spec.unit) + " †" * spec.shapes_surface
-            cells = label, f"`--{spec.flag}`", spec.kind.describe(), default_of(name), spec.help
-            lines.append(f"| {' | '.join(cells)} |")
-        lines.append("")
-    lines += ["## Profiles", "", "| Profile | Mount (°) | Range window (m) |", "|---|---|---|"]
+    lines = [_INTRODUCTION, *_tables(Settings), "## Profiles", ""]
+    lines += ["| Profile | Mount (°) | Range window (m) | Fill (m) |", "|---|---|---|---|"]
     for name, profile in PROFILES.items():
-        values = (SPECS[setting].show(value) for setting, value in profile.values.items())
+        values = (SPECS[key].show(v) or SPECS[key].unset for key, v in profile.values.items())
         lines.append(f"| `{name}` | {' | '.join(values)} |")
-    return "\n".join(lines) + "\n"
+    lines += ["", "## Mount presets", "", "| Preset | Roll, pitch, yaw (°) |", "|---|---|"]
+    lines += [f"| {name} | {SPECS['mount_deg'].show(mount)} |" for name, mount in MOUNTS.items()]
+    lines += ["", *_tables(PlanSettings, "Plan: "), *_tables(CoverageSettings)]
+    return "\n".join([*lines, *_tables(View, "View: ")])
+
+
+def _tables(declared: type[Declared], prefix: str = "") -> Iterator[str]:
+    specs, defaults = specs_of(declared), declared().as_text()
+    for group, names in groupby(specs, key=lambda name: specs[name].group):
+        yield f"## {prefix}{group}\n"
+        yield "| In the dock | Flag | Values | Default | Meaning |\n|---|---|---|---|---|"
+        for name in names:
+            spec = specs[name]
+            label = spec.label + f" ({spec.unit})" * bool(spec.unit) + " †" * spec.shapes_surface
+            default = default_of(name) if declared is Settings else defaults[name] or spec.unset
+            flag = f"`--{spec.flag}`" if spec.flag else ""
+            yield f"| {' | '.join([label, flag, spec.kind.describe(), default, spec.help])} |"
+        yield ""
 
 
 if __name__ == "__main__":

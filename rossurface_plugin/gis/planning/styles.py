@@ -44,7 +44,7 @@ def route(layer: Any) -> None:
 
 def mission(layer: Any) -> None:
     """A broad band, so that a route which the vehicle holds is seen to lie on it."""
-    style = {"color": "110,60,220,110", "width": "2", "joinstyle": "round", "capstyle": "round"}
+    style = {"color": "110,60,220,80", "width": "1.6", "joinstyle": "round", "capstyle": "round"}
     symbol = QgsLineSymbol.createSimple(style)
     symbol.appendSymbolLayer(_marks(_Place.Vertex, "circle", "white", 1.6))
     layer.renderer().setSymbol(symbol)
@@ -82,8 +82,8 @@ def coverage(layer: Any) -> None:
     layer.setLabelsEnabled(True)
 
 
-def _run(colour: str, width_mm: float = 0.4) -> Any:
-    symbol = QgsLineSymbol.createSimple({"color": _INK, "width": str(width_mm + 0.35)})
+def _run(colour: str, width_mm: float = 0.3) -> Any:
+    symbol = QgsLineSymbol.createSimple({"color": _INK, "width": str(width_mm + 0.25)})
     core = QgsSimpleLineSymbolLayer.create({"color": colour, "width": str(width_mm)})
     symbol.appendSymbolLayer(core)
     symbol.appendSymbolLayer(_marks(_Place.CentralPoint, "filled_arrowhead", colour, 3.2))
