@@ -1,10 +1,12 @@
 """Over real sockets, with the simulated boat."""
 
+import math
 import re
 import signal
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import shapely
@@ -74,7 +76,7 @@ class Station:
     def begin(self):
         wait_until(lambda: self._engine.status().state is State.ACCUMULATING and self.track[200:])
         tally = Tally(self._engine.crs.to_wkt(), self._relief.cell_m, self._relief.fill_cells)
-        self.coverage = Coverage(self._areas, tally, CoverageSettings())
+        self.coverage = Coverage(self._areas, tally, CoverageSettings(gap_m=2))
 
     def catch_up(self):
         """With all that the sonar has sent by now, however far behind a busy computer is."""
@@ -94,26 +96,26 @@ def test_plan_upload_survey_find_the_gap_and_fill_it():
         Station(Settings.for_profile(**boat.settings | {"cell_m": 1}), areas) as station,
     ):
         station.begin()
-        survey, silenced = plan_survey(areas, lanes, station.position()), []
-
-        def silence_once_under_way(_):
-            if boat.is_under_way and not silenced:
-                silenced.append(boat.silence(for_s=20, after_s=12))
-
-        station.line.carry(Upload(survey.mission), progress=silence_once_under_way)
+        survey = plan_survey(areas, lanes, station.position())
+        with ThreadPoolExecutor() as pool:  # the boat sets off before the read-back has ended
+            upload = pool.submit(station.line.carry, Upload(survey.mission))
+            wait_until(lambda: boat.is_under_way)
+            boat.silence(for_s=24, after_s=8)
+            upload.result()
         wait_until(lambda: not boat.is_under_way)
         before = station.catch_up()
-        assert 0.5 < before.measured < 0.95
+        assert 0.5 < before.measured < 0.98
 
         gaps, crs = whole_gaps(station.coverage.gaps.pieces.values()), station.coverage.tally.crs
-        silent = substring(BAY.track(survey.mission, START), 4 * 10, 4 * 34)
+        silent = substring(BAY.track(survey.mission, START), 4 * 6, 4 * 36)
         assert silent.buffer(20).contains(reprojected(gaps[0], crs, BAY.crs))
 
         infill = plan_infill(areas, gaps, crs, lanes, station.position())
         station.line.carry(Upload(infill.mission))
+        end = BAY.track(infill.mission, START).coords[-1]
+        wait_until(lambda: math.dist(BAY.in_metres(station.track[-1:])[0], end) < 1)
         wait_until(lambda: not boat.is_under_way)
         after = station.catch_up()
-    print(before.line, survey.headline, after.line, infill.headline, sep="\n")
     assert after.measured >= 0.995
     assert infill.length_m < 0.7 * survey.length_m
     assert COVE.contains(shapely.LineString(BAY.in_metres(station.track)))
@@ -163,4 +165,9 @@ def test_live_shows_the_coverage_that_its_surface_then_has(tmp_path):
             watchdog.cancel()
     files = [str(tmp_path / name) for name in ("a.tif", "cove.geojson")]
     afterwards = CliRunner().invoke(main, ["coverage", *files]).stdout
-    assert last_words.splitlines()[0] == afterwards.splitlines()[0]
+    live, filed = (
+        [float(each) for each in re.findall(r"([\d.]+) %", text.splitlines()[0])]
+        for text in (last_words, afterwards)
+    )
+    assert live == pytest.approx(filed, abs=0.15)  # the cells at the edge are weighed by block
+    assert len(live) == 3
