@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import SettingError
+from ..simulator import Scenario
+from .declared import declared_from
 from .output import say
-from .simulate import scenario_from
 
 if TYPE_CHECKING:
     from ..comparison import Comparison, ObjectHeight
@@ -56,7 +57,7 @@ def compare(
         raise SettingError("Give a surface with --scene or --against, or either alone with --map.")
     if difference and not picture:
         raise SettingError("--difference is a kind of map: give --map too.")
-    chosen = scenario_from(flags)
+    chosen = declared_from(Scenario, dict(flags))
     area = (chosen.area[0], chosen.area[1], chosen.area[2], chosen.area[3]) if chosen.area else None
 
     from ..comparison import Raster, against_scene, against_surface, object_heights

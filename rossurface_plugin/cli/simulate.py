@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +11,9 @@ import click
 
 from ..errors import LinkError, SettingError
 from ..settings import SPECS
-from ..settings.kinds import Choice, Numbers, Switch
+from ..settings.kinds import Switch
 from ..simulator import SCENARIO_SPECS, Scenario
+from .declared import declared_from, declared_options
 from .output import say, stop_signals
 
 if TYPE_CHECKING:
@@ -21,32 +22,13 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 
-def scenario_options(names: Iterable[str]) -> Callable[[Command], Command]:
-    """Each flag arrives as text under its name in the scenario, or as None."""
-
-    def decorate(command: Command) -> Command:
-        for name in reversed(list(names)):
-            spec = SCENARIO_SPECS[name]
-            default = spec.show(getattr(Scenario, name)) or spec.unset
-            note = f"  [{spec.unit + '; ' if spec.unit else ''}default: {default}]"
-            details: dict[str, Any] = {"help": spec.help + note, "metavar": "N"}
-            match spec.kind:
-                case Switch():
-                    details = {"help": spec.help, "is_flag": True}
-                case Choice(labels):
-                    details["metavar"] = "|".join(labels)
-                case Numbers() as numbers:
-                    details["metavar"] = numbers.form().upper()
-                case kind if hasattr(kind, "example"):
-                    details["metavar"] = "TEXT"
-            command = click.option(f"--{spec.flag}", name, **details)(command)
-        return command
-
-    return decorate
-
-
-def scenario_from(flags: Mapping[str, Any]) -> Scenario:
-    return Scenario(**{name: text for name, text in flags.items() if text is not None})
+def _scenario_options(command: Command) -> Command:
+    for name, spec in reversed(SCENARIO_SPECS.items()):
+        if isinstance(spec.kind, Switch):
+            command = click.option(f"--{spec.flag}", name, help=spec.help, is_flag=True)(command)
+        else:
+            command = declared_options(Scenario, [name])(command)
+    return command
 
 
 @click.command()
@@ -85,7 +67,7 @@ def scenario_from(flags: Mapping[str, Any]) -> Scenario:
     metavar="SECONDS",
     help="Of the vehicle's time.  [default: until Ctrl-C; a recording ends with its mission]",
 )
-@scenario_options(SCENARIO_SPECS)
+@_scenario_options
 def simulate(
     port: int,
     mavlink_port: int,
@@ -95,7 +77,7 @@ def simulate(
     **flags: Any,
 ) -> None:
     """Serve a vehicle and its sensors over known ground, or record them."""
-    scenario = scenario_from(flags)
+    scenario = declared_from(Scenario, flags)
     if scenario.sitl and speed != 1:
         raise SettingError("A SITL sets its own speed: leave out --speed.")
     if folder:

@@ -147,7 +147,8 @@ def _judge_runs(
         other = beams[begin - 1] if is_cut_off else start
         across = _angle(xyz, ranges, other, last) / (last - other) * max(last - start + 1, 2)
         width_m = across * (ranges[start] + ranges[last]) / 2 + abs(ranges[start] - ranges[last])
-        if width_m >= min(_LEAST_ASPECT * min(before, after), _SOLID_M):
+        is_solid = width_m >= _SOLID_M and not is_cut_off
+        if is_solid or width_m >= _LEAST_ASPECT * min(before, after):
             verdicts[beams[begin:end]] = Verdict.KEPT.value
         elif max(before, after) < np.inf:  # at the scan's edge, there is no telling its width
             verdicts[beams[begin:end]] = Verdict.SPIKE.value

@@ -64,6 +64,12 @@ def test_a_fish_goes(angles, batch, beams):
     assert dropped(ranges, angles, batch) == beams
 
 
+def test_a_far_fish_that_ends_a_message_goes():
+    ranges = bed(SWEEP, depth=30)
+    ranges[29] = 20
+    assert dropped(ranges, SWEEP, 15) == [29]
+
+
 def test_a_wreck_that_rises_as_near_as_bubbles_do_stays():
     ranges = bed(FAN)
     ranges[100:150] = bed(FAN[100:150], depth=3)
