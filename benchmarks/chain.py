@@ -83,7 +83,7 @@ def misses_m(scenario: Scenario, from_s: float, until_s: float) -> Floats:
             stream.append(events.SensorMessage(time_s, channel.topic, fields))
             targets.append(reading.measurement.targets)
 
-    engine = Engine(advised(voyage.settings(), spikes="off", range_m=(0, 200)))
+    engine = Engine(advised(voyage.settings(), spikes="off", range_m=(0, 200), surfaces="floor"))
     engine.surface = watched = _Watched()
     engine.run(sorted(stream, key=lambda event: event.arrival_s))
     x, y, height = np.concatenate(watched.points).T
