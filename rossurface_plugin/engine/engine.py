@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -59,6 +59,8 @@ class Survey:
 class Engine:
     def __init__(self, settings: Settings) -> None:
         self.sweeps = Sweeps()
+        # Is given each message's points that went into the surface, and their Unix times.
+        self.on_placed: Callable[[Floats, Floats], None] | None = None
         self._start_surface(settings)
 
     def _start_surface(self, settings: Settings) -> None:
@@ -164,14 +166,14 @@ class Engine:
     def survey(self) -> Survey:
         """A copy of the surface as it stands, to export while the engine goes on."""
         self.check_surface()
-        datum = self._datum
+        shells = self.volume.shells() if self.volume else None
+        return replace(self.blank_survey(), surface=self.surface.copy(), shells=shells)
+
+    def blank_survey(self) -> Survey:
+        """With no cells: only what an export says of itself. A point must have been placed."""
+        datum, nothing = self._datum, Surface(self.surface.cell_m)
         return Survey(
-            self.surface.copy(),
-            CRS(self.crs),
-            datum.description,
-            datum.water_level_m,
-            self._made_with,
-            self.volume.shells() if self.volume else None,
+            nothing, CRS(self.crs), datum.description, datum.water_level_m, self._made_with
         )
 
     def _set_limits(self, settings: Settings) -> None:
@@ -254,6 +256,10 @@ class Engine:
         if not found_room.all():
             kept = np.flatnonzero(scan.verdicts == Verdict.KEPT)
             scan.verdicts[kept[~found_room]] = Verdict.SURFACE_FULL
+        if self.on_placed and found_room.any():
+            offsets_s = scan.offsets_s[scan.verdicts == Verdict.KEPT] - timed.offset_s
+            times_s = timed.ground_s + offsets_s / self._vehicle.clock.rate
+            self.on_placed(points[found_room], times_s)
         pose_miss = "" if len(points) else self._placer.pose_miss(timed)
         self._monitor.tally(scan, timed.frame, timed.arrival_s, pose_miss)
 
