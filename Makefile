@@ -16,7 +16,7 @@ lint: $(READY)
 	$(RUN) mypy
 	$(RUN) lint-imports
 
-accuracy: $(READY)  ## the table of docs/accuracy.md, in about five minutes
+accuracy: $(READY)  ## the table of docs/accuracy.md, in about six minutes
 	$(RUN) python -m benchmarks.accuracy
 
 qgis: $(READY)  ## QGIS with the plugin, for a real survey
