@@ -65,13 +65,14 @@ class StatusLog:
 
     def _catch_up(self, now_s: float | None) -> list[str]:
         """Returns a line for each area, and one for the gaps."""
+        from ..engine.status import COVERAGE_IS_OFF
         from ..survey.coverage import Coverage
         from ..survey.tally import Tally
 
         surface, crs = self._engine.surface, self._engine.crs
         drawn = self._relief.update({key: surface.measured(key) for key in surface.take_changes()})
         if self._areas and not self._engine.status().can_cover:
-            return ["Coverage is off: it needs a floor that is georeferenced."]
+            return [COVERAGE_IS_OFF]
         if self._coverage is None:
             if not (self._areas and drawn and crs):
                 return []

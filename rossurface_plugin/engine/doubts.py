@@ -104,8 +104,6 @@ class Doubts:
                 )
 
     def _of_local_place(self, track: LocalTrack, settings: Settings) -> Iterator[Doubt]:
-        if not self._grid.is_georeferenced:
-            yield "unpinned", "Not georeferenced: pin the local zero to put the surface on the map."
         if self._vehicle.ekf_has_position is False and self._vehicle.fix:
             yield (
                 "unaided",

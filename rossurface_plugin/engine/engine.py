@@ -66,6 +66,7 @@ class Engine:
     def _start_surface(self, settings: Settings) -> None:
         grid = LocalGrid(settings.pin) if settings.is_relative else Grid(settings.crs)
         datum, vehicle = Datum(settings), Vehicle(grid)
+        datum.hold(vehicle.start)
         self._placer = Placer(settings, vehicle, grid, datum)  # first, as it may refuse them
         self.settings, self._grid, self._datum, self._vehicle = settings, grid, datum, vehicle
         self._made_with = settings  # they stay behind when the navigation changes

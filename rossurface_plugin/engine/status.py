@@ -10,6 +10,7 @@ from ..surface import TILE
 from ..surface.cave import CHUNK, TILES_A_CHUNK
 from .rates import Rates
 
+COVERAGE_IS_OFF = "Coverage is off: it needs a floor that is georeferenced."
 _REAL_TIME = 0.02  # a clock's rate this near to 1 is not worth a word
 
 

@@ -9,6 +9,7 @@ from qgis.PyQt.QtGui import QColor
 from ..surface.legend import Legend
 
 FILLED_OPACITY = 0.55  # a filled cell is paler than a measured one
+UNKNOWN = QColor("#b4b9be")  # where a look has nothing to say
 
 _LOW_TO_HIGH = ("#2b2a7c", "#2563b8", "#1fa1c4", "#3fc49b", "#b5dc63", "#f7d154", "#ee8a3c")
 _BLUE_TO_RED = ("#2455c3", "#21a6d8", "#5fd08a", "#f3df4b", "#f58a2b", "#d6191f")

@@ -11,7 +11,7 @@ from ..engine import Engine, State, Status, Survey, warm_up
 from ..engine.sweeps import SensorView
 from ..errors import RosSurfaceError, SettingError
 from ..events import Event
-from ..export import write_geotiff
+from ..export import write_survey
 from ..settings import Settings
 from ..sources import FileSource, LiveSource, list_topics
 from ..sources.mission_line import MissionLine
@@ -91,7 +91,7 @@ class Controller(QObject):
 
         def events(job: Job) -> Iterable[Event]:
             self._source = LiveSource(settings, job.isCanceled)
-            warm_up(job.isCanceled)
+            warm_up(job.isCanceled, settings.surfaces)
             return self._source
 
         self._run(events, is_live=True)
@@ -166,7 +166,7 @@ class Controller(QObject):
 
         def write(_: Job) -> tuple[list[Path], int]:
             survey, points = snapshot.result()
-            return write_geotiff(survey, path), points
+            return write_survey(survey, path), points
 
         def done(result: tuple[list[Path], int]) -> None:
             if self._surface_number == number:
@@ -193,7 +193,7 @@ class Controller(QObject):
             self._exchange.run_commands(engine)  # an export may be waiting for its snapshot
         while self._jobs:
             self._jobs.popitem()[1].abandon()
-        if engine and engine.status().points_used > self._points_exported:
+        if engine and engine.has_surface and engine.status().points_used > self._points_exported:
             return engine.survey()
         return None
 
@@ -269,7 +269,7 @@ class Controller(QObject):
             self.failed.emit(update.refusal)
         self.status, self._points_seen = update.status, update.status.points_used
         self._has_accumulated |= update.status.state is State.ACCUMULATING
-        had_surface, self.has_surface = self.has_surface, update.status.cells > 0
+        had_surface, self.has_surface = self.has_surface, update.status.has_surface
         self.updated.emit(update)
         if self.has_surface != had_surface:
             self.changed.emit()

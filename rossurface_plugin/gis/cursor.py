@@ -7,6 +7,7 @@ from qgis.PyQt.QtCore import QEvent, QObject, Qt
 from qgis.PyQt.QtWidgets import QLabel
 
 from ..surface import TILE
+from ..surface.cave.looks import PaintedFloor
 from .extents import point_in_crs
 from .survey_layers import SurveyLayers
 
@@ -54,4 +55,7 @@ def _reading(layers: SurveyLayers, x: float, y: float) -> str:
         return ""
     level_m, count = layers.update.status.water_level_m, int(tile.drawn.counts[up, across])
     value = f"Height {height_m:.2f} m" if level_m is None else f"Depth {level_m - height_m:.2f} m"
+    if isinstance(tile, PaintedFloor):
+        room_m = float(tile.headroom[up, across])
+        return f"Floor: {value.lower()}" + f" · headroom {room_m:.2f} m" * math.isfinite(room_m)
     return f"{value} · {count:,} sounding{'s' * (count > 1)}" if count else f"{value} · filled"

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from qgis.core import QgsCoordinateReferenceSystem, QgsProject
+from qgis.core import QgsCoordinateReferenceSystem, QgsProject, QgsReferencedRectangle
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ..engine import VehiclePose
@@ -14,6 +14,7 @@ from .cursor import CursorReading
 from .easel import Picture
 from .extents import in_crs, point_in_crs
 from .layer_group import LayerGroup
+from .stand_in import ProjectCrs
 from .survey_layers import SurveyLayers
 from .updates import Update
 from .view_3d import Views3d
@@ -21,6 +22,7 @@ from .view_3d import Views3d
 _TICK_MS = 60
 _PATIENCE_S = 2.0
 _FOLLOW_SHARE = 0.7  # of the map, which the vehicle may roam before the map moves
+_RIDE_M = 5.0
 _SPECK = 30  # on a map this many times wider than the survey, it would go unseen
 
 
@@ -28,6 +30,7 @@ class Display(QObject):
     legend_changed = pyqtSignal(object, str)  # a Legend, or None and why
     painted = pyqtSignal(object)  # the tiles that changed, by key
     drawn_changed = pyqtSignal(str)  # the status line
+    layers_changed = pyqtSignal()  # for those of another surface, or none
 
     def __init__(self, iface: Any) -> None:
         super().__init__()
@@ -36,26 +39,36 @@ class Display(QObject):
         self.group = LayerGroup(iface)
         self.views = Views3d(iface, self.group)
         self.cursor = CursorReading(iface)
-        self._iface = iface
+        self.earlier_view: Any = None  # the map's, before it went to a surface with no place
+        self._iface, self._project_crs = iface, ProjectCrs()
+        self._is_new = False  # the layers, to the 3D views
         self._wants_zoom = ""  # or "always", or "unless in sight"
         self._followed: VehiclePose | None = None
+        self._ridden: VehiclePose | None = None
         self._ticked_s = 0.0
         self._told: tuple[object, ...] = ()
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
 
     def show(self, update: Update) -> None:
-        if self.layers and self.layers.update.crs_wkt != update.crs_wkt:  # before any sounding
+        old = self.layers
+        if old and old.update.crs_wkt != update.crs_wkt:  # by a pin, or before any sounding
             self.clear()
         if self.layers is None and update.crs_wkt:
             self.layers = self.cursor.layers = SurveyLayers(self.group, update)
-            self._wants_zoom = "unless in sight"  # once; after that the map is the user's to move
+            if old and old.update.status.has_surface:
+                self.layers.vehicle.take_over(old.vehicle)
+            self._take_up(self.layers)
             self._timer.start(_TICK_MS)
         if self.layers:
             self.layers.note(update)
 
     def set_view(self, view: View) -> None:
-        self.view, self._followed = view, None
+        was_inside = self.view.inside
+        self.view, self._followed, self._ridden = view, None, None
+        if was_inside and not view.inside and self._iface.mapCanvases3D():
+            self.views.stop_riding()
+            self.open_3d_view()
 
     def zoom_to_surface(self) -> None:
         self._wants_zoom = "always"
@@ -67,12 +80,15 @@ class Display(QObject):
             zone = utm_zone(Place(area.center().y(), area.center().x(), 0))
             QgsProject.instance().setCrs(QgsCoordinateReferenceSystem(zone.to_string()))
         if self.layers is None:
-            self._zoom(area, unless_in_sight=not is_first)
+            self.zoom(area, unless_in_sight=not is_first)
+        elif not self.layers.update.status.is_georeferenced:
+            self.earlier_view = area
 
     def open_3d_view(self) -> None:
         layers = self.layers
         if layers and layers.picture and layers.picture.heights:
             self.views.open(layers.area(), layers.picture, self.view)
+            self._ridden = None
 
     def clear(self) -> None:
         self._timer.stop()
@@ -80,13 +96,27 @@ class Display(QObject):
             self.layers.close()
         self.layers = self.cursor.layers = None
         self.group.clear()
+        self._project_crs.give_back()
         self._tell()
+        self.layers_changed.emit()
 
     def close(self) -> None:
         self.clear()
         self.cursor.close()
         self.views.close()
         self.group.close()
+
+    def _take_up(self, layers: SurveyLayers) -> None:
+        canvas, self._is_new = self._iface.mapCanvas(), True
+        has_map, has_place = QgsProject.instance().count(), layers.update.status.is_georeferenced
+        # Once; after that the map is the user's to move.
+        self._wants_zoom = "unless in sight" if has_map and has_place else "always"
+        self.earlier_view = None
+        if has_map and not has_place:
+            crs = canvas.mapSettings().destinationCrs()
+            self.earlier_view = QgsReferencedRectangle(canvas.extent(), crs)
+        self._project_crs.suit(layers.update, layers.crs)
+        self.layers_changed.emit()
 
     def _tick(self) -> None:
         layers, project = self.layers, QgsProject.instance()
@@ -97,13 +127,13 @@ class Display(QObject):
             return
         self._ticked_s = time.monotonic()
         if not project.crs().isValid() or not project.count():
-            project.setCrs(layers.crs)
+            self._project_crs.suit(layers.update, layers.crs)
         with QgsProject.blockDirtying(project):
             if changed := layers.refresh_map(self.view):
                 self.painted.emit(changed)
             if layers.picture and layers.picture.heights:
                 if self._wants_zoom:
-                    self._zoom(layers.area(), self._wants_zoom != "always")
+                    self.zoom(layers.area(), self._wants_zoom != "always")
                     self._wants_zoom = ""
                 self._refresh_3d(layers, layers.picture)
             if self.view.follow and (pose := layers.vehicle.pose) and pose != self._followed:
@@ -113,10 +143,17 @@ class Display(QObject):
 
     def _refresh_3d(self, layers: SurveyLayers, picture: Picture) -> None:
         views, view = self.views, self.view
+        is_new, self._is_new = self._is_new, False
         if not self._iface.mapCanvases3D():
             layers.meshes.hide()
             return
+        if is_new:
+            views.renew(layers.area(), picture, view)
         views.keep_up(layers.area(), picture, view)
+        pose, eye = layers.vehicle.pose, layers.vehicle.behind(_RIDE_M) if view.inside else None
+        if pose and eye and (pose != self._ridden or is_new):
+            self._ridden = pose
+            views.ride(pose, eye, layers.crs, view)
         layers.refresh_3d(view, views.pixel_m(), views.is_busy())
         views.list_layers()
 
@@ -126,10 +163,10 @@ class Display(QObject):
         if place is not None and not canvas.extent().scaled(_FOLLOW_SHARE).contains(place):
             canvas.setCenter(place)
             canvas.refresh()
-        if layers.picture:
+        if layers.picture and not self.view.inside:
             self.views.follow(pose, layers.crs, layers.picture, self.view)
 
-    def _zoom(self, area: Any, unless_in_sight: bool) -> None:
+    def zoom(self, area: Any, unless_in_sight: bool = False) -> None:
         canvas = self._iface.mapCanvas()
         if (box := in_crs(area, canvas.mapSettings().destinationCrs())) is None:
             return

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 import numpy as np
 from pyproj import CRS
@@ -13,9 +14,11 @@ from ..events import Triple
 from ..kernel import Heights
 from ..sources.reference import Reference
 from ..surface import TILE, TileKey
+from ..surface.cave import ChunkKey, Shell
+from ..surface.cave.looks import CavePainter, Colouring
 from ..surface.legend import Legend, Limits
 from ..surface.looks import Painted, Painter
-from ..surface.relief import Relief
+from ..surface.relief import Drawn, Relief
 from ..surface.tiles import Measured
 
 
@@ -38,6 +41,8 @@ class Picture:
     heights: Limits | None
     buried_m: float | None  # the most that the terrain lies above the surface
     summary: str
+    shells: Mapping[ChunkKey, Shell] = field(default_factory=dict)  # of a cave, that changed
+    colouring: Colouring | None = None  # of a cave
 
 
 class Easel:
@@ -67,17 +72,20 @@ class Easel:
             self._take_up(recipe)
             redrawn = relief.tiles
         painted = self._painter.update(redrawn, vehicle, cancelled)
-        if self._terrain:
-            for key, tile in redrawn.items():
-                above = self._terrain(key) - tile.heights
-                self._buried_m = float(np.fmax.reduce(above, axis=None, initial=self._buried_m))
+        buried_m = self._bury(redrawn)
         legend, heights = self._painter.legend, self._painter.heights
-        buried_m = None if np.isnan(self._buried_m) else self._buried_m
         lack = "" if legend or not heights else self._lack(recipe)
         return Picture(painted, recipe, legend, lack, heights, buried_m, relief.summary())
 
     def close(self) -> None:
         self._opened.close()
+
+    def _bury(self, redrawn: Mapping[TileKey, Drawn]) -> float | None:
+        if self._terrain:
+            for key, tile in redrawn.items():
+                above = self._terrain(key) - tile.heights
+                self._buried_m = float(np.fmax.reduce(above, axis=None, initial=self._buried_m))
+        return None if np.isnan(self._buried_m) else self._buried_m
 
     def _take_up(self, recipe: Recipe) -> None:
         self._opened.close()
@@ -113,3 +121,33 @@ class Easel:
         if (path := recipe.reference or recipe.terrain) is None:
             return "Choose a reference or a terrain, under View."
         return self._problems.get(path, "The reference does not reach this ground.")
+
+
+class CaveEasel(Easel):
+    """Its tiles are the cave's plan."""
+
+    def __init__(self, crs_wkt: str, cell_m: float) -> None:
+        super().__init__(crs_wkt, cell_m)
+        self._cave = CavePainter(cell_m)
+        self._floors: dict[TileKey, Drawn] = {}
+
+    def paint(
+        self,
+        changed: Mapping[Any, Any],
+        recipe: Recipe,
+        vehicle: Triple | None,
+        cancelled: Callable[[], bool],
+    ) -> Picture:
+        cave = self._cave
+        painted = cave.update(changed, Colouring(recipe.look, recipe.water_level_m, vehicle))
+        redrawn = {key: tile.drawn for key, tile in painted.items()}
+        self._floors |= redrawn
+        if recipe != self._recipe:
+            self._take_up(recipe)
+            redrawn = self._floors
+        lack = "" if cave.legend or not cave.heights else self._lack(recipe)
+        shown = cave.legend, lack, cave.heights, self._bury(redrawn)
+        return Picture(painted, recipe, *shown, "the map shows the floor", changed, cave.colouring)
+
+    def _lack(self, recipe: Recipe) -> str:
+        return super()._lack(recipe) if recipe.look == "dist" else "This look is for floors only."

@@ -2,15 +2,17 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from qgis.core import QgsApplication
 
+from ..events import Triple
 from ..surface import TileKey
+from ..surface.cave.looks import Colouring
 from ..surface.legend import Legend
 from ..surface.looks import Painted
 from ..surface.mesh import Mesh, Mesher
@@ -33,23 +35,40 @@ class MeshStyle:
     opacity: float
     exaggeration: float
     budget: int
+    colouring: Colouring | None  # of a cave
+
+    @property
+    def triangles(self) -> int:
+        return self.budget // _GRAY_SHARE if self.lines_every_m else self.budget
 
 
 @dataclass(frozen=True)
-class _Swap:
-    made: Mapping[Patch, list[Unstyled]]
-    triangles: Mapping[Patch, int]  # of every patch that there now is
+class Swap:
+    made: Mapping[Hashable, list[Unstyled]]
+    triangles: Mapping[Hashable, int]  # of every patch that there now is
     is_reduced: bool
 
 
+class Builder(Protocol):
+    def build(
+        self,
+        changed: Mapping[Any, Any],
+        style: MeshStyle,
+        focus: Triple,
+        shown: set[Hashable],
+        cancelled: Callable[[], bool],
+    ) -> Swap:
+        """Layers for the patches that are not `shown`, or that would now look different."""
+
+
 class MeshLayers:
-    def __init__(self, group: LayerGroup, crs: Any, cell_m: float) -> None:
-        self.layer_ids: dict[Patch, list[str]] = {}
+    def __init__(self, group: LayerGroup, builder: Builder) -> None:
+        self.layer_ids: dict[Hashable, list[str]] = {}
         self.triangles, self.is_reduced = 0, False
         self._group = group
-        self._builder = _Builder(crs, cell_m)  # the worker's alone
-        self._worker: Worker[_Swap] = Worker("mesh")
-        self._pending: dict[TileKey, Painted] = {}
+        self._builder = builder  # the worker's alone
+        self._worker: Worker[Swap] = Worker("mesh")
+        self._pending: dict[Any, Any] = {}
         self._asked: object = None
         self._retired: dict[str, float] = {}  # and since when
 
@@ -57,10 +76,11 @@ class MeshLayers:
     def is_settled(self) -> bool:
         return self._worker.is_idle and not self._pending and not self._retired
 
-    def note(self, changed: Mapping[TileKey, Painted]) -> None:
+    def note(self, changed: Mapping[Any, Any]) -> None:
+        """Tiles or chunks, as the builder takes them."""
         self._pending.update(changed)
 
-    def refresh(self, style: MeshStyle, focus_xy: tuple[float, float], is_busy: bool) -> None:
+    def refresh(self, style: MeshStyle, focus: Triple, is_busy: bool) -> None:
         """`is_busy` is whether a 3D view is still loading something."""
         if swap := self._worker.take():
             self._swap(swap)
@@ -77,12 +97,9 @@ class MeshLayers:
             for patch, ids in self.layer_ids.items()
             if all(self._group.layer(each) is not None for each in ids)
         }
-        if self._pending or self._asked != (style, focus_xy) or len(shown) < len(self.layer_ids):
-            changed, self._pending, self._asked = self._pending, {}, (style, focus_xy)
-            cancelled = self._worker.is_closing
-            self._worker.begin(
-                partial(self._builder.build, changed, style, focus_xy, shown, cancelled)
-            )
+        if self._pending or self._asked != (style, focus) or len(shown) < len(self.layer_ids):
+            changed, self._pending, self._asked = self._pending, {}, (style, focus)
+            self._worker.begin(partial(self._build, changed, style, focus, shown))
 
     def hide(self) -> None:
         if self.layer_ids or self._retired:
@@ -96,7 +113,16 @@ class MeshLayers:
         self._worker.close()
         self.hide()
 
-    def _swap(self, swap: _Swap) -> None:
+    def _build(
+        self, changed: Mapping[Any, Any], style: MeshStyle, focus: Triple, shown: set[Hashable]
+    ) -> Swap:
+        swap = self._builder.build(changed, style, focus, shown, self._worker.is_closing)
+        for layers in swap.made.values():
+            for layer, _ in layers:
+                layer.moveToThread(QgsApplication.instance().thread())
+        return swap
+
+    def _swap(self, swap: Swap) -> None:
         stale = [each for each in self.layer_ids if each in swap.made or each not in swap.triangles]
         for patch in stale:
             self._retired |= dict.fromkeys(self.layer_ids.pop(patch), time.monotonic())
@@ -105,7 +131,7 @@ class MeshLayers:
         self.triangles, self.is_reduced = sum(swap.triangles.values()), swap.is_reduced
 
 
-class _Builder:
+class FloorBuilder:
     def __init__(self, crs: Any, cell_m: float) -> None:
         self._crs = crs
         self._mesher = Mesher(cell_m)
@@ -117,10 +143,10 @@ class _Builder:
         self,
         changed: Mapping[TileKey, Painted],
         style: MeshStyle,
-        focus_xy: tuple[float, float],
-        shown: set[Patch],
+        focus: Triple,
+        shown: set[Hashable],
         cancelled: Callable[[], bool],
-    ) -> _Swap:
+    ) -> Swap:
         mesher, tiles = self._mesher, self._tiles
         redrawn = {
             key: tile.drawn
@@ -128,20 +154,17 @@ class _Builder:
             if key not in tiles or tiles[key].drawn is not tile.drawn
         }
         tiles.update(changed)
-        budget = style.budget // _GRAY_SHARE if style.lines_every_m else style.budget
-        stale = mesher.update(redrawn, focus_xy, budget) | mesher.patches_of(changed)
+        stale = mesher.update(redrawn, focus[:2], style.triangles) | mesher.patches_of(changed)
         meshes = {patch: mesh for patch, mesh in mesher.meshes.items() if len(mesh.triangles)}
         self._digests = {patch: each for patch, each in self._digests.items() if patch in shown}
-        made = {}
+        made: dict[Hashable, list[Unstyled]] = {}
         for patch, mesh in meshes.items():
             is_due = patch in stale or patch not in shown or style != self._style
             if is_due and not cancelled() and (layers := self._layers(patch, mesh, style)):
                 made[patch] = layers
-                for layer, _ in layers:
-                    layer.moveToThread(QgsApplication.instance().thread())
         self._style = style
-        triangles = {patch: len(mesh.triangles) for patch, mesh in meshes.items()}
-        return _Swap(made, triangles, mesher.is_reduced)
+        triangles: dict[Hashable, int] = {key: len(each.triangles) for key, each in meshes.items()}
+        return Swap(made, triangles, mesher.is_reduced)
 
     def _layers(self, patch: Patch, mesh: Mesh, style: MeshStyle) -> list[Unstyled]:
         """No layers if they would look just like those that are shown."""

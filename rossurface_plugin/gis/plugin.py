@@ -9,13 +9,14 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..engine import Survey
 from ..errors import ExportError
-from ..export import write_geotiff
+from ..export import write_survey
 from . import NAME, UI_FOLDER
 from .announcer import Announcer
 from .console.dock import Dock
 from .controller import Controller
 from .display import Display
 from .folders import own_folder
+from .pinning import Pinning
 from .planning.planning import Planning
 
 _RESCUE_KEY = "rossurface/rescue_note"
@@ -31,6 +32,7 @@ class Plugin:
         self.display = display = Display(iface)
         self.planning = Planning(iface, controller, display)
         self.dock = dock = Dock(iface, controller, self.planning)
+        self.pinning = Pinning(iface, dock.form, display)
         self._announcer = announcer = Announcer(iface, controller)
         controller.updated.connect(display.show)
         controller.cleared.connect(display.clear)
@@ -67,6 +69,7 @@ class Plugin:
             _rescue(unsaved)
         self.dock.rehearsal.end()
         self.display.close()
+        self.pinning.close()
         self._announcer.withdraw()
         iface.removePluginMenu(NAME, self._action)
         iface.removeToolBarIcon(self._action)
@@ -78,9 +81,9 @@ class Plugin:
 
 def _rescue(survey: Survey) -> None:
     """Unloading cannot be refused, and must not cost a day on the water."""
-    name = time.strftime("unexported-%Y%m%d-%H%M%S.tif")
+    name = time.strftime("unexported-%Y%m%d-%H%M%S") + (".ply" if survey.shells else ".tif")
     try:
-        path = write_geotiff(survey.without_reference(), own_folder() / name)[0]
+        path = write_survey(survey.without_reference(), own_folder() / name)[0]
         note = f"The last surface was never exported, so it was saved as {path}"
     except (ExportError, OSError) as error:
         note = f"The last surface was never exported, and could not be saved. {error}"

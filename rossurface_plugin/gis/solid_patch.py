@@ -6,17 +6,15 @@ from typing import Any
 
 import numpy as np
 from qgis.core import QgsApplication, QgsMeshLayer, QgsProject, QgsReadWriteContext
-from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtXml import QDomDocument
 
 from ..export.ply import ply_bytes
 from ..kernel import Floats, Heights, Integers
 from ..surface.legend import Legend
 from ..surface.mesh import Mesh
-from .colours import paler, ramp_of, shader
+from .colours import UNKNOWN, paler, ramp_of, shader
 from .folders import own_folder
 
-_UNKNOWN = QColor("#b4b9be")
 _COLOURS = 1  # the dataset group; the heights are 0
 
 
@@ -47,8 +45,8 @@ def layer_of(vertices: Floats, triangles: Integers, legend: Legend | None, crs: 
         layer = QgsMeshLayer(str(path), "Patch", "mdal", options)
         layer.setCrs(crs)
         layer.updateTriangularMesh()
-    colours = ramp_of(legend) if legend else [_UNKNOWN]
-    colours += [*map(paler, colours), _UNKNOWN]
+    colours = ramp_of(legend) if legend else [UNKNOWN]
+    colours += [*map(paler, colours), UNKNOWN]
     style = layer.rendererSettings()
     scalar = style.scalarSettings(_COLOURS)
     scalar.setClassificationMinimumMaximum(0, len(colours) - 1)

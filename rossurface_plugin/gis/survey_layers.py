@@ -9,33 +9,41 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsRectangle, QgsReferencedR
 
 from ..settings import View
 from ..surface import TILE, TileKey
+from ..surface.cave import CHUNK
 from ..surface.looks import Painted
-from ..surface.tiles import Measured, TileBox
+from ..surface.tiles import TileBox
 from .backgrounds import terrain
-from .easel import Easel, Picture, Recipe
+from .cave_builder import CaveBuilder
+from .easel import CaveEasel, Easel, Picture, Recipe
 from .layer_group import LayerGroup
 from .map_layers import MapLayers
-from .mesh_layers import MeshLayers, MeshStyle
+from .mesh_layers import FloorBuilder, MeshLayers, MeshStyle
+from .stand_in import drawn_wkt
 from .updates import Update
 from .vehicle_layers import VehicleLayers
 from .worker import Worker
 
-_LEAST_VIEW_M = 120.0
+_LEAST_VIEW_M, _LEAST_CAVE_VIEW_M = 120.0, 30.0
+_VEHICLE_M, _CAVE_VEHICLE_M = 7.0, 0.6
 _LINE_PIXELS = 5
 
 
 class SurveyLayers:
     def __init__(self, group: LayerGroup, update: Update) -> None:
         self.update, self.cell_m = update, update.status.cell_m
-        self.crs = QgsCoordinateReferenceSystem.fromWkt(update.crs_wkt)
+        self.is_cave, crs_wkt = update.status.is_volume, drawn_wkt(update)
+        self.crs = QgsCoordinateReferenceSystem.fromWkt(crs_wkt)
         self.tiles: dict[TileKey, Painted] = {}
         self.picture: Picture | None = None
-        self.map = MapLayers(group, update.crs_wkt, self.cell_m)
-        self.meshes = MeshLayers(group, self.crs, self.cell_m)
-        self.vehicle = VehicleLayers(group, self.crs)
-        self._easel = Easel(update.crs_wkt, self.cell_m)  # the worker's alone
+        self.map = MapLayers(group, crs_wkt, self.cell_m)
+        builder, easel = (CaveBuilder, CaveEasel) if self.is_cave else (FloorBuilder, Easel)
+        self.meshes = MeshLayers(group, builder(self.crs, self.cell_m))
+        self.vehicle = VehicleLayers(
+            group, self.crs, _CAVE_VEHICLE_M if self.is_cave else _VEHICLE_M
+        )
+        self._easel = easel(update.crs_wkt, self.cell_m)  # the worker's alone
         self._worker: Worker[Picture] = Worker("paint")
-        self._pending: dict[TileKey, Measured] = {}
+        self._pending: dict[Any, Any] = {}  # tiles, or a cave's chunks
         self._asked: object = None
         self._corners: list[TileKey] = []
 
@@ -45,9 +53,10 @@ class SurveyLayers:
 
     def note(self, update: Update) -> None:
         self.update = update
-        self._pending.update(update.tiles)
-        if update.tiles:
-            self._corners = TileBox.around([*self._corners, *update.tiles]).corners()
+        self._pending.update(update.shells if self.is_cave else update.tiles)
+        under_chunks = ((x * CHUNK // TILE, y * CHUNK // TILE) for x, y, _ in update.shells)
+        if keys := [*update.tiles, *under_chunks]:
+            self._corners = TileBox.around([*self._corners, *keys]).corners()
         if update.status.vehicle:
             self.vehicle.move(update.status.vehicle)
 
@@ -57,7 +66,7 @@ class SurveyLayers:
             self.picture = picture
             self.tiles.update(picture.changed)
             self.map.paste(self.tiles, picture)
-            self.meshes.note(picture.changed)
+            self.meshes.note(picture.shells if self.is_cave else picture.changed)
         if self.picture:
             self.map.show(self.picture, view)
         self.vehicle.refresh_map()
@@ -76,14 +85,17 @@ class SurveyLayers:
             doublings = math.ceil(math.log2(max(_LINE_PIXELS * pixel_m / self.cell_m, 1)))
             lines_every_m = self.cell_m * min(2**doublings, TILE)
         legend, opacity = self.picture.legend, view.opacity / 100
-        style = MeshStyle(lines_every_m, legend, opacity, view.exaggeration, view.triangles)
+        limits = view.exaggeration, view.triangles
+        style = MeshStyle(lines_every_m, legend, opacity, *limits, self.picture.colouring)
         pose, middle = self.vehicle.pose, self.area().center()
-        self.meshes.refresh(style, (pose.x, pose.y) if pose else (middle.x(), middle.y()), is_busy)
+        focus = (pose.x, pose.y, pose.height_m) if pose else (middle.x(), middle.y(), 0.0)
+        self.meshes.refresh(style, focus, is_busy)
 
     def area(self) -> Any:
         """The measured ground, with room around a survey that has only just begun."""
         box = QgsRectangle(*TileBox.around(self._corners).bounds(self.cell_m))
-        box.combineExtentWith(QgsRectangle.fromCenterAndSize(box.center(), *[_LEAST_VIEW_M] * 2))
+        least_m = _LEAST_CAVE_VIEW_M if self.is_cave else _LEAST_VIEW_M
+        box.combineExtentWith(QgsRectangle.fromCenterAndSize(box.center(), least_m, least_m))
         return QgsReferencedRectangle(box, self.crs)
 
     def close(self) -> None:

@@ -3,14 +3,22 @@
 from typing import Any
 
 from qgis._3d import (
+    Qgs3DTypes,
     QgsLine3DSymbol,
     QgsPhongMaterialSettings,
     QgsPolygon3DSymbol,
     QgsSimpleLineMaterialSettings,
     QgsVectorLayer3DRenderer,
 )
-from qgis.core import Qgis
+from qgis.core import (
+    Qgis,
+    QgsProperty,
+    QgsPropertyCollection,
+    QgsPropertyDefinition,
+    QgsReadWriteContext,
+)
 from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtXml import QDomDocument
 
 
 def lines(colour: str, width_px: float) -> Any:
@@ -26,6 +34,23 @@ def veil(colour: str, opacity: float) -> Any:
     material.setDiffuse(QColor(colour))
     material.setSpecular(QColor("black"))
     return _renderer(QgsPolygon3DSymbol(), material, colour)
+
+
+def rock() -> Any:
+    """Unlit, in each feature's own colour. From outside, the near wall is left out."""
+    symbol, material = QgsPolygon3DSymbol(), QgsPhongMaterialSettings()
+    symbol.setCullingMode(Qgs3DTypes.CullingMode.Back)
+    # A material's data-defined colours have no Python binding, but can be read from XML.
+    document, properties = QDomDocument(), QgsPropertyCollection()
+    element, defined = map(document.createElement, ("material", "data-defined-properties"))
+    template = QgsPropertyDefinition.StandardPropertyTemplate.ColorNoAlpha
+    properties.setProperty(0, QgsProperty.fromField("colour"))
+    properties.writeXml(defined, {0: QgsPropertyDefinition("ambient", "", template)})
+    element.appendChild(defined)
+    material.readXml(element, QgsReadWriteContext())
+    material.setDiffuse(QColor("black"))
+    material.setSpecular(QColor("black"))
+    return _renderer(symbol, material, "white")
 
 
 def _renderer(symbol: Any, material: Any, colour: str) -> Any:

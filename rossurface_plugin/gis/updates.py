@@ -10,6 +10,7 @@ from ..errors import SettingError
 from ..events import Event
 from ..settings import Settings
 from ..surface import TileKey
+from ..surface.cave import ChunkKey, Shell
 from ..surface.tiles import Measured
 
 _UPDATE_S = 0.25
@@ -21,6 +22,7 @@ class Update:
     settings: Settings  # those in force
     crs_wkt: str  # empty until the first fix
     tiles: Mapping[TileKey, Measured]  # those that changed since the last update
+    shells: Mapping[ChunkKey, Shell]  # likewise, of a volume
     surface_number: int  # one that was on its way when its surface was cleared is of no use
     refusal: str  # why the engine did not take some settings
 
@@ -48,9 +50,10 @@ class Exchange:
     def make_update(self, engine: Engine) -> Update:
         surface, crs_wkt = engine.surface, engine.crs.to_wkt() if engine.crs else ""
         tiles = {key: surface.measured(key) for key in surface.take_changes()}
+        shells = engine.volume.take_changes() if engine.volume else {}
         refusal, self._refusal = self._refusal, ""
         return Update(
-            engine.status(), engine.settings, crs_wkt, tiles, self.surface_number, refusal
+            engine.status(), engine.settings, crs_wkt, tiles, shells, self.surface_number, refusal
         )
 
     def take_update(self) -> Update | None:

@@ -33,10 +33,10 @@ _DART = (_NOSE, _PORT, _TAIL, _STARBOARD, _NOSE, _FIN, _PORT, _FIN, _STARBOARD)
 
 
 class VehicleLayers:
-    def __init__(self, group: LayerGroup, crs: Any) -> None:
+    def __init__(self, group: LayerGroup, crs: Any, length_m: float) -> None:
         self.pose: VehiclePose | None = None
         self.ids: dict[str, str] = {}
-        self._group, self._crs = group, crs
+        self._group, self._crs, self._scale = group, crs, length_m / (_NOSE[0] - _PORT[0])
         self._track: list[Triple] = []
         self._step_m = _TRACK_STEP_M
         self._shown: dict[str, VehiclePose] = {}
@@ -48,6 +48,23 @@ class VehicleLayers:
             self._track.append(here)
         if len(self._track) > _TRACK_POINTS:  # a long day's track costs no more than a short one's
             self._track, self._step_m = self._track[::2], 2 * self._step_m
+
+    def take_over(self, other: "VehicleLayers") -> None:
+        self._track, self._step_m = other._track, other._step_m
+
+    def behind(self, distance_m: float) -> Triple | None:
+        """The place on the track that is so far from the vehicle, or else its start."""
+        if self.pose is None:
+            return None
+        here = nearer = self.pose.x, self.pose.y, self.pose.height_m
+        for place in reversed(self._track):
+            near_m, far_m = math.dist(here, nearer), math.dist(here, place)
+            if far_m >= distance_m:
+                share = (distance_m - near_m) / (far_m - near_m)
+                x, y, height = (a + (b - a) * share for a, b in zip(nearer, place, strict=True))
+                return x, y, height
+            nearer = place
+        return nearer
 
     def refresh_map(self) -> None:
         if pose := self._news_for("Track"):
@@ -62,7 +79,7 @@ class VehicleLayers:
         self._turns.reverse()
         if pose := self._news_for(self._turns[0]):
             lines = QgsMultiLineString()
-            for line in (self._track_to(pose), _dart(pose)):
+            for line in (self._track_to(pose), _dart(pose, self._scale)):
                 lines.addGeometry(line.clone())
             self._set(self._turns[0], pose, lines).trigger3DUpdate()
 
@@ -103,14 +120,15 @@ def _line(points: list[Triple]) -> Any:
     return QgsLineString(*map(list, zip(*points, strict=True)))
 
 
-def _dart(pose: VehiclePose) -> Any:
-    east, north = math.sin(math.radians(pose.heading_deg)), math.cos(math.radians(pose.heading_deg))
+def _dart(pose: VehiclePose, scale: float) -> Any:
+    heading_rad = math.radians(pose.heading_deg)
+    east, north = scale * math.sin(heading_rad), scale * math.cos(heading_rad)
     return _line(
         [
             (
                 pose.x + ahead * east + aside * north,
                 pose.y + ahead * north - aside * east,
-                pose.height_m + up,
+                pose.height_m + scale * up,
             )
             for ahead, aside, up in _DART
         ]

@@ -18,6 +18,7 @@ from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QDockWidget
 
 from ..engine import VehiclePose
+from ..events import Triple
 from ..settings import View
 from . import NAME, terrain_3d
 from .easel import Picture
@@ -27,6 +28,9 @@ from .layer_group import LayerGroup
 _TITLE = f"{NAME} 3D"
 _ROOM = 8  # times the survey's width: growing the scene makes it blink
 _PITCH_DEG, _HEADING_DEG = 50.0, 345.0
+_USUAL_FIELD_DEG, _RIDING_FIELD_DEG = 45.0, 70.0
+_LEAST_RIDE_M = 0.5
+_NEAREST_TARGET_M = 10.0  # QGIS keeps its camera at least this far from what it looks at
 
 
 class Views3d(QObject):
@@ -34,6 +38,7 @@ class Views3d(QObject):
         super().__init__()
         self._iface, self._group = iface, group
         self._watched: list[Any] = []
+        self._own: Any = None  # the view that we opened
 
     def open(self, area: Any, picture: Picture, shown: View) -> None:
         """Open our view, or aim the open ones at the survey again."""
@@ -44,10 +49,19 @@ class Views3d(QObject):
             if box := in_crs(area, view.mapSettings().crs()):
                 centre = QgsVector3D(box.center().x(), box.center().y(), _middle(picture, shown))
                 aspect = view.width() / max(view.height(), 1)
-                distance = 1.35 * max(box.width() / max(aspect, 0.5), box.height())
+                low, high = picture.heights or (0, 0)
+                tall = shown.exaggeration * (high - low) if picture.colouring else 0
+                distance = 1.35 * max(box.width() / max(aspect, 0.5), box.height(), 1.2 * tall)
                 target = view.mapSettings().mapToWorldCoordinates(centre)
                 camera = view.cameraController()
                 camera.setLookingAtPoint(target, distance, _PITCH_DEG, _HEADING_DEG)
+
+    def renew(self, area: Any, picture: Picture, shown: View) -> None:
+        """A view keeps the CRS that it was opened with, which may not reach a new surface."""
+        if self._own in self._iface.mapCanvases3D() and self._own.mapSettings().crs() != area.crs():
+            self._iface.closeMapCanvas3D(_TITLE)
+            self._create(area)
+            self.open(area, picture, shown)
 
     def is_busy(self) -> bool:
         return any(view.scene().totalPendingJobsCount() for view in self._iface.mapCanvases3D())
@@ -59,13 +73,45 @@ class Views3d(QObject):
         return float(2 * half_view * view.cameraController().distance() / max(view.height(), 1))
 
     def follow(self, pose: VehiclePose, crs: Any, picture: Picture, shown: View) -> None:
-        """Look at the ground under the vehicle, from the same distance and side."""
+        """Look at the ground under the vehicle, or in a cave at itself, from the same side."""
         for view in self._iface.mapCanvases3D():
             settings, camera = view.mapSettings(), view.cameraController()
             if (place := point_in_crs(pose.x, pose.y, crs, settings.crs())) is not None:
-                ground = QgsVector3D(place.x(), place.y(), _middle(picture, shown))
+                is_cave, own = picture.colouring is not None, shown.exaggeration * pose.height_m
+                ground = QgsVector3D(
+                    place.x(), place.y(), own if is_cave else _middle(picture, shown)
+                )
                 target = settings.mapToWorldCoordinates(ground)
                 camera.setLookingAtPoint(target, camera.distance(), camera.pitch(), camera.yaw())
+
+    def ride(self, pose: VehiclePose, eye: Triple, crs: Any, shown: View) -> None:
+        """Look at the vehicle from a place on its track."""
+        for view in self._iface.mapCanvases3D():
+            settings = view.mapSettings()
+            start, end = (
+                point_in_crs(*xy, crs, settings.crs()) for xy in (eye[:2], (pose.x, pose.y))
+            )
+            if start is None or end is None:
+                continue
+            level, down = start.distance(end), shown.exaggeration * (eye[2] - pose.height_m)
+            # In a shaft, the track has no bearing to speak of.
+            bearing_deg = start.azimuth(end) if level > _LEAST_RIDE_M else pose.heading_deg
+            pitch = (
+                math.atan2(level, down) if math.hypot(level, down) > _LEAST_RIDE_M else math.pi / 2
+            )
+            out, bearing = _NEAREST_TARGET_M * math.sin(pitch), math.radians(bearing_deg)
+            target = QgsVector3D(
+                start.x() + out * math.sin(bearing),
+                start.y() + out * math.cos(bearing),
+                shown.exaggeration * eye[2] - _NEAREST_TARGET_M * math.cos(pitch),
+            )
+            settings.setFieldOfView(_RIDING_FIELD_DEG)
+            aim = _NEAREST_TARGET_M, math.degrees(pitch), -bearing_deg
+            view.cameraController().setLookingAtPoint(settings.mapToWorldCoordinates(target), *aim)
+
+    def stop_riding(self) -> None:
+        for view in self._iface.mapCanvases3D():
+            view.mapSettings().setFieldOfView(_USUAL_FIELD_DEG)
 
     def keep_up(self, area: Any, picture: Picture, shown: View) -> None:
         self._watched = [each for each in self._watched if not sip.isdeleted(each)]
@@ -109,7 +155,7 @@ class Views3d(QObject):
         project.viewSettings().setPresetFullExtent(room)
         project.viewsManager().remove3DView(_TITLE)
         with _project_crs(area.crs()):
-            view = self._iface.createNewMapCanvas3D(_TITLE)
+            view = self._own = self._iface.createNewMapCanvas3D(_TITLE)
         project.viewSettings().setPresetFullExtent(preset)
         if view is None:
             return

@@ -41,6 +41,9 @@ class View(Declared):
     through_terrain: bool = setting(
         True, "", "Draw through the terrain", "3D view", Switch(),
         "Lowers the terrain until it hides none of the surface, as a lake's level would a bed.")
+    inside: bool = setting(
+        False, "", "Ride behind the vehicle", "3D view", Switch(),
+        "Puts the camera on the vehicle's track, 5 m behind it: in a cave, the view from inside.")
     exaggeration: float = setting(
         1.0, "", "Exaggeration", "3D view", Number(1, 20),
         "Stretches heights in the 3D view.", "×")

@@ -11,6 +11,7 @@ Limits = tuple[float, float]
 
 _STRAY_SHARE = 0.002
 _LEAST_ROUGH_SPAN_M, _ROUGH_DEVIATIONS = 0.05, 3
+_LEAST_TURN_SPAN_DEG = 15.0
 _LEAST_DISTANCE_SPAN_M = 20.0
 
 
@@ -22,10 +23,19 @@ class Legend:
     limits: Limits
 
     def label(self, value: float) -> str:
+        if self.unit == "°":
+            return f"{value:.0f}°"
         if self.quantity == "rough":
             return f"{100 * value:.0f} cm"
         sign = "+" if self.quantity == "difference" and value else ""
         return f"{value:{sign},.6g} {self.unit}"
+
+
+def of_heights(values: Heights, shown: Limits | None, look: str, level_m: float | None) -> Legend:
+    """Or of depths, where the water has a level."""
+    measure = "height" if level_m is None else "depth"
+    quantity = f"gray {measure}" if look == "gray" else measure
+    return Legend(quantity, measure.title(), "m", round_limits(values, shown))
 
 
 def round_limits(values: Heights, shown: Limits | None, least_span: float = 0.5) -> Limits:
@@ -55,6 +65,13 @@ def rough_limits(values: Heights, shown: Limits | None) -> Limits:
     low = float(values.mean())
     high = low + max(_ROUGH_DEVIATIONS * float(values.std()), _LEAST_ROUGH_SPAN_M)
     return _steadied((low, high), shown, digits=2)
+
+
+def turn_limits(values: Heights, shown: Limits | None) -> Limits:
+    """As `rough_limits`, in whole degrees."""
+    low = float(values.mean())
+    high = low + max(_ROUGH_DEVIATIONS * float(values.std()), _LEAST_TURN_SPAN_DEG)
+    return _steadied((low, high), shown, digits=0)
 
 
 def distance_limits(nearest_m: float, shown: Limits | None) -> Limits:

@@ -121,9 +121,7 @@ class Painter:
             case "difference":
                 most = legend.from_zero(values, shown, _LEAST_DIFFERENCE_M)
                 return Legend("difference", "Above the reference", "m", (-most, most))
-        measure = "height" if self._water_level_m is None else "depth"
-        quantity = f"gray {measure}" if self._look == "gray" else measure
-        return Legend(quantity, measure.title(), "m", legend.round_limits(values, shown))
+        return legend.of_heights(values, shown, self._look, self._water_level_m)
 
 
 def _differ(old: Painted, new: Painted) -> bool:

@@ -63,7 +63,7 @@ def test_real_rovs_are_followed(field_data, name, navigation, doubts):
     status = engine.status()
     assert (status.navigation, set(status.doubts)) == (
         f"relative ({navigation})",
-        {"unpinned", *doubts},
+        doubts,
     )
     # The last heights in the logs, as pymavlink reads them.
     assert status.vehicle.height_m == pytest.approx(0.189 if name == "rov" else -0.011, abs=0.001)

@@ -51,13 +51,15 @@ def test_a_floor_is_placed_from_the_local_zero_and_marked():
     assert (status.state, status.points_used) == (State.ACCUMULATING, 3050)
     assert errors(engine).max() < 0.005
     assert status.headline.endswith("not georeferenced")
-    assert (status.can_cover, set(status.doubts)) == (False, {"unpinned"})
+    assert (status.can_cover, status.warnings) == (False, ())
     assert dict(status.lines())["Pose"] == "relative (local position)"
 
 
 def test_a_water_level_gives_the_local_zero_its_height():
     engine = run(telemetry(), VOYAGE.pings(), water_level_m=150, waterline_m=0.2)
     assert errors(engine, ZERO + (0, 0, 150.2)).max() < 0.005
+    before_any_point = run(telemetry(), water_level_m=150).status()
+    assert before_any_point.vehicle.height_m == pytest.approx(150 + ZERO[2])
 
 
 def test_a_pin_under_a_surface_moves_no_cell_and_hands_all_on_again():
@@ -66,7 +68,7 @@ def test_a_pin_under_a_surface_moves_no_cell_and_hands_all_on_again():
     engine.apply(replace(engine.settings, pin="45.8,11.6,30"))
     assert engine.surface.take_changes() == tiles
     assert np.array_equal(cells(engine.surface), before)
-    assert (engine.status().can_cover, engine.status().warnings) == (True, ())
+    assert engine.status().can_cover
     assert engine.survey().is_georeferenced
 
 

@@ -9,7 +9,7 @@ from pyproj import CRS, Geod, Transformer
 from rossurface_plugin.errors import ExportError, InputError
 from rossurface_plugin.export import write_survey
 from rossurface_plugin.sources.reference import check_reference
-from support.hollows import enclosed_m3, is_closed, two_storeys
+from support.hollows import enclosed_m3, is_closed, read_ply, two_storeys
 
 DATA = Path(__file__).parents[1] / "data"
 either = pytest.mark.parametrize("is_stored", [False, True], ids=["written now", "format 1"])
@@ -18,18 +18,6 @@ either = pytest.mark.parametrize("is_stored", [False, True], ids=["written now",
 def file_of(suffix, is_stored, folder):
     stored = DATA / f"cave-format-1{suffix}"
     return stored if is_stored else write_survey(two_storeys(), folder / f"Grotta è{suffix}")[0]
-
-
-def read_ply(path):
-    head, body = path.read_bytes().split(b"end_header\n", 1)
-    lines = [line.split(" ", 2) for line in head.decode("ascii").splitlines()]
-    counts = {line[1]: int(line[2]) for line in lines if line[0] == "element"}
-    names = [line[2] for line in lines if line[:2] == ["property", "double"]]
-    assert names == ["x", "y", "z", "roughness"]
-    vertices = np.frombuffer(body, "<f8", 4 * counts["vertex"]).reshape(-1, 4)
-    faces = np.frombuffer(body[vertices.nbytes :], "u1,3<i4")
-    assert (len(faces), set(faces["f0"])) == (counts["face"], {3})
-    return vertices[:, :3], faces["f1"], dict(line[1:] for line in lines if line[0] == "comment")
 
 
 def read_obj(path):

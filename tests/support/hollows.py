@@ -56,3 +56,15 @@ def two_storeys(pin=None):
     settings = Settings(surfaces="3d", navigation="relative", cell_m=0.5, pin=pin, topic="/é\n#")
     heights = "metres above the vehicle's local zero"
     return Survey(Surface(0.5), LocalGrid(pin).crs, heights, None, settings, volume.shells())
+
+
+def read_ply(path):
+    head, body = path.read_bytes().split(b"end_header\n", 1)
+    lines = [line.split(" ", 2) for line in head.decode("ascii").splitlines()]
+    counts = {line[1]: int(line[2]) for line in lines if line[0] == "element"}
+    names = [line[2] for line in lines if line[:2] == ["property", "double"]]
+    assert names == ["x", "y", "z", "roughness"]
+    vertices = np.frombuffer(body, "<f8", 4 * counts["vertex"]).reshape(-1, 4)
+    faces = np.frombuffer(body[vertices.nbytes :], "u1,3<i4")
+    assert (len(faces), set(faces["f0"])) == (counts["face"], {3})
+    return vertices[:, :3], faces["f1"], dict(line[1:] for line in lines if line[0] == "comment")

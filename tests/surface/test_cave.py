@@ -4,6 +4,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from rossurface_plugin.surface.cave import Shell, Volume
+from rossurface_plugin.surface.cave.looks import CavePainter, Colouring
+from rossurface_plugin.surface.cave.patches import CaveMesher
+from rossurface_plugin.surface.cave.shell import distinct_rows
 from support.hollows import enclosed_m3, is_closed, scan_box, scan_sphere, ways, welded
 
 
@@ -97,3 +100,58 @@ def test_edges_are_rough_and_walls_are_not():
     to_walls = np.sort(np.minimum(shell.vertices, (6, 6, 3) - shell.vertices), axis=1)
     assert np.median(shell.roughness_deg[to_walls[:, 1] > 0.9]) < 2
     assert np.median(shell.roughness_deg[to_walls[:, 1] < 0.15]) > 20
+
+
+@pytest.fixture(scope="module")
+def long_cave():
+    """A winding kilometre of passage, 3 m across."""
+    volume, turns = Volume(0.3), np.linspace(0, 2 * np.pi, 120, endpoint=False)
+    for start in range(0, 1000, 10):
+        x, turn = (each.ravel() for each in np.meshgrid(start + np.arange(0, 10, 0.08), turns))
+        axis = np.column_stack([x, 20 * np.sin(x / 70), -20 + 0 * x])
+        volume.add(axis + 1.5 * np.column_stack([0 * x, np.cos(turn), np.sin(turn)]), axis)
+    return volume.shells()
+
+
+def open_edges(shells):
+    """By their ends' places, so that it also sees a crack between blocks."""
+    corners = np.concatenate([shell.vertices[shell.triangles] for shell in shells])
+    numbers = distinct_rows(np.round(corners.reshape(-1, 3) * 1e6).astype(int))[1].reshape(-1, 3)
+    edges = np.sort(numbers[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
+    return int((np.bincount(distinct_rows(edges)[1]) % 2).sum())
+
+
+@pytest.mark.parametrize("budget", [100_000, 20_000])
+def test_a_long_cave_keeps_within_the_budget_whole_and_fine_near_the_vehicle(long_cave, budget):
+    mesher, vehicle = CaveMesher(0.3), (440.0, 0.0, -20.0)
+    shown = mesher.update(long_cave, vehicle, budget)
+    assert sum(len(each.triangles) for each in long_cave.values()) > 250_000
+    assert 0.5 * budget < sum(len(each.triangles) for each in shown.values()) <= budget
+    assert len(shown) <= 28
+    x = np.concatenate([each.vertices[:, 0] for each in shown.values()])
+    per_10_m = np.histogram(x, np.arange(0, 1001, 10))[0]
+    assert per_10_m.min() > 0
+    assert per_10_m[44] > 3 * per_10_m[5]
+    assert open_edges(shown.values()) <= open_edges(long_cave.values())
+
+    key = min(long_cave, key=lambda key: abs(key[0] - 440 / 4.8))
+    again = mesher.update({key: long_cave[key]}, vehicle, budget)
+    assert sum(again[block] is not shown[block] for block in again) == 1
+
+
+def test_what_no_coarsening_can_fit_is_left_out_from_the_far_end(long_cave):
+    shown = CaveMesher(0.3).update(long_cave, (0.0, 0.0, -20.0), 3000).values()
+    assert sum(len(each.triangles) for each in shown) <= 3000
+    assert min(each.vertices[:, 0].min() for each in shown) < 1
+
+
+def test_the_plan_is_painted_by_distance_and_again_only_after_a_real_move():
+    painter, shells = CavePainter(0.3), scan_box(Volume(0.3), (1, 1, -9), (8, 8, -6)).shells()
+    tile = painter.update(shells, Colouring("dist", None, (4.65, 4.65, -7.0)))[0, 0]
+    assert painter.legend.limits == (1, 21)  # from the ceiling
+    assert (tile.values[15, 15], tile.headroom[15, 15]) == pytest.approx((2, 3), abs=0.02)
+    assert painter.update({}, Colouring("dist", None, (4.9, 4.65, -7.0))) == {}
+    depths = painter.update({}, Colouring("height", -1.0))[0, 0].values
+    assert depths[15, 15] == pytest.approx(8, abs=0.02)
+    painter.update({}, Colouring("density"))
+    assert painter.legend is None

@@ -26,6 +26,11 @@ from .survey_page import SurveyPage
 from .view_page import ViewPage
 
 _ON_OTHER_PAGES = ("Survey", "Mount", "Reference")
+_CAVE_FILES = {
+    "PLY mesh (*.ply)": "ply",
+    "OBJ mesh (*.obj)": "obj",
+    "Floor, ceiling and headroom (*.tif *.tiff)": "tif",
+}
 _TAB_STYLE = """
     QTabBar::tab { padding: 5px 3px 3px; border: none; border-bottom: 3px solid palette(mid) }
     QTabBar::tab:selected { background: palette(base); border-bottom-color: palette(highlight) }
@@ -140,7 +145,8 @@ class Dock(QDockWidget):
             self._changes.give_back()
 
     def _export(self) -> None:
-        kinds = {"GeoTIFF (*.tif *.tiff)": "tif"}
+        status = self._controller.status
+        kinds = _CAVE_FILES if status and status.is_volume else {"GeoTIFF (*.tif *.tiff)": "tif"}
         if path := dialogs.choose_target(self, "Export the surface", kinds):
             self.strip.show_problem("")
             self._controller.export(path)

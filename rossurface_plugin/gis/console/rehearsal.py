@@ -47,7 +47,10 @@ class Rehearsal(QObject):
             self._process.start(label, self.speed)
 
         # The kernels come first, or the vehicle would be far along before the first sounding.
-        self._job = Job(f"{NAME} start", lambda job: warm_up(job.isCanceled), launch).start()
+        surfaces = "3d" if REHEARSALS[label].scene == "cave" else "floor"
+        self._job = Job(
+            f"{NAME} start", lambda job: warm_up(job.isCanceled, surfaces), launch
+        ).start()
         self._is_starting = True
         self._refresh()
 

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
+from ...engine.status import COVERAGE_IS_OFF
+from ...errors import InputError
 from ...kernel import Heights
 from ...surface import TileKey
 from ...surface.looks import Painted
@@ -89,7 +91,9 @@ class CoverageWatch:
         now_s = time.monotonic() if is_live and surface else None
         is_timed = any(each.time_left_s for each in self.count.areas)
         self._is_afresh = question != self._question
-        if self._is_afresh:
+        if self._is_afresh and surface and not surface.update.status.can_cover:
+            self._question, work = question, partial(self._refuse)
+        elif self._is_afresh:
             self._question, tally = question, None
             if surface:
                 tally = Tally(surface.update.crs_wkt, surface.cell_m, fill_cells)
@@ -106,6 +110,10 @@ class CoverageWatch:
 
     def close(self) -> None:
         self._worker.close()
+
+    def _refuse(self) -> Count:
+        self._coverage = None
+        raise InputError(COVERAGE_IS_OFF)
 
     def _start(
         self,

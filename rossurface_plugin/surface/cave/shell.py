@@ -39,6 +39,15 @@ class Shell:
         a, b, c = self.vertices[self.triangles.T]
         return np.cross(b - a, c - a)
 
+    def grid_lines(self, every: int) -> Floats:
+        """The two ends of each edge that lies in every so-manyth layer of cubes, on any axis."""
+        edges = np.sort(self.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
+        edges = edges[distinct_rows(edges)[0]]
+        starts, ends = self.cubes[edges.T]
+        is_level = starts == ends
+        is_wanted = (is_level.sum(axis=1) == 2) & (is_level & (starts % every == 0)).any(axis=1)
+        return self.vertices[edges[is_wanted]]
+
 
 def distinct_rows(rows: Integers) -> tuple[Integers, Integers]:
     """Where each distinct row first is, and for each row which of those it is."""

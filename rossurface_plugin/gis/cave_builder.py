@@ -1,0 +1,86 @@
+"""A cave's 3D layers, made off the GUI thread."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..events import Triple
+from ..kernel import Bytes
+from ..surface.cave import ChunkKey, Shell
+from ..surface.cave.looks import brightness
+from ..surface.cave.patches import CaveMesher
+from . import cave_patch, gray_patch, symbols_3d
+from .colours import UNKNOWN, ramp_of
+from .mesh_layers import MeshStyle, Swap, Unstyled
+
+_HUES, _SHADES = 48, 40  # each pair of them that is used becomes a feature
+
+
+class CaveBuilder:
+    def __init__(self, crs: Any, cell_m: float) -> None:
+        self._crs, self._cell_m = crs, cell_m
+        self._mesher = CaveMesher(cell_m)
+        self._drawn: dict[Hashable, tuple[Shell, MeshStyle]] = {}
+
+    def build(
+        self,
+        changed: Mapping[ChunkKey, Shell],
+        style: MeshStyle,
+        focus: Triple,
+        shown: set[Hashable],
+        cancelled: Callable[[], bool],
+    ) -> Swap:
+        shells = self._mesher.update(changed, focus, style.triangles)
+        self._drawn = {block: each for block, each in self._drawn.items() if block in shown}
+        made: dict[Hashable, list[Unstyled]] = {}
+        for block, shell in shells.items():
+            own, before = _as_it_bears_on(shell, style), self._drawn.get(block)
+            if not (cancelled() or (before and before[0] is shell and before[1] == own)):
+                made[block], self._drawn[block] = self._layers(shell, style), (shell, own)
+        triangles: dict[Hashable, int] = {key: len(each.triangles) for key, each in shells.items()}
+        return Swap(made, triangles, self._mesher.is_reduced)
+
+    def _layers(self, shell: Shell, style: MeshStyle) -> list[Unstyled]:
+        corners, crs = shell.vertices[shell.triangles], self._crs
+        if not style.lines_every_m:
+            return [(cave_patch.faces_layer(corners, _colours(shell, style), crs), symbols_3d.rock)]
+        layers: list[Unstyled] = []
+        if len(ends := shell.grid_lines(round(style.lines_every_m / self._cell_m))):
+            lines = partial(symbols_3d.lines, gray_patch.LINES, 1)
+            layers.append((cave_patch.lines_layer(ends, crs), lines))
+        if style.opacity:
+            body = cave_patch.faces_layer(corners, np.zeros((len(corners), 3), np.uint8), crs)
+            layers.append((body, partial(symbols_3d.veil, gray_patch.BODY, style.opacity)))
+        return layers
+
+
+def _as_it_bears_on(shell: Shell, style: MeshStyle) -> MeshStyle:
+    """Without what would leave this patch looking the same."""
+    colouring, legend = style.colouring, style.legend
+    if style.lines_every_m:
+        colouring = legend = None
+    elif colouring and colouring.vehicle and legend:
+        bounds = shell.vertices.min(axis=0), shell.vertices.max(axis=0)
+        if (
+            np.linalg.norm(np.clip(colouring.vehicle, *bounds) - colouring.vehicle)
+            > legend.limits[1]
+        ):
+            colouring, legend = replace(colouring, vehicle=None), replace(legend, limits=(0, 0))
+    return replace(style, colouring=colouring, legend=legend, budget=0, exaggeration=1)
+
+
+def _colours(shell: Shell, style: MeshStyle) -> Bytes:
+    """Of each triangle, with its shade: QGIS's own light would leave a ceiling flat and dark."""
+    colours = np.array([UNKNOWN.getRgb()[:3]], float)
+    if style.legend and style.colouring:
+        values = style.colouring.values(shell.vertices, shell.roughness_deg)[shell.triangles]
+        low, high = style.legend.limits
+        shares = np.round(np.clip((values.mean(axis=1) - low) / (high - low), 0, 1) * _HUES) / _HUES
+        ramp = np.array([colour.getRgb()[:3] for colour in ramp_of(style.legend)])
+        stops = np.linspace(0, 1, len(ramp))
+        colours = np.column_stack([np.interp(shares, stops, part) for part in ramp.T])
+    shades = np.round(brightness(shell) * _SHADES) / _SHADES
+    return np.asarray(colours * shades[:, None], np.uint8)
