@@ -26,3 +26,14 @@ def field_folder():
 @pytest.fixture(scope="session")
 def field_data(field_folder):
     return field_folder or pytest.skip("no field data: see docs/development.md")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def recordings_out_of_the_way(tmp_path_factory):
+    os.environ["ROSSURFACE_RECORDINGS"] = str(tmp_path_factory.mktemp("recordings"))
+
+
+@pytest.fixture
+def no_room_to_page(monkeypatch, tmp_path):
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "gone"))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))

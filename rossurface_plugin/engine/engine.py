@@ -2,8 +2,9 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from pyproj import CRS
@@ -22,6 +23,7 @@ from ..navigation import (
     Vehicle,
     frame_of,
 )
+from ..recording.edits import Rejection
 from ..sensors import Scan, Verdict, decode
 from ..sensors.filters import mark_invalid_and_out_of_range, sample
 from ..sensors.spikes import mark_spikes
@@ -30,6 +32,7 @@ from ..settings import SPECS, Settings
 from ..surface import Surface
 from ..surface.cave import TILES_A_CHUNK, ChunkKey, Shell, Volume
 from .monitor import Monitor
+from .rejections import Rejections
 from .status import Status, VehiclePose
 from .sweeps import Sweeps
 
@@ -61,6 +64,7 @@ class Engine:
         self.sweeps = Sweeps()
         # Is given each message's points that went into the surface, and their Unix times.
         self.on_placed: Callable[[Floats, Floats], None] | None = None
+        self._rejections = Rejections()
         self._start_surface(settings)
 
     def _start_surface(self, settings: Settings) -> None:
@@ -85,6 +89,15 @@ class Engine:
     @property
     def has_surface(self) -> bool:
         return bool(self.volume.triangles if self.volume else self.surface.measured_cells)
+
+    @property
+    def link_events(self) -> list[Event]:
+        """What it must be fed after a `restart`, to know again how the links stand."""
+        return self._monitor.link_events
+
+    def reject(self, rejections: Sequence[Rejection]) -> None:
+        """From now on. Cells that hold such soundings already stay as they are."""
+        self._rejections = Rejections(rejections)
 
     def apply(self, settings: Settings) -> None:
         """Use other settings from the next message on."""
@@ -132,7 +145,23 @@ class Engine:
         if is_same_vehicle:
             self._vehicle.take_over(vehicle)
 
+    def restart(self, settings: Settings) -> None:
+        """Start a new surface, and know nothing of the links or the vehicle."""
+        self._start_surface(settings)
+
+    def join(self, settings: Settings) -> None:
+        """Add another outing to the surface: perhaps another vehicle, on water at another level."""
+        self._datum = self._datum.on_another_day(settings)
+        self._placer = Placer(settings, self._vehicle, self._grid, self._datum)
+        self.settings = self._made_with = self._monitor.settings = settings
+        self._set_limits(settings)
+        self._vehicle.forget()
+        self._monitor.forget_links()
+        self._water_column = WaterColumn()
+
     def feed(self, event: Event) -> None:
+        # Overdue scans go first, so that the surface does not depend on when a tick came.
+        self._place_what_is_due(event.arrival_s)
         self._monitor.see(event)
         if isinstance(event, SensorMessage):
             self._receive(event)
@@ -140,11 +169,7 @@ class Engine:
             self._vehicle.hear(event)
             if self._vehicle.frame_change:
                 self._watch_frame()
-        waiting = self._waiting
-        while waiting and (
-            event.arrival_s >= waiting[0].deadline_s or self._placer.is_ready(waiting[0])
-        ):
-            self._accumulate(waiting.popleft())
+        self._place_what_is_due(event.arrival_s)
 
     def finish(self) -> None:
         """Place what still waits, as well as the telemetry so far allows."""
@@ -176,6 +201,11 @@ class Engine:
         return Survey(
             nothing, CRS(self.crs), datum.description, datum.water_level_m, self._made_with
         )
+
+    def _place_what_is_due(self, now_s: float) -> None:
+        waiting = self._waiting
+        while waiting and (now_s >= waiting[0].deadline_s or self._placer.is_ready(waiting[0])):
+            self._accumulate(waiting.popleft())
 
     def _set_limits(self, settings: Settings) -> None:
         self.surface.max_tiles = settings.max_tiles
@@ -248,9 +278,12 @@ class Engine:
             return
         if self.volume:
             points, origins = self._placer.rays(timed)
-            found_room = self.volume.add(points, origins, self.settings.memory)
+            wanted = self._unrejected(points, timed)
+            points = points[wanted]
+            found_room = self.volume.add(points, origins[wanted], self.settings.memory)
         else:
             points = self._placer.place(timed)
+            points = points[self._unrejected(points, timed)]
             found_room = self.surface.add(points, self.settings.memory)
             if len(points) and (height_m := self._vehicle_height_m()) is not None:
                 self._monitor.doubts.see_placed(points, height_m)
@@ -263,6 +296,14 @@ class Engine:
             self.on_placed(points[found_room], times_s)
         pose_miss = "" if len(points) else self._placer.pose_miss(timed)
         self._monitor.tally(scan, timed.frame, timed.arrival_s, pose_miss)
+
+    def _unrejected(self, points: Floats, timed: TimedScan) -> Any:
+        """An index of the placed points. The others get their verdict."""
+        if (rejected := self._rejections.of(points, timed.arrival_s, self.crs)) is None:
+            return slice(None)
+        verdicts = timed.scan.verdicts
+        verdicts[np.flatnonzero(verdicts == Verdict.KEPT)[rejected]] = Verdict.REJECTED
+        return ~rejected
 
     def _vehicle_height_m(self) -> float | None:
         gain, offset_m = self._datum.vehicle_height() or (1.0, 0.0)

@@ -33,8 +33,10 @@ _FINDINGS: dict[Loss | None, Finding] = {
     ),
     Verdict.SURFACE_FULL: (
         State.SURFACE_FULL,
-        "The surface holds all the tiles that it may: raise Max tiles, or export and clear it.",
+        "The surface holds all the tiles that it may, and none can go to the disk: raise Max "
+        "tiles, or export and clear it.",
     ),
+    Verdict.REJECTED: (State.NO_VALID_POINTS, "Every sounding is rejected: undo a rejection."),
     Skip.EMPTY_MESSAGE: (
         State.EMPTY_MESSAGES,
         "The messages hold no points: check that the sensor is running.",

@@ -91,7 +91,7 @@ class Monitor:
         self._in_world_frame = frame is not Frame.SENSOR
         self._sensor = _describe(self._topic, scan, frame)
         self._details[Verdict.NO_POSE] = pose_miss
-        if counts[Verdict.KEPT] or counts[Verdict.FRAME_CHANGED]:  # a state that `_finding` knows
+        if counts[[Verdict.KEPT, Verdict.REJECTED, Verdict.FRAME_CHANGED]].any():  # no fault here
             self._loss, self._used_s = None, self._now_s
         else:
             self._loss = last_step(counts)

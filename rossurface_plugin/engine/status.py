@@ -101,6 +101,8 @@ class Status:
     def lines(self, drawn: str = "", areas: Sequence[str] = ()) -> list[tuple[str, str]]:
         """The status lines with their subjects. What is drawn or planned is the caller's to say."""
         room = f"{self.tiles:,} / {self.max_tiles:,} tiles of {TILE}²"
+        if self.tiles > self.max_tiles:
+            room = f"{self.tiles:,} tiles of {TILE}², the far ones on the disk"
         if self.is_volume:
             room = f"{self.chunks:,} / {self.max_tiles // TILES_A_CHUNK:,} chunks of {CHUNK}³"
         lines = [

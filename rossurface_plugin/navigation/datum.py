@@ -40,6 +40,14 @@ class Datum:
         held = "" if level_m is None else f", water held at {level_m:.3f} m"
         return f"metres {self._zero}{held}"
 
+    def on_another_day(self, settings: Settings) -> "Datum":
+        """With no typed level, the water is taken to stand where it stood."""
+        datum = Datum(settings)
+        datum.is_ellipsoidal = self.is_ellipsoidal
+        if settings.water_level_m is None:
+            datum._water_at_home_m = self._water_at_home_m
+        return datum
+
     def hold(self, home: Place | None) -> None:
         if home and self._water_at_home_m is None:
             self._water_at_home_m = home.altitude_m - self._waterline_m

@@ -100,6 +100,13 @@ class Vehicle:
         self.heard_s = self.fix_heard_s = -math.inf
         self._forget_motion()
 
+    def forget(self) -> None:
+        """Whichever vehicle is heard next takes this one's place."""
+        self._meet_another()
+        self._system, self.frame_change = None, ""
+        self._guard = JumpGuard[events.Position](lambda a, b: distance_m(a.place, b.place))
+        self.heard_s = self.fix_heard_s = -math.inf
+
     def knows_pose_until(self, uptime_s: float) -> bool:
         return min(self._attitudes.newest_s, self._positions.newest_s) >= uptime_s
 

@@ -23,17 +23,20 @@ def sensor_type(ros_type: str) -> str | None:
     return name if package == "sensor_msgs" and name in _READERS else None
 
 
+def type_of(message: Mapping[str, Any]) -> str | None:
+    return next((name for name, (own_field, _) in _READERS.items() if own_field in message), None)
+
+
 def decode(message: Mapping[str, Any]) -> Scan:
-    for name, (own_field, read) in _READERS.items():
-        if own_field in message:
-            try:
-                header = message["header"]
-                return read(message, str(header["frame_id"]), _seconds(header["stamp"]))
-            except KeyError as error:
-                raise MessageError(f"a {name} has no field {error}") from None
-            except (TypeError, ValueError, OverflowError, AttributeError, IndexError) as error:
-                raise MessageError(f"a {name} is malformed: {str(error)[:120]}") from None
-    raise MessageError(f"a message is none of {', '.join(SENSOR_TYPES)}")
+    if (name := type_of(message)) is None:
+        raise MessageError(f"a message is none of {', '.join(SENSOR_TYPES)}")
+    try:
+        header = message["header"]
+        return _READERS[name][1](message, str(header["frame_id"]), _seconds(header["stamp"]))
+    except KeyError as error:
+        raise MessageError(f"a {name} has no field {error}") from None
+    except (TypeError, ValueError, OverflowError, AttributeError, IndexError) as error:
+        raise MessageError(f"a {name} is malformed: {str(error)[:120]}") from None
 
 
 def _seconds(stamp: Mapping[str, Any]) -> float:

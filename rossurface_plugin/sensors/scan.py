@@ -27,6 +27,7 @@ class Verdict(IntEnum):
     OTHER_DATUM = 8
     SURFACE_FULL = 9
     FRAME_CHANGED = 10
+    REJECTED = 11
 
     @property
     def label(self) -> str:

@@ -108,6 +108,11 @@ class File(Text):
 
 
 @dataclass(frozen=True)
+class Folder(File):
+    pass
+
+
+@dataclass(frozen=True)
 class Switch:
     def read(self, value: Any) -> bool:
         word = str(value).strip().lower()

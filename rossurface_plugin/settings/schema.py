@@ -9,7 +9,7 @@ from typing import Any, Self
 from ..errors import SettingError
 from ..events import Triple
 from .addresses import check_rosbridge_url, mavlink_address
-from .kinds import Choice, File, Number, Numbers, Text
+from .kinds import Choice, File, Folder, Number, Numbers, Switch, Text
 from .profiles import PROFILES
 from .spec import Declared, setting, specs_of
 
@@ -155,9 +155,9 @@ class Settings(Declared):
         20, "memory", "Memory", "Grid", Number(1, 100_000, whole=True, zero="unlimited"),
         "A cell averages this many messages, and then follows a moving average.", "samples")
     max_tiles: int = setting(
-        65_536, "max-tiles", "Max tiles", "Grid", Number(1, 1_000_000, whole=True, step=1024),
-        "The most tiles of 32 × 32 cells to hold. New ground beyond that is dropped and counted. A "
-        "chunk of 16³ voxels counts as four.")
+        16_384, "max-tiles", "Max tiles", "Grid", Number(1, 1_000_000, whole=True, step=1024),
+        "The most tiles of 32 × 32 cells to hold in memory: far ones wait on the disk. A cave has "
+        "no such relief, and each chunk of 16³ voxels counts as four.")
     crs: str | None = setting(
         None, "crs", "CRS", "Grid", Text("EPSG:32632", _check_crs),
         "The projected CRS of the grid.", unset="UTM zone of the first fix", shapes_surface=True)
@@ -167,6 +167,15 @@ class Settings(Declared):
         File("last-year.tif", patterns="*.tif *.tiff *.hgt *.bag *.asc *.vrt"),
         "A DEM or an earlier survey, for the Difference look and the export's difference band.",
         unset="none")
+
+    record: bool = setting(
+        True, "record", "Record live surveys", "Recording", Switch(),
+        "A recording outlasts a crash, and lets the surface be rebuilt. A change counts from the "
+        "next start.", live_only=True)
+    recordings: str | None = setting(
+        None, "recordings", "Folder", "Recording", Folder("surveys"),
+        "Where each new recording gets its own folder. The usual place is ROS Surface in your home "
+        "folder, or for the command beside its output.", unset="the usual place", live_only=True)
 
     transport: str = setting(
         "cbor", "transport", "Transport", "Links", Choice({"cbor": "CBOR", "json": "JSON"}),

@@ -5,6 +5,8 @@ from contextlib import ExitStack
 
 from ..errors import LinkError
 from ..events import Event, Link, LinkChange, SensorMessage, Topics
+from ..recording.journal import Kind
+from ..recording.recorder import Recorder
 from ..settings import Settings
 from .inbox import Inbox
 from .mavlink_link import MavlinkLink
@@ -21,9 +23,11 @@ _OPENED_WITH = {
 class LiveSource:
     """Iterating opens the links, and closes them once `stopped` says so."""
 
-    def __init__(self, settings: Settings, stopped: Callable[[], bool]) -> None:
+    def __init__(
+        self, settings: Settings, stopped: Callable[[], bool], recorder: Recorder | None = None
+    ) -> None:
         self._settings, self._stopped = settings, stopped
-        self._inbox = Inbox()
+        self.inbox = Inbox(recorder)
         self.missions = MissionLine()
         self._closers = {link: ExitStack() for link in _OPENED_WITH}
         self._rosbridge: RosbridgeLink | None = None
@@ -36,8 +40,12 @@ class LiveSource:
         if self._rosbridge and Link.ROSBRIDGE not in self._reopen_s:
             self._rosbridge.apply(settings)
 
+    def mark(self, kind: Kind, settings: dict[str, str]) -> list[Event]:
+        """Note a change in the recording. Returns the events that came before it."""
+        return [each for each in self.inbox.mark(kind, settings) if is_wanted(each, self._settings)]
+
     def __iter__(self) -> Iterator[Event]:
-        inbox = self._inbox
+        inbox = self.inbox
         with ExitStack() as links:
             for link, closer in self._closers.items():
                 links.callback(closer.close)
@@ -46,39 +54,38 @@ class LiveSource:
             while not self._stopped():
                 if self._reopen_s:
                     self._reopen_what_is_due()
-                if self._is_wanted(event := inbox.take()):
+                if is_wanted(event := inbox.take(), self._settings):
                     yield event
         while not inbox.is_empty():
-            if self._is_wanted(event := inbox.take()):
+            if is_wanted(event := inbox.take(), self._settings):
                 yield event
 
     def _open(self, link: Link) -> None:
         if link is Link.ROSBRIDGE:
-            rosbridge = RosbridgeLink(self._settings, self._inbox)
+            rosbridge = RosbridgeLink(self._settings, self.inbox)
             self._rosbridge = self._closers[link].enter_context(rosbridge)
         elif not self._settings.pose:
             self._closers[link].enter_context(
-                MavlinkLink(self._settings, self._inbox, self.missions)
+                MavlinkLink(self._settings, self.inbox, self.missions)
             )
 
     def _reopen_what_is_due(self) -> None:
         """A slip in an address must not end a survey, so it is reported and retried."""
         for link, due_s in list(self._reopen_s.items()):
-            if due_s <= self._inbox.now():
+            if due_s <= self.inbox.now():
                 self._closers[link].close()
                 try:
                     self._open(link)
                     del self._reopen_s[link]
                 except LinkError as error:
-                    self._inbox.put(LinkChange(self._inbox.now(), link, False, str(error)))
-                    self._reopen_s[link] = self._inbox.now() + RETRY_S
+                    self.inbox.put(LinkChange(self.inbox.now(), link, False, str(error)))
+                    self._reopen_s[link] = self.inbox.now() + RETRY_S
 
-    def _is_wanted(self, event: Event) -> bool:
-        """Messages of the last topic are still on their way just after a change."""
-        topic = self._settings.topic
-        return not (
-            isinstance(event, SensorMessage) and topic and rooted(event.topic) != rooted(topic)
-        )
+
+def is_wanted(event: Event, settings: Settings) -> bool:
+    """Messages of the last topic are still on their way just after a change."""
+    topic = settings.topic
+    return not (isinstance(event, SensorMessage) and topic and rooted(event.topic) != rooted(topic))
 
 
 def list_topics(settings: Settings, cancelled: Callable[[], bool] = bool) -> dict[str, str]:

@@ -8,10 +8,12 @@ from typing import Any, Self
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from ..errors import LinkError
-from ..events import Link, LinkChange, Notice, Skip, Skipped
+from ..events import Link, LinkChange, Skip, Skipped
+from ..recording.journal import Kind
 from ..settings import Settings
 from ..settings.addresses import NetworkAddress, mavlink_address
 from . import telemetry
+from .follower import Follower
 from .inbox import Inbox
 from .mavlink_ports import Port, open_port
 from .mavlink_requests import Requests
@@ -33,12 +35,13 @@ class MavlinkLink:
         self._address = mavlink_address(settings.mavlink)
         self._scheme = self._address.scheme if isinstance(self._address, NetworkAddress) else ""
         self._requests = Requests(settings.is_relative)
-        self._autopilot: telemetry.Sender | None = None
+        self._follower = Follower(settings.system_id)
         self._peer: Any = None  # where the autopilot's packets come from
         self._closing = threading.Event()
 
     def __enter__(self) -> Self:
         port = None if self._scheme in ("tcp", "udpout") else open_port(self._address)
+        self._inbox.note(Kind.LINK, {"system_id": self._settings.as_text()["system_id"]})
         self._report(up=False)
         self._thread = threading.Thread(target=self._run, args=(port,), name="rossurface-mavlink")
         self._thread.daemon = True
@@ -83,7 +86,7 @@ class MavlinkLink:
                     self._hear(message, peer, now_s)
             elif self._scheme == "tcp" and now_s - heard_s > _TCP_SILENCE_S:
                 raise TimeoutError("it fell silent")
-            packets = self._requests.due(self._autopilot, now_s)
+            packets = self._requests.due(self._follower.autopilot, now_s)
             for packet in packets + self._requests.packed(self.missions.due(now_s)):
                 port.write(packet, self._peer)
 
@@ -91,19 +94,11 @@ class MavlinkLink:
         if message.get_type() == "BAD_DATA":
             self._inbox.put(Skipped(now_s, Skip.MALFORMED_PACKET))
             return
-        sender = telemetry.sender(message)
-        if telemetry.is_autopilot(message, self._settings.system_id):
-            self._autopilot = self._autopilot or sender
-            if sender[0] != self._autopilot[0]:
-                text = (
-                    f"Several vehicles share the link: {self._autopilot[0]} is followed (--system)."
-                )
-                self._inbox.put(Notice(now_s, text))
-        if sender == self._autopilot:
+        event = self._follower.hear(message, now_s)
+        self._inbox.put_packet(now_s, bytes(message.get_msgbuf()), event)
+        if telemetry.sender(message) == self._follower.autopilot:
             self._peer = peer
             self._requests.hear(message.get_msgId(), now_s, getattr(message, "time_boot_ms", None))
-            if event := telemetry.to_event(message, now_s):
-                self._inbox.put(event)
             self.missions.hear(message, event, now_s)
 
     def _report(self, up: bool, problem: str = "") -> None:

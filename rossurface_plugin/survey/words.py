@@ -13,6 +13,10 @@ def length_text(length_m: float) -> str:
     return f"{length_m / 1000:,.1f} km" if length_m >= 1000 else f"{length_m:.0f} m"
 
 
+def bytes_text(size: float) -> str:
+    return f"{size / 1e9:,.2f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"
+
+
 def time_text(duration_s: float) -> str:
     hours, minutes = divmod(max(1, round(duration_s / 60)), 60)
     return f"{hours:,} h {minutes:02} min" if hours else f"{minutes} min"

@@ -54,7 +54,7 @@ def test_a_refused_change_leaves_the_survey_as_it_was():
     assert engine.status().points_used == 3050
 
 
-def test_raising_max_tiles_lets_a_full_surface_grow_again():
+def test_raising_max_tiles_lets_a_full_surface_grow_again(no_room_to_page):
     engine = halfway(max_tiles=1)
     assert engine.status().state is State.SURFACE_FULL
     engine.apply(VOYAGE.settings())

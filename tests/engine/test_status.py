@@ -112,7 +112,7 @@ def test_an_idle_spike_filter_and_a_fast_clock_are_told():
     assert "autopilot clock ×5.0" in lines["Pose"]
 
 
-def test_a_full_surface_says_so_and_keeps_what_it_has():
+def test_a_full_surface_says_so_and_keeps_what_it_has(no_room_to_page):
     engine = VOYAGE.run(TELEMETRY + PINGS, cell_m=0.3, max_tiles=3)
     status = engine.status()
     assert len(engine.surface.tiles) == 3

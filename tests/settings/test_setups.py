@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ BOAT = Settings.for_profile(
 
 
 def test_a_stored_set_up_opens_whole():
-    assert Settings.for_profile(**read_setup(FORMAT_1)) == BOAT
+    assert Settings.for_profile(**read_setup(FORMAT_1)) == replace(BOAT, max_tiles=65_536)
 
 
 @given(st.text(max_size=12).filter(str.strip))

@@ -64,3 +64,20 @@ def test_a_copy_stands_still():
     copy = surface.copy()
     surface.add(np.array([[0.5, 0.5, 9], [99, 99, 9]]))
     assert (mean_of(copy), len(copy.tiles), copy.measured_cells) == (1, 1, 1)
+
+
+def test_a_surface_paged_to_disk_equals_one_held_in_memory_and_so_does_its_copy():
+    random = np.random.default_rng(7)
+    held, paged, copies = Surface(1.0), Surface(1.0, max_tiles=12), None
+    for step in range(400):
+        points = random.normal((*random.uniform(0, 300, 2), 5), (12, 12, 1), (60, 3))
+        assert all(surface.add(points, 5).all() for surface in (held, paged))
+        if step == 200:
+            copies = held.copy(), paged.copy()
+    assert len(paged.tiles) > 100
+    assert paged._cells.nbytes < 0.7 * held._cells[: len(held.tiles) * 32**2].nbytes
+    for whole, other in ((held, paged), copies):
+        assert (other.tiles, other.measured_cells) == (whole.tiles, whole.measured_cells)
+        for key in whole.tiles:
+            for name in BANDS:
+                assert np.array_equal(other.band(name, key), whole.band(name, key), equal_nan=True)

@@ -1,0 +1,150 @@
+"""A live survey from Start to Stop: its links, its recording, and its rebuilds."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from ..engine import Engine
+from ..errors import ExportError
+from ..events import Event, Notice
+from ..recording.folder import Recording
+from ..recording.journal import Kind, as_recorded
+from ..recording.recorder import Health, Recorder
+from ..settings import Settings
+from ..sources import LiveSource
+from ..survey.words import bytes_text, time_text
+from .logbook import Logbook
+
+_SLOW_S, _SOON_S, _LOOK_S = 2.0, 1800.0, 1.0
+_GOES_ON = "The surface goes on, but a crash would lose that part."
+
+
+def recordings_folder(settings: Settings, usual: Path) -> Path:
+    return Path(settings.recordings or os.environ.get("ROSSURFACE_RECORDINGS") or usual)
+
+
+class LiveRun:
+    """Feed each event to the engine before asking for the next, and change it only through this."""
+
+    def __init__(
+        self, engine: Engine, logbook: Logbook, stopped: Callable[[], bool], folder: Path
+    ) -> None:
+        """A new recording is made in `folder`."""
+        self.is_rebuilding = False
+        self._engine, self._logbook, self._stopped = engine, logbook, stopped
+        self._folder, self._failure = folder, ""
+        self._recorder = self._make_recorder() if engine.settings.record else None
+        self._source = LiveSource(engine.settings, stopped, self._recorder)
+        self._corrected: dict[str, str] = {}
+        self._settings = engine.settings
+        self.missions = self._source.missions
+
+    @property
+    def line(self) -> str:
+        """For the status."""
+        if self._recorder is None:
+            return "off"
+        health = self._recorder.health
+        facts = [self._recorder.recording.folder.name, bytes_text(health.size_bytes)]
+        if (left_s := health.time_left_s) is not None:
+            left = time_text(left_s) if left_s < 100 * 3600 else "over 100 h"
+            facts.append(f"{left} left on the disk")
+        return " · ".join(facts)
+
+    def __iter__(self) -> Iterator[Event]:
+        logbook, inbox, look_s = self._logbook, self._source.inbox, 0.0
+        if self._recorder is None:
+            if not logbook.is_played:
+                yield from logbook.play(self._engine, self._stopped)
+                self._engine.resume(self._settings)
+            logbook.lacks = "This survey was not recorded."
+        with ExitStack() as opened:
+            if self._recorder:
+                opened.enter_context(self._recorder)
+            inbox.note(Kind.BEGIN, as_recorded(self._settings))
+            for event in self._source:
+                yield event
+                if self._recorder and not logbook.is_played and not self._stopped():
+                    yield from self._rebuild()
+                if event.arrival_s >= look_s:
+                    look_s = event.arrival_s + _LOOK_S
+                    yield Notice(event.arrival_s, self._warning(), "recording")
+        yield Notice(inbox.now(), self._warning(), "recording")
+
+    def apply(self, settings: Settings) -> None:
+        self._catch_up(Kind.CHANGE, settings)
+        self._engine.apply(settings)
+        self._take_up(settings)
+
+    def clear(self, settings: Settings) -> None:
+        self._catch_up(Kind.CLEAR, settings)
+        self._engine.clear(settings)
+        self._logbook.clear()
+        if self._recorder is None:
+            self._logbook.lacks = "This survey was not recorded."
+        self._take_up(settings)
+
+    def correct(self, settings: Settings, texts: dict[str, str]) -> None:
+        """`texts` are those that were wrong all along. The rebuild starts after this event."""
+        Engine(settings)  # which may refuse them
+        self._catch_up(Kind.CHANGE, settings)
+        self._take_up(settings)
+        self._corrected |= texts
+        self._logbook.is_played = False
+
+    def _make_recorder(self) -> Recorder | None:
+        logbook = self._logbook
+        try:
+            if logbook.current is None:
+                logbook.begin(Recording.create(self._folder))
+        except OSError as error:
+            self._failure = f"Nothing is recorded in {self._folder} ({error.strerror or error})."
+        return Recorder(logbook.current) if logbook.current else None
+
+    def _catch_up(self, kind: Kind, settings: Settings) -> None:
+        for event in self._source.mark(kind, as_recorded(settings)):
+            self._engine.feed(event)
+
+    def _take_up(self, settings: Settings) -> None:
+        self._settings = settings
+        self._source.apply(settings)
+
+    def _rebuild(self) -> Iterator[Event]:
+        """What arrives meanwhile is only recorded, and is then played too."""
+        engine, logbook, inbox = self._engine, self._logbook, self._source.inbox
+        link_events, self.is_rebuilding = engine.link_events, True
+        last_part = inbox.cut(only_records=True)()
+        corrected, self._corrected, unsaved = self._corrected, {}, ""
+        try:
+            logbook.correct(corrected)
+        except ExportError as error:
+            unsaved = str(error)
+
+        def last_parts() -> Iterator[int]:
+            yield last_part
+            yield inbox.cut(only_records=False)()
+
+        engine.restart(self._settings)
+        yield from logbook.play_in_stretches(engine, self._stopped, last_parts())
+        self.is_rebuilding = False
+        yield from link_events
+        yield Notice(0.0, unsaved, "edits")
+
+    def _warning(self) -> str:
+        if self._recorder is None:
+            return self._failure and f"{self._failure} A crash would lose the surface."
+        health = self._recorder.health
+        if health.has_gaps:
+            self._logbook.lacks = "The recording has gaps."
+        return _warning(health)
+
+
+def _warning(health: Health) -> str:
+    if health.problem:
+        return f"Recording has stopped ({health.problem}), and is tried again. {_GOES_ON}"
+    if health.behind_s > _SLOW_S:
+        return f"The disk is slow: the recording is {health.behind_s:.0f} s behind. {_GOES_ON}"
+    if health.time_left_s is not None and health.time_left_s < _SOON_S:
+        return f"The disk will be full in {time_text(health.time_left_s)}: make room on it."
+    return "The recording has gaps, so export this surface as it is." if health.has_gaps else ""

@@ -1,0 +1,179 @@
+"""The files and recordings that a surface is made of, and what was rejected of them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..engine import Engine
+from ..errors import ExportError, InputError
+from ..events import Event, Notice
+from ..recording.edits import Correction, Edits, Rejection
+from ..recording.folder import Recording, recording_at
+from ..recording.journal import Kind
+from ..settings import SPECS, Settings
+from ..sources import FileSource
+from .replay import Replay, last_settings
+
+_NOTHING_FORGOTTEN = {"memory": "unlimited"}
+_MUST_AGREE = ("surfaces", "vertical")
+
+
+class Logbook:
+    """Files are played first, all together, and then each recording, the oldest first."""
+
+    def __init__(
+        self,
+        paths: Iterable[Path | str] = (),
+        overrides: Mapping[str, str] | None = None,
+        with_cleared: bool = False,
+    ) -> None:
+        """`overrides` hold over the recordings' own settings. `with_cleared` ignores each Clear."""
+        self.files: list[Path] = []
+        self.recordings: list[Recording] = []
+        self.current: Recording | None = None  # the last, if live surveys add to it
+        self.rejections: list[Rejection] = []
+        self.is_played = True  # whether the engine has all of it
+        self.lacks = ""  # what the surface has and the logbook has not
+        self._overrides, self._with_cleared = dict(overrides or {}), with_cleared
+        self._progress: Callable[[], float] = float
+        self.add(paths)
+
+    @property
+    def progress(self) -> float:
+        return min(self._progress(), 1.0)
+
+    @property
+    def has_several(self) -> bool:
+        return bool(self.files) + len(self.recordings) > 1
+
+    @property
+    def names(self) -> list[str]:
+        return [path.name for path in (*self.files, *(each.folder for each in self.recordings))]
+
+    def add(self, paths: Iterable[Path | str]) -> None:
+        files, recordings = list(self.files), list(self.recordings)
+        for path in map(Path, paths):
+            if (folder := recording_at(path)) is None:
+                files.append(path)
+            elif not any(each.folder.samefile(folder) for each in recordings):
+                recordings.append(Recording(folder))
+        recordings.sort(key=lambda each: (each is self.current, _start_s(each)))
+        self.is_played &= (files, recordings) == (self.files, self.recordings)
+        self.files, self.recordings = files, recordings
+        earlier = (each for recording in recordings for each in recording.edits.rejections)
+        self.rejections = list(dict.fromkeys([*self.rejections, *earlier]))
+
+    def begin(self, recording: Recording) -> None:
+        """A live survey's. Beside another, all is played again, with nothing forgotten."""
+        self.recordings.append(recording)
+        self.current = recording
+        self.is_played &= not self.has_several
+
+    def clear(self) -> None:
+        """With the surface. Only the recording that is being written stays."""
+        self.files, self.recordings = [], [self.current] if self.current else []
+        self.rejections, self.lacks, self.is_played = [], "", True
+
+    def settings(self, own: Settings) -> Settings:
+        """Those that the surface ends with: `own`, unless the last recording says otherwise."""
+        if self.recordings and self.recordings[-1] is not self.current:
+            own = last_settings(self.recordings[-1], self._overrides, own)
+        texts: dict[str, Any] = self._all_overrides()
+        return replace(own, **texts)
+
+    def has_cleared_soundings(self) -> bool:
+        entries = (entry for each in self.recordings for entry in each.entries())
+        return any(entry.kind is Kind.CLEAR for entry in entries)
+
+    def keep_cleared_soundings(self) -> None:
+        self._with_cleared = True
+
+    def correct(self, texts: Mapping[str, str]) -> None:
+        """For all that is recorded so far. Raises ExportError if that cannot be remembered."""
+
+        def corrected(recording: Recording) -> Edits:
+            new = Correction(len(recording.entries()), dict(texts))
+            return replace(recording.edits, corrections=(*recording.edits.corrections, new))
+
+        self.is_played = False
+        if texts:
+            self._save(corrected)
+
+    def set_rejections(self, rejections: Iterable[Rejection]) -> None:
+        """Raises ExportError if they cannot be remembered."""
+        self.rejections, self.is_played = list(rejections), False
+        self._save(lambda each: replace(each.edits, rejections=tuple(self.rejections)))
+
+    def play(self, engine: Engine, cancelled: Callable[[], bool] = bool) -> Iterator[Event]:
+        """Makes the surface anew. Feed each event to the engine before asking for the next."""
+        yield from self.play_in_stretches(engine, cancelled, [None])
+        engine.finish()
+
+    def play_in_stretches(
+        self, engine: Engine, cancelled: Callable[[], bool], last_parts: Iterable[int | None]
+    ) -> Iterator[Event]:
+        """The last recording may be growing: it is played up to each of `last_parts` in turn."""
+        self.is_played = False
+        for event in self._events(engine, cancelled, last_parts):
+            if cancelled():
+                text = "This surface is unfinished, as it was stopped while it was being built."
+                yield Notice(event.arrival_s, text, "unfinished")
+                return
+            yield event
+        self.is_played = not cancelled()
+
+    def _events(
+        self, engine: Engine, cancelled: Callable[[], bool], last_parts: Iterable[int | None]
+    ) -> Iterator[Event]:
+        settings, takes = engine.settings, bool(self.files) + len(self.recordings)
+        self._progress, overrides = float, self._all_overrides()
+        self._check_that_they_agree(settings)
+        engine.restart(settings)
+        engine.reject(self.rejections)
+        if self.files:
+            source = FileSource(self.files, settings, cancelled)
+            self._progress = lambda: source.progress / takes
+            yield from source
+        for done, recording in enumerate(self.recordings, bool(self.files)):
+            replay = Replay(recording, engine, overrides, self.has_several, self._with_cleared)
+            self._progress = partial(_share, replay, done, takes)
+            for last_part in last_parts if recording is self.recordings[-1] else [None]:
+                yield from replay.play(last_part)
+
+    def _all_overrides(self) -> dict[str, str]:
+        return (_NOTHING_FORGOTTEN if self.has_several else {}) | self._overrides
+
+    def _check_that_they_agree(self, settings: Settings) -> None:
+        for recording in self.recordings if self.has_several else ():
+            own = last_settings(recording, self._overrides, settings)
+            if own.is_relative or settings.is_relative:
+                raise InputError(
+                    "Surveys without GPS cannot be joined: each has a local zero of its own."
+                )
+            if differing := [name for name in _MUST_AGREE if name in own.differences(settings)]:
+                spec = SPECS[differing[0]]
+                raise InputError(
+                    f"{recording.folder.name} was made with another {spec.label} (--{spec.flag}): "
+                    "give one value for all of them."
+                )
+
+    def _save(self, edited: Callable[[Recording], Edits]) -> None:
+        failure = None
+        for recording in self.recordings:
+            try:
+                if (edits := edited(recording)) != recording.edits:
+                    recording.save(edits)
+            except ExportError as error:
+                failure = error
+        if failure:
+            raise failure
+
+
+def _share(replay: Replay, done: int, takes: int) -> float:
+    return (done + replay.progress) / takes
+
+
+def _start_s(recording: Recording) -> float:
+    return next((each.time_s for each in recording.entries()), 0.0)

@@ -1,0 +1,160 @@
+"""A recording as the events and the changes of settings that the live engine saw."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from pymavlink.dialects.v20 import ardupilotmega as mavlink
+
+from ..engine import Engine
+from ..errors import InputError, SettingError
+from ..events import Event, Notice, Skip, Skipped, Tick
+from ..recording.folder import Recording
+from ..recording.journal import OF_THIS_COMPUTER, Entry, Kind, as_recorded
+from ..recording.messages import as_event
+from ..recording.parts import Message, Packet, PartReader
+from ..sensors import sensor_type
+from ..settings import SPECS, Settings
+from ..sources import telemetry
+from ..sources.follower import Follower
+from ..sources.live import is_wanted
+
+_OF_THE_DAY = ("water_level_m", "waterline_m")
+
+
+def entries_of(recording: Recording, overrides: Mapping[str, str]) -> list[Entry]:
+    """With the corrections and then the overrides in their settings."""
+    entries = recording.entries()
+    for correction in recording.edits.corrections:
+        entries[: correction.entries] = [
+            replace(each, settings=each.settings | correction.settings)
+            for each in entries[: correction.entries]
+        ]
+    return [replace(each, settings=each.settings | dict(overrides)) for each in entries]
+
+
+def last_settings(recording: Recording, overrides: Mapping[str, str], own: Settings) -> Settings:
+    if last := [each for each in entries_of(recording, overrides) if each.sets_all]:
+        return _settings(last[-1].settings, own)
+    raise InputError(f"{recording.folder} holds no survey: it ended as it began.")
+
+
+def _settings(texts: Mapping[str, str], own: Settings) -> Settings:
+    """What no recording holds is taken from `own`."""
+    local = {name: getattr(own, name) for name in OF_THIS_COMPUTER}
+    if texts.get("ros_url") == as_recorded(own)["ros_url"]:
+        local["ros_url"] = own.ros_url  # with its password
+    return Settings(**{**texts, **local})
+
+
+class Replay:
+    """Feed each event to the engine before asking for the next. It may be played in stretches."""
+
+    def __init__(
+        self,
+        recording: Recording,
+        engine: Engine,
+        overrides: Mapping[str, str],
+        joins: bool,
+        with_cleared: bool = False,
+    ) -> None:
+        """If it `joins`, it adds to the engine's surface. Otherwise it starts a new one."""
+        self._recording, self._engine, self._overrides = recording, engine, overrides
+        self._joins, self._with_cleared, self._own = joins, with_cleared, engine.settings
+        self._follower, self._parser = Follower(0), mavlink.MAVLink(None)
+        self._played_parts, self._played_bytes = -1, 0
+        self._clears_ahead, self._has_begun = 0, False
+        self._reader: PartReader | None = None
+        self._part_bytes, self._size_bytes = 0, recording.size_bytes() or 1
+
+    @property
+    def progress(self) -> float:
+        of_the_part = self._reader.share * self._part_bytes if self._reader else 0
+        return (self._played_bytes + of_the_part) / self._size_bytes
+
+    def play(self, last_part: int | None = None) -> Iterator[Event]:
+        entries: dict[int, deque[Entry]] = defaultdict(deque)
+        for entry in entries_of(self._recording, self._overrides):
+            entries[entry.part].append(entry)
+        on_disk = set(self._recording.parts())
+        numbers = [
+            number
+            for number in sorted(on_disk | set(entries))
+            if self._played_parts < number <= (number if last_part is None else last_part)
+        ]
+        self._clears_ahead = sum(each.kind is Kind.CLEAR for n in numbers for each in entries[n])
+        for number in numbers:
+            if number in on_disk:
+                yield from self._play_part(number, entries[number])
+            elif any(each.packets or each.messages for each in entries[number]):
+                yield Notice(0.0, f"Part {number} of {self._recording.folder.name} is missing.")
+            for entry in entries[number]:
+                yield from self._follow(entry)
+            self._played_parts = number
+
+    def _play_part(self, number: int, entries: deque[Entry]) -> Iterator[Event]:
+        self._part_bytes = self._recording.size_bytes(number)
+        self._reader = reader = PartReader(self._recording.folder, number)
+        packets = messages = 0
+        for item in reader:
+            while entries and entries[0].packets <= packets and entries[0].messages <= messages:
+                yield from self._follow(entries.popleft())
+            if isinstance(item, Packet):
+                packets, event = packets + 1, self._hear(item)
+            else:
+                messages, event = messages + 1, self._read(item)
+            if event and is_wanted(event, self._engine.settings):
+                yield event
+        self._reader, self._played_bytes = None, self._played_bytes + self._part_bytes
+        for path in reader.cut_short:
+            name = f"{path.parent.name}/{path.name}"
+            yield Notice(0.0, f"{name} is cut short or damaged, and was read up to there.")
+
+    def _hear(self, packet: Packet) -> Event | None:
+        if packet.message_id not in telemetry.MESSAGE_IDS:
+            return None
+        try:
+            message = self._parser.decode(bytearray(packet.data))
+        except mavlink.MAVError:
+            return Skipped(packet.arrival_s, Skip.MALFORMED_PACKET)
+        return self._follower.hear(message, packet.arrival_s)
+
+    def _read(self, message: Message) -> Event | None:
+        if self._clears_ahead and not self._with_cleared and sensor_type(message.type_name):
+            return None
+        return as_event(message)
+
+    def _follow(self, entry: Entry) -> Iterator[Event]:
+        engine = self._engine
+        if entry.kind is Kind.LINK:
+            self._follower = Follower(SPECS["system_id"].read(entry.settings["system_id"]))
+        elif entry.kind is Kind.GAP:
+            name = self._recording.folder.name
+            yield Notice(0.0, f"{name} has gaps, as the disk did not take it all.")
+        if not entry.sets_all:
+            return
+        settings = _settings(entry.settings, self._own)
+        if self._joins or self._with_cleared:
+            settings = self._fitted(settings)
+        if entry.kind is Kind.BEGIN:
+            engine.finish()
+            begin = engine.join if self._joins else engine.restart
+            (engine.resume if self._has_begun else begin)(settings)
+            self._has_begun = True
+            return
+        yield Tick(entry.time_s)
+        self._clears_ahead -= entry.kind is Kind.CLEAR
+        with suppress(SettingError):  # as it was refused live
+            if entry.kind is Kind.CHANGE or self._with_cleared:
+                engine.apply(settings)
+            else:
+                (engine.join if self._joins else engine.clear)(settings)
+
+    def _fitted(self, settings: Settings) -> Settings:
+        """To a surface that was begun with others."""
+        held = self._engine.settings if self._joins else self._own
+        names = [name for name, spec in SPECS.items() if spec.shapes_surface]
+        if self._joins and (held.water_level_m is None) == (settings.water_level_m is None):
+            names = [name for name in names if name not in _OF_THE_DAY]
+        return replace(settings, **{name: getattr(held, name) for name in names})

@@ -1,0 +1,85 @@
+"""What was corrected and rejected afterwards. It lies beside the recording, which never changes."""
+
+import json
+import math
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import shapely
+
+from ..errors import ExportError, InputError
+from .journal import check_names
+
+FORMAT_VERSION = 1
+NAME = "edits.json"
+
+
+@dataclass(frozen=True)
+class Correction:
+    entries: int  # it holds for so many of the journal's, which are those made before it
+    settings: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """Of the soundings that arrived in this time, and that lie in the outline if there is one."""
+
+    start_s: float
+    end_s: float
+    outline: str = ""  # WKT, in longitude and latitude
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.start_s < self.end_s < math.inf):
+            raise InputError("A rejected time must end after it starts.")
+        if self.outline and shapely.from_wkt(self.outline, on_invalid="ignore") is None:
+            raise InputError("A rejected outline is not a polygon.")
+
+    @property
+    def label(self) -> str:
+        start, end = (
+            datetime.fromtimestamp(s, UTC).astimezone() for s in (self.start_s, self.end_s)
+        )
+        if self.outline:
+            return f"A polygon, up to {end:%Y-%m-%d %H:%M:%S}"
+        day = "" if start.date() == end.date() else f"{end:%Y-%m-%d} "
+        return f"{start:%Y-%m-%d %H:%M:%S} to {day}{end:%H:%M:%S}"
+
+
+@dataclass(frozen=True)
+class Edits:
+    corrections: tuple[Correction, ...] = ()
+    rejections: tuple[Rejection, ...] = ()
+
+
+def read_edits(path: Path) -> Edits:
+    try:
+        told = json.loads(path.read_bytes())
+        if told["format"] != FORMAT_VERSION:
+            raise InputError(f"{path} is of a later format: update ROS Surface.")
+        corrections = (
+            Correction(int(each["entries"]), check_names(dict(each["settings"]), path))
+            for each in told["corrections"]
+        )
+        rejections = (
+            Rejection(float(each["start_s"]), float(each["end_s"]), str(each["outline"]))
+            for each in told["rejections"]
+        )
+        return Edits(tuple(corrections), tuple(rejections))
+    except FileNotFoundError:
+        return Edits()
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"Cannot read {path} ({error}): mend it, or remove it to go without the edits."
+        ) from None
+
+
+def write_edits(edits: Edits, path: Path) -> None:
+    draft = path.with_suffix(".draft")
+    try:
+        draft.write_text(json.dumps({"format": FORMAT_VERSION} | asdict(edits), indent=1) + "\n")
+        draft.replace(path)
+    except OSError as error:
+        raise ExportError(
+            f"Cannot write {path} ({error.strerror or error}), so this edit will not be remembered."
+        ) from None

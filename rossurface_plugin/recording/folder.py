@@ -1,0 +1,101 @@
+"""A recording's folder: making one, finding them, and closing one that a crash left open."""
+
+import os
+import time
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..errors import InputError
+from . import edits, journal
+from .journal import Entry, Kind
+from .parts import paths_of, seal
+
+
+class Recording:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.edits = edits.read_edits(folder / edits.NAME)
+
+    @classmethod
+    def create(cls, parent: Path) -> "Recording":
+        """Raises OSError."""
+        parent.mkdir(parents=True, exist_ok=True)
+        stem = time.strftime("survey-%Y%m%d-%H%M%S")
+        for number in count(1):
+            folder = parent / (f"{stem}-{number}" if number > 1 else stem)
+            with suppress(FileExistsError):
+                folder.mkdir()
+                break
+        (folder / journal.NAME).write_text(journal.first_line())
+        return cls(folder)
+
+    def entries(self) -> list[Entry]:
+        return journal.read_journal(self.folder / journal.NAME)
+
+    def parts(self) -> list[int]:
+        paths = (path for suffix in ("mcap", "tlog") for path in self.folder.glob(f"*.{suffix}"))
+        return sorted({int(path.stem) for path in paths if path.stem.isdecimal()})
+
+    def size_bytes(self, part: int | None = None) -> int:
+        numbers = self.parts() if part is None else [part]
+        paths = (path for number in numbers for path in paths_of(self.folder, number))
+        return sum(path.stat().st_size for path in paths if path.exists())
+
+    def note(self, entry: Entry) -> None:
+        """Raises OSError."""
+        with (self.folder / journal.NAME).open("ab+") as lines:
+            lines.seek(-1, os.SEEK_END)
+            lines.write((b"" if lines.read(1) == b"\n" else b"\n") + entry.line().encode())
+
+    def save(self, edited: edits.Edits) -> None:
+        """They hold from now on, even if they cannot be written."""
+        self.edits = edited
+        edits.write_edits(edited, self.folder / edits.NAME)
+
+    def lock(self) -> FileLock:
+        """Held while it is being written. The system lets go of it when a program dies."""
+        return FileLock(self.folder / ".lock", timeout=0, thread_local=False)
+
+    def was_interrupted(self) -> bool:
+        entries = self.entries()
+        if not entries or entries[-1].kind is Kind.END:
+            return False
+        try:
+            with self.lock():
+                return True
+        except (Timeout, OSError):
+            return False
+
+    def close_interrupted(self) -> None:
+        """As far as the disk allows: it is read all the same."""
+        with suppress(OSError):
+            if self.was_interrupted() and (parts := self.parts()):
+                seal(self.folder, parts[-1])
+                self.note(Entry(Kind.END, time.time(), {}, parts[-1] + 1))
+
+
+def recording_at(path: Path) -> Path | None:
+    """Its folder, if this is a recording's folder or journal."""
+    folder = path.parent if path.name == journal.NAME else path
+    return folder if os.path.isfile(folder / journal.NAME) else None  # noqa: PTH113 (never raises)
+
+
+def recordings_in(parent: Path) -> list[Path]:
+    """The newest first."""
+    try:
+        journals = {each: each.stat().st_mtime for each in parent.glob(f"*/{journal.NAME}")}
+    except OSError:
+        return []
+    return [each.parent for each in sorted(journals, key=journals.__getitem__, reverse=True)]
+
+
+def last_interrupted(parent: Path) -> Recording | None:
+    """The newest one, if a crash ended it."""
+    with suppress(InputError):
+        for recording in map(Recording, recordings_in(parent)[:1]):
+            if recording.was_interrupted() and recording.size_bytes():
+                return recording
+    return None

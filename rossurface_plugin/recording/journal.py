@@ -1,0 +1,89 @@
+"""A recording's settings and their changes: a line of JSON each, after the format's line."""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from .. import __version__
+from ..errors import InputError
+from ..settings import SPECS, Settings
+
+FORMAT_VERSION = 1
+NAME = "journal.jsonl"
+OF_THIS_COMPUTER = ("ca_file", "record", "recordings", "reference")  # none of them moves a point
+_MOST_BYTES = 64 * 2**20
+_WHOLE = re.compile(r'"messages": *\d+ *}$')
+
+
+class Kind(StrEnum):
+    BEGIN = "begin"  # Start or Resume
+    CHANGE = "change"
+    CLEAR = "clear"
+    LINK = "link"  # the MAVLink link was opened, and looks for an autopilot anew
+    GAP = "gap"  # the disk did not take what came before this
+    END = "end"
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: Kind
+    time_s: float
+    settings: dict[str, str]
+    # Its place: in this part, after so many packets and messages.
+    part: int = 0
+    packets: int = 0
+    messages: int = 0
+
+    @property
+    def sets_all(self) -> bool:
+        return self.kind in (Kind.BEGIN, Kind.CHANGE, Kind.CLEAR)
+
+    def line(self) -> str:
+        return json.dumps(asdict(self)) + "\n"
+
+
+def first_line() -> str:
+    return json.dumps({"format": FORMAT_VERSION, "software": f"ROS Surface {__version__}"}) + "\n"
+
+
+def as_recorded(settings: Settings) -> dict[str, str]:
+    texts = settings.as_text() | {"ros_url": re.sub(r"//.*@", "//", settings.ros_url)}
+    return {name: text for name, text in texts.items() if name not in OF_THIS_COMPUTER}
+
+
+def read_journal(path: Path) -> list[Entry]:
+    """A line that a crash or a full disk cut short is left out."""
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise InputError(f"{path} is no journal: it is over {_MOST_BYTES // 2**20} MB.")
+        heading, *lines = path.read_text("utf-8-sig", "replace").splitlines()
+        version = json.loads(heading)["format"]
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path} is no journal: its first line gives no format.") from None
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{path.parent} is a recording of format {str(version)[:20]}, and this release reads "
+            f"{FORMAT_VERSION}: update ROS Surface."
+        )
+    numbered = enumerate(map(str.strip, lines), 2)
+    return [_entry(line, number, path) for number, line in numbered if _WHOLE.search(line)]
+
+
+def check_names(settings: dict[str, str], path: Path) -> dict[str, str]:
+    if unknown := [name for name in settings if name not in SPECS]:
+        raise InputError(f"{path} has an unknown setting, {unknown[0][:40]!r}: update ROS Surface.")
+    return settings
+
+
+def _entry(line: str, number: int, path: Path) -> Entry:
+    try:
+        told = json.loads(line)
+        place = (int(told[name]) for name in ("part", "packets", "messages"))
+        settings = check_names(dict(told["settings"]), path)
+        return Entry(Kind(told["kind"]), float(told["time_s"]), settings, *place)
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"Line {number} of {path} is damaged ({error}): mend it.") from None

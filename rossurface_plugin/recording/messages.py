@@ -1,0 +1,86 @@
+"""Messages as rosbridge gives them, to and from ROS 2's own serialisation."""
+
+import base64
+import dataclasses
+import math
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+from rosbags.interfaces import Nodetype
+from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys.store import Typestore
+
+from ..events import SensorMessage
+from ..sensors.decode import type_of
+from .parts import Message
+
+_ROS1_NAMES = {"sec": "secs", "nanosec": "nsecs"}
+_DTYPES = {"byte": "u1", "octet": "u1", "char": "u1"}
+
+
+def as_recorded(message: SensorMessage) -> tuple[SensorMessage, Message | None]:
+    """The message as a replay will give it, and its record. A malformed one has none."""
+    name = getattr(message, "type_name", "") or f"sensor_msgs/msg/{type_of(message.fields)}"
+    try:
+        with np.errstate(over="ignore", invalid="ignore"):
+            built = _build(name, {**message.fields, "header": message.fields["header"]})
+        data = bytes(_types().serialize_cdr(built, name))
+        fields = _as_fields(_types().deserialize_cdr(data, name))
+    except Exception:  # whatever came over the wire; the engine will say what is wrong with it
+        return message, None
+    record = Message(message.arrival_s, message.topic, name, definition(name), data)
+    return dataclasses.replace(message, fields=fields), record
+
+
+def as_event(record: Message) -> SensorMessage:
+    fields = _as_fields(_types().deserialize_cdr(record.data, record.type_name))
+    return SensorMessage(record.arrival_s, record.topic, fields)
+
+
+@cache
+def definition(name: str) -> str:
+    return _types().generate_msgdef(name, ros_version=2)[0]
+
+
+@cache
+def _types() -> Typestore:
+    return get_typestore(Stores.ROS2_HUMBLE)
+
+
+def _build(name: str, fields: Mapping[str, Any]) -> Any:
+    """A field that is missing is zero, as it is in a message that a node leaves alone."""
+    values = {}
+    for field, (node, detail) in _types().fielddefs[name][1]:
+        given = fields.get(field, fields.get(_ROS1_NAMES.get(field, ""), 0))
+        values[field] = _value(node, detail, given)
+    return _types().types[name](**values)
+
+
+def _value(node: Any, detail: Any, given: Any) -> Any:
+    if node == Nodetype.NAME:
+        return _build(detail, given or {})
+    if node == Nodetype.BASE and detail[0] == "string":
+        return str(given or "")
+    if node == Nodetype.BASE and detail[0].startswith("float"):
+        return float(np.dtype(detail[0]).type(math.nan if given is None else given))
+    if node == Nodetype.BASE:
+        return bool(given) if detail[0] == "bool" else given
+    (inner_node, inner), length = detail
+    if isinstance(given, int | None):
+        given = [0] * (length if node == Nodetype.ARRAY else 0)
+    if inner_node == Nodetype.NAME or inner[0] == "string":
+        return [_value(inner_node, inner, each) for each in given]
+    dtype = np.dtype(_DTYPES.get(inner[0], inner[0]))
+    if dtype.itemsize == 1 and isinstance(given, str | bytes | bytearray | memoryview):
+        return np.frombuffer(base64.b64decode(given) if isinstance(given, str) else given, dtype)
+    if (array := np.ascontiguousarray(given, dtype)).ndim != 1:  # JSON's null becomes NaN
+        raise ValueError("not a list of numbers")
+    return array
+
+
+def _as_fields(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        return {name: _as_fields(field) for name, field in vars(value).items()}
+    return [_as_fields(item) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,171 @@
+"""One part of a recording: sensor messages as MCAP, and MAVLink packets as a .tlog.
+
+A message's sequence number is how many of the part's packets came before it.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from mcap import records
+from mcap.stream_reader import StreamReader
+from mcap.writer import Writer
+
+from .. import __version__
+
+_TIME_BYTES = 8
+_VERSION_1, _VERSION_2, _SIGNED = 0xFE, 0xFD, 1
+
+
+@dataclass(frozen=True, slots=True)
+class Packet:
+    arrival_s: float
+    data: bytes
+
+    @property
+    def message_id(self) -> int:
+        data = self.data
+        return data[5] if data[0] == _VERSION_1 else int.from_bytes(data[7:10], "little")
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    arrival_s: float
+    topic: str
+    type_name: str
+    definition: str
+    data: bytes  # CDR
+
+
+def paths_of(folder: Path, number: int) -> tuple[Path, Path]:
+    return folder / f"{number:04}.mcap", folder / f"{number:04}.tlog"
+
+
+class _McapWriter:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.writer = Writer(stream)
+        self.writer.start("ros2", f"ROS Surface {__version__}")
+        self._channels: dict[tuple[str, str], int] = {}
+
+    def add(self, message: Message, packets_before: int) -> None:
+        writer, key = self.writer, (message.topic, message.type_name)
+        if key not in self._channels:
+            schema = writer.register_schema(key[1], "ros2msg", message.definition.encode())
+            qos = {"offered_qos_profiles": ""}
+            self._channels[key] = writer.register_channel(message.topic, "cdr", schema, qos)
+        time_ns = round(message.arrival_s * 1e6) * 1000
+        writer.add_message(self._channels[key], time_ns, message.data, time_ns, packets_before)
+
+
+class PartWriter:
+    def __init__(self, folder: Path, number: int) -> None:
+        self.number, self.packets, self.messages = number, 0, 0
+        with ExitStack() as opened:
+            self._files = [
+                opened.enter_context(path.open("xb")) for path in paths_of(folder, number)
+            ]
+            self._mcap, self._tlog = _McapWriter(self._files[0]), self._files[1]
+            opened.pop_all()
+
+    @property
+    def size_bytes(self) -> int:
+        return sum(each.tell() for each in self._files)
+
+    def add(self, item: Packet | Message) -> None:
+        if isinstance(item, Packet):
+            self._tlog.write(round(item.arrival_s * 1e6).to_bytes(_TIME_BYTES, "big") + item.data)
+            self.packets += 1
+        else:
+            self._mcap.add(item, self.packets)
+            self.messages += 1
+
+    def flush(self, to_the_disk: bool) -> None:
+        """The system's buffers outlast this program, and only the disk outlasts a flat battery."""
+        self._tlog.flush()
+        self._mcap.writer.flush()
+        for each in self._files if to_the_disk else ():
+            os.fsync(each.fileno())
+
+    def close(self) -> None:
+        self._mcap.writer.finish()
+        for each in self._files:
+            each.close()
+
+    def abandon(self) -> None:
+        for each in self._files:
+            with suppress(OSError):
+                each.close()
+
+
+class PartReader:
+    """All that is whole, in the order in which it came."""
+
+    def __init__(self, folder: Path, number: int) -> None:
+        self.cut_short: list[Path] = []
+        self.share = 0.0
+        self._mcap, self._tlog = paths_of(folder, number)
+
+    def __iter__(self) -> Iterator[Packet | Message]:
+        packets, given = self._packets(), 0
+        for message, packets_before in self.messages():
+            while given < packets_before and (packet := next(packets, None)):
+                given += 1
+                yield packet
+            yield message
+        yield from packets
+
+    def messages(self) -> Iterator[tuple[Message, int]]:
+        schemas: dict[int, tuple[str, str]] = {}
+        channels: dict[int, tuple[str, str, str]] = {}
+        try:
+            size = self._mcap.stat().st_size
+            with self._mcap.open("rb") as stream:
+                for record in StreamReader(stream, validate_crcs=True).records:
+                    if isinstance(record, records.Message):
+                        arrival_s, self.share = record.log_time // 1000 / 1e6, stream.tell() / size
+                        message = Message(arrival_s, *channels[record.channel_id], record.data)
+                        yield message, record.sequence
+                    elif isinstance(record, records.Schema):
+                        schemas[record.id] = record.name, record.data.decode()
+                    elif isinstance(record, records.Channel):
+                        channels[record.id] = record.topic, *schemas[record.schema_id]
+        except Exception:  # the library raises all sorts at a cut
+            self.cut_short.append(self._mcap)
+
+    def _packets(self) -> Iterator[Packet]:
+        try:
+            data, at = self._tlog.read_bytes(), 0
+        except OSError:
+            data, at = b"", -1
+        while 0 <= at < len(data) - _TIME_BYTES - 2:
+            start = at + _TIME_BYTES
+            marker, length, flags = data[start : start + 3]
+            end = start + length + (8 if marker == _VERSION_1 else 12 + 13 * (flags & _SIGNED))
+            if marker not in (_VERSION_1, _VERSION_2) or end > len(data):
+                break
+            yield Packet(int.from_bytes(data[at:start], "big") / 1e6, data[start:end])
+            at = end
+        if at != len(data):
+            self.cut_short.append(self._tlog)
+
+
+def seal(folder: Path, number: int) -> None:
+    """Give a part that was cut short the ending and the index that other tools expect."""
+    path = paths_of(folder, number)[0]
+    draft, reader = path.with_suffix(".draft"), PartReader(folder, number)
+    try:
+        with draft.open("wb") as stream:
+            mcap = _McapWriter(stream)
+            for message, packets_before in reader.messages():
+                mcap.add(message, packets_before)
+            mcap.writer.finish()
+            stream.flush()
+            os.fsync(stream.fileno())
+        # Damage in the middle is no crash's doing, and what follows it may yet be saved.
+        if reader.cut_short and draft.stat().st_size > path.stat().st_size * 0.8 - 2**21:
+            draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

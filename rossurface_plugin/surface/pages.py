@@ -1,0 +1,61 @@
+"""Tiles that wait on the disk, in a file that has no name and so cannot be left behind."""
+
+import os
+import tempfile
+import threading
+import weakref
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from .running_mean import CELL, Cells
+from .tiles import TILE, TileKey
+
+_PAGE_BYTES = TILE * TILE * CELL.itemsize
+
+
+class _File:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.users: weakref.WeakSet[Pages] = weakref.WeakSet()
+        self.pages = 0
+        self._stream: IO[bytes] | None = None
+
+    def at(self, page: int) -> IO[bytes]:
+        if self._stream is None:
+            # On many a Linux, /tmp is memory.
+            on_disk = "TMPDIR" not in os.environ and os.access("/var/tmp", os.W_OK)
+            folder = Path("/var/tmp") if on_disk else None
+            self._stream = tempfile.TemporaryFile(prefix="rossurface-", dir=folder)  # noqa: SIM115
+            weakref.finalize(self, self._stream.close)
+        self._stream.seek(page * _PAGE_BYTES)
+        return self._stream
+
+
+class Pages:
+    """A copy shares the file, and no page is written over while there is one."""
+
+    def __init__(self, original: "Pages | None" = None) -> None:
+        self._file: _File = original._file if original else _File()
+        self._numbers: dict[TileKey, int] = dict(original._numbers) if original else {}
+        self._file.users.add(self)
+
+    def open(self) -> None:
+        """Raises OSError."""
+        with self._file.lock:
+            self._file.at(0)
+
+    def write(self, key: TileKey, cells: Cells) -> None:
+        """Raises OSError."""
+        file = self._file
+        with file.lock:
+            page = self._numbers.get(key, file.pages) if len(file.users) == 1 else file.pages
+            stream = file.at(page)
+            stream.write(cells.tobytes())
+            stream.flush()
+            self._numbers[key], file.pages = page, max(file.pages, page + 1)
+
+    def read(self, key: TileKey) -> Cells:
+        with self._file.lock:
+            return np.frombuffer(self._file.at(self._numbers[key]).read(_PAGE_BYTES), CELL)
