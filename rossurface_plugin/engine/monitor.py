@@ -117,6 +117,7 @@ class Monitor:
             spike_filter=self.spike_filter,
             is_volume=volume is not None,
             is_georeferenced=self._grid.is_georeferenced,
+            is_pinned=self._grid.is_georeferenced and self._vehicle.track is not None,
             cells=surface.measured_cells,
             cell_m=surface.cell_m,
             tiles=len(surface.tiles),

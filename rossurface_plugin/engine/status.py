@@ -54,6 +54,7 @@ class Status:
     spike_filter: str  # why it drops nothing; empty while it is at work
     is_volume: bool
     is_georeferenced: bool
+    is_pinned: bool  # georeferenced by hand, perhaps with a pin that is left from another site
     cells: int  # of a floor
     cell_m: float
     tiles: int
@@ -96,7 +97,9 @@ class Status:
         size = f"{self.cells:,} cells of {self.cell_m:g} m · {self.area}"
         if self.is_volume:
             size = f"{self.triangles:,} triangles · voxels of {self.cell_m:g} m"
-        return size if self.is_georeferenced else f"{size} · not georeferenced"
+        if not self.is_georeferenced:
+            return f"{size} · not georeferenced"
+        return f"{size} · placed by the pin" if self.is_pinned else size
 
     def lines(self, drawn: str = "", areas: Sequence[str] = ()) -> list[tuple[str, str]]:
         """The status lines with their subjects. What is drawn or planned is the caller's to say."""

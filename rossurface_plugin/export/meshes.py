@@ -11,7 +11,7 @@ from .files import replacing
 from .ply import ply_bytes
 from .tags import tags_of
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def write_ply(survey: Survey, path: Path) -> list[Path]:
@@ -39,7 +39,7 @@ def _notes(survey: Survey) -> list[str]:
     """A name and its value each, in one line of ASCII."""
     tags = {"ROSSURFACE_MESH_FORMAT": str(FORMAT_VERSION)} | tags_of(survey)
     tags["crs"] = tags.pop("CRS")  # where QGIS looks for it
-    return [f"{name} {_ascii(value)}" for name, value in tags.items()]
+    return [f"{name}: {_ascii(value)}" for name, value in tags.items()]
 
 
 def _ascii(text: str) -> str:

@@ -69,6 +69,7 @@ def test_a_pin_under_a_surface_moves_no_cell_and_hands_all_on_again():
     assert engine.surface.take_changes() == tiles
     assert np.array_equal(cells(engine.surface), before)
     assert engine.status().can_cover
+    assert engine.status().headline.endswith("placed by the pin")
     assert engine.survey().is_georeferenced
 
 

@@ -12,35 +12,36 @@ from rossurface_plugin.sources.reference import check_reference
 from support.hollows import enclosed_m3, is_closed, read_ply, two_storeys
 
 DATA = Path(__file__).parents[1] / "data"
-either = pytest.mark.parametrize("is_stored", [False, True], ids=["written now", "format 1"])
 
 
-def file_of(suffix, is_stored, folder):
-    stored = DATA / f"cave-format-1{suffix}"
-    return stored if is_stored else write_survey(two_storeys(), folder / f"Grotta è{suffix}")[0]
+def file_of(suffix, stored, folder):
+    if stored:
+        return DATA / f"cave-format-{stored}{suffix}"
+    return write_survey(two_storeys(), folder / f"Grotta è{suffix}")[0]
 
 
 def read_obj(path):
     lines = path.read_text("ascii").splitlines()
     rows = {kind: [line.split()[1:] for line in lines if line[0] == kind] for kind in "vf"}
-    notes = dict(line.split(" ", 2)[1:] for line in lines if line[0] == "#")
+    comments = (line.split(" ", 2) for line in lines if line[0] == "#")
+    notes = {name.rstrip(":"): value for _, name, value in comments}
     return np.array(rows["v"], float), np.array(rows["f"], int) - 1, notes
 
 
-@either
+@pytest.mark.parametrize("stored", [None, "1", "2"])
 @pytest.mark.parametrize(("suffix", "read"), [(".ply", read_ply), (".obj", read_obj)])
-def test_a_mesh_is_welded_and_holds_the_rooms(tmp_path, is_stored, suffix, read):
-    vertices, triangles, notes = read(file_of(suffix, is_stored, tmp_path))
+def test_a_mesh_is_welded_and_holds_the_rooms(tmp_path, stored, suffix, read):
+    vertices, triangles, notes = read(file_of(suffix, stored, tmp_path))
     assert is_closed(triangles)
     assert enclosed_m3(vertices, triangles) == pytest.approx(6 * 4 * 2.5 + 3 * 4 * 2, rel=0.06)
     assert vertices.min(axis=0) == pytest.approx((-3, -2, -10.1), abs=0.1)
-    assert (notes["ROSSURFACE_MESH_FORMAT"], notes["GEOREFERENCED"]) == ("1", "no")
+    assert (notes["ROSSURFACE_MESH_FORMAT"], notes["GEOREFERENCED"]) == (stored or "2", "no")
     assert CRS(notes["crs"]).is_engineering
 
 
-@either
-def test_the_plan_has_the_lowest_floor_and_its_ceiling(tmp_path, is_stored):
-    path = file_of(".tif", is_stored, tmp_path)
+@pytest.mark.parametrize("stored", [None, "1"])
+def test_the_plan_has_the_lowest_floor_and_its_ceiling(tmp_path, stored):
+    path = file_of(".tif", stored, tmp_path)
     with rasterio.open(path) as raster:
         assert raster.descriptions == ("floor", "ceiling", "headroom", "floors")
         assert raster.tags()["ROSSURFACE_CAVE_FORMAT"] == "1"

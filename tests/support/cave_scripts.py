@@ -3,7 +3,14 @@
 from pathlib import Path
 
 import numpy as np
-from qgis.core import QgsFeature, QgsGeometry, QgsPointXY, QgsRectangle, QgsVectorLayer
+from qgis.core import (
+    QgsFeature,
+    QgsGeometry,
+    QgsMeshLayer,
+    QgsPointXY,
+    QgsRectangle,
+    QgsVectorLayer,
+)
 from qgis.PyQt.QtCore import QPoint, Qt
 from qgis.PyQt.QtTest import QTest
 from qgis.utils import iface
@@ -81,5 +88,6 @@ def dive(folder):
     canvas.xyCoordinates.emit(QgsPointXY(SITE.center().x() + 0.75, SITE.center().y() - 3.5))
     assert "headroom" in display.cursor.label.text()
     yield from export(folder / "pinned.ply")
+    assert QgsMeshLayer(str(folder / "pinned.ply"), "", "mdal").crs() == display.layers.crs
 
     finish(folder)

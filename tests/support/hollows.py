@@ -67,4 +67,5 @@ def read_ply(path):
     vertices = np.frombuffer(body, "<f8", 4 * counts["vertex"]).reshape(-1, 4)
     faces = np.frombuffer(body[vertices.nbytes :], "u1,3<i4")
     assert (len(faces), set(faces["f0"])) == (counts["face"], {3})
-    return vertices[:, :3], faces["f1"], dict(line[1:] for line in lines if line[0] == "comment")
+    notes = {line[1].rstrip(":"): line[2] for line in lines if line[0] == "comment"}
+    return vertices[:, :3], faces["f1"], notes
