@@ -1,7 +1,24 @@
 """Surfaces as files."""
 
 from .files import check_writable
-from .formats import check_format, write_survey
-from .geotiff import write_geotiff
+from .formats import (
+    Exported,
+    check_choices,
+    check_format,
+    export_survey,
+    write_geotiff,
+    write_survey,
+)
+from .placed_points import check_points_format, writing_points
 
-__all__ = ["check_format", "check_writable", "write_geotiff", "write_survey"]
+__all__ = [
+    "Exported",
+    "check_choices",
+    "check_format",
+    "check_points_format",
+    "check_writable",
+    "export_survey",
+    "write_geotiff",
+    "write_survey",
+    "writing_points",
+]

@@ -1,8 +1,8 @@
 """What an export holds for each cell, a tile at a time."""
 
-from contextlib import ExitStack
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Self
+from typing import Protocol
 
 import numpy as np
 
@@ -13,16 +13,22 @@ from ..sources.reference import Reference
 from ..surface import BANDS, TileKey, holes
 from ..surface.cave.plan import Plan
 from ..surface.relief import with_neighbours
+from .lake import LakeMap
 
 _CACHED_TILES = 4096
 
 
-class CaveBands:
-    """As `TileBands`, for a volume."""
+class Bands(Protocol):
+    names: tuple[str, ...]  # the first is the height of the ground
+    keys: Sequence[TileKey]
 
-    names = ("floor", "ceiling", "headroom", "floors")
+    def of(self, key: TileKey) -> Heights:
+        """The bands in the order of `names`, each with its southern row first."""
 
+
+class CaveBands(Bands):
     def __init__(self, survey: Survey) -> None:
+        self.names = ("floor", "ceiling", "headroom", "floors")
         self._plan = plan = Plan(survey.surface.cell_m)
         under = sorted(plan.update(survey.shells or {}))
         self.keys = [key for key in under if np.isfinite(plan.tile(key).floors).any()]
@@ -34,29 +40,19 @@ class CaveBands:
         return np.array([floor, ceiling, ceiling - floor, floors])
 
 
-class TileBands:
+class TileBands(Bands):
     """A filled cell has an elevation, a count of 0, and a 1 in the band `filled`."""
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey, self._opened = survey, ExitStack()
+    def __init__(self, survey: Survey, lake: LakeMap | None = None) -> None:
+        self._survey, self._lake = survey, lake
         self._measured = lru_cache(_CACHED_TILES)(self._elevation)
         own = survey.surface.tiles
         # A gap between two tiles' cells can cut the corner of a third, where nothing fell.
-        bridged = (key for key in with_neighbours(own) - own if self._is_bridged(key))
-        self.keys = [*own, *bridged]
-        has_depth, has_reference = survey.water_level_m is not None, bool(survey.settings.reference)
-        self.names = (*BANDS, *["depth"] * has_depth, "filled", *["difference"] * has_reference)
-
-    def __enter__(self) -> Self:
-        path = self._survey.settings.reference
-        self._reference = self._opened.enter_context(Reference(path)) if path else None
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._opened.close()
+        beside = lake.keys if lake else filter(self._is_bridged, with_neighbours(own) - own)
+        self.keys = sorted({*own, *beside}, key=lambda key: key[::-1])
+        self.names = (*BANDS, *["depth"] * (survey.water_level_m is not None), "filled")
 
     def of(self, key: TileKey) -> Heights:
-        """The bands in the order of `names`, each with its southern row first."""
         survey, surface = self._survey, self._survey.surface
         heights = self._filled(key)
         nothing = np.full_like(heights, np.nan)
@@ -67,9 +63,6 @@ class TileBands:
         bands["elevation"] = heights
         if survey.water_level_m is not None:
             bands["depth"] = survey.water_level_m - heights
-        if self._reference:
-            before = self._reference.heights(survey.crs, surface.cell_m, key)
-            bands["difference"] = heights - before
         return np.array([bands[name] for name in self.names], np.float32)
 
     def _elevation(self, key: TileKey) -> Heights | None:
@@ -78,7 +71,20 @@ class TileBands:
 
     def _filled(self, key: TileKey) -> Heights:
         survey = self._survey
+        if self._lake:
+            return self._lake.heights(key)
         return holes.filled(self._measured, key, survey.settings.fill_cells, survey.surface.cell_m)
 
     def _is_bridged(self, key: TileKey) -> bool:
         return bool(np.isfinite(self._filled(key)).any())
+
+
+class WithDifference(Bands):
+    def __init__(self, bands: Bands, survey: Survey, reference: Reference) -> None:
+        self._bands, self._survey, self._reference = bands, survey, reference
+        self.names, self.keys = (*bands.names, "difference"), bands.keys
+
+    def of(self, key: TileKey) -> Heights:
+        bands = self._bands.of(key)
+        before = self._reference.heights(self._survey.crs, self._survey.surface.cell_m, key)
+        return np.array([*bands, bands[0] - before], np.float32)

@@ -27,13 +27,19 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _scratch_beside(path: Path) -> Iterator[Path]:
+def as_export_error(path: Path) -> Iterator[None]:
     try:
+        yield
+    except OSError as error:
+        raise ExportError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+@contextmanager
+def _scratch_beside(path: Path) -> Iterator[Path]:
+    with as_export_error(path):
         if not path.parent.is_dir():
             raise ExportError(f"Cannot write {path}: the folder {path.parent} does not exist.")
         if path.exists() and not path.is_file():
             raise ExportError(f"Cannot write {path}: it is a folder or a device, so name a file.")
         with tempfile.TemporaryDirectory(prefix=".rossurface-", dir=path.parent) as scratch:
             yield Path(scratch)
-    except OSError as error:
-        raise ExportError(f"Cannot write {path}: {error.strerror or error}.") from None

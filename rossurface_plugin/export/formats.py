@@ -1,30 +1,91 @@
-"""Which file a name stands for."""
+"""Which file a name stands for, and the writing of several."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..engine import Survey
 from ..errors import ExportError
-from .geotiff import write_geotiff
+from ..settings import Settings
+from ..settings.export import ExportSettings
+from ..survey.areas import Area
+from . import clouds
+from .cells import write_cells
+from .contents import Contents
+from .contours import contours_beside, write_contours
+from .floor_mesh import write_floor
+from .geotiff import write_sheets
 from .meshes import write_obj, write_ply
 
-_GEOTIFF = (".tif", ".tiff")
-_MESHES = {".ply": write_ply, ".obj": write_obj}
+Writer = Callable[[Contents, Path], list[Path]]
+
+_OF_BOTH: dict[str, Writer] = {".tif": write_sheets, ".tiff": write_sheets, ".gpkg": write_contours}
+_OF_BOTH |= dict.fromkeys(clouds.SUFFIXES, write_cells)
+_OF_A_FLOOR = _OF_BOTH | {".ply": write_floor}
+_OF_A_CAVE = _OF_BOTH | {".ply": write_ply, ".obj": write_obj}
+
+
+@dataclass(frozen=True)
+class Exported:
+    paths: list[Path]
+    warnings: list[str]
+    lake: str  # a lake map's volume and other figures, as a sentence
+    is_whole: bool  # whether a file holds the surface itself, which may then be discarded
 
 
 def check_format(path: Path, is_volume: bool) -> None:
-    suffix = path.suffix.lower()
-    if suffix in _GEOTIFF or (is_volume and suffix in _MESHES):
-        return
-    if is_volume:
-        raise ExportError(f"Give a cave a name that ends in .ply, .obj or .tif, not {path}.")
-    hint = " A mesh needs --surfaces 3d." if suffix in _MESHES else ""
-    raise ExportError(f"The surface is a GeoTIFF: give a name that ends in .tif, not {path}.{hint}")
+    _writer(path, is_volume)
+
+
+def check_choices(settings: Settings, choices: ExportSettings, is_lake: bool) -> None:
+    """What can be told before there is a surface."""
+    if is_lake and settings.is_volume:
+        raise ExportError("A lake map is of a floor, and this is a cave: leave out the shore.")
+    if (is_lake or choices.out_crs) and settings.is_relative and not settings.pin:
+        wanted = "a shore" if is_lake else "another CRS"
+        raise ExportError(f"A survey without GPS cannot take {wanted}: give it a Pin (--pin).")
+
+
+def export_survey(
+    survey: Survey,
+    paths: Sequence[Path],
+    choices: ExportSettings | None = None,
+    shore: Sequence[Area] = (),
+) -> Exported:
+    """Each file in the format of its suffix. With a `shore`, they are all of the lake map."""
+    is_volume, choices = survey.shells is not None, choices or ExportSettings()
+    check_choices(survey.settings, choices, bool(shore))
+    jobs = [(_writer(path, is_volume), path) for path in paths]
+    writers = dict(reversed(jobs))  # each with its first file
+    if shore and write_sheets in writers and write_contours not in writers:
+        jobs.append((write_contours, contours_beside(writers[write_sheets])))
+    contents = Contents(survey, choices, shore)
+    written = [each for writer, path in jobs for each in writer(contents, path)]
+    whole = {write_ply, write_obj} if is_volume else {write_sheets}
+    lake = contents.lake.summary if contents.lake else ""
+    return Exported(written, contents.warnings, lake, not (shore or whole.isdisjoint(writers)))
 
 
 def write_survey(survey: Survey, path: Path | str) -> list[Path]:
-    """In the format of the name's suffix. Returns the files written."""
-    path = Path(path)
-    check_format(path, survey.shells is not None)
-    if write_mesh := _MESHES.get(path.suffix.lower()):
-        return write_mesh(survey, path)
-    return write_geotiff(survey, path)
+    """One export with no choices. Returns the files written."""
+    return export_survey(survey, [Path(path)]).paths
+
+
+def write_geotiff(survey: Survey, path: Path | str) -> list[Path]:
+    """Returns the files written: one, unless patches lie so far apart that each needs its own."""
+    return write_sheets(Contents(survey, ExportSettings(), ()), Path(path))
+
+
+def _writer(path: Path, is_volume: bool) -> Writer:
+    suffix = path.suffix.lower()
+    if writer := (_OF_A_CAVE if is_volume else _OF_A_FLOOR).get(suffix):
+        return writer
+    if is_volume:
+        raise ExportError(
+            "Give a cave a name that ends in .ply, .obj, .tif, .laz, .las, .xyz or .gpkg, "
+            f"not {path}."
+        )
+    hint = " An OBJ is of a cave, and needs --surfaces 3d." if suffix == ".obj" else ""
+    raise ExportError(
+        f"Give a name that ends in .tif, .laz, .las, .xyz, .gpkg or .ply, not {path}.{hint}"
+    )

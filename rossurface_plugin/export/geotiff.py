@@ -1,6 +1,7 @@
 """A survey as a cloud-optimised GeoTIFF."""
 
 from collections.abc import Collection
+from contextlib import ExitStack
 from itertools import count, islice
 from pathlib import Path
 
@@ -13,13 +14,16 @@ from rasterio.transform import Affine
 from rasterio.windows import Window
 
 from .. import __version__
-from ..engine import Survey
 from ..errors import ExportError
+from ..sources.reference import Reference
 from ..surface import TILE, TileKey
 from ..surface.tiles import TileBox
-from .bands import CaveBands, TileBands
+from .bands import Bands, WithDifference
+from .contents import Contents
 from .files import replacing
-from .tags import tags_of
+from .projection import Projection
+from .style import write_style
+from .warp import Warped
 
 FORMAT_VERSION, CAVE_FORMAT_VERSION = 2, 1
 NO_DATA = -99999.0
@@ -29,19 +33,35 @@ _SHEET_TILES, _SHEET_EMPTINESS = 256**2, 50
 _BLOCK_TILES = 8
 _COUNTS = ("count", "filled", "floors")
 
-Bands = TileBands | CaveBands
+Cell = tuple[float, float]  # width and height
 
 
-def write_geotiff(survey: Survey, path: Path | str) -> list[Path]:
+def write_sheets(contents: Contents, path: Path) -> list[Path]:
     """Returns the files written: one, unless patches lie so far apart that each needs its own."""
-    path = Path(path)
-    if survey.shells is not None:
-        return _write_sheets(survey, CaveBands(survey), path)
-    with TileBands(survey) as bands:
-        return _write_sheets(survey, bands, path)
+    survey, bands, cell = contents.survey, contents.bands, (contents.cell_m, contents.cell_m)
+    with ExitStack() as opened:
+        if survey.settings.reference and survey.shells is None:
+            reference = opened.enter_context(Reference(survey.settings.reference))
+            bands = WithDifference(bands, survey, reference)
+        if not contents.projection.is_identity:
+            _check_crs(contents.projection)
+            bands = warped = Warped(bands, contents.cell_m, contents.projection)
+            cell = warped.cell
+        return _write_sheets(contents, bands, cell, path)
 
 
-def _write_sheets(survey: Survey, bands: Bands, path: Path) -> list[Path]:
+def _check_crs(projection: Projection) -> None:
+    """GDAL drops in silence what a GeoTIFF's keys cannot say, such as an odd axis."""
+    grid = {"width": 1, "height": 1, "count": 1, "dtype": "uint8", "transform": Affine.scale(2)}
+    with rasterio.Env(GDAL_PAM_ENABLED=False), rasterio.MemoryFile() as file:
+        file.open(driver="GTiff", crs=projection.crs.to_wkt(), **grid).close()
+        with file.open() as trial:
+            kept = trial.crs.to_wkt(version="WKT2_2019") if trial.crs else ""
+    if not projection.is_stated_by(kept):
+        raise ExportError("A GeoTIFF cannot state this CRS: choose one that has an EPSG code.")
+
+
+def _write_sheets(contents: Contents, bands: Bands, cell: Cell, path: Path) -> list[Path]:
     sheets = sorted(_sheets(bands.keys), key=len, reverse=True)
     parts = (path.with_stem(f"{path.stem}-part{number}") for number in count(2))
     # The user agreed to replace `path`, and no other file.
@@ -50,12 +70,13 @@ def _write_sheets(survey: Survey, bands: Bands, path: Path) -> list[Path]:
         try:
             with replacing(target) as draft:
                 blocks = draft.with_name("blocks.tif")
-                _write_blocks(survey, bands, keys, blocks)
+                _write_blocks(contents, bands, cell, keys, blocks)
                 _optimise(blocks, draft)
         except (RasterioError, CPLE_BaseError) as error:
             raise ExportError(f"Cannot write {target}: {error}") from None
         # GDAL would show the old file's statistics for the new one.
         target.with_name(f"{target.name}.aux.xml").unlink(missing_ok=True)
+        write_style(contents, target)
     return paths
 
 
@@ -73,9 +94,11 @@ def _sheets(keys: Collection[TileKey]) -> list[Collection[TileKey]]:
     return _sheets(before) + _sheets([key for key in keys if key[axis] >= lines[at]])
 
 
-def _write_blocks(survey: Survey, bands: Bands, keys: Collection[TileKey], path: Path) -> None:
-    box, cell_m = TileBox.around(keys), survey.surface.cell_m
-    west, _, _, north = box.bounds(cell_m)
+def _write_blocks(
+    contents: Contents, bands: Bands, cell: Cell, keys: Collection[TileKey], path: Path
+) -> None:
+    box = TileBox.around(keys)
+    west, north = box.bounds(cell[0])[0], box.bounds(cell[1])[3]
     names = bands.names
     with rasterio.open(
         path,
@@ -86,8 +109,8 @@ def _write_blocks(survey: Survey, bands: Bands, keys: Collection[TileKey], path:
         count=len(names),
         dtype="float32",
         nodata=NO_DATA,
-        crs=survey.crs.to_wkt(),
-        transform=Affine(cell_m, 0, west, 0, -cell_m, north),
+        crs=contents.projection.crs.to_wkt(),
+        transform=Affine(cell[0], 0, west, 0, -cell[1], north),
         tiled=True,
         blockxsize=_BLOCK_TILES * TILE,
         blockysize=_BLOCK_TILES * TILE,
@@ -96,7 +119,7 @@ def _write_blocks(survey: Survey, bands: Bands, keys: Collection[TileKey], path:
     ) as raster:
         raster.descriptions = names
         raster.units = ["" if name in _COUNTS else "m" for name in names]
-        raster.update_tags(**_tags(survey))
+        raster.update_tags(**_tags(contents))
         for key in sorted(
             keys, key=lambda key: [n // _BLOCK_TILES for n in box.from_north_west(key)]
         ):
@@ -117,8 +140,8 @@ def _optimise(blocks: Path, path: Path) -> None:
     )
 
 
-def _tags(survey: Survey) -> dict[str, str]:
+def _tags(contents: Contents) -> dict[str, str]:
     version = {"ROSSURFACE_FORMAT": str(FORMAT_VERSION)}
-    if survey.shells is not None:
+    if contents.survey.shells is not None:
         version = {"ROSSURFACE_CAVE_FORMAT": str(CAVE_FORMAT_VERSION)}
-    return version | {"TIFFTAG_SOFTWARE": f"ROS Surface {__version__}"} | tags_of(survey)
+    return version | {"TIFFTAG_SOFTWARE": f"ROS Surface {__version__}"} | contents.tags

@@ -1,19 +1,35 @@
 """What every export says about itself."""
 
 import json
+from collections.abc import Mapping
 
 from ..engine import Survey
+from .projection import Projection
 
 
-def tags_of(survey: Survey) -> dict[str, str]:
-    authority = survey.crs.to_authority() if not survey.settings.is_relative else None
+def tags_of(survey: Survey, projection: Projection) -> dict[str, str]:
+    crs, is_local = projection.crs, survey.settings.is_relative and projection.is_identity
+    authority = None if is_local else crs.to_authority()
     tags = {
-        "CRS": ":".join(authority) if authority else survey.crs.to_wkt(),
+        "CRS": ":".join(authority) if authority else crs.to_wkt(),
         "VERTICAL_REFERENCE": survey.vertical_reference,
         "SETTINGS": json.dumps(survey.settings.for_the_record()),
     }
+    if not projection.is_identity:
+        tags["REPROJECTED_FROM"] = survey.crs.name
+        tags["TRANSFORMATION"] = projection.description
     if survey.settings.is_relative:
         tags["GEOREFERENCED"] = "by a pin" if survey.is_georeferenced else "no"
     if survey.water_level_m is not None:
         tags["WATER_LEVEL_M"] = f"{survey.water_level_m:.3f}"
     return tags
+
+
+def as_comments(tags: Mapping[str, str]) -> list[str]:
+    """A name and its value each, in one line of ASCII."""
+    # QGIS looks for a mesh's CRS under the name in lower case.
+    return [f"{'crs' if name == 'CRS' else name}: {_ascii(text)}" for name, text in tags.items()]
+
+
+def _ascii(text: str) -> str:
+    return "".join(each if " " <= each <= "~" else json.dumps(each)[1:-1] for each in text)

@@ -34,7 +34,7 @@ def test_process_writes_each_format_and_says_what_a_log_without_gps_needs(dived,
     result = CliRunner().invoke(main, [*flags, "--navigation=relative"])
     assert result.exit_code == 0, result.output
     assert "triangles · voxels of 0.3 m · not georeferenced" in result.output
-    assert sorted(path.suffix for path in tmp_path.iterdir()) == [".obj", ".ply", ".tif"]
+    assert {path.suffix for path in tmp_path.iterdir()} == {".obj", ".ply", ".qml", ".tif"}
     with rasterio.open(tmp_path / "cave.tif") as raster:
         (found,) = raster.sample([(7.05, 1.5)])  # on the axis, which falls by 8° here
     assert found == pytest.approx([-12.52, -9.49, 3.03, 1], abs=0.03)

@@ -72,8 +72,8 @@ def test_a_pin_puts_the_zero_at_its_place_and_north_on_its_bearing(tmp_path, pin
 
 def test_other_names_are_refused(tmp_path):
     survey = two_storeys()
-    with pytest.raises(ExportError, match=r"\.ply, \.obj or \.tif"):
+    with pytest.raises(ExportError, match=r"\.ply, \.obj, \.tif"):
         write_survey(survey, tmp_path / "cave.stl")
     with pytest.raises(ExportError, match="needs --surfaces 3d"):
-        write_survey(replace(survey, shells=None), tmp_path / "floor.ply")
+        write_survey(replace(survey, shells=None), tmp_path / "floor.obj")
     assert not any(tmp_path.iterdir())

@@ -14,6 +14,7 @@ def desktop(tmp_path):
             assert status == 0, log.read_text()[:6000]
             assert "Traceback" not in log.read_text()
             assert (tmp_path / "finished").exists()
-            return sorted(profiles.glob("profiles/default/rossurface/**/*.*"))
+            stored = profiles.glob("profiles/default/rossurface/**/*.*")
+            return sorted(path for path in stored if path.suffix != ".qml")
 
         yield run

@@ -7,6 +7,7 @@ from rossurface_plugin.navigation import LocalGrid
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.surface import Surface
 from rossurface_plugin.surface.cave import Shell, Volume
+from support import exports
 
 
 def ways(count, seed=0):
@@ -59,13 +60,5 @@ def two_storeys(pin=None):
 
 
 def read_ply(path):
-    head, body = path.read_bytes().split(b"end_header\n", 1)
-    lines = [line.split(" ", 2) for line in head.decode("ascii").splitlines()]
-    counts = {line[1]: int(line[2]) for line in lines if line[0] == "element"}
-    names = [line[2] for line in lines if line[:2] == ["property", "double"]]
-    assert names == ["x", "y", "z", "roughness"]
-    vertices = np.frombuffer(body, "<f8", 4 * counts["vertex"]).reshape(-1, 4)
-    faces = np.frombuffer(body[vertices.nbytes :], "u1,3<i4")
-    assert (len(faces), set(faces["f0"])) == (counts["face"], {3})
-    notes = {line[1].rstrip(":"): line[2] for line in lines if line[0] == "comment"}
-    return vertices[:, :3], faces["f1"], notes
+    vertices, triangles, notes = exports.read_ply(path, "roughness")
+    return vertices[:, :3], triangles, notes

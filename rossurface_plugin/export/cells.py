@@ -1,0 +1,39 @@
+"""A surface as points: one at the centre of each cell, or at each vertex of a cave."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..kernel import Floats
+from ..surface import TILE, TileKey
+from ..surface.facets import Flags
+from .clouds import writing_cloud
+from .contents import Contents
+from .meshes import welded
+
+FORMAT_VERSION = 1
+
+
+def write_cells(contents: Contents, path: Path) -> list[Path]:
+    tags = {"ROSSURFACE_CELLS_FORMAT": str(FORMAT_VERSION)} | contents.tags
+    if contents.survey.shells is not None:
+        with writing_cloud(path, ["roughness"], contents.projection, tags) as write:
+            shell = welded(contents.survey)
+            write(np.column_stack([shell.vertices, shell.roughness_deg]))
+        return [path]
+    columns = [name for name in ("count", "filled", "depth") if name in contents.bands.names]
+    with writing_cloud(path, columns, contents.projection, tags) as write:
+        for key in contents.bands.keys:
+            write(cells_of(contents, key, columns)[1])
+    return [path]
+
+
+def cells_of(contents: Contents, key: TileKey, columns: Sequence[str]) -> tuple[Flags, Floats]:
+    """Which of a tile's cells have a height; and for each of them x, y, that, and `columns`."""
+    names, bands = contents.bands.names, contents.bands.of(key)
+    is_known = np.isfinite(bands[0])
+    up, across = np.nonzero(is_known)
+    x, y = key[0] * TILE + across + 0.5, key[1] * TILE + up + 0.5
+    values = bands[[0, *map(names.index, columns)]][:, is_known]
+    return is_known, np.column_stack([x * contents.cell_m, y * contents.cell_m, *values])

@@ -1,0 +1,68 @@
+"""What one export draws on, whatever its formats."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..engine import Survey
+from ..kernel import Heights
+from ..settings.export import ExportSettings
+from ..surface import TILE
+from ..surface.legend import Limits, round_limits, round_step
+from ..survey.areas import Area
+from .bands import Bands, CaveBands, TileBands
+from .lake import LakeMap
+from .projection import Projection
+from .tags import tags_of
+
+_SAMPLED_TILES = 256
+_CONTOURS = 20  # at most, over the range of heights, unless an interval is given
+
+
+class Contents:
+    def __init__(self, survey: Survey, choices: ExportSettings, shore: Sequence[Area]) -> None:
+        self.survey, self.cell_m, self._choices = survey, survey.surface.cell_m, choices
+        self.projection = Projection(survey.crs, choices.out_crs, _somewhere_in(survey))
+        self.lake = LakeMap(survey, shore) if shore else None
+        self.tags = tags_of(survey, self.projection) | (self.lake.tags if self.lake else {})
+        self.warnings = [*self.projection.warnings, *(self.lake.warnings if self.lake else ())]
+
+    @cached_property
+    def bands(self) -> Bands:
+        survey = self.survey
+        return TileBands(survey, self.lake) if survey.shells is None else CaveBands(survey)
+
+    @property
+    def shown(self) -> str:
+        """The band that is coloured and contoured."""
+        return "depth" if "depth" in self.bands.names else self.bands.names[0]
+
+    @cached_property
+    def limits(self) -> Limits:
+        """Round ones, that take in nearly all of the shown band."""
+        if self.lake:
+            return 0.0, max(self.lake.deepest_m, 0.5)
+        values = self._sample()
+        return round_limits(values, None) if len(values) else (0.0, 1.0)
+
+    @property
+    def contour_m(self) -> float:
+        low, high = self.limits
+        return self._choices.contour_m or round_step((high - low) / _CONTOURS)
+
+    def _sample(self) -> Heights:
+        keys, band = self.bands.keys, self.bands.names.index(self.shown)
+        some = np.random.default_rng(0).permutation(len(keys))[:_SAMPLED_TILES]
+        values = np.array([self.bands.of(keys[each])[band] for each in some])
+        return values[np.isfinite(values)]
+
+
+def _somewhere_in(survey: Survey) -> tuple[float, float]:
+    if survey.shells is not None:
+        shells = (shell for shell in survey.shells.values() if len(shell.vertices))
+        x, y, _ = next(shells).vertices[0].tolist()
+        return x, y
+    keys = sorted(survey.surface.tiles)
+    x, y = ((at + 0.5) * TILE * survey.surface.cell_m for at in keys[len(keys) // 2])
+    return x, y

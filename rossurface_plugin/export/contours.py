@@ -1,0 +1,144 @@
+"""Contours as a GeoPackage, with their style inside."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ..errors import ExportError
+from ..kernel import Heights
+from ..surface import TileKey
+from ..survey.shapes import polygons
+from .contents import Contents
+from .files import replacing
+from .isolines import Line, trace
+from .style import contour_style
+
+FORMAT_VERSION = 1
+LAYER = "contours"
+
+_VERSION_TAG = "ROSSURFACE_CONTOURS_FORMAT"
+_MOST_LEVELS = 1000
+_INDEX_EVERY = 5
+_BATCH_POINTS = 200_000
+_SHORTEST_CELLS = 0.01
+
+
+def write_contours(contents: Contents, path: Path) -> list[Path]:
+    from pyogrio.errors import DataLayerError, DataSourceError  # slow to import
+
+    low, high = contents.limits
+    if (high - low) / contents.contour_m > _MOST_LEVELS:
+        raise ExportError(
+            f"Contours every {contents.contour_m:g} m over a range of {high - low:g} m are more "
+            f"than {_MOST_LEVELS:,} levels: give a wider interval."
+        )
+    written = 0
+    with replacing(path) as draft:
+        try:
+            for lines in _batches(contents):
+                _append(contents, lines, draft)
+                written += len(lines)
+            _add_style(contour_style(contents.shown), draft)
+        except (DataLayerError, DataSourceError) as error:
+            raise ExportError(f"Cannot write {path}: {error}") from None
+        for ending in ("-wal", "-shm"):  # SQLite would apply the old file's journal to the new
+            path.with_name(path.name + ending).unlink(missing_ok=True)
+    if not written:
+        contents.warnings.append(
+            f"{path} is empty: no neighbouring cells span a multiple of {contents.contour_m:g} m."
+        )
+    return [path]
+
+
+def contours_beside(raster: Path) -> Path:
+    """A name that is free, or that only holds contours of an earlier export."""
+    endings = ("" if number == 1 else number for number in count(1))
+    names = (raster.with_name(f"{raster.stem}-contours{ending}.gpkg") for ending in endings)
+    return next(path for path in names if not path.exists() or _is_ours(path))
+
+
+def _is_ours(path: Path) -> bool:
+    import pyogrio
+
+    try:
+        names = set(pyogrio.list_layers(path)[:, 0])
+        tags = pyogrio.read_info(path, layer=LAYER)["layer_metadata"] or {}
+    except (pyogrio.errors.DataLayerError, pyogrio.errors.DataSourceError):
+        return False
+    return _VERSION_TAG in tags and names <= {LAYER, "layer_styles"}
+
+
+def _batches(contents: Contents) -> Iterator[list[Line]]:
+    bands, lake = contents.bands, contents.lake
+
+    def layers_of(key: TileKey) -> Heights:
+        tile = dict(zip(bands.names, bands.of(key), strict=True))
+        values = tile[contents.shown]
+        is_measured = tile["filled"] == 0 if "filled" in tile else np.isfinite(values)
+        if lake:  # land counts as the shore's depth, so that each contour closes
+            values = np.where(lake.is_water(key), np.maximum(values, 0), 0)
+        return np.array([values, is_measured])
+
+    batch, points = list(_shore(contents)), 0
+    for lines in trace(layers_of, bands.keys, contents.contour_m, 0.0 if lake else math.nan):
+        for level, line in lines:
+            if np.ptp(line[:, :2], axis=0).max() >= _SHORTEST_CELLS:
+                batch.append((level, line))
+                points += len(line)
+        if points > _BATCH_POINTS:
+            yield batch
+            batch, points = [], 0
+    yield batch
+
+
+def _shore(contents: Contents) -> Iterator[Line]:
+    for ring in shapely.get_rings(polygons(contents.lake.water)) if contents.lake else ():
+        points = shapely.get_coordinates(ring) / contents.cell_m
+        yield 0, np.column_stack([points, np.zeros(len(points))])
+
+
+def _append(contents: Contents, lines: Sequence[Line], path: Path) -> None:
+    levels = np.array([level for level, _ in lines], int)
+    values = np.round(levels * contents.contour_m, 6)
+    fields: dict[str, Any] = {"elevation": values}
+    if contents.shown == "depth":
+        level_m = contents.survey.water_level_m or 0.0
+        fields = {"elevation": np.round(level_m - values, 3), "depth": values}
+    fields["is_index"] = levels % _INDEX_EVERY == 0
+    fields["measured"] = np.array([line[:, 2].mean() for _, line in lines]).round(3)
+    points = np.vstack([np.empty((0, 2)), *(line[:, :2] for _, line in lines)]) * contents.cell_m
+    owners = np.repeat(np.arange(len(lines)), [len(line) for _, line in lines])
+    shapes = shapely.linestrings(contents.projection.forward(points), indices=owners)
+    tags = {_VERSION_TAG: str(FORMAT_VERSION), "CONTOUR_INTERVAL_M": f"{contents.contour_m:g}"}
+    _write_layer(
+        path,
+        LAYER,
+        shapely.to_wkb(shapes),
+        fields,
+        geometry_type="LineString",
+        crs=contents.projection.crs.to_wkt(),
+        append=path.exists(),
+        layer_metadata=tags | contents.tags,
+    )
+
+
+def _add_style(qml: str, path: Path) -> None:
+    """In the table where QGIS looks for a layer's default style."""
+    row = {"f_table_catalog": "", "f_table_schema": "", "f_table_name": LAYER}
+    row |= {"f_geometry_column": "geom", "styleName": LAYER, "styleQML": qml, "styleSLD": ""}
+    row |= {"description": "", "owner": "", "ui": ""}
+    fields: dict[str, Any] = {name: np.array([text], object) for name, text in row.items()}
+    fields["useAsDefault"] = np.array([True])
+    fields["update_time"] = np.array(["now"], "datetime64[s]")
+    _write_layer(path, "layer_styles", None, fields)
+
+
+def _write_layer(path: Path, name: str, wkb: Any, fields: dict[str, Any], **more: Any) -> None:
+    from pyogrio.raw import write
+
+    write(str(path), wkb, list(fields.values()), list(fields), layer=name, driver="GPKG", **more)

@@ -1,0 +1,77 @@
+"""The ground as a PLY mesh, with a vertex at the centre of each cell."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import ExportError
+from ..kernel import Floats, Integers
+from ..surface import TILE, TileKey
+from .cells import cells_of
+from .contents import Contents
+from .files import replacing
+from .ply import face_bytes, header_bytes, vertex_bytes
+from .tags import as_comments
+
+FORMAT_VERSION = 1
+_MOST_VERTICES = 2**31 - 1
+_NONE = np.full(TILE, -1)
+
+
+def write_floor(contents: Contents, path: Path) -> list[Path]:
+    notes = as_comments({"ROSSURFACE_FLOOR_FORMAT": str(FORMAT_VERSION)} | contents.tags)
+    vertex_count = face_count = 0
+    with (
+        replacing(path) as draft,
+        draft.open("wb") as whole,
+        draft.with_name("vertices").open("w+b") as vertex_file,
+        draft.with_name("faces").open("w+b") as face_file,
+    ):
+        for vertices, triangles in _pieces(contents):
+            vertex_count, face_count = vertex_count + len(vertices), face_count + len(triangles)
+            if vertex_count > _MOST_VERTICES:
+                raise ExportError("The surface has more cells than a PLY can hold: use a GeoTIFF.")
+            vertex_file.write(vertex_bytes(contents.projection.forward(vertices)))
+            face_file.write(
+                face_bytes(triangles[:, :: -1 if contents.projection.is_mirrored else 1])
+            )
+        if not face_count:
+            raise ExportError(
+                "No three cells touch, so there is no mesh: make a lake map, or export points."
+            )
+        whole.write(header_bytes(vertex_count, face_count, ["filled"], notes))
+        for part in (vertex_file, face_file):
+            part.seek(0)
+            shutil.copyfileobj(part, whole)
+    return [path]
+
+
+def _pieces(contents: Contents) -> Iterator[tuple[Floats, Integers]]:
+    """Each tile's vertices, and the triangles that join them to those before."""
+    # The numbers of the vertices along each tile's northern and eastern edge.
+    north: dict[TileKey, Integers] = {}
+    east: dict[TileKey, Integers] = {}
+    first, keys = 0, set(contents.bands.keys)
+    # A triangle can cut the corner of a tile that holds nothing.
+    corners = {(column + 1, row) for column, row in keys if (column + 1, row - 1) in keys}
+    for key in sorted(keys | corners, key=lambda key: key[::-1]):
+        (column, row), numbers, vertices = key, np.full((TILE + 1, TILE + 1), -1), np.empty((0, 4))
+        if key in keys:
+            is_known, vertices = cells_of(contents, key, ["filled"])
+            numbers[1:, 1:][is_known] = first + np.arange(len(vertices))
+        numbers[0, 1:] = north.get((column, row - 1), _NONE)
+        numbers[1:, 0] = east.pop((column - 1, row), _NONE)
+        numbers[0, 0] = north.pop((column - 1, row - 1), _NONE)[-1]
+        north[key], east[key] = numbers[-1, 1:].copy(), numbers[1:, -1].copy()
+        first += len(vertices)
+        yield vertices, _triangles(numbers)
+
+
+def _triangles(numbers: Integers) -> Integers:
+    """Anticlockwise: two between four vertices, and one between three."""
+    rings = np.stack([numbers[:-1, :-1], numbers[:-1, 1:], numbers[1:, 1:], numbers[1:, :-1]], -1)
+    known = (rings >= 0).sum(axis=-1)
+    fours, threes = rings[known == 4], rings[known == 3]
+    return np.vstack([fours[:, :3], fours[:, [0, 2, 3]], threes[threes >= 0].reshape(-1, 3)])

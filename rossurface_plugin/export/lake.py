@@ -1,0 +1,157 @@
+"""A lake map: every cell inside the shore that was not measured, interpolated."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+import shapely
+
+from ..engine import Survey
+from ..errors import ExportError
+from ..kernel import Floats, Heights, Integers
+from ..surface import TILE, TileKey
+from ..surface.facets import Flags
+from ..survey.areas import DEGREES, Area, reprojected
+from ..survey.shapes import Shape, merged, polygons
+from .lake_bed import Bed
+
+FORMAT_VERSION = 1
+_MOST_CELLS = 200_000_000
+_CACHED_TILES = 4096
+_BATCH_CELLS = 50_000
+_CENTRES = np.indices((TILE, TILE))[::-1].transpose(1, 2, 0) + 0.5
+
+
+class LakeMap:
+    """Measured cells stay as they are, even those that lie outside the shore."""
+
+    def __init__(self, survey: Survey, shore: Sequence[Area]) -> None:
+        if survey.water_level_m is None:
+            raise ExportError(
+                "A lake map needs the water's level: "
+                "set Vertical (--vertical) to water, or give a Water level (--water-level)."
+            )
+        self._surface, self._level_m = survey.surface, survey.water_level_m
+        self._cell_m, crs = survey.surface.cell_m, survey.crs.to_wkt()
+        self._beds: dict[TileKey, list[Bed]] = defaultdict(list)
+        self._tile = lru_cache(_CACHED_TILES)(self._interpolate)
+        self.warnings: list[str] = []
+        bodies = polygons(merged(area.shape_in(crs) for area in shore))
+        beds = self._fit(bodies)
+        if not beds:
+            raise ExportError("No sounding lies inside the shore: check that it is this lake's.")
+        if left_out := len(bodies) - len(beds):
+            self.warnings.append(
+                f"{left_out} of the {len(bodies)} bodies of water had no sounding, "
+                "and are in neither the map nor the volume."
+            )
+        self.water = shapely.MultiPolygon([bed.water for bed in beds])
+        self.keys = list(self._beds)
+        self.deepest_m = max(bed.deepest_m for bed in beds)
+        self.farthest_m = max(bed.farthest_m for bed in beds)
+        if not self.deepest_m:
+            raise ExportError("Every sounding lies above the water: check the level and the mount.")
+        self.area_m2 = Area("", reprojected(self.water, crs, DEGREES)).area_m2
+        self._add_up()
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"The lake holds {self.volume_m3:,.0f} m³ under {self.area_m2:,.0f} m²: "
+            f"mean depth {self.volume_m3 / self.area_m2:.2f} m, deepest {self.deepest_m:.2f} m. "
+            f"{self.measured:.1%} of it was measured, and the rest is interpolated, "
+            f"up to {max(self.farthest_m, self._cell_m):.0f} m from a sounding."
+        )
+
+    @property
+    def tags(self) -> dict[str, str]:
+        return {
+            "ROSSURFACE_LAKE_FORMAT": str(FORMAT_VERSION),
+            "LAKE_VOLUME_M3": f"{self.volume_m3:.1f}",
+            "LAKE_AREA_M2": f"{self.area_m2:.1f}",
+            "LAKE_MEASURED_SHARE": f"{self.measured:.4f}",
+        }
+
+    def heights(self, key: TileKey) -> Heights:
+        return self._tile(key)[0]
+
+    def is_water(self, key: TileKey) -> Flags:
+        return self._tile(key)[1]
+
+    def _fit(self, bodies: Sequence[Shape]) -> list[Bed]:
+        """The beds of those that have soundings."""
+        own = list(self._surface.tiles)
+        squares = shapely.STRtree(self._squares(np.array(own)))
+        near = [[own[at] for at in sorted(squares.query(body, "intersects"))] for body in bodies]
+        reached = [(body, keys) for body, keys in zip(bodies, near, strict=True) if keys]
+        if sum(body.area for body, _ in reached) > _MOST_CELLS * self._cell_m**2:
+            raise ExportError(
+                f"The lake has over {_MOST_CELLS:,} cells of {self._cell_m:g} m: use larger cells."
+            )
+        beds = []
+        for body, keys in reached:
+            shapely.prepare(body)
+            if (bed := Bed(body, self._cell_m)).fit(self._soundings(body, keys)):
+                beds.append(bed)
+                for key in self._tiles_under(body):
+                    self._beds[key].append(bed)
+        return beds
+
+    def _soundings(self, body: Shape, keys: Sequence[TileKey]) -> Iterator[Floats]:
+        batch, count = [], 0
+        for key in keys:
+            heights = self._measured(key)
+            is_known = np.isfinite(heights)
+            cells = np.column_stack(
+                [self._centres(key)[is_known], self._level_m - heights[is_known]]
+            )
+            batch.append(cells[shapely.contains_xy(body, cells[:, :2])])
+            count += len(batch[-1])
+            if count > _BATCH_CELLS or (count and key == keys[-1]):
+                yield np.concatenate(batch)
+                batch, count = [], 0
+
+    def _tiles_under(self, body: Shape) -> Iterator[TileKey]:
+        west, south, east, north = (int(at // (TILE * self._cell_m)) for at in body.bounds)
+        for row in range(south, north + 1):
+            keys = np.column_stack(np.broadcast_arrays(np.arange(west, east + 1), row))
+            for column, _ in keys[shapely.intersects(body, self._squares(keys))].tolist():
+                yield column, row
+
+    def _interpolate(self, key: TileKey) -> tuple[Heights, Flags]:
+        heights, centres = self._measured(key), self._centres(key)
+        is_water = np.zeros((TILE, TILE), bool)
+        for bed in self._beds.get(key, ()):
+            inside = shapely.contains_xy(bed.water, centres[..., 0], centres[..., 1])
+            is_water |= inside
+            if (wanted := inside & np.isnan(heights)).any():
+                heights[wanted] = self._level_m - bed.depths(centres[wanted])
+        return heights, is_water
+
+    def _add_up(self) -> None:
+        cells = measured = 0
+        depths_m = 0.0
+        for key in self.keys:
+            heights, is_water = self._tile(key)
+            depths_m += np.maximum(self._level_m - heights[is_water].astype(float), 0).sum()
+            cells += int(is_water.sum())
+            measured += int(np.isfinite(self._measured(key)[is_water]).sum())
+        # The area is the ellipsoid's, so the volume is free of the projection's scale.
+        self.volume_m3, self.measured = depths_m / cells * self.area_m2, measured / cells
+        if outside := self._surface.measured_cells - measured:
+            self.warnings.append(
+                f"Measured cells outside the shore: {outside:,}. "
+                "They are in the map, but not in its contours or its volume."
+            )
+
+    def _measured(self, key: TileKey) -> Heights:
+        if key in self._surface.tiles:
+            return self._surface.band("elevation", key)
+        return np.full((TILE, TILE), np.nan, np.float32)
+
+    def _centres(self, key: TileKey) -> Floats:
+        return (_CENTRES + np.array(key) * TILE) * self._cell_m
+
+    def _squares(self, keys: Integers) -> Shape:
+        return shapely.box(*np.hstack([keys, keys + 1]).T * TILE * self._cell_m)

@@ -1,0 +1,134 @@
+"""The smoothest bed that meets the soundings, and rises to the water's level at the shore.
+
+It is a thin plate under tension, solved on a lattice of bounded size. The plate carries a slope
+on between lanes, where a membrane would sag and lose volume; the tension keeps it from swinging.
+Nodes lie only on water and are never tied across the shore, so no depth passes over land.
+"""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+import shapely
+from scipy import sparse
+from scipy.sparse.linalg import splu
+from scipy.spatial import KDTree
+
+from ..kernel import Floats, Integers
+from ..survey.shapes import Shape, edges_of
+
+_MOST_NODES, _MOST_IN_THE_BOX = 40_000, 2_000_000
+_BANK_STEPS = 1.5  # beyond this, a place sees all four of its nodes
+_LEAST_SHARE = 0.01  # of a step, from a node to the shore
+_PULL = 2.0  # of a lane on each node that it passes, against the plate's stiffness
+_SLACK = 3.0  # how far the plate holds its slope, in distances from the soundings
+_CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
+
+
+class Bed:
+    """Of one body of water: a polygon, whose holes are islands."""
+
+    def __init__(self, water: Shape, cell_m: float) -> None:
+        self.water, self._cell_m = water, cell_m
+        self.deepest_m = self.farthest_m = 0.0  # sounding; and from a node to a sounding
+        self._shore = shapely.STRtree(shapely.linestrings(edges_of(water).reshape(-1, 2, 2)))
+        room = max(water.area / _MOST_NODES, water.envelope.area / _MOST_IN_THE_BOX)
+        self._step_m = step_m = max(cell_m, math.sqrt(room))
+        self._origin = (np.floor(np.array(water.bounds[:2]) / cell_m) - 0.5) * cell_m
+        size = ((np.array(water.bounds[2:]) - self._origin) / step_m).astype(int) + 2
+        x, y = self._origin[:, None, None] + np.indices(size.tolist()) * step_m
+        is_node = shapely.contains_xy(water, x, y)
+        self._nodes, self._places = np.column_stack([x[is_node], y[is_node]]), np.argwhere(is_node)
+        self._numbers = np.full(is_node.shape, -1, np.int32)
+        self._numbers[is_node] = np.arange(len(self._nodes))
+        self._offshore_m = np.maximum(self._offshore(self._nodes), _LEAST_SHARE * step_m)
+        self._depths, self._bank_slope = np.zeros(len(self._nodes)), 0.0
+
+    def fit(self, soundings: Iterable[Floats]) -> bool:
+        """They come in batches of x, y and depth. Returns whether there were any to go by."""
+        count = len(self._nodes)
+        normal, loads = sparse.csr_array((count, count)), np.zeros(count)
+        for batch in soundings if count else ():
+            nodes, weights, _ = self._blend(batch[:, :2])
+            starts = np.arange(0, weights.size + 1, 4)
+            blend = sparse.csr_array((weights.ravel(), nodes.ravel(), starts), (len(batch), count))
+            normal, loads = normal + blend.T @ blend, loads + blend.T @ batch[:, 2]
+            self.deepest_m = max(self.deepest_m, float(batch[:, 2].max()))
+        if not (is_sounded := normal.diagonal() > 1e-6).any():
+            return False
+        distances_m = KDTree(self._nodes[is_sounded]).query(self._nodes)[0]
+        self.farthest_m = float(distances_m.max())
+        slack_steps = max(_SLACK * float(np.quantile(distances_m, 0.9)) / self._step_m, 1.0)
+        bending, pull = self._laplacian(), _PULL * self._cell_m / self._step_m
+        system = bending @ bending + bending / slack_steps**2 + pull * normal
+        # It is symmetric and positive, so it needs no pivoting, which would fill it up.
+        solver = splu(system.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+        self._depths = solver.solve(pull * loads)
+        is_bank = self._offshore_m < _BANK_STEPS * self._step_m
+        self._bank_slope = float(np.median(self._depths[is_bank] / self._offshore_m[is_bank]))
+        return True
+
+    def depths(self, points: Floats) -> Floats:
+        """At places on the water. None is above the water, or deeper than the deepest sounding."""
+        nodes, weights, offshore_m = self._blend(points)
+        blended = (self._depths[nodes] * weights).sum(axis=1)
+        # A creek can be too narrow to hold a node.
+        depths = np.where(weights.any(axis=1), blended, offshore_m * self._bank_slope)
+        return np.clip(depths, 0, self.deepest_m)
+
+    def _offshore(self, points: Floats) -> Floats:
+        """The distance to the shore, up to the bank's width."""
+        bank_m = _BANK_STEPS * self._step_m
+        result = np.full(len(points), bank_m)
+        if len(points) and len(
+            self._shore.query(shapely.box(*points.min(0) - bank_m, *points.max(0) + bank_m))
+        ):
+            (near, _), distances_m = self._shore.query_nearest(
+                shapely.points(points), bank_m, return_distance=True, all_matches=False
+            )
+            result[near] = distances_m
+        return result
+
+    def _blend(self, points: Floats) -> tuple[Integers, Floats, Floats]:
+        """Each place's four nodes and their weights, and how far offshore it is.
+
+        The weights are bilinear in open water, and fall to nothing at the shore.
+        """
+        places, shares = np.divmod((points - self._origin) / self._step_m, 1)
+        corners = places.astype(int)[:, None] + _CORNERS
+        nodes = self._numbers[corners[..., 0], corners[..., 1]]
+        weights = np.where(_CORNERS, shares[:, None], 1 - shares[:, None]).prod(axis=2) + 1e-9
+        weights[nodes < 0], nodes = 0, np.maximum(nodes, 0)
+        offshore_m, theirs_m = self._offshore(points), self._offshore_m[nodes]
+        apart_m = np.linalg.norm(self._nodes[nodes] - points[:, None], axis=2)
+        point, corner = np.nonzero((weights > 0) & (offshore_m[:, None] + theirs_m <= apart_m))
+        hidden, _ = self._landfalls(points[point], self._nodes[nodes[point, corner]])
+        weights[point[hidden], corner[hidden]] = 0
+        scale = offshore_m / np.maximum((weights * theirs_m).sum(axis=1), 1e-30)
+        return nodes, weights * scale[:, None], offshore_m
+
+    def _landfalls(self, starts: Floats, ends: Floats) -> tuple[Integers, Floats]:
+        """Which of these lines meet the shore, once for each meeting, and how far along."""
+        lines = shapely.linestrings(np.stack([starts, ends], axis=1))
+        line, edge = self._shore.query(lines, predicate="intersects")
+        meetings = shapely.intersection(lines[line], self._shore.geometries[edge])
+        return line, np.nan_to_num(shapely.distance(shapely.points(starts[line]), meetings))
+
+    def _laplacian(self) -> sparse.csr_array:
+        """Negated, and in steps. Where the shore cuts a link, it stands in for the neighbour."""
+        count, step_m = len(self._nodes), self._step_m
+        bank = np.flatnonzero(self._offshore_m <= step_m * (1 + 1e-9))
+        diagonal, links = np.zeros(count), []
+        for way in np.array([(1, 0), (-1, 0), (0, 1), (0, -1)]):
+            others, shares = self._numbers[*(self._places + way).T], np.full(count, np.inf)
+            cut, along_m = self._landfalls(self._nodes[bank], self._nodes[bank] + way * step_m)
+            np.minimum.at(shares, bank[cut], along_m / step_m)
+            linked = np.flatnonzero(np.isinf(shares) & (others >= 0))
+            diagonal += 1 / np.clip(shares, _LEAST_SHARE, 1)
+            links.append([linked, others[linked]])
+        # A rock or a spit can lie between the links, and cut none.
+        is_by_a_rock = (diagonal == 4) & (self._offshore_m < step_m / math.sqrt(2))
+        diagonal[is_by_a_rock] += step_m / self._offshore_m[is_by_a_rock]
+        rows, columns = np.hstack(links)
+        neighbours = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (count, count))
+        return sparse.csr_array(sparse.diags(diagonal) - neighbours.minimum(neighbours.T))

@@ -1,0 +1,80 @@
+"""Every sounding that goes into a surface, written while the engine places it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ..engine import Engine, Survey
+from ..errors import ExportError
+from ..kernel import Floats
+from .clouds import SUFFIXES, Write, writing_cloud
+from .files import as_export_error, check_writable
+from .projection import Projection
+from .tags import tags_of
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class WrittenPoints:
+    count: int = 0
+    warnings: list[str] = field(default_factory=list)
+
+
+def check_points_format(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise ExportError(f"Give the points a name that ends in .laz, .las or .xyz, not {path}.")
+
+
+@contextmanager
+def writing_points(
+    engine: Engine, paths: Sequence[Path], crs: str | None = None
+) -> Iterator[WrittenPoints]:
+    """Writes what the engine places within the block, which should end with its `finish`.
+
+    The files appear when the block ends. If it raises, as to cancel, nothing is left or replaced.
+    """
+    written, writers = WrittenPoints(), list[tuple[Path, Write]]()
+    began: list[Survey] = []
+
+    def begin(near: Floats) -> None:
+        """Only the first points settle the CRS and the datum."""
+        began.append(survey := engine.blank_survey())
+        projection = Projection(survey.crs, crs, (near[0], near[1]))
+        tags = {"ROSSURFACE_POINTS_FORMAT": str(FORMAT_VERSION)} | tags_of(survey, projection)
+        written.warnings += projection.warnings
+        for path in paths:
+            cloud = writing_cloud(path, ["time"], projection, tags)
+            writers.append((path, files.enter_context(cloud)))
+
+    def add(points: Floats, times_s: Floats) -> None:
+        if not began:
+            begin(points[0])
+        written.count += len(points)
+        for path, write in writers:
+            with as_export_error(path):
+                write(np.column_stack([points, times_s]))
+
+    for path in paths:
+        check_points_format(path)
+        check_writable(path)
+    with ExitStack() as files:
+        engine.on_placed = add if paths else None
+        try:
+            yield written
+        finally:
+            engine.on_placed = None
+        if paths:
+            engine.check_surface()
+        if began and _frame(began[0]) != _frame(engine.blank_survey()):
+            raise ExportError(
+                "The CRS or the datum changed while the points were written: "
+                "process them with one pin and one water level."
+            )
+
+
+def _frame(survey: Survey) -> tuple[str, str]:
+    return survey.crs.to_wkt(), survey.vertical_reference

@@ -1,0 +1,122 @@
+"""From the surface's CRS to the one that an export is asked for. Heights never change."""
+
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+from pyproj import CRS, Transformer, network
+from pyproj.enums import TransformDirection
+from pyproj.exceptions import ProjError
+from pyproj.transformer import AreaOfInterest, TransformerGroup
+
+from ..errors import ExportError
+from ..kernel import Floats
+
+_USUAL_ACCURACY_M = 2.0  # WGS 84 itself is defined no better
+_MARGIN_DEG = 3.0  # grids are often used a little beyond their zone
+
+
+class Projection:
+    """One datum shift serves the whole export: the best that is installed for the place `near`."""
+
+    def __init__(self, source: CRS, target: str | None, near: tuple[float, float]) -> None:
+        self.crs, self.near = source, near
+        self.warnings: list[str] = []
+        self.description = ""  # of the transformation, if there is one
+        self.steps: Floats = np.eye(2)  # x and y for a metre along each of the surface's axes
+        self._transformer: Transformer | None = None
+        if target and CRS(target) != source:
+            self._aim(source, CRS(target), near)
+
+    @property
+    def is_identity(self) -> bool:
+        return self._transformer is None
+
+    @property
+    def decimals(self) -> int:
+        """Of x and y, for about a millimetre."""
+        return math.ceil(-math.log10(np.abs(self.steps).max() * 0.002))
+
+    @property
+    def is_mirrored(self) -> bool:
+        return bool(np.linalg.det(self.steps) < 0)
+
+    def forward(self, points: Floats) -> Floats:
+        """The first two columns are x and y, and any others stay as they are."""
+        if self._transformer is None or not len(points):
+            return points
+        # pyproj takes an array of one for a number, which numpy frowns on.
+        x, y = self._transformer.transform(*(points.T[:2] if len(points) > 1 else points[0, :2]))
+        moved = np.column_stack([np.ravel(x), np.ravel(y), points[:, 2:]])
+        if not np.isfinite(moved[:, :2]).all():
+            raise ExportError(f"{self.crs.name} does not reach the survey: choose another CRS.")
+        if self._turn:  # a survey across the antimeridian stays in one piece
+            moved[:, 0] -= self._turn * np.round((moved[:, 0] - self._middle) / self._turn)
+        return moved
+
+    def back(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """Of numbers or of arrays."""
+        if self._transformer is None:
+            return x, y
+        return self._transformer.transform(x, y, direction=TransformDirection.INVERSE)
+
+    def is_stated_by(self, wkt: str) -> bool:
+        """Whether what a file keeps of the CRS still puts the survey in its place."""
+        try:
+            move = Transformer.from_crs(self.crs, wkt, always_xy=True).transform
+        except ProjError:
+            return False
+        return math.dist(move(*self.near), self.near) < np.abs(self.steps).max() * 0.01
+
+    def _aim(self, source: CRS, target: CRS, near: tuple[float, float]) -> None:
+        if source.is_engineering:
+            raise ExportError(
+                "The survey is not georeferenced, so it can take no other CRS: pin it first."
+            )
+        place = Transformer.from_crs(source, source.geodetic_crs, always_xy=True).transform(*near)
+        self.crs = target
+        self._transformer = chosen = _best_installed(source, target, *place)
+        self._turn = math.tau / target.axis_info[0].unit_conversion_factor * target.is_geographic
+        self._middle = chosen.transform(*near)[0] if self._turn else 0.0
+        start, *ends = self.forward(np.array([(0.0, 0.0), (1, 0), (0, 1)]) + near)
+        self.near, self.steps = (start[0], start[1]), (np.array(ends) - start).T
+        # Far from its zone a projection can give numbers that lead back to some other place.
+        if not math.dist(self.back(*self.near), near) < 0.05:
+            raise ExportError(f"{target.name} does not reach the survey: choose another CRS.")
+        self.description = chosen.description
+        if not _is_meant_for(target, *place):
+            self.warnings.append(f"{target.name} is meant for another part of the world.")
+        elif "ballpark" in chosen.description.lower():
+            self.warnings.append(
+                f"No datum shift to {target.name} is installed, so places may be far off."
+            )
+        elif chosen.accuracy > _USUAL_ACCURACY_M:
+            self.warnings.append(
+                f"The datum shift to {target.name} is good to {chosen.accuracy:g} m only."
+            )
+
+
+def _best_installed(source: CRS, target: CRS, longitude: float, latitude: float) -> Transformer:
+    here = AreaOfInterest(longitude, latitude, longitude, latitude)
+    was_online = network.is_network_enabled()
+    network.set_network_enabled(False)  # or PROJ picks a grid that it cannot fetch on a shore
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            for area in (here, None):
+                group = TransformerGroup(source, target, always_xy=True, area_of_interest=area)
+                if group.transformers:
+                    return group.transformers[0]
+    except (ProjError, IndexError):
+        pass
+    finally:
+        network.set_network_enabled(was_online)
+    raise ExportError(f"PROJ knows no way from {source.name} to {target.name}: choose another CRS.")
+
+
+def _is_meant_for(crs: CRS, longitude: float, latitude: float) -> bool:
+    if (area := crs.area_of_use) is None:
+        return True
+    width = (area.east - area.west) % 360 or 360
+    is_abreast = area.south - _MARGIN_DEG <= latitude <= area.north + _MARGIN_DEG
+    return is_abreast and (longitude - area.west + _MARGIN_DEG) % 360 <= width + 2 * _MARGIN_DEG

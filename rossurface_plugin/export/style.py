@@ -1,0 +1,134 @@
+"""QGIS styles: a .qml beside a GeoTIFF, and that of the contours."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import ExportError
+from .contents import Contents
+from .files import as_export_error, replacing
+
+LOW_TO_HIGH = ("#2b2a7c", "#2563b8", "#1fa1c4", "#3fc49b", "#b5dc63", "#f7d154", "#ee8a3c")
+
+# QGIS drops the comment when it saves a style, so one that still has it is ours to replace.
+_MARK = "<!-- ROSSURFACE_STYLE_FORMAT 1 -->"
+_HEAD = f"<!DOCTYPE qgis PUBLIC 'http://mrcc.com/qgis.dtd' 'SYSTEM'>\n{_MARK}\n"
+_SHALLOW_TO_DEEP = ("#e3f4fa", "#a5d8ec", "#5fb0dc", "#2f7fc1", "#1c4f9c")
+_MOST_CLASSES = 25
+_INK = "22,50,79,255"
+
+_RASTER = """<qgis version="3.40.0" styleCategories="Symbology">
+  <pipe>
+    <rasterrenderer type="singlebandpseudocolor" band="{band}" opacity="1" alphaBand="-1"
+        classificationMin="{low}" classificationMax="{high}">
+      <minMaxOrigin><limits>None</limits></minMaxOrigin>
+      <rastershader>
+        <colorrampshader colorRampType="{kind}" classificationMode="{mode}" clip="0"
+            minimumValue="{low}" maximumValue="{high}" labelPrecision="2">
+{items}
+          <rampLegendSettings useContinuousLegend="1" orientation="2" direction="{direction}"
+              minimumLabel="{low:g} m" maximumLabel="{high:g} m">
+            <numericFormat id="basic"/>
+          </rampLegendSettings>
+        </colorrampshader>
+      </rastershader>
+    </rasterrenderer>
+  </pipe>
+</qgis>
+"""
+
+_CONTOURS = """<qgis version="3.40.0" styleCategories="Symbology|Labeling" labelsEnabled="1">
+  <renderer-v2 type="RuleRenderer">
+    <rules key="root">
+      <rule key="index" symbol="0" filter="is_index" label="Every fifth"/>
+      <rule key="other" symbol="1" filter="ELSE" label="Contour"/>
+    </rules>
+    <symbols>{symbols}</symbols>
+  </renderer-v2>
+  <labeling type="simple">
+    <settings>
+      <text-style fieldName="{field}" fontSize="8" textColor="{ink}" textOpacity="1">
+        <text-buffer bufferDraw="1" bufferSize="0.6" bufferSizeUnits="MM"
+            bufferColor="255,255,255,255" bufferOpacity="0.8"/>
+      </text-style>
+      <placement placement="2" placementFlags="9" layerType="LineGeometry" priority="5"
+          repeatDistance="120" repeatDistanceUnits="MM"/>
+      <rendering drawLabels="1" minFeatureSize="15" obstacle="0"/>
+    </settings>
+  </labeling>
+</qgis>
+"""
+
+_LINE = """
+      <symbol type="line" name="{name}" alpha="1">
+        <layer class="SimpleLine" enabled="1">
+          <Option type="Map">
+            <Option type="QString" name="line_color" value="{ink}"/>
+            <Option type="QString" name="line_width" value="{width_mm}"/>
+            <Option type="QString" name="line_width_unit" value="MM"/>
+            <Option type="QString" name="joinstyle" value="round"/>
+          </Option>
+        </layer>
+      </symbol>"""
+
+
+def write_style(contents: Contents, raster: Path) -> None:
+    """A style that the user saved there stays. The raster matters more, so a failure only warns."""
+    path = raster.with_suffix(".qml")
+    try:
+        with as_export_error(path):
+            if path.exists() and _MARK.encode() not in path.read_bytes():
+                contents.warnings.append(f"{path} is a style of your own, so it was kept.")
+                return
+        with replacing(path) as draft:
+            draft.write_text(_HEAD + _raster_style(contents), "utf-8")
+    except ExportError as error:
+        contents.warnings.append(str(error))
+
+
+def contour_style(field: str) -> str:
+    lines = (_LINE.format(name=n, ink=_INK, width_mm=mm) for n, mm in enumerate((0.4, 0.15)))
+    return _HEAD + _CONTOURS.format(symbols="".join(lines), field=field, ink=_INK)
+
+
+def _raster_style(contents: Contents) -> str:
+    (low, high), is_depth = contents.limits, contents.shown == "depth"
+    if contents.lake:
+        stops = _depth_classes(high, contents.contour_m)
+    else:
+        colours = LOW_TO_HIGH[:: -1 if is_depth else 1]
+        values = np.linspace(low, high, len(colours)).tolist()
+        stops = [(x, colour, f"{x:.2f} m") for x, colour in zip(values, colours, strict=True)]
+    return _RASTER.format(
+        band=contents.bands.names.index(contents.shown) + 1,
+        low=round(low, 6),
+        high=round(high, 6),
+        kind="DISCRETE" if contents.lake else "INTERPOLATED",
+        mode=2 if contents.lake else 1,
+        direction=int(is_depth),  # the deep end goes at the bottom
+        items="\n".join(
+            f'          <item value="{value:.9g}" color="{colour}" alpha="255" label="{label}"/>'
+            for value, colour, label in stops
+        ),
+    )
+
+
+def _depth_classes(deepest_m: float, contour_m: float) -> list[tuple[float, str, str]]:
+    """As on a chart, the colour changes at a contour."""
+    step_m = contour_m * math.ceil(deepest_m / contour_m / _MOST_CLASSES)
+    count = math.ceil(deepest_m / step_m)
+    return [
+        (
+            (at + 1) * step_m if at + 1 < count else math.inf,
+            _blue(at / max(count - 1, 1)),
+            f"{at * step_m:g} – {(at + 1) * step_m:g} m",
+        )
+        for at in range(count)
+    ]
+
+
+def _blue(share: float) -> str:
+    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in _SHALLOW_TO_DEEP]).T
+    stops = np.linspace(0, 1, len(_SHALLOW_TO_DEEP))
+    return "#" + bytes(round(np.interp(share, stops, each)) for each in channels).hex()

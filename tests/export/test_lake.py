@@ -1,0 +1,115 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import rasterio
+import shapely
+
+from rossurface_plugin.errors import ExportError
+from rossurface_plugin.export import export_survey, lake_bed, write_survey
+from rossurface_plugin.export.lake import LakeMap
+from rossurface_plugin.settings.export import ExportSettings
+from support.basins import BASINS, LEVEL, MIDDLE, SCALE, lanes, shore_of, sounded, survey_of
+from support.exports import read_contours
+
+
+def read(path):
+    """East and north of the middle, and the bands, of each cell that has a height."""
+    with rasterio.open(path) as raster:
+        bands = raster.read(masked=True).filled(np.nan)
+        rows, columns = np.nonzero(np.isfinite(bands[0]))
+        x, y = np.array(raster.xy(rows, columns)) - MIDDLE[:, None]
+        return x, y, dict(zip(raster.descriptions, bands[:, rows, columns], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "spacing", "within"),
+    [(name, 20, 0.01) for name in BASINS]
+    + [("cone", 40, 0.015), ("paraboloid", 40, 0.015), ("island", 40, 0.05)],
+)
+def test_the_volume_of_a_known_basin(name, spacing, within):
+    lake = LakeMap(*sounded(name, spacing, cell_m=2))
+    assert lake.volume_m3 == pytest.approx(BASINS[name][2] / SCALE**2, rel=within)
+    assert lake.farthest_m >= spacing / 2 - 4
+
+
+def test_the_map_keeps_what_was_measured_and_marks_the_rest(tmp_path, monkeypatch):
+    monkeypatch.setattr(lake_bed, "_MOST_NODES", 5000)  # coarser than the cells, as in a large lake
+    (survey, shore), (water, profile, volume) = sounded("island", 20), BASINS["island"]
+    exported = export_survey(survey, [tmp_path / "a.tif"], ExportSettings(contour_m=2), shore)
+    assert [path.name for path in exported.paths] == ["a.tif", "a-contours.gpkg"]
+    assert not (exported.is_whole or exported.warnings)
+    x, y, bands = read(tmp_path / "a.tif")
+    assert shapely.contains_xy(water.buffer(0.001), x, y).all()
+    assert len(x) == pytest.approx(water.area, rel=0.002)
+    assert np.abs(bands["depth"] - profile(np.hypot(x, y))).mean() < 0.1
+    assert bands["depth"].sum() == pytest.approx(volume, rel=0.01)
+    assert f"holds {bands['depth'].sum() / SCALE**2 // 1000:.0f}," in exported.lake
+
+    is_measured = bands["filled"] == 0
+    assert not bands["count"][~is_measured].any()
+    assert np.isnan(bands["lowest"][~is_measured]).all()
+    *_, plain = read(write_survey(survey, tmp_path / "plain.tif")[0])
+    for name, values in plain.items():
+        np.testing.assert_array_equal(bands[name][is_measured], values[plain["filled"] == 0])
+    assert f"{survey.surface.measured_cells / len(x):.1%} of it was measured" in exported.lake
+
+    lines, fields = read_contours(exported.paths[1])
+    assert shapely.is_closed(lines).all()
+    for depth in (0, 2, 4, 6, 8):
+        half = 35 * np.sqrt(1 - depth / 10)
+        lengths = sorted(shapely.length(lines[fields["depth"] == depth]))
+        assert lengths == pytest.approx(2 * np.pi * np.array([65 - half, 65 + half]), rel=0.03)
+    assert fields["measured"][fields["depth"] <= 8].max() < 0.15
+
+
+@pytest.mark.parametrize("nodes", [40_000, 600])
+def test_no_depth_passes_over_a_thin_causeway(tmp_path, monkeypatch, nodes):
+    """Its two sides meet far to the north. Whatever lies to the east, the west stays the same."""
+    monkeypatch.setattr(lake_bed, "_MOST_NODES", nodes)
+    water = shapely.box(-30, -100, 30, 100) - shapely.LineString([(3, -110), (-3, 80)]).buffer(0.1)
+    maps = []
+    for east_m in (2, 30):
+        points = [
+            (x, y, LEVEL - depth) for x, depth in ((-20, 2), (8, east_m)) for y in range(-90, 90)
+        ]
+        export_survey(survey_of(points), [tmp_path / "a.tif"], None, shore_of(water))
+        x, y, bands = read(tmp_path / "a.tif")
+        maps.append(np.minimum(bands["depth"], 2)[(x < 3 - (y + 110) * 6 / 190) & (y < 0)])
+    assert maps[1] == pytest.approx(maps[0], abs=0.02)
+    assert maps[0].mean() > 1
+
+
+def test_a_pond_with_no_sounding_and_soundings_ashore_are_told(tmp_path):
+    water = shapely.MultiPolygon([shapely.box(0, 0, 40, 40), shapely.box(41, 0, 60, 40)])
+    points = np.vstack([lanes(water.geoms[0], lambda x, y: 2 + 0 * x, 10), (-9.5, 0.5, 60)])
+    (tmp_path / "a-contours.gpkg").write_text("the user's")
+    for _ in range(2):
+        exported = export_survey(survey_of(points), [tmp_path / "a.tif"], None, shore_of(water))
+        assert exported.paths[1].name == "a-contours2.gpkg"
+    assert "1 of the 2 bodies" in exported.warnings[0]
+    assert "outside the shore: 1" in exported.warnings[1]
+    assert "under 1,601 m²" in exported.lake
+    x, _, bands = read(tmp_path / "a.tif")
+    assert (x.max(), bands["elevation"][x < 0].tolist()) == (39.5, [60])
+
+
+def test_a_lake_that_cannot_be_mapped_says_why(tmp_path):
+    survey, shore = sounded("cone", 40, cell_m=2)
+    for given, areas, cause in (
+        (replace(survey, water_level_m=None), shore, "needs the water's level"),
+        (replace(survey, water_level_m=0.0), shore, "above the water"),
+        (survey, shore_of(shapely.box(500, 0, 600, 100)), "No sounding lies inside"),
+        (survey, shore_of(shapely.box(0, 0, 9e4, 9e4)), "use larger cells"),
+    ):
+        with pytest.raises(ExportError, match=cause):
+            export_survey(given, [tmp_path / "a.tif"], None, areas)
+    assert not any(tmp_path.iterdir())
+
+
+def test_the_stored_format_is_read():
+    with rasterio.open(Path(__file__).parents[1] / "data" / "lake-format-1.tif") as raster:
+        tags, depths = raster.tags(), raster.read(6, masked=True)
+    assert (tags["ROSSURFACE_LAKE_FORMAT"], tags["ROSSURFACE_FORMAT"]) == ("1", "2")
+    assert float(tags["LAKE_VOLUME_M3"]) == pytest.approx(depths.sum() * 8**2, rel=0.02)
