@@ -1,7 +1,8 @@
 """What sources yield and the engine consumes."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, IntEnum
 from typing import Any
 
@@ -22,6 +23,50 @@ class Tick(Event):
 class SensorMessage(Event):
     topic: str
     fields: Mapping[str, Any]  # named as in the ROS message definition
+    type_name: str = ""  # such as sensor_msgs/msg/Imu, where the source knows it
+
+
+@dataclass(frozen=True, slots=True)
+class Depth(Event):
+    """One reading of a downward rangefinder, by way of the autopilot."""
+
+    sounder: str  # such as DISTANCE_SENSOR/194/1: the message, the component and the sensor
+    boot_ms: int | None  # None where it is not on the autopilot's clock
+    range_m: float  # NaN with no echo
+    confidence: float = math.nan  # in per cent
+    cone_rad: float = 0.0
+
+
+class Zero(Enum):
+    """What heights count from."""
+
+    VEHICLE = "the autopilot's sea level"
+    WATER = "the water surface"
+    TABLE = "the table's own datum"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Soundings(Event):
+    """Rows that come with their position, as arrays. NaN is a confidence or a time not known."""
+
+    source: str
+    zero: Zero
+    longitudes: Any
+    latitudes: Any
+    down_m: Any
+    tops_m: Any  # the height that each is measured down from
+    confidences: Any
+    times_s: Any
+    are_depths: bool = True  # as a sounder gave them, and not finished heights
+
+    def part(self, rows: Any) -> "Soundings":
+        names = "longitudes", "latitudes", "down_m", "tops_m", "confidences", "times_s"
+        return replace(self, **{name: getattr(self, name)[rows] for name in names})
+
+
+@dataclass(frozen=True, slots=True)
+class SystemTime(Event):
+    unix_s: float  # by the autopilot's clock, which its GPS sets
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +178,13 @@ class LinkChange(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class OnlyLink(Event):
+    """The files that follow take both the soundings and the pose from one link."""
+
+    link: Link
+
+
+@dataclass(frozen=True, slots=True)
 class Topics(Event):
     """The sensor topics that rosbridge offers, and why none of them can be used, if so."""
 
@@ -146,6 +198,7 @@ class Skip(Enum):
     MALFORMED_FRAME = "malformed rosbridge frames"
     MALFORMED_PACKET = "malformed MAVLink packets"
     MALFORMED_MESSAGE = "malformed sensor messages"
+    MALFORMED_POSE = "malformed pose messages"
     EMPTY_MESSAGE = "empty sensor messages"
     BACKLOG = "messages that this computer had no time for"
     WILD_FIX = "wild fixes"

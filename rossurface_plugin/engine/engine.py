@@ -10,8 +10,8 @@ import numpy as np
 from pyproj import CRS
 
 from ..errors import InputError, MessageError, SettingError
-from ..events import Event, SensorMessage, Skip
-from ..kernel import Floats
+from ..events import Depth, Event, Link, Position, SensorMessage, Skip, Soundings
+from ..kernel import Bytes, Floats
 from ..navigation import (
     Datum,
     Frame,
@@ -23,9 +23,11 @@ from ..navigation import (
     Vehicle,
     frame_of,
 )
+from ..navigation.ros_poses import RosPoses, boot_ms_of
 from ..recording.edits import Rejection
 from ..sensors import Scan, Verdict, decode
 from ..sensors.filters import mark_invalid_and_out_of_range, sample
+from ..sensors.poses import pose_type
 from ..sensors.spikes import mark_spikes
 from ..sensors.water_column import WaterColumn
 from ..settings import SPECS, Settings
@@ -33,10 +35,12 @@ from ..surface import Surface
 from ..surface.cave import TILES_A_CHUNK, ChunkKey, Shell, Volume
 from .monitor import Monitor
 from .rejections import Rejections
+from .single_beam import Pings, depth_scan, depth_window_m
 from .status import Status, VehiclePose
 from .sweeps import Sweeps
+from .tables import place_table, rounds
 
-_VEHICLE_SETTINGS = {"mavlink", "system_id", "pose"}
+_VEHICLE_SETTINGS = {"links", "mavlink", "system_id", "pose", "pose_topics"}
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,7 @@ class Engine:
         self._random = np.random.default_rng(0)  # seeded, so that a rerun gives the same surface
         self._waiting: deque[TimedScan] = deque()
         self._timer, self._water_column = PointTimer(), WaterColumn()
+        self._pings, self._ros_poses = Pings(), RosPoses()
         self._monitor = Monitor(settings, vehicle, self._timer, grid)
 
     @property
@@ -122,7 +127,9 @@ class Engine:
             self._monitor.doubts.see_change(changed)
         if changed & _VEHICLE_SETTINGS:
             self._vehicle.reconnect()
-        if changed & {"ros_url", "topic"}:
+            self._ros_poses = RosPoses()
+        if changed & {"links", "ros_url", "topic", "sounder"}:
+            self._pings = Pings()
             self._waiting.clear()
             self._monitor.forget_topic()
             self.sweeps, self._water_column = Sweeps(), WaterColumn()
@@ -157,22 +164,27 @@ class Engine:
         self._set_limits(settings)
         self._vehicle.forget()
         self._monitor.forget_links()
-        self._water_column = WaterColumn()
+        self._water_column, self._ros_poses = WaterColumn(), RosPoses()
 
     def feed(self, event: Event) -> None:
         # Overdue scans go first, so that the surface does not depend on when a tick came.
         self._place_what_is_due(event.arrival_s)
-        self._monitor.see(event)
-        if isinstance(event, SensorMessage):
-            self._receive(event)
-        else:
-            self._vehicle.hear(event)
-            if self._vehicle.frame_change:
-                self._watch_frame()
+        match event:
+            case SensorMessage() if pose_type(event.type_name):
+                self._hear_pose(event)
+            case SensorMessage():
+                self._receive(event)
+            case Depth():
+                self._receive_depth(event)
+            case Soundings():
+                self._receive_table(event)
+            case _:
+                self._hear(event)
         self._place_what_is_due(event.arrival_s)
 
     def finish(self) -> None:
         """Place what still waits, as well as the telemetry so far allows."""
+        self._waiting += self._pings.end()
         while self._waiting:
             self._accumulate(self._waiting.popleft())
 
@@ -204,6 +216,7 @@ class Engine:
 
     def _place_what_is_due(self, now_s: float) -> None:
         waiting = self._waiting
+        waiting += self._pings.end(now_s)
         while waiting and (now_s >= waiting[0].deadline_s or self._placer.is_ready(waiting[0])):
             self._accumulate(waiting.popleft())
 
@@ -231,7 +244,21 @@ class Engine:
             cause = f"The navigation is now {now}"
         self._monitor.frame_change = vehicle.frame_change or cause
 
+    def _hear(self, event: Event) -> None:
+        self._monitor.see(event)
+        self._vehicle.hear(event)
+        if self._vehicle.frame_change:
+            self._watch_frame()
+
+    def _hear_pose(self, message: SensorMessage) -> None:
+        for event in self._ros_poses.hear(message):
+            if isinstance(event, Position) and not self.settings.is_relative:
+                self._datum.follow_ros_fixes()
+            self._hear(event)
+
     def _receive(self, message: SensorMessage) -> None:
+        self._monitor.see(message)
+        self._monitor.count(message.topic)
         try:
             scan = decode(message.fields)
         except MessageError as error:
@@ -240,22 +267,72 @@ class Engine:
         if not len(scan.xyz):
             self._monitor.skip(Skip.EMPTY_MESSAGE)
             return
-        frame = frame_of(scan, self.settings.frame)
-        self._filter(scan, frame, message.arrival_s)
-        self._monitor.doubts.see_scan(scan, message.arrival_s)
-        if frame is Frame.SENSOR:
-            self.sweeps.add(scan, message.arrival_s)
-        if not np.any(scan.verdicts == Verdict.KEPT):
-            self._monitor.tally(scan, frame, message.arrival_s)
-            return
-        rate = self._vehicle.clock.rate
-        self._waiting.append(self._timer.time(scan, frame, message.arrival_s, self.settings, rate))
-
-    def _filter(self, scan: Scan, frame: Frame, arrival_s: float) -> None:
-        settings = self.settings
+        settings, frame = self.settings, frame_of(scan, self.settings.frame)
         from_sensor = frame is Frame.SENSOR  # a distance from a world frame's zero is no range
-        window_m = settings.range_m if from_sensor else (0.0, math.inf)
-        ranges = mark_invalid_and_out_of_range(scan, window_m)
+        ranges = mark_invalid_and_out_of_range(
+            scan, settings.range_m if from_sensor else (0.0, math.inf)
+        )
+        is_ping = from_sensor and scan.cone_rad is not None and settings.profile != "aerial-lidar"
+        if not is_ping:
+            self._filter(scan, ranges, from_sensor, message.arrival_s)
+        self._monitor.doubts.see_scan(scan, message.arrival_s)
+        # A ROS pose is stamped by the sensor's own clock, so ours need not agree with it.
+        shares_clock = settings.time == "stamp" and self._monitor.only_link is Link.ROSBRIDGE
+        shares_clock = (
+            shares_clock and self._vehicle.uptime_of(boot_ms_of(scan.stamp_s)) is not None
+        )
+        if timed := self._timed(scan, frame, message.arrival_s, has_stamp=not shares_clock):
+            if shares_clock:
+                timed = self._on_the_poses_clock(timed, boot_ms_of(scan.stamp_s), settings.lag_ms)
+            self._wait(timed, is_ping)
+
+    def _receive_depth(self, depth: Depth) -> None:
+        self._monitor.see(depth)
+        if not self._monitor.takes(depth):
+            return
+        settings = self.settings
+        scan = depth_scan(depth, settings)
+        mark_invalid_and_out_of_range(scan, depth_window_m(settings))
+        if timed := self._timed(scan, Frame.SENSOR, depth.arrival_s):
+            if depth.boot_ms is not None:
+                timed = self._on_the_poses_clock(timed, depth.boot_ms, -settings.lag_ms)
+            self._wait(timed, is_ping=True)
+
+    def _receive_table(self, table: Soundings) -> None:
+        self.finish()
+        points, verdicts = place_table(table, self.settings, self._grid, self._datum)
+        kept = np.flatnonzero(verdicts == Verdict.KEPT)
+        for rows in rounds(points, kept, self.surface.cell_m):
+            judged, times_s = verdicts[rows], table.times_s[rows]
+            # A table is in no order of time that matters, so its cells forget nothing.
+            self._add(points[rows], judged, np.nan_to_num(times_s), times_s, memory=0)
+            verdicts[rows] = judged
+        self._monitor.tally_table(table.source, verdicts)
+
+    def _timed(
+        self, scan: Scan, frame: Frame, arrival_s: float, has_stamp: bool = False
+    ) -> TimedScan | None:
+        """None for a scan with no point left, which ends here."""
+        if frame is Frame.SENSOR:
+            self.sweeps.add(scan, arrival_s)
+        if not np.any(scan.verdicts == Verdict.KEPT):
+            self._monitor.tally(scan, frame, arrival_s)
+            return None
+        rate = self._vehicle.clock.rate
+        return self._timer.time(scan, frame, arrival_s, self.settings, rate, has_stamp)
+
+    def _on_the_poses_clock(self, timed: TimedScan, boot_ms: int, later_ms: float) -> TimedScan:
+        uptime_s = self._vehicle.uptime_of(boot_ms)
+        return timed if uptime_s is None else replace(timed, uptime_s=uptime_s + later_ms / 1000)
+
+    def _wait(self, timed: TimedScan, is_ping: bool) -> None:
+        is_judged = is_ping and self.settings.spikes == "on"
+        if is_ping:
+            self._monitor.spike_filter = "" if is_judged else "spike filter off"
+        self._waiting += self._pings.add(timed) if is_judged else [*self._pings.end(), timed]
+
+    def _filter(self, scan: Scan, ranges: Floats, from_sensor: bool, arrival_s: float) -> None:
+        settings = self.settings
         if settings.spikes == "off":
             self._monitor.spike_filter = "spike filter off"
         elif from_sensor and self._mark_spikes(scan, ranges, arrival_s):
@@ -274,36 +351,45 @@ class Engine:
         scan = timed.scan
         if self._monitor.frame_change:
             scan.drop(Verdict.FRAME_CHANGED)
+        if not np.any(scan.verdicts == Verdict.KEPT):
             self._monitor.tally(scan, timed.frame, timed.arrival_s)
             return
-        if self.volume:
-            points, origins = self._placer.rays(timed)
-            wanted = self._unrejected(points, timed)
-            points = points[wanted]
-            found_room = self.volume.add(points, origins[wanted], self.settings.memory)
-        else:
-            points = self._placer.place(timed)
-            points = points[self._unrejected(points, timed)]
-            found_room = self.surface.add(points, self.settings.memory)
-            if len(points) and (height_m := self._vehicle_height_m()) is not None:
-                self._monitor.doubts.see_placed(points, height_m)
-        if not found_room.all():
-            kept = np.flatnonzero(scan.verdicts == Verdict.KEPT)
-            scan.verdicts[kept[~found_room]] = Verdict.SURFACE_FULL
-        if self.on_placed and found_room.any():
+        points, origins = (
+            self._placer.rays(timed) if self.volume else (self._placer.place(timed), None)
+        )
+        times_s = None
+        if self.on_placed:
             offsets_s = scan.offsets_s[scan.verdicts == Verdict.KEPT] - timed.offset_s
             times_s = timed.ground_s + offsets_s / self._vehicle.clock.rate
-            self.on_placed(points[found_room], times_s)
+        self._add(points, scan.verdicts, timed.arrival_s, times_s, self.settings.memory, origins)
+        if len(points) and not self.volume and (height_m := self._vehicle_height_m()) is not None:
+            self._monitor.doubts.see_placed(points, height_m)
         pose_miss = "" if len(points) else self._placer.pose_miss(timed)
         self._monitor.tally(scan, timed.frame, timed.arrival_s, pose_miss)
 
-    def _unrejected(self, points: Floats, timed: TimedScan) -> Any:
-        """An index of the placed points. The others get their verdict."""
-        if (rejected := self._rejections.of(points, timed.arrival_s, self.crs)) is None:
-            return slice(None)
-        verdicts = timed.scan.verdicts
-        verdicts[np.flatnonzero(verdicts == Verdict.KEPT)[rejected]] = Verdict.REJECTED
-        return ~rejected
+    def _add(
+        self,
+        points: Floats,
+        verdicts: Bytes,
+        arrival_s: float | Floats,
+        times_s: Floats | None,
+        memory: int,
+        origins: Floats | None = None,
+    ) -> None:
+        """The one way into the surface. `points` are those of the verdicts that are still kept."""
+        wanted: Any = slice(None)
+        if (rejected := self._rejections.of(points, arrival_s, self.crs)) is not None:
+            verdicts[np.flatnonzero(verdicts == Verdict.KEPT)[rejected]] = Verdict.REJECTED
+            wanted = ~rejected
+        points = points[wanted]
+        if self.volume and origins is not None:
+            found_room = self.volume.add(points, origins[wanted], memory)
+        else:
+            found_room = self.surface.add(points, memory)
+        if not found_room.all():
+            verdicts[np.flatnonzero(verdicts == Verdict.KEPT)[~found_room]] = Verdict.SURFACE_FULL
+        if self.on_placed and times_s is not None and found_room.any():
+            self.on_placed(points[found_room], times_s[wanted][found_room])
 
     def _vehicle_height_m(self) -> float | None:
         gain, offset_m = self._datum.vehicle_height() or (1.0, 0.0)

@@ -28,8 +28,13 @@ _FINDINGS: dict[Loss | None, Finding] = {
     ),
     Verdict.OTHER_DATUM: (
         State.NO_VALID_POINTS,
-        "Earth-centred points with no geoid height cannot share a surface with other points, or "
-        "make a 3D one: export and clear it first, or choose another topic.",
+        "These heights count from another zero than the surface's, as a table's do, or those of "
+        "Earth-centred points with no geoid: export and clear it first, or choose another topic.",
+    ),
+    Verdict.LOW_CONFIDENCE: (
+        State.NO_VALID_POINTS,
+        "The echo sounder does not trust its depths: check that it is in the water, or lower Min "
+        "confidence.",
     ),
     Verdict.SURFACE_FULL: (
         State.SURFACE_FULL,
@@ -62,5 +67,7 @@ def explain(loss: Loss | None, detail: str, in_world_frame: bool, position: str)
 
 def last_step(counts: Integers) -> Verdict | None:
     """The verdict of the points that got farthest: verdicts are in the pipeline's order."""
-    reached = np.flatnonzero(counts)
+    reached = np.flatnonzero(counts[: Verdict.LOW_CONFIDENCE])
+    if counts[Verdict.LOW_CONFIDENCE] and not counts[Verdict.SPIKE : Verdict.LOW_CONFIDENCE].any():
+        return Verdict.LOW_CONFIDENCE  # a filter, though numbered last
     return Verdict(int(reached[-1])) if len(reached) else None

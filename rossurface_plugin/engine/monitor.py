@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import events
 from ..events import Link, Skip
+from ..kernel import Bytes
 from ..navigation import Datum, Frame, Grid, PointTimer, Vehicle
 from ..sensors import Scan, Verdict
 from ..settings import Settings
@@ -16,11 +17,21 @@ from ..surface.cave import Volume
 from .doubts import Doubts
 from .losses import Finding, Loss, explain, last_step
 from .rates import RateMeter, Rates
+from .single_beam import Sounders
 from .status import State, Status, VehiclePose
 
 _SILENCE_S = 3.0
 _SLOWEST_S = 30.0  # a longer gap between messages is an outage, and no period
 _HICCUP_S = 2.0  # a lone bad message among good ones is no change of state
+_ONLY_LINKS = {"mavlink": Link.MAVLINK, "ros": Link.ROSBRIDGE}
+_ROS_WORDS = {
+    "ATTITUDE": "The orientation",
+    "that ATTITUDE": "that the orientation",
+    "GLOBAL_POSITION_INT": "NavSatFix",
+    "LOCAL_POSITION_NED": "Odometry or PoseStamped",
+    "MAVLink link": "pose's link",
+    "placed from home": "placed from the first fix",
+}
 
 
 class Monitor:
@@ -34,6 +45,7 @@ class Monitor:
         self._skipped: Counter[Skip] = Counter()
         self._details: dict[Loss | None, str] = {}
         self._in_world_frame = False
+        self._tables: dict[str, None] = {}
         self.forget_links()
 
     @property
@@ -41,10 +53,17 @@ class Monitor:
         """What another monitor must see, to know of the links what this one knows."""
         return [*self._links.values(), *filter(None, [self._topics])]
 
+    @property
+    def only_link(self) -> Link | None:
+        """The one that brings both the soundings and the pose, if so."""
+        return self._files_link or _ONLY_LINKS.get(self.settings.links)
+
     def forget_links(self) -> None:
         """The counts and the warnings carry on."""
         self._links: dict[Link, events.LinkChange] = {}
         self._topics: events.Topics | None = None
+        self._files_link: Link | None = None
+        self._sounders = Sounders()
         self._battery: events.Battery | None = None
         self._now_s = -math.inf
         self.forget_topic()
@@ -61,11 +80,8 @@ class Monitor:
         self._now_s = event.arrival_s
         self.doubts.see(event)
         match event:
-            case events.SensorMessage():
-                self._messages += 1
-                gap_s = event.arrival_s - self._message_s
-                self._period_s = gap_s if gap_s < _SLOWEST_S else 0.0
-                self._topic, self._message_s = event.topic, event.arrival_s
+            case events.OnlyLink():
+                self._files_link, self._sounders.takes_all = event.link, True
             case events.LinkChange():
                 self._links[event.link] = event
                 if event.link is Link.ROSBRIDGE:
@@ -79,6 +95,25 @@ class Monitor:
         if not isinstance(event, events.LinkChange | events.Topics):  # these may be old news
             self._listening_s = min(self._listening_s, event.arrival_s)
 
+    def count(self, topic: str) -> None:
+        """The event just seen is a message of the sensor."""
+        self._messages += 1
+        gap_s = self._now_s - self._message_s
+        self._period_s = gap_s if gap_s < _SLOWEST_S else 0.0
+        self._topic, self._message_s = topic, self._now_s
+
+    def takes(self, depth: events.Depth) -> bool:
+        """Whether the survey is of this sounder. If so, its message is counted."""
+        is_taken = self._sounders.takes(depth, self.settings) and self.only_link is Link.MAVLINK
+        if is_taken:
+            self.count(depth.sounder)
+        return is_taken
+
+    def tally_table(self, name: str, verdicts: Bytes) -> None:
+        self._points += np.bincount(verdicts, minlength=len(Verdict))
+        self._tables[name] = None
+        self._sensor = ", ".join(self._tables)
+
     def skip(self, reason: Skip, detail: str = "") -> None:
         self._skipped[reason] += 1
         self._loss, self._details[reason] = reason, detail
@@ -90,6 +125,9 @@ class Monitor:
         self._meter.add(arrival_s, counts)
         self._in_world_frame = frame is not Frame.SENSOR
         self._sensor = _describe(self._topic, scan, frame)
+        if self.only_link is Link.MAVLINK:
+            others = ", ".join(sorted(self._sounders.heard - {self._topic}))
+            self._sensor = f"{self._topic} · echo sounder" + f" · not used: {others}" * bool(others)
         self._details[Verdict.NO_POSE] = pose_miss
         if counts[[Verdict.KEPT, Verdict.REJECTED, Verdict.FRAME_CHANGED]].any():  # no fault here
             self._loss, self._used_s = None, self._now_s
@@ -103,6 +141,7 @@ class Monitor:
         topic = self._topic or self.settings.topic or ""
         wild = Counter({Skip.WILD_FIX: self._vehicle.wild_fixes})
         is_heard = self._now_s - self._vehicle.heard_s < _SILENCE_S
+        doubts = self.doubts.all(self._points, self.settings)
         return Status(
             state=state,
             advice=advice,
@@ -131,12 +170,12 @@ class Monitor:
             gps=self.doubts.fixes.latest if is_heard and not self._vehicle.track else None,
             clock_rate=self._vehicle.clock.rate,
             battery_v=self._battery.volts if self._battery and is_heard else None,
-            doubts=self.doubts.all(self._points, self.settings),
+            doubts={kind: self._in_the_links_words(text) for kind, text in doubts.items()},
         )
 
     def why_nothing(self) -> str:
         """Why there is no surface, as the end of a sentence."""
-        if not self._messages:
+        if not (self._messages or self._tables):
             advice = self._finding()[1]
         elif self._points[Verdict.KEPT]:
             advice = "The returns are too few to mesh: sweep more, or lower Min samples."
@@ -149,15 +188,19 @@ class Monitor:
     def _navigation(self) -> str:
         if track := self._vehicle.track:
             return f"relative ({'dead reckoning' if track.is_reckoning else 'local position'})"
-        return "fixed" if self.settings.pose else "absolute (GPS)"
+        source = "NavSatFix" if self.only_link is Link.ROSBRIDGE else "GPS"
+        return "fixed" if self.settings.pose else f"absolute ({source})"
 
     def _link_line(self, vehicle_is_heard: bool) -> str:
+        vehicle = f"{'vehicle' if vehicle_is_heard else 'nothing'} on {self.settings.mavlink}"
+        if self.only_link is Link.MAVLINK:
+            return vehicle if self._links else ""
         if (ros := self._links.get(Link.ROSBRIDGE)) is None:
             return ""
         url = re.sub(r"//.*@", "//", self.settings.ros_url)  # less any password
         line = f"{'connected to' if ros.up else 'not connected to'} {url}"
-        if Link.MAVLINK in self._links and not self.settings.pose:
-            line += f" · {'vehicle' if vehicle_is_heard else 'nothing'} on {self.settings.mavlink}"
+        if Link.MAVLINK in self._links and self.settings.hears_mavlink:
+            line += f" · {vehicle}"
         return line
 
     def _is_silent(self) -> bool:
@@ -168,11 +211,15 @@ class Monitor:
             remedy = "export the surface, and clear it to start a new one"
             return State.FRAME_CHANGED, f"{self.frame_change}: {remedy}."
         ros = self._links.get(Link.ROSBRIDGE)
-        if self._links and not (ros and ros.up):
+        if self.only_link is Link.MAVLINK:
+            if self._is_silent():
+                return self._depth_lack()
+        elif self._links and not (ros and ros.up):
             if ros and ros.problem:
-                return State.NO_ROSBRIDGE, ros.problem
+                other_way = " For the vehicle's echo sounder, set Links to MAVLink only."
+                return State.NO_ROSBRIDGE, ros.problem + other_way * bool(self._sounders.heard)
             return State.CONNECTING, f"No answer from {self.settings.ros_url} yet."
-        if self._is_silent():
+        elif self._is_silent():
             if self._topics and self._topics.problem:
                 return State.NO_TOPIC, self._topics.problem
             topic = self.settings.topic or self._topic or "the topic"
@@ -190,10 +237,28 @@ class Monitor:
             return State.CONNECTING, "The first points are waiting for their pose."
         return self._explain(self._loss)
 
+    def _depth_lack(self) -> Finding:
+        link, wanted = self._links.get(Link.MAVLINK), self.settings.sounder
+        if (
+            not (self._topic or (link and link.problem))
+            and self._now_s < self._listening_s + _SILENCE_S
+        ):
+            return State.CONNECTING, "Waiting for the first depth."
+        if (lack := self._telemetry_lack(self._now_s - _SILENCE_S)) and lack[0] is State.NO_VEHICLE:
+            return lack
+        if others := ", ".join(sorted(self._sounders.heard - {wanted or self._topic})):
+            silent = f"Nothing arrives from {wanted or self._topic}"
+            return State.NO_DATA, f"{silent}: check it, or set Echo sounder to one of {others}."
+        silent = "No downward DISTANCE_SENSOR or WATER_DEPTH arrives"
+        return State.NO_DATA, f"{silent}: check the sounder, and that it is set to face down."
+
     def _telemetry_lack(self, since_s: float) -> Finding | None:
         vehicle, link = self._vehicle, self._links.get(Link.MAVLINK)
         if self.settings.pose:
             return None
+        if self.only_link is Link.ROSBRIDGE and vehicle.fix_heard_s <= since_s:
+            need = "check that they are published" if vehicle.track else "NavSatFix needs a fix"
+            return State.NO_POSITION, f"The pose topics give no usable position: {need}."
         if vehicle.heard_s <= since_s:
             if link is None:
                 advice = "There is no telemetry: add the .tlog, or give a fixed pose."
@@ -212,7 +277,13 @@ class Monitor:
 
     def _explain(self, loss: Loss | None) -> Finding:
         detail, position = self._details.get(loss, ""), self._vehicle.position_message
-        return explain(loss, detail, self._in_world_frame, position)
+        state, advice = explain(loss, detail, self._in_world_frame, position)
+        return state, self._in_the_links_words(advice)
+
+    def _in_the_links_words(self, text: str) -> str:
+        if self.only_link is not Link.ROSBRIDGE:
+            return text
+        return re.sub("|".join(_ROS_WORDS), lambda found: _ROS_WORDS[found[0]], text)
 
 
 def _describe(topic: str, scan: Scan, frame: Frame) -> str:

@@ -19,15 +19,21 @@ class Rejections:
         self._crs: CRS | None = None
         self._outlines: dict[Rejection, Shape] = {}
 
-    def of(self, points: Floats, arrival_s: float, crs: CRS | None) -> NDArray[np.bool_] | None:
-        """None if no rejection holds at this time."""
-        due = [each for each in self._rejections if each.start_s <= arrival_s <= each.end_s]
-        if not (due and crs):
-            return None
-        rejected = np.full(len(points), not all(each.outline for each in due))
-        for each in due if not crs.is_engineering else ():
-            if each.outline:
-                rejected |= shapely.contains_xy(self._outline(each, crs), *points[:, :2].T)
+    def of(
+        self, points: Floats, arrival_s: float | Floats, crs: CRS | None
+    ) -> NDArray[np.bool_] | None:
+        """None if no rejection holds at this time. A table has a time for each point."""
+        rejected = None
+        for each in self._rejections:
+            is_due = (each.start_s <= arrival_s) & (arrival_s <= each.end_s)
+            if not (crs and np.any(is_due)):
+                continue
+            if rejected is None:
+                rejected = np.zeros(len(points), bool)
+            if not each.outline:
+                rejected |= is_due
+            elif not crs.is_engineering:
+                rejected |= is_due & shapely.contains_xy(self._outline(each, crs), *points[:, :2].T)
         return rejected
 
     def _outline(self, rejection: Rejection, crs: CRS) -> Shape:

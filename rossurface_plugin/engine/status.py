@@ -121,8 +121,9 @@ class Status:
 
     def totals(self) -> list[str]:
         """Every point and message accounted for, a line a subject."""
-        used = f"{self.points_used:,} points used, from {self.messages:,} messages"
-        lines = [used] if self.messages else []
+        used = f"{self.points_used:,} points used"
+        used += f", from {self.messages:,} messages" * bool(self.messages)
+        lines = [used] if self.messages or self.points_used else []
         dropped = [f"{n:,} {why.label}" for why, n in self.points.items() if why and n]
         if dropped:
             lines.append(f"Points dropped: {', '.join(dropped)}")

@@ -27,11 +27,17 @@ class Uptime:
         self._newest_ms: int | None = None
         self._stepped_back = False
 
+    def peek(self, boot_ms: int) -> float | None:
+        """As `read`, of a time that must not move the clock. None until one was read."""
+        if self._newest_ms is None:
+            return None
+        return (self._newest_ms + _step_ms(self._newest_ms, boot_ms)) / 1000
+
     def read(self, boot_ms: int) -> float | None:
         """None for a step back that stands alone: it takes two packets to make a reboot."""
         if self._newest_ms is None:
             self._newest_ms = boot_ms
-        step_ms = (boot_ms - self._newest_ms + _WRAP_MS // 2) % _WRAP_MS - _WRAP_MS // 2
+        step_ms = _step_ms(self._newest_ms, boot_ms)
         if step_ms < -_REORDER_MS:
             if not self._stepped_back:
                 self._stepped_back = True
@@ -42,6 +48,10 @@ class Uptime:
         unwrapped_ms = self._newest_ms + step_ms
         self._newest_ms = max(self._newest_ms, unwrapped_ms)
         return unwrapped_ms / 1000
+
+
+def _step_ms(start_ms: int, end_ms: int) -> int:
+    return (end_ms - start_ms + _WRAP_MS // 2) % _WRAP_MS - _WRAP_MS // 2
 
 
 class AutopilotClock:

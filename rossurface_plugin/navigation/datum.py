@@ -1,6 +1,6 @@
 """What heights are measured from, and where the water stands."""
 
-from ..events import Place
+from ..events import Place, Zero
 from ..settings import Settings
 
 
@@ -17,6 +17,7 @@ class Datum:
             if settings.is_relative
             else "above the autopilot's sea level (no surveyed datum)"
         )
+        self._table_zero: Zero | None = None  # where a table began the surface
         self._typed_m = settings.water_level_m
         self._waterline_m = settings.waterline_m
         self._water_at_home_m: float | None = None  # in the autopilot's heights
@@ -26,7 +27,7 @@ class Datum:
         """In the surface's heights. None on land."""
         if self.is_ellipsoidal:
             return None
-        if self._typed_m is None and self._follows_water:
+        if self._typed_m is None and (self._follows_water or self._table_zero):
             return self._water_at_home_m
         return self._typed_m
 
@@ -36,6 +37,9 @@ class Datum:
             return "metres above the WGS 84 ellipsoid"
         if self._typed_m is not None:
             return f"metres in the datum of the typed water level, {self._typed_m:.3f} m"
+        if self._table_zero:
+            is_water = self._table_zero is Zero.WATER
+            return f"metres {'above' if is_water else 'in'} {self._table_zero.value}"
         level_m = self.water_level_m
         held = "" if level_m is None else f", water held at {level_m:.3f} m"
         return f"metres {self._zero}{held}"
@@ -43,13 +47,26 @@ class Datum:
     def on_another_day(self, settings: Settings) -> "Datum":
         """With no typed level, the water is taken to stand where it stood."""
         datum = Datum(settings)
-        datum.is_ellipsoidal = self.is_ellipsoidal
+        datum.is_ellipsoidal, datum._table_zero = self.is_ellipsoidal, self._table_zero
         if settings.water_level_m is None:
             datum._water_at_home_m = self._water_at_home_m
         return datum
 
+    def counts_from(self, zero: Zero, is_held: bool) -> bool:
+        """Whether such heights fit the surface. One that is not held yet takes their zero."""
+        if self._typed_m is not None:
+            return zero is Zero.VEHICLE or not self.is_ellipsoidal
+        if zero is Zero.VEHICLE:
+            return not self._table_zero or (self._table_zero is Zero.WATER and self._follows_water)
+        if not is_held:
+            self._table_zero, self._water_at_home_m = zero, 0.0 if zero is Zero.WATER else None
+        return zero is self._table_zero or (zero is Zero.WATER and self.water_level_m is not None)
+
+    def follow_ros_fixes(self) -> None:
+        self._zero = "above the WGS 84 ellipsoid, as NavSatFix has it"
+
     def hold(self, home: Place | None) -> None:
-        if home and self._water_at_home_m is None:
+        if home and self._water_at_home_m is None and not self._table_zero:
             self._water_at_home_m = home.altitude_m - self._waterline_m
 
     def shift_m(self) -> float | None:

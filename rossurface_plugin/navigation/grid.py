@@ -59,6 +59,18 @@ class Grid:
         self._axes_at = (math.inf, math.inf)
         return self._start if math.isfinite(sum(self._start)) else None
 
+    def locate_all(self, longitudes: Floats, latitudes: Floats) -> Floats:
+        """A row of x and y for each, or of NaN beyond the reach. The middle one starts the grid."""
+        middle = np.argsort(latitudes)[len(latitudes) // 2]
+        place = Place(float(latitudes[middle]), float(longitudes[middle]), 0.0)
+        if start := self.locate(place):
+            self.axes(place, start)
+        # Rounded, so that a point on a cell's edge in this CRS comes back to that edge.
+        xy = np.round(np.column_stack(self._project(longitudes, latitudes)), 6)
+        with np.errstate(invalid="ignore"):
+            is_near = np.linalg.norm(xy - self._start, axis=1) <= REACH_M
+        return np.where(is_near[:, None], xy, np.nan)
+
     def axes(self, place: Place, xy: tuple[float, float]) -> Floats:
         """The matrix from metres true east and north to grid x and y, near `place`."""
         if math.dist(xy, self._axes_at) > _AXES_HOLD_M:

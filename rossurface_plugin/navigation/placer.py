@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..errors import SettingError
-from ..events import Place
+from ..events import Place, Zero
 from ..kernel import Floats
 from ..sensors import Scan, Verdict
 from ..settings import Settings
@@ -71,6 +71,8 @@ class Placer:
         has_other_heights = self._grid.is_held or self._needs_rays  # the vehicle's, in that case
         if has_other_heights and on_ellipsoid != self._datum.is_ellipsoidal:
             return _nothing(timed.scan, Verdict.OTHER_DATUM)
+        if not self._datum.counts_from(Zero.VEHICLE, self._grid.is_held):
+            return _nothing(timed.scan, Verdict.OTHER_DATUM)
         self._datum.is_ellipsoidal = on_ellipsoid
         if timed.frame is Frame.SENSOR:
             points = self._place_from_sensor(timed)
@@ -101,6 +103,8 @@ class Placer:
         return self._vehicle.explain_miss(stamp_s + timed.span_s[0], stamp_s + timed.span_s[1])
 
     def _uptime_of_stamp(self, timed: TimedScan) -> float:
+        if timed.uptime_s is not None:
+            return timed.uptime_s
         return self._vehicle.clock.uptime_at(timed.ground_s) - timed.offset_s
 
     def _place_from_sensor(self, timed: TimedScan) -> Floats:

@@ -35,6 +35,29 @@ def quaternion_rate(attitude: Quaternion, body_rates_rad_s: Triple) -> Quaternio
     )
 
 
+def euler(attitude: Quaternion) -> Triple:
+    """Roll, pitch and yaw, from half-angle sums that stay exact when it points straight down."""
+    w, x, y, z = attitude
+    total, difference = math.atan2(z + x, w - y), math.atan2(z - x, w + y)
+    pitch = 2 * math.atan2(math.hypot(w + y, z - x), math.hypot(w - y, z + x)) - math.pi / 2
+    roll, yaw = (math.remainder(total + sign * difference, math.tau) for sign in (-1, 1))
+    return roll, pitch, yaw
+
+
+def body_rates(start: Quaternion, end: Quaternion, elapsed_s: float) -> Triple:
+    """The steady rates that turn the one into the other."""
+    (a, b, c, d), (w, x, y, z) = start, end
+    cosine = a * w + b * x + c * y + d * z
+    p, q, r = (
+        a * x - b * w - c * z + d * y,
+        a * y + b * z - c * w - d * x,
+        a * z - b * y + c * x - d * w,
+    )
+    sine = math.hypot(p, q, r)
+    scale = math.copysign(2 * math.atan2(sine, abs(cosine)), cosine) / (sine or 1) / elapsed_s
+    return p * scale, q * scale, r * scale
+
+
 def matrices(quaternions: Floats) -> Floats:
     """One matrix a row, from the turned frame into its parent. The rows need not be unit length."""
     w, x, y, z = quaternions.T

@@ -22,6 +22,7 @@ class TimedScan:
     offset_s: float  # the scan's own time at `ground_s`
     span_s: tuple[float, float]
     deadline_s: float  # when to stop waiting for the pose
+    uptime_s: float | None = None  # of its stamp, where that is on the same clock as the pose
 
 
 class PointTimer:
@@ -30,13 +31,19 @@ class PointTimer:
         self._seen_in_sync = False
 
     def time(
-        self, scan: Scan, frame: Frame, arrival_s: float, settings: Settings, clock_rate: float
+        self,
+        scan: Scan,
+        frame: Frame,
+        arrival_s: float,
+        settings: Settings,
+        clock_rate: float,
+        has_stamp: bool = True,
     ) -> TimedScan:
         first_s, last_s = scan.span_s()
         lag_s = settings.lag_ms / 1000
         # A message arrives after its last point.
         ground_s, offset_s, ended_s = arrival_s, last_s, arrival_s
-        if settings.time == "arrival":
+        if settings.time == "arrival" or not has_stamp:
             ground_s = ended_s = arrival_s - lag_s
         elif self._trusts(arrival_s - scan.stamp_s - last_s / clock_rate):
             ground_s, offset_s = scan.stamp_s + lag_s, 0.0

@@ -18,6 +18,7 @@ from .rotations import quaternion, quaternion_rate
 from .series import Series
 
 _LOST_IN_A_REBOOT_S = 20.0
+_SAME_CLOCK_S = 5.0
 _LOCAL_AXES = np.eye(2)
 
 
@@ -106,6 +107,13 @@ class Vehicle:
         self._system, self.frame_change = None, ""
         self._guard = JumpGuard[events.Position](lambda a, b: distance_m(a.place, b.place))
         self.heard_s = self.fix_heard_s = -math.inf
+
+    def uptime_of(self, boot_ms: int) -> float | None:
+        """None unless it is near the telemetry's own time, and so surely on that clock."""
+        uptime_s = self._uptime.peek(boot_ms)
+        if uptime_s is None or self._newest is None:
+            return None
+        return uptime_s if abs(uptime_s - self._newest[0]) < _SAME_CLOCK_S else None
 
     def knows_pose_until(self, uptime_s: float) -> bool:
         return min(self._attitudes.newest_s, self._positions.newest_s) >= uptime_s

@@ -22,7 +22,7 @@ _DTYPES = {"byte": "u1", "octet": "u1", "char": "u1"}
 
 def as_recorded(message: SensorMessage) -> tuple[SensorMessage, Message | None]:
     """The message as a replay will give it, and its record. A malformed one has none."""
-    name = getattr(message, "type_name", "") or f"sensor_msgs/msg/{type_of(message.fields)}"
+    name = message.type_name or f"sensor_msgs/msg/{type_of(message.fields)}"
     try:
         with np.errstate(over="ignore", invalid="ignore"):
             built = _build(name, {**message.fields, "header": message.fields["header"]})
@@ -31,12 +31,12 @@ def as_recorded(message: SensorMessage) -> tuple[SensorMessage, Message | None]:
     except Exception:  # whatever came over the wire; the engine will say what is wrong with it
         return message, None
     record = Message(message.arrival_s, message.topic, name, definition(name), data)
-    return dataclasses.replace(message, fields=fields), record
+    return dataclasses.replace(message, fields=fields, type_name=name), record
 
 
 def as_event(record: Message) -> SensorMessage:
     fields = _as_fields(_types().deserialize_cdr(record.data, record.type_name))
-    return SensorMessage(record.arrival_s, record.topic, fields)
+    return SensorMessage(record.arrival_s, record.topic, fields, record.type_name)
 
 
 @cache

@@ -32,14 +32,14 @@ def decode(message: Mapping[str, Any]) -> Scan:
         raise MessageError(f"a message is none of {', '.join(SENSOR_TYPES)}")
     try:
         header = message["header"]
-        return _READERS[name][1](message, str(header["frame_id"]), _seconds(header["stamp"]))
+        return _READERS[name][1](message, str(header["frame_id"]), stamp_seconds(header["stamp"]))
     except KeyError as error:
         raise MessageError(f"a {name} has no field {error}") from None
     except (TypeError, ValueError, OverflowError, AttributeError, IndexError) as error:
         raise MessageError(f"a {name} is malformed: {str(error)[:120]}") from None
 
 
-def _seconds(stamp: Mapping[str, Any]) -> float:
+def stamp_seconds(stamp: Mapping[str, Any]) -> float:
     whole, nano = ("secs", "nsecs") if "secs" in stamp else ("sec", "nanosec")
     seconds = float(stamp[whole]) + float(stamp[nano]) * 1e-9
     if not math.isfinite(seconds):

@@ -28,6 +28,7 @@ class Verdict(IntEnum):
     SURFACE_FULL = 9
     FRAME_CHANGED = 10
     REJECTED = 11
+    LOW_CONFIDENCE = 12
 
     @property
     def label(self) -> str:

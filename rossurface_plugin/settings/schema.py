@@ -9,6 +9,7 @@ from typing import Any, Self
 from ..errors import SettingError
 from ..events import Triple
 from .addresses import check_rosbridge_url, mavlink_address
+from .columns import column_roles
 from .kinds import Choice, File, Folder, Number, Numbers, Switch, Text
 from .profiles import PROFILES
 from .spec import Declared, setting, specs_of
@@ -16,7 +17,7 @@ from .spec import Declared, setting, specs_of
 USUAL_FILL_CELLS, MOST_FILL_CELLS = 4, 16
 
 
-def _check_crs(text: str) -> None:
+def _crs_on_earth(text: str) -> Any:
     from pyproj import CRS  # slow to import, and --help needs none of it
     from pyproj.exceptions import CRSError
 
@@ -24,6 +25,13 @@ def _check_crs(text: str) -> None:
         crs = CRS(text)
     except CRSError:
         raise ValueError("must be a CRS that PROJ knows, such as EPSG:32632") from None
+    if not (crs.is_projected or crs.is_geographic):
+        raise ValueError("must be a projected or a geographic CRS")
+    return crs
+
+
+def _check_crs(text: str) -> None:
+    crs = _crs_on_earth(text)
     if not crs.is_projected or crs.is_compound or crs.axis_info[0].unit_name != "metre":
         raise ValueError("must be a projected, two-dimensional CRS in metres")
 
@@ -45,6 +53,12 @@ class Settings(Declared):
     """Start from `for_profile`: the plain constructor does not apply a profile's values."""
 
     # fmt: off
+    links: str = setting(
+        "both", "links", "Links", "Survey",
+        Choice({"both": "rosbridge and MAVLink", "mavlink": "MAVLink only: echo sounder",
+                "ros": "rosbridge only: pose from ROS"}),
+        "With MAVLink alone, the soundings are the vehicle's downward rangefinder's. With "
+        "rosbridge alone, the pose comes from ROS topics. A lone bag or log needs no setting.")
     ros_url: str = setting(
         "ws://127.0.0.1:9090", "ros", "rosbridge", "Survey",
         Text("ws://HOST:9090", check_rosbridge_url),
@@ -113,6 +127,31 @@ class Settings(Declared):
         "Stands the sensor at one place, with no vehicle. The mount and lever arm still apply.",
         unset="the vehicle's pose")
 
+    min_confidence: float = setting(
+        50.0, "min-confidence", "Min confidence", "Single beam", Number(1, 100, zero="off", step=5),
+        "Depths that the echo sounder itself trusts less than this are dropped.", "%")
+    sounder: str | None = setting(
+        None, "sounder", "Echo sounder", "Single beam", Text("DISTANCE_SENSOR/194/1"),
+        "Which of a vehicle's downward rangefinders to use, by the name that the status gives it.",
+        unset="automatic")
+
+    columns: str | None = setting(
+        None, "columns", "Columns", "Tables", Text("lat,lon,-,depth", column_roles),
+        "A table's columns in their order, with - for one to skip, or some by title or number, as "
+        "in depth=Ping2.", unset="by titles or values")
+    depth_unit: str = setting(
+        "auto", "depth-unit", "Depth unit", "Tables",
+        Choice({"auto": "By title, else metres", "m": "Metres", "cm": "Centimetres",
+                "mm": "Millimetres", "ft": "Feet", "fathom": "Fathoms"}),
+        "The unit of a table's depths or elevations.")
+    table_crs: str | None = setting(
+        None, "table-crs", "Table CRS", "Tables", Text("EPSG:32632", _crs_on_earth),
+        "The CRS of a table's x and y.", unset="degrees, else the grid's")
+    draft_m: float | None = setting(
+        None, "draft", "Draft", "Tables", Number(-30, 30, step=0.05),
+        "How far the transducer was under the water, to add to the depths of a table or an NMEA "
+        "log.", "m", unset="DPT's offset, else 0")
+
     time: str = setting(
         "arrival", "time", "Time of points", "Timing",
         Choice({"arrival": "Arrival − lag", "stamp": "Header stamp + lag"}),
@@ -122,6 +161,10 @@ class Settings(Declared):
         0.0, "lag", "Lag", "Timing", Number(-2000, 2000, step=10),
         "With arrival time, how much later than the telemetry the points arrive. With stamps, how "
         "late the telemetry arrives.", "ms", moves_points=True)
+
+    clock_offset_s: float | None = setting(
+        None, "clock-offset", "Clock offset", "Timing", Number(-4e9, 4e9),
+        "How far a bag's clock was ahead of its telemetry log's.", "s", unset="by SYSTEM_TIME")
 
     vertical: str = setting(
         "vehicle", "vertical", "Vertical", "Heights",
@@ -191,6 +234,10 @@ class Settings(Declared):
     system_id: int = setting(
         0, "system", "Vehicle", "Links", Number(1, 255, whole=True, zero="first"),
         "The MAVLink system id to follow, where several vehicles share a link or a log.")
+    pose_topics: str | None = setting(
+        None, "pose-topics", "Pose topics", "Links", Text("/fix,/imu/data"),
+        "With no MAVLink: the NavSatFix and the Imu, or the Odometry or PoseStamped.",
+        unset="MAVROS's, or the only ones")
     run_service: str | None = setting(
         None, "run-service", "Run service", "Links", Text("/start_motor", _check_service),
         "An Empty or Trigger service to call when the survey starts.", unset="none",
@@ -215,6 +262,11 @@ class Settings(Declared):
     def is_relative(self) -> bool:
         """A fixed pose has a place on the globe, whatever the navigation."""
         return self.navigation == "relative" and not self.pose
+
+    @property
+    def hears_mavlink(self) -> bool:
+        """A fixed pose needs no vehicle, unless the soundings are the vehicle's."""
+        return self.links == "mavlink" or (self.links == "both" and not self.pose)
 
     @property
     def is_volume(self) -> bool:

@@ -1,22 +1,24 @@
-"""Bags and telemetry logs, played as one stream of events in order of arrival."""
+"""Bags, logs and tables, played as one stream of events in order of arrival."""
 
 import heapq
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 from .. import events
 from ..errors import InputError
-from ..events import Event
+from ..events import Event, Link
 from ..navigation.clock import Uptime
 from ..settings import Settings
-from .bags import Bag, McapBag, Ros1Bag
-from .tlog import is_tlog, read_tlog
-from .topics import choose_topic, rooted
-
-_BAGS_BY_MAGIC = {b"#ROSBAG V2.0": Ros1Bag, b"\x89MCAP0\r\n": McapBag, b"SQLite format 3": Bag}
-_HEAD_BYTES = 2**16
+from .alignment import Logs, aligned
+from .bags import Bag
+from .dataflash import read_dataflash
+from .file_kinds import Kind, distinct, kind_of, open_bags
+from .pose_topics import NoPoseTopicsError, choose_pose_topics
+from .tables import Table, read_table
+from .tlog import read_tlog
+from .topics import choose_topic, listed, rooted, sensor_topics
 
 
 class FileSource:
@@ -28,90 +30,183 @@ class FileSource:
         settings: Settings,
         cancelled: Callable[[], bool] = bool,
     ) -> None:
-        bags: list[Bag] = []
-        logs: dict[Path, list[Event]] = {}
-        for path in _distinct(paths):
+        self._settings = settings
+        self._bags: list[Bag] = []
+        self._logs: Logs = {}
+        self._tables: list[Table] = []
+        self._feeds: list[tuple[Bag, list[str]]] = []
+        self._opening: list[Event] = []
+        self._total = self._played = 0
+        for path in distinct(paths):
             try:
-                if kind := _kind_of_bag(path):
-                    bags.append(kind(path))
-                else:
-                    logs[path] = read_tlog(path, settings.system_id, cancelled)
+                self._read(path, cancelled)
             except OSError as error:
                 raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+        if cancelled():
+            self._logs, self._tables = {}, []
+            return
+        self._keep_to_the_links()
+        if self._tables:
+            self._plan_tables()
+        if self._bags:
+            self._plan_bags()
+        elif self._logs or not self._tables:
+            self._plan_depths()
+
+    @property
+    def progress(self) -> float:
+        return min(self._played / max(self._total, 1), 1.0)
+
+    def __iter__(self) -> Iterator[Event]:
+        yield from self._opening
+        streams: list[Iterable[Event]] = [_with_home_first(log) for log in self._logs.values()]
+        streams += [bag.events(*topics) for bag, topics in self._feeds]
+        counted = events.SensorMessage if self._feeds else events.Depth
+        for event in heapq.merge(*streams, key=lambda event: event.arrival_s):
+            self._played += isinstance(event, counted)
+            yield event
+        for event in (event for table in self._tables for event in table.events()):
+            self._played += len(event.down_m) if isinstance(event, events.Soundings) else 0
+            yield event
+
+    def _read(self, path: Path, cancelled: Callable[[], bool]) -> None:
+        match kind_of(path):
+            case Kind.BAG:
+                self._bags += open_bags(path)
+            case Kind.TLOG:
+                self._logs[path] = read_tlog(path, self._settings.system_id, cancelled)
+            case Kind.TABLE:
+                self._tables.append(read_table(path, self._settings))
+            case Kind.DATAFLASH:
+                flash = read_dataflash(path, self._settings.draft_m or 0.0, cancelled)
+                if flash.depths:
+                    self._tables.append(flash.depths)
+                    self._opening += [each for each in flash.log if isinstance(each, events.Notice)]
+                else:
+                    self._logs[path] = flash.log
+
+    def _remark(self, *texts: str) -> None:
+        self._opening += [events.Notice(0.0, text) for text in texts]
+
+    def _leave_out(self, reasons: Iterable[str]) -> None:
+        self._remark(*(f"{reason}, and was left out." for reason in reasons))
+
+    def _keep_to_the_links(self) -> None:
+        """The setting chooses between bags and logs. Either alone is read whatever it says."""
+        links, topic = self._settings.links, self._settings.topic
+        if not (self._bags and self._logs):
+            return
+        has_sensor = topic or any(sensor_topics(bag.types) for bag in self._bags)
+        if links == "mavlink" or not (has_sensor or links == "ros" or not _sounders(self._logs)):
+            why = "is of ROS (--links)" if links == "mavlink" else "has no sensor topic"
+            self._leave_out(f"{bag.path.name} {why}" for bag in self._bags)
+            self._bags = []
+        elif links == "ros":
+            self._leave_out(f"{path.name} is of MAVLink (--links)" for path in self._logs)
+            self._logs = {}
+
+    def _plan_tables(self) -> None:
+        settings, first = self._settings, self._tables[0]
+        if settings.is_volume or settings.is_relative:
+            raise InputError(
+                f"{first.path} holds a floor on the globe: set Surfaces to floor (--surfaces) and "
+                "Navigation to absolute (--navigation)."
+            )
+        zeros = {table.soundings.zero: table.path.name for table in self._tables}
+        if others := [*self._logs, *(bag.path for bag in self._bags)]:
+            is_afloat = settings.vertical == "water"
+            zeros[events.Zero.WATER if is_afloat else events.Zero.VEHICLE] = others[0].name
+        if len(zeros) > 1 and settings.water_level_m is None:
+            one, other = (f"{name} from {zero.value}" for zero, name in list(zeros.items())[:2])
+            remedy = "give the Water level (--water-level) that ties them, or open them apart"
+            raise InputError(f"Heights count in {one}, and in {other}: {remedy}.")
+        self._total += sum(map(len, self._tables))
+
+    def _plan_depths(self) -> None:
+        logs, wanted = self._posed_logs(), self._settings.sounder
+        if not (sounders := _sounders(logs)):
+            raise InputError(
+                f"There are no soundings: {', '.join(path.name for path in logs) or 'nothing'} "
+                "holds no downward range or water depth, so give a ROS bag as well."
+            )
+        if wanted and wanted not in sounders:
+            raise InputError(f"There is no echo sounder {wanted}: choose of {listed([*sounders])}.")
+        # Each file may name its sounder otherwise, so each has its own best.
+        self._logs = {}
+        for path, log in logs.items():
+            own = _sounders({path: log})
+            best = wanted or min(own, key=lambda name: (-own[name], name), default="")
+            if best not in own:
+                self._leave_out([f"{path.name} has no depths"])
+                continue
+            if others := sorted(own.keys() - {best}) * (not wanted):
+                self._remark(f"In {path.name}, {best} was used, not {listed(others)} (--sounder).")
+            self._logs[path] = [e for e in log if getattr(e, "sounder", best) == best]
+            self._total += sum(isinstance(each, events.Depth) for each in self._logs[path])
+        self._opening.append(events.OnlyLink(0.0, Link.MAVLINK))
+
+    def _plan_bags(self) -> None:
+        bags, settings, given = self._bags, self._settings, list(self._logs)
+        posed = self._posed_logs()
+        holder = " and ".join(str(bag.path) for bag in bags)
+        types = {rooted(topic): name for bag in bags for topic, name in bag.types.items()}
+        heard = {rooted(topic) for bag in bags for topic, count in bag.counts.items() if count}
+        wanted = [topic := choose_topic(types, settings.topic, holder)]
+        if topic not in heard:
+            raise InputError(f"The topic {topic} has no messages: choose another.")
+        if not (posed or settings.pose):
+            try:
+                wanted += choose_pose_topics({n: types[n] for n in heard}, settings, topic, holder)
+            except NoPoseTopicsError as error:
+                lack = str(error).rstrip(".")
+                raise InputError(f"{lack}: add the .tlog, or give a fixed pose.") from None
+            self._opening.append(events.OnlyLink(0.0, Link.ROSBRIDGE))
+            self._remark(f"The pose is from {' and '.join(wanted[1:])}.")
+        for bag in bags:
+            if topics := [name for name, n in bag.counts.items() if n and rooted(name) in wanted]:
+                self._feeds.append((bag, topics))
+                self._total += sum(bag.counts[name] for name in topics)
+                self._remark(*bag.remarks)
+            else:
+                self._leave_out([f"{bag.path.name} has no {topic}"])
+        used = [bag for bag, _ in self._feeds]
+        logs, remarks = aligned({} if settings.pose else posed, used, settings.clock_offset_s)
+        self._logs = {
+            path: [each for each in log if not isinstance(each, events.Depth)]
+            for path, log in logs.items()
+        }
+        self._remark(*remarks)
+        self._leave_out(f"{p.name} gives no pose to these bags" for p in given if p not in logs)
+
+    def _posed_logs(self) -> Logs:
+        logs, settings = self._logs, self._settings
+        if settings.pose:
+            return logs
         posed = {path: log for path, log in logs.items() if _has_position(log, settings)}
-        if logs and not (posed or settings.pose):
+        if logs and not posed:
             lack = (
                 "it holds neither LOCAL_POSITION_NED nor GLOBAL_POSITION_INT"
                 if settings.is_relative
                 else "the vehicle never had a fix, so try --navigation relative"
             )
             raise InputError(f"{next(iter(logs))} has no position: {lack}.")
+        if not self._bags:
+            self._leave_out(f"{path.name} has no position" for path in logs if path not in posed)
         if settings.is_relative:
-            posed = {path: _from_one_zero(log) for path, log in posed.items()}
-        if not bags:
-            raise InputError("There are no soundings: give a ROS bag as well as the telemetry log.")
-
-        types = {rooted(topic): name for bag in bags for topic, name in bag.types.items()}
-        self.topic = choose_topic(types, settings.topic, " and ".join(str(b.path) for b in bags))
-        self._feeds = [
-            (bag, topic)
-            for bag in bags
-            for topic, count in bag.counts.items()
-            if count and rooted(topic) == self.topic
-        ]
-        if not self._feeds:
-            raise InputError(f"The topic {self.topic} has no messages: choose another.")
-        used = [bag for bag, _ in self._feeds]
-        self._logs = {} if settings.pose else _overlapping(posed, used)
-        self._unused = [f"{bag.path.name} has no {self.topic}" for bag in bags if bag not in used]
-        self._unused += [
-            f"{path.name} gives no pose to these bags" for path in logs if path not in self._logs
-        ]
-        self._total, self._played = sum(bag.counts[topic] for bag, topic in self._feeds), 0
-
-    @property
-    def progress(self) -> float:
-        return min(self._played / self._total, 1.0)
-
-    def __iter__(self) -> Iterator[Event]:
-        for reason in self._unused:
-            yield events.Notice(0.0, f"{reason}, and was left out.")
-        streams: list[Iterable[Event]] = [_with_home_first(log) for log in self._logs.values()]
-        streams += [bag.events(topic) for bag, topic in self._feeds]
-        for event in heapq.merge(*streams, key=lambda event: event.arrival_s):
-            self._played += isinstance(event, events.SensorMessage)
-            yield event
+            return {path: _from_one_zero(log) for path, log in posed.items()}
+        return posed
 
 
-def _distinct(paths: Iterable[Path | str]) -> list[Path]:
-    """Each file once, so that no sounding counts twice. A ROS 2 bag is its whole folder."""
-    given = [path.parent if path.name == "metadata.yaml" else path for path in map(Path, paths)]
-    unique = {path.resolve(): path for path in given}
-    folders = {real for real in unique if (real / "metadata.yaml").is_file()}
-    return [
-        path
-        for real, path in unique.items()
-        if real.parent not in folders or real.suffix not in (".mcap", ".db3", ".zstd")
-    ]
-
-
-def _kind_of_bag(path: Path) -> type[Bag] | None:
-    """None for a telemetry log."""
-    if path.is_dir():
-        if not (path / "metadata.yaml").is_file():
-            raise InputError(f"{path} has no metadata.yaml: name the bag's files in it instead.")
-        return Bag
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is a device or a pipe, not a file.")
-    with path.open("rb") as stream:
-        head = stream.read(_HEAD_BYTES)
-    for magic, kind in _BAGS_BY_MAGIC.items():
-        if head.startswith(magic):
-            return kind
-    if not is_tlog(head):
-        what = "neither a ROS bag nor a MAVLink telemetry log (.tlog)" if head else "empty"
-        raise InputError(f"{path} is {what}.")
-    return None
+def _sounders(logs: Logs) -> Counter[str]:
+    """How many echoes each has. A reading that is only sent again counts for less."""
+    counts: Counter[str] = Counter()
+    last_m: dict[str, float] = {}
+    for each in (each for log in logs.values() for each in log if isinstance(each, events.Depth)):
+        counts[each.sounder] += (each.range_m > 0) * (
+            1 + (each.range_m != last_m.get(each.sounder))
+        )
+        last_m[each.sounder] = each.range_m
+    return counts
 
 
 def _has_position(log: list[Event], settings: Settings) -> bool:
@@ -126,32 +221,6 @@ def _from_one_zero(log: list[Event]) -> list[Event]:
         each for each in log[:first] if not isinstance(each, events.Position | events.Velocity)
     )
     return [*early, *log[first:]]
-
-
-def _overlapping(logs: dict[Path, list[Event]], bags: list[Bag]) -> dict[Path, list[Event]]:
-    """The logs that share some time with a bag."""
-    spans_s = {
-        path: (min(event.arrival_s for event in log), max(event.arrival_s for event in log))
-        for path, log in logs.items()
-    }
-    useful = {
-        path: logs[path]
-        for path, (first_s, last_s) in spans_s.items()
-        if any(bag.span_s[0] <= last_s and first_s <= bag.span_s[1] for bag in bags)
-    }
-    if spans_s and not useful:
-        raise InputError(
-            f"The bag ({_period(bags[0].span_s)}) and the telemetry log "
-            f"({_period(min(spans_s.values()))}) do not overlap in time: check that they are of "
-            "one survey, and that their clocks agreed."
-        )
-    return useful
-
-
-def _period(span_s: tuple[float, float]) -> str:
-    start, end = (datetime.fromtimestamp(min(max(s, 0), 2**33), UTC) for s in span_s)
-    day = "" if end.date() == start.date() else f"{end:%Y-%m-%d} "
-    return f"{start:%Y-%m-%d %H:%M:%S} to {day}{end:%H:%M:%S} UTC"
 
 
 def _with_home_first(log: list[Event]) -> list[Event]:

@@ -18,4 +18,7 @@ class Follower:
             if sender[0] != (followed := self.autopilot[0]):
                 text = f"Several vehicles share the link: {followed} is followed (--system)."
                 return Notice(arrival_s, text)
-        return telemetry.to_event(message, arrival_s) if sender == self.autopilot else None
+        if sender == self.autopilot:
+            return telemetry.to_event(message, arrival_s)
+        is_aboard = self.autopilot and sender[0] == self.autopilot[0]
+        return telemetry.to_depth(message, arrival_s) if is_aboard else None

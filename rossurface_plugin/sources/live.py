@@ -7,6 +7,7 @@ from ..errors import LinkError
 from ..events import Event, Link, LinkChange, SensorMessage, Topics
 from ..recording.journal import Kind
 from ..recording.recorder import Recorder
+from ..sensors.poses import pose_type
 from ..settings import Settings
 from .inbox import Inbox
 from .mavlink_link import MavlinkLink
@@ -15,8 +16,8 @@ from .rosbridge_link import RETRY_S, RosbridgeLink
 from .topics import rooted
 
 _OPENED_WITH = {
-    Link.MAVLINK: {"mavlink", "system_id", "pose", "navigation"},
-    Link.ROSBRIDGE: {"ros_url", "ca_file"},
+    Link.MAVLINK: {"links", "mavlink", "system_id", "pose", "navigation"},
+    Link.ROSBRIDGE: {"links", "ros_url", "ca_file"},
 }
 
 
@@ -61,10 +62,12 @@ class LiveSource:
                 yield event
 
     def _open(self, link: Link) -> None:
-        if link is Link.ROSBRIDGE:
+        if link is Link.ROSBRIDGE and self._settings.links == "mavlink":
+            self._rosbridge = None
+        elif link is Link.ROSBRIDGE:
             rosbridge = RosbridgeLink(self._settings, self.inbox)
             self._rosbridge = self._closers[link].enter_context(rosbridge)
-        elif not self._settings.pose:
+        elif self._settings.hears_mavlink:
             self._closers[link].enter_context(
                 MavlinkLink(self._settings, self.inbox, self.missions)
             )
@@ -84,8 +87,13 @@ class LiveSource:
 
 def is_wanted(event: Event, settings: Settings) -> bool:
     """Messages of the last topic are still on their way just after a change."""
-    topic = settings.topic
-    return not (isinstance(event, SensorMessage) and topic and rooted(event.topic) != rooted(topic))
+    if not isinstance(event, SensorMessage):
+        return True
+    if pose_type(event.type_name):
+        return settings.links == "ros"
+    return settings.links != "mavlink" and rooted(event.topic) == rooted(
+        settings.topic or event.topic
+    )
 
 
 def list_topics(settings: Settings, cancelled: Callable[[], bool] = bool) -> dict[str, str]:

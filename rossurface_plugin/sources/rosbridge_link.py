@@ -6,15 +6,18 @@ import os
 import socket
 import ssl
 from contextlib import suppress
+from dataclasses import replace
 from typing import Self
 
 from roslibpy.comm.comm_asyncio import AsyncioEventLoopManager
 
 from ..errors import InputError, LinkError
 from ..events import Link, LinkChange, Notice, SensorMessage, Topics
+from ..sensors.poses import pose_type_of
 from ..settings import Settings
 from . import sensor_services
 from .inbox import Inbox
+from .pose_topics import choose_pose_topics, typed_pose_topics
 from .rosbridge_connection import Connection
 from .rosbridge_encoding import Encoding
 from .topics import choose_topic, rooted, sensor_topics
@@ -25,10 +28,12 @@ _ROSAPI_WAIT_S = 3.0
 _NO_ROSAPI = (
     "There is no topic list, as rosapi does not answer: start rosbridge with its launch file"
 )
+_SUBSCRIBED_WITH = {"topic", "transport", "max_rate_hz", "pose_topics", "navigation", "pose"}
 _NO_FRAGMENTS = 2**31 - 1  # or rosbridge drops a large CBOR message without a word
 # A throttle of exactly the sensor's own period holds each message back by a varying time, which
 # would blur a survey that is timed by arrival.
 _THROTTLE_SHARE = 0.95
+_POSE_THROTTLE_MS = 19  # over 50 Hz, a pose gains nothing
 
 
 class RosbridgeLink:
@@ -43,6 +48,8 @@ class RosbridgeLink:
         self._heard_s, self._patience_s = -math.inf, SILENCE_S
         self._is_fresh = True  # nothing has come since the last subscription
         self._header: object = None  # of the last message
+        self._pose_topics: list[str] = []
+        self._pose_heard_s: dict[str, float] = {}  # of each that is subscribed to
         self._manager = AsyncioEventLoopManager()
 
     def __enter__(self) -> Self:
@@ -68,7 +75,7 @@ class RosbridgeLink:
             self._encoding = Encoding(settings.transport == "cbor")
         if "run_service" in changed:
             self._ask_to_run()
-        self._is_outdated |= bool(changed & {"topic", "transport", "max_rate_hz"})
+        self._is_outdated |= bool(changed & _SUBSCRIBED_WITH)
 
     def _ask_to_run(self) -> None:
         if self._run_call:
@@ -107,6 +114,7 @@ class RosbridgeLink:
     async def _keep_subscribed(self, connection: Connection) -> None:
         """rosbridge never refuses a subscription, and some miss a driver that starts after it."""
         subscribed: str | None = None
+        self._pose_heard_s = {}
         while connection.is_alive:
             is_due, self._is_outdated = self._is_outdated or not subscribed, False
             if is_due or self._encoding.wants_cbor_again() or self._gives_up(connection):
@@ -117,8 +125,21 @@ class RosbridgeLink:
                 if found and subscribed:
                     connection.send(self._subscription(*found))
                     self._heard_s, self._is_fresh = self._inbox.now(), True
+            self._renew_poses(connection)
             with suppress(TimeoutError):
                 await asyncio.wait_for(connection.lost.wait(), 0.5 if subscribed else RETRY_S)
+
+    def _renew_poses(self, connection: Connection) -> None:
+        """In JSON, which always works: these messages are small."""
+        now_s, heard_s = self._inbox.now(), self._pose_heard_s
+        for topic in list(heard_s):
+            if topic not in self._pose_topics or now_s - heard_s[topic] > SILENCE_S:
+                connection.send({"op": "unsubscribe", "id": "pose", "topic": topic})
+                del heard_s[topic]
+        for topic in (topic for topic in self._pose_topics if topic not in heard_s):
+            request = {"op": "subscribe", "id": "pose", "topic": topic, "queue_length": 1}
+            connection.send(request | {"throttle_rate": _POSE_THROTTLE_MS})
+            heard_s[topic] = now_s
 
     def _gives_up(self, connection: Connection) -> bool:
         """Whether the silence has lasted long enough. The next subscription gets longer."""
@@ -140,12 +161,27 @@ class RosbridgeLink:
                 problem = str(error)
         elif self._topic and self._subscribes:
             problem = ""
+        problem = problem or self._find_pose_topics(types)
         now_s, goes_unlisted = self._inbox.now(), types is None and not problem
         self._inbox.put(Notice(now_s, f"{_NO_ROSAPI}." if goes_unlisted else "", kind="rosapi"))
         self._inbox.put(Topics(now_s, None if types is None else usable, problem))
         if self._topic is None or problem:
             return None
         return rooted(self._topic), usable.get(self._topic)
+
+    def _find_pose_topics(self, types: dict[str, str] | None) -> str:
+        """Returns why there are none, where they are needed."""
+        settings, self._pose_topics = self._settings, []
+        if settings.links != "ros" or settings.pose or not self._subscribes:
+            return ""
+        if types is None:
+            self._pose_topics = typed_pose_topics(settings)
+            return "" if self._pose_topics else f"{_NO_ROSAPI}, or type the Pose topics."
+        try:
+            self._pose_topics = choose_pose_topics(types, settings, self._topic or "", "rosbridge")
+        except InputError as error:
+            return str(error)
+        return ""
 
     def _subscription(self, topic: str, short_type: str | None) -> dict[str, object]:
         rate_hz = self._settings.max_rate_hz
@@ -161,6 +197,11 @@ class RosbridgeLink:
         }
 
     def _hear(self, message: SensorMessage, is_binary: bool, size_bytes: int) -> None:
+        if message.topic in self._pose_heard_s:
+            self._pose_heard_s[message.topic] = message.arrival_s
+        if type_name := pose_type_of(message.fields):
+            self._inbox.put(replace(message, type_name=type_name), size_bytes)
+            return
         header, self._header = self._header, message.fields.get("header")
         # A latched topic hands its last message to every new subscription.
         if not (self._is_fresh and header and repr(header) == repr(self._header)):

@@ -19,6 +19,9 @@ MESSAGE_IDS = frozenset(
         mavlink.MAVLINK_MSG_ID_GPS_GLOBAL_ORIGIN,
         mavlink.MAVLINK_MSG_ID_GPS_RAW_INT,
         mavlink.MAVLINK_MSG_ID_EKF_STATUS_REPORT,
+        mavlink.MAVLINK_MSG_ID_SYSTEM_TIME,
+        mavlink.MAVLINK_MSG_ID_DISTANCE_SENSOR,
+        mavlink.MAVLINK_MSG_ID_WATER_DEPTH,
     }
 )
 # Some of these name an autopilot in their heartbeat, though they are no vehicle.
@@ -30,7 +33,8 @@ _NOT_VEHICLES = {
     mavlink.MAV_TYPE_ADSB,
     mavlink.MAV_TYPE_CAMERA,
 }
-_FIXES = {
+DOWNWARD = mavlink.MAV_SENSOR_ROTATION_PITCH_270
+FIXES = {
     mavlink.GPS_FIX_TYPE_2D_FIX: FixType.FLAT,
     mavlink.GPS_FIX_TYPE_3D_FIX: FixType.PLAIN,
     mavlink.GPS_FIX_TYPE_DGPS: FixType.DGPS,
@@ -42,6 +46,7 @@ _FIXES = {
 _UNKNOWN_BYTE, _UNKNOWN_WORD = 0xFF, 0xFFFF
 _FASTEST_TURN_RAD_S, _FASTEST_M_S = 100.0, 330.0
 _LARGEST_GEOID_M = 120.0
+_INVALID_SIGNAL = 1
 
 Sender = tuple[int, int]  # system, component
 
@@ -95,11 +100,33 @@ def to_event(message: Any, arrival_s: float) -> Event | None:
             aided = message.flags & (mavlink.EKF_POS_HORIZ_ABS | mavlink.EKF_POS_HORIZ_REL)
             standing_in = message.flags & mavlink.EKF_CONST_POS_MODE
             return events.EkfStatus(arrival_s, bool(aided and not standing_in))
-    return None
+        case "SYSTEM_TIME" if message.time_unix_usec:
+            return events.SystemTime(arrival_s, message.time_unix_usec / 1e6)
+    return to_depth(message, arrival_s, is_autopilots=True)
+
+
+def to_depth(message: Any, arrival_s: float, is_autopilots: bool = False) -> events.Depth | None:
+    """Any component may have an echo sounder, but only the autopilot's clock is known."""
+    name, confidence, cone_rad = message.get_type(), math.nan, 0.0
+    if name == "WATER_DEPTH":
+        range_m = message.distance if message.healthy else math.nan
+    elif name == "DISTANCE_SENSOR" and message.orientation == DOWNWARD:
+        # It is sent when out of range too, and some sensors then give the limit itself.
+        is_inside = message.min_distance <= message.current_distance
+        is_inside &= message.current_distance < (message.max_distance or _UNKNOWN_WORD)
+        is_valid = is_inside and message.signal_quality != _INVALID_SIGNAL
+        range_m = message.current_distance / 100 if is_valid else math.nan
+        confidence = message.signal_quality or math.nan
+        cone_rad = message.horizontal_fov if 0 < message.horizontal_fov <= math.pi else 0.0
+    else:
+        return None
+    sounder = f"{name}/{message.get_srcComponent()}/{message.id}"
+    boot_ms = message.time_boot_ms if is_autopilots else None
+    return events.Depth(arrival_s, sounder, boot_ms, range_m, confidence, cone_rad)
 
 
 def _gps_status(message: Any, arrival_s: float) -> events.GpsStatus:
-    fix = _FIXES.get(message.fix_type, FixType.NONE)
+    fix = FIXES.get(message.fix_type, FixType.NONE)
     geoid_m = (message.alt_ellipsoid - message.alt) / 1000
     known = fix >= FixType.PLAIN and message.alt_ellipsoid and abs(geoid_m) < _LARGEST_GEOID_M
     satellites = message.satellites_visible if message.satellites_visible < _UNKNOWN_BYTE else None

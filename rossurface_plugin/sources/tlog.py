@@ -1,8 +1,9 @@
 """A telemetry log: each MAVLink packet behind its arrival, in big-endian microseconds."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -29,10 +30,10 @@ def is_tlog(head: bytes) -> bool:
 
 
 def read_tlog(path: Path, system_id: int = 0, cancelled: Callable[[], bool] = bool) -> list[Event]:
-    """The autopilot's events in the order of the file, whose clock may step."""
+    """The vehicle's events in the order of the file, whose clock may step."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES // 2**30} GB: split the log.")
-    heard: dict[Sender, list[Event]] = defaultdict(list)
+    heard: list[tuple[Sender, Event]] = []
     autopilots: Counter[Sender] = Counter()
     malformed = 0
     for arrival_s, message in _records(path.read_bytes()):
@@ -44,13 +45,18 @@ def read_tlog(path: Path, system_id: int = 0, cancelled: Callable[[], bool] = bo
         if telemetry.is_autopilot(message, system_id):
             autopilots[telemetry.sender(message)] += 1
         if event := telemetry.to_event(message, arrival_s):
-            heard[telemetry.sender(message)].append(event)
+            heard.append((telemetry.sender(message), event))
     if not autopilots:
         wanted = f" with system id {system_id}" if system_id else ""
         raise InputError(f"{path} holds no heartbeat of an autopilot{wanted}.")
     followed = next(iter(autopilots))
-    log = _without_lone_times(heard[followed])
-    start_s, malformed = log[0].arrival_s, malformed + len(heard[followed]) - len(log)
+    its_own = [
+        event if sender == followed else replace(event, boot_ms=None)  # type: ignore[call-arg]
+        for sender, event in heard
+        if sender == followed or (sender[0] == followed[0] and isinstance(event, events.Depth))
+    ]
+    log = _without_lone_times(its_own)
+    start_s, malformed = log[0].arrival_s, malformed + len(its_own) - len(log)
     remarks: list[Event] = [events.Skipped(start_s, events.Skip.MALFORMED_PACKET, malformed)]
     if len(systems := sorted({system for system, _ in autopilots})) > 1:
         text = f"{path.name} holds the vehicles {systems}; {followed[0]} was followed (--system)."

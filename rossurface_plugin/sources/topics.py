@@ -1,6 +1,6 @@
 """Choosing the sensor topic, alike for a bag and for rosbridge."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ..errors import InputError
 from ..sensors import SENSOR_TYPES, sensor_type
@@ -18,12 +18,16 @@ def rooted(topic: str) -> str:
     return "/" + topic.removeprefix("/")
 
 
+def listed(names: Sequence[str]) -> str:
+    listing = ", ".join(repr(name[:80])[1:-1] for name in names[:_LISTED])
+    return listing + ", …" * (len(names) > _LISTED)
+
+
 def choose_topic(types: Mapping[str, str], wanted: str | None, holder: str) -> str:
     """The wanted topic, or else the only sensor topic that `holder` has."""
     usable = list(sensor_topics(types))
     readable = f"{', '.join(SENSOR_TYPES[:-1])} or {SENSOR_TYPES[-1]}"
-    listing = ", ".join(repr(name[:80])[1:-1] for name in usable[:_LISTED])
-    listing += ", …" * (len(usable) > _LISTED)
+    listing = listed(usable)
     if wanted is None:
         if len(usable) == 1:
             return usable[0]

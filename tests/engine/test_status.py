@@ -105,8 +105,8 @@ def test_the_status_lines():
 
 
 def test_an_idle_spike_filter_and_a_fast_clock_are_told():
-    fast = Voyage(rate=5)
-    pings = [events.SensorMessage(ping.arrival_s, "/d", messages.beam(9)) for ping in fast.pings()]
+    fast, lone = Voyage(rate=5), messages.cloud([9, 0, 0])
+    pings = [events.SensorMessage(ping.arrival_s, "/d", lone) for ping in fast.pings()]
     lines = dict(fast.run(fast.telemetry() + pings).status().lines())
     assert "spike filter idle" in lines["Rate"]
     assert "autopilot clock ×5.0" in lines["Pose"]

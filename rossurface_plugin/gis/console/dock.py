@@ -152,8 +152,11 @@ class Dock(QDockWidget):
             self._controller.export(path)
 
     def _open_files(self) -> None:
-        kinds = "Bags and logs (*.bag *.mcap *.db3 metadata.yaml *.tlog)"
-        paths = dialogs.choose_files(self, "Choose the bags and their .tlog", kinds, several=True)
+        kinds = (
+            "Bags, logs and tables (*.bag *.mcap *.db3 metadata.yaml *.tlog *.bin *.BIN *.csv "
+            "*.CSV *.tsv *.xyz *.txt *.log *.nmea)"
+        )
+        paths = dialogs.choose_files(self, "Choose the files of a survey", kinds, several=True)
         if paths and self._changes.may_discard("The files will take the place of this surface."):
             self._controller.clear()
             self._controller.open_files(paths)

@@ -1,0 +1,62 @@
+"""`rossurface info`"""
+
+import json
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..survey.words import counted
+from .declared import json_option
+from .options import setting_options, settings_from
+from .output import say
+
+_SETTINGS = ["columns", "depth_unit", "table_crs", "min_confidence", "system_id"]
+_DATED_FROM_S, _DATED_UNTIL_S = 1e8, 2**33  # a smaller time counts from a boot
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@setting_options(_SETTINGS)
+@json_option
+def info(file: Path, as_json: bool, **flags: Any) -> None:
+    """Say what a bag, a log, a table or an area file holds."""
+    settings = settings_from(flags)
+
+    from ..sources.contents import contents
+
+    facts = contents(file, settings)
+    if as_json:
+        click.echo(json.dumps(facts))
+        return
+    say(f"{file}: {facts['kind']}")
+    for line in (*_lines(facts, settings.min_confidence), *facts["remarks"]):
+        say(f"  {line}")
+
+
+def _lines(facts: dict[str, Any], min_confidence: float) -> Iterator[str]:
+    if "start_s" in facts:
+        line = f"{facts['duration_s']:,.1f} s"
+        if _DATED_FROM_S < facts["start_s"] < _DATED_UNTIL_S:
+            line += f" from {datetime.fromtimestamp(facts['start_s'], UTC):%Y-%m-%d %H:%M:%S} UTC"
+        yield line + f", of system {facts.get('system')}" * ("system" in facts)
+    if "latitude" in facts:
+        yield f"Near latitude {facts['latitude']:.5f}, longitude {facts['longitude']:.5f}"
+    nouns = [noun for noun in ("attitude", "position", "sounding") if f"{noun}s" in facts]
+    if nouns:
+        yield ", ".join(counted(facts[f"{noun}s"], noun) for noun in nouns)
+    for name in ("depth", "elevation"):
+        if extremes := facts.get(f"{name}_m"):
+            yield f"{name.title()}s of {extremes[0]:.2f} to {extremes[1]:.2f} m"
+    if unsure := facts.get("low_confidence"):
+        yield f"{unsure:,} with a confidence under {min_confidence:g} %"
+    for each in facts.get("sounders", ()):
+        placed = f"{each['soundings']:,} with an echo and a position"
+        yield f"{each['name']}: {counted(each['messages'], 'message')}, {placed}"
+    for each in facts.get("topics", ()):
+        points = f", {counted(each['points'], 'valid point')}" if "points" in each else ""
+        yield f"{each['name']} ({each['type']}): {counted(each['messages'], 'message')}{points}"
+    for each in facts.get("areas", ()):
+        yield f"{each['name']}: {each['area_m2']:,.0f} m²"

@@ -1,0 +1,66 @@
+"""Soundings that come with their position: their cleaning, and their place in the grid."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..events import Soundings, Zero
+from ..kernel import Bytes, Floats, Integers
+from ..navigation import Datum, Grid
+from ..sensors import Verdict
+from ..sensors.along_track import AlongTrack
+from ..settings import Settings
+from .single_beam import depth_window_m, mark_unsure
+
+_BREAK_M, _BREAK_STEPS = 20.0, 10  # a step longer than both starts another line
+_TRACK_STEP_SHARE = 0.1  # of the table's extent: longer steps are of rows in no order
+
+
+def place_table(
+    table: Soundings, settings: Settings, grid: Grid, datum: Datum
+) -> tuple[Floats, Bytes]:
+    """Each row's x, y and height, and its verdict."""
+    verdicts = np.zeros(len(table.down_m), np.uint8)
+    points = np.zeros((len(verdicts), 3))
+    if not datum.counts_from(table.zero, grid.is_held):
+        return points, verdicts + np.uint8(Verdict.OTHER_DATUM)
+    points[:, :2] = grid.locate_all(table.longitudes, table.latitudes)
+    points[:, 2] = table.tops_m - table.down_m
+    if table.zero is Zero.WATER:
+        points[:, 2] += datum.water_level_m or 0.0
+    verdicts[np.isnan(points[:, 0])] = Verdict.WILD
+    mark_unsure(verdicts, table.confidences, settings)
+    if table.are_depths:
+        nearest_m, farthest_m = depth_window_m(settings, is_table=True)
+        verdicts[(table.down_m < nearest_m) | (table.down_m > farthest_m)] = Verdict.OUT_OF_RANGE
+        if settings.spikes == "on":
+            kept = np.flatnonzero(verdicts == Verdict.KEPT)
+            verdicts[kept[_spikes(points[kept, :2], table.down_m[kept])]] = Verdict.SPIKE
+    grid.is_held |= bool(np.any(verdicts == Verdict.KEPT))
+    return points, verdicts
+
+
+def rounds(points: Floats, rows: Integers, cell_m: float) -> Iterator[Integers]:
+    """The rows in groups that each touch a cell once, so that every sounding is one sample."""
+    cells = np.floor(points[rows, :2] / cell_m)
+    order = np.lexsort(cells.T)
+    is_first = np.append(True, np.any(np.diff(cells[order], axis=0), axis=1))[: len(rows)]
+    places = np.arange(len(rows))
+    turns = places - np.maximum.accumulate(places * is_first)
+    by_turn = rows[order[np.argsort(turns, kind="stable")]]
+    return filter(len, np.split(by_turn, np.cumsum(np.bincount(turns))))
+
+
+def _spikes(xy: Floats, depths_m: Floats) -> list[int]:
+    if len(xy) < 2:
+        return []
+    steps_m = np.linalg.norm(np.diff(xy, axis=0), axis=1)
+    usual_m, extent_m = np.median(steps_m), np.linalg.norm(np.ptp(xy, axis=0))
+    if usual_m > max(_TRACK_STEP_SHARE * extent_m, 1.0):
+        return []
+    ends_line = np.append(steps_m > max(_BREAK_M, _BREAK_STEPS * usual_m), True)
+    track, judged = AlongTrack[int](), []
+    for row, (depth_m, is_last) in enumerate(zip(depths_m.tolist(), ends_line, strict=True)):
+        judged += track.add(depth_m, row)
+        judged += track.end() if is_last else []
+    return [row for row, is_spike in judged if is_spike]

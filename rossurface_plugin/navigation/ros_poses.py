@@ -1,0 +1,151 @@
+"""ROS pose messages as the telemetry of an autopilot whose clock is their stamps."""
+
+import math
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .. import events
+from ..events import Event, FixType, Place, SensorMessage, Triple
+from ..kernel import Floats
+from ..sensors.decode import stamp_seconds
+from ..sensors.poses import FIX, IMU, ODOMETRY, pose_type_of
+from .grid import WGS84
+from .rotations import Quaternion, body_rates, euler
+
+_LONGEST_GAP_S = 2.5
+_FASTEST_M_S, _FASTEST_TURN_RAD_S = 100.0, 100.0
+_SLACK_M, _ACCELERATION_M_S2 = 1.0, 5.0
+_HIGHEST_M = 100_000.0
+
+
+def boot_ms_of(stamp_s: float) -> int:
+    return round(stamp_s * 1000) % 2**32
+
+
+class RosPoses:
+    """Velocities come from the positions: drivers differ on which frame a twist is in."""
+
+    def __init__(self) -> None:
+        self._fixes, self._locals = _Velocity(), _Velocity()
+        self._fix: tuple[float, Place] | None = None
+        self._local: tuple[float, Floats] | None = None
+        self._turn: tuple[float, Quaternion] | None = None
+        self._has_imu = self._has_home = False
+
+    def hear(self, message: SensorMessage) -> list[Event]:
+        fields, arrival_s = message.fields, message.arrival_s
+        try:
+            stamp_s = stamp_seconds(fields["header"]["stamp"]) or arrival_s
+            kind = pose_type_of(fields)
+            if kind == FIX:
+                return self._hear_fix(fields, arrival_s, stamp_s)
+            if kind == IMU:
+                return self._hear_imu(fields, arrival_s, stamp_s)
+            pose = fields["pose"]["pose"] if kind == ODOMETRY else fields["pose"]
+            return self._hear_pose(pose, arrival_s, stamp_s)
+        except (KeyError, TypeError, ValueError, IndexError, OverflowError):
+            return [events.Skipped(arrival_s, events.Skip.MALFORMED_POSE)]
+
+    def _hear_fix(self, fields: Mapping[str, Any], arrival_s: float, stamp_s: float) -> list[Event]:
+        if (place := fix_place(fields)) is None:
+            return [events.GpsStatus(arrival_s, FixType.NONE, None)]
+        # Its altitude is above the ellipsoid, so Earth-centred points need no geoid.
+        told: list[Event] = [events.GpsStatus(arrival_s, FixType.PLAIN, 0.0)]
+        before, self._fix = self._fix, (stamp_s, place)
+        if before:
+            start = before[1]
+            back_deg, level_m = WGS84.inv(
+                start.longitude, start.latitude, place.longitude, place.latitude
+            )[1:]
+            north, east = -math.cos(math.radians(back_deg)), -math.sin(math.radians(back_deg))
+            step = np.array([north * level_m, east * level_m, start.altitude_m - place.altitude_m])
+            if velocity := self._fixes.after(step, stamp_s - before[0]):
+                if not self._has_home:
+                    told.append(events.Home(arrival_s, start))
+                    self._has_home = True
+                told.append(events.Position(arrival_s, boot_ms_of(stamp_s), place, velocity))
+        return told
+
+    def _hear_imu(self, fields: Mapping[str, Any], arrival_s: float, stamp_s: float) -> list[Event]:
+        if not has_orientation(fields):
+            return []
+        self._has_imu = True
+        forward, left, up = _vector(fields["angular_velocity"])
+        rates = (forward, -left, -up) if forward or left or up else None
+        return self._attitude(fields["orientation"], rates, arrival_s, stamp_s)
+
+    def _hear_pose(self, pose: Mapping[str, Any], arrival_s: float, stamp_s: float) -> list[Event]:
+        east, north, up = _vector(pose["position"])
+        ned, before = (north, east, -up), self._local
+        self._local = stamp_s, np.array(ned)
+        told = (
+            [] if self._has_imu else self._attitude(pose["orientation"], None, arrival_s, stamp_s)
+        )
+        if before and (velocity := self._locals.after(ned - before[1], stamp_s - before[0])):
+            told.append(events.LocalPosition(arrival_s, boot_ms_of(stamp_s), ned, velocity))
+        return told
+
+    def _attitude(
+        self, turn: Mapping[str, Any], rates: Triple | None, arrival_s: float, stamp_s: float
+    ) -> list[Event]:
+        w, (x, y, z) = float(turn["w"]), _vector(turn)
+        size = math.hypot(w, x, y, z) * math.sqrt(2)
+        if not 1 < size < 2:
+            raise ValueError("no rotation")
+        # From forward-left-up in east-north-up, to forward-right-down in north-east-down.
+        attitude = (w + z) / size, (x + y) / size, (x - y) / size, (w - z) / size
+        before, self._turn = self._turn, (stamp_s, attitude)
+        if rates is None and before and 0.001 < stamp_s - before[0] <= _LONGEST_GAP_S:
+            rates = body_rates(before[1], attitude, stamp_s - before[0])
+        if rates is None or math.hypot(*rates) > _FASTEST_TURN_RAD_S:
+            return []
+        return [events.Attitude(arrival_s, boot_ms_of(stamp_s), euler(attitude), rates)]
+
+
+def fix_place(fields: Mapping[str, Any]) -> Place | None:
+    """None while there is no fix. With no altitude, it is 0."""
+    latitude, longitude, altitude_m = (
+        math.nan if fields[name] is None else float(fields[name])
+        for name in ("latitude", "longitude", "altitude")
+    )
+    is_on_earth = abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude)
+    if fields["status"]["status"] < 0 or not is_on_earth or abs(altitude_m) > _HIGHEST_M:
+        return None
+    return Place(latitude, longitude, 0.0 if math.isnan(altitude_m) else altitude_m)
+
+
+def has_orientation(imu: Mapping[str, Any]) -> bool:
+    is_disowned = "orientation_covariance" in imu and imu["orientation_covariance"][0] == -1
+    return not is_disowned and any(imu["orientation"][axis] for axis in "wxyz")
+
+
+def _vector(fields: Mapping[str, Any]) -> Triple:
+    x, y, z = (float(fields[axis]) for axis in "xyz")
+    if not math.hypot(x, y, z) < 1e9:
+        raise ValueError("no vector")
+    return x, y, z
+
+
+class _Velocity:
+    """At the newest of some positions. A wild one must not get the speed that would excuse it."""
+
+    def __init__(self) -> None:
+        self._chords: deque[Floats] = deque(maxlen=3)
+        self._step_s = 0.0
+
+    def after(self, step_m: Floats, step_s: float) -> Triple | None:
+        if not 0 < step_s <= _LONGEST_GAP_S:
+            return None
+        chords, earlier_s, self._step_s = self._chords, self._step_s, step_s
+        chords.append(velocity := step_m / step_s)
+        if len(chords) > 1:
+            change = chords[-1] - chords[-2]
+            if np.linalg.norm(change) * step_s < _SLACK_M + _ACCELERATION_M_S2 * step_s**2 / 2:
+                velocity = velocity + change * step_s / (step_s + earlier_s)
+            else:
+                velocity = np.median(chords, axis=0)
+        north, east, down = velocity.tolist()
+        return (north, east, down) if math.hypot(north, east, down) < _FASTEST_M_S else None

@@ -1,0 +1,23 @@
+"""The ROS messages that tell a vehicle's pose."""
+
+from collections.abc import Mapping
+from typing import Any
+
+FIX, IMU = "sensor_msgs/msg/NavSatFix", "sensor_msgs/msg/Imu"
+ODOMETRY, POSE = "nav_msgs/msg/Odometry", "geometry_msgs/msg/PoseStamped"
+
+_OWN_FIELDS = {FIX: "latitude", IMU: "orientation", ODOMETRY: "twist", POSE: "pose"}
+
+
+def full_type(ros_type: str) -> str:
+    """As ROS 2 spells it."""
+    return "/msg/".join(ros_type.replace("/msg/", "/").split("/", 1))
+
+
+def pose_type(ros_type: str) -> str | None:
+    return name if (name := full_type(ros_type)) in _OWN_FIELDS else None
+
+
+def pose_type_of(message: Mapping[str, Any]) -> str | None:
+    """By its fields, since rosbridge does not say the type when it publishes."""
+    return next((name for name, field in _OWN_FIELDS.items() if field in message), None)

@@ -1,0 +1,79 @@
+"""Putting telemetry logs on the clock of the bags."""
+
+import statistics
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from .. import events
+from ..errors import InputError
+from ..events import Event
+from .bags import Bag
+
+Logs = dict[Path, list[Event]]
+Span = tuple[float, float]
+
+_AGREEING_S = 0.5
+
+
+def aligned(logs: Logs, bags: list[Bag], offset_s: float | None) -> tuple[Logs, list[str]]:
+    """The logs that share some time with a bag, and what the surveyor should know of them."""
+    useful, remarks = {}, []
+    for path, log in logs.items():
+        span_s, remark = _span_s(log), ""
+        shift_s = offset_s
+        if shift_s is None:
+            shift_s, remark = _by_system_time(path, log, span_s, bags)
+        if _shared_s(span_s, shift_s, bags) >= 0:
+            moved = (replace(each, arrival_s=each.arrival_s + shift_s) for each in log)
+            useful[path] = list(moved) if shift_s else log
+            remarks += [remark] * bool(remark)
+    if logs and not useful:
+        first_s, last_s = min(map(_span_s, logs.values()))
+        moved_s = first_s + (offset_s or 0), last_s + (offset_s or 0)
+        raise InputError(
+            f"The bag ({_period(bags[0].span_s)}) and the telemetry log ({_period(moved_s)}) do "
+            "not overlap in time: check that they are of one survey, or give the Clock offset "
+            f"(--clock-offset), which is {bags[0].span_s[0] - first_s:.1f} if they began together."
+        )
+    return useful, remarks
+
+
+def _by_system_time(path: Path, log: list[Event], span: Span, bags: list[Bag]) -> tuple[float, str]:
+    """A bag may be on GPS time or on the log's own clock. Whichever fits it better is taken."""
+    offsets_s = [
+        each.unix_s - each.arrival_s for each in log if isinstance(each, events.SystemTime)
+    ]
+    if not offsets_s:
+        return 0.0, ""
+    usual_s = statistics.median_high(offsets_s)
+    shift_s = max(each for each in offsets_s if each < usual_s + _AGREEING_S)  # the least delayed
+    if abs(shift_s) < _AGREEING_S:
+        return 0.0, ""
+    off = f"The clock of {path.name} is {abs(shift_s):,.2f} s off the autopilot's SYSTEM_TIME"
+    gain_s = max(_shared_s(span, shift_s, bags), 0) - max(_shared_s(span, 0, bags), 0)
+    if gain_s > _AGREEING_S / 2 or _shared_s(span, 0, bags) < 0:
+        return (
+            shift_s,
+            f"{off}, by which it was aligned with the bag (--clock-offset 0 undoes that).",
+        )
+    if gain_s < -_AGREEING_S / 2:
+        return 0.0, ""
+    return 0.0, f"{off}: if the bag is on GPS time, give --clock-offset {shift_s:.3f}."
+
+
+def _span_s(log: list[Event]) -> Span:
+    return min(event.arrival_s for event in log), max(event.arrival_s for event in log)
+
+
+def _shared_s(span_s: Span, shift_s: float, bags: list[Bag]) -> float:
+    """Negative where they share none."""
+    first_s, last_s = span_s[0] + shift_s, span_s[1] + shift_s
+    each_s = [min(last_s, bag.span_s[1]) - max(first_s, bag.span_s[0]) for bag in bags]
+    return sum(each for each in each_s if each > 0) or max(each_s)
+
+
+def _period(span_s: Span) -> str:
+    start, end = (datetime.fromtimestamp(min(max(s, 0), 2**33), UTC) for s in span_s)
+    day = "" if end.date() == start.date() else f"{end:%Y-%m-%d} "
+    return f"{start:%Y-%m-%d %H:%M:%S} to {day}{end:%H:%M:%S} UTC"

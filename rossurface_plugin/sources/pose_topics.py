@@ -1,0 +1,63 @@
+"""Choosing the topics that give the pose where there is no MAVLink, for a bag or for rosbridge."""
+
+from collections.abc import Mapping
+
+from ..errors import InputError
+from ..sensors.poses import FIX, IMU, ODOMETRY, POSE, pose_type
+from ..settings import Settings
+from .topics import listed, rooted
+
+# MAVROS publishes several of each type. These are the autopilot's own estimates, the best first.
+_USUAL = ("/global_position/global", "/imu/data", "/local_position/odom", "/local_position/pose")
+_NEVER = ("data_raw", "setpoint", "goal")
+
+
+def choose_pose_topics(
+    types: Mapping[str, str], settings: Settings, sensor_topic: str, holder: str
+) -> list[str]:
+    kinds = {rooted(name): kind for name in sorted(types) if (kind := pose_type(types[name]))}
+    named = typed_pose_topics(settings)
+    if missing := [name for name in named if name not in kinds]:
+        has = f"it has {listed(list(kinds))}" if kinds else "it has none"
+        raise InputError(f"There is no pose topic {missing[0]} in {holder}: {has}.")
+    # The IMU inside a lidar turns with the mount, and seldom knows north.
+    beside_sensor = rooted(sensor_topic).rpartition("/")[0]
+
+    def choose(*wanted: str) -> str | None:
+        found = [name for name, kind in kinds.items() if kind in wanted]
+        usual = ([name for name in found if name.endswith(end)] for end in _USUAL)
+        others = [
+            name
+            for name in found
+            if not any(word in name for word in _NEVER)
+            and not (beside_sensor and name == f"{beside_sensor}/imu")
+        ]
+        best = next(filter(None, ([name for name in found if name in named], *usual, others)), [])
+        if len(best) > 1:
+            raise InputError(
+                f"Several topics in {holder} could give the pose: name one of {listed(best)} in "
+                "Pose topics (--pose-topics)."
+            )
+        return next(iter(best), None)
+
+    if settings.is_relative:
+        if local := choose(ODOMETRY, POSE):
+            return [local, *(name for name in named if kinds[name] == IMU)]
+        raise NoPoseTopicsError(f"There is no Odometry or PoseStamped topic in {holder}.")
+    if not (fix := choose(FIX)):
+        has_local = {ODOMETRY, POSE} & {*kinds.values()}
+        remedy = ": for its local pose, set Navigation to relative (--navigation)"
+        error = InputError if has_local else NoPoseTopicsError
+        raise error(f"There is no NavSatFix topic in {holder}{remedy if has_local else ''}.")
+    prefers_local = any(kinds[name] in (ODOMETRY, POSE) for name in named)
+    if turn := (not prefers_local and choose(IMU)) or choose(ODOMETRY, POSE):
+        return [fix, turn]
+    raise NoPoseTopicsError(f"There is no Imu, Odometry or PoseStamped of the vehicle in {holder}.")
+
+
+def typed_pose_topics(settings: Settings) -> list[str]:
+    return [rooted(name) for name in (settings.pose_topics or "").replace(",", " ").split()]
+
+
+class NoPoseTopicsError(InputError):
+    """No choice among the topics would give a pose."""

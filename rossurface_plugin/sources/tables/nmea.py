@@ -1,0 +1,156 @@
+"""An NMEA 0183 log: each depth, placed between the fixes before and after it."""
+
+import math
+import operator
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+
+from ...errors import InputError
+from ...events import Soundings, Zero
+from ...settings import Settings
+from .numbers import METRES_IN
+from .table import Table
+
+# Loggers put a time before a sentence, and some lose the line's end after it.
+_SENTENCE = re.compile(rb"\$([A-Z]{2}(GGA|RMC|GLL|DPT|DBT|DBS),[^$!*\r\n]{0,120})(?:\*(\w\w))?")
+_ANY_SENTENCE = re.compile(rb"[$!][A-Z]{5},[^\r\n,]*,")
+_DEPTHS = ("DPT", "DBT", "DBS")  # in order of preference: one sounder sends several
+# Where the time, the latitude and the status are, and the statuses that are no fix.
+_FIXES = {
+    "GGA": (1, 2, 6, ("", "0", "6")),
+    "RMC": (1, 3, 2, ("", "V")),
+    "GLL": (5, 1, 6, ("", "V")),
+}
+_LONGEST_GAP_S, _DAY_S = 5.0, 86_400
+_HEAD_BYTES = 2**16
+
+
+@dataclass
+class _Fix:
+    at: int  # in the file
+    of_day_s: float
+    latitude: float
+    longitude: float
+    midnight_s: float = math.nan
+
+
+def is_nmea(data: bytes) -> bool:
+    return len(_ANY_SENTENCE.findall(data[:_HEAD_BYTES].replace(b"\0", b""))) >= 2
+
+
+def read_nmea(path: Path, data: bytes, settings: Settings) -> Table:
+    fixes, depths, damaged = _sentences(data.replace(b"\0", b""))  # which also serves for UTF-16
+    if not depths:
+        raise InputError(f"{path} is an NMEA log with no sound {', '.join(_DEPTHS)} sentence.")
+    if all(math.isnan(fix.latitude) for fix in fixes):
+        raise InputError(f"{path} has depths, but no fix in any {', '.join(_FIXES)} sentence.")
+    echoes = {name: sum(each[1] > 0 for each in depths.get(name, ())) for name in _DEPTHS}
+    name = next(n for n in _DEPTHS if n in depths and 2 * echoes[n] >= max(echoes.values()))
+    at, down_m, drafts_m = np.array(depths[name]).T
+    assumed = [f"depths from {name}"]
+    if settings.draft_m is not None and name != "DBS":
+        drafts_m[:] = settings.draft_m
+    elif drafts_m.any():
+        assumed.append(f"its transducer {drafts_m.max():g} m under the water, as it says")
+    elif name != "DBS":
+        assumed.append("the transducer at the surface (--draft)")
+
+    longitudes, latitudes, times_s = np.array(_places(fixes, at)).T
+    has_echo, is_placed = (down_m > 0) & (down_m < 11_000), np.isfinite(latitudes)
+    skipped = Counter(
+        {
+            "damaged sentences": damaged,
+            "with no depth": int(np.sum(~has_echo)),
+            "depths with no fix": int(np.sum(has_echo & ~is_placed)),
+        }
+    )
+    if not np.any(is_good := has_echo & is_placed):
+        raise InputError(f"{path} has no depth at a time when it has a fix.")
+    columns = longitudes, latitudes, down_m, -drafts_m, np.full(len(at), np.nan), times_s
+    soundings = Soundings(0.0, path.name, Zero.WATER, *(each[is_good] for each in columns))
+    return Table(path, "NMEA log", soundings, assumed, skipped)
+
+
+def _sentences(data: bytes) -> tuple[list[_Fix], dict[str, list[tuple[int, float, float]]], int]:
+    """The fixes, one for each instant; each kind of depth; and how many were damaged."""
+    fixes: list[_Fix] = []
+    depths, damaged, midnight_s = defaultdict(list), 0, math.nan
+    found = list(_SENTENCE.finditer(data))
+    checked = {each[1][:5] for each in found if each[3]}  # from these, none means it was cut
+    for each in found:
+        name, fields = each[2].decode(), each[1].decode("latin-1").strip(' \t"').split(",")
+        try:
+            if each[1][:5] in checked and int(each[3] or "", 16) != reduce(operator.xor, each[1]):
+                raise ValueError
+            if name in _DEPTHS:
+                depths[name].append((each.start(), *_depth(name, fields)))
+                continue
+            fix = _fix(each.start(), name, fields)
+            if fixes and fix.of_day_s < fixes[-1].of_day_s - _DAY_S / 2:
+                midnight_s += _DAY_S
+            if name == "RMC" and fields[9]:
+                midnight_s = datetime.strptime(fields[9], "%d%m%y").replace(tzinfo=UTC).timestamp()
+        except (ValueError, IndexError):
+            damaged += 1
+            continue
+        if not fixes or fix.of_day_s != fixes[-1].of_day_s:
+            fixes.append(fix)
+        fixes[-1].midnight_s = midnight_s
+    return fixes, depths, damaged
+
+
+def _depth(name: str, fields: list[str]) -> tuple[float, float]:
+    """Under the transducer, and the transducer's own. A negative offset is the keel's."""
+    if name == "DPT":
+        offset = fields[2] if len(fields) > 2 else ""
+        return float(fields[1] or "nan"), max(0.0, min(float(offset or 0), 100.0))
+    for at, unit in ((3, "m"), (1, "ft"), (5, "fathom")):
+        if fields[at]:
+            return float(fields[at]) * METRES_IN[unit], 0.0
+    return math.nan, 0.0
+
+
+def _fix(at: int, name: str, fields: list[str]) -> _Fix:
+    time_at, place_at, status_at, no_fix = _FIXES[name]
+    if name == "GLL" and len(fields) == 5:  # the old form
+        fields = [*fields, "", "A"]
+    time = fields[time_at]
+    of_day_s = int(time[:2]) * 3600 + int(time[2:4]) * 60 + float(time[4:]) if time else math.nan
+    north, hemisphere, east, side = fields[place_at : place_at + 4]
+    if fields[status_at] in no_fix or not (north and east and (float(north) or float(east))):
+        return _Fix(at, of_day_s, math.nan, math.nan)
+    latitude = _degrees(north, 90) * (1, -1)[("N", "S").index(hemisphere)]
+    return _Fix(at, of_day_s, latitude, _degrees(east, 180) * (1, -1)[("E", "W").index(side)])
+
+
+def _degrees(text: str, most: float) -> float:
+    whole, minutes = divmod(float(text), 100)
+    if not (minutes < 60 and 0 <= whole + minutes / 60 <= most):
+        raise ValueError
+    return whole + minutes / 60
+
+
+def _places(fixes: list[_Fix], offsets: np.ndarray) -> list[tuple[float, float, float]]:
+    """A depth has no time. Those that follow one fix are spread evenly from it to the next."""
+    befores = np.searchsorted([fix.at for fix in fixes], offsets) - 1
+    places = []
+    for before, count in zip(*np.unique(befores, return_counts=True), strict=True):
+        fix, after = fixes[max(before, 0)], fixes[min(before + 1, len(fixes) - 1)]
+        gap_s = (after.of_day_s - fix.of_day_s) % _DAY_S
+        east = math.remainder(after.longitude - fix.longitude, 360)
+        is_bridged = 0 < gap_s <= _LONGEST_GAP_S and math.isfinite(east)
+        for share in np.arange(count) / count:
+            if before < 0 or (share and not is_bridged):
+                places.append((math.nan, math.nan, math.nan))
+                continue
+            step = (east, after.latitude - fix.latitude, gap_s) if share else (0.0, 0.0, 0.0)
+            start = fix.longitude, fix.latitude, fix.midnight_s + fix.of_day_s
+            x, y, time_s = (one + share * each for one, each in zip(start, step, strict=True))
+            places.append((x, y, time_s))
+    return places

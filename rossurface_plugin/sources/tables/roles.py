@@ -1,0 +1,138 @@
+"""Which column holds what: by the user's word, by the titles, or by the values."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ...errors import InputError
+from ...kernel import Floats
+from ...settings.columns import column_roles
+from .numbers import decimal_mark, numbers
+from .sheet import Sheet
+from .titles import columns_named
+
+Roles = dict[str, int]
+
+SETTLE = "Columns (--columns)"
+E7_FROM = 2.1e7  # no projected coordinate is as large
+_PAIRS = (("latitude", "longitude"), ("x", "y"))
+_WIDEST_DEG, _WIDEST_M, _LEAST_PROJECTED_M = 2.0, 200_000.0, 10_000.0
+_EPOCHS = (1e9, 4e9), (1e12, 4e12)  # in seconds, and in milliseconds
+
+
+def find_roles(path: Path, sheet: Sheet, typed: str | None) -> Roles:
+    roles = {role: _index(path, sheet, name) for role, name in column_roles(typed or "").items()}
+    if sheet.titles:
+        _add_by_title(path, sheet.titles, roles)
+    elif not roles:
+        roles = _by_values(path, sheet)
+    has_position = any(set(pair) <= roles.keys() for pair in _PAIRS)
+    if not (has_position and roles.keys() & {"depth", "elevation"}):
+        among = f" among {_listed(sheet.titles)}" if sheet.titles else ""
+        raise InputError(
+            f"{path} has no {'depth' if has_position else 'position'} that is known{among}: if it "
+            f"holds soundings, give {SETTLE} in their order, such as lat,lon,-,depth."
+        )
+    return roles
+
+
+def _index(path: Path, sheet: Sheet, name: str) -> int:
+    titles = [title.casefold() for title in sheet.titles]
+    if name.casefold() in titles:
+        return titles.index(name.casefold())
+    if name.isdecimal() and 0 < int(name[:9]) <= sheet.width:
+        return int(name) - 1
+    has = _listed(sheet.titles) or f"{sheet.width}, with no titles"
+    raise InputError(f"{path} has no column {name[:40]!r}, which {SETTLE} names: it has {has}.")
+
+
+def _add_by_title(path: Path, titles: list[str], roles: Roles) -> None:
+    def free(name: str) -> list[int]:
+        left = [title * (at not in roles.values()) for at, title in enumerate(titles)]
+        return columns_named(name, left)
+
+    def add(role: str, name: str = "", is_needed: bool = True) -> None:
+        found = [] if role in roles else free(name or role)
+        if len(found) > 1 and is_needed:
+            raise InputError(
+                f"{path} has several columns that may be the {role} "
+                f"({_listed([titles[at] for at in found])}): choose with {SETTLE}, such as "
+                f"{role}={found[0] + 1}."
+            )
+        if found:
+            roles[role] = found[0]
+
+    typed = [pair for pair in _PAIRS if roles.keys() & pair]
+    for pair in typed or _PAIRS:
+        if all(role in roles or free(role) for role in pair):
+            for role in pair:
+                add(role)
+            break
+    for role, name in (("depth", "depth"), ("elevation", "elevation"), ("depth", "range")):
+        if not roles.keys() & {"depth", "elevation"}:
+            add(role, name)
+    for role in ("altitude", "confidence"):
+        add(role, is_needed=False)
+
+
+def _by_values(path: Path, sheet: Sheet) -> Roles:
+    """The first two neighbours that stay near one place, and the depth after them."""
+    columns = [_values(sheet.probe(index)) for index in range(min(sheet.width, 50))]
+    times = [at for at, values in enumerate(columns) if _is_epoch(values)]
+    for at in range(len(columns) - 1):
+        pair = _pair(columns[at], columns[at + 1]) if at + 1 not in times else None
+        if pair is None or (at in times and at + 3 < len(columns)):
+            continue
+        others = [*range(at + 2, len(columns)), *reversed(range(at))]
+        third = next((each for each in others if len(columns[each]) and each not in times), None)
+        if third is None:
+            break
+        if not pair:
+            order = ["-"] * (max(at + 1, third) + 1)
+            order[third], order[at : at + 2] = "depth", ("{0}", "{1}")
+            one, other = (",".join(order).format(*way) for way in (("lat", "lon"), ("lon", "lat")))
+            raise InputError(
+                f"{path} has no header, and either of {np.median(columns[at]):.9g} and "
+                f"{np.median(columns[at + 1]):.9g} could be the latitude: set {SETTLE} to {one} "
+                f"or {other}."
+            )
+        kind = "depth" if np.mean(columns[third] > 0) > 0.98 else "elevation"
+        roles = {pair[0]: at, pair[1]: at + 1, kind: third}
+        return roles | ({"time": times[-1]} if times and times[-1] != at else {})
+    return {}
+
+
+def _values(cells: list[str]) -> Floats:
+    """Without zeros, which stand for no fix and no echo."""
+    values = numbers(cells, decimal_mark(cells) or ".", are_angles=True)
+    return values[np.isfinite(values) & (values != 0)]
+
+
+def _is_epoch(values: Floats) -> bool:
+    if len(values) < 2 or not any(low < np.median(values) < high for low, high in _EPOCHS):
+        return False
+    return bool(np.mean(np.diff(values) >= 0) > 0.9)
+
+
+def _pair(one: Floats, other: Floats) -> tuple[str, ...] | None:
+    """Their roles. None if they are no position, and empty if either could be the latitude."""
+    if not (len(one) and len(other)):
+        return None
+    sizes = np.abs([np.median(one), np.median(other)])
+    spread = max(np.subtract(*np.percentile(each, [90, 10])) for each in (one, other))
+    are_whole = [not np.any(each % 1) for each in (one, other)]
+    if all(are_whole) and sizes.max() > E7_FROM:
+        sizes, spread = sizes / 1e7, spread / 1e7
+    elif sizes.min() > _LEAST_PROJECTED_M:
+        return ("x", "y") if spread < _WIDEST_M else None
+    elif any(are_whole):
+        return None
+    if spread > _WIDEST_DEG or sizes.min() > 90 or sizes.max() > 360:
+        return None
+    if sizes.max() <= 90:
+        return ()
+    return ("latitude", "longitude") if sizes[0] <= 90 else ("longitude", "latitude")
+
+
+def _listed(titles: list[str]) -> str:
+    return ", ".join(repr(title[:30]) for title in titles[:12]) + ", …" * (len(titles) > 12)

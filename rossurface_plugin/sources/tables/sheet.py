@@ -1,0 +1,99 @@
+"""From a file's bytes to rows of cells, under their titles."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import charset_normalizer
+
+from ...errors import InputError
+from .numbers import is_number
+from .titles import names_a_position
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_SEPARATORS = "\t;| ,"  # the comma comes last, as it may be a decimal one
+_COMMENT = re.compile(r"^\s*(#|%|//)+\s*")
+_WORD = re.compile(r'"([^"]*)"|(\S+(?: [(\[]\S+)?)')  # a unit in brackets stays with its title
+_PROBES, _MOST_TITLE_ROWS, _LONGEST_LINE = 300, 200, 10_000
+NOT_KNOWN = "is neither a ROS bag, a MAVLink or DataFlash log, nor a table of soundings"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    titles: list[str]  # none where there is no header
+    rows: list[list[str]]
+    width: int
+    is_spaced: bool  # an empty cell then shifts the rest of its row
+    title_rows: int
+
+    def column(self, index: int) -> list[str]:
+        return [row[index] if index < len(row) else "" for row in self.rows]
+
+    def probe(self, index: int) -> list[str]:
+        """Some of a column's cells that are not empty, from all along it."""
+        cells = [cell for cell in self.column(index) if cell]
+        return cells[:: 1 + len(cells) // _PROBES]
+
+    def is_whole(self, row: list[str], last_used: int) -> bool:
+        """The last cell of a short row may have been cut short too."""
+        if len(row) >= self.width:
+            return not any(row[self.width :])
+        return not self.is_spaced and last_used < len(row) - 1
+
+
+def read_sheet(path: Path, data: bytes) -> Sheet:
+    text = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    lines = re.split(r"\r\n|[\r\n]", str(text or "").strip("\ufeff\x1a\0"))
+    lines = [line[:_LONGEST_LINE] for line in lines if line.strip(' \t,;|"')]
+    probes = [line for line in lines[:: 1 + len(lines) // _PROBES] if not _COMMENT.match(line)]
+    found = {each: _numeric_rows(probes, each) for each in _SEPARATORS}
+    separator = max(found, key=lambda each: len(found[each]))
+    if not found[separator]:
+        raise InputError(f"{path} {NOT_KNOWN}: it has no row of three numbers.")
+    width = Counter(map(len, found[separator])).most_common(1)[0][0]
+    titles, start = _header(lines[:_MOST_TITLE_ROWS], separator, width)
+    if titles and separator == " " and len(titles) != width:
+        raise InputError(
+            f"{path} has {len(titles)} titles over {width} columns: separate them with commas or "
+            "tabs, or remove the header."
+        )
+    while titles and not titles[-1] and len(titles) > width:
+        titles.pop()
+    rows = [_cells(line, separator) for line in lines[start:] if not _COMMENT.match(line)]
+    return Sheet(titles, rows, len(titles) or width, separator == " ", start - bool(titles))
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return [quoted or bare for quoted, bare in _WORD.findall(line)]
+    if '"' not in line:
+        return [cell.strip() for cell in line.split(separator)]
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def _numeric_rows(lines: list[str], separator: str) -> list[list[str]]:
+    rows = (_cells(line, separator) for line in lines)
+    return [row for row in rows if sum(map(is_number, row)) >= 3]
+
+
+def _header(lines: list[str], separator: str, width: int) -> tuple[list[str], int]:
+    """The titles, and the line at which the rows start."""
+    rows = [_cells(_COMMENT.sub("", line), separator) for line in lines]
+    is_data = [
+        len(row) >= width and sum(map(is_number, row)) >= 3 and not _COMMENT.match(line)
+        for row, line in zip(rows, lines, strict=True)
+    ]
+    first = is_data.index(True) if any(is_data) else len(rows)
+    for at in reversed(range(first)):
+        if names_a_position(rows[at]) and not any(map(is_number, rows[at])):
+            titles, below = rows[at], rows[at + 1] if at + 1 < first else []
+            if len(below) == len(titles) and not re.search(r"\d", "".join(below)):  # their units
+                pairs = zip(titles, below, strict=True)
+                return [title + f" ({unit})" * bool(unit) for title, unit in pairs], at + 2
+            return titles, at + 1
+    above = rows[first - 1] if first and not _COMMENT.match(lines[first - 1]) else []
+    is_header = len(above) == width and all(above[:3]) and not any(map(is_number, above))
+    return above if is_header else [], first

@@ -1,0 +1,178 @@
+"""A CSV or XYZ table as soundings. Each guess is noted, and what cannot be told is refused."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from pyproj import CRS, Transformer
+
+from ...errors import InputError
+from ...events import Soundings, Zero
+from ...kernel import Floats
+from ...settings import Settings
+from .numbers import METRES_IN, decimal_mark, numbers, units_in
+from .roles import E7_FROM, SETTLE, find_roles
+from .sheet import read_sheet
+from .table import Table
+from .times import unix_times
+from .titles import clock_columns, columns_named, unit_of
+
+Mask = NDArray[np.bool_]
+
+_FARTHEST_M = 9990.0  # −9999 and the like stand for no value
+_DOUBTFUL_WHOLE_M = 150  # whole numbers of this size are as likely centimetres
+_WIDEST_DEG = 2.0
+
+
+def read_soundings(path: Path, data: bytes, settings: Settings) -> Table:
+    return _Reading(path, data, settings).table()
+
+
+class _Reading:
+    def __init__(self, path: Path, data: bytes, settings: Settings) -> None:
+        self._path, self._settings = path, settings
+        self._sheet = sheet = read_sheet(path, data)
+        self._roles = roles = find_roles(path, sheet, settings.columns)
+        self._value = "depth" if "depth" in roles else "elevation"
+        self._pair = ("longitude", "latitude") if {"longitude", "latitude"} <= {*roles} else "xy"
+        self._needed = [roles[role] for role in (*self._pair, self._value)]
+        self._mark = decimal_mark(cell for at in self._needed for cell in sheet.probe(at)) or "."
+        self._assumed = [", ".join(self._named(role) for role in (*self._pair, self._value))]
+
+    def table(self) -> Table:
+        sheet, last = self._sheet, max(self._needed)
+        x, y = (self._numbers(role, are_angles=True) for role in self._pair)
+        values, skipped = self._numbers(self._value), Counter({"above the table": sheet.title_rows})
+        is_good = np.ones(len(sheet.rows), bool)
+
+        def skip(reason: str, is_bad: object) -> None:
+            skipped[reason] += int(np.sum(is_good & np.asarray(is_bad)))
+            is_good[np.asarray(is_bad)] = False
+            if not is_good.any():
+                why = ", ".join(f"{count:,} {each}" for each, count in skipped.items() if count)
+                raise InputError(f"{self._path} has no sounding in its rows: {why}.")
+
+        is_whole = np.array([sheet.is_whole(row, last) for row in sheet.rows], bool)
+        if 2 * is_whole.sum() < len(is_whole):
+            raise InputError(
+                f"{self._path} is no table of soundings: most of its rows do not have "
+                f"{sheet.width} cells. If it has decimal commas, separate it with semicolons."
+            )
+        skip("with too many or too few cells", ~is_whole)
+        skip(
+            "left empty", [not any(r[at] for at in self._needed if at < len(r)) for r in sheet.rows]
+        )
+        skip("with no position", ~np.isfinite(x) | ~np.isfinite(y))
+        skip("at 0,0", (x == 0) & (y == 0))
+        skip(f"with no {self._value}", ~np.isfinite(values) | np.isin(values, (-9999, -99999)))
+        longitudes, latitudes = self._degrees(x, y, is_good)
+        skip("off the Earth", ~((np.abs(latitudes) <= 90) & (np.abs(longitudes) <= 360)))
+        down_m = self._down_m(values, is_good)
+        skip(f"with no {self._value}", np.abs(down_m) > _FARTHEST_M)
+        if self._value == "depth":
+            skip("with a depth of zero or less", down_m <= 0)
+        zero, tops_m = self._zero()
+        skip("with no altitude", ~np.isfinite(tops_m))
+        if self._mark == ",":
+            self._assumed.append("decimal commas")
+        columns = longitudes, latitudes, down_m, tops_m, self._confidences(), self._times()
+        are_depths = self._value == "depth"
+        soundings = Soundings(0.0, self._path.name, zero, *columns, are_depths).part(is_good)
+        rows = Counter({f"{'row' if n == 1 else 'rows'} {why}": n for why, n in skipped.items()})
+        return Table(self._path, "table of soundings", soundings, self._assumed, rows)
+
+    def _title(self, role: str) -> str:
+        return self._sheet.titles[self._roles[role]] if self._sheet.titles else ""
+
+    def _named(self, role: str) -> str:
+        title = self._title(role)[:30]
+        return f"{role} from {repr(title) if title else f'column {self._roles[role] + 1}'}"
+
+    def _numbers(self, role: str, are_angles: bool = False) -> Floats:
+        at = self._roles[role]
+        mark = decimal_mark(self._sheet.probe(at)) or self._mark
+        return numbers(self._sheet.column(at), mark, are_angles)
+
+    def _degrees(self, x: Floats, y: Floats, is_good: Mask) -> tuple[Floats, Floats]:
+        places, crs = np.array([x, y])[:, is_good], self._settings.table_crs
+        sizes = np.abs(np.median(places, axis=1))
+        if self._pair == "xy":
+            spread = np.subtract(*np.percentile(places, [90, 10], axis=1)).max()
+            if not crs and sizes[0] <= 360 and sizes[1] <= 90 and spread < _WIDEST_DEG:
+                self._assumed.append("x and y taken for longitude and latitude")
+                return x, y
+            if not (crs := crs or self._settings.crs):
+                raise InputError(
+                    f"{self._path} has positions such as {places[0, 0]:.10g}, {places[1, 0]:.10g}, "
+                    "which are not degrees: give their Table CRS (--table-crs), such as EPSG:32632."
+                )
+            self._assumed.append(f"positions in {CRS(crs).name}")
+            return Transformer.from_crs(crs, "EPSG:4326", always_xy=True).transform(x, y)
+        if sizes.max() > E7_FROM / 100 and not np.any(places % 1):
+            self._assumed.append("degrees × 1e7")
+            x, y, sizes = x / 1e7, y / 1e7, sizes / 1e7
+        if sizes[0] > 360 or sizes[1] > 90:
+            raise InputError(
+                f"{self._path} has a latitude of {places[1, 0]:.10g} and a longitude of "
+                f"{places[0, 0]:.10g}, which is no place in degrees: set {SETTLE} if they are "
+                "swapped, or are x and y."
+            )
+        if crs and CRS(crs).is_geographic:
+            self._assumed.append(f"positions in {CRS(crs).name}")
+            return Transformer.from_crs(crs, "EPSG:4326", always_xy=True).transform(x, y)
+        return x, y
+
+    def _down_m(self, values: Floats, is_good: Mask) -> Floats:
+        usual, unit = np.median(values[is_good]), self._settings.depth_unit
+        if unit == "auto":
+            written = units_in(self._sheet.column(self._roles[self._value]))
+            written |= {unit_of(self._title(self._value)) or ""} - {""}
+            is_doubtful = abs(usual) > _DOUBTFUL_WHOLE_M and not np.any(values[is_good] % 1)
+            if len(written) > 1 or (not written and is_doubtful and self._value == "depth"):
+                cause = " and ".join(sorted(written)) or f"no unit, and are about {usual:g}"
+                raise InputError(
+                    f"The {self._value}s of {self._path} have {cause}: set the Depth unit "
+                    "(--depth-unit)."
+                )
+            unit = next(iter(written), "")
+        self._assumed.append(f"{self._value}s in {unit or 'm, as no unit is given'}")
+        metres = values * METRES_IN[unit or "m"]
+        if self._value == "depth" and usual < 0:
+            self._assumed.append("negative depths taken for below the water")
+        return -metres if self._value == "elevation" or usual < 0 else metres
+
+    def _zero(self) -> tuple[Zero, Floats]:
+        """What heights count from, and the height that each row is measured down from."""
+        settings, level = self._settings, np.zeros(len(self._sheet.rows))
+        if self._value == "elevation":
+            return Zero.TABLE, level
+        draft_m = settings.draft_m or 0.0
+        if "altitude" in self._roles and settings.vertical == "vehicle":
+            altitudes = (
+                self._numbers("altitude") * METRES_IN[unit_of(self._title("altitude")) or "m"]
+            )
+            if np.any(np.nan_to_num(altitudes)) and settings.water_level_m is None:
+                self._assumed.append(f"{self._named('altitude')} (--vertical water ignores it)")
+                return Zero.TABLE, np.where(
+                    abs(altitudes) < _FARTHEST_M, altitudes - draft_m, np.nan
+                )
+        return Zero.WATER, level - draft_m
+
+    def _confidences(self) -> Floats:
+        if "confidence" not in self._roles:
+            return np.full(len(self._sheet.rows), np.nan)
+        values = self._numbers("confidence")
+        is_share = "%" not in self._title("confidence") and not np.any(values > 1)
+        self._assumed.append(self._named("confidence") + ", from 0 to 1" * is_share)
+        return values * 100 if is_share else values
+
+    def _times(self) -> Floats:
+        sheet, roles = self._sheet, self._roles
+        dates = columns_named("date", sheet.titles)
+        clocks = [roles["time"]] if "time" in roles else clock_columns(sheet.titles)
+        for at in clocks:
+            times_s = unix_times(sheet.column(at), sheet.column([*dates, at][0]), self._mark)
+            if np.isfinite(times_s).any():
+                return times_s
+        return np.full(len(sheet.rows), np.nan)

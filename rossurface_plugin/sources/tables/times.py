@@ -1,0 +1,45 @@
+"""When each row was measured, where the table says so beyond doubt."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import numpy as np
+
+from ...kernel import Floats
+from .numbers import numbers
+
+_FIRST_S, _LAST_S = 6e8, 4.2e9  # 1989 to 2103: a smaller number counts from a boot
+_WRITTEN = re.compile(r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})[ T]+(\d\d?)(:.*)")
+
+
+def unix_times(times: list[str], dates: list[str], mark: str) -> Floats:
+    """NaN where it is unknown. A time with no zone is taken for UTC."""
+    counted = numbers(times, mark)
+    for per_second in (1, 1e3, 1e6, 1e9):
+        is_sound = (counted > _FIRST_S * per_second) & (counted < _LAST_S * per_second)
+        if is_sound.mean() > 0.5:
+            return np.where(is_sound, counted / per_second, np.nan)
+    written = [
+        _WRITTEN.fullmatch(time) or _WRITTEN.fullmatch(f"{date} {time}")
+        for date, time in zip(dates, times, strict=True)
+    ]
+    result = np.full(len(times), np.nan)
+    if order := _order([each for each in written if each]):
+        for row, found in enumerate(written):
+            if found:
+                year, month, day, hour = (int(found[group]) for group in (*order, 4))
+                with suppress(ValueError):
+                    time = datetime.fromisoformat(f"{year}-{month:02}-{day:02} {hour:02}{found[5]}")
+                    result[row] = time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+    return result
+
+
+def _order(dates: list[re.Match[str]]) -> tuple[int, int, int] | None:
+    """The groups of the year, the month and the day. None if day and month could be swapped."""
+    if all(len(each[1]) == 4 for each in dates):
+        return 1, 2, 3
+    day_first, day_second = (any(int(each[group]) > 12 for each in dates) for group in (1, 2))
+    if day_first == day_second:
+        return None
+    return (3, 2, 1) if day_first else (3, 1, 2)

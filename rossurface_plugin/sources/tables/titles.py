@@ -1,0 +1,60 @@
+"""What a column's title says: its role, and its unit."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+_WORDS = {
+    "latitude": "latitude lat latitud latitudine breite breitengrad",
+    "longitude": "longitude lon lng long longitud longitudine lange laenge langengrad",
+    "x": "x easting east rechtswert",
+    "y": "y northing north hochwert",
+    "depth": "depth depths tiefe wassertiefe profondeur profondita profundidad diepte djup dybde",
+    "elevation": "elevation elev z height hohe hoehe",
+    "range": "distance dist range sounding",  # a depth, where no column is plainer
+    "altitude": "altitude alt",
+    "confidence": "confidence conf",
+    "time": "time timestamp datetime utc epoch zeit",
+    "date": "date datum",
+}
+_UNITS = {
+    "m": "m meter meters metre metres",
+    "cm": "cm centimeter centimeters centimetre centimetres",
+    "mm": "mm millimeter millimeters millimetre millimetres",
+    "ft": "ft feet foot",
+    "fathom": "fm fathom fathoms",
+}
+_UNIT_OF = {word: unit for unit, words in _UNITS.items() for word in words.split()}
+_FILLERS = {*_UNIT_OF, "deg", "degrees", "dd", "in", "water", "gps", "wgs", "84"}
+# With one of these, a column is about the depth or the position, and is not that itself.
+_OTHER_THINGS = {"error", "err", "accuracy", "std", "sd", "sigma", "offset", "speed", "velocity"}
+_OTHER_THINGS |= {"vel", "accel", "acc", "gyro", "mag", "home", "valid", "min", "max", "travelled"}
+
+
+def columns_named(role: str, titles: Sequence[str]) -> list[int]:
+    """Those that are called just that, or else those that have the word in their title."""
+    wanted, words = set(_WORDS[role].split()), [set(_words(title)) for title in titles]
+    having = [at for at, each in enumerate(words) if each & wanted and not each & _OTHER_THINGS]
+    return [at for at in having if words[at] <= wanted | _FILLERS] or having
+
+
+def clock_columns(titles: Sequence[str]) -> list[int]:
+    """All that may tell the time. Their values must show which does."""
+    wanted = {*_WORDS["time"].split(), *_WORDS["date"].split()}
+    return [at for at, title in enumerate(titles) if wanted & {*_words(title)}]
+
+
+def names_a_position(titles: Sequence[str]) -> bool:
+    return any(
+        len({*columns_named(one, titles), *columns_named(other, titles)}) > 1
+        for one, other in (("latitude", "longitude"), ("x", "y"))
+    )
+
+
+def unit_of(title: str) -> str | None:
+    return next((_UNIT_OF[word] for word in _words(title) if word in _UNIT_OF), None)
+
+
+def _words(title: str) -> list[str]:
+    plain = "".join(c for c in unicodedata.normalize("NFKD", title) if not unicodedata.combining(c))
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", plain)]
