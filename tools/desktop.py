@@ -81,6 +81,7 @@ def run_script(
     order: dict[str, object] = {"script": script, "arguments": arguments, "root": str(ROOT)}
     order["watchdog_s"] = 45 if headless else 0
     environment = os.environ | {"ROSSURFACE_SCRIPT": json.dumps(order), "PYTHONFAULTHANDLER": "1"}
+    environment["ROSSURFACE_RECORDINGS"] = str(profiles / "recordings")
     command = [*qgis_command(profiles), "--code", str(ROOT / "tools" / "startup.py")]
     with ExitStack() as stack:
         output = stack.enter_context(log.open("w"))

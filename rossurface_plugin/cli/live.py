@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import tempfile
 from contextlib import suppress
 from functools import partial
@@ -15,7 +16,7 @@ from ..settings import SPECS
 from ..survey.settings import CoverageSettings
 from .declared import areas_from, declared_from, declared_options, only_option
 from .keys import key_presses
-from .options import out_option, setting_options, settings_from, setup_option
+from .options import given_values, out_option, setting_options, settings_from, setup_option
 from .output import check_targets, say, stop_signals, summarise
 from .status_log import StatusLog
 
@@ -33,33 +34,52 @@ _LOOK_S = 0.25
     type=click.Path(path_type=Path),
     help="Areas, as `plan` takes them, to show the coverage of.",
 )
+@click.option(
+    "--resume",
+    metavar="RECORDING",
+    type=click.Path(path_type=Path),
+    help="Goes on with its surface and its settings, over the links that are given.",
+)
 @only_option
 @declared_options(CoverageSettings)
 @out_option
-def live(out: tuple[Path, ...], area: Path | None, only: tuple[str, ...], **flags: Any) -> None:
+def live(
+    out: tuple[Path, ...],
+    area: Path | None,
+    resume: Path | None,
+    only: tuple[str, ...],
+    **flags: Any,
+) -> None:
     """Survey until Ctrl-C, then write the surface.
 
     The key s saves the sweep scope beside it as a PNG, and S the last sweep as a table.
     """
     counting = declared_from(CoverageSettings, flags)
     settings = settings_from(flags)
-    with stop_signals() as stop:
+    check_targets(out, settings)
+
+    from ..engine import Engine, warm_up
+    from ..logbook import LiveRun, Logbook
+    from ..logbook.live_run import recordings_folder
+
+    folder, logbook = recordings_folder(settings, out[0].absolute().parent), Logbook()
+    if resume := resume or _offer_to_resume(folder):
+        logbook.resume(resume)
+        settings = logbook.resumed_settings(settings, given_values(flags))
         check_targets(out, settings)
-
-        from ..engine import Engine, warm_up
-        from ..sources import LiveSource
-
+    with stop_signals() as stop:
         engine, look_s = Engine(settings), 0.0
         log = StatusLog(engine, areas_from(area, only) if area else [], counting)
         warm_up(stop.is_set, settings.surfaces)
+        run = LiveRun(engine, logbook, stop.is_set, folder)
         try:
             with key_presses() as typed:
-                for event in LiveSource(settings, stop.is_set):
+                for event in run:
                     engine.feed(event)
-                    if event.arrival_s >= look_s and not stop.is_set():
+                    if event.arrival_s >= look_s and not (stop.is_set() or run.is_rebuilding):
                         look_s = event.arrival_s + _LOOK_S
                         with suppress(OSError):  # a closed terminal must not end the survey
-                            log.show()
+                            log.show(run.line)
                             for key in {"s", "S"} & set(typed()):
                                 _save_sweep(engine, key, event.arrival_s, out[0].parent)
             engine.finish()
@@ -72,7 +92,25 @@ def live(out: tuple[Path, ...], area: Path | None, only: tuple[str, ...], **flag
         written = _write(engine, out)
         for line in log.final_coverage():
             say(line)
+        if logbook.current:
+            say(f"Recorded in {logbook.current.folder}")
         summarise(engine, written)
+
+
+def _offer_to_resume(folder: Path) -> Path | None:
+    from ..recording.folder import last_interrupted
+
+    if (recording := last_interrupted(folder)) is None:
+        return None
+    say(f"The survey in {recording.folder} was interrupted.", err=True)
+    if not sys.stdin.isatty():
+        recording.seal()
+        say("This one starts anew. To go on with that, give it as --resume.", err=True)
+    elif click.confirm("Resume it?", default=True, err=True):
+        return recording.folder
+    else:
+        recording.close()
+    return None
 
 
 def _save_sweep(engine: Engine, key: str, now_s: float, folder: Path) -> None:

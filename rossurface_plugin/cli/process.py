@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from ..settings import SPECS
-from .options import out_option, setting_options, settings_from, setup_option
+from . import rejections
+from .options import given_values, out_option, setting_options, settings_from, setup_option
 from .output import check_targets, summarise
 
 
@@ -14,14 +15,26 @@ from .output import check_targets, summarise
 @click.argument("inputs", nargs=-1, required=True, type=click.Path(path_type=Path))
 @setup_option
 @setting_options(name for name, spec in SPECS.items() if not spec.live_only)
+@rejections.area_option
+@rejections.time_option
+@click.option(
+    "--with-cleared", is_flag=True, help="Also uses what a recording held before a Clear."
+)
 @out_option
-def process(inputs: tuple[Path, ...], out: tuple[Path, ...], **flags: Any) -> None:
-    """Build a surface from ROS bags and their .tlog.
+def process(
+    inputs: tuple[Path, ...],
+    out: tuple[Path, ...],
+    rejected_areas: tuple[Path, ...],
+    rejected_times: tuple[str, ...],
+    with_cleared: bool,
+    **flags: Any,
+) -> None:
+    """Build a surface from recordings, or from ROS bags and their .tlog.
 
-    INPUTS are ROS 1 bags, ROS 2 bag folders, MCAP files and telemetry logs, in any order.
+    INPUTS are recordings' folders, ROS 1 bags, ROS 2 bag folders, MCAP files and telemetry logs, in
+    any order. A recording has its own settings, and those that are given here correct them.
     """
     settings = settings_from(flags)
-    check_targets(out, settings)
 
     from rich.console import Console
     from rich.progress import Progress
@@ -29,22 +42,23 @@ def process(inputs: tuple[Path, ...], out: tuple[Path, ...], **flags: Any) -> No
     from ..engine import Engine
     from ..events import SensorMessage
     from ..export import write_survey
-    from ..sources import FileSource
+    from ..logbook import Logbook
+
+    logbook = Logbook(inputs, given_values(flags), with_cleared)
+    logbook.rejections += rejections.rejections_from(rejected_areas, rejected_times)
+    settings = logbook.settings(settings)
+    check_targets(out, settings)
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        step = bar.add_task("Reading", total=None)
-        source, engine = FileSource(inputs, settings), Engine(settings)
-        bar.update(step, description="Placing", total=1.0)
-        reported = 0
-        for event in source:
+        step, engine, reported = bar.add_task("Placing", total=1.0), Engine(settings), 0
+        for event in logbook.play(engine):
             engine.feed(event)
             if isinstance(event, SensorMessage):
-                bar.update(step, completed=source.progress)
-                if bar.disable and int(source.progress * 4) > reported and engine.has_surface:
-                    reported = int(source.progress * 4)
-                    click.echo(f"{source.progress:.0%}", err=True)
-        engine.finish()
+                bar.update(step, completed=logbook.progress)
+                if bar.disable and int(logbook.progress * 4) > reported and engine.has_surface:
+                    reported = int(logbook.progress * 4)
+                    click.echo(f"{logbook.progress:.0%}", err=True)
         bar.update(step, description="Writing")
         survey = engine.survey()
         written = [path for each in out for path in write_survey(survey, each)]

@@ -36,7 +36,7 @@ class StatusLog:
         self._shown_s = -math.inf
         self._warned: set[str] = set()
 
-    def show(self) -> None:
+    def show(self, recording: str) -> None:
         status = self._engine.status()
         is_due = time.monotonic() - self._shown_s >= _REPEAT_S
         if self._last is None or status.state != self._last.state or is_due:
@@ -45,7 +45,7 @@ class StatusLog:
             alarm = "STOPPED ACCUMULATING. " if has_stopped else ""
             _line(f"{alarm}{status.state.value}: {status.advice or status.headline}", bool(alarm))
             if status.messages:
-                self._show_lines(status)
+                self._show_lines(status, recording)
         self.show_warnings()
 
     def show_warnings(self) -> None:
@@ -55,9 +55,9 @@ class StatusLog:
                 _line(f"Warning: {warning}")
         self._warned = set(doubts)
 
-    def _show_lines(self, status: Status) -> None:
+    def _show_lines(self, status: Status, recording: str) -> None:
         areas = self._catch_up(time.monotonic())
-        for subject, text in status.lines(self._relief.summary(), areas):
+        for subject, text in status.lines(self._relief.summary(), areas, recording):
             say(f"{'':9}{subject:8}{text}", err=True)
 
     def final_coverage(self) -> list[str]:

@@ -154,7 +154,7 @@ class Doubts:
             yield (
                 "changed",
                 f"Changed under this surface: {', '.join(self._moved)}. Earlier cells stay as they "
-                "were placed, so clear it if they were wrong.",
+                "were placed, so rebuild it if they were wrong.",
             )
         if points[Verdict.SURFACE_FULL]:
             yield "full", "New ground was dropped, as the surface was full."

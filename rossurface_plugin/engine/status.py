@@ -101,7 +101,9 @@ class Status:
             return f"{size} · not georeferenced"
         return f"{size} · placed by the pin" if self.is_pinned else size
 
-    def lines(self, drawn: str = "", areas: Sequence[str] = ()) -> list[tuple[str, str]]:
+    def lines(
+        self, drawn: str = "", areas: Sequence[str] = (), recording: str = ""
+    ) -> list[tuple[str, str]]:
         """The status lines with their subjects. What is drawn or planned is the caller's to say."""
         room = f"{self.tiles:,} / {self.max_tiles:,} tiles of {TILE}²"
         if self.tiles > self.max_tiles:
@@ -116,6 +118,7 @@ class Status:
             *(("Area", area) for area in areas),
             ("Drawn", drawn),
             ("Pose", self._pose_line()),
+            ("Record", recording),
         ]
         return [(subject, text) for subject, text in lines if text]
 

@@ -52,6 +52,8 @@ class Announcer:
 
     def refresh(self, *_: object) -> None:
         controller = self._controller
+        if controller.is_rebuilding:
+            return
         status = controller.status if controller.is_live else None
         doubts = status.doubts if status else {}
         if not controller.is_running:  # those that stood before were told then

@@ -1,53 +1,64 @@
-"""Starting, changing, stopping, exporting and clearing a survey."""
+"""Starting, changing, rebuilding, stopping, exporting and clearing a survey."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
-from ..engine import Engine, State, Status, Survey, warm_up
+from ..engine import State, Status, Survey
 from ..engine.sweeps import SensorView
-from ..errors import RosSurfaceError, SettingError
+from ..errors import RosSurfaceError
 from ..events import Event
 from ..export import write_survey
+from ..logbook import Logbook
+from ..logbook.pacer import Pacer
+from ..recording.edits import Rejection
 from ..settings import Settings
-from ..sources import FileSource, LiveSource, list_topics
+from ..sources import list_topics
 from ..sources.mission_line import MissionLine
 from . import NAME
 from .tasks import Job
-from .updates import Exchange, Update
+from .updates import Command, Exchange, Update
+from .workshop import Workshop
 
 _POLL_MS = 50
 _NO_VIEW = SensorView()
 
 
 class Controller(QObject):
-    """While a survey runs, its task alone touches the engine. Otherwise the GUI thread may."""
+    """While a survey runs, its task alone changes the workshop. Otherwise the GUI thread may."""
 
     changed = pyqtSignal()  # whether it runs, exports, or has a surface
     updated = pyqtSignal(object)  # an Update
     cleared = pyqtSignal()
+    restarted = pyqtSignal()  # the surface is being made anew
     files_read = pyqtSignal()
     topics_listed = pyqtSignal(dict)
     failed = pyqtSignal(str)
-    refused = pyqtSignal()  # some settings, so that `settings` is as it was before
+    refused = pyqtSignal()  # some settings, so that `settings` is not as it was asked for
     broke_off = pyqtSignal(str)  # a live survey, unasked
     exported = pyqtSignal(str)
 
     def __init__(self) -> None:
         super().__init__()
-        self.settings = Settings()
+        self.settings, self.logbook, self.pacer = Settings(), Logbook(), Pacer()
         self.status: Status | None = None
-        self.has_surface = False
+        self.has_surface = self.is_rebuilding = False
         self.is_live = False  # of the current or the last run
-        self._engine: Engine | None = None
-        self._source: LiveSource | None = None  # the engine's thread's, but for its missions
+        self.time_s = 0.0  # of the last event
+        self.rejections: tuple[Rejection, ...] = ()
+        self.uncorrected: set[str] = set()  # settings that have changed under the surface
+        self._shop: Workshop | None = None
         self._has_accumulated = False  # in this run
-        self._surface_number = 0
+        self._is_opening = False
+        self._surface_number = self._builds = 0
         self._points_seen = self._points_exported = 0
         self._exchange = Exchange()
+        self._held: list[Command] = []  # until the playing that they cut short has ended
         self._jobs: dict[str, Job] = {}
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._poll)
@@ -68,7 +79,7 @@ class Controller(QObject):
     def has_stalled(self) -> bool:
         """Whether a survey that was accumulating has stopped doing so, unasked."""
         is_well = not self.status or self.status.state in (State.ACCUMULATING, State.CONNECTING)
-        return self._has_accumulated and not is_well
+        return self._has_accumulated and not (is_well or self.is_rebuilding)
 
     @property
     def topic(self) -> str:
@@ -76,39 +87,48 @@ class Controller(QObject):
         return self.status.topic if self.status else ""
 
     @property
+    def can_rebuild(self) -> bool:
+        """Whether all that is in the surface is also on the disk."""
+        return bool(self.logbook.names) and not self.logbook.lacks
+
+    @property
+    def recording_line(self) -> str:
+        return run.line if self._shop and (run := self._shop.run) else ""
+
+    @property
     def sensor_view(self) -> SensorView:
-        return self._engine.sweeps.view if self._engine else _NO_VIEW
+        return self._shop.engine.sweeps.view if self._shop else _NO_VIEW
 
     @property
     def missions(self) -> MissionLine | None:
         """That of the survey's MAVLink link, while it holds the port."""
-        source = self._source
-        return source.missions if source and not self.settings.pose else None
+        run = self._shop.run if self._shop else None
+        return run.missions if run and not self.settings.pose else None
 
-    def start(self) -> None:
-        """Survey live, adding to the surface if there is one."""
-        settings = self.settings
+    def start(self, resumed: Logbook | None = None) -> None:
+        """Survey live, adding to the surface if there is one, or else to that of `resumed`."""
+        if self.is_running:
+            return
+        if resumed or not (self._shop and (self.has_surface or self.rejections)):
+            if not self._set_up(resumed or Logbook()):
+                return
+        elif self.logbook.names and not self.logbook.current and self.settings.memory:
+            self.settings = replace(self.settings, memory=0)  # or today would wipe out that day
+            self.refused.emit()
+        if shop := self._shop:
+            self._run(shop, shop.live, is_live=True)
 
-        def events(job: Job) -> Iterable[Event]:
-            self._source = LiveSource(settings, job.isCanceled)
-            warm_up(job.isCanceled, settings.surfaces)
-            return self._source
+    def open(self, logbook: Logbook) -> None:
+        """In place of the surface."""
+        if not self.is_running and self._set_up(logbook):
+            self._is_opening = True
+            self.play()
 
-        self._run(events, is_live=True)
-
-    def open_files(self, paths: list[Path]) -> None:
-        """Add the files' soundings to the surface, as `start` does."""
-        settings = self.settings
-
-        def events(job: Job) -> Iterator[Event]:
-            source = FileSource(paths, settings, job.isCanceled)
-            for event in source:
-                if job.isCanceled():
-                    return
-                job.setProgress(int(100 * source.progress))
-                yield event
-
-        self._run(events, is_live=False)
+    def play(self) -> None:
+        """Make the surface anew."""
+        if (shop := self._shop) and not self.is_running:
+            self.pacer.is_paused = False
+            self._run(shop, partial(shop.played, self.pacer), is_live=False)
 
     def stop(self) -> None:
         if self.is_running:
@@ -116,51 +136,48 @@ class Controller(QObject):
 
     def apply(self, settings: Settings) -> None:
         """At once, also while a survey runs. The surface stays."""
-
-        def command(engine: Engine) -> None:
-            engine.apply(settings)
-            if self._source:
-                self._source.apply(settings)
-
+        if self.status and (self.status.messages or self.has_surface):
+            self.uncorrected |= self.logbook.correctable(settings.differences(self.settings))
         self.settings = settings
-        if self._engine:
-            self._command(self._engine, command)
+        self._command(lambda shop: shop.apply(settings))
+
+    def correct(self, settings: Settings, names: set[str]) -> None:
+        """Rebuild the surface, as these settings were wrong all along."""
+        self.settings, self.uncorrected = settings, self.uncorrected - names
+        self._edit(lambda shop: shop.correct(settings, names))
+
+    def set_rejections(self, rejections: Sequence[Rejection]) -> None:
+        self.rejections = wanted = tuple(rejections)
+        self._edit(lambda shop: shop.set_rejections(wanted))
 
     def clear(self, settings: Settings | None = None) -> None:
-        """Discard the surface. A running survey goes on with a new one, perhaps set otherwise."""
+        """Discard the surface. A live survey goes on with a new one, perhaps set otherwise."""
         self.settings = wanted = settings or self.settings
         self._surface_number = number = self._surface_number + 1
 
-        def command(engine: Engine) -> None:
+        def command(shop: Workshop) -> None:
             self._exchange.surface_number = number
-            try:
-                engine.clear(wanted)
-            except SettingError:
-                engine.clear(engine.settings)
-                raise
-            if self._source:
-                self._source.apply(wanted)
+            shop.clear(wanted)
 
-        if self.is_running:
+        if self.is_running and self.is_live:
             self._exchange.send(command)
-            if not self.is_live:
-                self.stop()
         else:
-            self._engine, self.status, self._exchange.surface_number = None, None, number
-        self.has_surface = False
-        self._points_seen = self._points_exported = 0
+            self.stop()
+            self._shop, self.status, self.logbook, self._held = None, None, Logbook(), []
+        self.rejections, self.uncorrected, self.has_surface = (), set(), False
+        self._forget_export()
         self.cleared.emit()
         self.changed.emit()
 
     def export(self, path: Path) -> None:
-        engine, number = self._engine, self._surface_number
-        if engine is None or not self.has_surface or self.is_exporting:
+        build = self._builds
+        if not self.has_surface or self.is_exporting:
             return
         snapshot: Future[tuple[Survey, int]] = Future()
 
-        def take_snapshot(engine: Engine) -> None:
+        def take_snapshot(shop: Workshop) -> None:
             try:
-                snapshot.set_result((engine.survey(), engine.status().points_used))
+                snapshot.set_result((shop.engine.survey(), shop.engine.status().points_used))
             except Exception as error:  # the export fails, and the survey goes on
                 snapshot.set_exception(error)
 
@@ -169,11 +186,11 @@ class Controller(QObject):
             return write_survey(survey, path), points
 
         def done(result: tuple[list[Path], int]) -> None:
-            if self._surface_number == number:
+            if self._builds == build:
                 self._points_exported = result[1]
             self.exported.emit(", ".join(map(str, result[0])))
 
-        self._command(engine, take_snapshot)
+        self._command(take_snapshot)
         self._begin("export", write, done)
 
     def list_topics(self) -> None:
@@ -188,58 +205,82 @@ class Controller(QObject):
         self._timer.stop()
         if survey_job := self._jobs.pop("survey", None):
             survey_job.abandon()
-        engine = self._engine
-        if engine:
-            self._exchange.run_commands(engine)  # an export may be waiting for its snapshot
+        if shop := self._shop:
+            shop.run = None
+            self._exchange.run_commands(shop)  # an export may be waiting for its snapshot
         while self._jobs:
             self._jobs.popitem()[1].abandon()
-        if engine and engine.has_surface and engine.status().points_used > self._points_exported:
-            return engine.survey()
+        if shop and shop.engine.has_surface:
+            is_unsaved = shop.engine.status().points_used > self._points_exported
+            return shop.engine.survey() if is_unsaved else None
         return None
 
-    def _command(self, engine: Engine, command: Callable[[Engine], None]) -> None:
-        self._exchange.send(command)
-        if not self.is_running:
-            self._catch_up(engine)
-
-    def _catch_up(self, engine: Engine) -> None:
-        self._exchange.run_commands(engine)
-        self._show(self._exchange.make_update(engine))
-
-    def _run(self, events: Callable[[Job], Iterable[Event]], is_live: bool) -> None:
-        if self.is_running:
-            return
+    def _set_up(self, logbook: Logbook) -> bool:
+        self.clear()
         try:
-            if self._engine and self.has_surface:
-                self._engine.resume(self.settings)
-            else:
-                self.clear()
-                self._engine = Engine(self.settings)
+            self._shop = Workshop(self.settings, logbook)
+        except RosSurfaceError as error:
+            self.failed.emit(str(error))
+            return False
+        self.logbook, self.rejections = logbook, tuple(logbook.rejections)
+        self._exchange.surface_number = self._surface_number
+        return True
+
+    def _forget_export(self) -> None:
+        self._builds += 1
+        self._points_seen = self._points_exported = 0
+
+    def _edit(self, command: Command) -> None:
+        if self.is_running and not self.is_live:
+            self._held.append(command)
+            self.stop()
+        else:
+            self._command(command)
+        self.changed.emit()
+
+    def _command(self, command: Command) -> None:
+        if self._shop:
+            self._exchange.send(command)
+            if not self.is_running:
+                self._catch_up(self._shop)
+
+    def _catch_up(self, shop: Workshop) -> None:
+        self._exchange.run_commands(shop)
+        self._show(self._exchange.make_update(shop))
+        if shop.wants_to_play and shop is self._shop:
+            self.play()
+
+    def _run(self, shop: Workshop, events: Callable[[Job], Iterable[Event]], is_live: bool) -> None:
+        try:
+            if is_live:
+                shop.engine.resume(self.settings)
         except RosSurfaceError as error:
             self.failed.emit(str(error))
             return
-        engine, self.is_live = self._engine, is_live
-        self.status, self._has_accumulated = None, False
+        self.is_live, self.status, self._has_accumulated = is_live, None, False
 
         def work(job: Job) -> None:
-            self._exchange.drive(engine, events(job))
+            self._exchange.drive(shop, events(job))
             if not (is_live or job.isCanceled()):
-                engine.check_surface()
+                shop.engine.check_surface()
 
+        shop.wants_to_play = False
         self._timer.start(_POLL_MS)
-        self._begin("survey", work)
+        self._begin("survey", work, ended=partial(self._take_back, shop))
 
     def _begin(
-        self, name: str, work: Callable[[Job], Any], succeeded: Callable[[Any], None] | None = None
+        self,
+        name: str,
+        work: Callable[[Job], Any],
+        succeeded: Callable[[Any], None] | None = None,
+        ended: Callable[[str], None] | None = None,
     ) -> None:
         def done(result: Any, problem: str) -> None:
             del self._jobs[name]
-            if name == "survey":
-                self._take_back_engine()
+            if ended:
+                ended(problem)
             if problem:
                 self.failed.emit(problem)
-                if name == "survey" and self.is_live and self._has_accumulated:
-                    self.broke_off.emit(problem)
             elif succeeded and result:
                 succeeded(result)
             self.changed.emit()
@@ -247,13 +288,18 @@ class Controller(QObject):
         self._jobs[name] = Job(f"{NAME} {name}", work, done).start()
         self.changed.emit()
 
-    def _take_back_engine(self) -> None:
+    def _take_back(self, shop: Workshop, problem: str) -> None:
         self._timer.stop()
         self._poll()
-        self._source = None
-        if self._engine:
-            self._catch_up(self._engine)
-        if not self.is_live:
+        has_broken_off = problem and self.is_live and self._has_accumulated
+        shop.run, self.is_rebuilding = None, False
+        while self._held:
+            self._exchange.send(self._held.pop(0))
+        self._catch_up(shop)
+        if has_broken_off:
+            self.broke_off.emit(problem)
+        if self._is_opening:
+            self._is_opening = False
             self.files_read.emit()
 
     def _poll(self) -> None:
@@ -267,6 +313,10 @@ class Controller(QObject):
             self.settings = update.settings
             self.refused.emit()
             self.failed.emit(update.refusal)
+        if update.is_afresh:
+            self._forget_export()
+            self.restarted.emit()
+        self.is_rebuilding, self.time_s = update.is_rebuilding, update.time_s
         self.status, self._points_seen = update.status, update.status.points_used
         self._has_accumulated |= update.status.state is State.ACCUMULATING
         had_surface, self.has_surface = self.has_surface, update.status.has_surface

@@ -43,6 +43,7 @@ class Display(QObject):
         self._iface, self._project_crs = iface, ProjectCrs()
         self._is_new = False  # the layers, to the 3D views
         self._wants_zoom = ""  # or "always", or "unless in sight"
+        self._stays = False  # the views, when new layers come
         self._followed: VehiclePose | None = None
         self._ridden: VehiclePose | None = None
         self._ticked_s = 0.0
@@ -90,7 +91,22 @@ class Display(QObject):
             self.views.open(layers.area(), layers.picture, self.view)
             self._ridden = None
 
+    def restart(self) -> None:
+        """For a surface that is made anew, where the user is looking."""
+        self._stays = self._stays or bool(self.layers and self.layers.tiles)
+        self._drop_layers()
+
     def clear(self) -> None:
+        self._stays = False
+        self._drop_layers()
+
+    def close(self) -> None:
+        self.clear()
+        self.cursor.close()
+        self.views.close()
+        self.group.close()
+
+    def _drop_layers(self) -> None:
         self._timer.stop()
         if self.layers:
             self.layers.close()
@@ -100,17 +116,13 @@ class Display(QObject):
         self._tell()
         self.layers_changed.emit()
 
-    def close(self) -> None:
-        self.clear()
-        self.cursor.close()
-        self.views.close()
-        self.group.close()
-
     def _take_up(self, layers: SurveyLayers) -> None:
         canvas, self._is_new = self._iface.mapCanvas(), True
         has_map, has_place = QgsProject.instance().count(), layers.update.status.is_georeferenced
         # Once; after that the map is the user's to move.
         self._wants_zoom = "unless in sight" if has_map and has_place else "always"
+        if self._stays:
+            self._stays, self._is_new, self._wants_zoom = False, False, ""
         self.earlier_view = None
         if has_map and not has_place:
             crs = canvas.mapSettings().destinationCrs()

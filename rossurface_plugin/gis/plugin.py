@@ -36,6 +36,7 @@ class Plugin:
         self._announcer = announcer = Announcer(iface, controller)
         controller.updated.connect(display.show)
         controller.cleared.connect(display.clear)
+        controller.restarted.connect(display.restart)
         controller.files_read.connect(display.zoom_to_surface)
         controller.updated.connect(announcer.refresh)
         controller.changed.connect(announcer.refresh)
@@ -46,6 +47,7 @@ class Plugin:
         dock.plan_page.transferred.connect(announcer.transferred)
         dock.plan_page.chooser.hinted.connect(announcer.hint)
         dock.plan_page.chooser.added.connect(display.show_background)
+        dock.replay_page.hinted.connect(announcer.hint)
         dock.view_changed.connect(display.set_view)
         dock.view_page.added.connect(display.show_background)
         dock.strip.viewButton.clicked.connect(display.open_3d_view)
@@ -57,6 +59,10 @@ class Plugin:
         self._action.setIcon(QIcon(str(UI_FOLDER / "icon.svg")))
         iface.addToolBarIcon(self._action)
         iface.addPluginToMenu(NAME, self._action)
+        if dock.openings.interrupted():
+            announcer.say(
+                "A survey was interrupted. Start offers to resume it.", Qgis.MessageLevel.Warning, 0
+            )
         if note := QgsSettings().value(_RESCUE_KEY, ""):
             QgsSettings().remove(_RESCUE_KEY)
             announcer.say(note, Qgis.MessageLevel.Warning, seconds=0)
@@ -64,6 +70,7 @@ class Plugin:
     def unload(self) -> None:
         iface = self._iface
         self.dock.plan_page.let_go()
+        self.dock.replay_page.let_go()
         self.planning.close()
         if unsaved := self.controller.shut_down():
             _rescue(unsaved)

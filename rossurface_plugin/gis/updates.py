@@ -2,16 +2,18 @@
 
 import queue
 import time
+import weakref
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from ..engine import Engine, Status
-from ..errors import SettingError
+from ..engine import Status
+from ..errors import RosSurfaceError
 from ..events import Event
 from ..settings import Settings
 from ..surface import TileKey
 from ..surface.cave import ChunkKey, Shell
 from ..surface.tiles import Measured
+from .workshop import Workshop
 
 _UPDATE_S = 0.25
 
@@ -25,6 +27,12 @@ class Update:
     shells: Mapping[ChunkKey, Shell]  # likewise, of a volume
     surface_number: int  # one that was on its way when its surface was cleared is of no use
     refusal: str  # why the engine did not take some settings
+    is_afresh: bool  # the tiles of earlier updates no longer hold
+    is_rebuilding: bool  # a live survey's recording is being played, and the status is the past's
+    time_s: float  # of the last event
+
+
+Command = Callable[[Workshop], None]
 
 
 class Exchange:
@@ -33,38 +41,49 @@ class Exchange:
     def __init__(self) -> None:
         self.surface_number = 0  # the engine's side of it
         self._updates: queue.SimpleQueue[Update] = queue.SimpleQueue()
-        self._commands: queue.SimpleQueue[Callable[[Engine], None]] = queue.SimpleQueue()
-        self._refusal = ""
+        self._commands: queue.SimpleQueue[Command] = queue.SimpleQueue()
+        self._refusal, self._time_s = "", 0.0
+        self._surface: Callable[[], object] = bool  # the last update's, weakly
 
-    def drive(self, engine: Engine, events: Iterable[Event]) -> None:
+    def drive(self, shop: Workshop, events: Iterable[Event]) -> None:
         """On the engine's thread."""
         due_s = 0.0
         for event in events:
-            engine.feed(event)
-            self.run_commands(engine)
+            shop.engine.feed(event)
+            self._time_s = event.arrival_s or self._time_s
+            if not shop.is_rebuilding:
+                self.run_commands(shop)
             if time.monotonic() >= due_s and self._updates.empty():
-                self._updates.put(self.make_update(engine))
+                self._updates.put(self.make_update(shop))
                 due_s = time.monotonic() + _UPDATE_S
-        engine.finish()
+        shop.engine.finish()
 
-    def make_update(self, engine: Engine) -> Update:
-        surface, crs_wkt = engine.surface, engine.crs.to_wkt() if engine.crs else ""
-        tiles = {key: surface.measured(key) for key in surface.take_changes()}
-        shells = engine.volume.take_changes() if engine.volume else {}
+    def make_update(self, shop: Workshop) -> Update:
+        engine, surface = shop.engine, shop.engine.surface
+        is_afresh, self._surface = self._surface() is not surface, weakref.ref(surface)
         refusal, self._refusal = self._refusal, ""
         return Update(
-            engine.status(), engine.settings, crs_wkt, tiles, shells, self.surface_number, refusal
+            status=engine.status(),
+            settings=engine.settings,
+            crs_wkt=engine.crs.to_wkt() if engine.crs else "",
+            tiles={key: surface.measured(key) for key in surface.take_changes()},
+            shells=engine.volume.take_changes() if engine.volume else {},
+            surface_number=self.surface_number,
+            refusal=refusal,
+            is_afresh=is_afresh,
+            is_rebuilding=shop.is_rebuilding,
+            time_s=self._time_s,
         )
 
     def take_update(self) -> Update | None:
         return None if self._updates.empty() else self._updates.get()
 
-    def send(self, command: Callable[[Engine], None]) -> None:
+    def send(self, command: Command) -> None:
         self._commands.put(command)
 
-    def run_commands(self, engine: Engine) -> None:
+    def run_commands(self, shop: Workshop) -> None:
         while not self._commands.empty():
             try:
-                self._commands.get()(engine)
-            except SettingError as error:
+                self._commands.get()(shop)
+            except RosSurfaceError as error:
                 self._refusal = str(error)

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
 
 from ..engine import Engine
-from ..errors import ExportError
+from ..errors import ExportError, InputError
 from ..events import Event, Notice
 from ..recording.folder import Recording
 from ..recording.journal import Kind, as_recorded
@@ -33,7 +33,7 @@ class LiveRun:
         """A new recording is made in `folder`."""
         self.is_rebuilding = False
         self._engine, self._logbook, self._stopped = engine, logbook, stopped
-        self._folder, self._failure = folder, ""
+        self._folder, self._failure, self._is_new = folder, "", logbook.current is None
         self._recorder = self._make_recorder() if engine.settings.record else None
         self._source = LiveSource(engine.settings, stopped, self._recorder)
         self._corrected: dict[str, str] = {}
@@ -53,24 +53,21 @@ class LiveRun:
         return " · ".join(facts)
 
     def __iter__(self) -> Iterator[Event]:
-        logbook, inbox, look_s = self._logbook, self._source.inbox, 0.0
-        if self._recorder is None:
+        logbook, recorder = self._logbook, self._recorder
+        if recorder is None:
             if not logbook.is_played:
+                self.is_rebuilding = True
                 yield from logbook.play(self._engine, self._stopped)
                 self._engine.resume(self._settings)
+                self.is_rebuilding = False
             logbook.lacks = "This survey was not recorded."
-        with ExitStack() as opened:
-            if self._recorder:
-                opened.enter_context(self._recorder)
-            inbox.note(Kind.BEGIN, as_recorded(self._settings))
-            for event in self._source:
-                yield event
-                if self._recorder and not logbook.is_played and not self._stopped():
-                    yield from self._rebuild()
-                if event.arrival_s >= look_s:
-                    look_s = event.arrival_s + _LOOK_S
-                    yield Notice(event.arrival_s, self._warning(), "recording")
-        yield Notice(inbox.now(), self._warning(), "recording")
+        try:
+            with recorder or nullcontext():
+                yield from self._events()
+        finally:
+            if recorder and self._is_new and not recorder.has_data:
+                logbook.drop_current()
+        yield Notice(self._source.inbox.now(), self._warning(), "recording")
 
     def apply(self, settings: Settings) -> None:
         self._catch_up(Kind.CHANGE, settings)
@@ -81,8 +78,6 @@ class LiveRun:
         self._catch_up(Kind.CLEAR, settings)
         self._engine.clear(settings)
         self._logbook.clear()
-        if self._recorder is None:
-            self._logbook.lacks = "This survey was not recorded."
         self._take_up(settings)
 
     def correct(self, settings: Settings, texts: dict[str, str]) -> None:
@@ -110,26 +105,43 @@ class LiveRun:
         self._settings = settings
         self._source.apply(settings)
 
+    def _events(self) -> Iterator[Event]:
+        self._source.inbox.note(Kind.BEGIN, as_recorded(self._settings))
+        look_s = 0.0
+        for event in self._source:
+            yield event
+            if self._recorder and not self._logbook.is_played and not self._stopped():
+                yield from self._rebuild()
+            if event.arrival_s >= look_s:
+                look_s = event.arrival_s + _LOOK_S
+                yield Notice(event.arrival_s, self._warning(), "recording")
+
     def _rebuild(self) -> Iterator[Event]:
-        """What arrives meanwhile is only recorded, and is then played too."""
-        engine, logbook, inbox = self._engine, self._logbook, self._source.inbox
-        link_events, self.is_rebuilding = engine.link_events, True
-        last_part = inbox.cut(only_records=True)()
-        corrected, self._corrected, unsaved = self._corrected, {}, ""
+        link_events, self.is_rebuilding, remark = self._engine.link_events, True, ""
+        self._source.inbox.cut(only_records=True)()  # so that the journal is whole
+        corrected, self._corrected = self._corrected, {}
         try:
-            logbook.correct(corrected)
+            self._logbook.correct(corrected)
         except ExportError as error:
-            unsaved = str(error)
-
-        def last_parts() -> Iterator[int]:
-            yield last_part
-            yield inbox.cut(only_records=False)()
-
-        engine.restart(self._settings)
-        yield from logbook.play_in_stretches(engine, self._stopped, last_parts())
-        self.is_rebuilding = False
+            remark = str(error)
+        try:
+            yield from self._played()
+        except InputError as error:  # what is wrong with another day must not end this one
+            if not self._logbook.has_several:
+                raise
+            remark = f"Only this survey is in the surface. {error}"
+            self._logbook.keep_only_current()
+            yield from self._played()
         yield from link_events
-        yield Notice(0.0, unsaved, "edits")
+        yield Notice(0.0, remark, "rebuild")
+        self.is_rebuilding = False
+
+    def _played(self) -> Iterator[Event]:
+        """What arrives meanwhile is only recorded, and is then played too."""
+        cut = self._source.inbox.cut
+        last_parts = (cut(only_records)() for only_records in (True, False))
+        self._engine.restart(self._settings)
+        return self._logbook.play_in_stretches(self._engine, self._stopped, last_parts)
 
     def _warning(self) -> str:
         if self._recorder is None:

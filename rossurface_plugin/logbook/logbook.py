@@ -1,5 +1,6 @@
 """The files and recordings that a surface is made of, and what was rejected of them."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engine import Engine
-from ..errors import ExportError, InputError
+from ..errors import ExportError, InputError, SettingError
 from ..events import Event, Notice
 from ..recording.edits import Correction, Edits, Rejection
 from ..recording.folder import Recording, recording_at
@@ -18,6 +19,9 @@ from .replay import Replay, last_settings
 
 _NOTHING_FORGOTTEN = {"memory": "unlimited"}
 _MUST_AGREE = ("surfaces", "vertical")
+_OF_THE_WHOLE = ("fill_m", "max_tiles", "min_samples", "pin", "reference")  # and of no one moment
+_LINKS = ("ros_url", "mavlink")
+_NO_CORRECTION = (*_OF_THE_WHOLE, "max_rate_hz", "profile")
 
 
 class Logbook:
@@ -37,6 +41,7 @@ class Logbook:
         self.is_played = True  # whether the engine has all of it
         self.lacks = ""  # what the surface has and the logbook has not
         self._overrides, self._with_cleared = dict(overrides or {}), with_cleared
+        self._of_the_files: dict[str, Any] = {}  # their settings, from when they were first played
         self._progress: Callable[[], float] = float
         self.add(paths)
 
@@ -65,23 +70,68 @@ class Logbook:
         earlier = (each for recording in recordings for each in recording.edits.rejections)
         self.rejections = list(dict.fromkeys([*self.rejections, *earlier]))
 
+    def copy(self) -> "Logbook":
+        """To play on another engine, while a survey goes on with this one."""
+        twin = copy.copy(self)
+        twin.files, twin.recordings = list(self.files), list(self.recordings)
+        twin._of_the_files = dict(self._of_the_files)
+        return twin
+
     def begin(self, recording: Recording) -> None:
         """A live survey's. Beside another, all is played again, with nothing forgotten."""
         self.recordings.append(recording)
         self.current = recording
         self.is_played &= not self.has_several
 
+    def resume(self, folder: Path) -> None:
+        """A live survey will go on in this recording if a crash ended it, and else beside it."""
+        if (found := recording_at(folder)) is None:
+            raise InputError(f"{folder} is no recording: it has no journal.jsonl.")
+        self.add([found])
+        if (recording := self.recordings[-1]).was_interrupted():
+            recording.seal()
+            self.current = recording
+
+    def correctable(self, names: Iterable[str]) -> set[str]:
+        """Those of these settings that would make another surface of the same soundings."""
+        fixed = {*_NO_CORRECTION, *["topic"] * bool(self.recordings)}  # they hold just the one
+        return {name for name in names if name not in fixed and not SPECS[name].live_only}
+
     def clear(self) -> None:
-        """With the surface. Only the recording that is being written stays."""
+        """With the surface."""
+        self.keep_only_current()
+        self.rejections, self._of_the_files, self.is_played = [], {}, True
+        self.lacks = self.lacks if self.current is None else ""
+
+    def keep_only_current(self) -> None:
         self.files, self.recordings = [], [self.current] if self.current else []
-        self.rejections, self.lacks, self.is_played = [], "", True
+
+    def drop_current(self) -> None:
+        """From the disk too, as nothing ever arrived."""
+        if self.current:
+            self.recordings.pop().discard()
+            self.current = None
 
     def settings(self, own: Settings) -> Settings:
-        """Those that the surface ends with: `own`, unless the last recording says otherwise."""
-        if self.recordings and self.recordings[-1] is not self.current:
-            own = last_settings(self.recordings[-1], self._overrides, own)
+        """Those that the surface ends with: any last recording's, on `own` links."""
+        if self.recordings:
+            links = {name: getattr(own, name) for name in _LINKS}
+            own = replace(last_settings(self.recordings[-1], self._overrides, own), **links)
         texts: dict[str, Any] = self._all_overrides()
         return replace(own, **texts)
+
+    def resumed_settings(self, own: Settings, changes: Mapping[str, Any]) -> Settings:
+        """For a live survey that adds to this surface, with `changes` from now on."""
+        before = self.settings(own)
+        forgets_nothing: dict[str, Any] = {} if self.current else _NOTHING_FORGOTTEN
+        settings = replace(before, **{**forgets_nothing, **changes})
+        held = [SPECS[n] for n in settings.differences(before) if SPECS[n].shapes_surface]
+        if held and self.current:
+            raise SettingError(
+                f"{held[0].label} (--{held[0].flag}) cannot change under the surface that is "
+                "resumed: correct it afterwards, with `rossurface process`."
+            )
+        return settings
 
     def has_cleared_soundings(self) -> bool:
         entries = (entry for each in self.recordings for entry in each.entries())
@@ -98,6 +148,8 @@ class Logbook:
             return replace(recording.edits, corrections=(*recording.edits.corrections, new))
 
         self.is_played = False
+        if self._of_the_files:
+            self._of_the_files.update(texts)
         if texts:
             self._save(corrected)
 
@@ -128,12 +180,15 @@ class Logbook:
         self, engine: Engine, cancelled: Callable[[], bool], last_parts: Iterable[int | None]
     ) -> Iterator[Event]:
         settings, takes = engine.settings, bool(self.files) + len(self.recordings)
-        self._progress, overrides = float, self._all_overrides()
+        self._progress, now = float, settings.as_text()
+        overrides: dict[str, Any] = self._all_overrides() | {n: now[n] for n in _OF_THE_WHOLE}
         self._check_that_they_agree(settings)
         engine.restart(settings)
         engine.reject(self.rejections)
         if self.files:
-            source = FileSource(self.files, settings, cancelled)
+            self._of_the_files = self._of_the_files or now
+            engine.restart(Settings(**self._of_the_files | overrides))
+            source = FileSource(self.files, engine.settings, cancelled)
             self._progress = lambda: source.progress / takes
             yield from source
         for done, recording in enumerate(self.recordings, bool(self.files)):

@@ -1,6 +1,7 @@
 """A recording's folder: making one, finding them, and closing one that a crash left open."""
 
 import os
+import shutil
 import time
 from contextlib import suppress
 from itertools import count
@@ -69,12 +70,20 @@ class Recording:
         except (Timeout, OSError):
             return False
 
-    def close_interrupted(self) -> None:
-        """As far as the disk allows: it is read all the same."""
+    def seal(self) -> None:
+        """After a crash, and as far as the disk allows: we read it all the same."""
         with suppress(OSError):
-            if self.was_interrupted() and (parts := self.parts()):
-                seal(self.folder, parts[-1])
-                self.note(Entry(Kind.END, time.time(), {}, parts[-1] + 1))
+            for last in self.parts()[-1:]:
+                seal(self.folder, last)
+
+    def close(self) -> None:
+        """One that was interrupted, and will not be resumed."""
+        self.seal()
+        with suppress(OSError):
+            self.note(Entry(Kind.END, time.time(), {}, max(self.parts(), default=0) + 1))
+
+    def discard(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
 
 
 def recording_at(path: Path) -> Path | None:

@@ -79,6 +79,10 @@ class Recorder:
         has_gaps = self._health.has_gaps or self._has_lost
         return replace(self._health, behind_s=behind_s, has_gaps=has_gaps)
 
+    @property
+    def has_data(self) -> bool:
+        return self._added_bytes > 0
+
     def add(self, item: Packet | Message | Entry) -> None:
         """Packets and messages by one thread at a time."""
         if not isinstance(item, Entry):

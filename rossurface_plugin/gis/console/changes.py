@@ -1,6 +1,7 @@
 """Puts edited settings into force, and asks before anything discards a surface."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from qgis.PyQt.QtCore import QObject, pyqtSignal
@@ -13,7 +14,7 @@ from ..controller import Controller
 from . import dialogs
 from .settings_form import SettingsForm
 
-_DISCARD, _KEEP = "Discard the surface", "Add to it"
+_DISCARD, _KEEP, _REBUILD = "Discard the surface", "Add to it", "Rebuild it"
 
 
 class Changes(QObject):
@@ -47,9 +48,11 @@ class Changes(QObject):
             self._show_those_in_force()
             return False
         if self._own is None:
-            self._form.remember(settings)
+            self._remember(settings)
         if answer == _DISCARD:
             controller.clear(settings)
+        elif answer == _REBUILD:
+            controller.correct(settings, controller.logbook.correctable(changed))
         elif changed:
             controller.apply(settings)
         return True
@@ -63,11 +66,30 @@ class Changes(QObject):
         self._controller.clear(settings)
         self._show_those_in_force()
 
+    def adopt(self, settings: Settings) -> None:
+        """A new surface, with these as the user's own."""
+        self._own = None
+        self._controller.clear(settings)
+        self._remember(settings)
+        self._show_those_in_force()
+
+    @property
+    def own(self) -> Settings:
+        return self._own or self._controller.settings
+
     def give_back(self) -> None:
         """A new surface, with the user's own settings again."""
         own, self._own = self._own, None
         self._controller.clear(own)
         self._show_those_in_force()
+
+    def _remember(self, settings: Settings) -> None:
+        self._form.remember(replace(settings, pin=None))  # it would misplace the next site's dive
+
+    def _has_soundings(self) -> bool:
+        """Such as in a surface that is just being rebuilt."""
+        controller = self._controller
+        return controller.is_rebuilding or (controller.is_running and not controller.is_live)
 
     def _show_those_in_force(self) -> None:
         self._form.show(self._controller.settings.as_text())
@@ -76,7 +98,8 @@ class Changes(QObject):
     def _ask_about(self, changed: set[str], settings: Settings) -> str:
         held = [spec for name, spec in SPECS.items() if name in changed and spec.shapes_surface]
         if held:
-            return self._ask(f"One surface cannot hold two values of {held[0].label}.", _DISCARD)
+            answers = [_REBUILD] * self._controller.can_rebuild + [_DISCARD]
+            return self._ask(f"One surface cannot hold two values of {held[0].label}.", *answers)
         topic, read = settings.topic, self._controller.topic
         if "topic" in changed and topic and rooted(topic) != rooted(read):
             return self._ask("The surface is of another topic.", _KEEP, _DISCARD)
@@ -85,7 +108,9 @@ class Changes(QObject):
     def _ask(self, reason: str, *answers: str) -> str:
         """With no surface at stake, the first answer stands unasked."""
         if not self._controller.has_surface:
-            return answers[0]
+            return (
+                answers[-1] if answers[0] == _REBUILD and not self._has_soundings() else answers[0]
+            )
         is_unsaved = self._controller.is_unsaved
         stake = "It has soundings that were never exported." if is_unsaved else "It is exported."
         self._is_asking = True

@@ -24,6 +24,12 @@ def choose_files(parent: Any, title: str, kinds: str, several: bool = False) -> 
     return _chosen(dialog)
 
 
+def choose_folder(parent: Any, title: str) -> Path | None:
+    dialog = QFileDialog(parent, title, str(last_folder()))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return next(iter(_chosen(dialog)), None)
+
+
 def choose_target(parent: Any, title: str, suffixes: Mapping[str, str]) -> Path | None:
     """`suffixes` has one for each kind of file."""
     dialog = QFileDialog(parent, title, str(last_folder()), ";;".join(suffixes))

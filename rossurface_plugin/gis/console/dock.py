@@ -1,6 +1,7 @@
 """The dock: its buttons and pages, and what an edit or a click sets going."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from qgis.PyQt.QtCore import pyqtSignal
@@ -15,9 +16,11 @@ from . import dialogs
 from .changes import Changes
 from .form import Form
 from .mount_page import MountPage
+from .openings import Openings
 from .pages import icon, load_form, scrolling
 from .plan_page import PlanPage
 from .rehearsal import Rehearsal
+from .replay_page import ReplayPage
 from .scope_page import ScopePage
 from .settings_form import SettingsForm
 from .status_text import area_lines
@@ -25,14 +28,14 @@ from .strip import Strip
 from .survey_page import SurveyPage
 from .view_page import ViewPage
 
-_ON_OTHER_PAGES = ("Survey", "Mount", "Reference")
+_ON_OTHER_PAGES = ("Survey", "Mount", "Reference", "Recording")
 _CAVE_FILES = {
     "PLY mesh (*.ply)": "ply",
     "OBJ mesh (*.obj)": "obj",
     "Floor, ceiling and headroom (*.tif *.tiff)": "tif",
 }
 _TAB_STYLE = """
-    QTabBar::tab { padding: 5px 3px 3px; border: none; border-bottom: 3px solid palette(mid) }
+    QTabBar::tab { padding: 5px 2px 3px; border: none; border-bottom: 3px solid palette(mid) }
     QTabBar::tab:selected { background: palette(base); border-bottom-color: palette(highlight) }
 """
 
@@ -57,6 +60,9 @@ class Dock(QDockWidget):
         self.add_page("Settings", self._settings_page())
         self.view_page = self.add_page("View", ViewPage(self.view_form, self.form))
         self.scope_page = self.add_page("Scope", ScopePage(controller))
+        replay_page = ReplayPage(iface.mapCanvas(), controller, self.form)
+        self.replay_page = self.add_page("Replay", replay_page)
+        self.openings = Openings(controller, self._changes, self)
         self.tabs.tabBar().setStyleSheet(_TAB_STYLE)
         self.tabs.tabBar().setExpanding(True)
         self.rehearsal = Rehearsal(self.survey_page.tryButton)
@@ -101,7 +107,8 @@ class Dock(QDockWidget):
         self.rehearsal.end_wanted.connect(self._end_rehearsal)
         self.view_form.edited.connect(self.apply_view)
         self.strip.light_changed.connect(lambda dot: self.toggleViewAction().setIcon(icon(dot)))
-        self.startButton.clicked.connect(lambda: self._with_settings(controller.start))
+        self.startButton.clicked.connect(lambda: self._with_settings(self.openings.start))
+        self.replay_page.chosen.connect(self._open_recording)
         self.stopButton.clicked.connect(controller.stop)
         self.exportButton.clicked.connect(self._export)
         self.survey_page.openButton.clicked.connect(lambda: self._with_settings(self._open_files))
@@ -110,10 +117,10 @@ class Dock(QDockWidget):
         controller.topics_listed.connect(self._offer_topics)
         controller.changed.connect(self._refresh)
         controller.updated.connect(lambda update: topic.offer(update.status.topics))
-        controller.updated.connect(self._show_status)
+        controller.updated.connect(self._refresh)
         self._planning.changed.connect(self._show_status)
-        pages = self.survey_page, self.plan_page, self.view_page
-        for source in (controller, *pages, self.rehearsal):
+        pages = self.survey_page, self.plan_page, self.view_page, self.replay_page
+        for source in (controller, *pages, self.rehearsal, self.openings):
             source.failed.connect(self.strip.show_problem)
 
     def _with_settings(self, action: Callable[[], None]) -> None:
@@ -121,8 +128,12 @@ class Dock(QDockWidget):
             action()
 
     def _clear(self) -> None:
-        if self._changes.may_discard("Clearing discards the surface."):
+        if not self._changes.may_discard("Clearing discards the surface."):
+            return
+        if self.rehearsal.is_on or (self._controller.is_running and self._controller.is_live):
             self._controller.clear()
+        else:
+            self._changes.give_back()
 
     def _ask_to_rehearse(self, label: str) -> None:
         if self._controller.is_running:
@@ -157,9 +168,11 @@ class Dock(QDockWidget):
             "*.CSV *.tsv *.xyz *.txt *.log *.nmea)"
         )
         paths = dialogs.choose_files(self, "Choose the files of a survey", kinds, several=True)
-        if paths and self._changes.may_discard("The files will take the place of this surface."):
-            self._controller.clear()
-            self._controller.open_files(paths)
+        if paths:
+            self.openings.open(paths)
+
+    def _open_recording(self, folder: Path, adds: bool) -> None:
+        self._with_settings(lambda: self.openings.open([folder], adds))
 
     def _offer_topics(self, types: dict[str, str]) -> None:
         topic = self.form.topic
@@ -169,14 +182,16 @@ class Dock(QDockWidget):
         elif not topic.text():
             self.form.fill({"topic": next(iter(types))})
 
-    def _refresh(self) -> None:
+    def _refresh(self, *_: object) -> None:
         controller = self._controller
         running, has_surface = controller.is_running, controller.has_surface
         self.startButton.setText("Resume" if has_surface and not running else "Start")
         self.startButton.setEnabled(not running)
         self.survey_page.openButton.setEnabled(not running)
         self.stopButton.setEnabled(running)
-        self.exportButton.setEnabled(has_surface and not controller.is_exporting)
+        self.exportButton.setEnabled(
+            has_surface and not (controller.is_exporting or controller.is_rebuilding)
+        )
         self._show_status()
 
     def _show_status(self) -> None:
@@ -185,4 +200,6 @@ class Dock(QDockWidget):
         self.strip.coverage.show_count(overall(count.areas) if count.areas else None)
         self.strip.refresh()
         status, is_running = self._controller.status, self._controller.is_running
-        self.survey_page.show_status(status, self._drawn, area_lines(count), is_running)
+        self.survey_page.show_status(
+            status, self._drawn, area_lines(count), self._controller.recording_line, is_running
+        )

@@ -17,8 +17,8 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ...settings import Spec
-from ...settings.kinds import Choice, File, Number, Numbers, Switch
-from .dialogs import choose_files
+from ...settings.kinds import Choice, File, Folder, Number, Numbers, Switch
+from .dialogs import choose_files, choose_folder
 
 
 class Field(QObject):
@@ -71,11 +71,15 @@ class _TextField(Field):
         if isinstance(kind := spec.kind, File):
             icon = QgsApplication.getThemeIcon("/mActionFileOpen.svg")
             browse = self.widget.addAction(icon, QLineEdit.ActionPosition.TrailingPosition)
-            browse.setToolTip("Choose a file.")
+            browse.setToolTip("Choose it.")
             browse.triggered.connect(lambda: self._browse(spec.label, kind))
 
     def _browse(self, label: str, kind: File) -> None:
-        for path in choose_files(self.widget, label, f"{label} ({kind.patterns})"):
+        if isinstance(kind, Folder):
+            paths = list(filter(None, [choose_folder(self.widget, label)]))
+        else:
+            paths = choose_files(self.widget, label, f"{label} ({kind.patterns})")
+        for path in paths:
             self.set_text(str(path))
             self.edited.emit()
 

@@ -1,5 +1,6 @@
 """Trying without a vehicle: the button that starts and ends a rehearsal."""
 
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
@@ -29,6 +30,7 @@ class Rehearsal(QObject):
         self._process.ready.connect(self._take_up)
         self._process.failed.connect(self._fail)
         self._job: Job | None = None
+        self._scratch: TemporaryDirectory[str] | None = None  # for its recordings
         self._menu = QMenu(button)
         for label in REHEARSALS:
             self._menu.addAction(label, lambda label=label: self.wanted.emit(label))
@@ -58,13 +60,16 @@ class Rehearsal(QObject):
         if self._job:
             self._job.abandon()
         self._process.stop()
+        if self._scratch:
+            self._scratch.cleanup()
         self._job, self._is_starting, self.is_on = None, False, False
         self._refresh()
 
     def _take_up(self, settings: dict[str, Any]) -> None:
         self._is_starting, self.is_on = False, True
         self._refresh()
-        self.began.emit(Settings.for_profile(**settings))
+        self._scratch = TemporaryDirectory(prefix="rossurface-", ignore_cleanup_errors=True)
+        self.began.emit(Settings.for_profile(**settings, recordings=self._scratch.name))
 
     def _fail(self, problem: str) -> None:
         self._is_starting = False

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import QTimer, pyqtSignal
-from qgis.PyQt.QtWidgets import QWidget
+from qgis.PyQt.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from ...engine import State
+from ...settings import SPECS
 from ..controller import Controller
 from .coverage_bar import CoverageBar
 from .form import Form
@@ -43,6 +45,13 @@ class Strip(QWidget):
         self.lookLayout.insertWidget(1, view_form.widget("shown"))
         for button in (self.viewButton, self.clearButton):
             button.setFixedWidth(button.fontMetrics().horizontalAdvance(button.text()) + 36)
+        self.rebuildButton = QPushButton(QgsApplication.getThemeIcon("/mActionRefresh.svg"), "")
+        self.rebuildButton.setToolTip("Place all soundings again, as if it had always been so.")
+        self.rebuildButton.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.rebuildButton.clicked.connect(
+            lambda: controller.correct(controller.settings, set(controller.uncorrected))
+        )
+        self.pageLayout.insertWidget(self.pageLayout.indexOf(self.lookLayout), self.rebuildButton)
         self.problemLabel.setStyleSheet("background: #ffd9d9; color: #7a0c1a; border-radius: 4px")
         self.warningLabel.setStyleSheet("background: #ffe9c2; color: #5c2e00")
         self.show_problem("")
@@ -77,6 +86,10 @@ class Strip(QWidget):
             label.setText(text)
             label.setVisible(bool(text))
         self._show_warnings(status.warnings if status else ())
+        changed = [SPECS[name].label.lower() for name in controller.uncorrected]
+        what = changed[0] if len(changed) == 1 else "settings"
+        self.rebuildButton.setText(f"Rebuild with the new {what}")
+        self.rebuildButton.setVisible(bool(changed) and controller.can_rebuild)
         self.viewButton.setEnabled(has_surface)
         self.clearButton.setEnabled(has_surface)
 
@@ -100,7 +113,11 @@ class Strip(QWidget):
             saved = "not exported yet" if controller.is_unsaved else "exported"
             return _Banner(_IDLE, "Stopped", f"The surface is kept, and {saved}.")
         if not controller.is_live:
-            return _Banner(_GOOD, "Reading the files")
+            state = "Paused" if controller.pacer.is_paused else "Playing"
+            return _Banner(_GOOD, f"{state}: {controller.logbook.progress:.0%}")
+        if controller.is_rebuilding:
+            state = f"Rebuilding: {controller.logbook.progress:.0%}"
+            return _Banner(_WAITING, state, "The survey goes on being recorded.")
         if status is None:
             first = "The very first start takes some seconds longer."
             return _Banner(_WAITING, "Starting", first, blinks=True)

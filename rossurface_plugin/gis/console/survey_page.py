@@ -37,10 +37,15 @@ class SurveyPage(QWidget):
         self.setupButton.menu().aboutToShow.connect(self._list_setups)
 
     def show_status(
-        self, status: Status | None, drawn: str, areas: Sequence[str], is_running: bool
+        self,
+        status: Status | None,
+        drawn: str,
+        areas: Sequence[str],
+        recording: str,
+        is_running: bool,
     ) -> None:
         """`areas` are in rich text."""
-        lines = status.lines(drawn, areas) if status else []
+        lines = status.lines(drawn, areas, recording) if status else []
         lines = [line for line in lines if is_running or line[0] not in _ONLY_WHILE_RUNNING]
         if status and (totals := status.totals()):
             lines.append(("In all", ". ".join(totals)))

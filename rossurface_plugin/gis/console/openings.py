@@ -1,0 +1,77 @@
+"""The ways to begin a surface: live, from a crash, from files, and from recordings."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+
+from ...errors import RosSurfaceError
+from ...logbook import Logbook
+from ...recording.folder import Recording, last_interrupted
+from ..controller import Controller
+from ..workshop import folder_of_recordings
+from . import dialogs
+from .changes import Changes
+
+_RESUME, _ANEW = "Resume it", "Start a new one"
+_ALL, _LAST = "All of it", "What followed the last Clear"
+
+
+class Openings(QObject):
+    failed = pyqtSignal(str)
+
+    def __init__(self, controller: Controller, changes: Changes, dock: Any) -> None:
+        super().__init__(dock)
+        self._controller, self._changes, self._dock = controller, changes, dock
+
+    def interrupted(self) -> Recording | None:
+        return last_interrupted(folder_of_recordings(self._controller.settings))
+
+    def start(self) -> None:
+        controller = self._controller
+        if controller.has_surface or (recording := self.interrupted()) is None:
+            controller.start()
+            return
+        question = f"The survey {recording.folder.name} was interrupted. Its recording is kept."
+        answer = dialogs.ask(self._dock, question, _RESUME, _ANEW)
+        if answer == _ANEW:
+            recording.close()
+            controller.start()
+        elif answer == _RESUME:
+            try:
+                (logbook := Logbook()).resume(recording.folder)
+                self._changes.adopt(logbook.resumed_settings(controller.settings, {}))
+            except RosSurfaceError as error:
+                self.failed.emit(str(error))
+            else:
+                controller.start(logbook)
+
+    def open(self, paths: Sequence[Path], adds: bool = False) -> None:
+        """A recording brings its own settings, which are given back with its surface."""
+        controller, changes = self._controller, self._changes
+        try:
+            logbook = controller.logbook.copy() if adds else Logbook()
+            logbook.add(paths)
+            own = controller.settings if adds else changes.own
+            settings = logbook.settings(own)
+            if not (adds or self._is_agreed(logbook)):
+                return
+        except RosSurfaceError as error:
+            self.failed.emit(str(error))
+            return
+        if logbook.recordings:
+            changes.borrow(settings)
+        else:
+            changes.give_back()
+        controller.open(logbook)
+
+    def _is_agreed(self, logbook: Logbook) -> bool:
+        if not self._changes.may_discard("What you open will take the place of this surface."):
+            return False
+        if not logbook.has_cleared_soundings():
+            return True
+        question = "The surface was cleared during that survey. Which soundings do you want?"
+        if (answer := dialogs.ask(self._dock, question, _LAST, _ALL)) == _ALL:
+            logbook.keep_cleared_soundings()
+        return bool(answer)

@@ -1,0 +1,72 @@
+"""An engine with its logbook. While a survey runs, only its task may call any of this."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..engine import Engine, warm_up
+from ..errors import SettingError
+from ..events import Event
+from ..logbook import LiveRun, Logbook
+from ..logbook.live_run import recordings_folder
+from ..logbook.pacer import Pacer
+from ..recording.edits import Rejection
+from ..settings import Settings
+from .tasks import Job
+
+
+def folder_of_recordings(settings: Settings) -> Path:
+    return recordings_folder(settings, Path.home() / "ROS Surface")
+
+
+class Workshop:
+    def __init__(self, settings: Settings, logbook: Logbook) -> None:
+        self.engine, self.logbook = Engine(settings), logbook
+        self.run: LiveRun | None = None
+        self.wants_to_play = False  # an edit has come while nothing runs
+
+    @property
+    def is_rebuilding(self) -> bool:
+        return bool((run := self.run) and run.is_rebuilding)
+
+    def live(self, job: Job) -> Iterable[Event]:
+        settings = self.engine.settings
+        self.run = LiveRun(
+            self.engine, self.logbook, job.isCanceled, folder_of_recordings(settings)
+        )
+        warm_up(job.isCanceled, settings.surfaces)
+        return self.run
+
+    def played(self, pacer: Pacer, job: Job) -> Iterator[Event]:
+        percent = 0
+        for event in pacer.paced(self.logbook.play(self.engine, job.isCanceled), job.isCanceled):
+            if percent != (percent := int(100 * self.logbook.progress)):
+                job.setProgress(percent)
+            yield event
+
+    def apply(self, settings: Settings) -> None:
+        (self.run or self.engine).apply(settings)
+
+    def clear(self, settings: Settings) -> None:
+        """Settings that are refused do not keep the surface from going."""
+        owner = self.run or self.engine
+        try:
+            owner.clear(settings)
+        except SettingError:
+            owner.clear(self.engine.settings)
+            raise
+        finally:
+            self.logbook.clear()
+
+    def correct(self, settings: Settings, names: Iterable[str]) -> None:
+        """These settings were wrong all along."""
+        texts = {name: settings.as_text()[name] for name in names}
+        if self.run:
+            self.run.correct(settings, texts)
+        else:
+            self.engine.restart(settings)
+            self.wants_to_play = True
+            self.logbook.correct(texts)
+
+    def set_rejections(self, rejections: Iterable[Rejection]) -> None:
+        self.wants_to_play = self.run is None
+        self.logbook.set_rejections(rejections)

@@ -1,0 +1,60 @@
+"""`kill -9` on the real command."""
+
+import random
+import signal
+import subprocess
+import sys
+import time
+
+import rasterio
+from mcap.reader import make_reader
+
+from rossurface_plugin.recording.folder import Recording, last_interrupted, recordings_in
+from rossurface_plugin.recording.parts import PartReader
+from rossurface_plugin.simulator import Scenario, Simulator
+from support.outings import played
+from support.scene import check_against_the_scene
+
+
+def start(boat, folder, *more):
+    links = f"--ros {boat.settings['ros_url']} --mavlink {boat.settings['mavlink']}"
+    own = f"--profile sea-bed --vertical water --time stamp --lever {boat.settings['lever_frd']}"
+    own += f" --waterline {boat.settings['waterline_m']} --cell 0.5 --max-rate off"
+    command = [sys.executable, "-m", "rossurface_plugin.cli", "live", *links.split()]
+    command += [*(more or own.split()), "--recordings", folder, "--out", folder / "a.tif"]
+    pipes = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+    live = subprocess.Popen(command, text=True, **pipes)
+    assert any("Accumulating" in line for line in live.stderr)
+    return live
+
+
+def test_a_survey_that_is_killed_again_and_again_loses_at_most_a_second_each_time(tmp_path):
+    dice, resume, points = random.Random(5), [], 0
+    with Simulator(Scenario(), 0, 0, speed=2) as boat:
+        for part in (1, 2, 3):
+            with start(boat, tmp_path, *resume) as live:
+                assert last_interrupted(tmp_path) is None  # while it lives
+                time.sleep(dice.uniform(1, 2))
+                killed_s = time.time()
+                live.kill()
+            folder = last_interrupted(tmp_path).folder
+            resume = ["--resume", folder]
+            newest_s = {
+                type(item): item.arrival_s
+                for item in PartReader(folder, max(Recording(folder).parts()))
+            }
+            assert len(newest_s) == 2
+            assert killed_s - min(newest_s.values()) < 1, part
+            before, points = points, played(folder).status().points_used
+            assert points > before
+        with start(boat, tmp_path, *resume) as live:
+            live.send_signal(signal.SIGINT)
+            assert "cut short" not in live.communicate()[1].replace(".tlog is cut short", "")
+    assert (live.returncode, recordings_in(tmp_path)) == (0, [folder])
+    assert last_interrupted(tmp_path) is None
+    for path in folder.glob("*.mcap"):
+        with path.open("rb") as stream:
+            assert make_reader(stream).get_summary().statistics
+    with rasterio.open(tmp_path / "a.tif") as raster:
+        assert raster.read(2, masked=True).sum() == played(folder).status().points_used > points
+    check_against_the_scene(tmp_path / "a.tif", least_cells=1000)
