@@ -4,6 +4,7 @@ A message's sequence number is how many of the part's packets came before it.
 """
 
 import os
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from mcap.writer import Writer
 
 from .. import __version__
 
-_TIME_BYTES = 8
+_TIME_BYTES, _LONGEST_RECORD = 8, 288
 _VERSION_1, _VERSION_2, _SIGNED = 0xFE, 0xFD, 1
 
 
@@ -104,12 +105,12 @@ class PartReader:
     """All that is whole, in the order in which it came."""
 
     def __init__(self, folder: Path, number: int) -> None:
-        self.cut_short: list[Path] = []
+        self.cut_short: dict[Path, int] = {}  # with how far each was read
         self.share = 0.0
         self._mcap, self._tlog = paths_of(folder, number)
 
     def __iter__(self) -> Iterator[Packet | Message]:
-        packets, given = self._packets(), 0
+        packets, given = self.packets(), 0
         for message, packets_before in self.messages():
             while given < packets_before and (packet := next(packets, None)):
                 given += 1
@@ -120,9 +121,13 @@ class PartReader:
     def messages(self) -> Iterator[tuple[Message, int]]:
         schemas: dict[int, tuple[str, str]] = {}
         channels: dict[int, tuple[str, str, str]] = {}
-        try:
-            size = self._mcap.stat().st_size
-            with self._mcap.open("rb") as stream:
+        with ExitStack() as opened:
+            stream = None
+            try:
+                size, stream = (
+                    self._mcap.stat().st_size,
+                    opened.enter_context(self._mcap.open("rb")),
+                )
                 for record in StreamReader(stream, validate_crcs=True).records:
                     if isinstance(record, records.Message):
                         arrival_s, self.share = record.log_time // 1000 / 1e6, stream.tell() / size
@@ -132,10 +137,10 @@ class PartReader:
                         schemas[record.id] = record.name, record.data.decode()
                     elif isinstance(record, records.Channel):
                         channels[record.id] = record.topic, *schemas[record.schema_id]
-        except Exception:  # the library raises all sorts at a cut
-            self.cut_short.append(self._mcap)
+            except Exception:  # the library raises all sorts at a cut
+                self.cut_short[self._mcap] = stream.tell() if stream else 0
 
-    def _packets(self) -> Iterator[Packet]:
+    def packets(self) -> Iterator[Packet]:
         try:
             data, at = self._tlog.read_bytes(), 0
         except OSError:
@@ -149,13 +154,16 @@ class PartReader:
             yield Packet(int.from_bytes(data[at:start], "big") / 1e6, data[start:end])
             at = end
         if at != len(data):
-            self.cut_short.append(self._tlog)
+            self.cut_short[self._tlog] = max(at, 0)
 
 
 def seal(folder: Path, number: int) -> None:
-    """Give a part that was cut short the ending and the index that other tools expect."""
-    path = paths_of(folder, number)[0]
-    draft, reader = path.with_suffix(".draft"), PartReader(folder, number)
+    """Give a part that was cut short the ending and the index that other tools expect.
+
+    Damage in the middle is no crash's doing. It is left, as what follows it may yet be saved.
+    """
+    (path, tlog), reader = paths_of(folder, number), PartReader(folder, number)
+    draft = path.with_suffix(".draft")
     try:
         with draft.open("wb") as stream:
             mcap = _McapWriter(stream)
@@ -164,8 +172,17 @@ def seal(folder: Path, number: int) -> None:
             mcap.writer.finish()
             stream.flush()
             os.fsync(stream.fileno())
-        # Damage in the middle is no crash's doing, and what follows it may yet be saved.
-        if reader.cut_short and draft.stat().st_size > path.stat().st_size * 0.8 - 2**21:
+        if path in reader.cut_short and _ends_at(path, reader.cut_short[path], 0):
             draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+    deque(reader.packets(), maxlen=0)
+    if tlog in reader.cut_short and _ends_at(tlog, reader.cut_short[tlog], _LONGEST_RECORD):
+        os.truncate(tlog, reader.cut_short[tlog])
+
+
+def _ends_at(path: Path, at: int, slack: int) -> bool:
+    """A flat battery may leave zeros where the data was to go."""
+    with path.open("rb") as stream:
+        stream.seek(at + slack)
+        return not stream.read().strip(b"\0")

@@ -11,17 +11,24 @@ from mcap.reader import make_reader
 
 from rossurface_plugin.recording.folder import Recording, last_interrupted, recordings_in
 from rossurface_plugin.recording.parts import PartReader
+from rossurface_plugin.settings import Settings
+from rossurface_plugin.settings.setups import setup_text
 from rossurface_plugin.simulator import Scenario, Simulator
 from support.outings import played
 from support.scene import check_against_the_scene
 
 
 def start(boat, folder, *more):
-    links = f"--ros {boat.settings['ros_url']} --mavlink {boat.settings['mavlink']}"
-    own = f"--profile sea-bed --vertical water --time stamp --lever {boat.settings['lever_frd']}"
-    own += f" --waterline {boat.settings['waterline_m']} --cell 0.5 --max-rate off"
-    command = [sys.executable, "-m", "rossurface_plugin.cli", "live", *links.split()]
-    command += [*(more or own.split()), "--recordings", folder, "--out", folder / "a.tif"]
+    (folder / "boat.toml").write_text(setup_text(Settings.for_profile(**boat.settings)))
+    command = [sys.executable, "-m", "rossurface_plugin.cli", "live", *more]
+    command += [
+        "--settings",
+        folder / "boat.toml",
+        "--recordings",
+        folder,
+        "--out",
+        folder / "a.tif",
+    ]
     pipes = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, "stdout": subprocess.DEVNULL}
     live = subprocess.Popen(command, text=True, **pipes)
     assert any("Accumulating" in line for line in live.stderr)
@@ -49,7 +56,7 @@ def test_a_survey_that_is_killed_again_and_again_loses_at_most_a_second_each_tim
             assert points > before
         with start(boat, tmp_path, *resume) as live:
             live.send_signal(signal.SIGINT)
-            assert "cut short" not in live.communicate()[1].replace(".tlog is cut short", "")
+            assert "cut short" not in live.communicate()[1]
     assert (live.returncode, recordings_in(tmp_path)) == (0, [folder])
     assert last_interrupted(tmp_path) is None
     for path in folder.glob("*.mcap"):

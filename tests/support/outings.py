@@ -6,9 +6,33 @@ from dataclasses import replace
 import numpy as np
 
 from rossurface_plugin.engine import Engine, warm_up
+from rossurface_plugin.events import SensorMessage
 from rossurface_plugin.logbook import LiveRun, Logbook
+from rossurface_plugin.recording import messages
+from rossurface_plugin.recording.folder import Recording
+from rossurface_plugin.recording.journal import Entry, Kind, as_recorded
+from rossurface_plugin.recording.parts import Packet
+from rossurface_plugin.recording.recorder import Recorder
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.surface import BANDS
+from support.files import packet
+
+
+def write_recording(parent, stream, settings):
+    """As a live survey would have. A Settings in the stream is a change."""
+    recording, last_s = Recording.create(parent), stream[0].arrival_s
+    with Recorder(recording) as recorder:
+        recorder.add(Entry(Kind.BEGIN, last_s, as_recorded(settings)))
+        for event in stream:
+            if isinstance(event, Settings):
+                recorder.add(Entry(Kind.CHANGE, last_s, as_recorded(event)))
+                continue
+            last_s = event.arrival_s
+            if isinstance(event, SensorMessage):
+                recorder.add(messages.as_recorded(event)[1])
+            else:
+                recorder.add(Packet(last_s, packet(event)))
+    return recording.folder
 
 
 def played(*paths, with_cleared=False, **overrides):
@@ -32,7 +56,7 @@ def cells(engine, band="elevation"):
 
 
 class Outing:
-    """A live survey. Each step is a number of messages to wait for, or what to do to the run."""
+    """A live survey. Each step is a number of used messages to wait for, or what to do."""
 
     def __init__(self, boat, folder, **values):
         warm_up()
@@ -50,7 +74,7 @@ class Outing:
         watchdog.start()
         for event in run:
             engine.feed(event)
-            heard += hasattr(event, "fields") and not run.is_rebuilding
+            heard += hasattr(event, "fields") and engine.has_surface and not run.is_rebuilding
             if run.is_rebuilding or (steps and not callable(steps[0]) and heard < steps[0]):
                 continue
             if not steps:
