@@ -103,7 +103,7 @@ class Controller(QObject):
     def missions(self) -> MissionLine | None:
         """That of the survey's MAVLink link, while it holds the port."""
         run = self._shop.run if self._shop else None
-        return run.missions if run and not self.settings.pose else None
+        return run.missions if run and self.settings.hears_mavlink else None
 
     def start(self, resumed: Logbook | None = None) -> None:
         """Survey live, adding to the surface if there is one, or else to that of `resumed`."""
