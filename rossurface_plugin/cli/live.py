@@ -17,8 +17,9 @@ from ..survey.settings import CoverageSettings
 from .declared import areas_from, declared_from, declared_options, only_option
 from .keys import key_presses
 from .options import given_values, out_option, setting_options, settings_from, setup_option
-from .output import check_targets, say, stop_signals, summarise
+from .output import say, stop_signals, summarise
 from .status_log import StatusLog
+from .targets import Targets, export_options
 
 if TYPE_CHECKING:
     from ..engine import Engine
@@ -43,6 +44,7 @@ _LOOK_S = 0.25
 @only_option
 @declared_options(CoverageSettings)
 @out_option
+@export_options
 def live(
     out: tuple[Path, ...],
     area: Path | None,
@@ -54,9 +56,9 @@ def live(
 
     The key s saves the sweep scope beside it as a PNG, and S the last sweep as a table.
     """
-    counting = declared_from(CoverageSettings, flags)
+    counting, targets = declared_from(CoverageSettings, flags), Targets(out, flags)
     settings = settings_from(flags)
-    check_targets(out, settings)
+    targets.check(settings, [area])
 
     from ..engine import Engine, warm_up
     from ..logbook import LiveRun, Logbook
@@ -66,7 +68,7 @@ def live(
     if resume := resume or _offer_to_resume(folder):
         logbook.resume(resume)
         settings = logbook.resumed_settings(settings, given_values(flags))
-        check_targets(out, settings)
+        targets.check(settings, [area])
     with stop_signals() as stop:
         engine, look_s = Engine(settings), 0.0
         log = StatusLog(engine, areas_from(area, only) if area else [], counting)
@@ -85,15 +87,16 @@ def live(
             engine.finish()
         except BaseException:
             if engine.has_surface:
-                _write(engine, out)
+                _write(engine, targets)
             raise
         if not engine.has_surface:
             log.show_warnings()  # such as that the sensor could not be halted
-        written = _write(engine, out)
+        written = _write(engine, targets)
         for line in log.final_coverage():
             say(line)
         if logbook.current:
             say(f"Recorded in {logbook.current.folder}")
+        targets.report()
         summarise(engine, written)
 
 
@@ -132,14 +135,14 @@ def _save_sweep(engine: Engine, key: str, now_s: float, folder: Path) -> None:
         say(str(error), err=True)
 
 
-def _write(engine: Engine, outs: tuple[Path, ...]) -> list[Path]:
+def _write(engine: Engine, targets: Targets) -> list[Path]:
     from ..export import write_survey
 
     survey = engine.survey()
     try:
-        return [path for out in outs for path in write_survey(survey, out)]
+        return targets.write(survey)
     except (ExportError, InputError) as error:  # the surface exists nowhere else
-        name = outs[0].with_suffix(".ply").name if survey.shells else outs[0].name
+        name = targets.outs[0].with_suffix(".ply" if survey.shells else ".tif").name
         spare = Path(tempfile.mkdtemp(prefix="rossurface-")) / name
         write_survey(survey.without_reference(), spare)
         raise ExportError(f"{str(error).rstrip('.')}; it was saved as {spare} instead.") from None

@@ -17,7 +17,8 @@ out_option = click.option(
     required=True,
     multiple=True,
     type=click.Path(path_type=Path),
-    help="The GeoTIFF to write; for a cave also a .ply or .obj. Repeat it for several.",
+    help="A file to write: .tif, .laz, .xyz, .ply, contours as .gpkg, or a cave as .obj. "
+    "Repeat it for several.",
 )
 setup_option = click.option(
     "--settings",

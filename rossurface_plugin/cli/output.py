@@ -5,14 +5,12 @@ from __future__ import annotations
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-
-from ..settings import Settings
 
 if TYPE_CHECKING:
     from ..engine import Engine
@@ -24,17 +22,6 @@ def say(text: str, err: bool = False, alarm: bool = False) -> None:
     if alarm and sys.stderr.isatty():
         line = click.style(f"\a{line}", fg="white", bg="red", bold=True)
     click.echo(line, err=err)
-
-
-def check_targets(outs: Sequence[Path], settings: Settings) -> None:
-    """Fail now, and not after a day's survey."""
-    from ..export import check_format, check_writable
-    from ..sources.reference import check_reference
-
-    for out in outs:
-        check_format(out, settings.is_volume)
-        check_writable(out)
-    check_reference(settings.reference)
 
 
 def summarise(engine: Engine, written: list[Path]) -> None:

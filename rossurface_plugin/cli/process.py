@@ -8,7 +8,8 @@ import click
 from ..settings import SPECS
 from . import rejections
 from .options import given_values, out_option, setting_options, settings_from, setup_option
-from .output import check_targets, summarise
+from .output import summarise
+from .targets import Targets, export_options, placed_points_option
 
 
 @click.command()
@@ -21,6 +22,8 @@ from .output import check_targets, summarise
     "--with-cleared", is_flag=True, help="Also uses what a recording held before a Clear."
 )
 @out_option
+@export_options
+@placed_points_option
 def process(
     inputs: tuple[Path, ...],
     out: tuple[Path, ...],
@@ -34,6 +37,7 @@ def process(
     INPUTS are recordings' folders, ROS 1 bags, ROS 2 bag folders, MCAP files and telemetry logs, in
     any order. A recording has its own settings, and those that are given here correct them.
     """
+    targets = Targets(out, flags)
     settings = settings_from(flags)
 
     from rich.console import Console
@@ -41,25 +45,25 @@ def process(
 
     from ..engine import Engine
     from ..events import SensorMessage
-    from ..export import write_survey
     from ..logbook import Logbook
 
     logbook = Logbook(inputs, given_values(flags), with_cleared)
     logbook.rejections += rejections.rejections_from(rejected_areas, rejected_times)
     settings = logbook.settings(settings)
-    check_targets(out, settings)
+    targets.check(settings, [*inputs, *rejected_areas])
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         step, engine, reported = bar.add_task("Placing", total=1.0), Engine(settings), 0
-        for event in logbook.play(engine):
-            engine.feed(event)
-            if isinstance(event, SensorMessage):
-                bar.update(step, completed=logbook.progress)
-                if bar.disable and int(logbook.progress * 4) > reported and engine.has_surface:
-                    reported = int(logbook.progress * 4)
-                    click.echo(f"{logbook.progress:.0%}", err=True)
+        with targets.writing_points(engine):
+            for event in logbook.play(engine):
+                engine.feed(event)
+                if isinstance(event, SensorMessage):
+                    bar.update(step, completed=logbook.progress)
+                    if bar.disable and int(logbook.progress * 4) > reported and engine.has_surface:
+                        reported = int(logbook.progress * 4)
+                        click.echo(f"{logbook.progress:.0%}", err=True)
         bar.update(step, description="Writing")
-        survey = engine.survey()
-        written = [path for each in out for path in write_survey(survey, each)]
+        written = targets.write(engine.survey())
+    targets.report()
     summarise(engine, written)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from ..errors import ExportError
 from ..settings import Settings
 from ..settings.export import ExportSettings
 from .declared import areas_from, declared_from, declared_options
-from .output import check_targets, say
+from .output import say
 
 if TYPE_CHECKING:
     from ..engine import Engine, Survey
@@ -44,14 +44,20 @@ class Targets:
         self._points: Sequence[Path] = flags.pop("placed_points", ())
         self._shore_file, self._lakes = flags.pop("shore"), flags.pop("lake")
         self._shore: list[Area] = []
+        self._warnings: list[str] = []
+        self._lines: list[str] = []
         if self._lakes and not self._shore_file:
             raise ExportError("--lake names an area of the shore's file: give --shore too.")
 
     def check(self, settings: Settings, inputs: Sequence[Path | None] = ()) -> None:
         """Fail now, and not after a day's survey."""
-        from ..export import check_choices, check_points_format, check_writable
+        from ..export import check_choices, check_format, check_points_format, check_writable
+        from ..sources.reference import check_reference
 
-        check_targets(self.outs, settings)
+        for path in self.outs:
+            check_format(path, settings.is_volume)
+            check_writable(path)
+        check_reference(settings.reference)
         check_choices(settings, self._choices, is_lake=bool(self._shore_file))
         for path in self._points:
             check_points_format(path)
@@ -74,15 +80,19 @@ class Targets:
         with writing_points(engine, self._points, self._choices.out_crs) as points:
             yield
         if self._points:
-            say(f"Wrote {', '.join(map(str, self._points))}: {points.count:,} points")
+            names = ", ".join(map(str, self._points))
+            self._lines.append(f"Wrote {names}: {points.count:,} points")
 
     def write(self, survey: Survey) -> list[Path]:
         from ..export import export_survey
 
         exported = export_survey(survey, self.outs, self._choices, self._shore)
-        with suppress(OSError):  # a closed terminal must not undo the export
-            for warning in exported.warnings:
-                say(f"Warning: {warning}", err=True)
-            if exported.lake:
-                say(exported.lake)
+        self._warnings += exported.warnings
+        self._lines += exported.lake
         return exported.paths
+
+    def report(self) -> None:
+        for warning in self._warnings:
+            say(f"Warning: {warning}", err=True)
+        for line in self._lines:
+            say(line)

@@ -94,7 +94,7 @@ def _las(
         points["return_number"] = points["number_of_returns"] = np.ones(len(rows), np.uint8)
         for name, values in zip(columns, rows[:, 3:].T, strict=True):
             if name == "time":
-                points["gps_time"] = values + _UNIX_TO_LAS_S
+                points["gps_time"] = np.nan_to_num(values + _UNIX_TO_LAS_S)  # a table may have none
             else:
                 points[name] = values
             if name == "filled":

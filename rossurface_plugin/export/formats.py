@@ -29,7 +29,7 @@ _OF_A_CAVE = _OF_BOTH | {".ply": write_ply, ".obj": write_obj}
 class Exported:
     paths: list[Path]
     warnings: list[str]
-    lake: str  # a lake map's volume and other figures, as a sentence
+    lake: tuple[str, ...]  # a lake map's volume, and then its other figures
     is_whole: bool  # whether a file holds the surface itself, which may then be discarded
 
 
@@ -62,7 +62,7 @@ def export_survey(
     contents = Contents(survey, choices, shore)
     written = [each for writer, path in jobs for each in writer(contents, path)]
     whole = {write_ply, write_obj} if is_volume else {write_sheets}
-    lake = contents.lake.summary if contents.lake else ""
+    lake = contents.lake.summary if contents.lake else ()
     return Exported(written, contents.warnings, lake, not (shore or whole.isdisjoint(writers)))
 
 

@@ -56,12 +56,12 @@ class LakeMap:
         self._add_up()
 
     @property
-    def summary(self) -> str:
+    def summary(self) -> tuple[str, ...]:
         return (
-            f"The lake holds {self.volume_m3:,.0f} m³ under {self.area_m2:,.0f} m²: "
-            f"mean depth {self.volume_m3 / self.area_m2:.2f} m, deepest {self.deepest_m:.2f} m. "
-            f"{self.measured:.1%} of it was measured, and the rest is interpolated, "
-            f"up to {max(self.farthest_m, self._cell_m):.0f} m from a sounding."
+            f"The lake holds {self.volume_m3:,.0f} m³, with {self.measured:.1%} measured.",
+            f"It covers {self.area_m2:,.0f} m², is {self.volume_m3 / self.area_m2:.2f} m deep on "
+            f"average, and {self.deepest_m:.2f} m at most. Depths are interpolated up to "
+            f"{max(self.farthest_m, self._cell_m):.0f} m from a sounding.",
         )
 
     @property

@@ -22,6 +22,9 @@ _BANK_STEPS = 1.5  # beyond this, a place sees all four of its nodes
 _LEAST_SHARE = 0.01  # of a step, from a node to the shore
 _PULL = 2.0  # of a lane on each node that it passes, against the plate's stiffness
 _SLACK = 3.0  # how far the plate holds its slope, in distances from the soundings
+# The plate is solved again with a hinge wherever it bent this many times more than is usual.
+# Or the foot of a quay would carry its slope on, and dig a trench beside it.
+_ROUNDS, _SHARP = 3, 10.0
 _CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
 
@@ -60,10 +63,12 @@ class Bed:
         self.farthest_m = float(distances_m.max())
         slack_steps = max(_SLACK * float(np.quantile(distances_m, 0.9)) / self._step_m, 1.0)
         bending, pull = self._laplacian(), _PULL * self._cell_m / self._step_m
-        system = bending @ bending + bending / slack_steps**2 + pull * normal
-        # It is symmetric and positive, so it needs no pivoting, which would fill it up.
-        solver = splu(system.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
-        self._depths = solver.solve(pull * loads)
+        stiffness = np.ones(count)
+        for _ in range(_ROUNDS):
+            plate = bending @ sparse.diags(stiffness) @ bending
+            self._depths = _solve(plate + bending / slack_steps**2 + pull * normal, pull * loads)
+            bends = np.abs(bending @ self._depths)
+            stiffness = 1 / (1 + (bends / (_SHARP * np.quantile(bends, 0.75) + 1e-12)) ** 2)
         is_bank = self._offshore_m < _BANK_STEPS * self._step_m
         self._bank_slope = float(np.median(self._depths[is_bank] / self._offshore_m[is_bank]))
         return True
@@ -132,3 +137,8 @@ class Bed:
         rows, columns = np.hstack(links)
         neighbours = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (count, count))
         return sparse.csr_array(sparse.diags(diagonal) - neighbours.minimum(neighbours.T))
+
+
+def _solve(system: sparse.csr_array, loads: Floats) -> Floats:
+    """It is symmetric and positive, so it needs no pivoting, which would fill it up."""
+    return splu(system.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True}).solve(loads)

@@ -69,12 +69,5 @@ def writing_points(
             engine.on_placed = None
         if paths:
             engine.check_surface()
-        if began and _frame(began[0]) != _frame(engine.blank_survey()):
-            raise ExportError(
-                "The CRS or the datum changed while the points were written: "
-                "process them with one pin and one water level."
-            )
-
-
-def _frame(survey: Survey) -> tuple[str, str]:
-    return survey.crs.to_wkt(), survey.vertical_reference
+        if began and began[0].crs != engine.crs:
+            raise ExportError("The CRS changed while the points were written: use one pin.")

@@ -48,7 +48,7 @@ _CONTOURS = """<qgis version="3.40.0" styleCategories="Symbology|Labeling" label
   </renderer-v2>
   <labeling type="simple">
     <settings>
-      <text-style fieldName="{field}" fontSize="8" textColor="{ink}" textOpacity="1">
+      <text-style fieldName="{field}" fontSize="8" fontWeight="50" textColor="{ink}">
         <text-buffer bufferDraw="1" bufferSize="0.6" bufferSizeUnits="MM"
             bufferColor="255,255,255,255" bufferOpacity="0.8"/>
       </text-style>

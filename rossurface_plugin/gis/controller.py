@@ -13,14 +13,17 @@ from ..engine import State, Status, Survey
 from ..engine.sweeps import SensorView
 from ..errors import RosSurfaceError
 from ..events import Event
-from ..export import write_survey
+from ..export import Exported, export_survey
 from ..logbook import Logbook
 from ..logbook.pacer import Pacer
 from ..recording.edits import Rejection
 from ..settings import Settings
+from ..settings.export import ExportSettings
 from ..sources import list_topics
 from ..sources.mission_line import MissionLine
+from ..survey.areas import Area
 from . import NAME
+from .point_export import replay_points
 from .tasks import Job
 from .updates import Command, Exchange, Update
 from .workshop import Workshop
@@ -41,7 +44,7 @@ class Controller(QObject):
     failed = pyqtSignal(str)
     refused = pyqtSignal()  # some settings, so that `settings` is not as it was asked for
     broke_off = pyqtSignal(str)  # a live survey, unasked
-    exported = pyqtSignal(str)
+    exported = pyqtSignal(object)  # an Exported
 
     def __init__(self) -> None:
         super().__init__()
@@ -169,7 +172,9 @@ class Controller(QObject):
         self.cleared.emit()
         self.changed.emit()
 
-    def export(self, path: Path) -> None:
+    def export(
+        self, path: Path, choices: ExportSettings | None = None, shore: Sequence[Area] = ()
+    ) -> None:
         build = self._builds
         if not self.has_surface or self.is_exporting:
             return
@@ -181,17 +186,22 @@ class Controller(QObject):
             except Exception as error:  # the export fails, and the survey goes on
                 snapshot.set_exception(error)
 
-        def write(_: Job) -> tuple[list[Path], int]:
+        def write(_: Job) -> tuple[Exported, int]:
             survey, points = snapshot.result()
-            return write_survey(survey, path), points
+            return export_survey(survey, [path], choices, shore), points
 
-        def done(result: tuple[list[Path], int]) -> None:
-            if self._builds == build:
+        def done(result: tuple[Exported, int]) -> None:
+            if self._builds == build and result[0].is_whole:
                 self._points_exported = result[1]
-            self.exported.emit(", ".join(map(str, result[0])))
+            self.exported.emit(result[0])
 
         self._command(take_snapshot)
         self._begin("export", write, done)
+
+    def export_points(self, path: Path, crs: str | None) -> None:
+        if self.can_rebuild and not self.is_exporting:
+            write = partial(replay_points, self.logbook.copy(), self.settings, path, crs)
+            self._begin("export", write, self.exported.emit)
 
     def list_topics(self) -> None:
         settings = self.settings

@@ -41,7 +41,7 @@ class Plugin:
         controller.updated.connect(announcer.refresh)
         controller.changed.connect(announcer.refresh)
         controller.broke_off.connect(announcer.broke_off)
-        controller.exported.connect(announcer.wrote)
+        dock.exporter.said.connect(announcer.say)
         dock.survey_page.saved.connect(announcer.wrote)
         dock.plan_page.saved.connect(announcer.wrote)
         dock.plan_page.transferred.connect(announcer.transferred)

@@ -45,7 +45,7 @@ def test_the_map_keeps_what_was_measured_and_marks_the_rest(tmp_path, monkeypatc
     assert len(x) == pytest.approx(water.area, rel=0.002)
     assert np.abs(bands["depth"] - profile(np.hypot(x, y))).mean() < 0.1
     assert bands["depth"].sum() == pytest.approx(volume, rel=0.01)
-    assert f"holds {bands['depth'].sum() / SCALE**2 // 1000:.0f}," in exported.lake
+    assert f"holds {bands['depth'].sum() / SCALE**2 // 1000:.0f}," in exported.lake[0]
 
     is_measured = bands["filled"] == 0
     assert not bands["count"][~is_measured].any()
@@ -53,7 +53,7 @@ def test_the_map_keeps_what_was_measured_and_marks_the_rest(tmp_path, monkeypatc
     *_, plain = read(write_survey(survey, tmp_path / "plain.tif")[0])
     for name, values in plain.items():
         np.testing.assert_array_equal(bands[name][is_measured], values[plain["filled"] == 0])
-    assert f"{survey.surface.measured_cells / len(x):.1%} of it was measured" in exported.lake
+    assert f"{survey.surface.measured_cells / len(x):.1%} measured" in exported.lake[0]
 
     lines, fields = read_contours(exported.paths[1])
     assert shapely.is_closed(lines).all()
@@ -77,8 +77,16 @@ def test_no_depth_passes_over_a_thin_causeway(tmp_path, monkeypatch, nodes):
         export_survey(survey_of(points), [tmp_path / "a.tif"], None, shore_of(water))
         x, y, bands = read(tmp_path / "a.tif")
         maps.append(np.minimum(bands["depth"], 2)[(x < 3 - (y + 110) * 6 / 190) & (y < 0)])
-    assert maps[1] == pytest.approx(maps[0], abs=0.02)
+    assert maps[1] == pytest.approx(maps[0], abs=0.05)  # both share the measure of a sharp bend
     assert maps[0].mean() > 1
+
+
+def test_soundings_close_to_a_quay_dig_no_trench_beside_it(tmp_path):
+    water = BASINS["cone"][0]
+    survey = survey_of(lanes(water.buffer(2), lambda x, y: 4 + x / 50, 20), cell_m=1)
+    export_survey(survey, [tmp_path / "a.tif"], None, shore_of(water))
+    x, _, bands = read(tmp_path / "a.tif")
+    assert (bands["depth"] - (4 + x / 50)).max() < 1  # a plate with no hinge gives 2 m
 
 
 def test_a_pond_with_no_sounding_and_soundings_ashore_are_told(tmp_path):
@@ -90,7 +98,7 @@ def test_a_pond_with_no_sounding_and_soundings_ashore_are_told(tmp_path):
         assert exported.paths[1].name == "a-contours2.gpkg"
     assert "1 of the 2 bodies" in exported.warnings[0]
     assert "outside the shore: 1" in exported.warnings[1]
-    assert "under 1,601 m²" in exported.lake
+    assert "covers 1,601 m²" in exported.lake[1]
     x, _, bands = read(tmp_path / "a.tif")
     assert (x.max(), bands["elevation"][x < 0].tolist()) == (39.5, [60])
 

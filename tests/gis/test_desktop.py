@@ -3,6 +3,7 @@
 import rasterio
 
 from rossurface_plugin.settings.setups import read_setup
+from support.exports import read_xyz
 from support.files import write_bag, write_tlog
 from support.scene import check_against_the_scene
 from support.voyage import Voyage
@@ -29,3 +30,4 @@ def test_mistakes_and_files_in_the_dock(desktop, tmp_path):
     assert read_setup(tmp_path / "boat.toml")["lever_frd"] == (0.5, 0, 0)
     with rasterio.open(tmp_path / "files.tif") as raster:
         assert raster.read(2, masked=True).sum() == 3050
+    assert len(read_xyz(tmp_path / "points.xyz")[1]) == 3050

@@ -29,6 +29,7 @@ from support.desktop import (
     stop,
     type_into,
 )
+from support.export_scripts import more_exports
 from support.links import free_port
 from tools import driver
 from tools.desktop import PLUGIN
@@ -192,6 +193,7 @@ def mistakes_and_files(folder):
 
     yield from press(page.openButton, choose(folder / "a.bag"))
     yield from says("add the .tlog")
+    form.fill({"vertical": "water", "water_level_m": "100"})
     yield from press(page.openButton, choose(folder / "a.bag", folder / "a.tlog"))
     yield from says("not exported yet")
     yield from settle()
@@ -201,6 +203,7 @@ def mistakes_and_files(folder):
     assert form.value("cell_m") == 0.5
     assert raster_cells() == cells > 500
     assert raster_cells(filled=True) > 100
+    yield from more_exports(folder)
     yield from export(folder / "files.tif")
     yield from type_into(form.widget("fill_m"), "off")
     yield from until(lambda: not raster_cells(filled=True), "The filled cells stayed")

@@ -14,6 +14,7 @@ from ..controller import Controller
 from ..planning.planning import Planning
 from . import dialogs
 from .changes import Changes
+from .export import Exporter
 from .form import Form
 from .mount_page import MountPage
 from .openings import Openings
@@ -29,11 +30,6 @@ from .survey_page import SurveyPage
 from .view_page import ViewPage
 
 _ON_OTHER_PAGES = ("Survey", "Mount", "Reference", "Recording")
-_CAVE_FILES = {
-    "PLY mesh (*.ply)": "ply",
-    "OBJ mesh (*.obj)": "obj",
-    "Floor, ceiling and headroom (*.tif *.tiff)": "tif",
-}
 _TAB_STYLE = """
     QTabBar::tab { padding: 5px 2px 3px; border: none; border-bottom: 3px solid palette(mid) }
     QTabBar::tab:selected { background: palette(base); border-bottom-color: palette(highlight) }
@@ -66,6 +62,7 @@ class Dock(QDockWidget):
         self.tabs.tabBar().setStyleSheet(_TAB_STYLE)
         self.tabs.tabBar().setExpanding(True)
         self.rehearsal = Rehearsal(self.survey_page.tryButton)
+        self.exporter = Exporter(self, controller, planning.chosen)
         self._connect()
         self._refresh()
 
@@ -110,7 +107,7 @@ class Dock(QDockWidget):
         self.startButton.clicked.connect(lambda: self._with_settings(self.openings.start))
         self.replay_page.chosen.connect(self._open_recording)
         self.stopButton.clicked.connect(controller.stop)
-        self.exportButton.clicked.connect(self._export)
+        self.exporter.problem_changed.connect(self.strip.show_problem)
         self.survey_page.openButton.clicked.connect(lambda: self._with_settings(self._open_files))
         self.strip.clearButton.clicked.connect(self._clear)
         topic.refresh_button.clicked.connect(lambda: self._with_settings(controller.list_topics))
@@ -155,13 +152,6 @@ class Dock(QDockWidget):
             self.rehearsal.end()
             self._changes.give_back()
 
-    def _export(self) -> None:
-        status = self._controller.status
-        kinds = _CAVE_FILES if status and status.is_volume else {"GeoTIFF (*.tif *.tiff)": "tif"}
-        if path := dialogs.choose_target(self, "Export the surface", kinds):
-            self.strip.show_problem("")
-            self._controller.export(path)
-
     def _open_files(self) -> None:
         kinds = (
             "Bags, logs and tables (*.bag *.mcap *.db3 metadata.yaml *.tlog *.bin *.BIN *.csv "
@@ -189,9 +179,6 @@ class Dock(QDockWidget):
         self.startButton.setEnabled(not running)
         self.survey_page.openButton.setEnabled(not running)
         self.stopButton.setEnabled(running)
-        self.exportButton.setEnabled(
-            has_surface and not (controller.is_exporting or controller.is_rebuilding)
-        )
         self._show_status()
 
     def _show_status(self) -> None:

@@ -1,0 +1,105 @@
+"""The dock's Export…, the arrow beside it, and what is told afterwards."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from qgis.core import Qgis
+from qgis.PyQt.QtCore import QObject, Qt, pyqtSignal
+from qgis.PyQt.QtWidgets import QSizePolicy, QToolButton
+
+from ...export import Exported
+from ...export.contours import contours_beside
+from ..controller import Controller
+from ..planning.chosen_areas import ChosenAreas
+from . import dialogs
+from .export_dialog import CAVE_KINDS, FLOOR_KINDS, POINT_KINDS, ExportDialog, Kind
+from .export_layers import add_layers, file_of, remove_layers
+
+_Level = Qgis.MessageLevel
+
+
+class Exporter(QObject):
+    said = pyqtSignal(str, object, int)  # as Announcer.say takes them
+    problem_changed = pyqtSignal(str)
+
+    def __init__(self, dock: Any, controller: Controller, chosen: ChosenAreas) -> None:
+        super().__init__(dock)
+        self._dock, self._controller, self._chosen = dock, controller, chosen
+        self.dialog = ExportDialog(dock)
+        self.moreButton = QToolButton(dock)
+        self.moreButton.setText("More…")
+        self.moreButton.setToolTip(
+            "More exports: contours, points, a mesh, another CRS, a lake map."
+        )
+        self.moreButton.setArrowType(Qt.ArrowType.DownArrow)
+        self.moreButton.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        dock.runLayout.addWidget(self.moreButton)
+        dock.exportButton.clicked.connect(self._export_plainly)
+        self.moreButton.clicked.connect(self._ask)
+        controller.changed.connect(self._refresh)
+        controller.updated.connect(self._refresh)
+        controller.exported.connect(self._tell)
+        self._refresh()
+
+    @property
+    def _kinds(self) -> Sequence[Kind]:
+        status = self._controller.status
+        return CAVE_KINDS if status and status.is_volume else FLOOR_KINDS
+
+    def _refresh(self, *_: object) -> None:
+        controller = self._controller
+        is_busy = controller.is_exporting or controller.is_rebuilding
+        for button in (self._dock.exportButton, self.moreButton):
+            button.setEnabled(controller.has_surface and not is_busy)
+
+    def _export_plainly(self) -> None:
+        if path := self._choose("Export the surface", self._kinds):
+            remove_layers([path])
+            self._controller.export(path)
+
+    def _ask(self) -> None:
+        controller, dialog, shore = self._controller, self.dialog, self._chosen.areas
+        status, no_lake, no_points = controller.status, "", ""
+        if status and not status.can_cover:
+            no_lake = "A lake map is of a floor that has a place on the map."
+        elif not shore:
+            no_lake = "A lake map needs the shore: draw or open an area on the Plan page."
+        if not controller.can_rebuild:
+            no_points = f"The points come from a whole recording. {controller.logbook.lacks}"
+        kinds, is_georeferenced = (
+            (*self._kinds, *POINT_KINDS),
+            not status or status.is_georeferenced,
+        )
+        if not dialog.ask(kinds, is_georeferenced, shore, no_lake, no_points):
+            return
+        if (path := self._choose(f"Export: {dialog.kind.label}", [dialog.kind])) is None:
+            return
+        if dialog.kind in POINT_KINDS:
+            controller.export_points(path, dialog.choices().out_crs)
+            return
+        shore = shore if dialog.lakeBox.isChecked() else ()
+        has_contours = shore and path.suffix.lower() in (".tif", ".tiff")
+        remove_layers([path, contours_beside(path)] if has_contours else [path])
+        controller.export(path, dialog.choices(), shore)
+
+    def _choose(self, title: str, kinds: Sequence[Kind]) -> Path | None:
+        path = dialogs.choose_target(self._dock, title, {k.filter: k.suffix for k in kinds})
+        if path is None:
+            return None
+        read = [each.resolve() for each in self._controller.logbook.files]
+        areas = self._chosen.layer
+        if path.resolve() in [*read, None if areas is None else file_of(areas)]:
+            self.problem_changed.emit(f"The survey reads {path}: export to another name.")
+            return None
+        self.problem_changed.emit("")
+        return path
+
+    def _tell(self, exported: Exported) -> None:
+        self.said.emit(f"Wrote {', '.join(map(str, exported.paths))}", _Level.Success, 8)
+        if exported.lake:
+            add_layers(exported.paths, " ".join([*exported.lake, *exported.warnings]))
+        for line in reversed(exported.lake):  # the bar shows the last
+            self.said.emit(line, _Level.Success, 0)
+        if exported.warnings:
+            self.said.emit(" ".join(exported.warnings), _Level.Warning, 12)

@@ -1,0 +1,108 @@
+import json
+import re
+from pathlib import Path
+
+import laspy
+import numpy as np
+import pytest
+import rasterio
+from click.testing import CliRunner
+from pyproj import Transformer
+
+from rossurface_plugin.cli import main
+from rossurface_plugin.engine import Engine
+from rossurface_plugin.export import writing_points
+from support.exports import read_contours, read_xyz
+from support.files import write_bag, write_tlog
+from support.voyage import DEPTH, EPOCH, GRADIENT, Voyage
+
+DATA = Path(__file__).parents[1] / "data"
+PROCESS = "process a.bag a.tlog --profile sea-bed --lever 0.5,-0.3,0.4"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    voyage = Voyage()
+    write_bag(tmp_path / "a.bag", voyage.pings())
+    write_tlog(tmp_path / "a.tlog", voyage.telemetry())
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def check_points(crs, x, y, z, times_s):
+    voyage = Voyage()
+    east, north = Transformer.from_crs(crs, voyage.crs, always_xy=True).transform(x, y)
+    bed = voyage.altitude - DEPTH + GRADIENT[0] * east + GRADIENT[1] * north
+    assert np.abs(z - bed).max() < 0.03
+    pings_s = 1.033 + 0.2 * (np.arange(len(x)) // 61)
+    assert times_s - EPOCH == pytest.approx(pings_s, abs=1e-4)
+
+
+def test_process_writes_the_placed_points_beside_the_surface(folder):
+    outs = "--out a.tif --out a.gpkg --placed-points p.laz --placed-points p.xyz"
+    result = CliRunner().invoke(main, f"{PROCESS} {outs} --out-crs EPSG:4326 --contour-interval 2")
+    assert "Wrote p.laz, p.xyz: 3,050 points" in result.stdout
+    assert set(read_contours(folder / "a.gpkg")[1]["elevation"] % 2) == {0}
+    tags, rows = read_xyz(folder / "p.xyz")
+    assert (tags["crs"], len(rows)) == ("EPSG:4326", 3050)
+    check_points(tags["crs"], rows["x"], rows["y"], rows["z"], rows["time"])
+    cloud = laspy.read(folder / "p.laz")
+    gps_zero_s = np.datetime64("1980-01-06", "s").astype(float)
+    check_points(cloud.header.parse_crs(), *cloud.xyz.T, cloud.gps_time + 1e9 + gps_zero_s - 18)
+
+
+def test_the_stored_points_are_read():
+    tags, rows = read_xyz(DATA / "points-format-1.xyz")
+    check_points(tags["crs"], rows["x"], rows["y"], rows["z"], rows["time"])
+    cloud = laspy.read(DATA / "points-format-1.laz")
+    assert cloud.xyz[:, 2] == pytest.approx(rows["z"], abs=0.001)
+    for each in (tags, json.loads(cloud.vlrs.get_by_id("ROS Surface")[0].record_data)):
+        assert each["ROSSURFACE_POINTS_FORMAT"] == "1"
+        assert "sea level" in each["VERTICAL_REFERENCE"]
+
+
+def test_points_reach_the_disk_as_they_come_and_a_cancel_leaves_the_old_file(tmp_path):
+    voyage, path = Voyage(), tmp_path / "p.xyz"
+    path.write_text("yesterday")
+    engine = Engine(voyage.settings(cell_m=1))
+    with pytest.raises(KeyboardInterrupt), writing_points(engine, [path]):
+        engine.run(sorted(voyage.telemetry() + voyage.pings(), key=lambda each: each.arrival_s))
+        engine.on_placed(np.ones((60_000, 3)), np.ones(60_000))
+        assert next(tmp_path.glob(".*/*.xyz")).stat().st_size > 1e6
+        raise KeyboardInterrupt
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["yesterday"]
+    assert engine.on_placed is None
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--out a.tif --placed-points p.csv", "ends in .laz"),
+        ("--out a.xyz --placed-points ./a.xyz", "written twice"),
+        ("--out a.tif --out-crs EPSG:4979", "no height axis"),
+        ("--out a.tif --lake Mill", "give --shore"),
+        ("--out a.tif --shore a.tlog", "not an area file"),
+        ("--out mine.gpkg --shore mine.gpkg", "one of the files to read"),
+        ("mine.xyz --out mine.xyz", "one of the files to read"),
+        ("--out a.tif --shore mine.gpkg --surfaces 3d", "this is a cave"),
+    ],
+)
+def test_a_mistake_is_told_before_the_work(folder, flags, cause):
+    for name in ("mine.gpkg", "mine.xyz"):
+        (folder / name).write_text("mine")
+    result = CliRunner().invoke(main, f"{PROCESS} {flags}")
+    (line,) = result.output.splitlines()
+    assert (result.exit_code, cause in line) == (1, True), line
+    assert len(list(folder.iterdir())) == 4
+
+
+def test_a_real_lake(field_data, tmp_path):
+    table, shore = field_data / "soundings" / "lake.csv", field_data / "plans" / "lake.plan"
+    arguments = ["process", table, "--cell", "1", "--shore", shore, "--out", tmp_path / "a.tif"]
+    result = CliRunner().invoke(main, list(map(str, arguments)))
+    volume, measured = re.search(r"holds (\S+) m³, with (\S+)% measured", result.stdout).groups()
+    assert float(measured) == pytest.approx(37.7, abs=0.3)
+    # The lanes are spread evenly, so their median depth under the fence's area comes near.
+    assert float(volume.replace(",", "")) == pytest.approx(2287 * 2.21, rel=0.1)
+    with rasterio.open(tmp_path / "a.tif") as raster:
+        assert (raster.read(7) == 0).sum() == pytest.approx(945, abs=5)

@@ -1,0 +1,101 @@
+"""The dock's other exports, as steps of a desktop that has a surface of a boat's."""
+
+import pytest
+import shapely
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsGeometry,
+    QgsMeshLayer,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtWidgets import QApplication
+from qgis.utils import iface
+
+from support.desktop import PROJECT, choose, pixels, press, says, settle
+from tools import driver
+from tools.driver import pause, plugin, until
+
+
+def export_as(kind, path, crs="", lake=False, interval=0, picture=None):
+    exporter = plugin().dock.exporter
+
+    def name_the_file():
+        dialog = QApplication.activeModalWidget()
+        if dialog in (None, exporter.dialog):
+            QTimer.singleShot(50, name_the_file)
+        else:
+            choose(path.with_suffix(""))(dialog)
+
+    def fill_in(dialog):
+        dialog.kindBox.setCurrentText(kind)
+        dialog.crsBox.setCrs(QgsCoordinateReferenceSystem("EPSG:7415"))
+        assert "no height axis" in dialog.problemLabel.text()
+        assert not dialog.exportButton.isEnabled()
+        dialog.crsBox.setCrs(QgsCoordinateReferenceSystem(crs))
+        assert dialog.lakeBox.isEnabled() == lake
+        dialog.lakeBox.setChecked(lake)
+        dialog.intervalBox.setValue(interval)
+        if picture:
+            dialog.grab().save(str(picture))
+        dialog.exportButton.click()
+        QTimer.singleShot(50, name_the_file)
+
+    yield from press(exporter.moreButton, fill_in)
+    yield from until(lambda: path.exists() and not plugin().controller.is_exporting, "No export")
+
+
+def named(name):
+    (layer,) = PROJECT.mapLayersByName(name)
+    return layer
+
+
+def more_exports(folder):
+    dock, canvas = plugin().dock, iface.mapCanvas()
+    extent, crs = canvas.extent(), PROJECT.crs()
+    yield from export_as("PLY mesh", folder / "floor.ply", "EPSG:25832")
+    floor = QgsMeshLayer(str(folder / "floor.ply"), "floor", "mdal")
+    assert floor.dataProvider().faceCount() > 1000
+    assert floor.crs().authid() == "EPSG:25832"
+
+    yield from export_as("Placed points as XYZ", folder / "points.xyz")
+    assert plugin().controller.is_unsaved
+
+    shore = QgsVectorLayer("MultiPolygon", "shore", "memory")
+    shore.setCrs(crs)
+    shore.setCustomProperty("skipMemoryLayersCheck", 1)
+    water = QgsGeometry.fromPointXY(extent.center()).buffer(60, 16)
+    feature = driver.source("gis.planning.area_layers").feature_of(shapely.from_wkt(water.asWkt()))
+    shore.dataProvider().addFeature(feature)
+    PROJECT.addMapLayer(shore, False)
+    plugin().planning.chosen.choose(shore, False)
+    yield from until(lambda: plugin().planning.chosen.areas, "The shore was not read")
+    yield from export_as("GeoTIFF", folder / "lake.tif", "", True, 2, folder / "dialog.png")
+    assert any("The lake holds" in each.text() for each in iface.messageBar().items())
+    yield from says("not exported yet")
+    PROJECT.removeMapLayer(shore)
+
+    lake, contours = named("lake"), named("lake-contours")
+    assert lake.bandName(lake.renderer().inputBand()).endswith("depth")
+    assert contours.labelsEnabled()
+    assert contours.uniqueValues(contours.fields().indexOf("depth")) >= {0, 2, 10, 20}
+    canvas.setExtent(lake.extent())
+    canvas.refresh()
+    yield from settle()
+    yield from until(lambda: not canvas.isDrawing(), "The map was not drawn")
+    yield from pause(0.2)
+    driver.screenshot(folder / "lake.png")
+    red, green, blue = pixels(canvas).T
+    assert ((blue > green) & (green > red + 20)).mean() > 0.1
+    PROJECT.removeMapLayers([lake.id(), contours.id()])
+
+    yield from until(lambda: not plugin().planning.chosen.areas, "The shore stayed")
+    yield from export_as("GeoTIFF", folder / "degrees.tif", "EPSG:4326")
+    assert not plugin().controller.is_unsaved
+    styled = QgsRasterLayer(str(folder / "degrees.tif"), "degrees")
+    assert styled.crs().isGeographic()
+    renderer = styled.renderer()
+    assert (renderer.type(), renderer.inputBand()) == ("singlebandpseudocolor", 6)
+    assert renderer.classificationMin() == pytest.approx(13, abs=3)
+    assert dock.width() <= 380
