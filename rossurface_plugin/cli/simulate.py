@@ -113,7 +113,8 @@ def _record(scenario: Scenario, folder: Path, duration_s: float | None) -> None:
         )
     voyage = made.voyage
     say(f"Recorded {made.duration_s:,.0f} s of {_described(voyage)}. Then run:")
-    _say_commands(["process", str(made.bag), str(made.tlog)], voyage.settings(), voyage.scenario)
+    inputs = [made.tlog] if scenario.no_ros else [made.bag, made.tlog]
+    _say_commands(["process", *map(str, inputs)], voyage.settings(), voyage.scenario)
 
 
 def _described(outfit: Outfit) -> str:

@@ -76,5 +76,6 @@ def _is_spike(ranges: list[float], at: int) -> bool:
         *ranges[max(first - 1, 0) : first],
         *ranges[last + 1 :][:1],
     ]
-    is_far_off = here > _FALSE_LOCK * max(around) or here * _FALSE_LOCK < min(around)
+    factor = _FALSE_LOCK if len(around) == 3 else _FALSE_LOCK**2  # one jump must do for two
+    is_far_off = here > factor * max(around) or here * factor < min(around)
     return is_far_off and not _joins(here, around[0])

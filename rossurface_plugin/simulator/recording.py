@@ -22,6 +22,7 @@ EPOCH_S = 1_748_768_400  # a June morning: a fixed one, so that a seed gives the
 LONGEST_S = 24 * 3600
 # As if a ground station had asked for them.
 _STREAMS_HZ = {"ATTITUDE": 20, "GLOBAL_POSITION_INT": 10, "LOCAL_POSITION_NED": 10}
+_STREAMS_HZ |= {"DISTANCE_SENSOR": 10}
 _SLOW_STREAMS = ("GPS_RAW_INT", "EKF_STATUS_REPORT", "SYS_STATUS", "MISSION_CURRENT")
 
 

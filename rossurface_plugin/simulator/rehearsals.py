@@ -16,6 +16,7 @@ REHEARSALS = {
         scene="garda", sensor="sector", area=_AMONG_THE_OBJECTS, cruise_m_s=1.2
     ),
     "Boat with an echo sounder": Scenario(sensor="echo-sounder"),
+    "Boat with an echo sounder, and no ROS": Scenario(no_ros=True),
     "Boat that waits for your mission": Scenario(scene="garda-complex", mission="none"),
     "Copter with a lidar, over hills": Scenario(scene="terrain"),
     "ROV with a multibeam": Scenario(vehicle="rov", area=(-32.0, -10.0, 4.0, 22.0)),

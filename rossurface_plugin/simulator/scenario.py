@@ -122,6 +122,9 @@ class Scenario(Declared):
         None, "sensor", "Sensor", "Sensors", Text("sector", sensor_names),
         f"One or more of {', '.join(TOPICS)} and all, with commas. The lanes and the printed "
         "settings suit the first.", unset="the vehicle's")
+    no_ros: bool = setting(
+        False, "no-ros", "No ROS", "Sensors", Switch(),
+        "The first sensor is an echo sounder, and the printed settings take it from MAVLink.")
     ros1: bool = setting(
         False, "ros1", "ROS 1", "Sensors", Switch(),
         "Names types and stamps as ROS 1 does, and records a .bag.")

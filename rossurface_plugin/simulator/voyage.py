@@ -59,6 +59,9 @@ class Outfit:
             chosen |= {"surfaces": "3d", "cell_m": 0.3}
         if scenario.no_gps:
             chosen["navigation"] = "relative"
+        if scenario.no_ros:
+            chosen = {"links": "mavlink"} | chosen | {"lag_ms": 0}  # it is on the autopilot's clock
+            del chosen["topic"], chosen["time"], chosen["max_rate_hz"]
         if first.name == "sector":
             chosen["beam_edge_deg"] = scenario.sector_beam_deg / 5
         return {
@@ -129,6 +132,8 @@ def _start_of(mission: Mission) -> Place | None:
 
 def _sensors(scenario: Scenario, scene: Scene, kind: Kind) -> list[str]:
     usual, wanted = "profiler" if scene.route else kind.sensor, scenario.sensor or ""
+    if scenario.no_ros:
+        return sensor_names(f"echo-sounder,{wanted}".rstrip(","))
     return sensor_names(f"{usual},all" if wanted.lower() == "all" else wanted or usual)
 
 

@@ -172,3 +172,66 @@ def test_a_log_that_was_cut_short_counts_its_last_packet(tmp_path, log):
     log.write_bytes(log.read_bytes()[:-5])
     skipped, *read = read_tlog(log)
     assert (skipped.count, len(read)) == (1, len(TELEMETRY) - 1)
+
+
+@pytest.mark.parametrize(
+    ("container", "packing"),
+    [*((each, None) for each in CONTAINERS), ("ros1", "BZ2"), ("ros1", "LZ4")],
+)
+def test_a_bag_that_was_cut_gives_what_is_whole_and_a_warning(tmp_path, log, container, packing):
+    pings = (
+        VOYAGE.pings() if container != "sqlite3" else sorted(PINGS * 8, key=lambda p: p.arrival_s)
+    )
+    bag = write_bag(tmp_path / "cut", pings, container, packing=packing)
+    file = next(bag.glob("cut*")) if bag.is_dir() else bag
+    file.write_bytes(file.read_bytes()[: file.stat().st_size * 2 // 3])
+    for _ in range(1 + bag.is_dir()):
+        engine = process(bag, log)
+        status = engine.status()
+        assert 0.3 * len(pings) < status.messages < len(pings)
+        assert status.points_used == status.messages * len(ANGLES)
+        assert np.abs(VOYAGE.errors(engine)).max() < 0.01
+        assert "cut short" in status.warnings[0]
+        if bag.is_dir():
+            (bag / "metadata.yaml").unlink(missing_ok=True)
+
+
+@pytest.mark.parametrize("container", ["ros1", "mcap"])
+def test_a_cut_costs_no_message_that_lies_before_it(tmp_path, container):
+    bag = write_bag(tmp_path / "cut", PINGS, container)
+    file = next(bag.glob("cut*")) if bag.is_dir() else bag
+    data = file.read_bytes()
+    end = data.index(PINGS[30].fields["ranges"].tobytes()) + 4 * len(ANGLES) + 4
+    for size, whole in ((end, 31), (end - 1, 30)):
+        file.write_bytes(data[:size])
+        assert process(file, pose="45,9,0").status().messages == whole
+
+
+def skewed_log(path, by_s, start=0, end=12):
+    """Of a station whose clock is wrong, with the autopilot's GPS time in it."""
+    told = [events.SystemTime(VOYAGE.arrival(t) + t % 3 / 20, VOYAGE.arrival(t)) for t in range(12)]
+    stream = sorted(VOYAGE.telemetry(start, end) + told, key=lambda event: event.arrival_s)
+    return write_tlog(path, [replace(each, arrival_s=each.arrival_s + by_s) for each in stream])
+
+
+@pytest.mark.parametrize("by_s", [0, 3.5, -3 * 86_400, -1.7e9])
+def test_a_log_on_another_clock_is_aligned_by_system_time(tmp_path, by_s):
+    engine = process(write_bag(tmp_path / "a.bag", PINGS), skewed_log(tmp_path / "a.tlog", by_s))
+    assert_whole(engine)
+    assert ["SYSTEM_TIME" in each for each in engine.status().warnings] == [True] * bool(by_s)
+
+
+def test_a_bag_on_the_logs_own_wrong_clock_stays_with_it(tmp_path):
+    bag = write_bag(tmp_path / "a.bag", [replace(p, arrival_s=p.arrival_s + 5) for p in PINGS])
+    assert_whole(process(bag, skewed_log(tmp_path / "a.tlog", 5)))
+
+
+def test_where_either_clock_fits_the_offset_is_named_and_can_be_given(tmp_path):
+    paths = write_bag(tmp_path / "a.bag", PINGS), skewed_log(tmp_path / "a.tlog", 4, -9, 20)
+    assert "--clock-offset -4.000" in process(*paths).status().warnings[0]
+    assert_whole(process(*paths, clock_offset_s=-4))
+
+
+def test_a_clock_offset_of_any_size(tmp_path, log):
+    bag = write_bag(tmp_path / "a.bag", [replace(p, arrival_s=p.arrival_s - 1.79e9) for p in PINGS])
+    assert_whole(process(bag, log, clock_offset_s="-1790000000"))

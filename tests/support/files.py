@@ -2,9 +2,11 @@
 
 import struct
 
+import numpy as np
 from mcap.writer import Writer as McapWriter
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 from rosbags import rosbag1, rosbag2
+from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_typestore
 
 from rossurface_plugin import events
@@ -32,6 +34,8 @@ def packet(event, system=1, component=1, version=2):
             message = link.home_position_encode(*place, 0, 0, 0, [1, 0, 0, 0], 0, 0, 0)
         case events.Origin():
             message = link.gps_global_origin_encode(*place)
+        case events.SystemTime():
+            message = link.system_time_encode(round(event.unix_s * 1e6), 0)
         case _:
             message = event
     return message.pack(link, force_mavlink1=version == 1)
@@ -46,13 +50,15 @@ def write_tlog(path, stream, **how):
     return path
 
 
-def write_bag(path, stream, container="ros1", store=Stores.ROS2_HUMBLE):
+def write_bag(path, stream, container="ros1", store=Stores.ROS2_HUMBLE, packing=None):
     types = get_typestore(Stores.ROS1_NOETIC if "ros1" in container else store)
     serialise = types.serialize_ros1 if "ros1" in container else types.serialize_cdr
     records = []
     for event in stream:
         kind = {"ranges": "LaserScan", "range": "Range", "data": "PointCloud2"}
-        name = "sensor_msgs/msg/" + next(kind[key] for key in kind if key in event.fields)
+        name = event.type_name or "sensor_msgs/msg/" + next(
+            kind[key] for key in kind if key in event.fields
+        )
         data = bytes(serialise(_typed(types, name, event.fields), name))
         records.append((event.topic, name, round(event.arrival_s * 1e9), data))
     topics = {topic: name for topic, name, *_ in records}
@@ -72,6 +78,9 @@ def write_bag(path, stream, container="ros1", store=Stores.ROS2_HUMBLE):
         return path
     if container == "ros1":
         writer = rosbag1.Writer(path)
+        if packing:
+            writer.set_compression(writer.CompressionFormat[packing])
+            writer.chunk_threshold = 4096
     else:
         writer = rosbag2.Writer(
             path, version=9, storage_plugin=rosbag2.StoragePlugin[container.upper()]
@@ -85,8 +94,11 @@ def write_bag(path, stream, container="ros1", store=Stores.ROS2_HUMBLE):
 
 def _typed(types, name, fields):
     values = {}
-    for field, (_, detail) in types.fielddefs[name][1]:
-        value = fields.get(field, 0)
+    for field, (node, detail) in types.fielddefs[name][1]:
+        absent = {Nodetype.NAME: {}, Nodetype.BASE: "" if detail[0] == "string" else 0}
+        value = fields.get(
+            field, np.zeros(detail[1]) if node == Nodetype.ARRAY else absent.get(node)
+        )
         if isinstance(value, dict):
             value = _typed(types, detail, value)
         elif isinstance(value, list):

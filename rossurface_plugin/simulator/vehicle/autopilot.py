@@ -9,6 +9,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from ...events import Place
 from ...survey.mission import Mission
+from ..sensors import Channel
 from ..site import turned
 from ..voyage import Voyage
 from .mission_store import MissionStore
@@ -26,6 +27,7 @@ _STREAMS = (
     "GLOBAL_POSITION_INT",
     "LOCAL_POSITION_NED",
     "MISSION_CURRENT",
+    "DISTANCE_SENSOR",
 )
 _NAMES = {
     getattr(mavlink, f"MAVLINK_MSG_ID_{name}"): name
@@ -48,6 +50,9 @@ class Autopilot:
         self._every_ticks = {"HEARTBEAT": TICK_HZ}
         for name in _STREAMS:
             self.stream(name, voyage.kind.streams_hz)
+        self._sounder = next(
+            (each for each in voyage.channels if each.name == "echo-sounder"), None
+        )
         self._asked_once: list[str] = []
         self._tick, self._item = 0, 0
 
@@ -160,11 +165,24 @@ class Autopilot:
                     total,
                     mavlink.MISSION_STATE_ACTIVE if self._item else idle,
                 )
+            case "DISTANCE_SENSOR" if self._sounder:
+                return boot_ms, *_last_ping(self._sounder, time_s)
             case "HOME_POSITION" if has_gps:
                 return *_on_the_wire(self._home), 0, 0, 0, [1, 0, 0, 0], 0, 0, 0
             case "GPS_GLOBAL_ORIGIN" if has_gps:
                 return _on_the_wire(self._home)
         return ()
+
+
+def _last_ping(sounder: Channel, time_s: float) -> tuple[int, ...]:
+    """With no echo, it is 0 cm."""
+    period_s = sounder.sensor.span_s(1)[0] - sounder.sensor.span_s(0)[0]
+    index = max(math.floor((time_s - sounder.sensor.span_s(0)[0]) / period_s + 1e-6), 0)
+    ping = sounder.measure(index).fields
+    metres = (ping[name] for name in ("min_range", "max_range", "range"))
+    centimetres = (round(100 * each) if math.isfinite(each) else 0 for each in metres)
+    kind, downward = mavlink.MAV_DISTANCE_SENSOR_ULTRASOUND, mavlink.MAV_SENSOR_ROTATION_PITCH_270
+    return *centimetres, kind, 0, downward, 255
 
 
 def _on_the_wire(place: Place) -> tuple[int, int, int]:
