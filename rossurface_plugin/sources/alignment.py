@@ -1,5 +1,6 @@
-"""Putting telemetry logs on the clock of the bags."""
+"""Putting telemetry logs on one clock with the bags, and with each other."""
 
+import math
 import statistics
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -13,7 +14,7 @@ from .bags import Bag
 Logs = dict[Path, list[Event]]
 Span = tuple[float, float]
 
-_AGREEING_S = 0.5
+_AGREEING_S, _PAUSE_S = 0.5, 30.0
 
 
 def aligned(logs: Logs, bags: list[Bag], offset_s: float | None) -> tuple[Logs, list[str]]:
@@ -25,8 +26,7 @@ def aligned(logs: Logs, bags: list[Bag], offset_s: float | None) -> tuple[Logs, 
         if shift_s is None:
             shift_s, remark = _by_system_time(path, log, span_s, bags)
         if _shared_s(span_s, shift_s, bags) >= 0:
-            moved = (replace(each, arrival_s=each.arrival_s + shift_s) for each in log)
-            useful[path] = list(moved) if shift_s else log
+            useful[path] = _shifted(log, shift_s)
             remarks += [remark] * bool(remark)
     if logs and not useful:
         first_s, last_s = min(map(_span_s, logs.values()))
@@ -37,6 +37,25 @@ def aligned(logs: Logs, bags: list[Bag], offset_s: float | None) -> tuple[Logs, 
             f"(--clock-offset), which is {bags[0].span_s[0] - first_s:.1f} if they began together."
         )
     return useful, remarks
+
+
+def one_after_another(logs: Logs) -> tuple[Logs, list[str]]:
+    """For logs that each hold their own soundings. Shuffled together, their poses would clash."""
+    ordered, remarks, free_s = {}, [], -math.inf
+    for path, log in sorted(logs.items(), key=lambda item: _span_s(item[1])):
+        first_s, last_s = _span_s(log)
+        shift_s = free_s + _PAUSE_S - first_s if first_s < free_s - _AGREEING_S else 0.0
+        if shift_s:
+            twice = "if both are of one trip, its soundings count twice"
+            remarks.append(
+                f"{path.name} overlaps another log in time, and was read after it: {twice}."
+            )
+        ordered[path], free_s = _shifted(log, shift_s), last_s + shift_s
+    return ordered, remarks
+
+
+def _shifted(log: list[Event], by_s: float) -> list[Event]:
+    return [replace(each, arrival_s=each.arrival_s + by_s) for each in log] if by_s else log
 
 
 def _by_system_time(path: Path, log: list[Event], span: Span, bags: list[Bag]) -> tuple[float, str]:

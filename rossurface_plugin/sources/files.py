@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..events import Event, Link
 from ..navigation.clock import Uptime
 from ..settings import Settings
-from .alignment import Logs, aligned
+from .alignment import Logs, aligned, one_after_another
 from .bags import Bag
 from .dataflash import read_dataflash
 from .file_kinds import Kind, distinct, kind_of, open_bags
@@ -143,6 +143,8 @@ class FileSource:
                 self._remark(f"In {path.name}, {best} was used, not {listed(others)} (--sounder).")
             self._logs[path] = [e for e in log if getattr(e, "sounder", best) == best]
             self._total += sum(isinstance(each, events.Depth) for each in self._logs[path])
+        self._logs, remarks = one_after_another(self._logs)
+        self._remark(*remarks)
         self._opening.append(events.OnlyLink(0.0, Link.MAVLINK))
 
     def _plan_bags(self) -> None:

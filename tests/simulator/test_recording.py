@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from rossurface_plugin.cli import main
 from rossurface_plugin.simulator import Scenario, record
 from rossurface_plugin.sources.bags import Bag
+from rossurface_plugin.sources.tlog import read_tlog
 from support.scene import check_against_the_scene
 
 
@@ -62,3 +63,11 @@ def test_a_mistake_gets_one_sentence(tmp_path, monkeypatch, flags, cause):
     (line,) = result.output.splitlines()
     assert result.exit_code == 1 and cause in line
     assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
+
+
+def test_the_log_alone_holds_the_echo_sounders_pings(tmp_path):
+    made = record(Scenario(no_ros=True), tmp_path / "trip", 3)
+    assert made.voyage.settings()["links"] == "mavlink"
+    pings = [each.fields["range"] for each in Bag(made.bag).events("/ping1d/range")]
+    depths = [each.range_m for each in read_tlog(made.tlog) if hasattr(each, "range_m")]
+    assert depths[:25] == pytest.approx(pings[:25], abs=0.0051)

@@ -233,6 +233,13 @@ def test_a_dataflash_log_gives_a_bag_its_pose_by_gps_time(tmp_path):
     assert_true(process(tmp_path / "log", bag, mount_deg=VOYAGE.mount), 3050, within_m=0.02)
 
 
+def test_logs_that_overlap_in_time_are_read_one_after_the_other(tmp_path):
+    (tmp_path / "log").write_bytes(dataflash("ATT", "POS", "GPS", "DPTH"))
+    engine = process(tmp_path / "log", write(tmp_path / "a.tlog", sent(distance)))
+    assert_true(engine, count=200, within_m=0.02)
+    assert "count twice" in engine.status().warnings[0]
+
+
 def test_dpth_alone_is_measured_from_the_water(tmp_path):
     (tmp_path / "log").write_bytes(dataflash("DPTH"))
     engine = process(tmp_path / "log")

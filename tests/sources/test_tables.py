@@ -61,6 +61,11 @@ def places(found):
 FORMS = {
     "plain": (table(["lat,lon,depth"], plain), {}, "in m, as no unit"),
     "title rows": (table(["Lake, 2024", "", "Latitude,Longitude,Depth"], plain), {}, "1 row above"),
+    "spaces after commas": (
+        table(["Unix time, lat, lon, depth, n"], lambda *r: f"7,{plain(*r)},1".replace(",", ", ")),
+        {},
+        "from 'depth'",
+    ),
     "no header": (table([], plain), {}, "latitude from column 1"),
     "longitude first": (table([], lambda a, o, d: f" {o}  {a} {d}"), {}, "latitude from column 2"),
     "commented header": (table(["# lon lat Depth (m)"], lambda a, o, d: f"{o} {a} {d}"), {}, "m"),

@@ -11,6 +11,7 @@ from ...kernel import Floats
 
 METRES_IN = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "fathom": 1.8288}
 
+_PLAIN = str.maketrans("−–\uff0d\uff0e", "---.")  # the last two are East Asian forms
 _GROUPING = "[ '\u2019\u00a0\u202f]"
 _NUMBER = re.compile(
     rf"([-+]?(?:\d{{1,3}}(?:{_GROUPING}\d{{3}})+|\d|(?=[.,]\d))[\d.,]*(?:[eE][-+]?\d+)?)"
@@ -27,7 +28,9 @@ _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark 
 def is_number(cell: str) -> bool:
     cell = _plain(cell)
     if found := _NUMBER.fullmatch(cell):
-        return any(math.isfinite(_value(found[1], mark)) for mark in ".,")
+        return not cell.endswith(",") and any(
+            math.isfinite(_value(found[1], mark)) for mark in ".,"
+        )
     return math.isfinite(_angle(cell))
 
 
@@ -63,7 +66,7 @@ def units_in(cells: Iterable[str]) -> set[str]:
 
 
 def _plain(cell: str) -> str:
-    return cell.replace("−", "-").replace("–", "-").removeprefix("'")
+    return cell.translate(_PLAIN).removeprefix("'")
 
 
 def _value(text: str, mark: str) -> float:

@@ -51,10 +51,15 @@ class _Reading:
             is_good[np.asarray(is_bad)] = False
             if not is_good.any():
                 why = ", ".join(f"{count:,} {each}" for each, count in skipped.items() if count)
-                raise InputError(f"{self._path} has no sounding in its rows: {why}.")
+                row = max(sheet.rows[:100], key=lambda row: sum(map(bool, row)))
+                cells = [row[at][:30] for at in self._needed if at < len(row)]
+                raise InputError(
+                    f"{self._path} has no sounding in its rows: {why}. With {self._assumed[0]}, "
+                    f"one reads {cells}."
+                )
 
         is_whole = np.array([sheet.is_whole(row, last) for row in sheet.rows], bool)
-        if 2 * is_whole.sum() < len(is_whole):
+        if 2 * is_whole.sum() < max(len(is_whole), 1):
             raise InputError(
                 f"{self._path} is no table of soundings: most of its rows do not have "
                 f"{sheet.width} cells. If it has decimal commas, separate it with semicolons."
