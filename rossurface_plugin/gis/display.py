@@ -43,7 +43,7 @@ class Display(QObject):
         self._iface, self._project_crs = iface, ProjectCrs()
         self._is_new = False  # the layers, to the 3D views
         self._wants_zoom = ""  # or "always", or "unless in sight"
-        self._stays = False  # the views, when new layers come
+        self._kept: Any = None  # the map's view, while the surface is made anew
         self._followed: VehiclePose | None = None
         self._ridden: VehiclePose | None = None
         self._ticked_s = 0.0
@@ -72,7 +72,7 @@ class Display(QObject):
             self.open_3d_view()
 
     def zoom_to_surface(self) -> None:
-        self._wants_zoom = "always"
+        self._wants_zoom, self._kept = "always", None
 
     def show_background(self, area: Any, is_first: bool) -> None:
         """Go to a new chart or DEM, unless there is a survey to look at."""
@@ -93,11 +93,15 @@ class Display(QObject):
 
     def restart(self) -> None:
         """For a surface that is made anew, where the user is looking."""
-        self._stays = self._stays or bool(self.layers and self.layers.tiles)
+        if self.layers and self.layers.picture and not self._wants_zoom:
+            canvas = self._iface.mapCanvas()
+            self._kept = QgsReferencedRectangle(
+                canvas.extent(), canvas.mapSettings().destinationCrs()
+            )
         self._drop_layers()
 
     def clear(self) -> None:
-        self._stays = False
+        self._kept = None
         self._drop_layers()
 
     def close(self) -> None:
@@ -121,8 +125,8 @@ class Display(QObject):
         has_map, has_place = QgsProject.instance().count(), layers.update.status.is_georeferenced
         # Once; after that the map is the user's to move.
         self._wants_zoom = "unless in sight" if has_map and has_place else "always"
-        if self._stays:
-            self._stays, self._is_new, self._wants_zoom = False, False, ""
+        if self._kept is not None:  # QGIS itself goes to the first layer of an empty map
+            self._is_new, self._wants_zoom = False, "always"
         self.earlier_view = None
         if has_map and not has_place:
             crs = canvas.mapSettings().destinationCrs()
@@ -145,8 +149,9 @@ class Display(QObject):
                 self.painted.emit(changed)
             if layers.picture and layers.picture.heights:
                 if self._wants_zoom:
-                    self.zoom(layers.area(), self._wants_zoom != "always")
-                    self._wants_zoom = ""
+                    area = layers.area() if self._kept is None else self._kept
+                    self.zoom(area, self._wants_zoom != "always")
+                    self._wants_zoom, self._kept = "", None
                 self._refresh_3d(layers, layers.picture)
             if self.view.follow and (pose := layers.vehicle.pose) and pose != self._followed:
                 self._followed = pose

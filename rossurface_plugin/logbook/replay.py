@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
+from rosbags.serde import SerdeError
 
 from ..engine import Engine
 from ..errors import InputError, SettingError
-from ..events import Event, Notice, Skip, Skipped, Tick
+from ..events import Depth, Event, Notice, SensorMessage, Skip, Skipped, Tick
 from ..recording.folder import Recording
 from ..recording.journal import OF_THIS_COMPUTER, Entry, Kind, as_recorded
 from ..recording.messages import as_event
@@ -66,11 +67,11 @@ class Replay:
         self._played_parts, self._played_bytes = -1, 0
         self._clears_ahead, self._has_begun = 0, False
         self._reader: PartReader | None = None
-        self._part_bytes, self._size_bytes = 0, recording.size_bytes() or 1
+        self._size_bytes = recording.size_bytes() or 1
 
     @property
     def progress(self) -> float:
-        of_the_part = self._reader.share * self._part_bytes if self._reader else 0
+        of_the_part = self._reader.read_bytes if self._reader else 0
         return (self._played_bytes + of_the_part) / self._size_bytes
 
     def play(self, last_part: int | None = None) -> Iterator[Event]:
@@ -94,7 +95,6 @@ class Replay:
             self._played_parts = number
 
     def _play_part(self, number: int, entries: deque[Entry]) -> Iterator[Event]:
-        self._part_bytes = self._recording.size_bytes(number)
         self._reader = reader = PartReader(self._recording.folder, number)
         packets = messages = 0
         for item in reader:
@@ -104,9 +104,9 @@ class Replay:
                 packets, event = packets + 1, self._hear(item)
             else:
                 messages, event = messages + 1, self._read(item)
-            if event and is_wanted(event, self._engine.settings):
+            if event and is_wanted(event, self._engine.settings) and not self._is_cleared(event):
                 yield event
-        self._reader, self._played_bytes = None, self._played_bytes + self._part_bytes
+        self._reader, self._played_bytes = None, self._played_bytes + reader.read_bytes
         for path in reader.cut_short:
             name = f"{path.parent.name}/{path.name}"
             yield Notice(0.0, f"{name} is cut short or damaged, and was read up to there.")
@@ -121,9 +121,16 @@ class Replay:
         return self._follower.hear(message, packet.arrival_s)
 
     def _read(self, message: Message) -> Event | None:
-        if self._clears_ahead and not self._with_cleared and sensor_type(message.type_name):
-            return None
-        return as_event(message)
+        try:
+            return as_event(message)
+        except (SerdeError, AssertionError, KeyError, ValueError, IndexError):
+            return Skipped(message.arrival_s, Skip.MALFORMED_MESSAGE)
+
+    def _is_cleared(self, event: Event) -> bool:
+        if self._with_cleared or not self._clears_ahead:
+            return False
+        is_scan = isinstance(event, SensorMessage) and sensor_type(event.type_name)
+        return bool(is_scan) or isinstance(event, Depth)
 
     def _follow(self, entry: Entry) -> Iterator[Event]:
         engine = self._engine

@@ -40,9 +40,8 @@ class Recording:
         paths = (path for suffix in ("mcap", "tlog") for path in self.folder.glob(f"*.{suffix}"))
         return sorted({int(path.stem) for path in paths if path.stem.isdecimal()})
 
-    def size_bytes(self, part: int | None = None) -> int:
-        numbers = self.parts() if part is None else [part]
-        paths = (path for number in numbers for path in paths_of(self.folder, number))
+    def size_bytes(self) -> int:
+        paths = (path for number in self.parts() for path in paths_of(self.folder, number))
         return sum(path.stat().st_size for path in paths if path.exists())
 
     def note(self, entry: Entry) -> None:

@@ -106,8 +106,12 @@ class PartReader:
 
     def __init__(self, folder: Path, number: int) -> None:
         self.cut_short: dict[Path, int] = {}  # with how far each was read
-        self.share = 0.0
+        self._mcap_bytes = self._tlog_bytes = 0
         self._mcap, self._tlog = paths_of(folder, number)
+
+    @property
+    def read_bytes(self) -> int:
+        return self._mcap_bytes + self._tlog_bytes
 
     def __iter__(self) -> Iterator[Packet | Message]:
         packets, given = self.packets(), 0
@@ -124,13 +128,10 @@ class PartReader:
         with ExitStack() as opened:
             stream = None
             try:
-                size, stream = (
-                    self._mcap.stat().st_size,
-                    opened.enter_context(self._mcap.open("rb")),
-                )
+                stream = opened.enter_context(self._mcap.open("rb"))
                 for record in StreamReader(stream, validate_crcs=True).records:
                     if isinstance(record, records.Message):
-                        arrival_s, self.share = record.log_time // 1000 / 1e6, stream.tell() / size
+                        arrival_s, self._mcap_bytes = record.log_time // 1000 / 1e6, stream.tell()
                         message = Message(arrival_s, *channels[record.channel_id], record.data)
                         yield message, record.sequence
                     elif isinstance(record, records.Schema):
@@ -152,7 +153,7 @@ class PartReader:
             if marker not in (_VERSION_1, _VERSION_2) or end > len(data):
                 break
             yield Packet(int.from_bytes(data[at:start], "big") / 1e6, data[start:end])
-            at = end
+            at = self._tlog_bytes = end
         if at != len(data):
             self.cut_short[self._tlog] = max(at, 0)
 

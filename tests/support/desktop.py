@@ -3,11 +3,12 @@
 from pathlib import Path
 
 import numpy as np
-from qgis.core import QgsProject
+from qgis.core import QgsPointXY, QgsProject
 from qgis.PyQt.QtCore import QPoint, Qt, QTimer
 from qgis.PyQt.QtGui import QImage
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication, QLineEdit
+from qgis.utils import iface
 
 from tools import driver
 from tools.driver import plugin, until
@@ -50,6 +51,13 @@ def type_into(widget, text, answer=None, part=0):
     line.selectAll()
     QTest.keyClicks(line, text)
     yield from do(lambda: QTest.keyClick(line, Qt.Key.Key_Return), answer)
+
+
+def click(x, y, button=Qt.MouseButton.LeftButton):
+    canvas = iface.mapCanvas()
+    pixel = canvas.getCoordinateTransform().transform(QgsPointXY(x, y))
+    QTest.mouseClick(canvas.viewport(), button, pos=QPoint(round(pixel.x()), round(pixel.y())))
+    yield from driver.pause(0.05)
 
 
 def choose(*paths):

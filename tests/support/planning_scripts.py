@@ -9,18 +9,17 @@ from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsCoordinateTransform,
     QgsGeometry,
-    QgsPointXY,
     QgsRectangle,
     QgsSettings,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QPoint, Qt
-from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtCore import Qt
 from qgis.utils import iface
 
 from support.desktop import (
     PROJECT,
     choose,
+    click,
     do,
     export,
     finish,
@@ -55,13 +54,6 @@ def planned(words):
     yield from until(lambda: not plugin().planning.is_planning, "No plan was made")
     assert words in page.routeLabel.text() + page.problemLabel.text(), page.routeLabel.text()
     yield from pause(0.3)
-
-
-def click(x, y, button=Qt.MouseButton.LeftButton):
-    canvas = iface.mapCanvas()
-    pixel = canvas.getCoordinateTransform().transform(QgsPointXY(x, y))
-    QTest.mouseClick(canvas.viewport(), button, pos=QPoint(round(pixel.x()), round(pixel.y())))
-    yield from pause(0.05)
 
 
 def areas(folder):

@@ -1,0 +1,131 @@
+"""Recordings in the real desktop: resuming, rebuilding, rejecting, playing and joining."""
+
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+from qgis.core import QgsRectangle
+from qgis.PyQt.QtCore import Qt
+from qgis.utils import iface
+
+from support.desktop import (
+    click,
+    finish,
+    pick,
+    press,
+    raster_cells,
+    say,
+    settle,
+    state,
+    stop,
+    type_into,
+)
+from tools import driver
+from tools.driver import pause, plugin, until
+
+
+def counted(word):
+    return {why.label: n for why, n in plugin().controller.status.points.items()}[word]
+
+
+def depth_m():
+    tiles = plugin().display.layers.tiles.values()
+    level_m = plugin().controller.status.water_level_m
+    return level_m - np.nanmean([tile.drawn.heights for tile in tiles])
+
+
+def rebuilt(then):
+    """Call it before the edit, and run what it returns after."""
+    restarts = []
+    plugin().controller.restarted.connect(lambda: restarts.append(1))
+
+    def wait():
+        yield from until(lambda: restarts and state() == then and raster_cells(), "No rebuild", 30)
+
+    return wait()
+
+
+def crash_and_resume(settings):
+    """What a crash leaves is a copy of a recording that is still being written."""
+    dock, controller = plugin().dock, plugin().controller
+    dock.form.fill(settings)
+    yield from press(dock.startButton)
+    yield from until(lambda: raster_cells() > 2000, "No raster grew")
+    yield from until(lambda: "left on the disk" in dock.survey_page.statusLabel.text(), "No size")
+    points = counted("kept")
+    yield from pause(1)
+    home = Path(os.environ["ROSSURFACE_RECORDINGS"])
+    crashed = shutil.copytree(controller.logbook.current.folder, home / "crashed")
+    yield from stop()
+    yield from press(dock.strip.clearButton, say("Discard"))
+    os.utime(crashed / "journal.jsonl")
+    dock.form.fill({"cell_m": "3"})
+    yield from press(dock.startButton, say("Resume it"))
+    yield from until(lambda: state() == "Accumulating" and raster_cells(), "No resumption")
+    assert (controller.logbook.names, dock.form.value("cell_m")) == (["crashed"], 0.5)
+    assert counted("kept") > points
+
+
+def day(folder):
+    dock, controller, canvas = plugin().dock, plugin().controller, iface.mapCanvas()
+    page, form = dock.replay_page, dock.form
+    yield from driver.fill_the_screen()
+    dock.show_page(page)
+    with driver.simulated_boat(3) as settings:
+        yield from crash_and_resume(settings)
+        yield from pause(0.5)
+        wait, view, points = rebuilt("Accumulating"), canvas.extent(), counted("kept")
+        yield from type_into(form.widget("cell_m"), "1", say("Rebuild it"))
+        yield from wait
+        assert (controller.status.cell_m, counted("kept") > points) == (1, True)
+        yield from until(
+            lambda: canvas.extent().center().distance(view.center()) < 1, "It moved", 9
+        )
+        yield from stop()
+    yield from settle()
+
+    before_m, down_m = depth_m(), form.value("lever_frd")[2]
+    yield from type_into(form.widget("lever_frd"), str(down_m + 1), part=2)
+    assert dock.strip.rebuildButton.text() == "Rebuild with the new lever arm"
+    wait = rebuilt("Stopped")
+    yield from press(dock.strip.rebuildButton)
+    yield from wait
+    yield from settle()
+    assert abs(depth_m() - before_m - 1) < 0.02
+    assert not dock.strip.rebuildButton.isVisible()
+
+    boat, points, wait = controller.status.vehicle, counted("kept"), rebuilt("Stopped")
+    canvas.setExtent(QgsRectangle(boat.x - 50, boat.y - 50, boat.x + 50, boat.y + 50))
+    yield from press(page.polygonButton)
+    for east, north in ((-8, -8), (8, -8), (8, 8), (-8, 8)):
+        yield from click(boat.x + east, boat.y + north)
+    yield from click(boat.x, boat.y, Qt.MouseButton.RightButton)
+    yield from wait
+    assert 0 < counted("rejected") == points - counted("kept")
+    wait = rebuilt("Stopped")
+    yield from press(page.undoButton)
+    yield from wait
+    assert (counted("kept"), page.rejectionList.count()) == (points, 0)
+
+    # The other recording is the one that was copied, with its own cells and lever arm.
+    page.speedBox.setCurrentText("×1")
+    yield from pick(page.openButton, "survey-", say("Discard"))
+    yield from until(lambda: controller.has_surface, "It did not play")
+    assert (form.value("cell_m"), form.value("lever_frd")[2]) == (0.5, down_m)
+    yield from press(page.pauseButton)
+    yield from pause(0.7)
+    paused = counted("kept")
+    yield from pause(0.6)
+    assert (state()[:6], counted("kept")) == ("Paused", paused)
+    page.speedBox.setCurrentText("Full speed")
+    yield from press(page.pauseButton)
+    yield from until(lambda: state() == "Stopped", "It did not end")
+    alone = counted("kept")
+    yield from pick(page.addButton, "crashed")
+    yield from until(lambda: state() == "Stopped" and counted("kept") > alone, "No joining")
+    assert abs(counted("kept") - alone - points) < 0.02 * points
+    assert form.value("memory") == 0
+    yield from press(dock.strip.clearButton, say("Discard"))
+    assert (form.value("memory"), form.value("lever_frd")[2]) == (20, down_m + 1)
+    finish(folder)
