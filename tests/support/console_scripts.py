@@ -173,7 +173,7 @@ def views(folder, chart):
     yield from press(dock.survey_page.openButton, choose(folder / "a.bag", folder / "a.tlog"))
     yield from until(lambda: state() == "Stopped" and raster_cells(), "No surface was built")
     yield from settle()
-    assert np.median(pixels(canvas), axis=0).tolist() == [0xD8] * 3
+    yield from until(lambda: all(np.median(pixels(canvas), axis=0) == 0xD8), "No tiles", 20)
 
     place = Voyage().place(8, 0)
     to_map = QgsCoordinateTransform(QgsCoordinateReferenceSystem("EPSG:4326"), feet, PROJECT)
