@@ -68,7 +68,7 @@ def live(
     if resume := resume or _offer_to_resume(folder):
         logbook.resume(resume)
         settings = logbook.resumed_settings(settings, given_values(flags))
-        targets.check(settings, [area])
+    targets.check_live(settings, area)
     with stop_signals() as stop:
         engine, look_s = Engine(settings), 0.0
         log = StatusLog(engine, areas_from(area, only) if area else [], counting)

@@ -72,6 +72,14 @@ class Targets:
         if self._shore_file:
             self._shore = areas_from(self._shore_file, self._lakes)
 
+    def check_live(self, settings: Settings, area: Path | None) -> None:
+        """A table of depths brings its own water level, and a vehicle does not."""
+        from ..export.lake import NO_LEVEL
+
+        self.check(settings, [area])
+        if self._shore and settings.vertical != "water" and settings.water_level_m is None:
+            raise ExportError(NO_LEVEL)
+
     @contextmanager
     def writing_points(self, engine: Engine) -> Iterator[None]:
         """Around the engine's whole run."""

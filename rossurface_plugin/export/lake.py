@@ -22,16 +22,18 @@ _CACHED_TILES = 4096
 _BATCH_CELLS = 50_000
 _CENTRES = np.indices((TILE, TILE))[::-1].transpose(1, 2, 0) + 0.5
 
+NO_LEVEL = (
+    "A lake map needs the water's level: "
+    "set Vertical (--vertical) to water, or give a Water level (--water-level)."
+)
+
 
 class LakeMap:
     """Measured cells stay as they are, even those that lie outside the shore."""
 
     def __init__(self, survey: Survey, shore: Sequence[Area]) -> None:
         if survey.water_level_m is None:
-            raise ExportError(
-                "A lake map needs the water's level: "
-                "set Vertical (--vertical) to water, or give a Water level (--water-level)."
-            )
+            raise ExportError(NO_LEVEL)
         self._surface, self._level_m = survey.surface, survey.water_level_m
         self._cell_m, crs = survey.surface.cell_m, survey.crs.to_wkt()
         self._beds: dict[TileKey, list[Bed]] = defaultdict(list)

@@ -6,16 +6,16 @@ from typing import Any
 from qgis.core import QgsColorRampShader, QgsGradientColorRamp, QgsGradientStop
 from qgis.PyQt.QtGui import QColor
 
+from ..export.style import LOW_TO_HIGH
 from ..surface.legend import Legend
 
 FILLED_OPACITY = 0.55  # a filled cell is paler than a measured one
 UNKNOWN = QColor("#b4b9be")  # where a look has nothing to say
 
-_LOW_TO_HIGH = ("#2b2a7c", "#2563b8", "#1fa1c4", "#3fc49b", "#b5dc63", "#f7d154", "#ee8a3c")
 _BLUE_TO_RED = ("#2455c3", "#21a6d8", "#5fd08a", "#f3df4b", "#f58a2b", "#d6191f")
 _RAMPS = {
-    "height": _LOW_TO_HIGH,
-    "depth": _LOW_TO_HIGH[::-1],
+    "height": LOW_TO_HIGH,
+    "depth": LOW_TO_HIGH[::-1],
     "gray height": ("#23272b", "#b9bfc5"),
     "gray depth": ("#b9bfc5", "#23272b"),
     "dist": _BLUE_TO_RED[::-1],

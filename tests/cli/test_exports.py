@@ -96,6 +96,12 @@ def test_a_mistake_is_told_before_the_work(folder, flags, cause):
     assert len(list(folder.iterdir())) == 4
 
 
+def test_live_asks_for_the_water_level_before_the_survey(folder):
+    (folder / "lake.poly").write_text("60.2 5.9\n60.2 5.91\n60.21 5.9\n")
+    result = CliRunner().invoke(main, "live --shore lake.poly --out a.tif")
+    assert (result.exit_code, "needs the water's level" in result.output) == (1, True)
+
+
 def test_a_real_lake(field_data, tmp_path):
     table, shore = field_data / "soundings" / "lake.csv", field_data / "plans" / "lake.plan"
     arguments = ["process", table, "--cell", "1", "--shore", shore, "--out", tmp_path / "a.tif"]

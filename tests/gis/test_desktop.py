@@ -1,5 +1,6 @@
 """The plugin in the real QGIS desktop, under Xvfb. The steps are in support/desktop_scripts.py."""
 
+import laspy
 import rasterio
 
 from rossurface_plugin.settings.setups import read_setup
@@ -13,6 +14,9 @@ def test_the_raster_and_the_mesh_grow_and_the_export_is_true(desktop, tmp_path):
     assert desktop("desktop_scripts:survey") == []
     check_against_the_scene(tmp_path / "under-way.tif", least_cells=2000)
     check_against_the_scene(tmp_path / "stopped.tif", least_cells=8000)
+    with rasterio.open(tmp_path / "stopped.tif") as raster:
+        soundings = raster.read(2, masked=True).sum()
+    assert 0.7 * soundings < len(laspy.read(tmp_path / "under-way.laz")) <= soundings
 
 
 def test_meddling_unloading_and_quitting_mid_survey_lose_nothing(desktop):

@@ -29,7 +29,7 @@ from support.desktop import (
     stop,
     type_into,
 )
-from support.export_scripts import more_exports
+from support.export_scripts import export_as, more_exports
 from support.links import free_port
 from tools import driver
 from tools.desktop import PLUGIN
@@ -88,6 +88,7 @@ def survey(folder):
         assert track.geometry().length() > 30
         yield from press(dock.startButton)
         yield from until(lambda: raster_cells() > cells, "It did not resume")
+        yield from export_as("Placed points as LAZ", Path(folder) / "under-way.laz")
         yield from stop()
     yield from export(Path(folder) / "stopped.tif")
     assert "and exported" in dock.strip.adviceLabel.text()
