@@ -32,10 +32,11 @@ def process(
     with_cleared: bool,
     **flags: Any,
 ) -> None:
-    """Build a surface from recordings, or from ROS bags and their .tlog.
+    """Build a surface from recordings, bags, logs or tables of soundings.
 
-    INPUTS are recordings' folders, ROS 1 bags, ROS 2 bag folders, MCAP files and telemetry logs, in
-    any order. A recording has its own settings, and those that are given here correct them.
+    INPUTS are recordings' folders, ROS 1 and 2 bags, MCAP files, .tlog and DataFlash logs, CSV and
+    XYZ tables and NMEA logs, in any order. A recording has its own settings, and those that are
+    given here correct them.
     """
     targets = Targets(out, flags)
     settings = settings_from(flags)

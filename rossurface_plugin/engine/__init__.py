@@ -1,7 +1,8 @@
 """Events in, a surface and its status out. It has no thread, socket or clock of its own."""
 
-from .engine import Engine, Survey
+from .engine import Engine
 from .status import State, Status, VehiclePose
+from .survey import Survey
 from .warm_up import warm_up
 
 __all__ = ["Engine", "State", "Status", "Survey", "VehiclePose", "warm_up"]

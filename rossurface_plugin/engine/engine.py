@@ -1,77 +1,51 @@
 """The pipeline: decode, filter, wait for the pose, place, accumulate."""
 
 import math
-from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from pyproj import CRS
 
-from ..errors import InputError, MessageError, SettingError
-from ..events import Depth, Event, Link, Position, SensorMessage, Skip, Soundings
+from ..errors import InputError, SettingError
+from ..events import Depth, Event, Position, SensorMessage, Soundings
 from ..kernel import Bytes, Floats
 from ..navigation import (
     Datum,
-    Frame,
     Grid,
     LocalGrid,
     Placer,
     PointTimer,
     TimedScan,
     Vehicle,
-    frame_of,
 )
-from ..navigation.ros_poses import RosPoses, boot_ms_of
+from ..navigation.ros_poses import RosPoses
 from ..recording.edits import Rejection
-from ..sensors import Scan, Verdict, decode
-from ..sensors.filters import mark_invalid_and_out_of_range, sample
+from ..sensors import Verdict
 from ..sensors.poses import pose_type
-from ..sensors.spikes import mark_spikes
-from ..sensors.water_column import WaterColumn
 from ..settings import SPECS, Settings
 from ..surface import Surface
-from ..surface.cave import TILES_A_CHUNK, ChunkKey, Shell, Volume
+from ..surface.cave import TILES_A_CHUNK, Volume
+from .intake import Intake
 from .monitor import Monitor
 from .rejections import Rejections
-from .single_beam import Pings, depth_scan, depth_window_m
 from .status import Status, VehiclePose
+from .survey import Survey
 from .sweeps import Sweeps
 from .tables import place_table, rounds
 
 _VEHICLE_SETTINGS = {"links", "mavlink", "system_id", "pose", "pose_topics"}
 
 
-@dataclass(frozen=True)
-class Survey:
-    """A surface with all that an export must say about it. Nothing changes it any more."""
-
-    surface: Surface
-    crs: CRS
-    vertical_reference: str
-    water_level_m: float | None
-    settings: Settings
-    shells: Mapping[ChunkKey, Shell] | None = None  # of a volume, whose `surface` is empty
-
-    @property
-    def is_georeferenced(self) -> bool:
-        return not self.crs.is_engineering
-
-    def without_reference(self) -> "Survey":
-        """For an export that must not fail over another file."""
-        return replace(self, settings=replace(self.settings, reference=None))
-
-
 class Engine:
     def __init__(self, settings: Settings) -> None:
-        self.sweeps = Sweeps()
         # Is given each message's points that went into the surface, and their Unix times.
         self.on_placed: Callable[[Floats, Floats], None] | None = None
         self._rejections = Rejections()
-        self._start_surface(settings)
+        self._start_surface(settings, Sweeps())
 
-    def _start_surface(self, settings: Settings) -> None:
+    def _start_surface(self, settings: Settings, sweeps: Sweeps) -> None:
         grid = LocalGrid(settings.pin) if settings.is_relative else Grid(settings.crs)
         datum, vehicle = Datum(settings), Vehicle(grid)
         datum.hold(vehicle.start)
@@ -81,11 +55,13 @@ class Engine:
         self.surface = Surface(settings.cell_m)
         self.volume = Volume(settings.cell_m) if settings.is_volume else None
         self._set_limits(settings)
-        self._random = np.random.default_rng(0)  # seeded, so that a rerun gives the same surface
-        self._waiting: deque[TimedScan] = deque()
-        self._timer, self._water_column = PointTimer(), WaterColumn()
-        self._pings, self._ros_poses = Pings(), RosPoses()
+        self._timer, self._ros_poses = PointTimer(), RosPoses()
         self._monitor = Monitor(settings, vehicle, self._timer, grid)
+        self._intake = Intake(vehicle, self._monitor, self._timer, sweeps)
+
+    @property
+    def sweeps(self) -> Sweeps:
+        return self._intake.sweeps
 
     @property
     def crs(self) -> CRS | None:
@@ -129,10 +105,7 @@ class Engine:
             self._vehicle.reconnect()
             self._ros_poses = RosPoses()
         if changed & {"links", "ros_url", "topic", "sounder"}:
-            self._pings = Pings()
-            self._waiting.clear()
-            self._monitor.forget_topic()
-            self.sweeps, self._water_column = Sweeps(), WaterColumn()
+            self._intake.forget_sensor()
         if "time" in changed:
             self._timer.unsynced_by_s = None
 
@@ -146,7 +119,7 @@ class Engine:
         """Start a new surface on the same links."""
         vehicle, link_events = self._vehicle, self._monitor.link_events
         is_same_vehicle = not settings.differences(self.settings) & _VEHICLE_SETTINGS
-        self._start_surface(settings)
+        self._start_surface(settings, self.sweeps)
         for event in link_events:
             self._monitor.see(event)
         if is_same_vehicle:
@@ -154,7 +127,7 @@ class Engine:
 
     def restart(self, settings: Settings) -> None:
         """Start a new surface, and know nothing of the links or the vehicle."""
-        self._start_surface(settings)
+        self._start_surface(settings, self.sweeps)
 
     def join(self, settings: Settings) -> None:
         """Add another outing to the surface: perhaps another vehicle, on water at another level."""
@@ -164,7 +137,8 @@ class Engine:
         self._set_limits(settings)
         self._vehicle.forget()
         self._monitor.forget_links()
-        self._water_column, self._ros_poses = WaterColumn(), RosPoses()
+        self._intake.forget_water()
+        self._ros_poses = RosPoses()
 
     def feed(self, event: Event) -> None:
         # Overdue scans go first, so that the surface does not depend on when a tick came.
@@ -173,20 +147,18 @@ class Engine:
             case SensorMessage() if pose_type(event.type_name):
                 self._hear_pose(event)
             case SensorMessage():
-                self._receive(event)
+                self._intake.take_message(event, self.settings)
             case Depth():
-                self._receive_depth(event)
+                self._intake.take_depth(event, self.settings)
             case Soundings():
-                self._receive_table(event)
+                self._add_table(event)
             case _:
                 self._hear(event)
         self._place_what_is_due(event.arrival_s)
 
     def finish(self) -> None:
         """Place what still waits, as well as the telemetry so far allows."""
-        self._waiting += self._pings.end()
-        while self._waiting:
-            self._accumulate(self._waiting.popleft())
+        self._place_what_is_due(math.inf)
 
     def run(self, events: Iterable[Event]) -> None:
         for event in events:
@@ -215,8 +187,7 @@ class Engine:
         )
 
     def _place_what_is_due(self, now_s: float) -> None:
-        waiting = self._waiting
-        waiting += self._pings.end(now_s)
+        waiting = self._intake.waiting(now_s)
         while waiting and (now_s >= waiting[0].deadline_s or self._placer.is_ready(waiting[0])):
             self._accumulate(waiting.popleft())
 
@@ -256,49 +227,7 @@ class Engine:
                 self._datum.follow_ros_fixes()
             self._hear(event)
 
-    def _receive(self, message: SensorMessage) -> None:
-        self._monitor.see(message)
-        self._monitor.count(message.topic)
-        try:
-            scan = decode(message.fields)
-        except MessageError as error:
-            self._monitor.skip(Skip.MALFORMED_MESSAGE, str(error))
-            return
-        if not len(scan.xyz):
-            self._monitor.skip(Skip.EMPTY_MESSAGE)
-            return
-        settings, frame = self.settings, frame_of(scan, self.settings.frame)
-        from_sensor = frame is Frame.SENSOR  # a distance from a world frame's zero is no range
-        ranges = mark_invalid_and_out_of_range(
-            scan, settings.range_m if from_sensor else (0.0, math.inf)
-        )
-        is_ping = from_sensor and scan.cone_rad is not None and settings.profile != "aerial-lidar"
-        if not is_ping:
-            self._filter(scan, ranges, from_sensor, message.arrival_s)
-        self._monitor.doubts.see_scan(scan, message.arrival_s)
-        # A ROS pose is stamped by the sensor's own clock, so ours need not agree with it.
-        shares_clock = settings.time == "stamp" and self._monitor.only_link is Link.ROSBRIDGE
-        shares_clock = (
-            shares_clock and self._vehicle.uptime_of(boot_ms_of(scan.stamp_s)) is not None
-        )
-        if timed := self._timed(scan, frame, message.arrival_s, has_stamp=not shares_clock):
-            if shares_clock:
-                timed = self._on_the_poses_clock(timed, boot_ms_of(scan.stamp_s), settings.lag_ms)
-            self._wait(timed, is_ping)
-
-    def _receive_depth(self, depth: Depth) -> None:
-        self._monitor.see(depth)
-        if not self._monitor.takes(depth):
-            return
-        settings = self.settings
-        scan = depth_scan(depth, settings)
-        mark_invalid_and_out_of_range(scan, depth_window_m(settings))
-        if timed := self._timed(scan, Frame.SENSOR, depth.arrival_s):
-            if depth.boot_ms is not None:
-                timed = self._on_the_poses_clock(timed, depth.boot_ms, -settings.lag_ms)
-            self._wait(timed, is_ping=True)
-
-    def _receive_table(self, table: Soundings) -> None:
+    def _add_table(self, table: Soundings) -> None:
         self.finish()
         points, verdicts = place_table(table, self.settings, self._grid, self._datum)
         kept = np.flatnonzero(verdicts == Verdict.KEPT)
@@ -308,44 +237,6 @@ class Engine:
             self._add(points[rows], judged, np.nan_to_num(times_s), times_s, memory=0)
             verdicts[rows] = judged
         self._monitor.tally_table(table.source, verdicts)
-
-    def _timed(
-        self, scan: Scan, frame: Frame, arrival_s: float, has_stamp: bool = False
-    ) -> TimedScan | None:
-        """None for a scan with no point left, which ends here."""
-        if frame is Frame.SENSOR:
-            self.sweeps.add(scan, arrival_s)
-        if not np.any(scan.verdicts == Verdict.KEPT):
-            self._monitor.tally(scan, frame, arrival_s)
-            return None
-        rate = self._vehicle.clock.rate
-        return self._timer.time(scan, frame, arrival_s, self.settings, rate, has_stamp)
-
-    def _on_the_poses_clock(self, timed: TimedScan, boot_ms: int, later_ms: float) -> TimedScan:
-        uptime_s = self._vehicle.uptime_of(boot_ms)
-        return timed if uptime_s is None else replace(timed, uptime_s=uptime_s + later_ms / 1000)
-
-    def _wait(self, timed: TimedScan, is_ping: bool) -> None:
-        is_judged = is_ping and self.settings.spikes == "on"
-        if is_ping:
-            self._monitor.spike_filter = "" if is_judged else "spike filter off"
-        self._waiting += self._pings.add(timed) if is_judged else [*self._pings.end(), timed]
-
-    def _filter(self, scan: Scan, ranges: Floats, from_sensor: bool, arrival_s: float) -> None:
-        settings = self.settings
-        if settings.spikes == "off":
-            self._monitor.spike_filter = "spike filter off"
-        elif from_sensor and self._mark_spikes(scan, ranges, arrival_s):
-            self._monitor.spike_filter = ""
-        else:
-            self._monitor.spike_filter = "spike filter idle: the scan has no order"
-        if settings.points_per_message:
-            sample(scan, settings.points_per_message, self._random)
-
-    def _mark_spikes(self, scan: Scan, ranges: Floats, arrival_s: float) -> bool:
-        if self.settings.profile == "aerial-lidar":  # in the air, what is near and ragged is real
-            return mark_spikes(scan, ranges)
-        return self._water_column.mark(scan, ranges, arrival_s)
 
     def _accumulate(self, timed: TimedScan) -> None:
         scan = timed.scan

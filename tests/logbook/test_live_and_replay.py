@@ -72,6 +72,14 @@ def test_clouds_and_ranges_replay_exactly_and_other_tools_read_them(scenario, tm
     assert as_files.status().points_used == pytest.approx(status.points_used, rel=0.3)
 
 
+def test_a_survey_with_no_ros_replays_exactly(tmp_path):
+    with Simulator(Scenario(no_ros=True, **BAD_RADIO), 0, 0, speed=10) as vehicle:
+        outing = Outing(vehicle, tmp_path)
+        folder = outing.survey(120)
+    assert outing.engine.status().points_used > 80
+    assert_same(played(folder).surface, outing.engine.surface)
+
+
 def test_a_correction_mid_survey_rebuilds_and_misses_nothing_meanwhile(boat, tmp_path):
     true = boat.settings["lever_frd"]
     outing = Outing(boat, tmp_path, lever_frd="0,0,3")

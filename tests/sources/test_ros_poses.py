@@ -13,16 +13,18 @@ from scipy.spatial.transform import Rotation
 from rossurface_plugin import events
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.errors import InputError
+from rossurface_plugin.logbook import LiveRun, Logbook
 from rossurface_plugin.navigation.rotations import body_rates, euler, quaternion
 from rossurface_plugin.recording.messages import as_event, as_recorded
 from rossurface_plugin.sensors.poses import FIX, IMU, ODOMETRY, POSE
 from rossurface_plugin.settings import Settings
-from rossurface_plugin.sources import FileSource, LiveSource
+from rossurface_plugin.sources import FileSource
 from rossurface_plugin.sources.contents import contents
 from rossurface_plugin.sources.pose_topics import choose_pose_topics
 from support import messages
 from support.files import write_bag
 from support.links import Rosbridge, wait_until
+from support.outings import assert_same, played
 from support.voyage import DEPTH, GRADIENT, Voyage, cells, turn
 
 VOYAGE = Voyage()
@@ -151,7 +153,7 @@ def test_topics_that_leave_it_open_are_refused(types, cause):
         choose_pose_topics(types, Settings(), "/livox/lidar", "it")
 
 
-def test_live_with_no_mavlink_at_all():
+def test_live_with_no_mavlink_at_all_and_its_replay(tmp_path):
     def publish(topic, **fields):
         message = {"header": messages.header(now())} | fields
         server.client.send(json.dumps({"op": "publish", "topic": topic, "msg": message}))
@@ -166,13 +168,14 @@ def test_live_with_no_mavlink_at_all():
 
     with Rosbridge({"/range": "sensor_msgs/Range", "/fix": FIX, "/imu": IMU}) as server:
         settings = Settings(links="ros", ros_url=server.url, topic="/range", mount_deg="0,-90,0")
-        engine, stopped = Engine(settings), []
-        source = iter(LiveSource(settings, lambda: bool(stopped)))
+        engine, logbook, stopped = Engine(settings), Logbook(), []
+        source = iter(LiveRun(engine, logbook, lambda: bool(stopped), tmp_path))
         wait_until(step)
         stopped.append(True)
         engine.run(source)
     assert cells(engine.surface)[2] == pytest.approx([65])
     assert engine.status().link == f"connected to {server.url}"
+    assert_same(played(logbook.current.folder).surface, engine.surface)
 
 
 ANGLES = st.tuples(

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import reduce
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -210,6 +211,15 @@ def test_a_grid_keeps_its_cells_and_its_peaks(tmp_path):
     text = "x y z\n" + "".join("{} {} {}\n".format(*row) for row in rows)
     found = cells(process(tmp_path, text, crs="EPSG:32632").surface).T - (0.5, 0.5, 0)
     assert sorted(map(tuple, found)) == sorted(rows)
+
+
+def test_our_own_xyz_comes_back_without_its_filled_cells(tmp_path):
+    sample = Path(__file__).parents[1] / "data" / "ramp-format-1.xyz"
+    rows = np.loadtxt(sample, skiprows=6)
+    measured = rows[rows[:, 4] == 0, :3]
+    found = cells(process(tmp_path, sample.read_text()).surface).T
+    assert len(measured) < len(rows)
+    assert np.array(sorted(found.tolist())) == pytest.approx(np.array(sorted(measured.tolist())))
 
 
 def test_spikes_doubts_and_wild_fixes_are_dropped_and_counted(tmp_path):

@@ -211,4 +211,13 @@ def mistakes_and_files(folder):
     yield from press(strip.clearButton, say("Discard"))
     yield from until(lambda: not PROJECT.mapLayers(), "The layers stayed")
     assert state() == "Ready"
+
+    (folder / "a.csv").write_text("45.50001;10.60001;3,5\n45.50002;10.60002;3,6\n")
+    yield from press(page.openButton, choose(folder / "a.csv"))
+    yield from says("could be the latitude")
+    yield from type_into(form.widget("columns"), "lat,lon,depth")
+    yield from press(page.openButton, choose(folder / "a.csv"))
+    yield from says("latitude from column 1")
+    yield from until(lambda: raster_cells() == 2, "The table was not drawn")
+    yield from press(strip.clearButton, say("Discard"))
     finish(folder)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from rossurface_plugin.engine import Engine, warm_up
-from rossurface_plugin.events import SensorMessage
+from rossurface_plugin.events import Depth, SensorMessage
 from rossurface_plugin.logbook import LiveRun, Logbook
 from rossurface_plugin.recording import messages
 from rossurface_plugin.recording.folder import Recording
@@ -74,7 +74,11 @@ class Outing:
         watchdog.start()
         for event in run:
             engine.feed(event)
-            heard += hasattr(event, "fields") and engine.has_surface and not run.is_rebuilding
+            heard += (
+                isinstance(event, SensorMessage | Depth)
+                and engine.has_surface
+                and not run.is_rebuilding
+            )
             if run.is_rebuilding or (steps and not callable(steps[0]) and heard < steps[0]):
                 continue
             if not steps:

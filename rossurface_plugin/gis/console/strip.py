@@ -17,6 +17,11 @@ from .pages import load_form
 
 _GOOD, _WAITING, _BAD, _IDLE = "#1b7837", "#b35806", "#b2182b", "#4d5761"
 _LIGHTS = {_GOOD: "#5dff7f", _WAITING: "#ffc857", _BAD: "#ffffff", _IDLE: "#9aa4ad"}
+_FIRST_STEPS = {
+    "both": "Give the links, pick a topic and a profile, and press Start.",
+    "mavlink": "Give the MAVLink link, and press Start.",
+    "ros": "Give rosbridge's address, pick a topic and a profile, and press Start.",
+}
 _BLINK_MS = 500
 _WARNING_LINES = 4
 
@@ -108,8 +113,7 @@ class Strip(QWidget):
         controller, status = self._controller, self._controller.status
         if not controller.is_running:
             if not controller.has_surface:
-                steps = "Give both links, pick a topic and a profile, and press Start."
-                return _Banner(_IDLE, "Ready", steps)
+                return _Banner(_IDLE, "Ready", _FIRST_STEPS[controller.settings.links])
             saved = "not exported yet" if controller.is_unsaved else "exported"
             return _Banner(_IDLE, "Stopped", f"The surface is kept, and {saved}.")
         if not controller.is_live:

@@ -22,6 +22,8 @@ _EPOCHS = (1e9, 4e9), (1e12, 4e12)  # in seconds, and in milliseconds
 
 def find_roles(path: Path, sheet: Sheet, typed: str | None) -> Roles:
     roles = {role: _index(path, sheet, name) for role, name in column_roles(typed or "").items()}
+    if sheet.is_ours and "z" in sheet.titles and "depth" not in roles:  # z keeps the datum
+        roles.setdefault("elevation", sheet.titles.index("z"))
     if sheet.titles:
         _add_by_title(path, sheet.titles, roles)
     elif not roles:

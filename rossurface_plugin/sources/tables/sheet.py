@@ -26,7 +26,12 @@ class Sheet:
     rows: list[list[str]]
     width: int
     is_spaced: bool  # an empty cell then shifts the rest of its row
-    title_rows: int
+    title_rows: int  # that are no comments
+    notes: dict[str, str]  # comments above it of the form `# key: value`
+
+    @property
+    def is_ours(self) -> bool:
+        return any(key.startswith("rossurface_") for key in self.notes)
 
     def column(self, index: int) -> list[str]:
         return [row[index] if index < len(row) else "" for row in self.rows]
@@ -62,7 +67,11 @@ def read_sheet(path: Path, data: bytes) -> Sheet:
     while titles and not titles[-1] and len(titles) > width:
         titles.pop()
     rows = [_cells(line, separator) for line in lines[start:] if not _COMMENT.match(line)]
-    return Sheet(titles, rows, len(titles) or width, separator == " ", start - bool(titles))
+    above = lines[: start - bool(titles)]
+    comments = [_COMMENT.sub("", line).partition(":") for line in above if _COMMENT.match(line)]
+    notes = {key.strip().lower(): value.strip() for key, _, value in comments}
+    width, is_spaced = len(titles) or width, separator == " "
+    return Sheet(titles, rows, width, is_spaced, len(above) - len(comments), notes)
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pyproj import CRS, Transformer
 
-from ...errors import InputError
+from ...errors import InputError, SettingError
 from ...events import Soundings, Zero
 from ...kernel import Floats
 from ...settings import Settings
@@ -68,6 +68,11 @@ class _Reading:
         skip(
             "left empty", [not any(r[at] for at in self._needed if at < len(r)) for r in sheet.rows]
         )
+        if sheet.is_ours and "filled" in sheet.titles:
+            skip(
+                "filled by interpolation",
+                numbers(sheet.column(sheet.titles.index("filled")), ".") > 0,
+            )
         skip("with no position", ~np.isfinite(x) | ~np.isfinite(y))
         skip("at 0,0", (x == 0) & (y == 0))
         skip(f"with no {self._value}", ~np.isfinite(values) | np.isin(values, (-9999, -99999)))
@@ -100,7 +105,7 @@ class _Reading:
         return numbers(self._sheet.column(at), mark, are_angles)
 
     def _degrees(self, x: Floats, y: Floats, is_good: Mask) -> tuple[Floats, Floats]:
-        places, crs = np.array([x, y])[:, is_good], self._settings.table_crs
+        places, crs = np.array([x, y])[:, is_good], self._settings.table_crs or self._noted_crs()
         sizes = np.abs(np.median(places, axis=1))
         if self._pair == "xy":
             spread = np.subtract(*np.percentile(places, [90, 10], axis=1)).max()
@@ -127,6 +132,16 @@ class _Reading:
             self._assumed.append(f"positions in {CRS(crs).name}")
             return Transformer.from_crs(crs, "EPSG:4326", always_xy=True).transform(x, y)
         return x, y
+
+    def _noted_crs(self) -> str | None:
+        noted = self._sheet.notes.get("crs")
+        try:
+            return Settings(table_crs=noted).table_crs
+        except SettingError:
+            raise InputError(
+                f"{self._path} names the CRS {str(noted)[:40]!r}, which is not known on the "
+                "globe: give the Table CRS (--table-crs)."
+            ) from None
 
     def _down_m(self, values: Floats, is_good: Mask) -> Floats:
         usual, unit = np.median(values[is_good]), self._settings.depth_unit

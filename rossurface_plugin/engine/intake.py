@@ -1,0 +1,121 @@
+"""From a message to a filtered scan that has its time, and waits for its pose."""
+
+import math
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import MessageError
+from ..events import Depth, Link, SensorMessage, Skip
+from ..kernel import Floats
+from ..navigation import Frame, PointTimer, TimedScan, Vehicle, frame_of
+from ..navigation.ros_poses import boot_ms_of
+from ..sensors import Scan, Verdict, decode
+from ..sensors.filters import mark_invalid_and_out_of_range, sample
+from ..sensors.spikes import mark_spikes
+from ..sensors.water_column import WaterColumn
+from ..settings import Settings
+from .monitor import Monitor
+from .single_beam import Pings, depth_scan, depth_window_m
+from .sweeps import Sweeps
+
+
+class Intake:
+    def __init__(
+        self, vehicle: Vehicle, monitor: Monitor, timer: PointTimer, sweeps: Sweeps
+    ) -> None:
+        self.sweeps = sweeps
+        self._vehicle, self._monitor, self._timer = vehicle, monitor, timer
+        self._random = np.random.default_rng(0)  # seeded, so that a rerun gives the same surface
+        self._waiting: deque[TimedScan] = deque()
+        self._water_column, self._pings = WaterColumn(), Pings()
+
+    def waiting(self, now_s: float) -> deque[TimedScan]:
+        """In order. The caller takes from its front."""
+        self._waiting += self._pings.end(now_s)
+        return self._waiting
+
+    def forget_water(self) -> None:
+        self._water_column = WaterColumn()
+
+    def forget_sensor(self) -> None:
+        self._waiting.clear()
+        self._monitor.forget_topic()
+        self.sweeps, self._water_column, self._pings = Sweeps(), WaterColumn(), Pings()
+
+    def take_message(self, message: SensorMessage, settings: Settings) -> None:
+        monitor, arrival_s = self._monitor, message.arrival_s
+        monitor.see(message)
+        monitor.count(message.topic)
+        try:
+            scan = decode(message.fields)
+        except MessageError as error:
+            monitor.skip(Skip.MALFORMED_MESSAGE, str(error))
+            return
+        if not len(scan.xyz):
+            monitor.skip(Skip.EMPTY_MESSAGE)
+            return
+        frame = frame_of(scan, settings.frame)
+        from_sensor = frame is Frame.SENSOR  # a distance from a world frame's zero is no range
+        window_m = settings.range_m if from_sensor else (0.0, math.inf)
+        ranges = mark_invalid_and_out_of_range(scan, window_m)
+        is_ping = from_sensor and scan.cone_rad is not None and settings.profile != "aerial-lidar"
+        if not is_ping:
+            self._filter(scan, ranges if from_sensor else None, arrival_s, settings)
+        monitor.doubts.see_scan(scan, arrival_s)
+        if self._ends_here(scan, frame, arrival_s):
+            return
+        # A ROS pose is stamped by the sensor's own clock, so ours need not agree with it.
+        shares_clock = settings.time == "stamp" and monitor.only_link is Link.ROSBRIDGE
+        uptime_s = self._vehicle.uptime_of(boot_ms_of(scan.stamp_s)) if shares_clock else None
+        rate = self._vehicle.clock.rate
+        timed = self._timer.time(scan, frame, arrival_s, settings, rate, uptime_s is None)
+        if uptime_s is not None:
+            timed = replace(timed, uptime_s=uptime_s + settings.lag_ms / 1000)
+        self._wait(timed, is_ping, settings)
+
+    def take_depth(self, depth: Depth, settings: Settings) -> None:
+        self._monitor.see(depth)
+        if not self._monitor.takes(depth):
+            return
+        scan = depth_scan(depth, settings)
+        mark_invalid_and_out_of_range(scan, depth_window_m(settings))
+        if self._ends_here(scan, Frame.SENSOR, depth.arrival_s):
+            return
+        rate = self._vehicle.clock.rate
+        timed = self._timer.time(scan, Frame.SENSOR, depth.arrival_s, settings, rate, False)
+        uptime_s = None if depth.boot_ms is None else self._vehicle.uptime_of(depth.boot_ms)
+        if uptime_s is not None:
+            timed = replace(timed, uptime_s=uptime_s - settings.lag_ms / 1000)
+        self._wait(timed, True, settings)
+
+    def _filter(
+        self, scan: Scan, ranges: Floats | None, arrival_s: float, settings: Settings
+    ) -> None:
+        if settings.spikes == "off":
+            self._monitor.spike_filter = "spike filter off"
+        elif ranges is not None and (
+            mark_spikes(scan, ranges)
+            if settings.profile == "aerial-lidar"  # in the air, what is near and ragged is real
+            else self._water_column.mark(scan, ranges, arrival_s)
+        ):
+            self._monitor.spike_filter = ""
+        else:
+            self._monitor.spike_filter = "spike filter idle: the scan has no order"
+        if settings.points_per_message:
+            sample(scan, settings.points_per_message, self._random)
+
+    def _ends_here(self, scan: Scan, frame: Frame, arrival_s: float) -> bool:
+        """The scope is shown every filtered scan. One with no point left goes no farther."""
+        if frame is Frame.SENSOR:
+            self.sweeps.add(scan, arrival_s)
+        if is_empty := not np.any(scan.verdicts == Verdict.KEPT):
+            self._monitor.tally(scan, frame, arrival_s)
+        return is_empty
+
+    def _wait(self, timed: TimedScan, is_ping: bool, settings: Settings) -> None:
+        is_judged = is_ping and settings.spikes == "on"
+        if is_ping:
+            self._monitor.spike_filter = "" if is_judged else "spike filter off"
+        self._waiting += self._pings.add(timed) if is_judged else [*self._pings.end(), timed]

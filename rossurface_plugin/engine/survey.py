@@ -1,0 +1,30 @@
+"""What the engine hands to an export."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from pyproj import CRS
+
+from ..settings import Settings
+from ..surface import Surface
+from ..surface.cave import ChunkKey, Shell
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A surface with all that an export must say about it. Nothing changes it any more."""
+
+    surface: Surface
+    crs: CRS
+    vertical_reference: str
+    water_level_m: float | None
+    settings: Settings
+    shells: Mapping[ChunkKey, Shell] | None = None  # of a volume, whose `surface` is empty
+
+    @property
+    def is_georeferenced(self) -> bool:
+        return not self.crs.is_engineering
+
+    def without_reference(self) -> "Survey":
+        """For an export that must not fail over another file."""
+        return replace(self, settings=replace(self.settings, reference=None))
