@@ -68,6 +68,7 @@ FORMS = {
         "from 'depth'",
     ),
     "no header": (table([], plain), {}, "latitude from column 1"),
+    "speed and heading first": (table([], lambda *r: f"1.5,120.5,{plain(*r)}"), {}, "column 5"),
     "longitude first": (table([], lambda a, o, d: f" {o}  {a} {d}"), {}, "latitude from column 2"),
     "commented header": (table(["# lon lat Depth (m)"], lambda a, o, d: f"{o} {a} {d}"), {}, "m"),
     "decimal commas": (table(["Breite;Länge;Tiefe"], german).encode("cp1252"), {}, "commas"),

@@ -78,10 +78,11 @@ def _add_by_title(path: Path, titles: list[str], roles: Roles) -> None:
 
 
 def _by_values(path: Path, sheet: Sheet) -> Roles:
-    """The first two neighbours that stay near one place, and the depth after them."""
+    """Two neighbours that stay near one place, and the depth after them."""
     columns = [_values(sheet.probe(index)) for index in range(min(sheet.width, 50))]
     times = [at for at, values in enumerate(columns) if _is_epoch(values)]
-    for at in range(len(columns) - 1):
+    is_fine = [np.any(np.round(values, 3) != values) for values in columns]  # as degrees must be
+    for at in sorted(range(len(columns) - 1), key=lambda at: not all(is_fine[at : at + 2])):
         pair = _pair(columns[at], columns[at + 1]) if at + 1 not in times else None
         if pair is None or (at in times and at + 3 < len(columns)):
             continue
