@@ -1,6 +1,7 @@
 """The `rossurface` command. Subcommands import their work late, so that --help is quick."""
 
 import importlib
+import os
 import pkgutil
 from collections.abc import Iterator
 from typing import Any
@@ -32,3 +33,4 @@ def _subcommands() -> Iterator[click.Command]:
 @click.version_option(__version__, prog_name="rossurface")
 def main() -> None:
     """Lidar and sonar from ROS, placed by MAVLink, as a GeoTIFF."""
+    os.environ.setdefault("GDAL_CACHEMAX", "256")  # MB; it would fill a twentieth of the memory
