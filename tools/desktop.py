@@ -50,7 +50,6 @@ def main(mode: str) -> int:
 
 @contextmanager
 def scratch_profiles() -> Iterator[Path]:
-    """Not in the system's temporary folder, where QGIS treats every layer as about to be lost."""
     (ROOT / ".qgis").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=ROOT / ".qgis") as folder:
         yield Path(folder)
@@ -81,6 +80,9 @@ def run_script(
     order: dict[str, object] = {"script": script, "arguments": arguments, "root": str(ROOT)}
     order["watchdog_s"] = 45 if headless else 0
     environment = os.environ | {"ROSSURFACE_SCRIPT": json.dumps(order), "PYTHONFAULTHANDLER": "1"}
+    # On quitting, QGIS asks about layers in the temporary folder, where a checkout may well be.
+    (scratch := profiles / "tmp").mkdir(exist_ok=True)
+    environment["TMPDIR"] = str(scratch)
     environment["ROSSURFACE_RECORDINGS"] = str(profiles / "recordings")
     command = [*qgis_command(profiles), "--code", str(ROOT / "tools" / "startup.py")]
     with ExitStack() as stack:

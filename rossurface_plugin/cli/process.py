@@ -8,7 +8,7 @@ import click
 from ..settings import SPECS
 from . import rejections
 from .options import given_values, out_option, setting_options, settings_from, setup_option
-from .output import summarise
+from .output import say, summarise
 from .targets import Targets, export_options, placed_points_option
 
 
@@ -47,6 +47,7 @@ def process(
     from ..engine import Engine
     from ..events import SensorMessage
     from ..logbook import Logbook
+    from ..sensors import Verdict
 
     logbook = Logbook(inputs, given_values(flags), with_cleared)
     logbook.rejections += rejections.rejections_from(rejected_areas, rejected_times)
@@ -67,4 +68,6 @@ def process(
         bar.update(step, description="Writing")
         written = targets.write(engine.survey())
     targets.report()
+    if (rejected_areas or rejected_times) and not engine.status().points[Verdict.REJECTED]:
+        say("Warning: Nothing was rejected: check the places, the day and the time zone.", err=True)
     summarise(engine, written)

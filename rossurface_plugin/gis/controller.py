@@ -30,6 +30,7 @@ from .workshop import Workshop
 
 _POLL_MS = 50
 _NO_VIEW = SensorView()
+_UNFINISHED = "That surface is unfinished: not all of its soundings had been played."
 
 
 class Controller(QObject):
@@ -175,7 +176,7 @@ class Controller(QObject):
     def export(
         self, path: Path, choices: ExportSettings | None = None, shore: Sequence[Area] = ()
     ) -> None:
-        build = self._builds
+        build, is_finished = self._builds, self.logbook.is_played
         if not self.has_surface or self.is_exporting:
             return
         snapshot: Future[tuple[Survey, int]] = Future()
@@ -188,7 +189,10 @@ class Controller(QObject):
 
         def write(_: Job) -> tuple[Exported, int]:
             survey, points = snapshot.result()
-            return export_survey(survey, [path], choices, shore), points
+            exported = export_survey(survey, [path], choices, shore)
+            if not is_finished:
+                exported = replace(exported, warnings=[_UNFINISHED, *exported.warnings])
+            return exported, points
 
         def done(result: tuple[Exported, int]) -> None:
             if self._builds == build and result[0].is_whole:
@@ -220,7 +224,8 @@ class Controller(QObject):
             self._exchange.run_commands(shop)  # an export may be waiting for its snapshot
         while self._jobs:
             self._jobs.popitem()[1].abandon()
-        if shop and shop.engine.has_surface:
+        # One that is still being played is a part of what the disk holds anyway.
+        if shop and shop.engine.has_surface and shop.logbook.is_played:
             is_unsaved = shop.engine.status().points_used > self._points_exported
             return shop.engine.survey() if is_unsaved else None
         return None

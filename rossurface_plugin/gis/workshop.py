@@ -49,13 +49,13 @@ class Workshop:
     def clear(self, settings: Settings) -> None:
         """Settings that are refused do not keep the surface from going."""
         owner = self.run or self.engine
+        if self.run is None:
+            self.logbook.clear(is_journalled=False)
         try:
             owner.clear(settings)
         except SettingError:
             owner.clear(self.engine.settings)
             raise
-        finally:
-            self.logbook.clear()
 
     def correct(self, settings: Settings, names: Iterable[str]) -> None:
         """These settings were wrong all along."""

@@ -17,6 +17,7 @@ from ..survey.words import bytes_text, time_text
 from .logbook import Logbook
 
 _SLOW_S, _SOON_S, _LOOK_S = 2.0, 1800.0, 1.0
+_UNRECORDED = "This survey was not recorded."
 _GOES_ON = "The surface goes on, but a crash would lose that part."
 
 
@@ -31,7 +32,7 @@ class LiveRun:
         self, engine: Engine, logbook: Logbook, stopped: Callable[[], bool], folder: Path
     ) -> None:
         """A new recording is made in `folder`."""
-        self.is_rebuilding = False
+        self.is_rebuilding = self._is_recording = False
         self._engine, self._logbook, self._stopped = engine, logbook, stopped
         self._folder, self._failure, self._is_new = folder, "", logbook.current is None
         self._recorder = self._make_recorder() if engine.settings.record else None
@@ -60,11 +61,13 @@ class LiveRun:
                 yield from logbook.play(self._engine, self._stopped)
                 self._engine.resume(self._settings)
                 self.is_rebuilding = False
-            logbook.lacks = "This survey was not recorded."
+            logbook.lacks = _UNRECORDED
         try:
             with recorder or nullcontext():
+                self._is_recording = recorder is not None
                 yield from self._events()
         finally:
+            self._is_recording = False
             if recorder and self._is_new and not recorder.has_data:
                 logbook.drop_current()
         yield Notice(self._source.inbox.now(), self._warning(), "recording")
@@ -77,7 +80,9 @@ class LiveRun:
     def clear(self, settings: Settings) -> None:
         self._catch_up(Kind.CLEAR, settings)
         self._engine.clear(settings)
-        self._logbook.clear()
+        self._corrected = {}
+        self._logbook.clear(is_journalled=self._is_recording)
+        self._logbook.lacks = _UNRECORDED if self._recorder is None else ""
         self._take_up(settings)
 
     def correct(self, settings: Settings, texts: dict[str, str]) -> None:
@@ -133,8 +138,8 @@ class LiveRun:
             self._logbook.keep_only_current()
             yield from self._played()
         yield from link_events
-        yield Notice(0.0, remark, "rebuild")
         self.is_rebuilding = False
+        yield Notice(0.0, remark, "rebuild")
 
     def _played(self) -> Iterator[Event]:
         """What arrives meanwhile is only recorded, and is then played too."""

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,12 +11,12 @@ from typing import Any
 from ..engine import Engine
 from ..errors import ExportError, InputError, SettingError
 from ..events import Event, Notice
-from ..recording.edits import Correction, Edits, Rejection
+from ..recording.edits import Correction, Rejection
 from ..recording.folder import Recording, recording_at
 from ..recording.journal import Kind
 from ..settings import SPECS, Settings
 from ..sources import FileSource
-from .replay import Replay, last_settings
+from .replay import OF_THE_DAY, Replay, last_settings
 
 _NOTHING_FORGOTTEN = {"memory": "unlimited"}
 _MUST_AGREE = ("surfaces", "vertical")
@@ -42,6 +43,7 @@ class Logbook:
         self.lacks = ""  # what the surface has and the logbook has not
         self._overrides, self._with_cleared = dict(overrides or {}), with_cleared
         self._of_the_files: dict[str, Any] = {}  # their settings, from when they were first played
+        self._brought: set[Rejection] = set()  # by recordings, when they were added
         self._progress: Callable[[], float] = float
         self.add(paths)
 
@@ -67,7 +69,8 @@ class Logbook:
         recordings.sort(key=lambda each: (each is self.current, _start_s(each)))
         self.is_played &= (files, recordings) == (self.files, self.recordings)
         self.files, self.recordings = files, recordings
-        earlier = (each for recording in recordings for each in recording.edits.rejections)
+        earlier = [each for recording in recordings for each in recording.edits.rejections]
+        self._brought |= set(earlier) - set(self.rejections)
         self.rejections = list(dict.fromkeys([*self.rejections, *earlier]))
 
     def copy(self) -> "Logbook":
@@ -78,10 +81,11 @@ class Logbook:
         return twin
 
     def begin(self, recording: Recording) -> None:
-        """A live survey's. Beside another, all is played again, with nothing forgotten."""
+        """A live survey's. Beside another, all is played again, if all is on the disk."""
         self.recordings.append(recording)
         self.current = recording
-        self.is_played &= not self.has_several
+        self.is_played &= not self.has_several or bool(self.lacks)
+        self._note_companions()
 
     def resume(self, folder: Path) -> None:
         """A live survey will go on in this recording if a crash ended it, and else beside it."""
@@ -91,20 +95,24 @@ class Logbook:
         if (recording := self.recordings[-1]).was_interrupted():
             recording.seal()
             self.current = recording
+            self.add(each for each in recording.edits.companions if recording_at(Path(each)))
 
     def correctable(self, names: Iterable[str]) -> set[str]:
         """Those of these settings that would make another surface of the same soundings."""
         fixed = {*_NO_CORRECTION, *["topic"] * bool(self.recordings)}  # they hold just the one
         return {name for name in names if name not in fixed and not SPECS[name].live_only}
 
-    def clear(self) -> None:
-        """With the surface."""
+    def clear(self, is_journalled: bool) -> None:
+        """With the surface. A recording that does not hold this Clear would undo it."""
+        self.current, self._with_cleared = self.current if is_journalled else None, False
+        self._overrides = {}
         self.keep_only_current()
         self.rejections, self._of_the_files, self.is_played = [], {}, True
-        self.lacks = self.lacks if self.current is None else ""
+        self.lacks = ""
 
     def keep_only_current(self) -> None:
         self.files, self.recordings = [], [self.current] if self.current else []
+        self._note_companions()
 
     def drop_current(self) -> None:
         """From the disk too, as nothing ever arrived."""
@@ -141,22 +149,35 @@ class Logbook:
         self._with_cleared = True
 
     def correct(self, texts: Mapping[str, str]) -> None:
-        """For all that is recorded so far. Raises ExportError if that cannot be remembered."""
+        """For the last outing so far. Raises ExportError if that cannot be remembered.
 
-        def corrected(recording: Recording) -> Edits:
-            new = Correction(len(recording.entries()), dict(texts))
-            return replace(recording.edits, corrections=(*recording.edits.corrections, new))
-
+        The others keep their own mount and water level, and take on only the grid.
+        """
         self.is_played = False
-        if self._of_the_files:
+        if self.has_several:
+            common = {n for n in texts if SPECS[n].shapes_surface and n not in OF_THE_DAY}
+            self._overrides |= {name: texts[name] for name in common}
+        if texts and self.recordings:
+            last = self.recordings[-1]
+            new = Correction(len(last.entries()), dict(texts))
+            last.save(replace(last.edits, corrections=(*last.edits.corrections, new)))
+        elif self._of_the_files:
             self._of_the_files.update(texts)
-        if texts:
-            self._save(corrected)
 
     def set_rejections(self, rejections: Iterable[Rejection]) -> None:
-        """Raises ExportError if they cannot be remembered."""
-        self.rejections, self.is_played = list(rejections), False
-        self._save(lambda each: replace(each.edits, rejections=tuple(self.rejections)))
+        """A new one holds for all that is here now. Raises ExportError if it is not remembered."""
+        wanted, failure = list(rejections), None
+        new = [each for each in wanted if each not in self.rejections]
+        self.rejections, self.is_played = wanted, False
+        for recording in self.recordings:
+            own = (*(each for each in recording.edits.rejections if each in wanted), *new)
+            try:
+                if own != recording.edits.rejections:
+                    recording.save(replace(recording.edits, rejections=own))
+            except ExportError as error:
+                failure = error
+        if failure:
+            raise failure
 
     def play(self, engine: Engine, cancelled: Callable[[], bool] = bool) -> Iterator[Event]:
         """Makes the surface anew. Feed each event to the engine before asking for the next."""
@@ -184,7 +205,7 @@ class Logbook:
         overrides: dict[str, Any] = self._all_overrides() | {n: now[n] for n in _OF_THE_WHOLE}
         self._check_that_they_agree(settings)
         engine.restart(settings)
-        engine.reject(self.rejections)
+        engine.reject(self._rejections_of(None))
         if self.files:
             self._of_the_files = self._of_the_files or now
             engine.restart(Settings(**self._of_the_files | overrides))
@@ -192,6 +213,8 @@ class Logbook:
             self._progress = lambda: source.progress / takes
             yield from source
         for done, recording in enumerate(self.recordings, bool(self.files)):
+            engine.finish()
+            engine.reject(self._rejections_of(recording))
             replay = Replay(recording, engine, overrides, self.has_several, self._with_cleared)
             self._progress = partial(_share, replay, done, takes)
             for last_part in last_parts if recording is self.recordings[-1] else [None]:
@@ -214,16 +237,20 @@ class Logbook:
                     "give one value for all of them."
                 )
 
-    def _save(self, edited: Callable[[Recording], Edits]) -> None:
-        failure = None
-        for recording in self.recordings:
-            try:
-                if (edits := edited(recording)) != recording.edits:
-                    recording.save(edits)
-            except ExportError as error:
-                failure = error
-        if failure:
-            raise failure
+    def _rejections_of(self, recording: Recording | None) -> list[Rejection]:
+        """Or of the files. One that was made on another day alone is nothing to this one."""
+        if recording is None:
+            return [each for each in self.rejections if each not in self._brought]
+        stored = {each for other in self.recordings for each in other.edits.rejections}
+        own = recording.edits.rejections
+        return [each for each in self.rejections if each in own or each not in stored]
+
+    def _note_companions(self) -> None:
+        """So that they come back after a crash."""
+        others = tuple(str(each.folder.resolve()) for each in self.recordings[:-1])
+        if (current := self.current) and others != current.edits.companions:
+            with suppress(ExportError):  # a disk that fails is warned of anyway
+                current.save(replace(current.edits, companions=others))
 
 
 def _share(replay: Replay, done: int, takes: int) -> float:

@@ -21,7 +21,7 @@ from ..sources import telemetry
 from ..sources.follower import Follower
 from ..sources.live import is_wanted
 
-_OF_THE_DAY = ("water_level_m", "waterline_m")
+OF_THE_DAY = ("water_level_m", "waterline_m")
 
 
 def entries_of(recording: Recording, overrides: Mapping[str, str]) -> list[Entry]:
@@ -142,6 +142,12 @@ class Replay:
         if not entry.sets_all:
             return
         settings = _settings(entry.settings, self._own)
+        if self._joins and (settings.water_level_m is None) != (self._own.water_level_m is None):
+            text = (
+                "Only some of these surveys have a typed water level, so the water is taken to "
+                "have stood alike on those days: type it for each."
+            )
+            yield Notice(0.0, text)
         if self._joins or self._with_cleared:
             settings = self._fitted(settings)
         if entry.kind is Kind.BEGIN:
@@ -163,5 +169,5 @@ class Replay:
         held = self._engine.settings if self._joins else self._own
         names = [name for name, spec in SPECS.items() if spec.shapes_surface]
         if self._joins and (held.water_level_m is None) == (settings.water_level_m is None):
-            names = [name for name in names if name not in _OF_THE_DAY]
+            names = [name for name in names if name not in OF_THE_DAY]
         return replace(settings, **{name: getattr(held, name) for name in names})

@@ -50,6 +50,7 @@ class Rejection:
 class Edits:
     corrections: tuple[Correction, ...] = ()
     rejections: tuple[Rejection, ...] = ()
+    companions: tuple[str, ...] = ()  # the folders of the recordings that it was begun beside
 
 
 def read_edits(path: Path) -> Edits:
@@ -65,7 +66,9 @@ def read_edits(path: Path) -> Edits:
             Rejection(float(each["start_s"]), float(each["end_s"]), str(each["outline"]))
             for each in told["rejections"]
         )
-        return Edits(tuple(corrections), tuple(rejections))
+        return Edits(
+            tuple(corrections), tuple(rejections), tuple(map(str, told.get("companions", ())))
+        )
     except FileNotFoundError:
         return Edits()
     except (OSError, ValueError, KeyError, TypeError) as error:

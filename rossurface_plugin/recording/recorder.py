@@ -51,6 +51,7 @@ class Recorder:
         self._retry_s = self._flushed_s = self._synced_s = 0.0
 
     def __enter__(self) -> Self:
+        self._was_interrupted = self.recording.was_interrupted()
         with ExitStack() as opened:
             try:
                 opened.enter_context(self.recording.lock())
@@ -67,7 +68,8 @@ class Recorder:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.add(Entry(Kind.END, time.time(), {}))
+        if self.has_data or not self._was_interrupted:  # or a false start would use up the offer
+            self.add(Entry(Kind.END, time.time(), {}))
         self._items.put((None, time.monotonic()))
         self._thread.join(_CLOSE_S)
         self._opened.close()

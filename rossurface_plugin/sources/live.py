@@ -57,6 +57,7 @@ class LiveSource:
                     self._reopen_what_is_due()
                 if is_wanted(event := inbox.take(), self._settings):
                     yield event
+        self._rosbridge = None
         while not inbox.is_empty():
             if is_wanted(event := inbox.take(), self._settings):
                 yield event

@@ -27,7 +27,7 @@ class _File:
             # On many a Linux, /tmp is memory.
             on_disk = "TMPDIR" not in os.environ and os.access("/var/tmp", os.W_OK)
             folder = Path("/var/tmp") if on_disk else None
-            self._stream = tempfile.TemporaryFile(prefix="rossurface-", dir=folder)  # noqa: SIM115
+            self._stream = tempfile.TemporaryFile(buffering=0, dir=folder)  # noqa: SIM115
             weakref.finalize(self, self._stream.close)
         self._stream.seek(page * _PAGE_BYTES)
         return self._stream
@@ -51,9 +51,8 @@ class Pages:
         file = self._file
         with file.lock:
             page = self._numbers.get(key, file.pages) if len(file.users) == 1 else file.pages
-            stream = file.at(page)
-            stream.write(cells.tobytes())
-            stream.flush()
+            if file.at(page).write(cells.tobytes()) != _PAGE_BYTES:
+                raise OSError("the disk is full")
             self._numbers[key], file.pages = page, max(file.pages, page + 1)
 
     def read(self, key: TileKey) -> Cells:

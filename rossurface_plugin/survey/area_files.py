@@ -13,7 +13,8 @@ import shapely
 
 from ..errors import InputError
 from ..navigation.grid import WGS84
-from .areas import MOST_AREAS, Area, keeping_out, make_area
+from .areas import MOST_AREAS, Area, make_area
+from .neighbours import among_neighbours
 from .shapes import Shape, polygons
 from .small_files import check_file, read_plan, read_rows
 
@@ -68,15 +69,15 @@ def area_from_wkb(name: str, wkb: bytes, crs: str) -> Area | None:
 
 
 def _read_gis(path: Path) -> Iterator[Area]:
-    number = 0
+    areas: list[Area] = []
     for typed, wkb, crs in _features(path):
         if not crs:
             raise InputError(f"{path} has no CRS: a Shapefile needs its .prj file beside it.")
-        if area := area_from_wkb(area_name(typed, number + 1), wkb, crs):
-            number += 1
-            if number > MOST_AREAS:
+        if area := area_from_wkb(area_name(typed, len(areas) + 1), wkb, crs):
+            areas.append(area)
+            if len(areas) > MOST_AREAS:
                 raise InputError(f"{path} has over {MOST_AREAS:,} polygons: save fewer.")
-            yield area
+    yield from among_neighbours(areas)
 
 
 def _features(path: Path) -> list[tuple[object, bytes, str]]:
@@ -142,7 +143,7 @@ def _read_plan(path: Path) -> Iterator[Area]:
     except (ValueError, TypeError, AttributeError) as error:
         raise InputError(f"Cannot read the areas in {path}: {error}.") from None
     areas += [replace(fence, is_fence=True) for fence, includes in fences if includes]
-    yield from keeping_out(areas, [fence for fence, includes in fences if not includes])
+    yield from among_neighbours(areas, [fence for fence, includes in fences if not includes])
 
 
 def _fences(fence: dict[str, Any]) -> Iterator[tuple[Area, bool]]:

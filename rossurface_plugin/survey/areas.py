@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -25,8 +25,9 @@ class Area:
     name: str
     shape: Shape  # longitude and latitude; across the antimeridian, longitudes run past 180
     repair: str = ""  # a sentence, if the polygon had to be mended
-    keep_out: Shape = NOTHING  # exclusion fences, which may also lie beside the area
+    keep_out: Shape = NOTHING  # exclusion fences and islands, which may also lie beside the area
     is_fence: bool = False
+    fence: Shape = NOTHING  # if there is one, the vehicle must stay within it
 
     @cached_property
     def area_m2(self) -> float:
@@ -61,27 +62,18 @@ def make_area(name: str, shape: Shape, crs: str = DEGREES) -> Area:
     reach_m = WGS84.inv(*np.broadcast_to(places[0], places.shape).T, *places.T)[2].max()
     if reach_m > REACH_M:
         raise InputError(f"{name} is over {REACH_M / 1000:g} km across: check its CRS.")
-    repair = ""
+    repair, islands = "", NOTHING
     if not shape.is_valid:
+        # One that is drawn across the shore becomes a bay, which an overshoot would enter.
+        islands = merged(_inside(ring) for part in polygons(shape) for ring in part.interiors)
         fault = shapely.is_valid_reason(shape).partition("[")[0].lower()
         repair, shape = f"{name} was invalid ({fault}) and was repaired: check it.", _mended(shape)
     if shape.is_empty or reach_m == 0:
         raise InputError(f"{name} encloses nothing: it needs three corners that are not in a line.")
     units_per_m = math.dist(shape.bounds[:2], shape.bounds[2:]) / reach_m  # roughly
     shape = shape.segmentize(_STRAIGHT_M * units_per_m)
-    return Area(name, reprojected(shape, crs, DEGREES), repair)
-
-
-def keeping_out(areas: Sequence[Area], fences: Sequence[Area]) -> list[Area]:
-    """The areas without the ground of these exclusion fences."""
-    keep_out, rest = merged(fence.shape for fence in fences), []
-    for area in areas:
-        shape = merged([area.shape - keep_out])
-        if shape.is_empty:
-            raise InputError(f"{area.name} lies wholly within an exclusion fence.")
-        repair = " ".join(filter(None, [each.repair for each in (area, *fences)]))
-        rest.append(replace(area, shape=shape, keep_out=keep_out, repair=repair))
-    return rest
+    keep_out = reprojected(merged([islands - shape]), crs, DEGREES)
+    return Area(name, reprojected(shape, crs, DEGREES), repair, keep_out)
 
 
 def to_survey(areas: Sequence[Area]) -> list[Area]:
@@ -112,13 +104,13 @@ def _eastward(places: Floats) -> Floats:
 
 def _mended(shape: Shape) -> Shape:
     """Ring by ring: an island stays land, and parts that overlap become one."""
-
-    def inside(ring: Shape) -> Shape:
-        return merged(polygons(shapely.make_valid(shapely.Polygon(ring))))
-
     return merged(
-        inside(part.exterior) - merged(map(inside, part.interiors)) for part in polygons(shape)
+        _inside(part.exterior) - merged(map(_inside, part.interiors)) for part in polygons(shape)
     )
+
+
+def _inside(ring: Shape) -> Shape:
+    return merged(polygons(shapely.make_valid(shapely.Polygon(ring))))
 
 
 class Plane:

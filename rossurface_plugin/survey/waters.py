@@ -10,6 +10,7 @@ from ..errors import InputError, SettingError
 from ..kernel import Floats
 from ..navigation.grid import REACH_M
 from .areas import DEGREES, Area, Plane, reprojected
+from .neighbours import nested
 from .router import Router
 from .settings import PlanSettings
 from .shapes import Shape, grown, merged, polygons, without_holes
@@ -35,7 +36,12 @@ class Waters:
         self, areas: Sequence[Area], settings: PlanSettings, places: Sequence[tuple[float, float]]
     ) -> None:
         self.plane = Plane(areas)
-        self.notes: list[str] = []
+        self.notes = nested(areas)[:3]
+        if settings.overshoot and not settings.flies:
+            self.notes.append(
+                f"With an overshoot the boat goes up to {settings.overshoot:g} m outside the area, "
+                "and may cross narrow land: check that there is water."
+            )
         self.overshoot_m = settings.overshoot
         self._settings = settings
         # The hair's breadth closes the slivers between neighbours, which would count as land.
@@ -55,6 +61,13 @@ class Waters:
             )
         self._everywhere = self._box_around(places)
         self._bounds = self._outer_bounds()
+        inclusions = {area.fence for area in areas if not area.fence.is_empty}
+        self._or_fence = " or its fence" if inclusions else ""
+        if inclusions:
+            fence = merged(reprojected(each, DEGREES, self.plane.crs) for each in inclusions)
+            self._bounds = merged([self._bounds & fence])
+            if not self._bounds.intersects(self.area):
+                raise InputError("The area lies outside the inclusion fence.")
         self._has_shore = not settings.overshoot
         self.water = self._navigable()
         afloat = ((part, merged([part & self.water])) for part in polygons(self.area))
@@ -72,7 +85,7 @@ class Waters:
         near = shapely.dwithin(shore, legs, self._settings.margin_m) & ~outside & ~aground
         faults = {
             "crosses an island": aground,
-            "leaves the area": outside,
+            f"leaves the area{self._or_fence}": outside,
             f"passes within {self._settings.margin_m:g} m of the shore": near,
         }
         return [

@@ -11,6 +11,7 @@ from pymavlink import mavutil
 from rosbags.highlevel import AnyReader
 
 from rossurface_plugin.engine import Engine, State
+from rossurface_plugin.logbook import Logbook
 from rossurface_plugin.recording import parts, recorder
 from rossurface_plugin.recording.edits import Rejection
 from rossurface_plugin.sensors import Verdict
@@ -164,3 +165,19 @@ def test_a_folder_that_cannot_be_made_warns_and_an_empty_recording_is_not_kept(b
     outing.engine = Engine(Settings(ros_url=boat.settings["ros_url"], topic="/none", pose="1,2,3"))
     assert outing.survey() is None
     assert not list((tmp_path / "folder").iterdir())
+
+
+def test_what_was_not_recorded_is_never_rebuilt_away_nor_a_clear_undone(boat, tmp_path):
+    outing = Outing(boat, tmp_path)
+    outing.logbook = Logbook([outing.survey(20)])
+    outing.logbook.is_played = True
+    outing.engine.apply(outing.changed(record=False))
+    outing.survey(40)
+    points = outing.engine.status().points_used
+    outing.engine.apply(outing.changed(record=True))
+    outing.survey(5)
+    assert outing.engine.status().points_used > points
+
+    outing.engine.apply(outing.changed(record=False))
+    outing.survey(5, lambda run: run.clear(outing.engine.settings), 5)
+    assert (outing.logbook.names, bool(outing.logbook.lacks)) == ([], True)

@@ -20,8 +20,10 @@ from rossurface_plugin.errors import InputError, RosSurfaceError
 from rossurface_plugin.events import Event, Heartbeat, Tick
 from rossurface_plugin.logbook import Logbook
 from rossurface_plugin.logbook.pacer import Pacer
+from rossurface_plugin.recording.edits import Rejection
 from rossurface_plugin.recording.folder import Recording
 from rossurface_plugin.recording.parts import PartReader
+from rossurface_plugin.recording.recorder import Recorder
 from rossurface_plugin.sensors import Verdict
 from support.outings import assert_same, cells, played, write_recording
 from support.voyage import EPOCH, Voyage
@@ -100,6 +102,10 @@ def test_soundings_are_rejected_by_polygon_and_by_time(tmp_path):
     span = f"{start:%Y-%m-%d %H:%M:%S}/{end:%H:%M:%S}Z"
     told = process(folder, "--reject-time", span, "--cell", 1, "--out", tmp_path / "a.tif")
     assert f"{10 * 61} rejected" in told.stdout
+    told = process(
+        folder, "--reject-time", "2001-01-01T10:00/11:00", "--cell", 1, "--out", tmp_path / "a.tif"
+    )
+    assert "Nothing was rejected" in told.stderr
     for wrong in ("14:02", f"{end:%Y-%m-%dT%H:%M:%S}/{start:%H:%M:%S}"):
         assert process(folder, "--reject-time", wrong, "--out", tmp_path / "a.tif").exit_code == 1
     assert not (folder / "edits.json").exists()
@@ -159,3 +165,32 @@ def test_the_pacer_keeps_to_its_speed_skips_a_night_and_ticks_while_paused(monke
     assert now_s[0] == pytest.approx((10 + 2 + 10) / 5, abs=0.01)
     pacer.is_paused, until_s = True, now_s[0] + 3
     assert len(list(pacer.paced(stream[:1], lambda: now_s[0] > until_s))) > 50
+
+
+def test_edits_of_one_day_leave_the_others_alone(tmp_path):
+    water = VOYAGE.settings(cell_m=5, vertical="water", water_level_m=50)
+    days = [write_recording(tmp_path, outing(days=day), water) for day in (0, 1)]
+    whole = played(days[0]).status().points_used
+    everywhere = shapely.Point(VOYAGE.longitude, VOYAGE.latitude).buffer(0.1).wkt
+    Logbook(days[:1]).set_rejections([Rejection(0, EPOCH + 9 * DAY_S, everywhere)])
+    assert played(*days).status().points_used == whole
+
+    both = Logbook(days)
+    both.set_rejections([])
+    both.correct({"water_level_m": "49", "cell_m": "2"})
+    assert [played(day).settings.water_level_m for day in days] == [50, 49]
+    assert played(days[0]).status().points_used == whole
+
+    untyped = write_recording(tmp_path, outing(days=2), replace(water, water_level_m=None))
+    assert "Only some of these surveys" in " ".join(played(*days, untyped).status().warnings)
+
+
+def test_a_crash_keeps_the_joined_days_and_a_false_start_keeps_the_offer(tmp_path):
+    monday, today = (write_recording(tmp_path, outing(day), VOYAGE.settings()) for day in (0, 1))
+    Logbook([monday]).begin(Recording(today))
+    lines = (today / "journal.jsonl").read_text().splitlines(keepends=True)
+    (today / "journal.jsonl").write_text("".join(lines[:-1]))
+    with Recorder(Recording(today)):
+        pass
+    (logbook := Logbook()).resume(today)
+    assert (logbook.current.folder, logbook.names) == (today, [monday.name, today.name])

@@ -20,7 +20,6 @@ from websockets.sync.client import connect
 from support.desktop import (
     PROJECT,
     choose,
-    do,
     finish,
     mesh_faces,
     pick,
@@ -223,7 +222,6 @@ def views(folder, chart):
     pose = plugin().controller.status.vehicle
     assert np.allclose([aim.x(), aim.y()], [pose.x, pose.y], atol=0.01)
     assert abs(aim.z() - 2 * 82) < 6
-    yield from do(iface.newProject)  # or QGIS asks about the layers from the temporary folder
     finish(folder)
 
 

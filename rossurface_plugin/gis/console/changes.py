@@ -99,7 +99,10 @@ class Changes(QObject):
         held = [spec for name, spec in SPECS.items() if name in changed and spec.shapes_surface]
         if held:
             answers = [_REBUILD] * self._controller.can_rebuild + [_DISCARD]
-            return self._ask(f"One surface cannot hold two values of {held[0].label}.", *answers)
+            reason = f"One surface cannot hold two values of {held[0].label}."
+            for last in self._controller.logbook.recordings[-1:] if answers[1:] else ():
+                reason += f" Rebuilding corrects it in {last.folder.name}."
+            return self._ask(reason, *answers)
         topic, read = settings.topic, self._controller.topic
         if "topic" in changed and topic and rooted(topic) != rooted(read):
             return self._ask("The surface is of another topic.", _KEEP, _DISCARD)
@@ -112,7 +115,11 @@ class Changes(QObject):
                 answers[-1] if answers[0] == _REBUILD and not self._has_soundings() else answers[0]
             )
         is_unsaved = self._controller.is_unsaved
-        stake = "It has soundings that were never exported." if is_unsaved else "It is exported."
+        stake = (
+            "The surface has soundings that were never exported."
+            if is_unsaved
+            else "The surface is exported."
+        )
         self._is_asking = True
         try:
             return dialogs.ask(self._dock, f"{reason} {stake}", *answers)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count, islice
+from itertools import compress, count
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
     QgsFeature,
+    QgsFeatureRequest,
     QgsFillSymbol,
     QgsGeometry,
     QgsProject,
@@ -20,7 +21,8 @@ from qgis.core import (
 
 from ...errors import ExportError, InputError
 from ...survey.area_files import NAME_FIELDS, area_from_wkb, area_name, with_distinct_names
-from ...survey.areas import DEGREES, MOST_AREAS, Area, keeping_out, to_survey
+from ...survey.areas import DEGREES, MOST_AREAS, Area, to_survey
+from ...survey.neighbours import among_neighbours
 from ...survey.shapes import Shape, merged
 from ..folders import own_folder
 
@@ -35,6 +37,7 @@ class Outline:
     wkb: bytes
     crs: str
     role: str
+    is_chosen: bool
 
 
 def outlines_of(layer: Any, only_selected: bool) -> list[Outline]:
@@ -44,33 +47,38 @@ def outlines_of(layer: Any, only_selected: bool) -> list[Outline]:
     crs = layer.crs().toWkt(Qgis.CrsWktVariant.Preferred)
     columns = {name.lower(): name for name in layer.fields().names()}
     name_column = next((columns[each] for each in NAME_FIELDS if each in columns), None)
-    features = layer.getSelectedFeatures() if only_selected else layer.getFeatures()
-    if only_selected and _ROLE in columns:  # an exclusion fence holds, selected or not
-        fences = layer.getFeatures(f"{_ROLE} = '{_KEEP_OUT}'")
-        features = {each.id(): each for each in (*features, *fences)}.values()
-    outlines = []
-    for number, feature in enumerate(islice(features, MOST_AREAS + 1), 1):
-        if number > MOST_AREAS:
-            raise InputError(f"{layer.name()} has over {MOST_AREAS:,} polygons: select fewer.")
-        role = feature[columns[_ROLE]] if _ROLE in columns else ""
-        if role not in (_FENCE, _KEEP_OUT) or (role == _FENCE and only_selected):
-            role = ""
-        if feature.hasGeometry():
-            shape = QgsGeometry(feature.geometry().constGet().segmentize())
+    role_column, selected = columns.get(_ROLE), set(layer.selectedFeatureIds())
+    request, outlines = QgsFeatureRequest(), []
+    if only_selected and not role_column:
+        request.setFilterRect(layer.boundingBoxOfSelected())
+    for feature in layer.getFeatures(request) if selected or not only_selected else ():
+        if not feature.hasGeometry():
+            continue
+        role = feature[role_column] if role_column else ""
+        role = role if role in (_FENCE, _KEEP_OUT) else ""
+        shape = QgsGeometry(feature.geometry().constGet().segmentize())
+        is_chosen = not only_selected or feature.id() in selected
+        has_islands = any(part.ringCount() > 1 for part in shape.constParts())
+        if is_chosen or role or has_islands:  # those hold, selected or not
             shape.get().dropMValue()
-            name = area_name(feature[name_column] if name_column else None, number)
-            outlines.append(Outline(name, bytes(shape.asWkb()), crs, role))
+            name = area_name(feature[name_column] if name_column else None, len(outlines) + 1)
+            outlines.append(Outline(name, bytes(shape.asWkb()), crs, role, is_chosen))
+        if len(outlines) > MOST_AREAS:
+            raise InputError(f"{layer.name()} has over {MOST_AREAS:,} polygons: select fewer.")
     return outlines
 
 
 def areas_of(outlines: Sequence[Outline]) -> list[Area]:
     areas: list[Area] = []
-    fences: list[Area] = []
+    exclusions, chosen = [], []
     for outline in outlines:
-        if area := area_from_wkb(outline.name, outline.wkb, outline.crs):
-            kind = fences if outline.role == _KEEP_OUT else areas
-            kind.append(replace(area, is_fence=outline.role == _FENCE))
-    return to_survey(with_distinct_names(keeping_out(areas, fences)))
+        area = area_from_wkb(outline.name, outline.wkb, outline.crs)
+        if area and outline.role == _KEEP_OUT:
+            exclusions.append(area)
+        elif area:
+            areas.append(replace(area, is_fence=outline.role == _FENCE))
+            chosen.append(outline.is_chosen)
+    return to_survey(with_distinct_names([*compress(among_neighbours(areas, exclusions), chosen)]))
 
 
 def is_ours(layer: Any) -> bool:
@@ -81,9 +89,10 @@ def add_layer(title: str, crs: Any = None, areas: Sequence[Area] = ()) -> Any:
     """A GeoPackage in the profile, since a scratch layer would be gone on the day of the survey."""
     draft = QgsVectorLayer(f"MultiPolygon?field=name:string&field={_ROLE}:string", "", "memory")
     draft.setCrs(crs if crs and crs.isValid() else QgsCoordinateReferenceSystem(DEGREES))
+    ponds = merged(area.shape for area in areas)
     rows = [(area.shape, area.name, _FENCE * area.is_fence) for area in areas]
-    if not (keep_out := merged(area.keep_out for area in areas)).is_empty:
-        rows.append((keep_out, "Exclusion fences", _KEEP_OUT))
+    if not (keep_out := merged([merged(area.keep_out for area in areas) - ponds])).is_empty:
+        rows.append((keep_out, "Keep out", _KEEP_OUT))
     draft.dataProvider().addFeatures([feature_of(*row) for row in rows])
     project, path = QgsProject.instance(), _free_path(title)
     options = QgsVectorFileWriter.SaveVectorOptions()

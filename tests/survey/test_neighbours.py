@@ -1,0 +1,60 @@
+"""Land that only another polygon, a fence or a mended ring tells of."""
+
+import json
+
+import pytest
+import shapely
+
+from rossurface_plugin.survey.area_files import read_areas
+from rossurface_plugin.survey.areas import to_survey
+from rossurface_plugin.survey.planner import plan_survey
+from rossurface_plugin.survey.settings import PlanSettings
+from support.lakes import Spot
+
+SPOT = Spot(45.5, 10.65)
+ISLAND = shapely.box(80, 40, 140, 100)
+LAKE = shapely.box(0, 0, 220, 140)
+
+
+def planned(path, only=(), **values):
+    settings = PlanSettings(spacing_m=15, direction_deg=0, **values)
+    plan = plan_survey(to_survey(read_areas(path, only)), settings)
+    return shapely.LineString(SPOT.in_metres([p for run in plan.runs for p in run.points])), plan
+
+
+@pytest.mark.parametrize("only", [(), ("Zone",)])
+@pytest.mark.parametrize("west", [50, 110])
+def test_a_polygon_drawn_over_the_island_of_another_does_not_flood_it(tmp_path, only, west):
+    zone = shapely.box(west, 20, 260, 120)
+    SPOT.write_geojson(tmp_path / "a.geojson", Lake=LAKE - ISLAND, Zone=zone)
+    route, _ = planned(tmp_path / "a.geojson", only, overshoot_m=5)
+    assert route.distance(ISLAND) >= 2
+
+
+def test_an_island_drawn_as_a_polygon_is_warned_of_and_a_pond_on_one_is_kept(tmp_path):
+    SPOT.write_geojson(tmp_path / "a.geojson", Lake=LAKE, Isle=ISLAND)
+    assert planned(tmp_path / "a.geojson")[1].warnings[0].startswith("Isle lies within Lake")
+    SPOT.write_geojson(tmp_path / "b.geojson", Lake=LAKE - ISLAND, Pond=ISLAND.buffer(-10))
+    assert ISLAND.contains(planned(tmp_path / "b.geojson", ["Pond"])[0])
+
+
+def test_an_island_drawn_across_the_shore_stays_land_and_an_overshoot_is_warned_of(tmp_path):
+    across = shapely.box(80, 60, 140, 145)
+    SPOT.write_geojson(
+        tmp_path / "a.geojson", Lake=shapely.Polygon(LAKE.exterior, [across.exterior])
+    )
+    route, plan = planned(tmp_path / "a.geojson", overshoot_m=10)
+    assert route.distance(across) >= 2
+    assert any("up to 10 m outside the area" in each for each in plan.warnings)
+
+
+def test_the_route_keeps_within_the_inclusion_fence_of_a_plan(tmp_path):
+    def corners(shape):
+        return [[north, east] for east, north in SPOT.area(shape).shape.exterior.coords[:-1]]
+
+    fence = LAKE.buffer(20, join_style="mitre") - shapely.box(90, 50, 130, 200)
+    items = [{"complexItemType": "survey", "polygon": corners(LAKE)}]
+    fences = [{"polygon": corners(fence), "inclusion": True}]
+    plan = {"fileType": "Plan", "mission": {"items": items}, "geoFence": {"polygons": fences}}
+    (tmp_path / "a.plan").write_text(json.dumps(plan))
+    assert fence.buffer(-2).contains(planned(tmp_path / "a.plan")[0])
