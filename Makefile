@@ -8,7 +8,7 @@ demo: $(READY)  ## a simulated survey in QGIS; with no display, its results land
 	$(RUN) python -m tools.desktop demo
 
 test: $(READY)
-	$(RUN) python -m pytest
+	$(RUN) python -m pytest --numprocesses 2 --dist worksteal
 
 lint: $(READY)
 	$(RUN) ruff check .

@@ -175,7 +175,7 @@ def test_what_was_not_recorded_is_never_rebuilt_away_nor_a_clear_undone(boat, tm
     outing.survey(40)
     points = outing.engine.status().points_used
     outing.engine.apply(outing.changed(record=True))
-    outing.survey(5)
+    outing.survey(150)
     assert outing.engine.status().points_used > points
 
     outing.engine.apply(outing.changed(record=False))

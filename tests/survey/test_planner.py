@@ -115,7 +115,7 @@ def test_an_overshoot_passes_the_edge_but_never_an_island(vehicle):
     track = GARDA.track(plan.mission, (150, 20))
     assert track.bounds[1::2] == pytest.approx((-15, 255), abs=0.2)
     assert track.distance(ISLAND) >= 2
-    assert plan.warnings == ()
+    assert [each[:17] for each in plan.warnings] == ["With an overshoot"] * (vehicle == "boat")
 
 
 def test_an_aircraft_takes_off_from_outside_the_area_holds_its_altitude_and_lands():

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qgis.PyQt.QtCore import QDateTime, pyqtSignal
-from qgis.PyQt.QtWidgets import QDialog, QMenu, QWidget
+from qgis.PyQt.QtWidgets import QDialog, QLabel, QMenu, QWidget
 
 from ...errors import InputError
 from ...recording.edits import Rejection
@@ -37,6 +37,8 @@ class ReplayPage(QWidget):
         self._controller = controller
         self.tool = PolygonTool(canvas)
         form.add_rows(self.recordingLayout, "Recording")
+        self.diskLabel = QLabel()
+        self.recordingLayout.addRow(self.diskLabel)
         self.speedBox.addItems(_SPEEDS)
         for button, adds in ((self.openButton, False), (self.addButton, True)):
             button.setMenu(menu := QMenu(self))
@@ -115,6 +117,8 @@ class ReplayPage(QWidget):
         self.sourcesLabel.setText(
             f"{made_of} {logbook.lacks}".strip() or "There is no surface yet."
         )
+        self.diskLabel.setText(controller.recording_line.partition(" · ")[2])
+        self.diskLabel.setVisible(bool(self.diskLabel.text()))
         self.openButton.setEnabled(not controller.is_running)
         self.addButton.setEnabled(can_rebuild and not controller.is_running)
         self.playButton.setEnabled(can_rebuild and not controller.is_running)

@@ -33,6 +33,8 @@ class SurveyPage(QWidget):
         self._form = form
         self._name = ""
         form.add_rows(self.formLayout, "Survey")
+        form.typed.connect(self._grey_unused_links)
+        self._grey_unused_links()
         self.setupButton.setMenu(QMenu(self))
         self.setupButton.menu().aboutToShow.connect(self._list_setups)
 
@@ -55,6 +57,12 @@ class SurveyPage(QWidget):
             for subject, text in lines
         )
         self.statusLabel.setText(f"<table cellspacing=1>{''.join(rows)}</table>")
+
+    def _grey_unused_links(self) -> None:
+        links = self._form.value("links")
+        for name in ("ros_url", "topic"):
+            self._form.widget(name).setEnabled(links != "mavlink")
+        self._form.widget("mavlink").setEnabled(links != "ros")
 
     def _list_setups(self) -> None:
         menu = self.setupButton.menu()

@@ -48,7 +48,8 @@ def outlines_of(layer: Any, only_selected: bool) -> list[Outline]:
     columns = {name.lower(): name for name in layer.fields().names()}
     name_column = next((columns[each] for each in NAME_FIELDS if each in columns), None)
     role_column, selected = columns.get(_ROLE), set(layer.selectedFeatureIds())
-    request, outlines = QgsFeatureRequest(), []
+    request = QgsFeatureRequest()
+    outlines: list[Outline] = []
     if only_selected and not role_column:
         request.setFilterRect(layer.boundingBoxOfSelected())
     for feature in layer.getFeatures(request) if selected or not only_selected else ():
