@@ -190,6 +190,8 @@ def loop(folder):
     yield from press(page.cancelButton)
     yield from until(lambda: "now incomplete" in page.outcomeLabel.text(), "No word of it")
     assert iface.messageBar().currentItem().level() == Qgis.MessageLevel.Critical
+    yield from press(dock.survey_page.tryButton)
+    assert not page.outcomeLabel.text()
     finish(folder)
 
 

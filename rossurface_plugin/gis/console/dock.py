@@ -150,6 +150,7 @@ class Dock(QDockWidget):
         if self._changes.may_discard("Ending the rehearsal discards its surface."):
             self._controller.stop()
             self.rehearsal.end()
+            self.plan_page.forget_the_vehicle()
             self._changes.give_back()
 
     def _open_files(self) -> None:

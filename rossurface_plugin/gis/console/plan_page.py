@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QWidget
 
@@ -70,7 +71,13 @@ class PlanPage(QWidget):
         self._connect()
         self.form.recall()
 
+    def forget_the_vehicle(self) -> None:
+        """Its mission is nothing to another site, and a simulated one's nothing to a real one."""
+        self._planning.held = self._outcome = self._sent = None
+        self._refresh()
+
     def let_go(self) -> None:
+        QgsProject.instance().cleared.disconnect(self.forget_the_vehicle)
         self._timer.stop()
         for part in (self.transfers, self.chooser, self.form):
             part.close()
@@ -78,6 +85,7 @@ class PlanPage(QWidget):
     def _connect(self) -> None:
         planning, transfers = self._planning, self.transfers
         self.form.edited.connect(self._apply)
+        QgsProject.instance().cleared.connect(self.forget_the_vehicle)
         planning.changed.connect(self._refresh)
         transfers.changed.connect(self._refresh)
         transfers.ended.connect(self._take_outcome)
