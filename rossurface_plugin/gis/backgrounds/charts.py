@@ -27,7 +27,7 @@ from .placing import place_above_basemaps
 
 _DEPTHS_M = (-100, 0, 2, 5, 10, 20, 12_000)
 _TINTS = ("#b9cf9f", "#8fc3ea", "#abd3f0", "#c8e3f5", "#e3f0f9", "#fbfdff")
-_SOUNDINGS_SCALE = 60_000
+_DETAIL_SCALE = 60_000
 _SHORTEST_LABELLED_MM = 60
 _SOUNDING = 'format_number("DEPTH", if(abs("DEPTH") < 31, 1, 0), \'en\')'
 
@@ -65,13 +65,19 @@ def _layer(path: Path, name: str, code: str, shape: str, style: Callable[[Any], 
 def _soundings(layer: Any) -> None:
     layer.setRenderer(QgsNullSymbolRenderer())
     _label(layer, _SOUNDING, Qgis.LabelPlacement.OverPoint, "#1c2733", priority=9)
+    _only_close_up(layer)
+
+
+def _only_close_up(layer: Any) -> None:
+    """From farther away its marks would merge into blots."""
     layer.setScaleBasedVisibility(True)
-    layer.setMinimumScale(_SOUNDINGS_SCALE)
+    layer.setMinimumScale(_DETAIL_SCALE)
 
 
 def _hazards(layer: Any) -> None:
     style = {"name": "cross", "outline_color": "#1c2733", "outline_width": "0.25", "size": "1.8"}
     layer.renderer().setSymbol(QgsMarkerSymbol.createSimple(style))
+    _only_close_up(layer)
 
 
 def _contours(layer: Any) -> None:
