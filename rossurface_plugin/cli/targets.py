@@ -52,6 +52,7 @@ class Targets:
     def check(self, settings: Settings, inputs: Sequence[Path | None] = ()) -> None:
         """Fail now, and not after a day's survey."""
         from ..export import check_choices, check_format, check_points_format, check_writable
+        from ..export.contours import check_no_layer_is_lost
         from ..sources.reference import check_reference
 
         for path in self.outs:
@@ -62,13 +63,15 @@ class Targets:
         for path in self._points:
             check_points_format(path)
             check_writable(path)
-        read = [path for path in (*inputs, self._shore_file) if path and path.exists()]
+        reference = Path(settings.reference) if settings.reference else None
+        read = [path for path in (*inputs, self._shore_file, reference) if path and path.exists()]
         written = [*self.outs, *self._points]
         for number, path in enumerate(written):
             if path.exists() and any(map(path.samefile, read)):
                 raise ExportError(f"{path} is one of the files to read: write to another name.")
             if path.resolve() in [each.resolve() for each in written[:number]]:
                 raise ExportError(f"{path} is to be written twice: give each export its own name.")
+            check_no_layer_is_lost(path)
         if self._shore_file:
             self._shore = areas_from(self._shore_file, self._lakes)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -60,6 +61,20 @@ def contours_beside(raster: Path) -> Path:
     endings = ("" if number == 1 else number for number in count(1))
     names = (raster.with_name(f"{raster.stem}-contours{ending}.gpkg") for ending in endings)
     return next(path for path in names if not path.exists() or _is_ours(path))
+
+
+def check_no_layer_is_lost(path: Path) -> None:
+    """Other tools add a layer to a GeoPackage, so nobody expects it to be replaced."""
+    if path.suffix.lower() != ".gpkg" or not path.exists():
+        return
+    import pyogrio
+
+    with suppress(pyogrio.errors.DataSourceError):
+        if others := sorted(set(pyogrio.list_layers(path)[:, 0]) - {LAYER, "layer_styles"}):
+            raise ExportError(
+                f"{path} would be replaced, and its layer {others[0][:40]!r} lost: "
+                "write to another name."
+            )
 
 
 def _is_ours(path: Path) -> bool:

@@ -60,7 +60,15 @@ def export_survey(
     if shore and write_sheets in writers and write_contours not in writers:
         jobs.append((write_contours, contours_beside(writers[write_sheets])))
     contents = Contents(survey, choices, shore)
-    written = [each for writer, path in jobs for each in writer(contents, path)]
+    written, problems = [], []
+    for writer, path in jobs:  # one that fails must not cost the others
+        try:
+            written += writer(contents, path)
+        except ExportError as error:
+            problems.append(str(error))
+    if problems:
+        done = [f"Wrote only {', '.join(map(str, written))}."] * bool(written)
+        raise ExportError(" ".join([*dict.fromkeys(problems), *done]))
     whole = {write_ply, write_obj} if is_volume else {write_sheets}
     lake = contents.lake.summary if contents.lake else ()
     return Exported(written, contents.warnings, lake, not (shore or whole.isdisjoint(writers)))

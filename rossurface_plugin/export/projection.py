@@ -12,9 +12,9 @@ from pyproj.transformer import AreaOfInterest, TransformerGroup
 
 from ..errors import ExportError
 from ..kernel import Floats
+from ..navigation.grid import is_meant_for
 
 _USUAL_ACCURACY_M = 2.0  # WGS 84 itself is defined no better
-_MARGIN_DEG = 3.0  # grids are often used a little beyond their zone
 
 
 class Projection:
@@ -85,7 +85,7 @@ class Projection:
         if not math.dist(self.back(*self.near), near) < 0.05:
             raise ExportError(f"{target.name} does not reach the survey: choose another CRS.")
         self.description = chosen.description
-        if not _is_meant_for(target, *place):
+        if not is_meant_for(target, *place):
             self.warnings.append(f"{target.name} is meant for another part of the world.")
         elif "ballpark" in chosen.description.lower():
             self.warnings.append(
@@ -112,11 +112,3 @@ def _best_installed(source: CRS, target: CRS, longitude: float, latitude: float)
     finally:
         network.set_network_enabled(was_online)
     raise ExportError(f"PROJ knows no way from {source.name} to {target.name}: choose another CRS.")
-
-
-def _is_meant_for(crs: CRS, longitude: float, latitude: float) -> bool:
-    if (area := crs.area_of_use) is None:
-        return True
-    width = (area.east - area.west) % 360 or 360
-    is_abreast = area.south - _MARGIN_DEG <= latitude <= area.north + _MARGIN_DEG
-    return is_abreast and (longitude - area.west + _MARGIN_DEG) % 360 <= width + 2 * _MARGIN_DEG

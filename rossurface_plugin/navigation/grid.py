@@ -10,6 +10,7 @@ from ..events import Place
 from ..kernel import Floats
 
 WGS84 = Geod(ellps="WGS84")
+_MARGIN_DEG = 3.0  # grids are often used a little beyond their zone
 REACH_M = 200_000.0  # from the first fix; anything farther is no part of this survey
 _AXES_HOLD_M = 50.0  # grid north turns by under 0.002° in this distance, up to 75° of latitude
 
@@ -79,3 +80,11 @@ class Grid:
             ends = np.array(self._project(longitudes, latitudes))
             self._axes, self._axes_at = ends - np.array(xy)[:, None], xy
         return self._axes
+
+
+def is_meant_for(crs: CRS, longitude: float, latitude: float) -> bool:
+    if (area := crs.area_of_use) is None:
+        return True
+    width = (area.east - area.west) % 360 or 360
+    is_abreast = area.south - _MARGIN_DEG <= latitude <= area.north + _MARGIN_DEG
+    return is_abreast and (longitude - area.west + _MARGIN_DEG) % 360 <= width + 2 * _MARGIN_DEG

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import laspy
 import numpy as np
+import pyogrio.raw
 import pytest
 import rasterio
 from click.testing import CliRunner
@@ -112,3 +113,19 @@ def test_a_real_lake(field_data, tmp_path):
     assert float(volume.replace(",", "")) == pytest.approx(2287 * 2.21, rel=0.1)
     with rasterio.open(tmp_path / "a.tif") as raster:
         assert (raster.read(7) == 0).sum() == pytest.approx(945, abs=5)
+
+
+def test_neither_the_reference_nor_a_users_layers_are_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.csv").write_text("lat,lon,depth\n45.5,10.6,3\n")
+    result = CliRunner().invoke(main, "process a.csv --out a.ply --out a.tif --out a.gpkg")
+    assert re.search("no mesh.*Wrote only a.tif, a.gpkg", result.output)
+    assert CliRunner().invoke(main, "process a.csv --out a.gpkg").exit_code == 0
+    pyogrio.raw.write("a.gpkg", None, [np.arange(3)], ["n"], layer="buoys", driver="GPKG")
+    for name, flags, cause in (
+        ("a.tif", "--reference a.tif", "one of the files to read"),
+        ("a.gpkg", "", "'buoys' lost"),
+    ):
+        before = Path(name).read_bytes()
+        assert cause in CliRunner().invoke(main, f"process a.csv {flags} --out {name}").output
+        assert Path(name).read_bytes() == before

@@ -186,12 +186,14 @@ def test_what_is_no_scene_is_refused_with_the_cause(tmp_path):
     (tmp_path / "text.tif").write_text("not a raster")
     write_raster(tmp_path / "empty.tif", np.full((4, 4), np.nan))
     write_raster(tmp_path / "lost.tif", np.zeros((4, 4)), crs=None)
+    write_raster(tmp_path / "local.tif", np.zeros((4, 4)), crs='LOCAL_CS["Zero",UNIT["metre",1]]')
     write_raster(tmp_path / "good.tif", np.zeros((4, 4)))
     for name, cause in (
         ("gadra", "choose terrain, seabed"),
         ("text.tif", "as a raster"),
         ("empty.tif", "no heights"),
         ("lost.tif", "not on the map"),
+        ("local.tif", "not georeferenced.*--pin"),
         ("good.tif", "has no height at 1.0"),
     ):
         with pytest.raises(InputError, match=cause):

@@ -100,6 +100,36 @@ FORMS = {
         {"table_crs": "EPSG:32756"},
         "elevation from column 3.*UTM zone 56S",
     ),
+    "hemispheres in columns": (
+        table(["lat,NS,lon,EW,depth"], lambda a, o, d: f"{-a},S,{o},E,{d}"),
+        {},
+        "latitudes south",
+    ),
+    "hemispheres in titles": (
+        table(["Lat (°S),Lon E/W,depth"], lambda a, o, d: plain(-a, o, d)),
+        {},
+        "latitudes south",
+    ),
+    "a column of units": (
+        table(["lat,lon,depth,unit"], lambda a, o, d: plain(a, o, d / 0.3048) + ",ft"),
+        {},
+        "in ft",
+    ),
+    "a comment on units": (
+        table(["# Depth units: dm", "lat,lon,depth"], lambda a, o, d: plain(a, o, d * 10)),
+        {},
+        "in dm",
+    ),
+    "mostly no echo, as -1": (
+        table(["lat,lon,depth", *["-33.5,151.2,-1"] * 9], plain),
+        {},
+        "9 rows with a depth of zero or less",
+    ),
+    "negative, and mostly no echo": (
+        table(["lat,lon,depth", *["-33.5,151.2,0"] * 9], lambda a, o, d: plain(a, o, -d)),
+        {},
+        "negative",
+    ),
     "typed columns": (
         table(["a,b,c,d"], lambda a, o, d: f"{d},7,{o},{a}"),
         {"columns": "depth,-,lon,lat"},
@@ -129,6 +159,11 @@ def test_each_form_gives_the_same_soundings_and_says_what_it_took(read, form):
         ("lat,lon,depth,depth\n45.5,10.6,3,4\n", "several columns.*depth=3"),
         ("lat,lon,depth\n45.5,10.6,312\n45.6,10.6,315\n", "no unit.*--depth-unit"),
         ("lat,lon,depth\n45.5,10.6,3 m\n45.6,10.6,9 ft\n", "ft and m"),
+        ("lat,lon,depth\n45.5,10.6,0\n45.5,10.6,0\n45.6,10.6,315\n", "no unit.*about 315"),
+        ("# crs: EPSG:2264\nx,y,z\n2000000,700000,310.5\n", "in feet.*--depth-unit"),
+        ("# crs: EPSG:25832\n7,5890000.1,446000.4,-3.5\n", "swapped.*x=3,y=2,elevation=4"),
+        ("# crs: EPSG:32632\nx,y,z\n8.2,53.1,-3.5\n", "look like degrees"),
+        ("lat,lon,Tide height,Sounding\n45.5,10.6,1.2,3\n", "elevation=3 or depth=4"),
         ("lat,lon,depth\n151.5,-33.6,3\n", "swapped"),
         ("lat,lon,depth\n4530.5,1036.2,3\n", "no place in degrees"),
         ("lat,lon,temperature\n45.5,10.6,3\n", "no depth.*'temperature'"),

@@ -43,6 +43,10 @@ class Raster:
     def _read(self, dataset: rasterio.DatasetReader) -> None:
         if not dataset.count or not dataset.crs or dataset.transform.is_identity:
             raise InputError(f"{self.path} is not on the map: give it a CRS and a position.")
+        if CRS(dataset.crs.to_wkt()).is_engineering:
+            raise InputError(
+                f"{self.path} is not georeferenced: export it with a Pin (--pin), or give it a CRS."
+            )
         if dataset.width * dataset.height > MOST_PIXELS:
             raise InputError(f"{self.path} has over {MOST_PIXELS:,} pixels: cut out a part.")
         names = [str(name).lower() for name in dataset.descriptions]

@@ -1,5 +1,6 @@
 """Which column holds what: by the user's word, by the titles, or by the values."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -73,8 +74,19 @@ def _add_by_title(path: Path, titles: list[str], roles: Roles) -> None:
     for role, name in (("depth", "depth"), ("elevation", "elevation"), ("depth", "range")):
         if not roles.keys() & {"depth", "elevation"}:
             add(role, name)
+            if name == "elevation" and name in roles and (ranges := free("range")):
+                _check_elevation(path, titles, roles[name], ranges[0])
     for role in ("altitude", "confidence"):
         add(role, is_needed=False)
+
+
+def _check_elevation(path: Path, titles: list[str], at: int, range_at: int) -> None:
+    """Beside a range, a mere height is as likely that of the tide or of the antenna."""
+    if not re.search(r"elev|^z(?![a-z])", titles[at], re.IGNORECASE):
+        raise InputError(
+            f"{path} may have the bed in either of {_listed([titles[at], titles[range_at]])}: set "
+            f"{SETTLE} to elevation={at + 1} or depth={range_at + 1}."
+        )
 
 
 def _by_values(path: Path, sheet: Sheet) -> Roles:

@@ -1,6 +1,8 @@
 """A CSV or XYZ table as soundings. Each guess is noted, and what cannot be told is refused."""
 
+import re
 from collections import Counter
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -10,19 +12,21 @@ from pyproj import CRS, Transformer
 from ...errors import InputError, SettingError
 from ...events import Soundings, Zero
 from ...kernel import Floats
+from ...navigation.grid import is_meant_for
 from ...settings import Settings
 from .numbers import METRES_IN, decimal_mark, numbers, units_in
 from .roles import E7_FROM, SETTLE, find_roles
 from .sheet import read_sheet
 from .table import Table
 from .times import unix_times
-from .titles import clock_columns, columns_named, unit_of
+from .titles import clock_columns, columns_named, counts_south_or_west, unit_of
 
 Mask = NDArray[np.bool_]
 
 _FARTHEST_M = 9990.0  # −9999 and the like stand for no value
 _DOUBTFUL_WHOLE_M = 150  # whole numbers of this size are as likely centimetres
 _WIDEST_DEG = 2.0
+_UNIT_TITLE = re.compile(r"((depth|elevation|z)[ _]?)?units?", re.IGNORECASE)
 
 
 def read_soundings(path: Path, data: bytes, settings: Settings) -> Table:
@@ -39,10 +43,13 @@ class _Reading:
         self._needed = [roles[role] for role in (*self._pair, self._value)]
         self._mark = decimal_mark(cell for at in self._needed for cell in sheet.probe(at)) or "."
         self._assumed = [", ".join(self._named(role) for role in (*self._pair, self._value))]
+        self._is_grid_in_feet = False
 
     def table(self) -> Table:
         sheet, last = self._sheet, max(self._needed)
         x, y = (self._numbers(role, are_angles=True) for role in self._pair)
+        if self._pair != "xy":
+            x, y = self._signed(x, y)
         values, skipped = self._numbers(self._value), Counter({"above the table": sheet.title_rows})
         is_good = np.ones(len(sheet.rows), bool)
 
@@ -104,12 +111,38 @@ class _Reading:
         mark = decimal_mark(self._sheet.probe(at)) or self._mark
         return numbers(self._sheet.column(at), mark, are_angles)
 
+    def _signed(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """The hemispheres may stand in the titles, or in two columns of their own."""
+        sheet = self._sheet
+        some = sheet.rows[:: 1 + len(sheet.rows) // 1000]
+        seen = [{cell.upper() for cell in each if cell} for each in zip_longest(*some)]
+        sides = [
+            next((at for at, cells in enumerate(seen) if cells and cells <= {*letters}), None)
+            for letters in ("EW", "NS")
+        ]
+        signed = []
+        for role, degrees, at in zip(self._pair, (x, y), sides, strict=True):
+            is_minus = np.full(len(degrees), counts_south_or_west(self._title(role)))
+            if at is not None and None not in sides:
+                is_minus = np.isin(sheet.column(at), [*"SWsw"])
+            if is_minus.any():
+                self._assumed.append(f"{role}s {'south' if role == 'latitude' else 'west'}")
+            signed.append(np.where(is_minus, -np.abs(degrees), degrees))
+        return signed[0], signed[1]
+
     def _degrees(self, x: Floats, y: Floats, is_good: Mask) -> tuple[Floats, Floats]:
         places, crs = np.array([x, y])[:, is_good], self._settings.table_crs or self._noted_crs()
         sizes = np.abs(np.median(places, axis=1))
         if self._pair == "xy":
             spread = np.subtract(*np.percentile(places, [90, 10], axis=1)).max()
-            if not crs and sizes[0] <= 360 and sizes[1] <= 90 and spread < _WIDEST_DEG:
+            are_degrees = sizes[0] <= 360 and sizes[1] <= 90 and spread < _WIDEST_DEG
+            if are_degrees and crs and CRS(crs).is_projected and not self._sheet.is_ours:
+                raise InputError(
+                    f"{self._path} has positions such as {places[0, 0]:.10g}, {places[1, 0]:.10g}, "
+                    f"which look like degrees and not {CRS(crs).name}: empty the Table CRS "
+                    "(--table-crs)."
+                )
+            if are_degrees and not crs:
                 self._assumed.append("x and y taken for longitude and latitude")
                 return x, y
             if not (crs := crs or self._settings.crs):
@@ -117,8 +150,7 @@ class _Reading:
                     f"{self._path} has positions such as {places[0, 0]:.10g}, {places[1, 0]:.10g}, "
                     "which are not degrees: give their Table CRS (--table-crs), such as EPSG:32632."
                 )
-            self._assumed.append(f"positions in {CRS(crs).name}")
-            return Transformer.from_crs(crs, "EPSG:4326", always_xy=True).transform(x, y)
+            return self._from_grid(CRS(crs), *np.median(places, axis=1)).transform(x, y)
         if sizes.max() > E7_FROM / 100 and not np.any(places % 1):
             self._assumed.append("degrees × 1e7")
             x, y, sizes = x / 1e7, y / 1e7, sizes / 1e7
@@ -133,6 +165,22 @@ class _Reading:
             return Transformer.from_crs(crs, "EPSG:4326", always_xy=True).transform(x, y)
         return x, y
 
+    def _from_grid(self, crs: CRS, x: float, y: float) -> Transformer:
+        """Many surveyors write the northing first, and some call it x."""
+        to_degrees, doubt = Transformer.from_crs(crs, "EPSG:4326", always_xy=True), ""
+        if not is_meant_for(crs, *to_degrees.transform(x, y)):
+            if is_meant_for(crs, *to_degrees.transform(y, x)) and not self._sheet.is_ours:
+                roles = self._roles | {"x": self._roles["y"], "y": self._roles["x"]}
+                swapped = ",".join(f"{role}={roles[role] + 1}" for role in ("x", "y", self._value))
+                raise InputError(
+                    f"{self._path} lies far outside {crs.name}, unless its x and y are swapped: "
+                    f"check the Table CRS (--table-crs), or set {SETTLE} to {swapped}."
+                )
+            doubt = ", which is meant for another part of the world"
+        self._assumed.append(f"positions in {crs.name}{doubt}")
+        self._is_grid_in_feet = "foot" in crs.axis_info[0].unit_name.lower()
+        return to_degrees
+
     def _noted_crs(self) -> str | None:
         noted = self._sheet.notes.get("crs")
         try:
@@ -144,10 +192,18 @@ class _Reading:
             ) from None
 
     def _down_m(self, values: Floats, is_good: Mask) -> Floats:
-        usual, unit = np.median(values[is_good]), self._settings.depth_unit
+        # No echo is written as 0, −1 or the like, and may fill most rows: it has no say here.
+        known, unit = values[is_good], self._settings.depth_unit
+        sides = known[known > 0], known[known < 0]
+        echoes = max(sides, key=lambda side: (len(np.unique(side)), len(side)))
+        usual = np.median(echoes) if len(echoes) else 0.0
         if unit == "auto":
-            written = units_in(self._sheet.column(self._roles[self._value]))
-            written |= {unit_of(self._title(self._value)) or ""} - {""}
+            written = self._written_units()
+            if self._is_grid_in_feet and not (written or self._sheet.is_ours):
+                raise InputError(
+                    f"The {self._value}s of {self._path} have no unit, and its x and y are in "
+                    "feet: set the Depth unit (--depth-unit)."
+                )
             is_doubtful = abs(usual) > _DOUBTFUL_WHOLE_M and not np.any(values[is_good] % 1)
             if len(written) > 1 or (not written and is_doubtful and self._value == "depth"):
                 cause = " and ".join(sorted(written)) or f"no unit, and are about {usual:g}"
@@ -161,6 +217,16 @@ class _Reading:
         if self._value == "depth" and usual < 0:
             self._assumed.append("negative depths taken for below the water")
         return -metres if self._value == "elevation" or usual < 0 else metres
+
+    def _written_units(self) -> set[str]:
+        """Behind the values, in their title, or in a column or a comment of their own."""
+        sheet, texts = self._sheet, {self._title(self._value)}
+        texts |= {text for key, text in sheet.notes.items() if _UNIT_TITLE.fullmatch(key)}
+        for at, title in enumerate(sheet.titles):
+            if _UNIT_TITLE.fullmatch(title):
+                texts |= {*sheet.probe(at)}
+        behind = units_in(sheet.column(self._roles[self._value]))
+        return behind | {unit for text in texts if (unit := unit_of(text))}
 
     def _zero(self) -> tuple[Zero, Floats]:
         """What heights count from, and the height that each row is measured down from."""

@@ -19,6 +19,7 @@ _WORDS = {
 }
 _UNITS = {
     "m": "m meter meters metre metres",
+    "dm": "dm decimeter decimeters decimetre decimetres",
     "cm": "cm centimeter centimeters centimetre centimetres",
     "mm": "mm millimeter millimeters millimetre millimetres",
     "ft": "ft feet foot",
@@ -53,6 +54,12 @@ def names_a_position(titles: Sequence[str]) -> bool:
 
 def unit_of(title: str) -> str | None:
     return next((_UNIT_OF[word] for word in _words(title) if word in _UNIT_OF), None)
+
+
+def counts_south_or_west(title: str) -> bool:
+    """Such as `Longitude (°W)`, and not `Lon E/W`."""
+    is_named = re.search(r"[(\[°_ ](s|w|south|west)[)\]]?$", title, re.IGNORECASE)
+    return bool(is_named) and not {"n", "e", "north", "east"} & {*_words(title)}
 
 
 def _words(title: str) -> list[str]:
