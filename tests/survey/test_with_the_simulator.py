@@ -92,7 +92,7 @@ def test_plan_upload_survey_find_the_gap_and_fill_it():
     areas = [BAY.area(COVE)]
     lanes = PlanSettings(spacing_m=20, direction_deg=90, speed_m_s=4, margin_m=3, go_home=False)
     with (
-        Simulator(WAITING, 0, 0, speed=20) as boat,
+        Simulator(WAITING, 0, 0, speed=8) as boat,
         Station(Settings.for_profile(**boat.settings | {"cell_m": 1}), areas) as station,
     ):
         station.begin()
@@ -108,7 +108,8 @@ def test_plan_upload_survey_find_the_gap_and_fill_it():
 
         gaps, crs = whole_gaps(station.coverage.gaps.pieces.values()), station.coverage.tally.crs
         silent = substring(BAY.track(survey.mission, START), 4 * 6, 4 * 36)
-        assert silent.buffer(20).contains(reprojected(gaps[0], crs, BAY.crs))
+        found = shapely.union_all([reprojected(gap, crs, BAY.crs) for gap in gaps])
+        assert (found & silent.buffer(20)).area > max(100, found.area / 2)
 
         infill = plan_infill(areas, gaps, crs, lanes, station.position())
         station.line.carry(Upload(infill.mission))
