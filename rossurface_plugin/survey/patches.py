@@ -67,13 +67,25 @@ class Patcher:
                 if rest:
                     new = self._runs_over(merged(rest), is_stubborn=attempt > 1)
                     added += new
-                    seen.append(seen_from(new, self.swath, self.depths))
+                    seen.append(self._seen_from(new))
             runs += added
             left = left - merged(seen)
             if not (groups := self._worth(left)):
                 break
         check_run_count(len(runs), _FEWER)
         return runs
+
+    def _seen_from(self, runs: Sequence[Run]) -> Shape:
+        """A gap beyond a run's end needs its own run: the vehicle may stop there, or turn away."""
+        seen = seen_from(runs, self.swath, self.depths)
+        if self.purpose is not Purpose.INFILL:
+            return seen
+        paths, half_m = (path_shape(run.points) for run in runs), self.swath.width_m / 2
+        abeam = merged(
+            path.buffer(half_m, cap_style="flat" if path.length else "round") for path in paths
+        )
+        # Within the margin of the shore no run can end, so turning there is all that can be done.
+        return merged([seen & merged([abeam, seen - self.waters.water]).buffer(0.01)])
 
     def _worth(self, ground: Shape) -> list[Shape]:
         return [piece for piece in polygons(ground) if piece.area >= self.least_m2]

@@ -331,3 +331,20 @@ def test_damage_to_an_nmea_log_never_makes_up_a_sounding(read, at, cut, junk):
     found = places(read(data[:at] + junk + data[at + cut :]))
     assert len(found) >= 4
     assert (found == (-33.5, -151.25, 2.5)).all()
+
+
+@pytest.mark.parametrize(("title", "metres"), [("(in)", 0.0254), ("(')", 0.3048), ("in m", 1)])
+def test_short_units_in_a_title(read, title, metres):
+    found = read(table([f"lat,lon,Depth {title}"], plain)).soundings
+    assert found.down_m == pytest.approx([depth * metres for *_, depth in ROWS])
+
+
+def test_a_zone_in_the_title_of_the_time(read):
+    content = table(["lat,lon,depth,Time (UTC+2)"], lambda *r: f"{plain(*r)},2024-05-13 14:00:00")
+    assert set(read(content).soundings.times_s) == {NOON}
+
+
+def test_joined_files_must_have_one_header(read):
+    assert len(read(table(["lat,lon,depth"], plain) * 2)) == 2 * len(ROWS)
+    with pytest.raises(InputError, match="another header"):
+        read(table(["lat,lon,depth"], plain) + table(["lat,lon,depth_ft"], plain))

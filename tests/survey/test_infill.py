@@ -7,7 +7,7 @@ import shapely
 from rossurface_plugin.errors import InputError
 from rossurface_plugin.survey.infill import plan_infill
 from rossurface_plugin.survey.settings import PlanSettings
-from support.lakes import BAY, GARDA, point_in, random_lake
+from support.lakes import BAY, GARDA, Spot, point_in, random_lake
 
 SWATH_M = 20 * math.sqrt(3)  # 120°, 10 m down
 
@@ -60,3 +60,12 @@ def test_what_cannot_be_filled_is_said():
         infill(BAY, [shapely.box(0, 100, 5, 120)], (50, 50), margin_m=25)
     plan, _ = infill(BAY, [shapely.box(0, 100, 40, 120)], (50, 50), margin_m=25)
     assert "too near the shore to be reached" in plan.warnings[0]
+
+
+def test_a_gap_just_beyond_the_end_of_another_gaps_run_is_passed_abeam():
+    spot, lake = Spot(45.5, 10.65), shapely.box(0, 0, 200, 100)
+    gaps = [shapely.box(100, 45, 150, 55), shapely.box(88, 48, 92, 52)]
+    settings = PlanSettings(spacing_m=20, go_home=False, launch=spot.position(190, 50))
+    plan = plan_infill([spot.area(lake)], gaps, spot.crs, settings)
+    swath = spot.track(plan.mission, (190, 50)).buffer(14, cap_style="flat")
+    assert all(swath.contains(gap) for gap in gaps)

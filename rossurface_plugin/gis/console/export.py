@@ -9,9 +9,10 @@ from qgis.PyQt.QtCore import QObject, Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import QSizePolicy, QToolButton
 
 from ...export import Exported
-from ...export.contours import contours_beside
+from ...export.contours import check_no_layer_is_lost, contours_beside
 from ..controller import Controller
 from ..planning.chosen_areas import ChosenAreas
+from ..tasks import attempt
 from . import dialogs
 from .export_dialog import CAVE_KINDS, FLOOR_KINDS, POINT_KINDS, ExportDialog, Kind
 from .export_layers import add_layers, file_of, remove_layers
@@ -87,13 +88,15 @@ class Exporter(QObject):
         path = dialogs.choose_target(self._dock, title, {k.filter: k.suffix for k in kinds})
         if path is None:
             return None
-        read = [each.resolve() for each in self._controller.logbook.files]
+        files, reference = self._controller.logbook.files, self._controller.settings.reference
+        read = [Path(each).resolve() for each in (*files, reference) if each]
         areas = self._chosen.layer
         if path.resolve() in [*read, None if areas is None else file_of(areas)]:
             self.problem_changed.emit(f"The survey reads {path}: export to another name.")
             return None
-        self.problem_changed.emit("")
-        return path
+        _, problem = attempt(lambda: check_no_layer_is_lost(path))
+        self.problem_changed.emit(problem)
+        return None if problem else path
 
     def _tell(self, exported: Exported) -> None:
         self.said.emit(f"Wrote {', '.join(map(str, exported.paths))}", _Level.Success, 8)

@@ -67,11 +67,25 @@ def read_sheet(path: Path, data: bytes) -> Sheet:
     while titles and not titles[-1] and len(titles) > width:
         titles.pop()
     rows = [_cells(line, separator) for line in lines[start:] if not _COMMENT.match(line)]
+    _check_later_headers(path, titles, rows)
     above = lines[: start - bool(titles)]
     comments = [_COMMENT.sub("", line).partition(":") for line in above if _COMMENT.match(line)]
     notes = {key.strip().lower(): value.strip() for key, _, value in comments}
     width, is_spaced = len(titles) or width, separator == " "
     return Sheet(titles, rows, width, is_spaced, len(above) - len(comments), notes)
+
+
+def _check_later_headers(path: Path, titles: list[str], rows: list[list[str]]) -> None:
+    """Files that were joined end to end may differ in their columns or their units."""
+    bare = [title.partition(" (")[0] for title in titles]  # where the units had their own row
+    for row in rows:
+        if not any(map(is_number, row)) and names_a_position(row):
+            again = [cell.strip("\ufeff") for cell in row]
+            if again[: len(titles)] not in (titles, bare) or not titles:
+                raise InputError(
+                    f"{path} has another header farther down ({', '.join(again)[:80]}): "
+                    "give each table as a file of its own."
+                )
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -19,7 +19,7 @@ from .roles import E7_FROM, SETTLE, find_roles
 from .sheet import read_sheet
 from .table import Table
 from .times import unix_times
-from .titles import clock_columns, columns_named, counts_south_or_west, unit_of
+from .titles import clock_columns, columns_named, counts_south_or_west, unit_of, zone_of
 
 Mask = NDArray[np.bool_]
 
@@ -258,7 +258,8 @@ class _Reading:
         dates = columns_named("date", sheet.titles)
         clocks = [roles["time"]] if "time" in roles else clock_columns(sheet.titles)
         for at in clocks:
-            times_s = unix_times(sheet.column(at), sheet.column([*dates, at][0]), self._mark)
+            zone = zone_of(sheet.titles[at] if sheet.titles else "")
+            times_s = unix_times(sheet.column(at), sheet.column([*dates, at][0]), self._mark, zone)
             if np.isfinite(times_s).any():
                 return times_s
         return np.full(len(sheet.rows), np.nan)

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 
 import numpy as np
 
@@ -13,8 +13,8 @@ _FIRST_S, _LAST_S = 6e8, 4.2e9  # 1989 to 2103: a smaller number counts from a b
 _WRITTEN = re.compile(r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})[ T]+(\d\d?)(:.*)")
 
 
-def unix_times(times: list[str], dates: list[str], mark: str) -> Floats:
-    """NaN where it is unknown. A time with no zone is taken for UTC."""
+def unix_times(times: list[str], dates: list[str], mark: str, zone: tzinfo = UTC) -> Floats:
+    """NaN where it is unknown. A time with no zone is taken to be in `zone`."""
     counted = numbers(times, mark)
     for per_second in (1, 1e3, 1e6, 1e9):
         is_sound = (counted > _FIRST_S * per_second) & (counted < _LAST_S * per_second)
@@ -31,7 +31,7 @@ def unix_times(times: list[str], dates: list[str], mark: str) -> Floats:
                 year, month, day, hour = (int(found[group]) for group in (*order, 4))
                 with suppress(ValueError):
                     time = datetime.fromisoformat(f"{year}-{month:02}-{day:02} {hour:02}{found[5]}")
-                    result[row] = time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+                    result[row] = time.replace(tzinfo=time.tzinfo or zone).timestamp()
     return result
 
 

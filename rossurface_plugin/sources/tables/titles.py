@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from datetime import timedelta, timezone
 
 _WORDS = {
     "latitude": "latitude lat latitud latitudine breite breitengrad",
@@ -24,6 +25,8 @@ _UNITS = {
     "mm": "mm millimeter millimeters millimetre millimetres",
     "ft": "ft feet foot",
     "fathom": "fm fathom fathoms",
+    "inch": "inch inches",
+    "yd": "yd yard yards",
 }
 _UNIT_OF = {word: unit for unit, words in _UNITS.items() for word in words.split()}
 _FILLERS = {*_UNIT_OF, "deg", "degrees", "dd", "in", "water", "gps", "wgs", "84"}
@@ -53,7 +56,16 @@ def names_a_position(titles: Sequence[str]) -> bool:
 
 
 def unit_of(title: str) -> str | None:
+    if short := re.search(r"[(\[_](in|\"|')[)\]]?$", title, re.IGNORECASE):
+        return "ft" if short[1] == "'" else "inch"
     return next((_UNIT_OF[word] for word in _words(title) if word in _UNIT_OF), None)
+
+
+def zone_of(title: str) -> timezone:
+    """Such as that of `Time (UTC+2)`. With none it is UTC."""
+    told = re.search(r"(?:utc|gmt) ?([-+−])(1[0-4]|0?\d)(?::?([0-5]\d))?", title, re.IGNORECASE)
+    ahead = timedelta(hours=int(told[2]), minutes=int(told[3] or 0)) if told else timedelta()
+    return timezone(ahead if told and told[1] == "+" else -ahead)
 
 
 def counts_south_or_west(title: str) -> bool:
