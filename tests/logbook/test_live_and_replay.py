@@ -1,6 +1,7 @@
 """Over real sockets, with the simulated vehicles."""
 
 import shutil
+import threading
 import time
 from collections import namedtuple
 
@@ -101,7 +102,7 @@ def test_a_rejection_and_its_undoing_leave_the_recording_as_it_was(boat, tmp_pat
     outing, times = Outing(boat, tmp_path), []
 
     def note(_):
-        times.append(time.time())
+        times.append(outing.now_s)
 
     def reject(_):
         outing.logbook.set_rejections([Rejection(*times)])
@@ -109,7 +110,7 @@ def test_a_rejection_and_its_undoing_leave_the_recording_as_it_was(boat, tmp_pat
     folder = outing.survey(40, note, 60, note, 20, reject, 20)
     stored = {path: path.read_bytes() for path in folder.glob("0*")}
     rejected = outing.engine.status().points[Verdict.REJECTED]
-    assert rejected == pytest.approx(60 * 256, rel=0.5)
+    assert rejected == pytest.approx(60 * 256, rel=0.1)
     assert_same(played(folder).surface, outing.engine.surface)
     outing.logbook.set_rejections([])
     assert played(folder).status().points_used == outing.engine.status().points_used + rejected
@@ -126,31 +127,26 @@ def test_a_full_disk_warns_while_the_surface_goes_on_and_recording_comes_back(
         return lambda _: monkeypatch.setattr(shutil, "disk_usage", lambda _: room(free))
 
     def look(run):
-        status = outing.engine.status()
-        seen.append((status.state, status.doubts.get("recording", ""), run.line))
+        seen.append((outing.engine.status().state, run.line))
 
     little = recorder.RESERVE_BYTES + 10**6
-    folder = outing.survey(leave(little), 300, look, leave(0), 200, look, leave(10**12), 200, look)
-    assert {state for state, *_ in seen} == {State.ACCUMULATING}
-    assert seen[0][1].startswith("The disk will be full in 1 min")
-    assert seen[0][2].endswith("MB · 1 min left on the disk")
-    assert seen[1][1].startswith("Recording has stopped (the disk is full)")
-    assert seen[2][1].startswith("The recording has gaps")
+    folder = outing.survey(
+        *(leave(little), 20, "The disk will be full in 1 min", look),
+        *(leave(0), "Recording has stopped (the disk is full)", 50, look),
+        *(leave(10**12), "The recording has gaps", 20, look),
+    )
+    assert {state for state, _ in seen} == {State.ACCUMULATING}
+    assert seen[0][1].endswith("min left on the disk")
     assert outing.logbook.lacks
     again = played(folder).status()
-    assert 400 < again.messages < outing.engine.status().messages - 100
+    assert 40 <= again.messages <= outing.engine.status().messages - 50
     assert any("has gaps" in each for each in again.warnings)
 
 
 def test_a_slow_disk_warns_and_loses_nothing(boat, tmp_path, monkeypatch):
-    outing, stalls, seen = Outing(boat, tmp_path), [3.5], []
-    monkeypatch.setattr(parts.os, "fsync", lambda _: time.sleep(stalls.pop() if stalls else 0))
-
-    def look(_):
-        seen.append(outing.engine.status().doubts.get("recording", ""))
-
-    folder = outing.survey(*[25, look] * 15)
-    assert any(each.startswith("The disk is slow") for each in seen)
+    outing, freed = Outing(boat, tmp_path), threading.Event()
+    monkeypatch.setattr(parts.os, "fsync", lambda _: freed.wait(60))
+    folder = outing.survey(20, "The disk is slow", lambda _: freed.set(), 20)
     assert_same(played(folder).surface, outing.engine.surface)
 
 
@@ -175,7 +171,7 @@ def test_what_was_not_recorded_is_never_rebuilt_away_nor_a_clear_undone(boat, tm
     outing.survey(40)
     points = outing.engine.status().points_used
     outing.engine.apply(outing.changed(record=True))
-    outing.survey(150)
+    outing.survey(400)
     assert outing.engine.status().points_used > points
 
     outing.engine.apply(outing.changed(record=False))

@@ -56,7 +56,7 @@ def cells(engine, band="elevation"):
 
 
 class Outing:
-    """A live survey. Each step is a number of used messages to wait for, or what to do."""
+    """A live survey. A step is what to do, a number of used messages, or a warning to wait for."""
 
     def __init__(self, boat, folder, **values):
         warm_up()
@@ -65,6 +65,11 @@ class Outing:
 
     def changed(self, **values):
         return replace(self.engine.settings, **values)
+
+    def _waits(self, step, heard):
+        if isinstance(step, str):
+            return not any(step in each for each in self.engine.status().warnings)
+        return not callable(step) and heard < step
 
     def survey(self, *steps):
         engine, stop, steps, heard = self.engine, threading.Event(), list(steps), 0
@@ -79,7 +84,8 @@ class Outing:
                 and engine.has_surface
                 and not run.is_rebuilding
             )
-            if run.is_rebuilding or (steps and not callable(steps[0]) and heard < steps[0]):
+            self.now_s = event.arrival_s
+            if run.is_rebuilding or (steps and self._waits(steps[0], heard)):
                 continue
             if not steps:
                 stop.set()
@@ -89,5 +95,5 @@ class Outing:
                 heard = 0
         watchdog.cancel()
         engine.finish()
-        assert not steps
+        assert not steps, steps[0]
         return self.logbook.current and self.logbook.current.folder
