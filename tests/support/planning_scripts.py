@@ -28,6 +28,7 @@ from support.desktop import (
     raster_cells,
     say,
     says,
+    settle,
     stop,
     type_into,
 )
@@ -175,12 +176,16 @@ def loop(folder):
 
     yield from stop()
     yield from export(folder / "bay.tif")
+    yield from settle()
     yield from until(lambda: planning.watch.is_settled, "The count went on")
-    last = planning.watch.count.areas[0].shares
+    last = planning.watch.count.areas[0]
     yield from press(dock.strip.clearButton, say("Discard"))
     yield from until(lambda: layer("Gaps") is None, "The gaps outlived their surface", 10)
     yield from type_into(page.form.widget("surface"), str(folder / "bay.tif"))
-    yield from until(lambda: dock.strip.coverage.text == last, "The file was not counted", 10)
+    yield from until(lambda: dock.strip.coverage.text, "The file was not counted", 10)
+    (filed,) = planning.watch.count.areas
+    # The cells along the edge are weighed by block, and a file's blocks start at its corner.
+    assert (filed.measured, filed.drawn) == pytest.approx((last.measured, last.drawn), abs=0.005)
 
     # With no survey running, on a link of its own.
     page.form.fill({"spacing_m": "0.2", "direction_deg": "0"})
