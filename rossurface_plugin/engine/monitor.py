@@ -12,6 +12,7 @@ from ..kernel import Bytes
 from ..navigation import Datum, Frame, Grid, PointTimer, Vehicle
 from ..sensors import Scan, Verdict
 from ..settings import Settings
+from ..settings.addresses import without_password
 from ..surface import Surface
 from ..surface.cave import Volume
 from .doubts import Doubts
@@ -197,7 +198,7 @@ class Monitor:
             return vehicle if self._links else ""
         if (ros := self._links.get(Link.ROSBRIDGE)) is None:
             return ""
-        url = re.sub(r"//.*@", "//", self.settings.ros_url)  # less any password
+        url = without_password(self.settings.ros_url)
         line = f"{'connected to' if ros.up else 'not connected to'} {url}"
         if Link.MAVLINK in self._links and self.settings.hears_mavlink:
             line += f" · {vehicle}"

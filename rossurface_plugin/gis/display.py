@@ -20,7 +20,6 @@ from .updates import Update
 from .view_3d import Views3d
 
 _TICK_MS = 60
-_PATIENCE_S = 2.0
 _FOLLOW_SHARE = 0.7  # of the map, which the vehicle may roam before the map moves
 _RIDE_M = 5.0
 _SPECK = 30  # on a map this many times wider than the survey, it would go unseen
@@ -136,10 +135,7 @@ class Display(QObject):
 
     def _tick(self) -> None:
         layers, project = self.layers, QgsProject.instance()
-        if layers is None or self.group.is_loading:
-            return
-        # Any change makes the map start again, so a slow one would never be finished.
-        if self._iface.mapCanvas().isDrawing() and time.monotonic() < self._ticked_s + _PATIENCE_S:
+        if layers is None or not self.group.may_change(self._ticked_s):
             return
         self._ticked_s = time.monotonic()
         if not project.crs().isValid() or not project.count():

@@ -1,5 +1,6 @@
 """Our layers' place in the project. The user may remove any of them, at any time."""
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from qgis.core import QgsMapLayer, QgsMapLayerLegendUtils, QgsProject
 from . import NAME
 
 _ROLE, _RANK, _LIVE = "rossurface/group", "rossurface/rank", "rossurface/live"
+_PATIENCE_S = 2.0
 
 
 def is_live_layer(layer: Any) -> bool:
@@ -23,9 +25,14 @@ class LayerGroup:
         self._project.writeMapLayer.connect(self._leave_out_of_saved_layers)
 
     @property
-    def is_loading(self) -> bool:
+    def _is_loading(self) -> bool:
         """Whether a project is being read, which takes the layers of the last one away."""
         return bool(self._iface.mapCanvas().isFrozen())
+
+    def may_change(self, changed_s: float) -> bool:
+        """Any change makes the map start again, so a slow one would never be finished."""
+        is_overdue = time.monotonic() >= changed_s + _PATIENCE_S
+        return not self._is_loading and (is_overdue or not self._iface.mapCanvas().isDrawing())
 
     def layer(self, layer_id: str) -> Any:
         """None if it is gone."""

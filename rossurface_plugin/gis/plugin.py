@@ -30,7 +30,7 @@ class Plugin:
         iface = self._iface
         self.controller = controller = Controller()
         self.display = display = Display(iface)
-        self.planning = Planning(iface, controller, display)
+        self.planning = Planning(controller, display)
         self.dock = dock = Dock(iface, controller, self.planning)
         self.pinning = Pinning(iface, dock.form, display)
         self._announcer = announcer = Announcer(iface, controller)

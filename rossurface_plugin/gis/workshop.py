@@ -57,9 +57,9 @@ class Workshop:
             owner.clear(self.engine.settings)
             raise
 
-    def correct(self, settings: Settings, names: Iterable[str]) -> None:
+    def correct(self, settings: Settings, names: set[str]) -> None:
         """These settings were wrong all along."""
-        texts = {name: settings.as_text()[name] for name in names}
+        texts = {name: text for name, text in settings.as_text().items() if name in names}
         if self.run:
             self.run.correct(settings, texts)
         else:

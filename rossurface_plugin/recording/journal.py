@@ -9,6 +9,7 @@ from pathlib import Path
 from .. import __version__
 from ..errors import InputError
 from ..settings import SPECS, Settings
+from ..settings.addresses import without_password
 
 FORMAT_VERSION = 1
 NAME = "journal.jsonl"
@@ -49,7 +50,7 @@ def first_line() -> str:
 
 
 def as_recorded(settings: Settings) -> dict[str, str]:
-    texts = settings.as_text() | {"ros_url": re.sub(r"//.*@", "//", settings.ros_url)}
+    texts = settings.as_text() | {"ros_url": without_password(settings.ros_url)}
     return {name: text for name, text in texts.items() if name not in OF_THIS_COMPUTER}
 
 

@@ -16,6 +16,7 @@ from ..events import SensorMessage
 from ..sensors.decode import type_of
 from .parts import Message
 
+_STORE = Stores.ROS2_HUMBLE
 _ROS1_NAMES = {"sec": "secs", "nanosec": "nsecs"}
 _DTYPES = {"byte": "u1", "octet": "u1", "char": "u1"}
 
@@ -26,8 +27,8 @@ def as_recorded(message: SensorMessage) -> tuple[SensorMessage, Message | None]:
     try:
         with np.errstate(over="ignore", invalid="ignore"):
             built = _build(name, {**message.fields, "header": message.fields["header"]})
-        data = bytes(_types().serialize_cdr(built, name))
-        fields = _as_fields(_types().deserialize_cdr(data, name))
+        data = bytes(typestore(_STORE).serialize_cdr(built, name))
+        fields = as_fields(typestore(_STORE).deserialize_cdr(data, name))
     except Exception:  # whatever came over the wire; the engine will say what is wrong with it
         return message, None
     record = Message(message.arrival_s, message.topic, name, definition(name), data)
@@ -35,27 +36,27 @@ def as_recorded(message: SensorMessage) -> tuple[SensorMessage, Message | None]:
 
 
 def as_event(record: Message) -> SensorMessage:
-    fields = _as_fields(_types().deserialize_cdr(record.data, record.type_name))
+    fields = as_fields(typestore(_STORE).deserialize_cdr(record.data, record.type_name))
     return SensorMessage(record.arrival_s, record.topic, fields, record.type_name)
 
 
 @cache
 def definition(name: str) -> str:
-    return _types().generate_msgdef(name, ros_version=2)[0]
+    return typestore(_STORE).generate_msgdef(name, ros_version=2)[0]
 
 
 @cache
-def _types() -> Typestore:
-    return get_typestore(Stores.ROS2_HUMBLE)
+def typestore(store: Stores) -> Typestore:
+    return get_typestore(store)
 
 
 def _build(name: str, fields: Mapping[str, Any]) -> Any:
     """A field that is missing is zero, as it is in a message that a node leaves alone."""
     values = {}
-    for field, (node, detail) in _types().fielddefs[name][1]:
+    for field, (node, detail) in typestore(_STORE).fielddefs[name][1]:
         given = fields.get(field, fields.get(_ROS1_NAMES.get(field, ""), 0))
         values[field] = _value(node, detail, given)
-    return _types().types[name](**values)
+    return typestore(_STORE).types[name](**values)
 
 
 def _value(node: Any, detail: Any, given: Any) -> Any:
@@ -80,7 +81,8 @@ def _value(node: Any, detail: Any, given: Any) -> Any:
     return array
 
 
-def _as_fields(value: Any) -> Any:
+def as_fields(value: Any) -> Any:
+    """Nested dictionaries, as rosbridge would send. Unlike `asdict`, it copies no array."""
     if dataclasses.is_dataclass(value):
-        return {name: _as_fields(field) for name, field in vars(value).items()}
-    return [_as_fields(item) for item in value] if isinstance(value, list) else value
+        return {name: as_fields(field) for name, field in vars(value).items()}
+    return [as_fields(item) for item in value] if isinstance(value, list) else value

@@ -17,8 +17,8 @@ from mcap.writer import Writer
 
 from .. import __version__
 
-_TIME_BYTES, _LONGEST_RECORD = 8, 288
-_VERSION_1, _VERSION_2, _SIGNED = 0xFE, 0xFD, 1
+TIME_BYTES, _LONGEST_RECORD = 8, 288
+_VERSION_1, _VERSION_2, _SIGNED, _SIGNATURE_BYTES = 0xFE, 0xFD, 1, 13
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +28,7 @@ class Packet:
 
     @property
     def message_id(self) -> int:
-        data = self.data
-        return data[5] if data[0] == _VERSION_1 else int.from_bytes(data[7:10], "little")
+        return packet_header(self.data)[1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +38,14 @@ class Message:
     type_name: str
     definition: str
     data: bytes  # CDR
+
+
+def packet_header(packet: bytes) -> tuple[int, int]:
+    """The packet's length and its message id."""
+    if packet[0] == _VERSION_1:
+        return packet[1] + 8, packet[5]
+    signature = _SIGNATURE_BYTES * (packet[2] & _SIGNED)
+    return packet[1] + 12 + signature, int.from_bytes(packet[7:10], "little")
 
 
 def paths_of(folder: Path, number: int) -> tuple[Path, Path]:
@@ -77,7 +84,7 @@ class PartWriter:
 
     def add(self, item: Packet | Message) -> None:
         if isinstance(item, Packet):
-            self._tlog.write(round(item.arrival_s * 1e6).to_bytes(_TIME_BYTES, "big") + item.data)
+            self._tlog.write(round(item.arrival_s * 1e6).to_bytes(TIME_BYTES, "big") + item.data)
             self.packets += 1
         else:
             self._mcap.add(item, self.packets)
@@ -146,11 +153,10 @@ class PartReader:
             data, at = self._tlog.read_bytes(), 0
         except OSError:
             data, at = b"", -1
-        while 0 <= at < len(data) - _TIME_BYTES - 2:
-            start = at + _TIME_BYTES
-            marker, length, flags = data[start : start + 3]
-            end = start + length + (8 if marker == _VERSION_1 else 12 + 13 * (flags & _SIGNED))
-            if marker not in (_VERSION_1, _VERSION_2) or end > len(data):
+        while 0 <= at < len(data) - TIME_BYTES - 2:
+            start = at + TIME_BYTES
+            end = start + packet_header(data[start : start + 10].ljust(10, b"\0"))[0]
+            if data[start] not in (_VERSION_1, _VERSION_2) or end > len(data):
                 break
             yield Packet(int.from_bytes(data[at:start], "big") / 1e6, data[start:end])
             at = self._tlog_bytes = end

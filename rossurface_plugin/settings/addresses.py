@@ -35,6 +35,10 @@ def mavlink_address(text: str) -> NetworkAddress | SerialAddress:
     )
 
 
+def without_password(url: str) -> str:
+    return re.sub(r"//.*@", "//", url)
+
+
 def check_rosbridge_url(text: str) -> None:
     try:
         url = urlsplit(text)

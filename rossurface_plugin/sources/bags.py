@@ -1,22 +1,20 @@
 """ROS 1 bags, ROS 2 bags (SQLite and MCAP) and MCAP in the ros1 profile, behind one face."""
 
-import dataclasses
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from mcap.reader import make_reader
 from rosbags import rosbag1, rosbag2
 from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_typestore
-from rosbags.typesys.store import Typestore
+from rosbags.typesys import Stores
 
 from ..errors import InputError
 from ..events import Event, Notice, SensorMessage, Skip, Skipped
+from ..recording.messages import as_fields, typestore
 from ..sensors.poses import full_type
 from . import salvage
 from .salvage import Record
@@ -54,7 +52,7 @@ class Bag:
                 if message is None:
                     yield Skipped(arrival_s, Skip.MALFORMED_MESSAGE)
                 else:
-                    yield SensorMessage(arrival_s, record.topic, _as_fields(message), name)
+                    yield SensorMessage(arrival_s, record.topic, as_fields(message), name)
         if read < (listed := sum(self.counts[topic] for topic in topics)):
             text = (
                 f"{self.path.name} is damaged: {read:,} of its {listed:,} messages could be read."
@@ -148,21 +146,9 @@ def bag_kind(head: bytes) -> type[Bag] | None:
 def _deserialise(data: bytes, name: str, is_ros1: bool) -> Any:
     # Range gained a field after Humble, and older bags do not say which they hold.
     for store in (Stores.ROS1_NOETIC,) if is_ros1 else (Stores.ROS2_HUMBLE, Stores.ROS2_JAZZY):
-        types = _typestore(store)
+        types = typestore(store)
         try:
             return (types.deserialize_ros1 if is_ros1 else types.deserialize_cdr)(data, name)
         except (SerdeError, AssertionError, ValueError, IndexError):
             continue
     return None
-
-
-@cache
-def _typestore(store: Stores) -> Typestore:
-    return get_typestore(store)
-
-
-def _as_fields(value: Any) -> Any:
-    """Nested dictionaries, as rosbridge would send. Unlike `asdict`, it copies no array."""
-    if dataclasses.is_dataclass(value):
-        return {name: _as_fields(field) for name, field in vars(value).items()}
-    return [_as_fields(item) for item in value] if isinstance(value, list) else value

@@ -15,8 +15,8 @@ from rasterio.windows import Window
 from ..errors import InputError
 from ..kernel import Floats, Heights
 from ..surface import TILE, TileKey
+from ..survey.rasters import METRES_IN
 
-_METRES_IN = {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 1200 / 3937}
 _MOST_PIXELS = 1024  # a side, read for one tile
 _LEAST_WEIGHT = 0.5  # of a cell's four pixels: with less, it lies beyond the data
 
@@ -92,7 +92,7 @@ class Reference:
         stored = raster.read(band, window=window, out_shape=shape, resampling=Resampling.average)
         is_known = raster.read_masks(band, window=window, out_shape=shape) > 0
         values: Floats = np.where(is_known, stored.astype(np.float64), np.nan)
-        metres = _METRES_IN.get((raster.units[band - 1] or "").lower(), 1.0)
+        metres = METRES_IN.get((raster.units[band - 1] or "").lower(), 1.0)
         scale, offset = float(raster.scales[band - 1]), float(raster.offsets[band - 1])
         return (values * scale + offset) * metres
 

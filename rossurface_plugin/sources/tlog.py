@@ -13,6 +13,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 from .. import events
 from ..errors import InputError
 from ..events import Event
+from ..recording.parts import TIME_BYTES, packet_header
 from . import telemetry
 from .telemetry import Sender
 
@@ -20,7 +21,6 @@ MAX_BYTES = 2**31  # over a day of a fast link
 
 # A time before the year 2100, and then the first byte of a MAVLink 1 or 2 packet.
 _RECORD = re.compile(rb"\x00[\x00-\x0e].{6}[\xfd\xfe].{7}", re.DOTALL)
-_TIME_BYTES = 8
 _STEP_S = 2.0
 
 
@@ -72,8 +72,8 @@ def _records(data: bytes) -> Iterator[tuple[float, Any]]:
     parser = mavlink.MAVLink(None)
     at, in_step = 0, True
     while record := _RECORD.search(data, at):
-        start = record.start() + _TIME_BYTES
-        length, message_id = _header(data[start : start + 10])
+        start = record.start() + TIME_BYTES
+        length, message_id = packet_header(data[start : start + 10])
         end, message = start + length, None
         if message_id in telemetry.MESSAGE_IDS:
             try:
@@ -91,14 +91,6 @@ def _records(data: bytes) -> Iterator[tuple[float, Any]]:
         at, in_step = (end if sound else record.start() + 1), sound
     if in_step and at < len(data):
         yield 0.0, None
-
-
-def _header(packet: bytes) -> tuple[int, int]:
-    """The packet's length and its message id."""
-    if packet[0] == mavlink.PROTOCOL_MARKER_V1:
-        return packet[1] + 8, packet[5]
-    signature = mavlink.MAVLINK_SIGNATURE_BLOCK_LEN * (packet[2] & mavlink.MAVLINK_IFLAG_SIGNED)
-    return packet[1] + 12 + signature, int.from_bytes(packet[7:10], "little")
 
 
 def _without_lone_times(log: list[Event]) -> list[Event]:

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..kernel import Floats
 from .small_files import check_file
 
-_METRES_IN = {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 1200 / 3937}
+METRES_IN = {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 1200 / 3937}
 
 
 @contextmanager
@@ -39,5 +39,5 @@ def band_number(raster: Any, description: str) -> int | None:
 
 
 def in_metres(stored: Floats, raster: Any, band: int) -> Floats:
-    metres = _METRES_IN.get((raster.units[band - 1] or "").lower(), 1.0)
+    metres = METRES_IN.get((raster.units[band - 1] or "").lower(), 1.0)
     return (stored * float(raster.scales[band - 1]) + float(raster.offsets[band - 1])) * metres

@@ -111,4 +111,4 @@ class CoverageSettings(Declared):
     # fmt: on
 
 
-PLAN_SPECS, COVERAGE_SPECS = specs_of(PlanSettings), specs_of(CoverageSettings)
+COVERAGE_SPECS = specs_of(CoverageSettings)

@@ -86,11 +86,6 @@ class Changes(QObject):
     def _remember(self, settings: Settings) -> None:
         self._form.remember(replace(settings, pin=None))  # it would misplace the next site's dive
 
-    def _has_soundings(self) -> bool:
-        """Such as in a surface that is just being rebuilt."""
-        controller = self._controller
-        return controller.is_rebuilding or (controller.is_running and not controller.is_live)
-
     def _show_those_in_force(self) -> None:
         self._form.show(self._controller.settings.as_text())
         self._form.values()  # to take the marks off any that were refused
@@ -98,22 +93,25 @@ class Changes(QObject):
     def _ask_about(self, changed: set[str], settings: Settings) -> str:
         held = [spec for name, spec in SPECS.items() if name in changed and spec.shapes_surface]
         if held:
-            answers = [_REBUILD] * self._controller.can_rebuild + [_DISCARD]
-            reason = f"One surface cannot hold two values of {held[0].label}."
-            for last in self._controller.logbook.recordings[-1:] if answers[1:] else ():
-                reason += f" Rebuilding corrects it in {last.folder.name}."
-            return self._ask(reason, *answers)
+            return self._ask_to_reshape(f"One surface cannot hold two values of {held[0].label}.")
         topic, read = settings.topic, self._controller.topic
         if "topic" in changed and topic and rooted(topic) != rooted(read):
             return self._ask("The surface is of another topic.", _KEEP, _DISCARD)
         return _KEEP
 
+    def _ask_to_reshape(self, reason: str) -> str:
+        controller = self._controller
+        is_coming = controller.is_rebuilding or (controller.is_running and not controller.is_live)
+        if not (controller.can_rebuild and (controller.has_surface or is_coming)):
+            return self._ask(reason, _DISCARD)
+        if recordings := controller.logbook.recordings:
+            reason += f" Rebuilding corrects it in {recordings[-1].folder.name}."
+        return self._ask(reason, _REBUILD, _DISCARD)
+
     def _ask(self, reason: str, *answers: str) -> str:
         """With no surface at stake, the first answer stands unasked."""
         if not self._controller.has_surface:
-            return (
-                answers[-1] if answers[0] == _REBUILD and not self._has_soundings() else answers[0]
-            )
+            return answers[0]
         is_unsaved = self._controller.is_unsaved
         stake = (
             "The surface has soundings that were never exported."

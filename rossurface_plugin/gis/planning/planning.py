@@ -3,7 +3,6 @@
 import time
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
@@ -23,14 +22,13 @@ from .plan_layers import PlanLayers
 from .request import Request
 
 _TICK_MS = 60
-_PATIENCE_S = 2.0
 _HOME_MOVED_M = 5.0  # until the vehicle is armed, its home wanders with the GPS
 
 
 class Planning(QObject):
     changed = pyqtSignal()
 
-    def __init__(self, iface: Any, controller: Controller, display: Display) -> None:
+    def __init__(self, controller: Controller, display: Display) -> None:
         super().__init__()
         self.request = Request((), PlanSettings())
         self.plan: Plan | None = None
@@ -38,7 +36,7 @@ class Planning(QObject):
         self.held: Mission | None = None  # the vehicle's, as last read from it
         self.chosen, self.watch = ChosenAreas(self), CoverageWatch()
         self.layers = PlanLayers(display.group)
-        self._iface, self._controller, self._display = iface, controller, display
+        self._controller, self._display = controller, display
         self._counting, self._file = CoverageSettings(), ""
         self._where = Whereabouts()
         self._new_gaps: set[PieceKey] = set()
@@ -104,11 +102,7 @@ class Planning(QObject):
         watch.keep_up(self.chosen.areas, self._counting, self._file, self._display.layers, is_live)
         if self.request.areas and self._has_home_moved():
             self._ask(self.request)
-        # Any change makes the map start again, so a slow one would never be finished.
-        is_due = time.monotonic() > self._drawn_s + _PATIENCE_S
-        if not self._display.group.is_loading and (
-            is_due or not self._iface.mapCanvas().isDrawing()
-        ):
+        if self._display.group.may_change(self._drawn_s):
             self._draw()
 
     def _has_home_moved(self) -> bool:
