@@ -73,9 +73,12 @@ class SystemTime(Event):
 
 @dataclass(frozen=True, slots=True)
 class Heartbeat(Event):
-    system: int
+    """A ground rover, and a vehicle of unknown type, is none of the three."""
+
+    system: int  # 0 where the source does not tell it
     is_boat: bool = False
     is_sub: bool = False
+    is_aircraft: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +105,7 @@ class Position(Event):
     boot_ms: int
     place: Place
     velocity_ned: Triple
-    over_home_m: float = 0.0
+    over_home_m: float | None = None  # None where the source does not tell it
 
 
 @dataclass(frozen=True, slots=True)

@@ -65,8 +65,8 @@ class LocalTrack:
                 for at, before, now in zip(last.place, last.velocity, velocity, strict=True)
             )
         if self._home_m is None:
-            self._home_m = up - event.over_home_m
-        place = east, north, self._home_m + event.over_home_m
+            self._home_m = up - (event.over_home_m or 0.0)
+        place = east, north, self._home_m + (event.over_home_m or 0.0)
         self._last = Step(uptime_s, place, velocity, last is not None)
         self._held.append(self._last)
         wait_s = _WAIT_S if self._is_reported else _FIRST_WAIT_S

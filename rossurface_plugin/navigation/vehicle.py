@@ -1,7 +1,7 @@
 """All that telemetry has told of the vehicle."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -40,6 +40,7 @@ class Vehicle:
         self.fix: Fix | None = None
         self.yaw_rad = 0.0
         self.home: Place | None = None
+        self._home_by_altitude: Place | None = None  # only its height is home's
         self.origin: Place | None = None
         self.geoid_m: float | None = None
         self.home_as_origin: Place | None = None  # held from when a world frame first needed it
@@ -91,11 +92,12 @@ class Vehicle:
     @property
     def start(self) -> Place | None:
         """Where the vehicle is taken to have lain at the water's surface."""
-        return LOCAL_ZERO if self.track else self.home
+        return LOCAL_ZERO if self.track else self.home or self._home_by_altitude
 
     def take_over(self, other: "Vehicle") -> None:
         """What a one-way link might never tell again, and a place that was reckoned."""
         self.home, self.origin, self._system = other.home, other.origin, other._system
+        self._home_by_altitude = other._home_by_altitude
         self.heard_s, self.fix_heard_s = other.heard_s, other.fix_heard_s
         self.heartbeat, self.utc_ahead_s = other.heartbeat, other.utc_ahead_s
         if self.track and other.track:
@@ -185,7 +187,7 @@ class Vehicle:
             case events.EkfStatus():
                 self.ekf_has_position = event.has_position
             case events.Heartbeat():
-                if self._system not in (None, event.system):
+                if self._system and event.system not in (0, self._system):
                     self._meet_another()
                     self.frame_change = f"Vehicle {event.system} has replaced {self._system}"
                 self._system, self.heartbeat = event.system, event
@@ -217,6 +219,7 @@ class Vehicle:
         if self._uptime.reboots > steps_back or lost_s > _LOST_IN_A_REBOOT_S:
             self.reboots, self.home_as_origin = self.reboots + 1, None
             self._forget_motion(AutopilotClock(before=self.clock))
+            self._home_by_altitude = None
             self.home = self.home if events.Home in self._just_told else None
             self.origin = self.origin if events.Origin in self._just_told else None
             self._lose_zero("The autopilot has rebooted, with a new local zero")
@@ -267,6 +270,10 @@ class Vehicle:
         if xy is None:
             self._out_of_reach += 1
             return
+        if position.over_home_m is not None:
+            home_m = position.place.altitude_m - position.over_home_m
+            if math.isfinite(home_m):
+                self._home_by_altitude = replace(position.place, altitude_m=home_m)
         axes = self._grid.axes(position.place, xy)
         north, east, down = position.velocity_ned
         (x_east, x_north), (y_east, y_north) = axes.tolist()
@@ -282,6 +289,7 @@ class Vehicle:
 
     def _meet_another(self) -> None:
         self.home = self.origin = self.home_as_origin = self.fix = self.heartbeat = None
+        self._home_by_altitude = None
         self.utc_ahead_s, self._has_had_fix, self.drift = 0.0, False, Drift()
         self._uptime, self._newest, self._before_break = Uptime(), None, None
         self.track = LocalTrack() if self.track else None

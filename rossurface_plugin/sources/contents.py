@@ -119,7 +119,7 @@ def _of_log(log: Log) -> Facts:
                 fixes.extend((event.arrival_s, place.latitude, place.longitude))
             case events.Depth() if event.range_m > 0:
                 echoes[event.sounder].append(event.arrival_s)
-            case events.Heartbeat():
+            case events.Heartbeat() if event.system:
                 facts.setdefault("system", event.system)
             case events.Notice():
                 remarks.append(event.text)

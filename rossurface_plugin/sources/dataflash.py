@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pymavlink.DFReader import FORMAT_TO_STRUCT
@@ -20,7 +21,7 @@ from ..kernel import Floats
 from ..navigation.grid import WGS84
 from ..navigation.rotations import body_rates, quaternion
 from .tables import Table
-from .telemetry import DOWNWARD, FIXES, LARGEST_GEOID_M
+from .telemetry import DOWNWARD, FIXES, LARGEST_GEOID_M, with_water_depth
 from .tlog import MAX_BYTES
 
 MAGIC = b"\xa3\x95\x80\x80YFMT"
@@ -33,13 +34,18 @@ _FIELDS = {
     "ORGN": {"Type", "Lat", "Lng", "Alt"},
     "DPTH": {"Lat", "Lng", "Depth"},
     "RFND": {"Dist", "Orient"},
+    "MSG": {"Message"},
+    "PARM": {"Name", "Value"},
 }
+_TEXT_FIELDS = {"Message", "Name"}
+_AIRCRAFT_FIRMWARE = (b"ArduCopter", b"APM:Copter", b"ArduPlane", b"Blimp")
+_BOAT_FRAME_CLASS = 2
 _GPS_EPOCH_S, _WEEK_S = 315_964_800 - 18, 604_800  # with the leap seconds since 2017
 _GOOD_RANGE = 4
 _COUNTERS = ("Status", "GWk", "GMS", "NSats")
 _LONGEST_STEP_S, _FASTEST_M_S = 2.5, 100.0
 
-Row = dict[str, float]
+Row = dict[str, Any]  # numbers, and bytes in the text fields
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,8 @@ def read_dataflash(
             is_good = row.get("Stat", _GOOD_RANGE) == _GOOD_RANGE
             log.append(_depth(row, "RFND", "Instance", row["Dist"] if is_good else math.nan))
     log.sort(key=lambda event: event.arrival_s)
+    if log:
+        log.insert(0, _heartbeat(rows, log[0].arrival_s))
     if damaged:
         text = f"{path.name} is cut short or damaged: all its whole records were read."
         log.insert(0, events.Notice(log[0].arrival_s if log else 0.0, text))
@@ -138,7 +146,8 @@ def _reader(
     is_known = name in _FIELDS and _FIELDS[name] | {"TimeUS"} <= set(labels)
     if not is_known or (packing.size, len(codes)) != (size, len(labels)):
         return None
-    if any(code[2] is str for code in codes):
+    pairs = zip(labels, codes, strict=True)
+    if any((code[2] is str) != (label in _TEXT_FIELDS) for label, code in pairs):
         return None
     scales = [code[1] or 1 for code in codes]
 
@@ -147,6 +156,19 @@ def _reader(
         return {label: value * scale for label, value, scale in values}
 
     return read
+
+
+def _heartbeat(rows: dict[str, list[Row]], arrival_s: float) -> events.Heartbeat:
+    """The firmware names itself in a message. Only a boat writes DPTH."""
+    texts = [row["Message"] for row in rows["MSG"]]
+    is_sub = any(text.startswith(b"ArduSub") for text in texts)
+    is_aircraft = any(text.startswith(_AIRCRAFT_FIRMWARE) for text in texts)
+    has_boat_frame = any(text.startswith(b"ArduRover") for text in texts) and any(
+        row["Name"].rstrip(b"\0") == b"FRAME_CLASS" and row["Value"] == _BOAT_FRAME_CLASS
+        for row in rows["PARM"]
+    )
+    heartbeat = events.Heartbeat(arrival_s, 0, has_boat_frame, is_sub, is_aircraft)
+    return with_water_depth(heartbeat) if rows["DPTH"] else heartbeat
 
 
 def _gps_s(row: Row) -> float:
@@ -199,7 +221,7 @@ def _positions(rows: list[Row]) -> list[events.Position]:
         velocity = speed * math.cos(bearing), speed * math.sin(bearing), down
         if math.hypot(*velocity) > _FASTEST_M_S:  # beside a wild fix
             velocity = 0.0, 0.0, 0.0
-        over_home_m = row.get("RelHomeAlt", 0.0)
+        over_home_m = row.get("RelHomeAlt")
         positions.append(events.Position(row["at_s"], int(row["ms"]), place, velocity, over_home_m))
     return positions
 

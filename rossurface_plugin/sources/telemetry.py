@@ -1,6 +1,7 @@
 """From MAVLink messages to events, for one autopilot among other talkers."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
@@ -32,6 +33,24 @@ _NOT_VEHICLES = {
     mavlink.MAV_TYPE_GIMBAL,
     mavlink.MAV_TYPE_ADSB,
     mavlink.MAV_TYPE_CAMERA,
+}
+_AIRCRAFT = {
+    mavlink.MAV_TYPE_FIXED_WING,
+    mavlink.MAV_TYPE_QUADROTOR,
+    mavlink.MAV_TYPE_COAXIAL,
+    mavlink.MAV_TYPE_HELICOPTER,
+    mavlink.MAV_TYPE_AIRSHIP,
+    mavlink.MAV_TYPE_FREE_BALLOON,
+    mavlink.MAV_TYPE_HEXAROTOR,
+    mavlink.MAV_TYPE_OCTOROTOR,
+    mavlink.MAV_TYPE_TRICOPTER,
+    mavlink.MAV_TYPE_FLAPPING_WING,
+    mavlink.MAV_TYPE_KITE,
+    *range(19, 26),  # the kinds of VTOL, whose names differ between versions of pymavlink
+    mavlink.MAV_TYPE_PARAFOIL,
+    mavlink.MAV_TYPE_DODECAROTOR,
+    mavlink.MAV_TYPE_DECAROTOR,
+    43,  # a generic multirotor
 }
 DOWNWARD = mavlink.MAV_SENSOR_ROTATION_PITCH_270
 FIXES = {
@@ -69,9 +88,13 @@ def is_autopilot(message: Any, system_id: int) -> bool:
 def to_event(message: Any, arrival_s: float) -> Event | None:
     match message.get_type():
         case "HEARTBEAT":
-            is_boat = message.type == mavlink.MAV_TYPE_SURFACE_BOAT
-            is_sub = message.type == mavlink.MAV_TYPE_SUBMARINE
-            return events.Heartbeat(arrival_s, message.get_srcSystem(), is_boat, is_sub)
+            return events.Heartbeat(
+                arrival_s,
+                message.get_srcSystem(),
+                is_boat=message.type == mavlink.MAV_TYPE_SURFACE_BOAT,
+                is_sub=message.type == mavlink.MAV_TYPE_SUBMARINE,
+                is_aircraft=message.type in _AIRCRAFT,
+            )
         case "SYS_STATUS" if 0 < message.voltage_battery < _UNKNOWN_WORD:
             return events.Battery(arrival_s, message.voltage_battery / 1000)
         case "ATTITUDE":
@@ -125,6 +148,11 @@ def to_depth(message: Any, arrival_s: float, is_autopilots: bool = False) -> eve
     sounder = f"{name}/{message.get_srcComponent()}/{message.id}"
     boot_ms = message.time_boot_ms if is_autopilots else None
     return events.Depth(arrival_s, sounder, boot_ms, range_m, confidence, cone_rad)
+
+
+def with_water_depth(heartbeat: events.Heartbeat) -> events.Heartbeat:
+    """A vehicle that tells the water's depth is a boat, unless it says that it dives or flies."""
+    return replace(heartbeat, is_boat=not (heartbeat.is_sub or heartbeat.is_aircraft))
 
 
 def _gps_status(message: Any, arrival_s: float) -> events.GpsStatus:

@@ -47,7 +47,8 @@ def read_tlog(path: Path, system_id: int = 0, cancelled: Callable[[], bool] = bo
         reading = _Reading(telemetry.sender(beat), system_id)
         log = Log(reading.without_lone_times(reading.events(stream, cancelled)))
 
-    start_s = next(iter(log)).arrival_s if log.kinds else 0.0
+    first = next(iter(log), None)
+    start_s = first.arrival_s if first else 0.0
     remarks: list[Event] = [
         events.Skipped(start_s, events.Skip.MALFORMED_PACKET, reading.malformed)
     ]
@@ -58,7 +59,17 @@ def read_tlog(path: Path, system_id: int = 0, cancelled: Callable[[], bool] = bo
     if reading.steps_back:
         text = f"The clock of {path.name} steps back: a time that it repeats is used only once."
         remarks.append(events.Notice(start_s, text))
-    return log.changed(lambda read: chain(remarks, read))
+    # The vehicle's type must be known before its first depth.
+    if not isinstance(first, events.Heartbeat) and (heartbeat := telemetry.to_event(beat, start_s)):
+        remarks.append(heartbeat)
+    log = log.changed(lambda read: chain(remarks, read))
+    if any(name.startswith("WATER_DEPTH") for name in log.depths):
+        return log.changed(lambda read: map(_with_water_depth, read))
+    return log
+
+
+def _with_water_depth(event: Event) -> Event:
+    return telemetry.with_water_depth(event) if isinstance(event, events.Heartbeat) else event
 
 
 class _Reading:
