@@ -23,8 +23,8 @@ SD is a standard deviation.
 
 def page() -> str:
     lines = [_INTRODUCTION, *_tables(Settings), "## Profiles", ""]
-    lines += ["| Profile | Mount (°) | Range window (m) | Fill (m) | Memory | Max rate (Hz) |"]
-    lines += ["|---|---|---|---|---|---|"]
+    lines += ["| Profile | Mount (°) | Range window (m) | Fill (m) | Memory |"]
+    lines += ["|---|---|---|---|---|"]
     for name, profile in PROFILES.items():
         values = (SPECS[key].show(v) or SPECS[key].unset for key, v in profile.values.items())
         lines.append(f"| `{name}` | {' | '.join(values)} |")

@@ -22,7 +22,6 @@ class Profile:
     range_m: tuple[float, float]
     fill_m: float | None = None
     memory: int = 20
-    max_rate_hz: float = 10.0
 
     @property
     def values(self) -> dict[str, Any]:
@@ -35,5 +34,5 @@ PROFILES = {
     "sea-bed": Profile("Sea bed", _LOOKING_DOWN, (0.5, 100.0)),
     "sector-sonar": Profile("Sector sonar", _LOOKING_DOWN, (0.75, 100.0), fill_m=8.0),
     # A SonarDetections looks down as it stands, and every ping of it is wanted.
-    "multibeam": Profile("Multibeam", _UPRIGHT, (0.5, 300.0), memory=0, max_rate_hz=0.0),
+    "multibeam": Profile("Multibeam", _UPRIGHT, (0.5, 300.0), memory=0),
 }
