@@ -14,8 +14,9 @@ from . import __version__
 from .batch.inputs import Inputs, play, rejections_of
 from .engine import Engine
 from .errors import ExportError, RosSurfaceError, SettingError
-from .export import check_not_read, export_survey
+from .export import check_format, check_target, export_survey
 from .export.contents import Contents
+from .export.contours import check_no_layer_is_lost
 from .kernel import Heights
 from .progress import Progress, unheard
 from .settings import SPECS
@@ -78,15 +79,21 @@ class Result:
         *paths: _File,
         shore: _File | None = None,
         lake: str | Iterable[str] = (),
+        overwrite: bool = False,
         **choices: Any,
     ) -> list[Path]:
-        """Each file in the format of its suffix. Returns the files written."""
+        """Each file in the format of its suffix. Returns the files written.
+
+        Another program's file, or the only copy of an unrecorded survey, needs `overwrite`.
+        """
         chosen = ExportSettings(**_by_name(choices, specs_of(ExportSettings)))
         if lake and not shore:
             raise ExportError("lake names an area of the shore's file: give shore too.")
         targets, shore_file = [Path(path) for path in paths], Path(shore) if shore else None
         for target in targets:
-            check_not_read(target, [*self._read, shore_file])
+            check_format(target, self._survey.shells is not None)
+            check_no_layer_is_lost(target)
+            check_target(target, overwrite, [*self._read, shore_file])
         areas = to_survey(read_areas(shore_file, _several(lake))) if shore_file else []
         exported = export_survey(self._survey, targets, chosen, areas)
         self.warnings += [each for each in exported.warnings if each not in self.warnings]

@@ -25,6 +25,10 @@ class ExportError(RosSurfaceError):
     """The surface cannot be written."""
 
 
+class OverwriteError(ExportError):
+    """An output would replace a file that cannot be made again."""
+
+
 class CancelledError(RosSurfaceError):
     """The user stopped some work before it had a result."""
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import ExportError, InputError
-from ..export import check_not_read, check_writable
+from ..export import check_target
 from ..export.response import PLOT_SUFFIXES, describe, write_curve, write_plot
 from ..logbook import Logbook
 from ..logbook.angular_response import measure_response
@@ -18,14 +18,17 @@ _ANYWHERE = "45,9,0"  # angles and levels need no place, so a bag needs no telem
 
 
 def measure_curve(
-    inputs: Sequence[Path], values: Mapping[str, Any], out: Path, plot: Path | None
+    inputs: Sequence[Path],
+    values: Mapping[str, Any],
+    out: Path,
+    plot: Path | None,
+    overwrite: bool = False,
 ) -> Outcome:
     targets = [out, plot] if plot else [out]
     for path, suffixes in zip(targets, ((".csv", ".txt"), PLOT_SUFFIXES), strict=False):
         if path.suffix.lower() not in suffixes:
             raise ExportError(f"Cannot write {path}: end it in one of {', '.join(suffixes)}.")
-        check_not_read(path, inputs)
-        check_writable(path)
+        check_target(path, overwrite, inputs)
     logbook = Logbook(inputs, values)
     if not logbook.recordings:
         logbook.files = _bags_among(logbook.files)

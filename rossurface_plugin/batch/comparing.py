@@ -12,6 +12,7 @@ from ..comparison import (
     against_surface,
     object_heights,
 )
+from ..export import check_target
 from ..progress import Progress, part, unheard
 from ..simulator.scenes import Box, Scene
 from .outcome import Outcome
@@ -23,6 +24,7 @@ class Picture:
     of_difference: bool = False
     extent: Box | None = None
     pixel_m: float | None = None
+    overwrite: bool = False
 
 
 def compare_surface(
@@ -33,6 +35,8 @@ def compare_surface(
     progress: Progress = unheard,
 ) -> Outcome:
     """With nothing to compare, it only draws the surface or the scene."""
+    if picture:
+        check_target(picture.path, picture.overwrite, [surface, reference])
     raster, result, outcome = Raster(surface) if surface else None, None, Outcome([])
     progress(0.1)
     comparing = part(progress, 0.2, 0.7)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
-from ..export import check_not_read, check_writable
+from ..export import check_not_read, check_target
 from ..progress import Progress, unheard
 from ..quality import Evidence, judge
 from ..quality.evidence import Witness
@@ -27,6 +27,7 @@ def judge_survey(
     title: str = "",
     progress: Progress = unheard,
     cancelled: Cancelled = bool,
+    overwrite: bool = False,
 ) -> Outcome:
     """Of files and recordings, or of one GeoTIFF. It writes the `objects` and the `report`."""
     if report:
@@ -37,8 +38,7 @@ def judge_survey(
         check_objects_format(objects)
     targets = [path for path in (report, objects) if path]
     for path in targets:
-        check_writable(path)
-        check_not_read(path, [*inputs.paths, *inputs.also_read])
+        check_target(path, overwrite, [*inputs.paths, *inputs.also_read])
     with _evidence(inputs, targets, progress, cancelled) as evidence:
         findings = judge(evidence, areas, gap_m, cancelled)
         if report:

@@ -9,13 +9,13 @@ from ..errors import ExportError
 from ..export import (
     check_choices,
     check_format,
-    check_not_read,
     check_points_format,
-    check_writable,
+    check_target,
     export_survey,
     writing_points,
 )
 from ..export.contours import check_no_layer_is_lost
+from ..export.files import check_replaceable
 from ..export.lake import NO_LEVEL
 from ..settings import Settings
 from ..settings.export import ExportSettings
@@ -33,10 +33,11 @@ class Targets:
         points: Sequence[Path] = (),
         read_shore: Callable[[], Sequence[Area]] | None = None,
         read: Sequence[Path | None] = (),
+        overwrite: bool = False,
     ) -> None:
         """`points` get every placed sounding. `read` are the files that must not be replaced."""
         self.outs, self._choices, self._points = outs, choices, points
-        self._read_shore, self._read = read_shore, read
+        self._read_shore, self._read, self._overwrite = read_shore, read, overwrite
         self._shore: Sequence[Area] = ()
         self._warnings: list[str] = []
         self._lines: list[str] = []
@@ -45,18 +46,16 @@ class Targets:
         """Fail now, and not after a day's survey."""
         for path in self.outs:
             check_format(path, settings.is_volume)
-            check_writable(path)
         check_reference(settings.reference)
         check_choices(settings, self._choices, is_lake=bool(self._read_shore))
         for path in self._points:
             check_points_format(path)
-            check_writable(path)
         written = [*self.outs, *self._points]
         for number, path in enumerate(written):
-            check_not_read(path, [*read, *self._read, *named_files(settings)])
             if path.resolve() in [each.resolve() for each in written[:number]]:
                 raise ExportError(f"{path} is to be written twice: give each export its own name.")
             check_no_layer_is_lost(path)
+            check_target(path, self._overwrite, [*read, *self._read, *named_files(settings)])
         if self._read_shore:
             self._shore = self._read_shore()
 
@@ -76,6 +75,8 @@ class Targets:
             self._lines.append(f"Wrote {names}: {points.count:,} points")
 
     def write(self, survey: Survey) -> list[Path]:
+        for path in self.outs:  # a file may have appeared during the survey
+            check_replaceable(path, self._overwrite)
         exported = export_survey(survey, self.outs, self._choices, self._shore)
         self._warnings += exported.warnings
         self._lines += exported.lake

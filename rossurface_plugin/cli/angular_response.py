@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..settings.setups import given_values
-from .options import FILE, inputs_argument, setting_options, setup_option
+from .options import FILE, inputs_argument, overwrite_option, setting_options, setup_option
 from .output import tell
 
 _SETTINGS = ["topic", "profile", "mount_deg", "range_m", "spikes"]
@@ -16,9 +16,12 @@ _SETTINGS = ["topic", "profile", "mount_deg", "range_m", "spikes"]
 @inputs_argument
 @click.option("--out", required=True, type=FILE, help="The .csv file to write.")
 @click.option("--plot", type=FILE, help="Also draws it: .png, .svg or .pdf.")
+@overwrite_option
 @setup_option
 @setting_options(_SETTINGS)
-def angular_response(inputs: tuple[Path, ...], out: Path, plot: Path | None, **flags: Any) -> None:
+def angular_response(
+    inputs: tuple[Path, ...], out: Path, plot: Path | None, overwrite: bool, **flags: Any
+) -> None:
     """Measure how backscatter falls off with the beam's angle.
 
     INPUTS are bags or recordings. Give the curve to --backscatter-curve, with
@@ -29,4 +32,4 @@ def angular_response(inputs: tuple[Path, ...], out: Path, plot: Path | None, **f
 
     from ..batch.backscatter import measure_curve
 
-    tell(measure_curve(inputs, values, out, plot))
+    tell(measure_curve(inputs, values, out, plot, overwrite))

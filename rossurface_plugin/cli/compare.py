@@ -7,7 +7,7 @@ import click
 
 from ..errors import SettingError
 from ..simulator import Scenario
-from .options import FILE, declared_from, json_option
+from .options import FILE, declared_from, json_option, overwrite_option
 from .output import say, tell
 
 
@@ -31,6 +31,7 @@ from .output import say, tell
     metavar="N",
     help="The map's pixel, in metres.",
 )
+@overwrite_option
 @json_option
 def compare(
     surface: Path | None,
@@ -38,6 +39,7 @@ def compare(
     picture: Path | None,
     difference: bool,
     pixel_m: float | None,
+    overwrite: bool,
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -59,7 +61,7 @@ def compare(
     from ..simulator import open_scene
 
     scene = flags["scene"] and open_scene(chosen.scene, chosen.home_place, chosen.water_level_m)
-    wanted = Picture(picture, difference, area, pixel_m) if picture else None
+    wanted = Picture(picture, difference, area, pixel_m, overwrite) if picture else None
     tell(compare_surface(surface, reference, scene or None, wanted), as_json)
     if picture:
         say(f"Wrote {picture}", err=as_json)

@@ -7,7 +7,7 @@ import click
 
 from ..survey.settings import CoverageSettings
 from .areas import area_argument, areas_from, only_option
-from .options import FILE, declared_from, declared_options, json_option
+from .options import FILE, declared_from, declared_options, json_option, overwrite_option
 from .output import tell
 
 
@@ -17,9 +17,16 @@ from .output import tell
 @only_option
 @declared_options(CoverageSettings)
 @click.option("--out", type=FILE, help="A .geojson file to write the gaps to.")
+@overwrite_option
 @json_option
 def coverage(
-    surface: Path, area: Path, only: tuple[str, ...], out: Path | None, as_json: bool, **flags: Any
+    surface: Path,
+    area: Path,
+    only: tuple[str, ...],
+    out: Path | None,
+    overwrite: bool,
+    as_json: bool,
+    **flags: Any,
 ) -> None:
     """Say how much of each area a surface covers, and find its gaps.
 
@@ -28,12 +35,12 @@ def coverage(
     settings = declared_from(CoverageSettings, flags)
 
     from ..batch.areas import cover
-    from ..export import check_not_read
+    from ..export import check_target
     from ..export.gaps import write_gaps
 
     areas = areas_from(area, only)
     if out:
-        check_not_read(out, [area, surface])
+        check_target(out, overwrite, [area, surface])
     covered, outcome = cover(surface, areas, settings)
     if out:
         write_gaps(covered.gaps, covered.crs, out)

@@ -11,7 +11,7 @@ from ..errors import SettingError
 from ..survey.settings import COVERAGE_SPECS
 from .areas import area_option, areas_from, only_option
 from .inputs import input_options, inputs_from
-from .options import FILE, json_option
+from .options import FILE, json_option, overwrite_option
 from .output import progress_bar, tell
 
 _GAP = COVERAGE_SPECS["gap_m"]
@@ -20,6 +20,7 @@ _OPTIONS = (
     only_option,
     click.option(f"--{_GAP.flag}", metavar="N", help=f"{_GAP.help}  [m; default: 3 cells]"),
     click.option("--objects", type=FILE, help="Writes the objects: a .geojson or a .csv."),
+    overwrite_option,
     input_options,
     json_option,
 )
@@ -36,6 +37,7 @@ def judge_and_tell(
     only: tuple[str, ...],
     gap_size: str | None,
     objects: Path | None,
+    overwrite: bool,
     as_json: bool,
     out: Path | None = None,
     title: str = "",
@@ -50,5 +52,7 @@ def judge_and_tell(
     from ..batch.judging import judge_survey
 
     with progress_bar("Checking") as progress:
-        outcome = judge_survey(inputs, areas, gap_m, objects, out, title, progress)
+        outcome = judge_survey(
+            inputs, areas, gap_m, objects, out, title, progress, overwrite=overwrite
+        )
     tell(outcome, as_json)

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,7 +34,7 @@ from .targets import target_options, targets_from
 
 if TYPE_CHECKING:
     from ..batch.targets import Targets
-    from ..engine import Engine
+    from ..engine import Engine, Survey
     from ..logbook import Logbook
 
 _LOOK_S, _PROGRESS_S = 0.25, 5.0
@@ -89,7 +90,7 @@ def live(area: Path | None, only: tuple[str, ...], resume: Path | None, **flags:
             engine.finish()
         except BaseException:
             if engine.has_surface:
-                _write(engine, targets)
+                _write(engine, targets, logbook)
             raise
         if not engine.has_surface:
             log.show_warnings()  # such as that the sensor could not be halted
@@ -99,7 +100,7 @@ def live(area: Path | None, only: tuple[str, ...], resume: Path | None, **flags:
             log.show_warnings()
             if whole := _rebuilt(engine, logbook):
                 engine, log = whole, StatusLog(whole, areas, counting)
-        written = _write(engine, targets)
+        written = _write(engine, targets, logbook)
         for line in log.final_coverage():
             say(line)
         if logbook.current:
@@ -167,14 +168,22 @@ def _save_sweep(engine: Engine, key: str, now_s: float, folder: Path) -> None:
         say(str(error), err=True)
 
 
-def _write(engine: Engine, targets: Targets) -> list[Path]:
-    from ..export import write_survey
-
-    survey = engine.survey()
+def _write(engine: Engine, targets: Targets, logbook: Logbook) -> list[Path]:
+    survey = replace(engine.survey(), is_unrecorded=not logbook.is_whole)
     try:
         return targets.write(survey)
     except (ExportError, InputError) as error:  # the surface exists nowhere else
-        name = targets.outs[0].with_suffix(".ply" if survey.shells else ".tif").name
-        spare = Path(tempfile.mkdtemp(prefix="rossurface-")) / name
-        write_survey(survey.without_reference(), spare)
+        spare = _write_spare(survey.without_reference(), targets.outs[0])
         raise ExportError(f"{str(error).rstrip('.')}; it was saved as {spare} instead.") from None
+
+
+def _write_spare(survey: Survey, wanted: Path) -> Path:
+    """Beside the wanted file if it can be, as a restart may empty the temporary folder."""
+    from ..export import write_survey
+
+    name = (
+        wanted.stem[:80] + time.strftime("-%Y%m%d-%H%M%S") + (".ply" if survey.shells else ".tif")
+    )
+    with suppress(ExportError):
+        return write_survey(survey, wanted.with_name(name))[0]
+    return write_survey(survey, Path(tempfile.gettempdir(), name))[0]

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..words import counted, length_text
-from .options import FILE, setting_options, settings_from, setup_option
+from .options import FILE, overwrite_option, setting_options, settings_from, setup_option
 from .output import say, stop_signals
 
 _link_options = setting_options(["mavlink", "system_id"])
@@ -48,15 +48,18 @@ def upload(file: Path, yes: bool, **flags: Any) -> None:
 @setup_option
 @_link_options
 @click.option("--out", required=True, type=FILE, help="A .waypoints, .plan or .gpx file.")
-def download(out: Path, **flags: Any) -> None:
+@overwrite_option
+def download(out: Path, overwrite: bool, **flags: Any) -> None:
     """Save the vehicle's mission."""
     settings = settings_from(flags)
 
+    from ..export import check_target
     from ..export.mission import check_mission_target, write_mission
     from ..sources.mavlink_link import mission_line
     from ..survey.missions.download import Download
 
     check_mission_target(out)
+    check_target(out, overwrite)
     with mission_line(settings) as line:
         outcome = line.carry(Download())
     write_mission(outcome.mission, out)

@@ -25,6 +25,11 @@ FILE = _File()
 
 inputs_argument = click.argument("inputs", nargs=-1, required=True, type=FILE)
 json_option = click.option("--json", "as_json", is_flag=True, help="Prints the figures as JSON.")
+overwrite_option = click.option(
+    "--overwrite",
+    is_flag=True,
+    help="Replaces another program's file, or the only copy of a survey that was not recorded.",
+)
 setup_option = click.option(
     "--settings", "setup", type=FILE, help="A set-up file, as the dock saves. Flags override it."
 )

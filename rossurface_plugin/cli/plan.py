@@ -7,7 +7,7 @@ import click
 
 from ..survey.settings import POSITION, CoverageSettings, PlanSettings
 from .areas import area_argument, areas_from, only_option
-from .options import FILE, Sectioned, declared_from, declared_options, json_option
+from .options import FILE, Sectioned, declared_from, declared_options, json_option, overwrite_option
 from .output import say, tell
 
 
@@ -35,6 +35,7 @@ from .output import say, tell
     type=FILE,
     help="A .waypoints, .plan or .gpx file to write. Repeatable.",
 )
+@overwrite_option
 @json_option
 def plan(
     area: Path,
@@ -42,6 +43,7 @@ def plan(
     start: str | None,
     surface: Path | None,
     out: tuple[Path, ...],
+    overwrite: bool,
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -53,11 +55,11 @@ def plan(
     coverage_settings = declared_from(CoverageSettings, flags)
 
     from ..batch.areas import cover, plan_missions
-    from ..export import check_not_read
+    from ..export import check_target
 
     areas = areas_from(area, only)
     for path in out:
-        check_not_read(path, [area])
+        check_target(path, overwrite, [area])
     covered = cover(surface, areas, coverage_settings)[0] if surface else None
     tell(plan_missions(areas, settings, out, position, covered)[1], as_json)
     if not (out or as_json):

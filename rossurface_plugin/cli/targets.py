@@ -12,7 +12,7 @@ import click
 from ..errors import ExportError
 from ..settings.export import ExportSettings
 from .areas import areas_from
-from .options import FILE, declared_from, declared_options
+from .options import FILE, declared_from, declared_options, overwrite_option
 
 if TYPE_CHECKING:
     from ..batch.targets import Targets
@@ -26,6 +26,7 @@ _OPTIONS = (
         help="A file to write: .tif, .laz, .xyz, .ply, contours as .gpkg, or a cave as .obj. "
         "Repeatable.",
     ),
+    overwrite_option,
     declared_options(ExportSettings),
     click.option(
         "--shore",
@@ -63,4 +64,4 @@ def targets_from(flags: dict[str, Any], read: Sequence[Path | None] = ()) -> Tar
     from ..batch.targets import Targets
 
     shore = partial(areas_from, shore_file, lakes) if shore_file else None
-    return Targets(outs, choices, points, shore, [*read, shore_file])
+    return Targets(outs, choices, points, shore, [*read, shore_file], flags.pop("overwrite"))

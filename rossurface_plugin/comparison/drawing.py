@@ -16,6 +16,7 @@ from scipy import ndimage
 
 from ..errors import ExportError, InputError
 from ..export.files import replacing
+from ..export.ownership import picture_mark
 from ..kernel import Floats
 from .sheet import Sheet
 
@@ -68,7 +69,7 @@ def draw_map(sheet: Sheet, path: Path) -> None:
     axes.set_xlabel(f"Metres east and north of {latitude}, {longitude}")
     axes.set_title(sheet.title, loc="left", parse_math=False)
     with replacing(path) as draft:
-        figure.savefig(draft, dpi=_DOTS_AN_INCH, bbox_inches="tight")
+        figure.savefig(draft, dpi=_DOTS_AN_INCH, bbox_inches="tight", **picture_mark(path))
 
 
 def _colours(sheet: Sheet, values: Floats) -> tuple[ScalarMappable, str]:

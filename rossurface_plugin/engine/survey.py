@@ -21,6 +21,7 @@ class Survey:
     settings: Settings
     shells: Mapping[ChunkKey, Shell] | None = None  # of a volume, whose `surface` is empty
     left_out: int = 0  # messages that a thinned live surface lacks
+    is_unrecorded: bool = False  # some of it is in no recording, so an export is its only copy
 
     @property
     def is_georeferenced(self) -> bool:

@@ -1,6 +1,6 @@
 """Surfaces as files."""
 
-from .files import check_not_read, check_writable
+from .files import check_not_read, check_target, check_writable
 from .formats import (
     Exported,
     check_choices,
@@ -16,6 +16,7 @@ __all__ = [
     "check_format",
     "check_not_read",
     "check_points_format",
+    "check_target",
     "check_writable",
     "export_survey",
     "write_survey",

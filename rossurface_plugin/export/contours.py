@@ -1,6 +1,7 @@
 """Contours as a GeoPackage, with their style inside."""
 
 import math
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
@@ -17,6 +18,7 @@ from ..survey.shapes import polygons
 from .contents import Contents
 from .files import replacing
 from .isolines import Line, trace
+from .ownership import Origin, origin_of
 from .style import contour_style
 
 FORMAT_VERSION = 1
@@ -46,7 +48,7 @@ def write_contours(contents: Contents, path: Path) -> list[Path]:
                 written += len(lines)
             _add_style(contour_style(contents.shown), draft)
         except (DataLayerError, DataSourceError) as error:
-            raise ExportError(f"Cannot write {path}: {error}") from None
+            raise OSError(str(error).rstrip(".")) from None
         for ending in ("-wal", "-shm"):  # SQLite would apply the old file's journal to the new
             path.with_name(path.name + ending).unlink(missing_ok=True)
     if not written:
@@ -57,15 +59,15 @@ def write_contours(contents: Contents, path: Path) -> list[Path]:
 
 
 def contours_beside(raster: Path) -> Path:
-    """A name that is free, or that only holds contours of an earlier export."""
+    """A name that is free, or that only holds earlier contours that can be made again."""
     endings = ("" if number == 1 else number for number in count(1))
     names = (raster.with_name(f"{raster.stem}-contours{ending}.gpkg") for ending in endings)
-    return next(path for path in names if not path.exists() or _is_ours(path))
+    return next(path for path in names if not path.exists() or origin_of(path) is Origin.OURS)
 
 
 def check_no_layer_is_lost(path: Path) -> None:
     """Other tools add a layer to a GeoPackage, so nobody expects it to be replaced."""
-    if path.suffix.lower() != ".gpkg" or not path.exists():
+    if path.suffix.lower() != ".gpkg" or not os.path.isfile(path):  # noqa: PTH113 (it never raises)
         return
     import pyogrio
 
@@ -75,17 +77,6 @@ def check_no_layer_is_lost(path: Path) -> None:
                 f"{path} would be replaced, and its layer {others[0][:40]!r} lost: "
                 "write to another name."
             )
-
-
-def _is_ours(path: Path) -> bool:
-    import pyogrio
-
-    try:
-        names = set(pyogrio.list_layers(path)[:, 0])
-        tags = pyogrio.read_info(path, layer=LAYER)["layer_metadata"] or {}
-    except (pyogrio.errors.DataLayerError, pyogrio.errors.DataSourceError):
-        return False
-    return _VERSION_TAG in tags and names <= {LAYER, "layer_styles"}
 
 
 def _batches(contents: Contents) -> Iterator[list[Line]]:

@@ -1,34 +1,62 @@
-"""Writing a file without ever leaving half of one."""
+"""The checks before an output is written, and its writing."""
 
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..errors import ExportError
+from ..disk import DISK_FULL, atomic_write, cause_of, scratch_folder
+from ..errors import ExportError, OverwriteError
+from .ownership import Origin, origin_of
+
+_WHY_KEPT = {
+    Origin.OTHER: "already exists, and ROS Surface did not write it",
+    Origin.ONLY_COPY: "is the only copy of a survey that was not recorded",
+}
+
+
+def check_target(path: Path, overwrite: bool, read: Iterable[Path | None] = ()) -> None:
+    """Every job calls this for each output before it starts. `read` are the job's inputs."""
+    check_not_read(path, read)
+    check_writable(path)
+    check_replaceable(path, overwrite)
 
 
 def check_writable(path: Path) -> None:
     """Fail now, and not after a day's survey."""
-    with _scratch_beside(path):
-        pass
+    with as_export_error(path):
+        _check_place(path)
+        with scratch_folder(path.parent) as scratch:
+            (scratch / "trial").write_bytes(bytes(4096))  # a full disk still takes an empty file
 
 
 def check_not_read(path: Path, read: Iterable[Path | None]) -> None:
-    if path.exists() and any(each and each.exists() and path.samefile(each) for each in read):
+    """An input is never replaced, not even with `--overwrite`."""
+    exists = os.path.exists  # pathlib's raises on a name that is too long
+    if exists(path) and any(each and exists(each) and path.samefile(each) for each in read):
         raise ExportError(f"{path} is one of the files to read: write to another name.")
+
+
+def check_replaceable(path: Path, overwrite: bool) -> None:
+    if not overwrite:
+        refuse_to_replace(path, origin_of(path))
+
+
+def refuse_to_replace(path: Path, origin: Origin) -> None:
+    """Raises OverwriteError if a file of this origin cannot be made again."""
+    if why := _WHY_KEPT.get(origin):
+        raise OverwriteError(
+            f"{path} {why}: choose another name, or replace it with Overwrite (--overwrite)."
+        )
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, in a scratch folder. It becomes `path` if the block succeeds."""
-    with _scratch_beside(path) as scratch:
-        draft = scratch / f"draft{path.suffix}"
-        yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.replace(path)
+    """`atomic_write` for an output: a failure is an ExportError."""
+    with as_export_error(path):
+        _check_place(path)
+        with atomic_write(path) as draft:
+            yield draft
 
 
 @contextmanager
@@ -36,15 +64,13 @@ def as_export_error(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise ExportError(f"Cannot write {path}: {error.strerror or error}.") from None
+        cause = cause_of(error)
+        remedy = " Make room on it, or write to another disk." * (cause == DISK_FULL)
+        raise ExportError(f"Cannot write {path}: {cause}.{remedy}") from None
 
 
-@contextmanager
-def _scratch_beside(path: Path) -> Iterator[Path]:
-    with as_export_error(path):
-        if not path.parent.is_dir():
-            raise ExportError(f"Cannot write {path}: the folder {path.parent} does not exist.")
-        if path.exists() and not path.is_file():
-            raise ExportError(f"Cannot write {path}: it is a folder or a device, so name a file.")
-        with tempfile.TemporaryDirectory(prefix=".rossurface-", dir=path.parent) as scratch:
-            yield Path(scratch)
+def _check_place(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise ExportError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    if path.exists() and not path.is_file():
+        raise ExportError(f"Cannot write {path}: it is a folder or a device, so name a file.")

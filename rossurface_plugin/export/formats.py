@@ -14,6 +14,7 @@ from .cave_mesh import write_obj, write_ply
 from .cells import write_cells
 from .contents import Contents
 from .contours import contours_beside, write_contours
+from .files import check_replaceable
 from .floor_mesh import write_floor
 from .geotiff import write_sheets
 
@@ -52,7 +53,10 @@ def export_survey(
     choices: ExportSettings | None = None,
     shore: Sequence[Area] = (),
 ) -> Exported:
-    """Each file in the format of its suffix. With a `shore`, they are all of the lake map."""
+    """Each file in the format of its suffix. With a `shore`, they are all of the lake map.
+
+    It replaces whatever is there, so the caller checks each path first.
+    """
     is_volume, choices = survey.shells is not None, choices or ExportSettings()
     check_choices(survey.settings, choices, bool(shore))
     jobs = [(_writer(path, is_volume), path) for path in paths]
@@ -74,8 +78,10 @@ def export_survey(
     return Exported(written, contents.warnings, lake, not (shore or whole.isdisjoint(writers)))
 
 
-def write_survey(survey: Survey, path: Path | str) -> list[Path]:
+def write_survey(survey: Survey, path: Path | str, overwrite: bool = False) -> list[Path]:
     """One export with no choices. Returns the files written."""
+    check_format(Path(path), survey.shells is not None)
+    check_replaceable(Path(path), overwrite)
     return export_survey(survey, [Path(path)]).paths
 
 

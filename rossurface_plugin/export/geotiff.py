@@ -74,13 +74,14 @@ def _write_sheets(contents: Contents, bands: Bands, cell: Cell, path: Path) -> l
     # The user agreed to replace `path`, and no other file.
     paths = [path, *islice((part for part in parts if not part.exists()), len(sheets) - 1)]
     for keys, target in zip(sheets, paths, strict=True):
-        try:
-            with replacing(target) as draft, rasterio.Env(**_GDAL):
-                blocks = draft.with_name("blocks.tif")
+        with replacing(target) as draft, rasterio.Env(**_GDAL):
+            blocks = draft.with_name("blocks.tif")
+            try:
                 _write_blocks(contents, bands, cell, keys, blocks)
                 _optimise(blocks, draft)
-        except (RasterioError, CPLE_BaseError) as error:
-            raise ExportError(f"Cannot write {target}: {error}") from None
+                _check_whole(draft)
+            except (RasterioError, CPLE_BaseError, SystemError) as error:  # the last has no cause
+                raise OSError(str(error).rstrip(".")) from None
         # GDAL would show the old file's statistics for the new one.
         target.with_name(f"{target.name}.aux.xml").unlink(missing_ok=True)
         write_style(contents, target)
@@ -163,6 +164,18 @@ def _optimise(blocks: Path, path: Path) -> None:
         overview_resampling="average",
         bigtiff="if_safer",
     )
+
+
+def _check_whole(path: Path) -> None:
+    """GDAL reports no error if the disk fills while it writes the last blocks."""
+    with rasterio.open(path) as raster:
+        last = f"{(raster.width - 1) // _BLOCK}_{(raster.height - 1) // _BLOCK}"
+        offset, size = (
+            int(raster.get_tag_item(f"BLOCK_{item}_{last}", "TIFF", raster.count) or 0)
+            for item in ("OFFSET", "SIZE")
+        )
+    if not size or offset + size > path.stat().st_size:
+        raise OSError("the file was cut short")
 
 
 def _tags(contents: Contents) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..settings.response_curve import Curve, curve_text
 from .files import replacing
+from .ownership import picture_mark
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 _INK, _PALE = "#1f4e79", "#c9d6e3"
@@ -28,7 +29,7 @@ def write_plot(curve: Curve, path: Path) -> None:
     figure = _figure(curve, (7, 5))
     figure.suptitle("Angular response")
     with replacing(path) as draft:
-        figure.savefig(draft, dpi=110)
+        figure.savefig(draft, dpi=110, **picture_mark(path))
 
 
 def small_plot(curve: Curve, width_px: int, scale: float) -> bytes:

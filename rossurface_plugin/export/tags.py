@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 
 from ..engine import Survey
+from .ownership import ONLY_COPY_TAG
 from .projection import Projection
 
 
@@ -13,8 +14,10 @@ def tags_of(survey: Survey, projection: Projection) -> dict[str, str]:
     tags = {
         "CRS": ":".join(authority) if authority else crs.to_wkt(),
         "VERTICAL_REFERENCE": survey.vertical_reference,
-        "SETTINGS": json.dumps(survey.settings.for_the_record()),
     }
+    if survey.is_unrecorded:
+        tags[ONLY_COPY_TAG] = "this survey is in no recording, and cannot be built again"
+    tags["SETTINGS"] = json.dumps(survey.settings.for_the_record())
     if not projection.is_identity:
         tags["REPROJECTED_FROM"] = survey.crs.name
         tags["TRANSFORMATION"] = projection.description

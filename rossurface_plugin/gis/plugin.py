@@ -1,6 +1,7 @@
 """What the plugin adds to QGIS, and takes back."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 from qgis.core import Qgis, QgsApplication, QgsMessageLog, QgsSettings
@@ -89,7 +90,7 @@ class Plugin:
         self.dock.let_go()
         self.planning.close()
         if unsaved := self.controller.shut_down():
-            _rescue(unsaved)
+            _rescue(unsaved, self.controller.logbook.is_whole)
         self.dock.rehearsal.end()
         self.display.close()
         self.pinning.close()
@@ -102,11 +103,12 @@ class Plugin:
         self.controller.deleteLater()
 
 
-def _rescue(survey: Survey) -> None:
+def _rescue(survey: Survey, is_recorded: bool) -> None:
     """Unloading cannot be refused, and must not cost a day on the water."""
     name = time.strftime("unexported-%Y%m%d-%H%M%S") + (".ply" if survey.shells else ".tif")
     try:
-        path = write_survey(survey.without_reference(), own_folder() / name)[0]
+        survey = replace(survey.without_reference(), is_unrecorded=not is_recorded)
+        path = write_survey(survey, own_folder() / name)[0]
         note = tr("The last surface was never exported, so it was saved as {path}").format(
             path=path
         )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
+from ..disk import cause_of
 from ..engine import Engine
 from ..errors import ExportError, InputError
 from ..events import Event, Notice
@@ -105,7 +106,7 @@ class LiveRun:
             if logbook.current is None:
                 logbook.begin(Recording.create(self._folder))
         except OSError as error:
-            self._failure = f"Nothing is recorded in {self._folder} ({error.strerror or error})."
+            self._failure = f"Nothing is recorded in {self._folder} ({cause_of(error)})."
         return Recorder(logbook.current) if logbook.current else None
 
     def _catch_up(self, kind: Kind, settings: Settings) -> None:

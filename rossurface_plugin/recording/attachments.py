@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..disk import atomic_write
 from ..settings import SPECS
 from ..settings.attachments import Attached, Attachment
 
@@ -36,7 +37,6 @@ def _copy(file: Attachment, folder: Path) -> str:
     place = f"files/{file.digest or 'missing'}/{_NOT_PORTABLE.sub('_', file.name) or '_'}"
     if file.digest and not (path := folder / place).exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f"{path.name}.draft")
-        draft.write_bytes(file.data)
-        draft.replace(path)
+        with atomic_write(path) as draft:
+            draft.write_bytes(file.data)
     return place

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import shapely
 
+from ..disk import atomic_write, cause_of
 from ..errors import ExportError, InputError
 from ..sheets.json_text import read_json
 from .journal import check_names
@@ -84,11 +85,11 @@ def read_edits(path: Path) -> Edits:
 
 
 def write_edits(edits: Edits, path: Path) -> None:
-    draft = path.with_suffix(".draft")
+    text = json.dumps({"format": FORMAT_VERSION} | asdict(edits), indent=1) + "\n"
     try:
-        draft.write_text(json.dumps({"format": FORMAT_VERSION} | asdict(edits), indent=1) + "\n")
-        draft.replace(path)
+        with atomic_write(path) as draft:
+            draft.write_text(text)
     except OSError as error:
         raise ExportError(
-            f"Cannot write {path} ({error.strerror or error}), so this edit will not be remembered."
+            f"Cannot write {path} ({cause_of(error)}), so this edit will not be remembered."
         ) from None

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ..disk import cause_of
 from ..errors import ExportError, InputError
 from . import edits, journal
 from .attachments import fetch, keep
@@ -62,7 +63,7 @@ class Recording:
             stored = self._with_files(edited, keep)
         except OSError as error:
             raise ExportError(
-                f"Cannot copy a file to {self.folder} ({error.strerror or error}), so this edit "
+                f"Cannot copy a file to {self.folder} ({cause_of(error)}), so this edit "
                 "will not be remembered."
             ) from None
         edits.write_edits(stored, self.folder / edits.NAME)

@@ -16,6 +16,7 @@ from mcap.stream_reader import StreamReader
 from mcap.writer import CompressionType, Writer
 
 from .. import __version__
+from ..disk import atomic_write
 from .chunks import LARGEST_BYTES, records_of
 
 TIME_BYTES, _LONGEST_RECORD = 8, 288
@@ -180,19 +181,13 @@ def seal(folder: Path, number: int) -> None:
     Damage in the middle is no crash's doing. It is left, as what follows it may yet be saved.
     """
     (path, tlog), reader = paths_of(folder, number), PartReader(folder, number)
-    draft = path.with_suffix(".draft")
-    try:
-        with draft.open("wb") as stream:
+    deque(reader.messages(), maxlen=0)
+    if path in reader.cut_short and _ends_at(path, reader.cut_short[path], 0):
+        with atomic_write(path) as draft, draft.open("wb") as stream:
             mcap = _McapWriter(stream)
-            for message, packets_before in reader.messages():
+            for message, packets_before in PartReader(folder, number).messages():
                 mcap.add(message, packets_before)
             mcap.writer.finish()
-            stream.flush()
-            os.fsync(stream.fileno())
-        if path in reader.cut_short and _ends_at(path, reader.cut_short[path], 0):
-            draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
     deque(reader.packets(), maxlen=0)
     if tlog in reader.cut_short and _ends_at(tlog, reader.cut_short[tlog], _LONGEST_RECORD):
         os.truncate(tlog, reader.cut_short[tlog])

@@ -13,6 +13,7 @@ from typing import Self
 
 from filelock import Timeout
 
+from ..disk import DISK_FULL, cause_of
 from ..errors import InputError
 from .folder import Recording
 from .journal import Entry, Kind
@@ -129,8 +130,7 @@ class Recorder:
             if part := self._part:
                 part.abandon()
             self._part, self._retry_s = None, time.monotonic() + _RETRY_S
-            cause = str(getattr(error, "strerror", None) or error)
-            self._health = replace(self._health, problem=cause, time_left_s=None)
+            self._health = replace(self._health, problem=cause_of(error), time_left_s=None)
             self._has_lost = True
 
     def _write(self, item: Packet | Message) -> None:
@@ -195,5 +195,5 @@ class Recorder:
     def _free_bytes(self) -> int:
         free_bytes = shutil.disk_usage(self.recording.folder).free - RESERVE_BYTES
         if free_bytes <= 0:
-            raise OSError("the disk is full")
+            raise OSError(DISK_FULL)
         return free_bytes

@@ -1,7 +1,6 @@
 """Writes a scenario as a bag and a telemetry log, as fast as it can."""
 
 import math
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores
 
+from ..disk import cause_of, scratch_folder
 from ..errors import ExportError, SettingError
 from ..recording.ros_types import declared_types
 from .scenario import Scenario
@@ -57,17 +57,17 @@ def record(
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise ExportError(f"{folder} is in use: name a new or empty folder.")
         folder.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".rossurface-", dir=folder) as scratch:
-            _write_tlog(voyage, Path(scratch, tlog), duration_s)
-            with _bag(Path(scratch, bag), voyage.channels, scenario.ros1) as write:
+        with scratch_folder(folder) as scratch:
+            _write_tlog(voyage, scratch / tlog, duration_s)
+            with _bag(scratch / bag, voyage.channels, scenario.ros1) as write:
                 for arrival_s, reading in _readings(voyage, duration_s):
                     write(reading, arrival_s)
                     if watch:
                         watch(reading, arrival_s / duration_s)
             for name in (bag, tlog):
-                Path(scratch, name).rename(folder / name)
+                (scratch / name).rename(folder / name)
     except OSError as error:
-        raise ExportError(f"Cannot write {folder}: {error.strerror or error}.") from None
+        raise ExportError(f"Cannot write {folder}: {cause_of(error)}.") from None
     return Recording(folder / bag, folder / tlog, duration_s, voyage)
 
 

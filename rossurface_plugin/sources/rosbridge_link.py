@@ -26,6 +26,7 @@ from .topics import choose_topic, rooted, sensor_topics
 RETRY_S = 2.0
 SILENCE_S, _LONG_SILENCE_S = 5.0, 20.0
 _ROSAPI_WAIT_S = 3.0
+_WINDOWS_REFUSED = 1225  # ERROR_CONNECTION_REFUSED
 _NO_ROSAPI = (
     "There is no topic list, as rosapi does not answer: start rosbridge with its launch file"
 )
@@ -246,6 +247,13 @@ def _explain(url: str, error: Exception) -> str:
         return f"No TLS connection can be made to {url}: try ws:// for wss://."
     if isinstance(error, socket.gaierror):
         cause = "the host's name is unknown"
+    elif (
+        isinstance(error, ConnectionRefusedError)
+        or getattr(error, "winerror", 0) == _WINDOWS_REFUSED
+    ):
+        cause = "connection refused"  # on Windows its errno is 22, "invalid argument"
+    elif isinstance(error, OSError) and hasattr(error, "winerror") and error.strerror:
+        cause = error.strerror.rstrip(".").lower()
     elif isinstance(error, OSError) and error.errno:
         cause = os.strerror(error.errno).lower()
     else:

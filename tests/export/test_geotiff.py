@@ -92,6 +92,6 @@ def test_a_failed_export_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch
 
     monkeypatch.setattr(geotiff, "_optimise", fill_the_disk)
     (tmp_path / "a.tif").write_text("yesterday")
-    with pytest.raises(ExportError, match="No space left"):
-        write_survey(survey(), tmp_path / "a.tif")
+    with pytest.raises(ExportError, match="the disk is full"):
+        write_survey(survey(), tmp_path / "a.tif", overwrite=True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["yesterday"]

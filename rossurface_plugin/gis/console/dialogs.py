@@ -8,6 +8,7 @@ from qgis.core import QgsSettings
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QFileDialog, QMessageBox
 
+from ...export.ownership import Origin, origin_of
 from .. import NAME
 from ..translation import tr
 
@@ -32,12 +33,14 @@ def choose_folder(parent: Any, title: str) -> Path | None:
 
 
 def choose_target(parent: Any, title: str, suffixes: Mapping[str, str]) -> Path | None:
-    """`suffixes` has one for each kind of file."""
+    """`suffixes` has one for each kind of file. It asks before a file would be lost."""
     dialog = QFileDialog(parent, title, str(last_folder()), ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
     dialog.setDefaultSuffix(next(iter(suffixes.values())))
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
-    return next(iter(_chosen(dialog)), None)
+    path = next(iter(_chosen(dialog)), None)
+    return path if path and _may_replace(parent, path) else None
 
 
 def ask(parent: Any, question: str, *answers: str) -> str:
@@ -50,6 +53,18 @@ def ask(parent: Any, question: str, *answers: str) -> str:
     box.exec()
     box.deleteLater()
     return buttons.get(box.clickedButton(), "")
+
+
+def _may_replace(parent: Any, path: Path) -> bool:
+    origin = origin_of(path)
+    if origin in (Origin.NONE, Origin.OURS):
+        return True
+    if origin is Origin.ONLY_COPY:
+        why = tr("{name} is the only copy of a survey that was not recorded.")
+    else:
+        why = tr("{name} already exists, and ROS Surface cannot make it again.")
+    question = f"{why.format(name=path.name)}\n\n{tr('Replace it? What it holds will be lost.')}"
+    return bool(ask(parent, question, tr("Replace")))
 
 
 def _chosen(dialog: Any) -> list[Path]:

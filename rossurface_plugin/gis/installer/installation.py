@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import ExitStack
 from urllib.parse import quote
 
 from qgis.core import QgsNetworkAccessManager
 from qgis.PyQt.QtCore import QObject, QProcess, pyqtSignal
 from qgis.PyQt.QtNetwork import QNetworkProxy
 
+from ...disk import scratch_folder
 from ...packages import pip_steps
 from ...packages.folder import PackageFolder
 from ...packages.interpreter import child_variables
@@ -50,7 +50,7 @@ class Installation(QObject):
         super().__init__(parent)
         self._packages, self._output, self._steps, self._begun = packages, "", 0, 0
         self._then: Callable[[], None] = self._fetch
-        self._scratch: TemporaryDirectory[str] | None = None
+        self._scratch: ExitStack | None = None
         self._process = process = QProcess(self)
         process.setProcessChannelMode(QProcess.ProcessChannelMode.MergedChannels)
         process.readyRead.connect(self._read)
@@ -68,17 +68,16 @@ class Installation(QObject):
         end_quietly(self._process)
         if self._scratch:
             self._packages.discard_draft()
-            self._scratch.cleanup()
+            self._scratch.close()
         self._scratch = None
 
     def _plan(self) -> None:
         self._packages.discard_draft()
         self._packages.path.parent.mkdir(parents=True, exist_ok=True)
         # Beside their folder, as a temporary folder in memory may be too small for pip.
-        self._scratch = TemporaryDirectory(
-            dir=self._packages.path.parent, ignore_cleanup_errors=True
-        )
-        self._report, self._steps = Path(self._scratch.name, "plan.json"), 0
+        self._scratch = ExitStack()
+        folder = self._scratch.enter_context(scratch_folder(self._packages.path.parent))
+        self._report, self._steps = folder / "plan.json", 0
         self.advanced.emit(tr("Finding releases that suit this QGIS…"), 0, 0)
         self._run(pip_steps.plan_arguments(needs(), self._report), self._fetch)
 

@@ -1,15 +1,14 @@
 """Where the map's raster lives: in GDAL's memory while it is small, and then on the disk."""
 
 import shutil
-import tempfile
 import uuid
 from collections import deque
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 from filelock import FileLock
 from osgeo import gdal
 
+from ...disk import scratch_folder
 from ..folders import own_folder
 
 _PREFIX, _IN_MEMORY = "map-", "/vsimem/rossurface"
@@ -55,7 +54,6 @@ class RasterFiles:
                 with FileLock(left / "lock", timeout=0):
                     pass
                 shutil.rmtree(left)
-        folder = tempfile.mkdtemp(prefix=_PREFIX, dir=parent)
-        self._opened.callback(shutil.rmtree, folder, ignore_errors=True)
-        self._opened.enter_context(FileLock(Path(folder, "lock"), thread_local=False))
-        return folder
+        folder = self._opened.enter_context(scratch_folder(parent, _PREFIX))
+        self._opened.enter_context(FileLock(folder / "lock", thread_local=False))
+        return str(folder)

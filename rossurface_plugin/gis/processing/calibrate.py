@@ -17,6 +17,8 @@ from .tool import Product, Tool, Watch, Work
 
 
 class Calibrate(Tool):
+    replaces_files = False  # a set-up file that exists keeps its other lines
+
     def words(self) -> tuple[str, ...]:
         return (
             tr("Calibrate the mount and the lag"),

@@ -57,7 +57,9 @@ class Compare(Tool):
         if not (reference or "scene" in texts):
             raise SettingError(tr("Give a reference, or a scene."))
         path = given.target("MAP")
-        picture = Picture(path, given.switch("DIFFERENCE")) if path else None
+        picture = (
+            Picture(path, given.switch("DIFFERENCE"), overwrite=given.overwrite) if path else None
+        )
 
         def work(watch: Watch) -> Product:
             chosen, scene = Scenario(**texts), None

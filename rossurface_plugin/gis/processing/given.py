@@ -1,5 +1,6 @@
 """A tool's parameters as plain values, which another thread may read."""
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from qgis.core import (
     QgsFeatureRequest,
     QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
+    QgsProcessingOutputLayerDefinition,
+    QgsProperty,
     QgsVariantUtils,
 )
 
@@ -27,6 +30,7 @@ class Given:
     def __init__(self, tool: Any, parameters: dict[str, Any], context: Any) -> None:
         self._tool, self._parameters, self._context = tool, parameters, context
         self.read: list[Path] = []  # the files that have been asked for, as inputs
+        self.overwrite = self._has("OVERWRITE") and self.switch("OVERWRITE")
 
     def text(self, name: str) -> str:
         return str(self._as("String", name)).strip() if self._has(name) else ""
@@ -95,6 +99,18 @@ class Given:
         """QGIS may load this one when the tool has ended."""
         path = self._as("OutputLayer", name)
         return Path(path) if path else None
+
+    def sink_file(self, name: str) -> Path | None:
+        """The existing file that a vector output would replace, if any."""
+        value = self._parameters.get(name)
+        if isinstance(value, QgsProcessingOutputLayerDefinition):
+            value = None if value.useRemapping() else value.sink  # remapping appends to a layer
+        if isinstance(value, QgsProperty):
+            value = value.staticValue()
+        if not isinstance(value, str):
+            return None
+        names = value, f"{value}.{self._context.preferredVectorFormat()}"
+        return next(map(Path, filter(os.path.isfile, names)), None)
 
     def _has(self, name: str) -> bool:
         value = self._parameters.get(name)

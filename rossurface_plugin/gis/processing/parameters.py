@@ -120,6 +120,15 @@ def _rejections() -> Iterator[Any]:
     yield described(cleared, tr("Those of a recording, from before a Clear."), True)
 
 
+def overwrite() -> Any:
+    parameter = QgsProcessingParameterBoolean("OVERWRITE", tr("Overwrite"), False)
+    text = tr(
+        "Lets an output replace another program's file, or the only copy of a survey that was "
+        "not recorded."
+    )
+    return described(parameter, text)
+
+
 def target(name: str, label: str, kinds: str, is_usual: bool = True) -> Any:
     """A file that may be skipped, and by default is unless it `is_usual`."""
     return QgsProcessingParameterFileDestination(

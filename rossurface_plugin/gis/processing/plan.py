@@ -11,7 +11,7 @@ from qgis.core import (
 )
 
 from ...batch.areas import cover, plan_missions
-from ...export import check_not_read
+from ...export import check_target
 from ...progress import part
 from ...settings.spec import specs_of
 from ...survey.areas import DEGREES
@@ -78,7 +78,7 @@ class Plan(Tool):
         def work(watch: Watch) -> Product:
             settings, areas = PlanSettings(**texts), areas_of(outlines)
             for each in outs:
-                check_not_read(each, given.read)
+                check_target(each, given.overwrite, given.read)
             covered, planning = None, part(watch.progress, 0.3 if surface else 0, 0.95)
             if surface:
                 counting = part(watch.progress, 0, 0.3)

@@ -40,9 +40,9 @@ class Process(Tool):
         )
 
     def initAlgorithm(self, _: Any = None) -> None:
-        self.add(*parameters.survey_inputs("cell_m", "estimator"))
         text = tr("With a shore, the outputs are of the lake map.")
         self.add(
+            *parameters.survey_inputs("cell_m", "estimator"),
             parameters.described(parameters.polygons("SHORE", tr("Shore"), text, True), text, True),
             *parameters.declared(ExportSettings),
             QgsProcessingParameterRasterDestination("OUTPUT", tr("Surface"), optional=True),
@@ -64,6 +64,7 @@ class Process(Tool):
                 ExportSettings(**choices),
                 [points] if points else [],
                 partial(areas_of, shore) if shore else None,
+                overwrite=given.overwrite,
             )
             outcome = build_surface(
                 inputs(), targets, part(watch.progress, 0, 0.9), watch.cancelled

@@ -61,7 +61,15 @@ class Report(Tool):
             areas, gap_m = areas_of(outlines), _GAP["gap_m"].read(gap.get("gap_m"))
             progress = part(watch.progress, 0, 0.8)
             outcome = judge_survey(
-                inputs(), areas, gap_m, objects, out, title, progress, watch.cancelled
+                inputs(),
+                areas,
+                gap_m,
+                objects,
+                out,
+                title,
+                progress,
+                watch.cancelled,
+                given.overwrite,
             )
             return Product(outcome, {"OUTPUT": str(out), "OBJECTS": str(objects or "")})
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from qgis.core import (
@@ -14,7 +15,10 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QMetaType
 
+from ...export.files import check_not_read, refuse_to_replace
+from ...export.ownership import origin_of
 from ..planning.area_layers import feature_of
+from .given import Given
 
 _TYPES = {str: QMetaType.Type.QString, float: QMetaType.Type.Double, int: QMetaType.Type.Int}
 
@@ -26,6 +30,25 @@ class Table:
     columns: Mapping[str, type]
     rows: Sequence[tuple[Any, ...]]  # a shape, and a value for each column
     is_of_lines: bool = False
+
+
+def check_sink(table: Table, given: Given) -> None:
+    """QGIS writes these files and leaves no mark of ours, so we know them by their columns."""
+    if path := given.sink_file(table.name):
+        check_not_read(path, given.read)
+        if not (given.overwrite or _holds_only(path, table)):
+            refuse_to_replace(path, origin_of(path))
+
+
+def _holds_only(path: Path, table: Table) -> bool:
+    import pyogrio  # slow to import
+
+    try:
+        if len(pyogrio.list_layers(path)) != 1:
+            return False
+        return list(pyogrio.read_info(path)["fields"]) == list(table.columns)
+    except (pyogrio.errors.DataLayerError, pyogrio.errors.DataSourceError):
+        return False
 
 
 def fill_sink(tool: Any, table: Table, parameters: dict[str, Any], context: Any) -> str:

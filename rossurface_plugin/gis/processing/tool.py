@@ -11,7 +11,8 @@ from qgis.core import QgsProcessingAlgorithm, QgsProcessingException
 from ...batch.outcome import Outcome
 from ...errors import CancelledError, RosSurfaceError
 from .given import Given
-from .tables import Table, fill_sink
+from .parameters import overwrite
+from .tables import Table, check_sink, fill_sink
 
 _POLL_S = 0.1
 
@@ -40,6 +41,8 @@ Work = Callable[[Watch], Product]
 
 class Tool(QgsProcessingAlgorithm):
     """One of these gives its `words`, its parameters and its `work`."""
+
+    replaces_files = True
 
     def words(self) -> tuple[str, ...]:
         """Its title, one sentence on it, and the paragraphs of its help."""
@@ -71,7 +74,8 @@ class Tool(QgsProcessingAlgorithm):
         return type(self)()
 
     def add(self, *parameters: Any) -> None:
-        for parameter in parameters:
+        """All of the tool's parameters, in one call."""
+        for parameter in (*parameters, *[overwrite()] * self.replaces_files):
             self.addParameter(parameter)
 
     def add_outputs(self, kind: Any, **labels: str) -> None:
@@ -81,7 +85,8 @@ class Tool(QgsProcessingAlgorithm):
     def prepareAlgorithm(self, parameters: dict[str, Any], context: Any, _: Any) -> bool:
         """This is on the thread that owns the layers."""
         try:
-            self._work = self.work(Given(self, parameters, context))
+            self._given = Given(self, parameters, context)
+            self._work = self.work(self._given)
         except RosSurfaceError as error:
             raise QgsProcessingException(str(error)) from None
         return True
@@ -91,6 +96,8 @@ class Tool(QgsProcessingAlgorithm):
     ) -> dict[str, Any]:
         try:
             product = _on_a_fresh_thread(self._work, feedback)
+            for table in product.tables:
+                check_sink(table, self._given)
         except CancelledError:
             return {}
         except RosSurfaceError as error:

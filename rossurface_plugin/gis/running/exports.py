@@ -41,7 +41,8 @@ class _Snapshot:
         engine, status = shop.engine, shop.engine.status()
         logbook = shop.logbook.copy() if status.is_thinned and shop.logbook.is_whole else None
         last_part = shop.run.cut() if logbook and shop.run else lambda: None
-        return cls(engine.survey(), status, engine.settings, logbook, last_part)
+        survey = replace(engine.survey(), is_unrecorded=not shop.logbook.is_whole)
+        return cls(survey, status, engine.settings, logbook, last_part)
 
 
 class Exports(QObject):

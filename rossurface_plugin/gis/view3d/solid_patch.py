@@ -1,7 +1,5 @@
 """A patch of the mesh as a solid, coloured mesh layer."""
 
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +13,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtXml import QDomDocument
 
+from ...disk import scratch_folder
 from ...export.ply import ply_bytes
 from ...kernel import Floats, Heights, Integers
 from ...surface.legend import Legend
@@ -44,8 +43,8 @@ def coloured(mesh: Mesh, values: Heights, legend: Legend | None) -> tuple[Floats
 def layer_of(vertices: Floats, triangles: Integers, legend: Legend | None, crs: Any) -> Any:
     # MDAL reads a file seven times faster than its memory provider's text, and not from /vsimem.
     # For a layer from the system's temporary folder, QGIS would warn of lost data on quitting.
-    with tempfile.TemporaryDirectory(dir=own_folder(), ignore_cleanup_errors=True) as folder:
-        path = Path(folder) / "patch.ply"
+    with scratch_folder(own_folder()) as folder:
+        path = folder / "patch.ply"
         path.write_bytes(ply_bytes(vertices, triangles, "colour"))
         options = QgsMeshLayer.LayerOptions()
         options.loadDefaultStyle, options.skipCrsValidation = False, True

@@ -1,0 +1,107 @@
+"""Who wrote a file, as told by the marks that our writers leave in it."""
+
+import os
+import re
+import warnings
+from collections.abc import Callable
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+import rasterio
+
+from .. import __version__
+
+ONLY_COPY_TAG = "UNRECORDED"
+
+_SOFTWARE = f"ROS Surface {__version__}"
+_HEAD_BYTES = 2**16
+_OWN_LAYERS = {"contours", "layer_styles"}
+_TAGGED = rb"(#|ply\n.*\ncomment) ROSSURFACE_\w+_FORMAT"
+# The format has no place for a mark, but no ground station writes these numbers of decimals.
+_WAYPOINTS = rb"QGC WPL 110\r?\n((\S+\t){8}(-?\d+\.\d{7}\t){2}-?\d+\.\d\d\t1\r?\n)+\Z"
+# Each pattern matches from the start of a file.
+_MARKS = {
+    **dict.fromkeys((".xyz", ".obj", ".ply"), _TAGGED),
+    **dict.fromkeys((".las", ".laz"), rb"(?s)LASF.{54}ROS Surface "),
+    **dict.fromkeys((".csv", ".txt"), rb"# ROS Surface angular |number,.*\bobjects_format\b"),
+    **dict.fromkeys((".html", ".htm"), rb'(?s).{0,999}<meta name="rossurface-report-format"'),
+    **dict.fromkeys((".jpg", ".jpeg"), rb"(?s)\xff\xd8.{0,99}\xff\xfe..ROS Surface "),
+    ".png": rb"(?s)\x89PNG.{0,99}tEXtSoftware\0ROS Surface ",
+    ".svg": rb"(?s).{0,1999}<dc:title>ROS Surface ",
+    ".pdf": rb"(?s)%PDF.*/Creator \(ROS Surface ",
+    ".geojson": rb'\{"type": "FeatureCollection", "rossurface": ',
+    ".plan": rb'(?s).{0,99}"groundStation": "ROS Surface ',
+    ".gpx": rb'(?s).{0,199} creator="ROS Surface ',
+    ".waypoints": _WAYPOINTS,
+}
+_READ_WHOLE = {".pdf", ".waypoints"}
+_MOST_BYTES = 2**26
+
+
+class Origin(Enum):
+    NONE = auto()  # there is no such file, or it is empty
+    OURS = auto()  # an output that can be made again
+    ONLY_COPY = auto()  # an export of a survey that was not recorded
+    OTHER = auto()
+
+
+def origin_of(path: Path) -> Origin:
+    """A file that cannot be read, or that has no mark, counts as another program's."""
+    if not (os.path.isfile(path) and path.stat().st_size):  # noqa: PTH113 (it never raises)
+        return Origin.NONE
+    try:
+        return _READERS.get(path.suffix.lower(), _origin_by_mark)(path)
+    except OSError:
+        return Origin.OTHER
+
+
+def picture_mark(path: Path) -> dict[str, Any]:
+    """The arguments that make matplotlib's `savefig` mark a picture as ours."""
+    suffix = path.suffix.lower()
+    if suffix in (".jpg", ".jpeg"):
+        return {"pil_kwargs": {"comment": _SOFTWARE}}
+    return {"metadata": {"Software" if suffix == ".png" else "Creator": _SOFTWARE}}
+
+
+def _origin_by_mark(path: Path) -> Origin:
+    suffix = path.suffix.lower()
+    with path.open("rb") as file:
+        head = file.read(_MOST_BYTES if suffix in _READ_WHOLE else _HEAD_BYTES)
+    if suffix not in _MARKS or not re.match(_MARKS[suffix], head):
+        return Origin.OTHER
+    is_only_copy = re.search(rf'[ "]{ONLY_COPY_TAG}"?: '.encode(), head)
+    return Origin.ONLY_COPY if is_only_copy else Origin.OURS
+
+
+def _origin_of_raster(path: Path) -> Origin:
+    """GDAL's tools copy our tags to what they derive, but they do not keep the COG layout."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+        with rasterio.open(path.absolute(), driver="GTiff") as raster:
+            tags, layout = raster.tags(), raster.tags(ns="IMAGE_STRUCTURE").get("LAYOUT")
+    return _origin_by_tags(tags) if layout == "COG" else Origin.OTHER
+
+
+def _origin_of_geopackage(path: Path) -> Origin:
+    import pyogrio  # slow to import
+
+    try:
+        if not set(pyogrio.list_layers(path)[:, 0]) <= _OWN_LAYERS:
+            return Origin.OTHER
+        return _origin_by_tags(pyogrio.read_info(path, layer="contours")["layer_metadata"] or {})
+    except (pyogrio.errors.DataLayerError, pyogrio.errors.DataSourceError):
+        return Origin.OTHER
+
+
+def _origin_by_tags(tags: dict[str, str]) -> Origin:
+    if not any(re.fullmatch(r"ROSSURFACE_\w*FORMAT", name) for name in tags):
+        return Origin.OTHER
+    return Origin.ONLY_COPY if ONLY_COPY_TAG in tags else Origin.OURS
+
+
+_READERS: dict[str, Callable[[Path], Origin]] = {
+    ".tif": _origin_of_raster,
+    ".tiff": _origin_of_raster,
+    ".gpkg": _origin_of_geopackage,
+}
