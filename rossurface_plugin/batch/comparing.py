@@ -36,6 +36,9 @@ def compare_surface(
 ) -> Outcome:
     """With nothing to compare, it only draws the surface or the scene."""
     if picture:
+        from ..comparison.drawing import check_picture_name  # matplotlib is slow to import
+
+        check_picture_name(picture.path)
         check_target(picture.path, picture.overwrite, [surface, reference])
     raster, result, outcome = Raster(surface) if surface else None, None, Outcome([])
     progress(0.1)

@@ -31,13 +31,13 @@ _LABELLED_SHARE = 0.06  # of the map, which a contour must span to get a label
 _MAP_INCHES, _DOTS_AN_INCH = 9.0, 150
 
 
-def _check_picture_name(path: Path) -> None:
+def check_picture_name(path: Path) -> None:
     if path.suffix.lower() not in FORMATS:
         raise ExportError(f"Give the map a name that ends in .png, .jpg, .pdf or .svg, not {path}.")
 
 
 def draw_map(sheet: Sheet, path: Path) -> None:
-    _check_picture_name(path)
+    check_picture_name(path)
     shown = sheet.heights if sheet.differences is None else sheet.differences
     if np.isnan(shown).all():
         raise InputError("There is nothing to draw there: change --extent.")
