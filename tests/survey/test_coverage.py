@@ -63,9 +63,23 @@ def test_filled_cells_are_drawn_but_never_measured():
     coverage = coverage_of(SQUARE, shapely.box(110, 0, 150, 100))
     coverage.update(tiles_of(np.select([EAST < -50, EAST < 0, EAST < 90], [9, 1, 0], np.nan)))
     first, second = reports = coverage.report()
-    assert first.line == "Lake: 4.00 ha · 50 % measured · 95 % drawn · 25 % with 5+ soundings"
-    assert (first.is_good, second.is_good, second.drawn) == (True, False, 0)
+    assert first.line == (
+        "Lake: 4.00 ha · 50 % measured · 95 % drawn · 25 % with 5+ soundings · has a gap"
+    )
+    assert (first.is_good, second.is_good, second.drawn) == (False, False, 0)
     assert overall(reports).drawn == pytest.approx(0.95 * 40 / 44, abs=1e-4)
+
+
+def test_an_area_is_not_good_while_it_has_a_gap_of_its_own():
+    coverage = coverage_of(shapely.box(-100, -100, 0, 100), shapely.box(0, -100, 100, 100))
+    hole = (EAST > 0) & (EAST < 6) & (np.abs(NORTH) < 3)  # it touches the western area
+    coverage.update(tiles_of(np.where(hole, np.nan, 9)))
+    west, east = reports = coverage.report()
+    assert east.drawn > 0.99
+    assert (west.is_good, east.is_good, overall(reports).is_good) == (True, False, False)
+    assert (east.figures["has_gap"], east.figures["complete"]) == (True, False)
+    coverage.update(tiles_of(np.full(EAST.shape, 9.0)))
+    assert overall(coverage.report()).is_good
 
 
 def test_a_covered_area_is_exactly_whole_and_an_untouched_one_is_one_gap():

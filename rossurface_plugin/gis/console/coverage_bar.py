@@ -27,8 +27,8 @@ class CoverageBar(QWidget):
         )
         self.hide()
 
-    def show_count(self, count: AreaCoverage | None, has_gaps: bool) -> None:
-        self._is_done = bool(count and count.is_good and not has_gaps)
+    def show_count(self, count: AreaCoverage | None) -> None:
+        self._is_done = bool(count and count.is_good)
         self._count, self.text = count, count.shares if count else ""
         if count and count.time_left_s:
             self.text += " · " + tr("{time} left").format(time=time_text(count.time_left_s))

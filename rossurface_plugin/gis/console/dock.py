@@ -216,7 +216,7 @@ class Dock(QDockWidget):
         count = self._planning.watch.count
         self.strip.is_simulated = self.rehearsal.is_on
         covered = overall(count.areas) if count.areas else None
-        self.strip.coverage.show_count(covered, bool(self._planning.watch.gaps))
+        self.strip.coverage.show_count(covered)
         self.strip.refresh()
         status, is_running = self._controller.status, self._controller.is_running
         self.survey_page.show_status(

@@ -121,7 +121,12 @@ class QualityPage(QWidget):
             share = overall(covered.areas).measured
             text = tr("{share} measured · gaps of {m:.3g} m or wider: {n:,}")
             text = text.format(share=share_text(share), m=covered.gap_m, n=len(covered.gaps))
-            _fill(self.coveredBar, share, text, is_good=not _lacks_coverage(findings))
+            _fill(
+                self.coveredBar,
+                share,
+                text,
+                is_good=not (covered.gaps or _lacks_coverage(findings)),
+            )
 
     def _list(self, findings: Findings | None) -> None:
         self._listed, rows = findings, object_rows(findings) if findings else []

@@ -18,7 +18,7 @@ from ..translation import marked, translated
 from . import styles
 from .area_layers import feature_of
 
-_SHARES = "field=measured:double&field=drawn:double&field=enough:double"
+_SHARES = "field=measured:double&field=drawn:double&field=enough:double&field=complete:integer"
 # The geometry and the fields, the rank, and what styles it.
 _KINDS: dict[str, tuple[str, int, Callable[[Any], None]]] = {
     marked("Gaps"): ("MultiPolygon?", 60, styles.gaps),
@@ -60,7 +60,7 @@ class PlanLayers:
             if each := by_name.get(area.name):
                 label += f"\n{each.shares}"
                 shares = each.measured, each.drawn, each.dense
-            rows.append((area.shape, label, *shares))
+            rows.append((area.shape, label, *shares, int(bool(each and each.is_good))))
         self._fill("Coverage", rows)
 
     def show_gaps(

@@ -17,7 +17,6 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
-from ...survey.coverage.shares import GOOD_SHARE
 from ...survey.planning.route import Purpose
 from ..translation import tr
 
@@ -62,11 +61,10 @@ def coverage(layer: Any) -> None:
         style = {"style": "no", "outline_color": colour, "outline_width": "0.9"}
         return QgsFillSymbol.createSimple(style)
 
-    good = tr("Over {percent:g} % drawn").format(percent=GOOD_SHARE * 100)
     _set_rules(
         layer,
-        (good, f"drawn > {GOOD_SHARE}", outline("#14a03c")),
-        (tr("Still to survey"), f"coalesce(drawn, 0) <= {GOOD_SHARE}", outline("#f07f00")),
+        (tr("Complete, with no gap"), "complete", outline("#14a03c")),
+        (tr("Still to survey"), "not complete", outline("#f07f00")),
     )
     halo, text, labels = QgsTextBufferSettings(), QgsTextFormat(), QgsPalLayerSettings()
     halo.setEnabled(True)

@@ -23,6 +23,7 @@ from .tally import BLOCK, FILLED, MEASURED, BlockKey, Tally
 GOOD_SHARE = 0.9
 _PACE_S, _FIRST_PACE_S = 600.0, 20.0  # the pace is that of the last ten minutes
 _IDLE_S = 120.0  # an area that has gained nothing for so long is not filling
+_SLIVER = 0.1  # of a cell
 _DONE, _LONGEST_S = 0.995, 100 * 3600.0
 
 
@@ -34,11 +35,13 @@ class AreaCoverage:
     drawn: float  # measured or filled
     dense: float  # with enough soundings
     soundings: int  # how many are enough
+    has_gap: bool
     time_left_s: float | None = None  # until it is all drawn, at the present pace
 
     @property
     def is_good(self) -> bool:
-        return self.drawn > GOOD_SHARE
+        """Whether the area is complete, and so is shown in green."""
+        return self.drawn > GOOD_SHARE and not self.has_gap
 
     @property
     def shares(self) -> str:
@@ -48,13 +51,16 @@ class AreaCoverage:
     def line(self) -> str:
         facts = [size_text(self.area_m2), self.shares]
         facts.append(f"{share_text(self.dense)} with {self.soundings}+ soundings")
+        if self.has_gap and self.drawn > GOOD_SHARE:  # the shares alone would look complete
+            facts.append("has a gap")
         if self.time_left_s is not None:
             facts.append(f"about {time_text(self.time_left_s)} left")
         return f"{self.name}: {' · '.join(facts)}"
 
     @property
     def figures(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if name != "time_left_s"}
+        figures = {name: value for name, value in asdict(self).items() if name != "time_left_s"}
+        return figures | {"complete": self.is_good}
 
 
 def overall(areas: Sequence[AreaCoverage]) -> AreaCoverage:
@@ -65,7 +71,8 @@ def overall(areas: Sequence[AreaCoverage]) -> AreaCoverage:
     filling = [each for each in areas if each.time_left_s and each.drawn < 1]
     pace = sum((1 - each.drawn) * each.area_m2 / (each.time_left_s or 1) for each in filling)
     left_s = (1 - drawn) * sum(sizes) / pace if pace else None
-    return AreaCoverage("All areas", sum(sizes), measured, drawn, dense, areas[0].soundings, left_s)
+    soundings, has_gap = areas[0].soundings, any(each.has_gap for each in areas)
+    return AreaCoverage("All areas", sum(sizes), measured, drawn, dense, soundings, has_gap, left_s)
 
 
 @dataclass(frozen=True)
@@ -128,12 +135,14 @@ class Coverage:
 
     def report(self, now_s: float | None = None) -> list[AreaCoverage]:
         """Given the time now and then, it learns the pace and tells the time left."""
+        pieces = shapely.STRtree(list(self.gaps.pieces.values()))
         return [
             AreaCoverage(
                 each.area.name,
                 each.area.area_m2,
                 *each.shares(),
                 self._settings.soundings,
+                each.overlaps(pieces),
                 each.time_left_s(now_s),
             )
             for each in self._areas
@@ -168,6 +177,11 @@ class _Count:
             (self._total_m2 / (self._whole_m2 or 1)).round(9).clip(0, 1).tolist()
         )
         return measured, drawn, dense
+
+    def overlaps(self, gaps: shapely.STRtree) -> bool:
+        """A neighbour's gap that only touches the shared edge does not count."""
+        near = gaps.geometries[gaps.query(self.shape, "intersects")]
+        return any((gap & self.shape).area > _SLIVER * self._tally.cell_m**2 for gap in near)
 
     def count(self, key: BlockKey, square: Shape) -> None:
         if key not in self._inside:
