@@ -29,6 +29,10 @@ class OverwriteError(ExportError):
     """An output would replace a file that cannot be made again."""
 
 
+class UnsafeRouteError(RosSurfaceError):
+    """No route is known to be safe, so no mission is written or sent."""
+
+
 class CancelledError(RosSurfaceError):
     """The user stopped some work before it had a result."""
 
