@@ -10,10 +10,10 @@ from qgis.core import (
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QTimer
-from qgis.PyQt.QtWidgets import QApplication
+from qgis.PyQt.QtWidgets import QApplication, QMessageBox
 from qgis.utils import iface
 
-from support.desktop import PROJECT, choose, pixels, press, says
+from support.desktop import PROJECT, choose, pixels, press, say, says
 from tools import driver
 from tools.driver import emitted, plugin, until
 
@@ -44,6 +44,39 @@ def export_as(kind, path, crs="", lake=False, interval=0, picture=None):
 
     yield from press(exporter.moreButton, fill_in)
     yield from until(lambda: path.exists() and not plugin().controller.exports.is_busy, "No export")
+
+
+def export_over(path, answer):
+    """Returns the question that the dock asked."""
+    questions = []
+
+    def reply():
+        if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+            questions.append(box.text())
+            box.grab().save(str(path.with_name("question.png")))
+            say(answer)(box)
+        else:
+            QTimer.singleShot(50, reply)
+
+    def name_the_file(dialog):
+        choose(path)(dialog)
+        QTimer.singleShot(50, reply)
+
+    yield from press(plugin().dock.exportButton, name_the_file)
+    yield from until(lambda: not plugin().controller.exports.is_busy, "The export did not end")
+    return questions[0]
+
+
+def replace_only_after_a_yes(folder):
+    (path := folder / "client.tif").write_text("a client's file")
+    assert "client.tif already exists" in (yield from export_over(path, "Cancel"))
+    assert path.read_text() == "a client's file"
+    yield from export_over(path, "Replace")
+    assert QgsRasterLayer(str(path)).isValid()
+    written_ns = path.stat().st_mtime_ns
+    yield from press(plugin().dock.exportButton, choose(path))  # our own needs no question
+    yield from until(lambda: path.stat().st_mtime_ns > written_ns, "No second export")
+    yield from until(lambda: not plugin().controller.exports.is_busy, "The export did not end")
 
 
 def named(name):
@@ -100,3 +133,4 @@ def more_exports(folder):
     assert (renderer.type(), renderer.inputBand()) == ("singlebandpseudocolor", 6)
     assert renderer.classificationMin() == pytest.approx(13, abs=3)
     assert dock.width() <= 380
+    yield from replace_only_after_a_yes(folder)

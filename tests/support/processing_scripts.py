@@ -104,6 +104,26 @@ def calibrate_in_the_dock(files, settings, lag_ms):
     assert not box.findings.isVisibleTo(box)
 
 
+def overwrite_only_when_allowed(folder, surface, area, survey):
+    counted = {"SURFACE": surface, "AREA": area}
+    for name, output, file, given in (
+        ("process", "OUTPUT", "theirs.tif", survey),
+        ("report", "OUTPUT", "theirs.html", counted),
+        ("plan", "OUTPUT", "theirs.plan", {"AREA": area, "SPACING": 10}),
+        ("compare", "MAP", "theirs.png", {"SURFACE": surface, "REFERENCE": surface}),
+        ("gaps", "OUTPUT", "theirs.geojson", counted),
+    ):
+        (path := folder / file).write_text("a client's file")
+        results, log = yield from run(tool(name), **given, **{output: path})
+        assert (results, path.read_text()) == (None, "a client's file")
+        assert "Overwrite" in log
+    for allowed in ({"OVERWRITE": True}, {}):  # the second time, the file is our own
+        results, log = yield from run(tool("gaps"), **counted, OUTPUT=path, **allowed)
+        assert results and rows(path), log
+    results, log = yield from run(tool("gaps"), **counted, OUTPUT=area, OVERWRITE=True)
+    assert "one of the files to read" in log
+
+
 def tools(folder, files, settings, lag_ms, home):
     folder, setup = Path(folder), str(Path(folder, "boat.toml"))
     yield from calibrate_in_the_dock(files, settings, lag_ms)
@@ -138,6 +158,8 @@ def tools(folder, files, settings, lag_ms, home):
     results, log = yield from run(tool("report"), SURFACE=surface, AREA=area, OUTPUT=page)
     assert "Coverage: failed" in log
     assert page.read_text().lower().startswith("<!doctype html>")
+
+    yield from overwrite_only_when_allowed(folder, surface, area, inputs | {"SETTINGS": setup})
 
     results, log = yield from run(tool("process"), MORE=files, CRS="EPSG:4326", OUTPUT=tif)
     assert results is None

@@ -31,6 +31,12 @@ class Given:
         self._tool, self._parameters, self._context = tool, parameters, context
         self.read: list[Path] = []  # the files that have been asked for, as inputs
         self.overwrite = self._has("OVERWRITE") and self.switch("OVERWRITE")
+        outputs = (each.name() for each in tool.destinationParameterDefinitions())
+        self.existing_files = {name: self._existing_file(name) for name in outputs}
+
+    def release(self) -> None:
+        """Or the garbage collector could delete the context's layers on another thread."""
+        del self._tool, self._parameters, self._context
 
     def text(self, name: str) -> str:
         return str(self._as("String", name)).strip() if self._has(name) else ""
@@ -100,8 +106,8 @@ class Given:
         path = self._as("OutputLayer", name)
         return Path(path) if path else None
 
-    def sink_file(self, name: str) -> Path | None:
-        """The existing file that a vector output would replace, if any."""
+    def _existing_file(self, name: str) -> Path | None:
+        """The existing file that an output would replace, if any."""
         value = self._parameters.get(name)
         if isinstance(value, QgsProcessingOutputLayerDefinition):
             value = None if value.useRemapping() else value.sink  # remapping appends to a layer

@@ -34,7 +34,7 @@ class Table:
 
 def check_sink(table: Table, given: Given) -> None:
     """QGIS writes these files and leaves no mark of ours, so we know them by their columns."""
-    if path := given.sink_file(table.name):
+    if path := given.existing_files[table.name]:
         check_not_read(path, given.read)
         if not (given.overwrite or _holds_only(path, table)):
             refuse_to_replace(path, origin_of(path))

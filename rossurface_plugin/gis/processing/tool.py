@@ -84,11 +84,13 @@ class Tool(QgsProcessingAlgorithm):
 
     def prepareAlgorithm(self, parameters: dict[str, Any], context: Any, _: Any) -> bool:
         """This is on the thread that owns the layers."""
+        self._given = Given(self, parameters, context)
         try:
-            self._given = Given(self, parameters, context)
             self._work = self.work(self._given)
         except RosSurfaceError as error:
             raise QgsProcessingException(str(error)) from None
+        finally:
+            self._given.release()
         return True
 
     def processAlgorithm(
