@@ -50,7 +50,7 @@ class PointTimer:
         last_s = scan.span_s[1]
         lag_s = settings.lag_ms / 1000
         # The arrival dates the last point, and not the first.
-        held_s = self._hold_ups.of(scan.stamp_s, last_s, arrival_s)
+        held_s = self._hold_ups.of(scan.stamp_s, last_s, arrival_s, clock_rate)
         due_s = arrival_s - held_s if clock_rate > _SLOW_MOTION else arrival_s
         ground_s, offset_s, ended_s, sign = due_s, last_s, due_s, 0
         if settings.time == "arrival" or not has_stamp:

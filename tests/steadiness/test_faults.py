@@ -86,6 +86,25 @@ def test_a_wall_clock_that_steps_between_stop_and_resume_replays_in_order(tmp_pa
 
 
 @pytest.mark.parametrize(
+    "delay_at",
+    [
+        lambda time: (1.04 - time) % 0.8,
+        lambda time: max(2 - abs(time - 10) / 3, 0),
+        lambda time: 0.1 * (round(5 * time) % 3 == 1),
+    ],
+    ids=["in bursts", "a link that slowly fills", "held by a throttle"],
+)
+def test_pings_that_the_link_held_are_placed_where_they_were_measured(delay_at):
+    pings = [
+        replace(each, arrival_s=each.arrival_s + delay_at(each.arrival_s - EPOCH)) for each in PINGS
+    ]
+    stream = sorted(VOYAGE.telemetry(0, END_S) + pings, key=lambda event: event.arrival_s)
+    _, errors_m = survey(stream)
+    assert len(errors_m) > 0.99 * POINTS
+    assert errors_m.max() < MISPLACED_M
+
+
+@pytest.mark.parametrize(
     "stamp_of",
     [lambda t: 0.0, lambda t: float(int(t)), lambda t: t - 3 * (t > 9), lambda t: t + 3 * (t > 9)],
     ids=["unset", "whole seconds", "stepped back", "stepped on"],
