@@ -185,5 +185,5 @@ def _write_spare(survey: Survey, wanted: Path) -> Path:
         wanted.stem[:80] + time.strftime("-%Y%m%d-%H%M%S") + (".ply" if survey.shells else ".tif")
     )
     with suppress(ExportError):
-        return write_survey(survey, wanted.with_name(name))[0]
+        return write_survey(survey, wanted.absolute().with_name(name))[0]
     return write_survey(survey, Path(tempfile.gettempdir(), name))[0]

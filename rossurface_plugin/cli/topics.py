@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from .options import setting_options, settings_from, setup_option
-from .output import say
+from .output import say, warn
 
 
 @click.command()
@@ -17,5 +17,5 @@ def topics(**flags: Any) -> None:
 
     from ..sources import list_topics
 
-    for name, short_type in list_topics(settings).items():
+    for name, short_type in list_topics(settings, warn=warn).items():
         say(f"{name}  {short_type}")

@@ -11,6 +11,7 @@ from .listening import Heard
 # A stamp cannot be from the future, and a working link is quicker than this.
 _IN_STEP_S = (-0.02, 0.3)
 _STEADY_S = 0.05  # 10 cm at 2 m/s
+_MOST = 0.9
 _TIME_OF_DAY_S = 2.0
 _REAL_TIME = 0.1
 
@@ -52,7 +53,10 @@ def _stamps(heard: Heard) -> Check:
         remedy = f"The survey goes by them: {synchronise}, or set Time of points to arrival."
         return Check("Stamps", Grade.DOUBT, f"{found} {remedy}")
     if not by_stamp and spread_s > _STEADY_S:
-        remedy = f"{synchronise}, and " * (not in_step) + "set Time of points to the header stamp"
-        return Check("Stamps", Grade.DOUBT, f"{found} That blurs the surface: {remedy}.")
+        stamps_s = np.array([ping.stamp_s for ping in stamped])
+        if not ((stamps_s % 1).any() and (np.diff(stamps_s) > 0).mean() > _MOST):
+            remedy = "have the driver stamp each message with its own time"
+            return Check("Stamps", Grade.DOUBT, f"{found} They cannot time the points: {remedy}.")
+        found += " The stamps correct for that."
     harmless = " The clocks differ, which timing by arrival does not mind." * (not in_step)
     return Check("Stamps", Grade.GOOD, found + harmless)

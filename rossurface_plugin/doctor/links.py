@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from .. import events
 from ..engine import State
 from ..events import Link, Skip
 from ..settings.addresses import without_password
+from ..sources.rosbridge_throttle import CutBack
 from .check import Check, Grade
 from .listening import Heard
 
 _WANTED_HZ = {"ATTITUDE": 10, "GLOBAL_POSITION_INT": 5, "LOCAL_POSITION_NED": 5}
 _ENOUGH = 0.8  # of a rate
+_WITHIN = 1.06  # Max rate lets a sensor through that is up to this much faster
 _DAMAGED_SHARE = 0.02
 _NO_SOUNDINGS = State.NO_TOPIC, State.NO_DATA, State.BAD_MESSAGES
-_SAID_ELSEWHERE = "unsynced", "slow telemetry"
+_SAID_ELSEWHERE = "unsynced", "slow telemetry", "cut back", "link loss", "livox"
 
 
 def check_links(heard: Heard) -> Iterator[Check]:
@@ -21,6 +25,8 @@ def check_links(heard: Heard) -> Iterator[Check]:
         yield (link := _rosbridge(heard))
         if link.grade is not Grade.FAULT:
             yield _sensor(heard)
+            if remedy := heard.status.doubts.get("livox"):
+                yield Check("Livox", Grade.DOUBT, remedy)
     if heard.settings.hears_mavlink:
         yield (link := _mavlink(heard))
         if link.grade is not Grade.FAULT:
@@ -60,13 +66,19 @@ def _sensor(heard: Heard) -> Check:
         silent = f"Nothing arrives on {status.topic or 'the topic'}: check that its driver runs."
         return Check("Sensor", Grade.FAULT, status.advice or silent)
     times_s = [ping.arrival_s for ping in heard.pings]
-    rate_hz = _rate_hz(times_s) if times_s else status.rates.messages
+    rate_hz = carried_hz = _ping_rate_hz(times_s) if times_s else status.rates.messages
+    cuts = heard.events[CutBack]
+    if cuts:
+        rate_hz, carried_hz = cuts[0].sensor_hz or rate_hz, cuts[0].carried_hz
     found = f"{status.sensor}: {rate_hz:.1f} messages a second."
+    if times_s and most_hz and _WITHIN * most_hz < rate_hz and most_hz <= carried_hz:
+        lost = f"Max rate is {most_hz:g} Hz, so {1 - most_hz / rate_hz:.0%} of them would be lost"
+        return Check("Sensor", Grade.DOUBT, f"{found} {lost}: turn it off to record them all.")
+    if cuts:
+        return Check("Sensor", Grade.DOUBT, f"{found} {cuts[0].text}")
     if status.skipped.get(Skip.BACKLOG):
-        remedy = "This computer cannot keep up: lower Max rate, or thin the data on the vehicle."
-        return Check("Sensor", Grade.DOUBT, f"{found} {remedy}")
-    if times_s and most_hz and rate_hz > _ENOUGH * most_hz:
-        found += f" rosbridge thins a faster sensor to Max rate, which is {most_hz:g} Hz."
+        slow = "This computer cannot keep up, so the live surface is thinned. All is recorded."
+        return Check("Sensor", Grade.DOUBT, f"{found} {slow}")
     return Check("Sensor", Grade.GOOD, found)
 
 
@@ -114,6 +126,13 @@ def _telemetry(heard: Heard) -> Iterator[Check]:
         found = gps.fix.label + f", {gps.satellites} satellites" * bool(gps.satellites)
         remedy = "" if gps.has_fix else ": wait under an open sky, or set Navigation to relative"
         yield Check("GPS", Grade.DOUBT if remedy else Grade.GOOD, f"{found}{remedy}.")
+
+
+def _ping_rate_hz(times_s: Sequence[float]) -> float:
+    """From a line through all the arrivals, which bursts do not tilt."""
+    if len(times_s) < 2 or times_s[-1] == times_s[0]:
+        return 0.0
+    return 1 / float(np.polyfit(np.arange(len(times_s)), np.subtract(times_s, times_s[0]), 1)[0])
 
 
 def _rate_hz(times_s: Sequence[float]) -> float:

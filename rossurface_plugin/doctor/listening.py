@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .. import events
 from ..engine import Engine, Status, warm_up
@@ -53,10 +53,11 @@ def listen(settings: Settings, seconds: float, cancelled: Callable[[], bool]) ->
         wanted[Link.MAVLINK] = MavlinkLink
     if settings.links != "mavlink":
         wanted[Link.ROSBRIDGE] = RosbridgeLink
+    unthinned = replace(settings, max_rate_hz=0.0)  # so that the topic's true rate is seen
     with ExitStack() as opened:
         for link, kind in wanted.items():
             try:
-                opened.enter_context(kind(settings, inbox))
+                opened.enter_context(kind(unthinned, inbox))
             except LinkError as error:
                 inbox.put(LinkChange(inbox.now(), link, False, str(error)))
         end_s = inbox.now() + seconds

@@ -83,7 +83,7 @@ def thinning(left_out: int, used: int, is_recorded: bool) -> str:
     """The warning of a live surface that lacks some of the messages."""
     export = "An export is rebuilt from the recording."
     if not is_recorded:
-        export = "Record is off, so exports are thinned too: turn it on, or lower Max rate."
+        export = "Record is off, so exports are thinned too: turn it on."
     return (
         f"This computer could not keep up, so the live surface is thinned: it lacks {left_out:,} "
         f"of {left_out + used:,} messages. {export}"

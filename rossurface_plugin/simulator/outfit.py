@@ -38,7 +38,6 @@ class Outfit:
             "lag_ms": scenario.delay_ms / speed,
             "vertical": "vehicle",
             "cell_m": _CELLS_M.get(first.name, 0.5),
-            "max_rate_hz": "off",
             "attitude_sd_deg": "0.1,0.5",  # its attitude is exact but for the telemetry's rate
         }
         if self.scene.has_water:
@@ -58,7 +57,7 @@ class Outfit:
             chosen["navigation"] = "relative"
         if scenario.no_ros:
             chosen = {"links": "mavlink"} | chosen | {"lag_ms": 0}  # it is on the autopilot's clock
-            del chosen["topic"], chosen["time"], chosen["max_rate_hz"]
+            del chosen["topic"], chosen["time"]
         if first.name == "sector":
             chosen["beam_edge_deg"] = scenario.sector_beam_deg / 5
         return {

@@ -107,6 +107,12 @@ class Scenario(Declared):
     loss_percent: float = setting(
         0.0, "loss", "Radio loss", "Faults", Number(0, 90),
         "The share of packets that is lost, each way.", "%")
+    bandwidth_kbit_s: float | None = setting(
+        None, "bandwidth", "Bandwidth", "Faults", Number(8, 1e6),
+        "What the link from rosbridge can carry.", "kbit/s", unset="no limit")
+    burst: int = setting(
+        1, "burst", "Burst", "Faults", Number(1, 100, whole=True),
+        "A sensor's messages reach rosbridge this many at a time.")
     baro_offset_m: float = setting(
         0.0, "baro-offset", "Barometer offset", "Faults", Number(-100, 100),
         "How much too high the altitude reads once home is set.", "m")

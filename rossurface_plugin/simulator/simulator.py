@@ -85,8 +85,11 @@ class Simulator:
             else:
                 self._vehicle = OwnVehicle(self._asked, self._station, self._speed)
             types = {channel.topic: channel.type for channel in self.outfit.channels}
+            asked = self._asked
             services = {"/start_motor": self._switch(True), "/stop_motor": self._switch(False)}
-            self._rosbridge = RosbridgeServer(self._ports[0], types, services, self._asked.ros1)
+            self._rosbridge = RosbridgeServer(
+                self._ports[0], types, services, asked.ros1, asked.bandwidth_kbit_s, asked.burst
+            )
             opened.callback(self._rosbridge.close)
             thread = threading.Thread(target=self._run, name="rossurface-simulator", daemon=True)
             thread.start()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 
 from ..errors import LinkError
-from ..events import Event, Link, LinkChange, SensorMessage, Topics
+from ..events import Event, Link, LinkChange, Notice, SensorMessage, Topics
 from ..recording.journal import Kind
 from ..recording.recorder import Recorder
 from ..sensors.poses import pose_type
@@ -97,13 +97,22 @@ def is_wanted(event: Event, settings: Settings) -> bool:
     )
 
 
-def list_topics(settings: Settings, cancelled: Callable[[], bool] = bool) -> dict[str, str]:
-    """Ask rosbridge once for its sensor topics, each with its type's short name."""
-    inbox = Inbox()
+def list_topics(
+    settings: Settings, cancelled: Callable[[], bool] = bool, warn: Callable[[str], object] = bool
+) -> dict[str, str]:
+    """Ask rosbridge once for its sensor topics, each with its type's short name.
+
+    `warn` is told of a sensor whose topic cannot be read.
+    """
+    inbox, remedy = Inbox(), ""
     with RosbridgeLink(settings, inbox, subscribe=False):
         while not cancelled():
             match inbox.take():
+                case Notice(kind="livox", text=text):
+                    remedy = text
                 case Topics(types=types) if types:
+                    if remedy:
+                        warn(remedy)
                     return dict(types)
                 case Topics(problem=problem) | LinkChange(problem=problem) if problem:
                     raise LinkError(problem)

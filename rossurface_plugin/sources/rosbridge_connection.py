@@ -7,6 +7,7 @@ and keeps retrying on a thread that the whole process shares.
 import asyncio
 import itertools
 import ssl
+import struct
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
@@ -22,8 +23,9 @@ from .rosbridge_frames import MAX_MESSAGE_BYTES, FrameReader
 
 _OPEN_WAIT_S = 5.0
 # Without pings, a frozen server looks connected. Any byte counts as the answer, since on a thin
-# link the pong can wait a long time behind one cloud.
-_PING_S, _FROZEN_S = 2, 8
+# link the pong can wait a long time behind one cloud. That wait also measures the link's backlog.
+_PING_S, _FROZEN_S = 0.25, 8
+_PING_TIME = struct.Struct("<d")
 
 
 class _Protocol(AsyncioRosBridgeProtocol):
@@ -34,6 +36,10 @@ class _Protocol(AsyncioRosBridgeProtocol):
     def send_message(self, payload: bytes) -> None:
         if self.state == self.STATE_OPEN:  # or roslibpy logs a traceback
             self.sendMessage(payload)
+
+    def onPong(self, payload: bytes) -> None:
+        if len(payload) == _PING_TIME.size:
+            self.factory.on_round_trip(self.factory.inbox.now() - _PING_TIME.unpack(payload)[0])
 
     def onMessage(self, payload: bytes, isBinary: bool) -> None:
         connection: Connection = self.factory
@@ -58,15 +64,15 @@ class Connection(WebSocketClientFactory):
         manager: AsyncioEventLoopManager,
         inbox: Inbox,
         on_publish: Callable[[SensorMessage, bool, int], None],
+        on_round_trip: Callable[[float], None],
     ) -> None:
         super().__init__(url, loop=manager.loop)
         self.setProtocolOptions(
-            autoPingInterval=_PING_S,
-            autoPingTimeout=0,
             maxMessagePayloadSize=MAX_MESSAGE_BYTES,
             utf8validateIncoming=False,  # so that one bad frame does not end the connection
         )
         self.manager, self.inbox, self.on_publish = manager, inbox, on_publish
+        self.on_round_trip = on_round_trip
         self.frames = FrameReader()
         self.bytes_heard_s = inbox.now()
         self._calls = itertools.count()
@@ -75,7 +81,7 @@ class Connection(WebSocketClientFactory):
 
     @asynccontextmanager
     async def opened(self, tls: ssl.SSLContext | None) -> AsyncIterator[None]:
-        transport = None
+        transport = pinging = None
         try:
             async with asyncio.timeout(_OPEN_WAIT_S):
                 transport, self._protocol = await self.loop.create_connection(
@@ -84,8 +90,11 @@ class Connection(WebSocketClientFactory):
                 await self._settled.wait()
             if self.lost.is_set():
                 raise ConnectionError("what answers there is no WebSocket server")
+            pinging = asyncio.ensure_future(self._keep_pinging())
             yield
         finally:
+            if pinging:
+                pinging.cancel()
             if transport:
                 transport.abort()
                 await asyncio.sleep(0)  # the socket closes on the loop's next turn
@@ -112,6 +121,11 @@ class Connection(WebSocketClientFactory):
             lambda _: reply.set_result(None),
         )
         return reply
+
+    async def _keep_pinging(self) -> None:
+        while not self.lost.is_set():
+            self._protocol.sendPing(_PING_TIME.pack(self.inbox.now()))
+            await asyncio.sleep(_PING_S)
 
     # roslibpy's protocol calls these two.
     def ready(self, _: _Protocol) -> None:

@@ -2,17 +2,15 @@
 
 import asyncio
 import math
-import os
-import socket
-import ssl
 from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
 from roslibpy.comm.comm_asyncio import AsyncioEventLoopManager
 
-from ..errors import InputError, LinkError
+from ..errors import InputError
 from ..events import Link, LinkChange, Notice, SensorMessage, Topics
+from ..sensors.decode import stamp_seconds
 from ..sensors.poses import pose_type_of
 from ..settings import Settings
 from ..settings.addresses import without_password
@@ -21,29 +19,28 @@ from .inbox import Inbox
 from .pose_topics import choose_pose_topics, typed_pose_topics
 from .rosbridge_connection import Connection
 from .rosbridge_encoding import Encoding
-from .topics import choose_topic, rooted, sensor_topics
+from .rosbridge_failures import explain_failure, verifying_context
+from .rosbridge_requests import is_held_at, sensor_subscription
+from .rosbridge_throttle import Throttle
+from .topics import choose_topic, livox_remedy, rooted, sensor_topics
 
 RETRY_S = 2.0
 SILENCE_S, _LONG_SILENCE_S = 5.0, 20.0
-_ROSAPI_WAIT_S = 3.0
-_WINDOWS_REFUSED = 1225  # ERROR_CONNECTION_REFUSED
+_ROSAPI_WAIT_S, _LOOK_S = 3.0, 0.25
 _NO_ROSAPI = (
     "There is no topic list, as rosapi does not answer: start rosbridge with its launch file"
 )
 _SUBSCRIBED_WITH = {"topic", "transport", "max_rate_hz", "pose_topics", "navigation", "pose"}
-_NO_FRAGMENTS = 2**31 - 1  # or rosbridge drops a large CBOR message without a word
-# A throttle of exactly the sensor's own period holds each message back by a varying time, which
-# would blur a survey that is timed by arrival.
-_THROTTLE_SHARE = 0.95
 _POSE_THROTTLE_MS = 19  # over 50 Hz, a pose gains nothing
 
 
 class RosbridgeLink:
     def __init__(self, settings: Settings, inbox: Inbox, subscribe: bool = True) -> None:
         self._settings, self._inbox, self._subscribes = settings, inbox, subscribe
-        self._tls = _verifying_context(settings) if settings.ros_url[:3].lower() == "wss" else None
+        self._tls = verifying_context(settings) if settings.ros_url[:3].lower() == "wss" else None
         self._topic = settings.topic
         self._encoding = Encoding(settings.transport == "cbor")
+        self._throttle = Throttle()
         self._is_outdated = False  # the subscription, by a change of settings
         self._connection: Connection | None = None  # the last that opened
         self._run_call: asyncio.Task[None] | None = None
@@ -75,6 +72,9 @@ class RosbridgeLink:
             self._topic, self._patience_s = settings.topic, SILENCE_S
         if "transport" in changed:
             self._encoding = Encoding(settings.transport == "cbor")
+        if changed & {"topic", "max_rate_hz"}:
+            self._throttle.release()
+            self._inbox.put(Notice(self._inbox.now(), "", "max rate"))
         if "run_service" in changed:
             self._ask_to_run()
         self._is_outdated |= bool(changed & _SUBSCRIBED_WITH)
@@ -102,23 +102,29 @@ class RosbridgeLink:
         shown = without_password(url)
         while True:
             try:
-                connection = Connection(url, self._manager, self._inbox, self._hear)
+                connection = Connection(
+                    url, self._manager, self._inbox, self._hear, self._throttle.add_round_trip
+                )
                 async with connection.opened(self._tls):
                     self._connection = connection
                     self._report(up=True)
                     self._ask_to_run()  # anew each time: the vehicle may have been restarted
                     await self._keep_subscribed(connection)
+                if self._throttle.is_hopeless:
+                    continue
                 problem = f"The link to {shown} dropped, and is retried every {RETRY_S:g} s."
             except Exception as error:  # whatever it was, say so and try again
-                problem = _explain(shown, error)
+                problem = explain_failure(shown, error)
             self._report(up=False, problem=problem)
             await asyncio.sleep(RETRY_S)
 
     async def _keep_subscribed(self, connection: Connection) -> None:
         """rosbridge never refuses a subscription, and some miss a driver that starts after it."""
         subscribed: str | None = None
-        self._pose_heard_s = {}
-        while connection.is_alive:
+        request: dict[str, object] = {}  # the last that was sent
+        found, self._pose_heard_s = None, {}
+        self._throttle.reconnected()
+        while connection.is_alive and not self._throttle.is_hopeless:
             is_due, self._is_outdated = self._is_outdated or not subscribed, False
             if is_due or self._encoding.wants_cbor_again() or self._gives_up(connection):
                 found = await self._find_topic(connection)
@@ -126,11 +132,15 @@ class RosbridgeLink:
                     connection.send({"op": "unsubscribe", "id": "survey", "topic": subscribed})
                 subscribed = found[0] if found and self._subscribes else None
                 if found and subscribed:
-                    connection.send(self._subscription(*found))
-                    self._heard_s, self._is_fresh = self._inbox.now(), True
+                    request, self._heard_s, self._is_fresh = {}, self._inbox.now(), True
+            if found and subscribed:
+                # Under the same id, rosbridge changes a subscription with no break in it.
+                if (wanted := self._subscription(*found)) != request:
+                    connection.send(request := wanted)
+                self._tell_of_losses(subscribed)
             self._renew_poses(connection)
             with suppress(TimeoutError):
-                await asyncio.wait_for(connection.lost.wait(), 0.5 if subscribed else RETRY_S)
+                await asyncio.wait_for(connection.lost.wait(), _LOOK_S if subscribed else RETRY_S)
 
     def _renew_poses(self, connection: Connection) -> None:
         """In JSON, which always works: these messages are small."""
@@ -167,6 +177,9 @@ class RosbridgeLink:
         problem = problem or self._find_pose_topics(types)
         now_s, goes_unlisted = self._inbox.now(), types is None and not problem
         self._inbox.put(Notice(now_s, f"{_NO_ROSAPI}." if goes_unlisted else "", kind="rosapi"))
+        # An error says it already, and a user who typed another topic does not want the Livox.
+        is_news = not (self._subscribes and (problem or self._settings.topic))
+        self._inbox.put(Notice(now_s, livox_remedy(types or {}) * is_news, kind="livox"))
         self._inbox.put(Topics(now_s, None if types is None else usable, problem))
         if self._topic is None or problem:
             return None
@@ -187,19 +200,23 @@ class RosbridgeLink:
         return ""
 
     def _subscription(self, topic: str, short_type: str | None) -> dict[str, object]:
-        rate_hz = self._settings.max_rate_hz
-        # This spelling of the type suits ROS 1 and 2 alike. With none, rosbridge looks it up.
-        # A multibeam's package has had two names, so that is left to rosbridge too.
-        is_named = short_type and short_type != "SonarDetections"
-        return ({"type": f"sensor_msgs/{short_type}"} if is_named else {}) | {
-            "op": "subscribe",
-            "id": "survey",
-            "topic": topic,
-            "compression": "cbor" if self._encoding.asks_cbor else "none",
-            "throttle_rate": int(_THROTTLE_SHARE * 1000 / rate_hz) if rate_hz else 0,
-            "queue_length": 1,  # more adds lag, and with 0 messages pile up
-            "fragment_size": _NO_FRAGMENTS,
-        }
+        limits_hz = self._settings.max_rate_hz, self._throttle.limit_hz
+        limit_hz = min(filter(None, limits_hz), default=None)
+        return sensor_subscription(topic, short_type, self._encoding.asks_cbor, limit_hz)
+
+    def _tell_of_losses(self, topic: str) -> None:
+        """Again and again, since the figures move and a rebuilt surface forgets its warnings."""
+        now_s = self._inbox.now()
+        if self._throttle.was_cut_back:
+            for notice in self._throttle.notices(now_s, topic):
+                self._inbox.put(notice)
+        if most_hz := self._settings.max_rate_hz:
+            text = (
+                f"{topic} is faster than Max rate, so only {most_hz:g} of its messages a second "
+                "are recorded: turn Max rate off to keep them all."
+            )
+            is_held = self._throttle.knows_rate and is_held_at(most_hz, self._throttle.sensor_hz)
+            self._inbox.put(Notice(now_s, text * is_held, "max rate"))
 
     def _hear(self, message: SensorMessage, is_binary: bool, size_bytes: int) -> None:
         if message.topic in self._pose_heard_s:
@@ -211,6 +228,7 @@ class RosbridgeLink:
         # A latched topic hands its last message to every new subscription.
         if not (self._is_fresh and header and repr(header) == repr(self._header)):
             self._inbox.put(message, size_bytes)
+            self._throttle.add_message(_stamp_of(message), message.arrival_s)
         if not self._is_fresh:  # a slow topic is not a silent one
             self._patience_s = max(SILENCE_S, 3 * (message.arrival_s - self._heard_s))
         self._heard_s, self._is_fresh = message.arrival_s, False
@@ -222,6 +240,13 @@ class RosbridgeLink:
         self._inbox.put(LinkChange(self._inbox.now(), Link.ROSBRIDGE, up, problem))
 
 
+def _stamp_of(message: SensorMessage) -> float:
+    try:
+        return stamp_seconds(message.fields["header"]["stamp"])
+    except (KeyError, TypeError, ValueError, OverflowError, IndexError):  # the engine explains it
+        return 0.0
+
+
 async def _ask_rosapi(connection: Connection) -> dict[str, str] | None:
     reply = connection.call("/rosapi/topics")
     await asyncio.wait([reply], timeout=_ROSAPI_WAIT_S)
@@ -230,32 +255,3 @@ async def _ask_rosapi(connection: Connection) -> dict[str, str] | None:
         return dict(zip(map(str, listed["topics"]), map(str, listed["types"]), strict=True))
     except (asyncio.InvalidStateError, KeyError, TypeError, ValueError):
         return None
-
-
-def _verifying_context(settings: Settings) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=settings.ca_file)
-    except OSError:
-        raise LinkError(f"{settings.ca_file} cannot be read as a PEM certificate.") from None
-
-
-def _explain(url: str, error: Exception) -> str:
-    if isinstance(error, ssl.SSLCertVerificationError):
-        cause = str(error.verify_message).rstrip(".")
-        return f"The certificate of {url} is not trusted ({cause}): give it as --ca-file."
-    if isinstance(error, ssl.SSLError):
-        return f"No TLS connection can be made to {url}: try ws:// for wss://."
-    if isinstance(error, socket.gaierror):
-        cause = "the host's name is unknown"
-    elif (
-        isinstance(error, ConnectionRefusedError)
-        or getattr(error, "winerror", 0) == _WINDOWS_REFUSED
-    ):
-        cause = "connection refused"  # on Windows its errno is 22, "invalid argument"
-    elif isinstance(error, OSError) and hasattr(error, "winerror") and error.strerror:
-        cause = error.strerror.rstrip(".").lower()
-    elif isinstance(error, OSError) and error.errno:
-        cause = os.strerror(error.errno).lower()
-    else:
-        cause = str(error)[:120] or "no answer"
-    return f"Cannot reach {url} ({cause}): check the address, the network and that rosbridge runs."

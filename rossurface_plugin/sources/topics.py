@@ -1,11 +1,13 @@
 """Choosing the sensor topic, alike for a bag and for rosbridge."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from ..errors import InputError
 from ..sensors import SENSOR_TYPES, sensor_type
 
 _LISTED = 8
+_LIVOX = re.compile(r"livox\w*/(msg/)?CustomMsg")
 
 
 def sensor_topics(types: Mapping[str, str]) -> dict[str, str]:
@@ -23,6 +25,16 @@ def listed(names: Sequence[str]) -> str:
     return listing + ", …" * (len(names) > _LISTED)
 
 
+def livox_remedy(types: Mapping[str, str]) -> str:
+    """What to do about a topic in Livox's own type, or "" if there is none."""
+    if names := sorted(name for name in types if _LIVOX.fullmatch(types[name])):
+        return (
+            f"{listed(names)} is a Livox CustomMsg, which cannot be read. Start the Livox driver "
+            "with xfer_format set to 0, so that it publishes a PointCloud2."
+        )
+    return ""
+
+
 def choose_topic(types: Mapping[str, str], wanted: str | None, holder: str) -> str:
     """The wanted topic, or else the only sensor topic that `holder` has."""
     usable = list(sensor_topics(types))
@@ -35,11 +47,12 @@ def choose_topic(types: Mapping[str, str], wanted: str | None, holder: str) -> s
             raise InputError(
                 f"There are several sensor topics in {holder}: choose one of {listing}."
             )
-        raise InputError(f"There is no {readable} topic in {holder}.")
+        raise InputError(f"There is no {readable} topic in {holder}. {livox_remedy(types)}".strip())
     for name, ros_type in types.items():
         if rooted(name) == rooted(wanted):
             if name not in usable:
-                raise InputError(f"The topic {wanted} is a {ros_type[:80]!r}, not a {readable}.")
+                unread = f"The topic {wanted} is a {ros_type[:80]!r}, not a {readable}."
+                raise InputError(livox_remedy({name: ros_type}) or unread)
             return name
     others = f"choose one of {listing}" if usable else f"it has no {readable} topic at all"
     raise InputError(f"There is no topic {wanted} in {holder}: {others}.")

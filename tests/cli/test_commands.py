@@ -78,6 +78,20 @@ def test_a_live_surface_is_saved_elsewhere_if_its_folder_has_gone(tmp_path, monk
         assert live.wait(PATIENCE_S) == 1
 
 
+def test_an_unrecorded_survey_keeps_a_file_that_appeared_and_is_itself_kept(tmp_path):
+    with (
+        boat(tmp_path) as command,
+        running(f"{command} --record off --out a.tif", tmp_path) as live,
+    ):
+        read_until(live, "Accumulating")
+        (tmp_path / "a.tif").write_text("a client's file")
+        live.send_signal(signal.SIGINT)
+        spare = read_until(live, r"saved as (\S+) instead")[1]
+        with running(f"{command} --out {spare}", tmp_path) as again:
+            read_until(again, "is the only copy of a survey that was not recorded", 0)
+    assert (tmp_path / "a.tif").read_text() == "a client's file"
+
+
 def test_live_with_no_server_says_so_and_writes_nothing(tmp_path):
     links = f"--ros ws://127.0.0.1:{free_port(socket.SOCK_STREAM)}"
     links += f" --mavlink udpin:127.0.0.1:{free_port()}"

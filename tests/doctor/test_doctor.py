@@ -12,8 +12,11 @@ from rossurface_plugin.doctor.links import check_links
 from rossurface_plugin.doctor.listening import Heard
 from rossurface_plugin.settings import SPECS, Settings
 from rossurface_plugin.simulator import Simulator
+from support import messages
 from support.links import Rosbridge, free_port
 from support.voyage import EPOCH, Voyage
+
+RANGE = "sensor_msgs/Range"
 
 
 def test_the_simulated_boat_is_ready():
@@ -87,7 +90,7 @@ def test_rates_are_measured(every, grade):
         ("stamp", 0.54, 0, Grade.DOUBT, "500 ms from the future"),
         ("stamp", -3600, 0, Grade.DOUBT, "3,600.0 s old"),
         ("arrival", -3600, 0, Grade.GOOD, "does not mind"),
-        ("arrival", 0, 0.15, Grade.DOUBT, "varies by 150 ms"),
+        ("arrival", 0, 0.15, Grade.GOOD, "varies by 150 ms. The stamps correct"),
     ],
 )
 def test_stamps_are_judged_by_how_points_are_timed(time, error_s, jitter_s, grade, words):
@@ -95,6 +98,19 @@ def test_stamps_are_judged_by_how_points_are_timed(time, error_s, jitter_s, grad
     pings[::2] = [replace(each, arrival_s=each.arrival_s + jitter_s) for each in pings[::2]]
     check = checks_of(Voyage().telemetry() + pings, time=time)["Stamps"]
     assert check.grade is grade and words in check.text
+
+
+def test_stamps_that_stand_still_cannot_correct_a_varying_delay():
+    pings = [replace(each, fields=messages.beam(9, 1234.5)) for each in Voyage().pings()]
+    check = checks_of(Voyage().telemetry() + pings)["Stamps"]
+    assert check.grade is Grade.DOUBT and "cannot time the points" in check.text
+
+
+@pytest.mark.parametrize(("others", "subject"), [({}, "Sensor"), ({"/a": RANGE}, "Livox")])
+def test_a_livox_in_its_own_type_gets_its_remedy_once(others, subject):
+    with Rosbridge({"/livox/lidar": "livox_ros_driver2/msg/CustomMsg"} | others) as server:
+        checks = examine(Settings(ros_url=server.url, pose="45,9,0"), 1)
+    assert [check.subject for check in checks if "xfer_format" in check.text] == [subject]
 
 
 def test_this_computers_clock_is_set_against_the_gps():

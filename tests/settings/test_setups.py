@@ -50,7 +50,9 @@ def test_every_flag_and_every_stored_name_keeps_its_meaning():
 
 
 def test_a_stored_set_up_opens_whole():
-    assert Settings.for_profile(**read_setup(FORMAT_1)) == replace(BOAT, max_tiles=65_536)
+    assert Settings.for_profile(**read_setup(FORMAT_1)) == replace(
+        BOAT, max_rate_hz=10, max_tiles=65_536
+    )
 
 
 @given(st.text(max_size=12).filter(str.strip))

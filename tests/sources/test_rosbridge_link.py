@@ -1,5 +1,6 @@
 import datetime
 import ipaddress
+import re
 import socket
 import ssl
 import threading
@@ -17,6 +18,7 @@ from rossurface_plugin.settings import Settings
 from rossurface_plugin.sources import inbox as inbox_module
 from rossurface_plugin.sources import list_topics, rosbridge_connection, rosbridge_link
 from rossurface_plugin.sources.inbox import Inbox
+from rossurface_plugin.sources.rosbridge_failures import explain_failure
 from rossurface_plugin.sources.rosbridge_link import RosbridgeLink
 from support.links import Rosbridge, free_port, take_until, wait_until
 
@@ -47,17 +49,20 @@ def problem(event):
 
 
 @pytest.mark.parametrize(
-    ("values", "compression", "throttle_ms"),
-    [({}, "cbor", 95), ({"transport": "json", "max_rate_hz": "off", "topic": "scan"}, "none", 0)],
+    ("values", "compression", "throttle_ms", "queue"),
+    [
+        ({}, "cbor", 1, 500),
+        ({"transport": "json", "max_rate_hz": 10, "topic": "scan"}, "none", 95, 1),
+    ],
 )
-def test_it_subscribes_as_both_versions_of_ros_need(values, compression, throttle_ms):
+def test_it_subscribes_as_both_versions_of_ros_need(values, compression, throttle_ms, queue):
     inbox = Inbox()
     with Rosbridge(TYPES, on_subscribe=send_one) as server:
         with RosbridgeLink(Settings(ros_url=server.url, **values), inbox):
             assert len(take_until(inbox, is_message)[-1].fields["ranges"]) == 37
         request = server.subscriptions[0]
     assert (request["topic"], request["type"]) == ("/scan", "sensor_msgs/LaserScan")
-    assert (request["compression"], request["queue_length"]) == (compression, 1)
+    assert (request["compression"], request["queue_length"]) == (compression, queue)
     assert repr(request["throttle_rate"]) == str(throttle_ms)  # a float is ignored without a word
     assert request["fragment_size"] == 2**31 - 1
 
@@ -107,6 +112,25 @@ def test_a_missing_topic_is_named_and_taken_up_when_it_appears():
         server.types["/late"] = "sensor_msgs/LaserScan"
         take_until(inbox, is_message)
     assert server.subscriptions[0]["topic"] == "/late"
+
+
+@pytest.mark.parametrize("kind", ["livox_ros_driver/CustomMsg", "livox_ros_driver2/msg/CustomMsg"])
+def test_a_livox_topic_in_its_own_type_gets_its_remedy(kind):
+    remedy, warnings = "/livox/lidar is a Livox CustomMsg.* xfer_format set to 0", []
+    with Rosbridge({"/livox/lidar": kind}) as server:
+        for topic in (None, "/livox/lidar"):
+            with pytest.raises(LinkError, match=remedy):
+                list_topics(Settings(ros_url=server.url, topic=topic))
+        server.types |= TYPES
+        listed = list_topics(Settings(ros_url=server.url), warn=warnings.append)
+    assert list(listed) == ["/scan"] and re.match(remedy, *warnings)
+
+
+def test_a_refusal_is_named_on_windows_too():
+    error = OSError(22, "The remote computer refused the network connection")
+    error.winerror = 1225
+    for each in (error, ConnectionRefusedError(22, error.strerror)):
+        assert "(connection refused)" in explain_failure("ws://boat", each)
 
 
 def test_a_typed_topic_works_without_rosapi():

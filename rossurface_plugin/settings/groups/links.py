@@ -24,8 +24,10 @@ class LinksGroup(Declared):
         "How rosbridge encodes messages. JSON is larger, and is tried anyway if CBOR stays silent.",
         live_only=True)
     max_rate_hz: float = setting(
-        10.0, "max-rate", "Max rate", "Links", Number(0.1, 1000, zero="off"),
-        "rosbridge thins a faster topic to about this rate. It never applies to a file.", "Hz")
+        0.0, "max-rate", "Max rate", "Links", Number(0.1, 1000, zero="off"),
+        "rosbridge thins a faster topic to about this rate, and the rest is not recorded. When it "
+        "is off, a topic is cut back only while the link is too slow. It never applies to a file.",
+        "Hz")
     ca_file: str | None = setting(
         None, "ca-file", "Certificate", "Links", File("vehicle.pem", patterns="*.pem *.crt"),
         "A PEM file to verify a wss:// server against, such as its self-signed certificate.",
