@@ -1,6 +1,7 @@
 """The lanes over areas, and how much of them an exported surface covers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..export.mission import check_mission_target, write_mission
@@ -9,6 +10,7 @@ from ..survey.areas import Area
 from ..survey.coverage.gaps import HOLIDAY_CELLS
 from ..survey.coverage.shares import Coverage, Covered
 from ..survey.coverage.surface_files import read_tally
+from ..survey.planning.heights import HeightFile
 from ..survey.planning.infill import plan_infill
 from ..survey.planning.plan import Plan, Position
 from ..survey.planning.planner import plan_survey
@@ -21,6 +23,7 @@ def cover(
 ) -> tuple[Covered, Outcome]:
     tally = read_tally(surface, areas, part(progress, 0, 0.4))
     covered = Coverage(areas, tally, settings, part(progress, 0.4, 0.9)).covered()
+    covered = replace(covered, path=surface)
     progress(1)
     lines, holiday_m = covered.lines, HOLIDAY_CELLS * tally.cell_m
     if settings.gap_m is None and covered.gap_m > holiday_m:
@@ -43,7 +46,8 @@ def plan_missions(
     for path in outs:
         check_mission_target(path)
     if covered:
-        plan = plan_infill(areas, covered.gaps, covered.crs, settings, position, progress)
+        surface = HeightFile(covered.path) if covered.path else None
+        plan = plan_infill(areas, covered.gaps, covered.crs, settings, position, progress, surface)
     else:
         plan = plan_survey(areas, settings, position, progress)
     progress(1)  # the last chance to stop with nothing written

@@ -14,7 +14,7 @@ import shapely
 from ..errors import InputError
 from ..navigation.grid import WGS84
 from .areas import MOST_AREAS, Area, make_area
-from .neighbours import among_neighbours
+from .neighbours import KEEP_OUT, ROLE_FIELD, among_neighbours, in_role, role_of
 from .shapes import Shape, polygons
 from .small_files import check_file, check_size, read_plan, read_rows
 
@@ -40,7 +40,8 @@ def read_areas(path: Path | str, names: Sequence[str] = ()) -> list[Area]:
     known = [area.name for area in areas]
     if unknown := [name for name in names if name not in known]:
         raise InputError(f"{path} has no area {unknown[0]!r}: it has {', '.join(known[:20])}.")
-    return [replace(area, is_fence=False) for area in areas if area.name in names] or areas
+    named = (area for area in areas if area.name in names)
+    return [replace(area, is_fence=False, is_island=False) for area in named] or areas
 
 
 def with_distinct_names(areas: list[Area]) -> list[Area]:
@@ -71,22 +72,23 @@ def area_from_wkb(name: str, wkb: bytes, crs: str) -> Area | None:
 
 def _read_gis(path: Path) -> Iterator[Area]:
     areas: list[Area] = []
-    for typed, wkb, crs in _features(path):
+    exclusions: list[Area] = []
+    for typed, role, wkb, crs in _features(path):
         if not crs:
             raise InputError(f"{path} has no CRS: a Shapefile needs its .prj file beside it.")
         if area := area_from_wkb(area_name(typed, len(areas) + 1), wkb, crs):
-            areas.append(area)
-            if len(areas) > MOST_AREAS:
+            (exclusions if role == KEEP_OUT else areas).append(in_role(area, role))
+            if len(areas) + len(exclusions) > MOST_AREAS:
                 raise InputError(f"{path} has over {MOST_AREAS:,} polygons: save fewer.")
-    yield from among_neighbours(areas)
+    yield from among_neighbours(areas, exclusions)
 
 
-def _features(path: Path) -> list[tuple[object, bytes, str]]:
-    """The name, the geometry and the CRS of each, from every layer."""
+def _features(path: Path) -> list[tuple[object, str, bytes, str]]:
+    """The name, the role, the geometry and the CRS of each, from every layer."""
     import pyogrio  # a second GDAL in some installations, so loaded only on need
     from pyogrio.errors import DataLayerError, DataSourceError
 
-    features: list[tuple[object, bytes, str]] = []
+    features: list[tuple[object, str, bytes, str]] = []
     try:
         source = _source(path)
         with warnings.catch_warnings(action="ignore"):
@@ -96,9 +98,13 @@ def _features(path: Path) -> list[tuple[object, bytes, str]]:
                 about, _, shapes, columns = pyogrio.raw.read(source, layer=layer, force_2d=True)
                 by_field = dict(zip(map(str.lower, about["fields"]), columns, strict=True))
                 names = next((by_field[each] for each in NAME_FIELDS if each in by_field), None)
+                roles = by_field.get(ROLE_FIELD, by_field.get(ROLE_FIELD[:10]))  # as in a Shapefile
                 for row, wkb in enumerate(shapes):
                     if wkb is not None:
-                        features.append((None if names is None else names[row], wkb, about["crs"]))
+                        name, role = (
+                            None if each is None else each[row] for each in (names, roles)
+                        )
+                        features.append((name, role_of(role), wkb, about["crs"]))
     except (DataSourceError, DataLayerError, *_OF_A_FILE) as error:
         cause = str(error).partition(";")[0].rstrip(".")[:200]
         raise InputError(f"Cannot read {path}: {cause}.") from None

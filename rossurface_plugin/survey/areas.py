@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
@@ -28,10 +28,12 @@ _STRAIGHT_M = 100.0  # an edge about this long is straight to a few millimetres 
 class Area:
     name: str
     shape: Shape  # longitude and latitude; across the antimeridian, longitudes run past 180
-    repair: str = ""  # a sentence, if the polygon had to be mended
+    repair: str = ""  # what to tell the user, if the polygon was mended or holds an island
     keep_out: Shape = NOTHING  # exclusion fences and islands, which may also lie beside the area
     is_fence: bool = False
     fence: Shape = NOTHING  # if there is one, the vehicle must stay within it
+    is_island: bool | None = None  # where it is None, a polygon within another is one
+    neighbours: tuple[Shape, ...] = field(default=(), compare=False)  # all the water of its file
 
     @cached_property
     def area_m2(self) -> float:
@@ -85,8 +87,9 @@ def make_area(name: str, shape: Shape, crs: str = DEGREES) -> Area:
 
 
 def to_survey(areas: Sequence[Area]) -> list[Area]:
-    """A fence is the area only where there is no other."""
-    return [area for area in areas if not area.is_fence] or list(areas)
+    """An island or a fence is the area only where there is no other."""
+    unfenced = [area for area in areas if not area.is_fence] or list(areas)
+    return [area for area in unfenced if not area.is_island] or unfenced
 
 
 @lru_cache(maxsize=16)
@@ -132,10 +135,13 @@ def _is_a_scribble(shape: Shape) -> bool:
 
 
 def _mended(shape: Shape) -> Shape:
-    """Ring by ring: an island stays land, and parts that overlap become one."""
-    return merged(
-        _inside(part.exterior) - merged(map(_inside, part.interiors)) for part in polygons(shape)
-    )
+    """Ring by ring: an island stays land, and parts that overlap become one.
+
+    A part that lies wholly within another is an island whose ring was written the wrong way.
+    """
+    parts = [_inside(p.exterior) - merged(map(_inside, p.interiors)) for p in polygons(shape)]
+    _, inner = shapely.STRtree(parts).query(np.array(parts, object), "contains_properly")
+    return merged([merged(parts) - merged(parts[n] for n in set(inner))])
 
 
 def _inside(ring: Shape) -> Shape:

@@ -10,12 +10,27 @@ from ..errors import InputError
 from .areas import NEAR_180, Area
 from .shapes import Shape, merged, polygons
 
+ROLE_FIELD = "survey_role"
+FENCE, KEEP_OUT, ISLAND, WATER = ROLES = "fence", "keep out", "island", "water"
 _NEARLY_ALL = 0.99
+_IF_WATER = f'To survey such a polygon, choose it alone, or set its {ROLE_FIELD} to "{WATER}".'
+
+
+def role_of(typed: object) -> str:
+    """One of ROLES, or nothing."""
+    role = typed.strip().lower() if isinstance(typed, str) else ""
+    return role if role in ROLES else ""
+
+
+def in_role(area: Area, role: str) -> Area:
+    return replace(area, is_fence=role == FENCE, is_island={ISLAND: True, WATER: False}.get(role))
 
 
 def among_neighbours(areas: Sequence[Area], exclusions: Sequence[Area] = ()) -> list[Area]:
     """Each without the exclusion fences and the others' islands, and with the inclusion fences."""
     areas, exclusions = _side_by_side(areas, exclusions)
+    areas = _without_islands(areas)
+    waters = tuple(area.shape for area in areas if not (area.is_fence or area.is_island))
     excluded = merged(each.shape for each in exclusions)
     fence = merged(each.shape for each in areas if each.is_fence)
     rings = [(area, ring) for area in areas for p in polygons(area.shape) for ring in p.interiors]
@@ -30,19 +45,58 @@ def among_neighbours(areas: Sequence[Area], exclusions: Sequence[Area] = ()) -> 
             raise InputError(f"{area.name} lies wholly within an exclusion fence or on an island.")
         repair = " ".join(filter(None, [each.repair for each in (area, *exclusions)]))
         keep_out = merged([area.keep_out, land])
-        settled.append(replace(area, shape=shape, keep_out=keep_out, repair=repair, fence=fence))
+        cut = replace(area, shape=shape, keep_out=keep_out, repair=repair)
+        settled.append(replace(cut, fence=fence, neighbours=waters))
     return settled
 
 
-def nested(areas: Sequence[Area]) -> list[str]:
-    """A warning for each area that may be an island drawn as a polygon of its own."""
-    shapes = [area.shape for area in _side_by_side(areas)[0]]
-    pairs = zip(*shapely.STRtree(shapes).query(shapes, "contains_properly"), strict=True)
-    return [
-        f"{areas[inner].name} lies within {areas[outer].name}, and is taken for water: "
-        "an island must be a hole."
-        for outer, inner in pairs
-    ]
+def _without_islands(areas: Sequence[Area]) -> list[Area]:
+    """Marks each polygon that lies within another as an island, and cuts it out of the water."""
+    tree = shapely.STRtree([area.shape for area in areas])
+    near = [[areas[n] for n in tree.query(area.shape) if areas[n] is not area] for area in areas]
+    islands = {
+        id(area)
+        for area, others in zip(areas, near, strict=True)
+        if area.is_island
+        or (area.is_island is None and any(_surrounds(other, area) for other in others))
+    }
+    settled = []
+    for area, others in zip(areas, near, strict=True):
+        # An area that lies within an island is a pond on it.
+        inner = [
+            other
+            for other in others
+            if id(other) in islands and not area.is_fence and not _holds(other.shape, area.shape)
+        ]
+        land = merged(other.shape for other in inner)
+        shape = merged([area.shape - land]) if inner else area.shape
+        if shape.is_empty:
+            raise InputError(
+                f"{area.name} is covered by the polygons within it, which are taken for islands. "
+                f"{_IF_WATER}"
+            )
+        guessed = [other.name for other in inner if other.is_island is None]
+        repair = " ".join(filter(None, [area.repair, _island_note(guessed, area.name)]))
+        area_is_island, keep_out = id(area) in islands, merged([area.keep_out, land])
+        settled.append(
+            replace(area, shape=shape, keep_out=keep_out, repair=repair, is_island=area_is_island)
+        )
+    return settled
+
+
+def _surrounds(outer: Area, inner: Area) -> bool:
+    """A copy of a polygon is no island in it, and neither is a survey within its fence."""
+    is_smaller = inner.shape.area < _NEARLY_ALL * outer.shape.area
+    is_plain = not (outer.is_fence or inner.is_fence or outer.is_island)
+    return is_plain and is_smaller and _holds(outer.shape, inner.shape)
+
+
+def _island_note(names: Sequence[str], outer: str) -> str:
+    if not names:
+        return ""
+    if len(names) == 1:
+        return f"{names[0]} lies within {outer}, and is taken for an island. {_IF_WATER}"
+    return f"{len(names)} polygons lie within {outer}, and are taken for islands. {_IF_WATER}"
 
 
 def _side_by_side(*groups: Sequence[Area]) -> list[list[Area]]:

@@ -15,7 +15,7 @@ class PlanSettings(Declared):
     # fmt: off
     vehicle: str = setting(
         "boat", "vehicle", "Vehicle", "Lanes", Choice({"boat": "Boat", "aircraft": "Aircraft"}),
-        "An aircraft takes off, holds an altitude, and by default turns outside the area.")
+        "An aircraft takes off, flies at its altitude, and by default turns outside the area.")
     spacing_m: float | None = setting(
         None, "spacing", "Spacing", "Lanes", Number(0.1, 5000),
         "The distance between lanes.", "m", unset="from the sensor")
@@ -39,29 +39,34 @@ class PlanSettings(Declared):
     overlap_percent: float = setting(
         30.0, "overlap", "Overlap", "Swath", Number(0, 95, step=5),
         "How much of a swath the next lane sees again.", "%")
+
     depths: str | None = setting(
-        None, "depths", "Follow depths", "Swath",
+        None, "depths", "Depths or DEM", "Ground",
         File("lake.tif", patterns="*.tif *.tiff *.bag *.asc *.hgt"),
-        "An earlier surface or a DEM. The spacing then follows it, closer in the shallows.",
-        unset="one distance")
+        "An earlier surface or a DEM. A boat keeps off its shoals, and has closer lanes in the "
+        "shallows unless a spacing is typed. An aircraft follows its ground.", unset="none")
     level_m: float | None = setting(
-        None, "level", "Level", "Swath", Number(-11_000, 9000),
+        None, "level", "Level", "Ground", Number(-11_000, 9000),
         "The height of the water, or of an aircraft's launch point, in the datum of those depths.",
         "m", unset="the file's, or 0")
+    least_depth_m: float = setting(
+        1.0, "least-depth", "Least depth", "Ground", Number(0, 1000, step=0.1),
+        "A boat keeps out of water that is known to be shallower than this.", "m")
     least_spacing_m: float = setting(
-        3.0, "min-spacing", "Min spacing", "Swath", Number(0.1, 5000),
+        3.0, "min-spacing", "Min spacing", "Ground", Number(0.1, 5000),
         "Lanes that follow the depths come no closer than this.", "m")
 
     margin_m: float = setting(
         2.0, "margin", "Margin", "Route", Number(0, 1000),
-        "How far the route stays from the shore and from islands.", "m")
+        "How far the route stays from the shore, islands and shoals.", "m")
     overshoot_m: float | None = setting(
         None, "overshoot", "Overshoot", "Route", Number(0, 1000),
-        "How far lanes run past the area's edge. At 0 the route never leaves the area.", "m",
+        "How far lanes run past the area's edge. For a boat they stop short of headlands. "
+        "At 0 the route never leaves the area.", "m",
         unset="boat 0, aircraft 10")
     altitude_m: float = setting(
         40.0, "altitude", "Altitude", "Route", Number(1, 3000, step=5),
-        "An aircraft's height above its launch point.", "m")
+        "An aircraft's height above the DEM, or with no DEM above its launch point.", "m")
     double_grid: bool = setting(
         False, "double-grid", "Double grid", "Route", Switch(),
         "Runs a second set of lanes across the first.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyproj
+import rasterio
 import shapely
 
 from rossurface_plugin.survey.areas import make_area
@@ -81,3 +82,24 @@ def point_in(random, shape):
         point = random.uniform(shape.bounds[:2], shape.bounds[2:])
         if shapely.contains_xy(shape, *point):
             return point
+
+
+def write_heights(path, height_at, cell_m=2.0, reach_m=320, spot=GARDA, crs=None, **tags):
+    """A raster around a spot, from a function of metres east and north. Returns a lookup in it."""
+    to_raster = pyproj.Transformer.from_crs(spot.crs, crs or spot.crs, always_xy=True)
+    x, y = to_raster.transform(*np.meshgrid([-reach_m, reach_m], [-reach_m, reach_m]))
+    count = round(2 * reach_m / cell_m)
+    grid = rasterio.transform.from_bounds(x.min(), y.min(), x.max(), y.max(), count, count)
+    rows, columns = np.mgrid[:count, :count] + 0.5
+    centres = to_raster.transform(*(grid * (columns, rows)), direction="inverse")
+    heights = np.asarray(height_at(*centres), np.float32)
+    size = {"width": count, "height": count, "count": 1, "dtype": "float32"}
+    with rasterio.open(path, "w", crs=crs or spot.crs, transform=grid, **size) as raster:
+        raster.write(heights, 1)
+        raster.update_tags(**tags)
+
+    def stored_at(east, north):
+        column, row = np.floor(~grid * to_raster.transform(east, north)).astype(int)
+        return heights[row, column]
+
+    return stored_at

@@ -55,14 +55,15 @@ def test_one_plan_reads_the_same_from_each_of_its_files(folder):
     )
     loader = mavwp.MAVWPLoader()
     loader.load("a.waypoints")
-    home, speed, *points = loader.wpoints
+    home, first, speed, *rest = loader.wpoints
+    points = [first, *rest]
     assert (home.x, home.y) == pytest.approx(GARDA.position(20, 20), abs=1e-7)
     assert (speed.command, speed.param2) == (178, 1.5)
     places = [(each.x, each.y) for each in points]
     route = ElementTree.parse("a.gpx").findall("{*}rte/{*}rtept")
     assert [(float(each.get("lat")), float(each.get("lon"))) for each in route] == places
     items = json.loads((folder / "a.plan").read_text())["mission"]["items"]
-    assert [tuple(each["params"][4:6]) for each in items[1:]] == places
+    assert [tuple(each["params"][4:6]) for each in items if each["command"] == 16] == places
     assert read_mission("a.plan").items == read_mission("a.waypoints").items
     track = GARDA.track(read_mission("a.plan"), (20, 20))
     assert figures["duration_s"] == pytest.approx(track.length / 1.5, rel=1e-4)
@@ -92,7 +93,7 @@ def test_coverage_and_the_infill_of_its_gap():
 def test_a_repair_is_told_of(folder):
     knot = shapely.Polygon([(0, 0), (100, 100), (100, 0), (0, 100)])
     GARDA.write_geojson(folder / "knot.geojson", **{"Knot\x1b[2J": knot})
-    assert "Warning: Knot?[2J was invalid" in run("plan knot.geojson").stderr
+    assert "Warning: Knot?[2J was invalid" in run("plan knot.geojson --vehicle aircraft").stderr
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapely
 
-from rossurface_plugin.errors import InputError, SettingError
+from rossurface_plugin.errors import InputError
 from rossurface_plugin.survey.planning.infill import plan_infill
 from rossurface_plugin.survey.settings import PlanSettings
 from support.lakes import BAY, GARDA, Spot, point_in, random_lake
@@ -34,13 +34,8 @@ def test_any_gaps_are_covered_from_the_water(seed):
 def test_a_long_gap_takes_one_run_along_it_from_its_nearer_end():
     strip = shapely.LineString([(30, 30), (90, 190)]).buffer(4, cap_style="flat")
     plan, track = infill(BAY, [strip], (95, 220))
-    assert len(plan.mission.waypoints) == 2
+    assert len(plan.mission.waypoints) == 3  # the start, and the ends of the run
     assert track.length == pytest.approx(math.hypot(5, 30) + math.hypot(60, 160) + 3, abs=1)
-
-
-def test_a_typed_spacing_and_depths_to_follow_are_refused_together():
-    with pytest.raises(SettingError, match="give only one"):
-        infill(BAY, [shapely.box(30, 30, 40, 40)], (10, 20), spacing_m=10, depths="a.tif")
 
 
 def test_gaps_on_the_way_to_another_cost_nothing():

@@ -31,9 +31,33 @@ def test_a_polygon_drawn_over_the_island_of_another_does_not_flood_it(tmp_path, 
     assert route.distance(ISLAND) >= 2
 
 
-def test_an_island_drawn_as_a_polygon_is_warned_of_and_a_pond_on_one_is_kept(tmp_path):
-    SPOT.write_geojson(tmp_path / "a.geojson", Lake=LAKE, Isle=ISLAND)
-    assert planned(tmp_path / "a.geojson")[1].warnings[0].startswith("Isle lies within Lake")
+@pytest.mark.parametrize("only", [(), ("Lake",), ("Lake", "Isle")])
+@pytest.mark.parametrize("island", [ISLAND, shapely.box(80, 0, 140, 100)])
+def test_an_island_drawn_as_its_own_polygon_is_land(tmp_path, only, island):
+    path = SPOT.write_geojson(tmp_path / "a.geojson", Isle=island, Lake=LAKE)
+    assert planned(path, only)[0].distance(island) >= 2
+    (lake,) = to_survey(read_areas(path))
+    assert lake.area_m2 == pytest.approx((LAKE - island).area, rel=1e-4)
+    assert lake.repair.startswith("Isle lies within Lake, and is taken for an island")
+
+
+def test_an_island_drawn_as_a_part_of_its_lake_is_land(tmp_path):
+    path = SPOT.write_geojson(tmp_path / "a.geojson", Lake=shapely.MultiPolygon([LAKE, ISLAND]))
+    assert planned(path)[0].distance(ISLAND) >= 2
+
+
+@pytest.mark.parametrize(("role", "names"), [("water", 2), ("Keep out", 1), ("island", 1)])
+def test_a_role_says_what_a_polygon_within_another_is(tmp_path, role, names):
+    path = SPOT.write_geojson(tmp_path / "a.geojson", Lake=LAKE, Zone=ISLAND)
+    path.write_text(path.read_text().replace('"Zone"', f'"Zone", "survey_role": "{role}"'))
+    areas = to_survey(read_areas(path))
+    assert (len(areas), areas[0].repair) == (names, "")
+    assert planned(path)[0].intersects(ISLAND) == (role == "water")
+
+
+def test_a_zone_that_is_chosen_alone_is_surveyed_and_so_is_a_pond_on_an_island(tmp_path):
+    SPOT.write_geojson(tmp_path / "a.geojson", Lake=LAKE, Zone=ISLAND)
+    assert ISLAND.contains(planned(tmp_path / "a.geojson", ["Zone"])[0])
     SPOT.write_geojson(tmp_path / "b.geojson", Lake=LAKE - ISLAND, Pond=ISLAND.buffer(-10))
     assert ISLAND.contains(planned(tmp_path / "b.geojson", ["Pond"])[0])
 

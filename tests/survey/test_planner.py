@@ -6,7 +6,7 @@ import pytest
 import rasterio
 import shapely
 
-from rossurface_plugin.errors import InputError, SettingError
+from rossurface_plugin.errors import InputError, SettingError, UnsafeRouteError
 from rossurface_plugin.survey.planning.planner import plan_survey
 from rossurface_plugin.survey.planning.route import Purpose
 from rossurface_plugin.survey.settings import PlanSettings
@@ -95,8 +95,8 @@ def test_a_second_grid_follows_the_first_and_cross_lines_come_last():
 
 def test_a_boat_goes_home_by_waypoints_and_never_by_the_autopilots_return():
     there_and_back, one_way = (planned(BAY, (20, 220), go_home=each) for each in (True, False))
-    assert [item.command for item in there_and_back.mission.items[:2]] == [178, 16]
-    assert {item.command for item in there_and_back.mission.items[1:]} == {16}
+    assert [item.command for item in there_and_back.mission.items[:2]] == [16, 178]
+    assert {item.command for item in there_and_back.mission.items[2:]} == {16}
     assert math.dist(GARDA.track(one_way.mission).coords[-1], (20, 220)) > 10
     assert one_way.length_m < there_and_back.length_m
 
@@ -139,18 +139,14 @@ def test_narrows_are_passed_within_the_area_and_warned_of():
     ]
 
 
-def test_a_crossing_between_parts_is_the_shortest_and_its_waypoint_is_named():
+def test_an_aircraft_crosses_between_parts_by_the_shortest_way_and_its_waypoint_is_named():
     east = shapely.Polygon([(130, 90), (230, 0), (230, 100)])
-    ponds = shapely.box(0, 0, 100, 100) | east
-    plan = planned(ponds, (20, 20), spacing_m=20, go_home=False)
-    assert (GARDA.track(plan.mission, (20, 20)) - ponds).length == pytest.approx(30, abs=0.1)
-    number = int(
-        plan.warnings[0]
-        .removeprefix("The route leaves the area on the way to waypoint ")
-        .split(":")[0]
-    )
+    fields = shapely.box(0, 0, 100, 100) | east
+    plan = planned(fields, (20, 20), vehicle="aircraft", overshoot_m=0, spacing_m=20, go_home=False)
+    assert (GARDA.track(plan.mission, (20, 20)) - fields).length == pytest.approx(30, abs=0.1)
+    number = int(re.match(r"The route leaves the area .* waypoint (\d+):", plan.warnings[0])[1])
     leg = GARDA.in_metres([(each.longitude, each.latitude) for each in plan.mission.numbered()])
-    assert not ponds.contains(shapely.LineString(leg[number - 1 : number + 1]))
+    assert not fields.contains(shapely.LineString(leg[number - 1 : number + 1]))
 
 
 def test_neighbouring_areas_are_one_water_and_a_pond_in_an_island_is_left_out():
@@ -165,9 +161,7 @@ def test_neighbouring_areas_are_one_water_and_a_pond_in_an_island_is_left_out():
     assert plan.warnings == ("456 m² of water within an island is left out.",)
 
 
-def test_a_launch_ashore_or_none_at_all_is_warned_of():
-    assert "leaves the area" in planned(BAY, (150, 200), spacing_m=40).warnings[0]
-    assert "crosses an island" in planned(BAY, (150, 50), spacing_m=40).warnings[0]
+def test_a_plan_with_no_launch_point_is_warned_of():
     assert "no launch point" in planned(BAY, spacing_m=40).warnings[0]
 
 
@@ -183,7 +177,6 @@ def test_a_launch_ashore_or_none_at_all_is_warned_of():
         ({"margin_m": 200}, "leaves no room"),
         ({"overlap_percent": 100}, "from 0 to 95"),
         ({"launch": (10.65, 45.5)}, "latitude, and then its longitude"),
-        ({"spacing_m": 10, "depths": "a.tif"}, "give only one"),
     ],
 )
 def test_impossible_settings_are_refused_with_the_reason(values, cause):
@@ -220,11 +213,16 @@ def test_lanes_that_follow_the_depth_cover_the_shallows_in_less_way(
     assert plan.length_m < 0.6 * FIELD.area / (0.7 * 2 * 3 * math.sqrt(3))
 
 
+def test_a_typed_spacing_wins_over_the_depths(tmp_path):
+    depths = write_bed(tmp_path / "bed.tif", slope)
+    assert planned(FIELD, depths=depths, spacing_m=40, direction_deg=0).spacing_m == (40, 40)
+
+
 def test_depths_that_do_not_suit_the_area_are_told_of(tmp_path):
     depths = write_bed(tmp_path / "bed.tif", slope)
-    (dry, _) = planned(FIELD, depths=depths, level_m=-5, direction_deg=0).warnings
-    assert re.search(r"(2\.0|1\.9)\d ha of the area is dry", dry)  # the first 50 m of 400
-    with pytest.raises(SettingError, match="check the level"):
+    shallow = planned(FIELD, depths=depths, level_m=-5, direction_deg=0).warnings[0]
+    assert re.search(r"(3\.0|2\.9)\d ha of the area is shallower", shallow)  # the first 75 m of 400
+    with pytest.raises(UnsafeRouteError, match="check the level"):
         planned(FIELD, depths=depths, level_m=-65)
     with pytest.raises(InputError, match="no heights within"):
         planned(shapely.box(900, 0, 999, 99), depths=depths)

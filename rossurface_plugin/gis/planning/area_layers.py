@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress, count
 from pathlib import Path
 from typing import Any
@@ -22,12 +22,21 @@ from qgis.core import (
 from ...errors import ExportError, InputError
 from ...survey.area_files import NAME_FIELDS, area_from_wkb, area_name, with_distinct_names
 from ...survey.areas import MOST_AREAS, Area, for_a_map, to_survey
-from ...survey.neighbours import among_neighbours
+from ...survey.neighbours import (
+    FENCE,
+    ISLAND,
+    KEEP_OUT,
+    ROLE_FIELD,
+    WATER,
+    among_neighbours,
+    in_role,
+    role_of,
+)
 from ...survey.shapes import Shape, merged
 from ..folders import own_folder
 from ..translation import tr
 
-_ROLE, _FENCE, _KEEP_OUT = "survey_role", "fence", "keep out"
+_FEW = 200  # polygons; of a larger layer, only those near the selected ones are read
 
 
 @dataclass(frozen=True)
@@ -48,23 +57,22 @@ def outlines_of(layer: Any, only_selected: bool) -> list[Outline]:
     crs = layer.crs().toWkt(Qgis.CrsWktVariant.Preferred)
     columns = {name.lower(): name for name in layer.fields().names()}
     name_column = next((columns[each] for each in NAME_FIELDS if each in columns), None)
-    role_column, selected = columns.get(_ROLE), set(layer.selectedFeatureIds())
+    role_column = columns.get(ROLE_FIELD, columns.get(ROLE_FIELD[:10]))  # as in a Shapefile
+    selected = set(layer.selectedFeatureIds())
     request = QgsFeatureRequest()
     outlines: list[Outline] = []
-    if only_selected and not role_column:
+    if only_selected and layer.featureCount() > _FEW and not role_column:
         request.setFilterRect(layer.boundingBoxOfSelected())
     for feature in layer.getFeatures(request) if selected or not only_selected else ():
         if not feature.hasGeometry():
             continue
-        role = feature[role_column] if role_column else ""
-        role = role if role in (_FENCE, _KEEP_OUT) else ""
+        role = role_of(feature[role_column]) if role_column else ""
         shape = QgsGeometry(feature.geometry().constGet().segmentize())
+        shape.get().dropMValue()
+        # One that is not selected may still be an island, or the water that leads to the area.
         is_chosen = not only_selected or feature.id() in selected
-        has_islands = any(part.ringCount() > 1 for part in shape.constParts())
-        if is_chosen or role or has_islands:  # those hold, selected or not
-            shape.get().dropMValue()
-            name = area_name(feature[name_column] if name_column else None, len(outlines) + 1)
-            outlines.append(Outline(name, bytes(shape.asWkb()), crs, role, is_chosen))
+        name = area_name(feature[name_column] if name_column else None, len(outlines) + 1)
+        outlines.append(Outline(name, bytes(shape.asWkb()), crs, role, is_chosen))
         if len(outlines) > MOST_AREAS:
             problem = tr("{layer} has over {most:,} polygons: select fewer.")
             raise InputError(problem.format(layer=layer.name(), most=MOST_AREAS))
@@ -75,26 +83,33 @@ def areas_of(outlines: Sequence[Outline]) -> list[Area]:
     areas: list[Area] = []
     exclusions, chosen = [], []
     for outline in outlines:
-        area = area_from_wkb(outline.name, outline.wkb, outline.crs)
-        if area and outline.role == _KEEP_OUT:
+        try:
+            area = area_from_wkb(outline.name, outline.wkb, outline.crs)
+        except InputError:
+            if outline.is_chosen or outline.role:
+                raise
+            continue  # a neighbour that encloses nothing, or a whole sea
+        if area and outline.role == KEEP_OUT:
             exclusions.append(area)
         elif area:
-            areas.append(replace(area, is_fence=outline.role == _FENCE))
+            areas.append(in_role(area, outline.role))
             chosen.append(outline.is_chosen)
     return to_survey(with_distinct_names([*compress(among_neighbours(areas, exclusions), chosen)]))
 
 
 def is_ours(layer: Any) -> bool:
-    return layer is not None and _ROLE in layer.fields().names()
+    return layer is not None and ROLE_FIELD in layer.fields().names()
 
 
 def add_layer(title: str, crs: Any = None, areas: Sequence[Area] = ()) -> Any:
     """A GeoPackage in the profile, since a scratch layer would be gone on the day of the survey."""
-    draft = QgsVectorLayer(f"MultiPolygon?field=name:string&field={_ROLE}:string", "", "memory")
+    draft = QgsVectorLayer(
+        f"MultiPolygon?field=name:string&field={ROLE_FIELD}:string", "", "memory"
+    )
     ponds = merged(area.shape for area in areas)
-    rows = [(area.shape, area.name, _FENCE * area.is_fence) for area in areas]
+    rows = [(area.shape, area.name, _role(area)) for area in areas]
     if not (keep_out := merged([merged(area.keep_out for area in areas) - ponds])).is_empty:
-        rows.append((keep_out, tr("Keep out"), _KEEP_OUT))
+        rows.append((keep_out, tr("Keep out"), KEEP_OUT))
     own_crs, shapes = for_a_map([row[0] for row in rows])
     draft.setCrs(crs if crs and crs.isValid() else QgsCoordinateReferenceSystem(own_crs))
     features = [feature_of(shape, *row[1:]) for shape, row in zip(shapes, rows, strict=True)]
@@ -115,6 +130,10 @@ def add_layer(title: str, crs: Any = None, areas: Sequence[Area] = ()) -> Any:
     layer.setEditFormConfig(form)
     project.layerTreeRoot().insertLayer(0, project.addMapLayer(layer, False))
     return layer
+
+
+def _role(area: Area) -> str:
+    return FENCE if area.is_fence else ISLAND if area.is_island else WATER
 
 
 def feature_of(shape: Shape, *values: object) -> Any:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -84,6 +85,7 @@ class Covered:
     gaps: Sequence[Shape]  # the largest first
     crs: str  # of those shapes
     gap_m: float
+    path: Path | None = None  # of the surface, if it is a file
 
     @property
     def lines(self) -> list[str]:

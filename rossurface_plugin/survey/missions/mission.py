@@ -1,11 +1,14 @@
 """A mission as an autopilot holds it: home, and then numbered commands."""
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 
 from ...events import Place
 
 MOST_ITEMS = 65_534  # MAVLink counts them, with home, in 16 bits
+# PX4 turns the nose to a waypoint's fourth parameter, and along the track where that is NaN.
+FREE_HEADING = (0.0, 0.0, 0.0, math.nan)
 
 
 class Command(IntEnum):
@@ -41,6 +44,11 @@ class MissionItem:
     latitude: float = 0.0
     longitude: float = 0.0
     altitude_m: float = 0.0
+
+    def __post_init__(self) -> None:
+        # Tuples compare equal where they hold the very same NaN, so equal items stay equal.
+        params = tuple(math.nan if math.isnan(each) else each for each in self.params)
+        object.__setattr__(self, "params", params)
 
     @property
     def global_frame(self) -> int | None:

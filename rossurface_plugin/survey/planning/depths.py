@@ -44,20 +44,17 @@ class Depths:
             raise InputError(f"{path} has no heights within the area.")
         dry, far = known & (distances <= 0), known & (distances >= settings.range_m)
         usable = known & ~dry & ~far
-        above = "above the aircraft" if settings.flies else "dry"
         if not usable.any():
             raise SettingError(
-                f"By {path}, all of the area is {above} or out of the sensor's range: "
+                f"By {path}, all of the area is dry or out of the sensor's range: "
                 "check the level (--level) and the range (--range)."
             )
-        self.notes = [
-            f"By the depths, {size_text(found.sum() * self._pixel_m**2)} of the area is {what}."
-            for found, what in (
-                (dry, f"{above}, and the route does not avoid it"),
-                (far, "out of the sensor's range"),
+        self.notes = []
+        if far.any():
+            far_size = size_text(far.sum() * self._pixel_m**2)
+            self.notes.append(
+                f"By the depths, {far_size} of the area is out of the sensor's range."
             )
-            if found.any()
-        ]
         needed_m = width_m(settings, distances) * (1 - settings.overlap_percent / 100)
         needed_m = np.where(usable | dry, needed_m, design_swath(settings).spacing_m)
         # Beyond the shore, each pixel takes the nearest one's within it.
@@ -73,10 +70,6 @@ class Depths:
         grid["transform"] = Affine(self._pixel_m, 0, west, 0, -self._pixel_m, north)
         with open_raster(path) as raster:
             band, level_m = heights_band(raster, path), settings.level_m
-            if level_m is None and settings.flies:
-                raise SettingError(
-                    f"Give the launch point's height in {path} as its level (--level)."
-                )
             if level_m is None:
                 level_m = water_level_m(raster.tags(), path) or 0.0
             grid |= {"resampling": Resampling.max, "dtype": "float32", "nodata": np.nan}
@@ -85,7 +78,7 @@ class Depths:
                 placed = Affine.translation(turn, 0) * raster.transform
                 with WarpedVRT(raster, src_transform=placed, **grid) as warped:
                     heights = np.fmax(heights, in_metres(warped.read([band])[0], raster, band))
-        return np.asarray(level_m + (settings.altitude_m if settings.flies else 0) - heights, float)
+        return np.asarray(level_m - heights, float)
 
     def needed_m(self, points: Floats) -> Floats:
         """x and y are the last axis."""
@@ -140,9 +133,10 @@ class Depths:
 
 
 def depths_to_follow(settings: PlanSettings, waters: Waters) -> Depths | None:
-    if settings.depths and settings.spacing_m:
-        raise SettingError("A typed spacing (--spacing) cannot follow depths: give only one.")
-    return Depths(Path(settings.depths), settings, waters) if settings.depths else None
+    """A typed spacing wins, and an aircraft keeps one distance by following the ground."""
+    if not settings.depths or settings.spacing_m or settings.flies:
+        return None
+    return Depths(Path(settings.depths), settings, waters)
 
 
 def _turns(raster: Any) -> list[int]:

@@ -11,6 +11,7 @@ from ..areas import Area, reprojected
 from ..settings import PlanSettings
 from ..shapes import Shape, grown, length_of, merged, polygons
 from .depths import depths_to_follow
+from .heights import HeightSource
 from .plan import Plan, Position, Site
 from .route import THOROUGH, Purpose, Run, check_run_count, cost_m, join, link, points_of
 from .short_runs import ShortRuns, seen_from, within_reach
@@ -29,11 +30,12 @@ def plan_infill(
     settings: PlanSettings,
     position: Position | None = None,
     progress: Progress = unheard,
+    surface: HeightSource | None = None,
 ) -> Plan:
-    """`gaps` are polygons in `crs`."""
+    """`gaps` are polygons in `crs`. The route keeps clear of the ground that `surface` shows."""
     if not gaps:
         raise InputError("There are no gaps to fill.")
-    site = Site(areas, settings, position)
+    site = Site(areas, settings, position, surface, must_reach_all=False)
     waters, swath = site.waters, design_swath(settings)
     depths = depths_to_follow(settings, waters)
     ground = merged(reprojected(gap, crs, waters.plane.crs) for gap in gaps) & waters.area
@@ -43,7 +45,10 @@ def plan_infill(
     # A gap's edge is a staircase of cells, which would only slow what follows.
     pieces = polygons(within_reach(ground, waters, swath.width_m).simplify(swath.spacing_m / 100))
     if not pieces:
-        raise InputError("The gaps lie too near the shore to be reached: lessen the margin.")
+        raise InputError(
+            "The gaps lie too near the shore or in the shallows, or beyond land: lessen the margin "
+            "(--margin) or the least depth (--least-depth), or start in their water (--from)."
+        )
 
     def route_over(groups: list[Shape], own: Progress) -> list[Run]:
         runs, ends = short_runs.cover(groups, part(own, 0, 0.6)), (site.start, site.finish)

@@ -1,19 +1,23 @@
 """A finished plan: its route, its figures, its warnings and its mission."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from ...errors import UnsafeRouteError
 from ...events import Place
 from ...kernel import Floats
 from ...words import counted, length_text, time_text
 from ..areas import Area
-from ..missions.mission import AltitudeFrame, Command, Mission, MissionItem
+from ..missions.mission import FREE_HEADING, AltitudeFrame, Command, Mission, MissionItem
 from ..settings import PlanSettings
 from ..shapes import length_of
+from .approach import BANK_M, Approach, approach
+from .heights import HeightSource
 from .route import Purpose, Run, points_of
+from .terrain import Profile, profile_of
 from .waters import Hazard, Waters
 
 Position = tuple[float, float]  # latitude, longitude
@@ -72,18 +76,34 @@ class Plan:
 
 
 class Site:
-    """The waters, and where the route starts and ends in them."""
+    """The waters, and where the route starts and ends in them.
+
+    `surface` and `must_reach_all` are as for `Waters`.
+    """
 
     def __init__(
-        self, areas: Sequence[Area], settings: PlanSettings, position: Position | None
+        self,
+        areas: Sequence[Area],
+        settings: PlanSettings,
+        position: Position | None,
+        surface: HeightSource | None = None,
+        must_reach_all: bool = True,
     ) -> None:
-        self.settings = settings
-        self._home = settings.launch or position
-        places = [each for each in (position, settings.launch) if each]
-        self.waters = Waters(areas, settings, places)
-        points = [self.waters.plane.point(*place) for place in places]
-        self.start = points[0] if points else None
-        self.finish = points[-1] if points and settings.go_home else None
+        self.settings, self._surface = settings, surface
+        named = {"The vehicle": position, "The launch point": settings.launch}
+        places = {name: place for name, place in named.items() if place}
+        self.waters = Waters(areas, settings, [*places.values()], surface, must_reach_all)
+        self._launch = settings.launch or position
+        self._origin = position or settings.launch
+        self._approaches = {
+            name: approach(self.waters, self.waters.plane.point(*places[name]), name)
+            for name in list(places)[: 2 if settings.go_home else 1]
+        }
+        ways = list(self._approaches.values())
+        self._way_out = ways[0] if ways else None
+        self._way_home = ways[-1] if ways and settings.go_home else None
+        self.start = self._way_out.points[-1] if self._way_out else None
+        self.finish = self._way_home.points[-1] if self._way_home else None
         self.turn_m = 3.0 * settings.speed  # a turn costs about three seconds
 
     def plan(
@@ -93,52 +113,94 @@ class Site:
         bearing_deg: float | None,
         notes: Sequence[str],
     ) -> Plan:
-        points, plane = points_of(route), self.waters.plane
-        degrees = plane.degrees(points)
-        # The vehicle is at the start already.
-        skipped = int(self.start is not None and len(points) > 1)
-        mission = self._mission(degrees[skipped:])
-        offset = next(n for n, item in enumerate(mission.items, 1) if item.is_waypoint) - skipped
-        hazards = self.waters.hazards(points) if len(points) > 1 else []
-        warnings = [*(_warning(each, offset) for each in hazards), *self.waters.notes, *notes]
+        """Raises UnsafeRouteError if the route crosses land, or the ground under it is unknown."""
+        plane, inner = self.waters.plane, points_of(route)
+        hazards = self.waters.hazards(inner)
+        if fatal := next((each for each in hazards if each.is_fatal), None):
+            longitude, latitude = plane.degrees(inner)[fatal.legs[0]]
+            raise UnsafeRouteError(
+                f"No safe route was found: the best one {fatal.fault} on the way to "
+                f"{latitude:.5f}, {longitude:.5f}. Widen the narrows there, or plan a smaller area."
+            )
+        out = [Run(Purpose.TRANSIT, self._way_out.afloat)] if self._way_out else []
+        home = [Run(Purpose.TRANSIT, self._way_home.afloat[::-1])] if self._way_home else []
+        launch = plane.point(*self._launch) if self._launch else None
+        points = points_of([*out, *route, *home])
+        profile = profile_of(points, self.settings, plane, launch, self._surface)
+        mission = self._mission(profile)
+
+        # An aircraft's first point is its take-off, so each point is one item with a place.
+        numbers = [number for number, item in enumerate(mission.items, 1) if item.is_waypoint]
+        numbers = numbers[len(numbers) - len(profile.points) :]
+        corners = profile.corners[len(points_of(out)) - 1 if out else 0 :]
+        warnings = [_warning(each, [numbers[n] for n in corners]) for each in hazards]
+        unchecked = [way.points for way in self._approaches.values() if way.outside_m > BANK_M]
+        unsafe = [inner[end - 1 : end + 1] for hazard in hazards for end in hazard.legs]
+        out = [Run(Purpose.TRANSIT, self._way_out.points)] if self._way_out else []
+        runs = [*(run for run in out if len(run.points) > 1), *route]
+        runs += [run for run in home if len(run.points) > 1]
+        return Plan(
+            self.settings,
+            tuple(Run(run.purpose, plane.degrees(run.points)) for run in runs),
+            tuple(plane.degrees(leg) for leg in (*unsafe, *unchecked)),
+            mission,
+            length_of(points_of(runs)),
+            spacing_m,
+            bearing_deg,
+            (*warnings, *self.waters.notes, *notes, *profile.notes, *self._notes(mission)),
+        )
+
+    def _notes(self, mission: Mission) -> list[str]:
+        notes = [approach_note(name, way) for name, way in self._approaches.items()]
         if self.start is None:
-            warnings.append(
+            notes.append(
                 "There is no launch point, so the ways to the first lane and home are not routed."
             )
         if len(mission.items) >= _USUAL_ITEMS:
-            warnings.append(
+            notes.append(
                 f"The mission has {len(mission.items):,} items, more than many autopilots hold."
             )
-        return Plan(
-            self.settings,
-            tuple(Run(run.purpose, plane.degrees(run.points)) for run in route),
-            tuple(degrees[end - 1 : end + 1] for hazard in hazards for end in hazard.legs),
-            mission,
-            length_of(points),
-            spacing_m,
-            bearing_deg,
-            tuple(warnings),
-        )
+        return [each for each in notes if each]
 
-    def _mission(self, degrees: Floats) -> Mission:
+    def _mission(self, profile: Profile) -> Mission:
         settings = self.settings
-        altitude_m = settings.altitude_m if settings.flies else 0.0
-        speed = (_GROUND_SPEED, settings.speed, _SAME_THROTTLE, 0.0)
-        waypoints = [
-            MissionItem(Command.WAYPOINT, latitude=north, longitude=east, altitude_m=altitude_m)
-            for east, north in np.round(degrees, 7).tolist()
-        ]
-        latitude, longitude = self._home or (waypoints[0].latitude, waypoints[0].longitude)
-        items = [MissionItem(Command.CHANGE_SPEED, AltitudeFrame.NONE, speed), *waypoints]
-        if settings.flies:
-            items.insert(0, MissionItem(Command.TAKEOFF, altitude_m=altitude_m))
-            if settings.go_home:  # for the landing; a boat's own return would go straight
-                items.append(MissionItem(Command.RETURN_TO_LAUNCH, AltitudeFrame.NONE))
-        return Mission(Place(latitude, longitude, 0.0), tuple(items))
+        speed = MissionItem(
+            Command.CHANGE_SPEED,
+            AltitudeFrame.NONE,
+            (_GROUND_SPEED, settings.speed, _SAME_THROTTLE, 0.0),
+        )
+        places = np.round(self.waters.plane.degrees(profile.points), 7).tolist()
+        first, *rest = (
+            MissionItem(Command.WAYPOINT, AltitudeFrame.HOME, FREE_HEADING, north, east, up_m)
+            for (east, north), up_m in zip(places, profile.altitudes_m.tolist(), strict=True)
+        )
+        # A file's home is where its first leg starts, and what an aircraft's altitudes count from.
+        start = self._launch if settings.flies else self._origin
+        home = Place(*(start or (first.latitude, first.longitude)), 0.0)
+        if not settings.flies:
+            # ArduRover drops a speed that comes before the first waypoint. So that waypoint is
+            # where the boat starts, and the speed holds from the first metre.
+            return Mission(home, (first, speed, *rest))
+        up_m = max(first.altitude_m, settings.altitude_m)
+        takeoff = replace(first, command=Command.TAKEOFF, altitude_m=up_m)
+        items = [takeoff, speed, *([first] if self.start is None or not rest else []), *rest]
+        if settings.go_home:  # for the landing; a boat's own return would go straight
+            items.append(MissionItem(Command.RETURN_TO_LAUNCH, AltitudeFrame.NONE))
+        return Mission(home, tuple(items))
 
 
-def _warning(hazard: Hazard, offset: int) -> str:
-    numbers = [str(leg + offset) for leg in hazard.legs]
+def approach_note(name: str, way: Approach) -> str:
+    """What the user should know of a place outside the water, or nothing."""
+    distance = length_text(way.outside_m)
+    if way.outside_m > BANK_M:
+        return f"{name} is {distance} outside the area: check on the map that the way is clear."
+    if way.is_on_the_bank and way.outside_m >= 1:
+        return f"{name} is {distance} outside the area's water, and joins it by the shortest way."
+    return ""
+
+
+def _warning(hazard: Hazard, item_numbers: Sequence[int]) -> str:
+    numbers = [str(item_numbers[leg]) for leg in hazard.legs]
     listed = ", ".join(numbers[:6]) + (f" and {len(numbers) - 6} more" if len(numbers) > 6 else "")
     plural = "s" if len(numbers) > 1 else ""
     return f"The route {hazard.fault} on the way to waypoint{plural} {listed}: check it on the map."
