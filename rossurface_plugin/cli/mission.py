@@ -1,15 +1,28 @@
 """`rossurface mission upload` and `rossurface mission download`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..words import counted, length_text
-from .options import FILE, overwrite_option, setting_options, settings_from, setup_option
+from ..errors import SettingError
+from ..survey.settings import PlanSettings
+from ..words import counted
+from .areas import areas_from, only_option
+from .options import (
+    FILE,
+    declared_from,
+    declared_options,
+    overwrite_option,
+    setting_options,
+    settings_from,
+    setup_option,
+)
 from .output import say, stop_signals
 
 _link_options = setting_options(["mavlink", "system_id"])
+_OF_THE_AREA = "depths", "level_m", "least_depth_m", "margin_m", "overshoot_m"
 
 
 @click.group()
@@ -21,25 +34,48 @@ def mission() -> None:
 @click.argument("file", type=FILE)
 @setup_option
 @_link_options
+@click.option(
+    "--area",
+    type=FILE,
+    help="The planned area. The first leg is routed in it, and all are checked.",
+)
+@only_option
+@declared_options(PlanSettings, _OF_THE_AREA)
+@click.option("--fence", is_flag=True, help="Also sends the area as the vehicle's fence.")
 @click.option("--yes", is_flag=True, help="Does not ask first.")
-def upload(file: Path, yes: bool, **flags: Any) -> None:
-    """Replace the vehicle's mission with a .waypoints or .plan FILE, and read it back."""
-    settings = settings_from(flags)
+def upload(
+    file: Path, area: Path | None, only: tuple[str, ...], fence: bool, yes: bool, **flags: Any
+) -> None:
+    """Replace the vehicle's mission with a .waypoints or .plan FILE, and read it back.
+
+    The way from the vehicle to the first waypoint is routed. If no safe way is known, or the
+    vehicle is running a mission, nothing is sent.
+    """
+    if not area and (fence or only or any(flags[name] is not None for name in _OF_THE_AREA)):
+        raise SettingError(
+            "A fence, depths and the route's limits need the area: give --area FILE."
+        )
+    limits, settings = declared_from(PlanSettings, flags), settings_from(flags)
 
     from ..sources.mavlink_link import mission_line
     from ..survey.missions.files import read_mission
-    from ..survey.missions.upload import Upload, approach_m
+    from ..survey.missions.upload import Upload
+    from ..survey.planning.fence import fence_around
+    from ..survey.planning.first_leg import with_first_leg
 
-    planned = read_mission(file)
-    transfer = Upload(planned)
+    planned, areas = read_mission(file), areas_from(area, only) if area else []
+    as_planned = Upload(planned)
     with mission_line(settings) as line:
-        position = line.find_vehicle().position
+        position, home = line.check_ready(as_planned), line.whereabouts.home
+        limits = replace(limits, vehicle="aircraft" if line.flies else "boat")
+        routed, notes = with_first_leg(planned, position, home, areas, limits)
+        border = fence_around(areas, routed, position, home) if fence else None
         say(f"{file} has {counted(len(planned.waypoints), 'waypoint')}.", err=True)
-        if position:
-            away = length_text(approach_m(planned, position))
-            say(f"The vehicle will go straight to the first, which is {away} away.", err=True)
+        for note in [*notes, *([border.line] if border else [])]:
+            say(note, err=True)
         if not yes:
             click.confirm("Replace the vehicle's mission?", abort=True, err=True)
+        transfer = Upload(routed, border.items if border else (), position)
         with stop_signals() as stop:
             say(line.carry(transfer, stop.is_set).text)
 

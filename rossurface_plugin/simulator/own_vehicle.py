@@ -34,13 +34,12 @@ class OwnVehicle:
         now_s = min(until_s, self._autopilot.next_s)
         self.behind_s = self._lateness_s(now_s)
         time.sleep(max(-self.behind_s, 0))
-        mission = self.outfit.mission
         for packet in self._station.received():
             self._autopilot.hear(packet)
         while not self.missions.empty():
-            self._autopilot.missions.replace(self.missions.get())
-        # Before the upload's last answer goes out, so that whoever hears it finds this true.
-        if self.is_under_way or self.outfit.mission is not mission:
+            self.is_under_way = True
+            self._autopilot.run(self.missions.get())
+        if self.is_under_way or self._autopilot.runner.is_running:
             self.is_under_way = self.outfit.track.end_s(now_s) > now_s
         latest_s = self._autopilot.next_s + _LONGEST_CATCH_UP_S * self._speed
         while (due_s := self._autopilot.next_s) <= now_s or (

@@ -40,9 +40,10 @@ class Voyage(Outfit):
         super().__init__(scenario, scene, kind, home, self.track)
         self.follow(mission, 0.0)
 
-    def follow(self, mission: Mission, now_s: float) -> None:
-        self.mission = mission
-        self.track.follow(self._router.legs(mission, self.track.place_after_turn(now_s)), now_s)
+    def follow(self, mission: Mission, now_s: float, first: int = 1) -> None:
+        """Runs the mission from item number `first`."""
+        self.mission, here = mission, self.track.place_after_turn(now_s)
+        self.track.follow(self._router.legs(mission, here, first), now_s)
 
     def _first_heading(self, mission: Mission, here: Triple) -> float:
         for item in mission.waypoints:

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import LinkError
+from ..errors import LinkError, UnsafeRouteError
 from ..events import Event, Home, Place, Position
 from ..survey.missions.download import Download
-from ..survey.missions.transfer import Autopilot, Outcome
+from ..survey.missions.transfer import Autopilot, Outcome, request_for_current_item
 from ..survey.missions.upload import Upload
 from .mavlink_requests import OUR_ID
 
-_FRESH_S = 5.0
+_FRESH_S, _ASK_AGAIN_S = 5.0, 0.5
 _PATIENCE_S, _HOME_PATIENCE_S, _LOOK_S = 10.0, 2.0, 0.02
 
 
@@ -32,6 +32,9 @@ class MissionLine:
         self._autopilot: Autopilot | None = None
         self._transfer: Upload | Download | None = None
         self._is_started = False
+        self._heartbeat: Any = None
+        self._mission_state: int | None = None  # as last told in the present mode
+        self._ask_for_state_s = math.inf
         self._position: Place | None = None
         self._home: Place | None = None
         self._placed_s = -math.inf
@@ -42,11 +45,28 @@ class MissionLine:
         is_fresh = time.monotonic() - self._placed_s < _FRESH_S
         return Whereabouts(self._position if is_fresh else None, self._home)
 
+    @property
+    def flies(self) -> bool:
+        return bool(self._autopilot and self._autopilot.flies)
+
     def find_vehicle(self, cancelled: Callable[[], bool] = bool) -> Whereabouts:
         """Waits for it to be heard, and then briefly for its position and its home."""
         self._wait_for_autopilot(cancelled)
         _wait(lambda: bool(self.whereabouts.position and self._home), _HOME_PATIENCE_S, cancelled)
         return self.whereabouts
+
+    def check_ready(self, upload: Upload, cancelled: Callable[[], bool] = bool) -> Place:
+        """Where the vehicle is. Raises an error if it must not get this upload now."""
+        position = self.find_vehicle(cancelled).position
+        self._refresh_state(cancelled)
+        if (autopilot := self._autopilot) and (refusal := upload.refusal(autopilot)):
+            raise LinkError(refusal)
+        if position is None:
+            raise UnsafeRouteError(
+                "Nothing was sent: the vehicle has no position, so its way to the first waypoint "
+                "cannot be checked. Wait for its GPS fix, and upload again."
+            )
+        return position
 
     def carry(
         self,
@@ -56,6 +76,9 @@ class MissionLine:
     ) -> Outcome:
         """Waits for its end. Raises LinkError if it fails."""
         self._wait_for_autopilot(cancelled)
+        if isinstance(transfer, Upload):
+            self._refresh_state(cancelled)
+            transfer.check_position(self.whereabouts.position)
         with self._lock:
             if self._transfer:
                 raise LinkError("Another mission is on its way: wait for it to end.")
@@ -80,15 +103,18 @@ class MissionLine:
             self._position, self._placed_s = event.place, time.monotonic()
         elif isinstance(event, Home):
             self._home = event.place
-        elif message.get_type() == "HEARTBEAT":
-            self._autopilot = Autopilot.of(message)
-        elif message.get_type().startswith("MISSION_") and _is_ours(message):
+        elif message.get_type() in ("HEARTBEAT", "MISSION_CURRENT"):
+            self._hear_state(message)
+        if message.get_type().startswith(("MISSION_", "COMMAND_ACK")) and _is_ours(message):
             with self._lock:
                 if self._transfer and self._is_started:
                     self._transfer.hear(message, now_s)
 
     def due(self, now_s: float) -> list[Any]:
         with self._lock:
+            if (autopilot := self._autopilot) and now_s >= self._ask_for_state_s:
+                self._ask_for_state_s = now_s + _ASK_AGAIN_S
+                return [request_for_current_item((autopilot.system, autopilot.component))]
             if not (self._transfer and self._autopilot):
                 return []
             if not self._is_started:
@@ -98,6 +124,31 @@ class MissionLine:
 
     def hang_up(self) -> None:
         self._autopilot = self._position = self._home = None
+        self._heartbeat = self._mission_state = None
+
+    def _hear_state(self, message: Any) -> None:
+        with self._lock:
+            if message.get_type() == "MISSION_CURRENT":
+                self._mission_state = message.mission_state
+            else:
+                if self._heartbeat and self._heartbeat.custom_mode != message.custom_mode:
+                    self._mission_state = None
+                self._heartbeat = message
+            if self._heartbeat:
+                self._autopilot = Autopilot.of(self._heartbeat, self._mission_state)
+                if self._autopilot.is_running and isinstance(self._transfer, Upload):
+                    self._transfer.notice_running()
+
+    def _refresh_state(self, cancelled: Callable[[], bool]) -> None:
+        """In Auto, only a fresh MISSION_CURRENT tells whether the mission is over."""
+        with self._lock:
+            if not (self._autopilot and (self._autopilot.is_in_auto or self._autopilot.is_running)):
+                return
+            self._mission_state, self._ask_for_state_s = None, -math.inf
+            self._autopilot = Autopilot.of(self._heartbeat)
+        _wait(lambda: self._mission_state is not None, _HOME_PATIENCE_S, cancelled)
+        with self._lock:
+            self._ask_for_state_s = math.inf
 
     def _wait_for_autopilot(self, cancelled: Callable[[], bool]) -> None:
         if not _wait(lambda: self._autopilot is not None, _PATIENCE_S, cancelled):
@@ -105,10 +156,9 @@ class MissionLine:
 
 
 def _is_ours(message: Any) -> bool:
-    """A forwarded link also carries the pilot's station's transfers, and those of fences."""
-    addressee = getattr(message, "target_system", None), getattr(message, "target_component", None)
-    is_for_us = all(asked in (own, 0) for asked, own in zip(addressee, OUR_ID, strict=True))
-    return is_for_us and not getattr(message, "mission_type", 0)
+    """A forwarded link also carries the answers to the pilot's station."""
+    addressee = getattr(message, "target_system", 0), getattr(message, "target_component", 0)
+    return all(asked in (own, 0) for asked, own in zip(addressee, OUR_ID, strict=True))
 
 
 def _wait(condition: Callable[[], bool], patience_s: float, cancelled: Callable[[], bool]) -> bool:

@@ -173,6 +173,7 @@ def test_an_upload_goes_as_with_ardupilot_and_is_then_run():
     station.item(1, -50, 0)
     degrees = station.item(2, -40, 10)
     assert station.answers() == [("REQUEST", 2), ("ACK", 0)]
+    station.command(mavlink.MAV_CMD_DO_SET_MISSION_CURRENT, 1)
 
     station.link.mission_request_list_send(1, 1)
     assert station.answers() == [("COUNT", 3)]
@@ -183,17 +184,43 @@ def test_an_upload_goes_as_with_ardupilot_and_is_then_run():
 
     heard = station.listen(30, "MISSION_ITEM_REACHED", "HEARTBEAT")
     assert [each.seq for each in heard if hasattr(each, "seq")][-2:] == [1, 2]
-    assert (heard[0].custom_mode, heard[-1].custom_mode) == (10, 4)  # AUTO, and then HOLD
+    assert (heard[0].custom_mode, heard[-1].custom_mode) == (10, 10)  # it stays in AUTO
     poses = station.voyage.track.poses(np.arange(0, 45, 0.1))
     assert poses[:100:10] == pytest.approx(past)
     assert np.linalg.norm(np.diff(poses[:, :3], axis=0), axis=1).max() <= 0.2 + 1e-9
     assert poses[-1, :2] == pytest.approx((-40, 10), abs=0.02)
 
 
+@pytest.mark.parametrize(("is_held", "is_rewound"), [(False, False), (True, False), (True, True)])
+def test_after_an_upload_the_boat_goes_to_its_old_item_number(tmp_path, is_held, is_rewound):
+    items = [(16, 0, 0, 0, north, 0) for north in (4, 8, 300)]
+    station = Station(mission=mission_file(tmp_path, *items))
+    assert station.listen(12, "MISSION_CURRENT")[-1].seq == 3
+    if is_held:
+        station.command(mavlink.MAV_CMD_DO_SET_MODE, 1, 4)
+    station.link.mission_count_send(1, 1, 5)
+    for number in range(5):
+        station.item(number, 100 + number, 0)
+    if is_rewound:
+        station.command(mavlink.MAV_CMD_DO_SET_MISSION_CURRENT, 1)
+    heard = station.listen(8, "MISSION_CURRENT")
+    waiting, running = mavlink.MISSION_STATE_NOT_STARTED, mavlink.MISSION_STATE_ACTIVE
+    assert heard[0].mission_state == (waiting if is_held else running)
+    assert (heard[-1].seq, heard[-1].mission_state) == (1 if is_rewound else 3, running)
+
+
+@pytest.mark.parametrize(("at", "seconds"), [(0, 54), (1, 29)])
+def test_a_boat_drops_a_speed_that_comes_before_its_first_waypoint(tmp_path, at, seconds):
+    items = [(16, 0, 0, 0, 0, 0), (16, 0, 0, 0, 100, 0)]
+    items.insert(at, (178, 1, 4, 0, 0, 0))
+    voyage = Voyage(Scenario(mission=mission_file(tmp_path, *items)))
+    assert voyage.track.end_s(500) == pytest.approx(seconds, abs=0.2)
+
+
 def test_an_upload_that_is_abandoned_leaves_the_mission_cut():
     station = Station()
     station.link.mission_count_send(1, 1, 60_000)
-    station.link.mission_count_send(1, 1, 1, mavlink.MAV_MISSION_TYPE_FENCE)
+    station.link.mission_count_send(1, 1, 1, mavlink.MAV_MISSION_TYPE_RALLY)
     assert station.answers() == [("ACK", 4), ("ACK", 3)]
     station.link.mission_count_send(1, 1, 4)
     assert station.answers(9)[-1] == ("ACK", mavlink.MAV_MISSION_OPERATION_CANCELLED)

@@ -1,13 +1,18 @@
+import math
 import random
 import re
 from dataclasses import replace
+from itertools import groupby
 
 import pytest
+from pymavlink import mavutil
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from rossurface_plugin.errors import InputError
 from rossurface_plugin.events import Place
+from rossurface_plugin.sources.mission_line import MissionLine
 from rossurface_plugin.survey.missions.download import Download
+from rossurface_plugin.survey.missions.first_item import FirstItem
 from rossurface_plugin.survey.missions.mission import Mission, MissionItem
 from rossurface_plugin.survey.missions.transfer import Autopilot
 from rossurface_plugin.survey.missions.upload import Upload
@@ -15,7 +20,7 @@ from rossurface_plugin.survey.missions.upload import Upload
 BOAT = Autopilot(1, 1, keeps_home=True, flies=False)
 SPEED = MissionItem(178, 2, (1, 1.5, -1, 0))
 POINTS = [MissionItem(16, latitude=-41.25 + n / 64, longitude=174.75) for n in range(20)]
-MISSION = Mission(Place(-41.25, 174.75, 0), (SPEED, *POINTS))
+MISSION = Mission(Place(-41.25, 174.75, 0), (POINTS[0], SPEED, *POINTS[1:]))
 US = (253, 25)
 
 
@@ -24,10 +29,15 @@ class Vehicle:
 
     def __init__(self, room=700, spoil=lambda item: None):
         self.items, self.count, self.next = [], 0, None
+        self.current, self.knows = 9, {"COMMAND_LONG", "MISSION_SET_CURRENT"}
         self._room, self._spoil, self._asked_s, self._heard_s = room, spoil, 0, 0
 
     def hear(self, message, now_s):
         kind = message.get_type()
+        if kind == "COMMAND_LONG" and message.command == mavlink.MAV_CMD_REQUEST_MESSAGE:
+            return [mavlink.MAVLink_mission_current_message(self.current)]
+        if kind in ("COMMAND_LONG", "MISSION_SET_CURRENT"):
+            return self._set_current(kind, getattr(message, "seq", None), message)
         if kind == "MISSION_COUNT":
             if message.count > self._room:
                 return self._answer(mavlink.MAV_MISSION_NO_SPACE)
@@ -50,6 +60,13 @@ class Vehicle:
             return self._answer(mavlink.MAV_MISSION_OPERATION_CANCELLED)
         return self._ask(now_s) if self.next is not None and now_s - self._asked_s > 1 else []
 
+    def _set_current(self, kind, number, command):
+        if kind in self.knows:
+            self.current = int(command.param1 if number is None else number)
+            self.current += self.items[self.current].command == 178  # it is no place to go to
+        result = mavlink.MAV_RESULT_UNSUPPORTED * (kind not in self.knows)
+        return [mavlink.MAVLink_command_ack_message(224, result)] * (number is None)
+
     def _take(self, item, now_s):
         if self.next is None:
             return self._answer(mavlink.MAV_MISSION_ERROR)
@@ -58,7 +75,7 @@ class Vehicle:
         if refusal := self._spoil(item):
             self.next = None
             return self._answer(refusal)
-        item.frame = item.frame if item.command == 16 else 0
+        item.frame = item.frame if item.command in (16, 22) else 0
         self.items[item.seq : item.seq + 1] = [item]
         self.next, self._heard_s = item.seq + 1 if item.seq + 1 < self.count else None, now_s
         return self._answer(0) if self.next is None else self._ask(now_s)
@@ -95,8 +112,10 @@ def test_an_upload_gets_through_a_slow_link_that_loses_a_third(seed):
     vehicle, chance = Vehicle(), random.Random(seed)
     delay = chance.choice([1, 5, 15])
     outcome = run(Upload(MISSION), vehicle, lambda *_: chance.random() < 0.3, delay=delay)
-    assert outcome.text == "Uploaded 20 waypoints, and verified by reading back."
-    assert [item.x for item in vehicle.items[2:]] == [-412_500_000 + 156_250 * n for n in range(20)]
+    assert outcome.text.startswith("Uploaded 20 waypoints, and verified by reading back.")
+    norths = [item.x for item in vehicle.items[1:] if item.command == 16]
+    assert norths == [-412_500_000 + 156_250 * n for n in range(20)]
+    assert vehicle.current == 1
 
 
 def test_a_lost_last_word_and_a_break_that_the_vehicle_gives_up_on_are_survived():
@@ -137,6 +156,87 @@ def test_a_mission_for_another_kind_of_vehicle_is_not_sent():
     assert vehicle.count == 0
 
 
+def test_the_first_item_is_made_current_in_the_old_way_too_or_the_upload_fails():
+    old, stuck = Vehicle(), Vehicle()
+    old.knows, stuck.knows = {"MISSION_SET_CURRENT"}, set()
+    assert (run(Upload(MISSION), old).succeeded, old.current) == (True, 1)
+    outcome = run(Upload(MISSION), stuck)
+    assert not outcome.succeeded
+    assert "could not be made current: it stays at item 9" in outcome.text
+
+
+def test_a_speed_before_a_boats_first_waypoint_is_given_again_and_jumps_keep_their_targets():
+    vehicle, jump = Vehicle(), MissionItem(177, 2, (3, 1, 0, 0))
+    assert run(Upload(Mission(None, (SPEED, *POINTS[:3], jump))), vehicle).succeeded
+    assert [item.command for item in vehicle.items[1:]] == [178, 16, 178, 16, 16, 177]
+    assert vehicle.items[int(vehicle.items[-1].param1)].x == POINTS[1].latitude * 1e7
+    assert vehicle.current == 2
+
+
+def test_px4_gets_a_take_off_with_a_place_no_headings_and_its_own_jump_targets():
+    points = [replace(each, altitude_m=30) for each in POINTS[:3]]
+    jump = MissionItem(177, 3, (3, 1, 0, 0))
+    flight = Mission(None, (MissionItem(22, altitude_m=30), *points, jump))
+    vehicle, px4 = Vehicle(), Autopilot(1, 1, keeps_home=False, flies=True)
+    held = run(Upload(flight, position=Place(-41.5, 174.5, 0)), vehicle, autopilot=px4).mission
+    takeoff, *rest, sent_jump = vehicle.items
+    assert (takeoff.x, takeoff.y, vehicle.current) == (-415_000_000, 1_745_000_000, 0)
+    assert all(math.isnan(item.param4) for item in (takeoff, *rest))
+    assert vehicle.items[int(sent_jump.param1)].x == points[1].latitude * 1e7
+    assert held.items[-1].params[0] == 3
+
+
+def heartbeat(kind, autopilot, mode, is_armed=True):
+    return mavlink.MAVLink_heartbeat_message(kind, autopilot, 128 * is_armed + 1, mode, 4, 3)
+
+
+@pytest.mark.parametrize(
+    ("beat", "state", "is_running"),
+    [
+        (heartbeat(11, 3, 10), mavlink.MISSION_STATE_ACTIVE, True),
+        (heartbeat(11, 3, 10), None, True),
+        (heartbeat(11, 3, 10), mavlink.MISSION_STATE_COMPLETE, False),
+        (heartbeat(11, 3, 10, is_armed=False), mavlink.MISSION_STATE_ACTIVE, False),
+        (heartbeat(11, 3, 3), None, False),  # a rover's Steering
+        (heartbeat(2, 3, 3), None, True),
+        (heartbeat(1, 3, 10), mavlink.MISSION_STATE_NOT_STARTED, True),  # a plane would resume
+        (heartbeat(2, 12, 4 << 24 | 4 << 16), mavlink.MISSION_STATE_COMPLETE, True),
+        (heartbeat(2, 12, 3 << 24 | 4 << 16), None, False),  # PX4's Hold
+    ],
+)
+def test_whether_a_new_mission_would_take_effect_at_once(beat, state, is_running):
+    assert Autopilot.of(beat, state).is_running is is_running
+
+
+def test_a_real_ardurover_is_seen_to_run_and_to_hold_and_to_go_back_to_its_first_item(field_data):
+    line, step, seen = MissionLine(), FirstItem([POINTS[0], SPEED, *POINTS]), []
+    step.start(BOAT, 0)
+    log = mavutil.mavlogfile(str(field_data / "ardupilot-sitl/upload-mid-mission.tlog"))
+    while message := log.recv_match():
+        if message.get_srcSystem() == 1:
+            line.hear(message, None, 0)
+            step.hear(message, 0)
+            seen.append((bool(line._autopilot and line._autopilot.is_running), bool(step.outcome)))
+    log.close()
+    runs, rewound = (True, False), (False, True)
+    assert [key for key, _ in groupby(seen)] == [(0, 0), runs, (0, 0), rewound, (True, True)]
+
+
+def test_an_upload_is_refused_during_a_mission_and_fails_if_one_starts_meanwhile():
+    vehicle = Vehicle()
+    refused = run(Upload(MISSION), vehicle, autopilot=replace(BOAT, is_running=True))
+    assert ("Switch it to Hold" in refused.text, vehicle.count) == (True, 0)
+    upload = Upload(MISSION)
+    outcome = run(upload, vehicle, lambda _, now_s: now_s > 1 and upload.notice_running())
+    assert "started its mission in the meantime" in outcome.text
+
+
+def test_nothing_is_sent_to_a_vehicle_that_has_moved_since_its_first_leg_was_routed():
+    vehicle, upload = Vehicle(), Upload(MISSION, position=Place(-41.25, 174.75, 0))
+    upload.check_position(Place(-41.2502, 174.75, 0))
+    assert ("has moved" in run(upload, vehicle).text, vehicle.count) == (True, 0)
+
+
 def test_a_mission_that_cannot_be_sent_is_refused_before_the_old_one_is_touched():
     with pytest.raises(InputError, match="no waypoints"):
         Upload(Mission(None, (SPEED,)))
@@ -151,4 +251,5 @@ def test_a_download_gives_what_was_uploaded(keeps_home):
     run(Upload(MISSION), vehicle, autopilot=autopilot)
     assert len(vehicle.items) == 21 + keeps_home
     held = run(Download(), vehicle, lambda *_: chance.random() < 0.3, autopilot).mission
-    assert (held.home, held.waypoints) == (MISSION.home if keeps_home else None, POINTS)
+    points = [replace(each, params=(0, 0, 0, 0 if keeps_home else math.nan)) for each in POINTS]
+    assert (held.home, held.waypoints) == (MISSION.home if keeps_home else None, points)

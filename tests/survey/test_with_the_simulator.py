@@ -6,7 +6,7 @@ import signal
 import subprocess
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 import shapely
@@ -26,7 +26,9 @@ from rossurface_plugin.survey.areas import reprojected
 from rossurface_plugin.survey.coverage.gaps import whole_gaps
 from rossurface_plugin.survey.coverage.shares import Coverage
 from rossurface_plugin.survey.coverage.tally import Tally
+from rossurface_plugin.survey.missions.download import Download
 from rossurface_plugin.survey.missions.files import read_mission
+from rossurface_plugin.survey.missions.transfer import FENCE
 from rossurface_plugin.survey.missions.upload import Upload
 from rossurface_plugin.survey.planning.infill import plan_infill
 from rossurface_plugin.survey.planning.planner import plan_survey
@@ -97,11 +99,9 @@ def test_plan_upload_survey_find_the_gap_and_fill_it():
     ):
         station.begin()
         survey = plan_survey(areas, lanes, station.position())
-        with ThreadPoolExecutor() as pool:  # the boat sets off before the read-back has ended
-            upload = pool.submit(station.line.carry, Upload(survey.mission))
-            wait_until(lambda: boat.is_under_way)
-            boat.silence(for_s=24, after_s=8)
-            upload.result()
+        station.line.carry(Upload(survey.mission))
+        wait_until(lambda: boat.is_under_way)
+        boat.silence(for_s=24, after_s=8)
         wait_until(lambda: not boat.is_under_way)
         before = station.catch_up()
         assert 0.5 < before.measured < 0.98
@@ -129,14 +129,25 @@ def test_the_commands_upload_after_asking_and_download(tmp_path, monkeypatch):
     def run(arguments, typed=""):
         return CliRunner().invoke(main, arguments.split(), input=typed, catch_exceptions=False)
 
-    run("plan cove.geojson --direction 0 --out a.plan")
-    with Simulator(WAITING, 0, 0, speed=5) as boat:
+    launch = "{},{}".format(*BAY.position(-30, 12))
+    run(f"plan cove.geojson --direction 90 --spacing 200 --launch {launch} --out a.plan")
+    with Simulator(replace(WAITING, pose="30,15,0,0"), 0, 0, speed=2) as boat:
         link = f"--mavlink {boat.settings['mavlink']}"
-        assert run(f"mission upload a.plan {link}", "n\n").exit_code == 1
-        assert not boat.is_under_way
-        assert "verified" in run(f"mission upload a.plan {link}", "y\n").stdout
-        run(f"mission download {link} --out b.waypoints")
-    assert read_mission("b.waypoints").waypoints == read_mission("a.plan").waypoints
+        assert "--area FILE" in run(f"mission upload a.plan {link} --yes").stderr
+        upload = f"mission upload a.plan {link} --area cove.geojson"
+        assert run(upload, "n\n").exit_code == 1
+        assert "0 waypoints" in run(f"mission download {link} --out b.waypoints").stdout
+        assert "and the fence, and verified" in run(f"{upload} --fence", "y\n").stdout
+        wait_until(lambda: boat.is_under_way)
+        assert "is running a mission" in run(f"{upload} --yes").stderr
+        run(f"mission download {link} --out c.waypoints")
+        with mission_line(Settings(**boat.settings)) as line:
+            fence = line.carry(fetched := Download(FENCE)) and fetched.items
+    planned, held = read_mission("a.plan"), read_mission("c.waypoints")
+    assert held.waypoints[-len(planned.waypoints) :] == planned.waypoints
+    assert COVE.contains(BAY.track(held, (30, 15)))
+    assert [item.command for item in held.items[:2]] == [16, 178]
+    assert [item.command for item in fence] == [5001] * 8 + [5002] * 4
 
 
 def test_an_upload_that_is_cancelled_midway_says_that_the_mission_is_incomplete():

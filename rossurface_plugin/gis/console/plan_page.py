@@ -15,6 +15,7 @@ from ...sources.mission_line import Whereabouts
 from ...survey.missions.download import Download
 from ...survey.missions.transfer import Outcome
 from ...survey.missions.upload import Upload
+from ...survey.planning.fence import Fence, fence_around
 from ...survey.planning.plan import Plan
 from ..planning.planning import Planning
 from ..planning.request import Request
@@ -35,10 +36,7 @@ _MISSIONS = {
     f"{tr('GPX for a helmsman')} (*.gpx)": "gpx",
 }
 _NO_AREA = tr("Draw an area, open a file, or choose a polygon layer.")
-_BEFORE_UPLOAD = tr(
-    "Hold the vehicle first. Afterwards, start the mission from its first item "
-    "in your ground station."
-)
+_BEFORE_UPLOAD = tr("The vehicle will wait until you start the mission in your ground station.")
 _MOST_WARNINGS = 6
 
 
@@ -128,27 +126,33 @@ class PlanPage(QWidget):
         if shown and self._has_settings():
             request = asked.with_the_lanes_of(shown)
             self.transfers.find_vehicle(
-                lambda where: (request.plan(where), where),
+                Upload(shown.mission),
+                partial(_routed, request),
                 lambda found: self._confirm(asked, *found),
             )
 
-    def _confirm(self, asked: Request, plan: Plan, where: Whereabouts) -> None:
+    def _confirm(
+        self, asked: Request, plan: Plan, where: Whereabouts, fence: Fence | None, no_fence: str
+    ) -> None:
         if asked != self._planning.request:
             self.failed.emit(tr("The plan changed in the meantime, so nothing was sent."))
             return
         self._planning.show_plan(plan)
-        warnings = list(plan.warnings[:_MOST_WARNINGS])
-        if where.position is None:
-            warnings.insert(0, tr("The vehicle has no position, so its first leg is not checked."))
         parts = [tr("Replace the vehicle's mission?"), f"{plan.headline}\n{plan.detail}"]
-        parts += [*(f"▲ {each}" for each in warnings), _BEFORE_UPLOAD]
-        if dialogs.ask(self, "\n\n".join(parts), tr("Upload")):
+        parts += [f"▲ {each}" for each in plan.warnings[:_MOST_WARNINGS]]
+        parts += [_BEFORE_UPLOAD, fence.line if fence else no_fence]
+        with_fence = tr("Upload with fence")
+        answers = [tr("Upload"), *([with_fence] if fence else [])]
+        if answer := dialogs.ask(self, "\n\n".join(parts), *answers):
             self._sent = plan
-            self.transfers.carry(Upload(plan.mission))
+            corners = fence.items if fence and answer == with_fence else ()
+            self.transfers.carry(Upload(plan.mission, corners, where.position))
 
     def _take_outcome(self, outcome: Outcome, is_upload: bool) -> None:
         if outcome.succeeded or is_upload:  # after a failed upload, nobody knows what it holds
-            self._planning.held, self._outcome = outcome.mission, outcome
+            self._outcome = outcome
+            if not outcome.is_untouched:
+                self._planning.held = outcome.mission
             self._sent = self._sent if is_upload else None
         self.transferred.emit(outcome, is_upload)
         self._refresh()
@@ -187,6 +191,15 @@ class PlanPage(QWidget):
             _show(self.outcomeLabel, [tr("This route has not been uploaded.")])
         else:
             _show(self.outcomeLabel, [text])
+
+
+def _routed(request: Request, where: Whereabouts) -> tuple[Plan, Whereabouts, Fence | None, str]:
+    """The plan from where the vehicle is, and its fence or why it has none."""
+    plan = request.plan(where)
+    assert plan
+    assert where.position
+    fence = partial(fence_around, request.areas, plan.mission, where.position, where.home)
+    return plan, where, *attempt(fence)
 
 
 def _show(label: Any, lines: Iterable[str], style: str = "") -> None:

@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
@@ -10,8 +11,10 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from ...navigation.grid import distance_m
 from ...progress import stoppable, unheard
 from ...sources.mission_line import Whereabouts
+from ...surface.shelf import OnDemand
 from ...survey.coverage.gaps import PieceKey
 from ...survey.missions.mission import Mission
+from ...survey.planning.heights import HeightFile, HeightSource, HeightTiles
 from ...survey.planning.plan import Plan
 from ...survey.settings import CoverageSettings, PlanSettings
 from ..display.display import Display
@@ -68,11 +71,12 @@ class Planning(QObject):
 
     def plan_lanes(self) -> None:
         if self.is_infill:
-            self._ask(replace(self.request, gaps=None))
+            self._ask(replace(self.request, gaps=None, surface=None))
 
     def plan_infill(self) -> None:
         gaps = tuple(self.watch.gaps.values())
-        self._ask(replace(self.request, gaps=gaps, crs=self.watch.count.crs))
+        crs = self.watch.count.crs
+        self._ask(replace(self.request, gaps=gaps, crs=crs, surface=self._surface()))
 
     def show_plan(self, plan: Plan | None, problem: str = "") -> None:
         self.plan, self.problem = plan, problem
@@ -82,6 +86,16 @@ class Planning(QObject):
         self._timer.stop()
         for part in (self._planner, self.chosen, self.watch):
             part.close()
+
+    def _surface(self) -> HeightSource | None:
+        """The heights of the surface whose coverage is counted."""
+        if self._file:
+            return HeightFile(Path(self._file))
+        if (layers := self._display.layers) is None:
+            return None
+        tiles, update = layers.tiles, layers.update
+        heights = OnDemand(list(tiles), lambda key: tiles[key].drawn.heights)
+        return HeightTiles(heights, update.crs_wkt, layers.cell_m, update.status.water_level_m)
 
     def _take_areas(self) -> None:
         self._ask(Request(self.chosen.areas, self.request.settings))

@@ -6,6 +6,7 @@ from ...progress import Progress, unheard
 from ...sources.mission_line import Whereabouts
 from ...survey.areas import Area
 from ...survey.coverage.gaps import whole_gaps
+from ...survey.planning.heights import HeightSource
 from ...survey.planning.infill import plan_infill
 from ...survey.planning.plan import Plan
 from ...survey.planning.planner import plan_survey
@@ -19,10 +20,12 @@ class Request:
     settings: PlanSettings
     gaps: tuple[Shape, ...] | None = None  # their pieces, for an infill
     crs: str = ""  # of those
+    surface: HeightSource | None = None  # that they are in
 
     def plan(self, where: Whereabouts, progress: Progress = unheard) -> Plan | None:
         settings, position = self.settings, None
-        if where.home and not settings.launch:
+        # An aircraft's altitudes count from where it was armed, whatever launch point is typed.
+        if where.home and (settings.flies or not settings.launch):
             settings = replace(settings, launch=(where.home.latitude, where.home.longitude))
         if where.position:
             position = where.position.latitude, where.position.longitude
@@ -31,7 +34,7 @@ class Request:
         if self.gaps is None:
             return plan_survey(self.areas, settings, position, progress)
         gaps = whole_gaps(self.gaps)
-        return plan_infill(self.areas, gaps, self.crs, settings, position, progress)
+        return plan_infill(self.areas, gaps, self.crs, settings, position, progress, self.surface)
 
     def with_the_lanes_of(self, plan: Plan) -> "Request":
         """From another start, another direction might be the shortest."""

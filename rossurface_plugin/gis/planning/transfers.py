@@ -29,11 +29,17 @@ class Transfers(QObject):
         self._controller = controller
         self._job: Job | None = None
 
-    def find_vehicle(self, use: Callable[[Whereabouts], Any], then: Callable[[Any], None]) -> None:
-        """`use` runs off the GUI thread, and `then` on it with the result."""
+    def find_vehicle(
+        self, upload: Upload, use: Callable[[Whereabouts], Any], then: Callable[[Any], None]
+    ) -> None:
+        """Fails unless it is ready for such an upload.
+
+        `use` runs off the GUI thread, and `then` on it with the result.
+        """
 
         def work(line: MissionLine, job: Job) -> Any:
-            result = use(line.find_vehicle(job.isCanceled))
+            position = line.check_ready(upload, job.isCanceled)
+            result = use(Whereabouts(position, line.whereabouts.home))
             return None if job.isCanceled() else result
 
         self._begin(tr("Finding the vehicle…"), work, then)

@@ -69,7 +69,8 @@ class Coverage(_Counting):
             tr("Says how much of each area a surface covers."),
             tr(
                 "Each share is from 0 to 1. Measured cells hold a sounding, drawn ones may also "
-                "be filled, and dense ones hold enough soundings."
+                "be filled, and dense ones hold enough soundings. An area is complete if over "
+                "90 % is drawn and it has no gap."
             ),
         )
 
@@ -84,9 +85,10 @@ class Coverage(_Counting):
 
     def results(self, areas: Sequence[Area], covered: Covered) -> Results:
         shares, whole = ("measured", "drawn", "dense"), overall(covered.areas)
-        columns = {"name": str} | dict.fromkeys(("area_m2", *shares), float)
+        columns: dict[str, type] = {"name": str, **dict.fromkeys(("area_m2", *shares), float)}
+        columns |= {"has_gap": int, "complete": int}
         rows = [
-            (area.shape, *(kind(getattr(count, name)) for name, kind in columns.items()))
+            (area.shape, *(kind(count.figures[name]) for name, kind in columns.items()))
             for area, count in zip(areas, covered.areas, strict=True)
         ]
         numbers = {name.upper(): getattr(whole, name) for name in shares}

@@ -31,6 +31,7 @@ _USUAL = (
     "distance_m",
     "overlap_percent",
     "launch",
+    "depths",
 )
 _GAP = {"gap_m": COVERAGE_SPECS["gap_m"]}
 _MISSIONS = "Mission Planner (*.waypoints);;QGroundControl (*.plan);;GPX (*.gpx)"
@@ -42,8 +43,9 @@ class Plan(Tool):
             tr("Plan the lanes"),
             tr("Plans the lanes over areas, or the infill of a surface's gaps."),
             tr(
-                "A boat's route keeps inside the polygons and clear of their islands. Read the "
-                "log's warnings before you run the mission. Nothing is sent to a vehicle."
+                "A boat's route keeps inside the polygons, and clear of islands and of the shoals "
+                "in the depths. An aircraft follows the DEM. Where no route is safe, nothing is "
+                "written. Nothing is sent to a vehicle."
             ),
         )
 
@@ -52,7 +54,9 @@ class Plan(Tool):
             "INFILL", tr("Surface to fill in"), optional=True
         )
         self.add(
-            parameters.polygons("AREA", tr("Areas"), tr("A hole in a polygon is an island.")),
+            parameters.polygons(
+                "AREA", tr("Areas"), tr("A hole is an island, and so is a polygon within another.")
+            ),
             *parameters.declared(PlanSettings, _USUAL),
             parameters.parameter_for(POSITION, is_advanced=True),
             parameters.described(surface, tr("With one, only the infill of its gaps is planned.")),

@@ -8,13 +8,16 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from ...survey.missions.mission import Mission
 from ..voyage import Voyage
-from .mission_store import MissionStore
+from .mission_runner import MissionRunner
+from .mission_store import FenceStore, MissionStore
 from .radio import Radio
 from .state import state_at
 from .telemetry import Telemetry
 
 TICK_HZ = 40  # also the fastest that Rover streams anything
 _SYSTEM = 1
+# After an upload, the simulated pilot starts the mission once the station has been quiet so long.
+_PILOT_WAITS_S, _PILOT_WAITS_AFTER_REWIND_S = 5.0, 2.0
 _STREAMS = (
     "SYS_STATUS",
     "GPS_RAW_INT",
@@ -38,12 +41,15 @@ class Autopilot:
         self._link.robust_parsing = True
         self._telemetry = Telemetry(voyage)
         first = Mission(self._telemetry.home, voyage.mission.items)
-        self.missions = MissionStore(self._link, first, self._start)
+        self.runner = MissionRunner(voyage)
+        self.missions = MissionStore(self._link, first, self._load)
+        self.fence = FenceStore(self._link)
+        self._pilot_starts_s = math.inf  # by the ground station's clock
         self._every_ticks = {"HEARTBEAT": TICK_HZ}
         for name in _STREAMS:
             self.stream(name, voyage.kind.streams_hz)
         self._asked_once: list[str] = []
-        self._tick, self._item = 0, 0
+        self._tick = 0
 
     @property
     def next_s(self) -> float:
@@ -52,6 +58,12 @@ class Autopilot:
     def stream(self, name: str, rate_hz: float) -> None:
         self._every_ticks[name] = max(round(TICK_HZ / rate_hz), 1) if rate_hz else 0
 
+    def run(self, mission: Mission) -> None:
+        """As if it had been uploaded, and started from its first item."""
+        self.missions.replace(mission)
+        self.runner.set_current(1, self._now_s)
+        self._start_as_the_pilot()
+
     def step(self, now_s: float) -> list[bytes]:
         """Run until now. Returns the packets that reach the ground."""
         while (time_s := self._tick / TICK_HZ) <= now_s:
@@ -59,7 +71,10 @@ class Autopilot:
             due = [name for name, n in self._every_ticks.items() if n and self._tick % n == 0]
             self._send(due + self._asked_once, time_s)
             self._asked_once.clear()
-            self.missions.keep_asking(time_s / self._speed)
+            for store in (self.missions, self.fence):
+                store.keep_asking(time_s / self._speed)
+            if time_s / self._speed >= self._pilot_starts_s:
+                self._start_as_the_pilot()
             self._tick += 1
         return self._radio.arrived(now_s)
 
@@ -71,16 +86,51 @@ class Autopilot:
                 sender = message.get_srcSystem(), message.get_srcComponent()
                 self._link.command_ack_send(message.command, self._obey(message), 0, 0, *sender)
             elif message.get_type().startswith("MISSION_") and hasattr(message, "mission_type"):
-                self.missions.hear(message, self._radio.now_s / self._speed)
+                is_fence = message.mission_type == mavlink.MAV_MISSION_TYPE_FENCE
+                store = self.fence if is_fence else self.missions
+                self._delay_the_pilot(_PILOT_WAITS_S)
+                store.hear(message, self._radio.now_s / self._speed)
 
-    def _start(self, mission: Mission) -> None:
-        self._voyage.follow(mission, self._tick / TICK_HZ)
+    @property
+    def _now_s(self) -> float:
+        return self._tick / TICK_HZ
+
+    def _load(self, mission: Mission) -> None:
+        self.runner.load(mission, self._now_s)
+        if not self.runner.is_running:
+            self._pilot_starts_s = self._now_s / self._speed + _PILOT_WAITS_S
+
+    def _delay_the_pilot(self, for_s: float) -> None:
+        if math.isfinite(self._pilot_starts_s):
+            self._pilot_starts_s = self._now_s / self._speed + for_s
+
+    def _start_as_the_pilot(self) -> None:
+        """Hold and then Auto, from whichever item is current."""
+        self._pilot_starts_s = math.inf
+        if not self.runner.is_running:
+            for mode in self._voyage.kind.modes:
+                self.runner.set_mode(mode, self._now_s)
 
     def _obey(self, command: Any) -> Any:
+        if command.command == mavlink.MAV_CMD_DO_SET_MISSION_CURRENT:
+            self._delay_the_pilot(_PILOT_WAITS_AFTER_REWIND_S)
+            is_done = self.runner.set_current(command.param1, self._now_s)
+            self._asked_once.append("MISSION_CURRENT")
+        elif command.command == mavlink.MAV_CMD_DO_SET_MODE:
+            self._pilot_starts_s = math.inf  # a real pilot has taken over
+            is_done = self.runner.set_mode(command.param2, self._now_s)
+            self._asked_once += ["HEARTBEAT", "MISSION_CURRENT"]
+        else:
+            return self._obey_request(command)
+        return mavlink.MAV_RESULT_ACCEPTED if is_done else mavlink.MAV_RESULT_FAILED
+
+    def _obey_request(self, command: Any) -> Any:
         once = command.command == mavlink.MAV_CMD_REQUEST_MESSAGE
         if not once and command.command != mavlink.MAV_CMD_SET_MESSAGE_INTERVAL:
             return mavlink.MAV_RESULT_UNSUPPORTED
         name, interval_us = _NAMES.get(command.param1), command.param2
+        if name == "MISSION_CURRENT" and once:
+            self._delay_the_pilot(_PILOT_WAITS_AFTER_REWIND_S)
         if name and once:
             self._asked_once.append(name)
         elif name and interval_us in (-1, 0):
@@ -93,12 +143,11 @@ class Autopilot:
 
     def _send(self, names: list[str], time_s: float) -> None:
         voyage = self._voyage
-        if self._tick % (TICK_HZ // 10) == 0:
-            before, self._item = self._item, voyage.track.item_at(time_s)
-            if before and before != self._item:
-                self._link.mission_item_reached_send(before)
+        if self._tick % (TICK_HZ // 10) == 0 and (reached := self.runner.update(time_s)):
+            self._link.mission_item_reached_send(reached)
         state = cache(lambda: state_at(time_s, voyage.track, voyage.scene.site, voyage.scenario))
-        progress = self._item, len(self.missions.items) - 1
+        own = {"HEARTBEAT": self.runner.heartbeat, "MISSION_CURRENT": self.runner.mission_current}
         for name in names:
-            if values := self._telemetry.values(name, time_s, state, progress):
+            values = own[name]() if name in own else self._telemetry.values(name, time_s, state)
+            if values:
                 getattr(self._link, f"{name.lower()}_send")(*values)

@@ -24,14 +24,21 @@ class Router:
     home: Triple
     cruise_m_s: float
 
-    def legs(self, mission: Mission, here: Triple) -> Iterator[Leg]:
+    def legs(self, mission: Mission, here: Triple, number: int = 1) -> Iterator[Leg]:
         """Commands that move nothing are passed over. With a jump, this may never end."""
-        speed_m_s, jumps, number = self.cruise_m_s, Counter[int](), 1
+        speed_m_s, jumps = self.cruise_m_s, Counter[int]()
+        # A boat enters Auto loitering, and drops a change of speed until it has had a waypoint.
+        takes_speed = not self.kind.floats
         jumped_in_place: set[int] = set()
         while 1 <= number <= len(mission.items):
             item, following = mission.items[number - 1], number + 1
             first, second = (value if math.isfinite(value) else 0.0 for value in item.params[:2])
-            if item.command == Command.CHANGE_SPEED and second > 0 and first in (0, 1):
+            if (
+                item.command == Command.CHANGE_SPEED
+                and takes_speed
+                and second > 0
+                and first in (0, 1)
+            ):
                 speed_m_s = min(max(second, _SPEEDS_M_S[0]), _SPEEDS_M_S[1])
             repeats = item.command == Command.JUMP and (second < 0 or jumps[number] < second)
             if repeats and number not in jumped_in_place:
@@ -39,6 +46,7 @@ class Router:
                 jumps[number], following = jumps[number] + 1, int(first)
             for target in self._targets(item, here):
                 jumped_in_place.clear()
+                takes_speed = True
                 yield Leg(number, here := target, speed_m_s)
             if item.command in _WAITS and first > 0:
                 yield Leg(number, here, speed_m_s, first)

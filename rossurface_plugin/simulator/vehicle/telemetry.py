@@ -26,20 +26,11 @@ class Telemetry:
             (each for each in voyage.channels if each.name == "echo-sounder"), None
         )
 
-    def values(
-        self, name: str, time_s: float, state: Callable[[], State], progress: tuple[int, int]
-    ) -> tuple[Any, ...]:
-        """Empty for what it does not know. `progress` is the item under way, and the last."""
-        item, total = progress
-        kind, has_gps = self._voyage.kind, not self._voyage.scenario.no_gps
+    def values(self, name: str, time_s: float, state: Callable[[], State]) -> tuple[Any, ...]:
+        """Empty for what it does not know."""
+        has_gps = not self._voyage.scenario.no_gps
         boot_ms = round((UPTIME_AT_START_S + time_s) * 1000) % 2**32
         match name:
-            case "HEARTBEAT":
-                flags = (
-                    mavlink.MAV_MODE_FLAG_SAFETY_ARMED | mavlink.MAV_MODE_FLAG_CUSTOM_MODE_ENABLED
-                )
-                mode = (flags, kind.modes[item > 0], mavlink.MAV_STATE_ACTIVE)
-                return kind.mav_type, mavlink.MAV_AUTOPILOT_ARDUPILOTMEGA, *mode
             case "SYS_STATUS":
                 left = max(1 - time_s / _ENDURANCE_S, 0.05)
                 millivolts = round(1000 * (_EMPTY_V + (_FULL_V - _EMPTY_V) * left))
@@ -69,9 +60,6 @@ class Telemetry:
                 )
                 east, north = turned(east, north, self._home_turn)
                 return boot_ms, north, east, -up, *state().velocity_ned
-            case "MISSION_CURRENT":
-                idle = mavlink.MISSION_STATE_COMPLETE if total else mavlink.MISSION_STATE_NO_MISSION
-                return item or total, total, mavlink.MISSION_STATE_ACTIVE if item else idle
             case "DISTANCE_SENSOR" if self._sounder:
                 return boot_ms, *_last_ping(self._sounder, time_s)
             case "HOME_POSITION" if has_gps:

@@ -6,14 +6,18 @@ from typing import Any
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from ...words import counted
-from .mission import Mission, MissionItem
-from .transfer import RETRY_S, SILENCE_S, Autopilot, Outcome, from_wire
+from .dialects import from_held
+from .mission import MissionItem
+from .transfer import MISSION, RETRY_S, SILENCE_S, Autopilot, Outcome, from_wire
 
 
 class Download:
-    def __init__(self) -> None:
+    """`kind` is MISSION or FENCE."""
+
+    def __init__(self, kind: int = MISSION) -> None:
+        self._kind = kind
         self.outcome: Outcome | None = None
-        self._items: list[MissionItem] = []
+        self.items: list[MissionItem] = []
         self._count: int | None = None
         self._outbox: list[Any] = []
         self._autopilot: Autopilot | None = None
@@ -22,21 +26,21 @@ class Download:
 
     @property
     def progress(self) -> float:
-        return len(self._items) / (self._count or 1)
+        return len(self.items) / (self._count or 1)
 
     def start(self, autopilot: Autopilot, now_s: float) -> None:
         self._autopilot, self._target = autopilot, (autopilot.system, autopilot.component)
         self._advance(now_s)
 
     def hear(self, message: Any, now_s: float) -> None:
-        if self.outcome:
+        if self.outcome or getattr(message, "mission_type", None) != self._kind:
             return
         match message.get_type():
             case "MISSION_COUNT" if message.count != self._count:  # or it has changed under us
-                self._count, self._items = message.count, []
+                self._count, self.items = message.count, []
                 self._advance(now_s)
-            case "MISSION_ITEM_INT" if self._count and message.seq == len(self._items):
-                self._items.append(from_wire(message))
+            case "MISSION_ITEM_INT" if self._count and message.seq == len(self.items):
+                self.items.append(from_wire(message))
                 self._advance(now_s)
 
     def due(self, now_s: float) -> list[Any]:
@@ -54,19 +58,23 @@ class Download:
 
     def _advance(self, now_s: float) -> None:
         self._progress_s = now_s
-        if len(self._items) != self._count:
+        if len(self.items) != self._count:
             self._ask(now_s)
             return
-        self._outbox.append(mavlink.MAVLink_mission_ack_message(*self._target, 0))
-        has_home = self._autopilot and self._autopilot.keeps_home
-        mission = Mission.from_numbered(self._items) if has_home else Mission(None, (*self._items,))
+        self._outbox.append(mavlink.MAVLink_mission_ack_message(*self._target, 0, self._kind))
+        assert self._autopilot
+        mission = from_held(self.items, self._autopilot)
         held = counted(len(mission.waypoints), "waypoint")
         self.outcome = Outcome(f"The vehicle's mission has {held}.", mission, succeeded=True)
 
     def _ask(self, now_s: float) -> None:
         self._asked_s = now_s
         if self._count is None:
-            self._outbox.append(mavlink.MAVLink_mission_request_list_message(*self._target))
+            self._outbox.append(
+                mavlink.MAVLink_mission_request_list_message(*self._target, self._kind)
+            )
         else:
-            request = mavlink.MAVLink_mission_request_int_message(*self._target, len(self._items))
+            request = mavlink.MAVLink_mission_request_int_message(
+                *self._target, len(self.items), self._kind
+            )
             self._outbox.append(request)

@@ -1,7 +1,8 @@
 """A mission as an autopilot holds it: home, and then numbered commands."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from ...events import Place
@@ -19,6 +20,8 @@ class Command(IntEnum):
     TAKEOFF = 22
     JUMP = 177
     CHANGE_SPEED = 178
+    FENCE_INCLUSION = 5001  # a corner of a polygon
+    FENCE_EXCLUSION = 5002
 
 
 class AltitudeFrame(IntEnum):
@@ -70,6 +73,25 @@ class Mission:
     @property
     def waypoints(self) -> list[MissionItem]:
         return [item for item in self.items if item.is_waypoint]
+
+    @property
+    def flies(self) -> bool:
+        return any(item.command == Command.TAKEOFF for item in self.items)
+
+    def with_jumps_moved(self, step: int, beyond: int = -1) -> "Mission":
+        """Each jump to an item past number `beyond` goes to one that is `step` later."""
+        items = (
+            replace(item, params=(item.params[0] + step, *item.params[1:]))
+            if item.command == Command.JUMP and item.params[0] > beyond
+            else item
+            for item in self.items
+        )
+        return replace(self, items=tuple(items))
+
+    def with_inserted(self, after: int, added: Sequence[MissionItem]) -> "Mission":
+        """With more items behind number `after`. Each jump keeps its target."""
+        items = self.with_jumps_moved(len(added), after).items
+        return replace(self, items=(*items[:after], *added, *items[after:]))
 
     def numbered(self) -> list[MissionItem]:
         """With home as item 0, as ArduPilot counts."""

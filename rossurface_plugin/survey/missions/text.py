@@ -39,11 +39,10 @@ def plan_text(mission: Mission) -> str:
         }
         for number, item in enumerate(rest, 1)
     ]
-    flies = any(item.command == Command.TAKEOFF for item in rest)
     body: dict[str, Any] = {
         "version": 2,
         "firmwareType": _ARDUPILOT,
-        "vehicleType": _QUADROTOR if flies else _BOAT,
+        "vehicleType": _QUADROTOR if mission.flies else _BOAT,
         "plannedHomePosition": [home.latitude, home.longitude, home.altitude_m],
         "items": items,
     }

@@ -74,6 +74,7 @@ class Waters:
         self.land = merged([self.islands, self.shoals.shape])
         self.fence = self._in_plane({area.fence for area in areas})
         self._clearance = self._limits()
+        self.bounds = merged([self._clearance.bounds - self._clearance.land])
         self._leave_out_shoals()
         self.pool = self._clearance.water(0)  # all that the vehicle can reach, with no margin
         if not settings.flies:
