@@ -98,8 +98,17 @@ def areas(folder):
     ponds.changeGeometry(1, QgsGeometry.fromRect(QgsRectangle(0, 0, 500, 500)))
     yield from planned("10 lanes")
     ponds.changeGeometry(1, QgsGeometry.fromWkt("POLYGON((0 0, 500 500, 500 0, 0 500, 0 0))"))
-    yield from planned("lanes")
+    yield from planned("not joined to the rest by water")
+    assert not page.saveButton.isEnabled()
     assert "was repaired" in page.warningLabel.text()
+    ponds.rollBack()
+    yield from planned("24 lanes")
+    ponds.startEditing()  # a second island, as a polygon of its own that is not selected
+    rock = shapely.box(100, 200, 200, 300)
+    ponds.addFeature(driver.source("gis.planning.area_layers").feature_of(rock, "Rock"))
+    yield from planned("26 lanes")
+    assert shapes("Route", feet).distance(rock) > 9.9
+    assert "Rock lies within" in page.warningLabel.text()
     ponds.rollBack()
     yield from planned("24 lanes")
     page.form.fill({"spacing_m": "", "range_m": "5"})
@@ -167,7 +176,8 @@ def loop(folder):
     yield from press(page.uploadButton, say("Cancel"))
     yield from press(page.downloadButton)
     yield from until(lambda: "has 0 waypoints" in page.outcomeLabel.text(), "No download")
-    yield from run_the_plan(page, crs)
+    yield from run_the_plan(page, crs, "Upload with fence")
+    assert "and the fence" in page.outcomeLabel.text()
     lane = shapely.LineString([(boat.x - 5, boat.y + 10), (boat.x + 35, boat.y + 10)])
     yield from until(lambda: planning.watch.count.areas[0].drawn > 0.4, "The lane drew little")
     before = planning.watch.count.areas[0]
@@ -235,8 +245,8 @@ def cancel_an_upload(page):
         clicked.set()
 
 
-def run_the_plan(page, crs):
-    yield from press(page.uploadButton, say("Upload"))
+def run_the_plan(page, crs, answer="Upload"):
+    yield from press(page.uploadButton, say(answer))
     yield from until(lambda: "verified" in page.outcomeLabel.text(), "No upload")
     yield from until(lambda: layer("Vehicle's mission"), "The mission was not shown")
     yield from drawn()
@@ -248,6 +258,10 @@ def run_the_plan(page, crs):
         boat = plugin().controller.status.vehicle
         return end.distance(shapely.Point(boat.x, boat.y)) < 2
 
-    yield from until(is_there, "The boat did not get there")
+    def is_running():
+        return plugin().controller.missions._autopilot.is_running
+
+    yield from until(is_running, "The boat did not set off")
+    yield from until(lambda: is_there() and not is_running(), "The boat did not get there")
     yield from emitted(plugin().display.painted, "Nothing more was painted")
     yield from emitted(plugin().planning.changed, "Nothing more was counted", 2)
