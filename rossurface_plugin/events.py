@@ -66,6 +66,14 @@ class Soundings(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class LineSpacing(Event):
+    """How far apart a single beam's soundings lie in the files that follow."""
+
+    along_m: float
+    across_m: float
+
+
+@dataclass(frozen=True, slots=True)
 class SystemTime(Event):
     unix_s: float  # by the autopilot's clock, which its GPS sets
     is_sure: bool = False  # that it has, before any fix is heard of

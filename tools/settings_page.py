@@ -14,8 +14,9 @@ _INTRODUCTION = """# Settings
 
 <!-- Written by `make docs` from the settings' declarations. -->
 
-The dock and the command take the same settings. A flag overrides a [set-up file](files.md#set-ups),
-and that overrides the profile. In the dock a change applies at once. Changing one marked † starts a
+The dock and the command take the same settings. A flag overrides a [set-up file](files.md#set-ups).
+[Automatic settings](automatic.md) says how a value is chosen where you give none.
+In the dock a change applies at once. Changing one marked † starts a
 new surface, after asking, since one surface cannot hold two values of it.
 SD is a standard deviation.
 """
@@ -23,11 +24,9 @@ SD is a standard deviation.
 
 def page() -> str:
     lines = [_INTRODUCTION, *_tables(Settings), "## Profiles", ""]
-    lines += ["| Profile | Mount (°) | Range window (m) | Fill (m) | Memory |"]
-    lines += ["|---|---|---|---|---|"]
-    for name, profile in PROFILES.items():
-        values = (SPECS[key].show(v) or SPECS[key].unset for key, v in profile.values.items())
-        lines.append(f"| `{name}` | {' | '.join(values)} |")
+    lines += ["These apply where [the message states no limits](automatic.md#range-window).", ""]
+    lines += ["| Profile | Nearest (m) | Farthest (m) |", "|---|---|---|"]
+    lines += [f"| `{n}` | {p.nearest_m:g} | {p.farthest_m:g} |" for n, p in PROFILES.items()]
     lines += ["", "## Mount presets", "", "| Preset | Roll, pitch, yaw (°) |", "|---|---|"]
     lines += [f"| {name} | {SPECS['mount_deg'].show(mount)} |" for name, mount in MOUNTS.items()]
     lines += ["", *_tables(PlanSettings, "Plan: "), *_tables(CoverageSettings)]

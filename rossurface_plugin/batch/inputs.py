@@ -30,7 +30,7 @@ class Inputs:
     def open(self) -> tuple[Logbook, Settings]:
         if not self.paths:
             raise InputError("Give a recording, a bag, a log or a table.")
-        own = Settings.for_profile(**self.values)
+        own = Settings(**self.values)
         logbook = Logbook(self.paths, self.values, self.with_cleared)
         logbook.rejections += self.rejections
         return logbook, logbook.settings(own)

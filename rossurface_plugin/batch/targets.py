@@ -62,7 +62,7 @@ class Targets:
     def check_live(self, settings: Settings) -> None:
         """A table of depths brings its own water level, and a vehicle does not."""
         self.check(settings)
-        if self._shore and settings.vertical != "water" and not settings.has_datum:
+        if self._shore and settings.vertical == "vehicle" and not settings.has_datum:
             raise ExportError(NO_LEVEL)
 
     @contextmanager
@@ -86,5 +86,7 @@ class Targets:
         status = engine.status()
         wrote = f"Wrote {', '.join(map(str, written))}: {status.headline}"
         lines = [*self._lines, status.sensor, *status.totals(), wrote]
+        if status.chosen:
+            lines.insert(-1, f"Chosen: {status.chosen}")
         figures = {"soundings": status.points_used, "files": [*map(str, [*written, *self._points])]}
         return Outcome(lines, [*self._warnings, *status.last_warnings], figures)

@@ -38,12 +38,18 @@ def calibrate(
 ) -> Calibration:
     """`settings` are those that the survey ends with. The logbook is left as it is."""
     progress = stoppable(progress, cancelled)
-    soundings, warnings = _sample(logbook, settings, part(progress, 0, _PLAYING), cancelled)
-    return judge(soundings, settings, warnings, part(progress, _PLAYING, 1))
+    soundings, mount_deg, warnings = _sample(
+        logbook, settings, part(progress, 0, _PLAYING), cancelled
+    )
+    return judge(soundings, settings, mount_deg, warnings, part(progress, _PLAYING, 1))
 
 
 def judge(
-    soundings: Soundings, settings: Settings, warnings: list[str], progress: Progress
+    soundings: Soundings,
+    settings: Settings,
+    tested_deg: Triple,
+    warnings: list[str],
+    progress: Progress,
 ) -> Calibration:
     found, adjuster = adjust(soundings, progress)
     _check_fit(found, soundings, settings)
@@ -66,10 +72,11 @@ def judge(
             _NAMES, _UNITS, changes, within, is_revealed, strict=True
         )
     )
-    mount_deg = _turned(settings.mount_deg, correction)
+    mount_deg = _turned(tested_deg, correction)
     lag_ms = round(settings.lag_ms + changes[3], 1) + 0 if is_revealed[3] else settings.lag_ms
     return Calibration(
         settings,
+        tested_deg,
         mount_deg,
         float(lag_ms),
         tuple(findings),
@@ -85,7 +92,7 @@ def _sample(
     settings: Settings,
     progress: Progress,
     cancelled: Callable[[], bool],
-) -> tuple[Soundings, list[str]]:
+) -> tuple[Soundings, Triple, list[str]]:
     if settings.pose:
         raise InputError("A sensor at a fixed pose runs no lanes, so it cannot be calibrated.")
     # One outing has one mount, whatever was typed on the way. Another day's may have been moved.
@@ -107,7 +114,8 @@ def _sample(
             progress(logbook.progress)
     progress(1)
     engine.check_surface()
-    soundings = sampler.soundings(sensor_to_body(settings.mount_deg, (0, 0, 0))[:, :3])
+    mount_deg = settings.mount_deg or engine.in_force.mount_deg
+    soundings = sampler.soundings(sensor_to_body(mount_deg, (0, 0, 0))[:, :3])
     if soundings is None:
         raise InputError(
             "No sounding was taken downward in the sensor's own frame. Tables, and clouds in a "
@@ -126,7 +134,7 @@ def _sample(
             "The stamps are not on this clock, so the lag has no effect: set Time of points "
             "(--time) to arrival."
         )
-    return soundings, warnings
+    return soundings, mount_deg, warnings
 
 
 def _check_fit(found: Adjustment, soundings: Soundings, settings: Settings) -> None:

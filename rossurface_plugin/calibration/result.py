@@ -44,6 +44,7 @@ class Finding:
 @dataclass(frozen=True)
 class Calibration:
     tested: Settings
+    tested_mount_deg: tuple[float, ...]  # which the settings may leave automatic
     mount_deg: tuple[float, ...]
     lag_ms: float
     findings: tuple[Finding, ...]
@@ -76,7 +77,7 @@ class Calibration:
             return "These lanes reveal nothing, so nothing changes."
         if not self.is_needed:
             return "Nothing needs changing."
-        jumps = (abs(a - b) for a, b in zip(self.mount_deg, self.tested.mount_deg, strict=True))
+        jumps = (abs(a - b) for a, b in zip(self.mount_deg, self.tested_mount_deg, strict=True))
         if abs(self.mount_deg[1]) > 70 and max(jumps) > 20:
             return "The new mount is a small turn, though its roll and yaw look large."
         return ""

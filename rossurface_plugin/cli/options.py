@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ..settings import PROFILES, Settings, Spec
+from ..settings import Settings, Spec
 from ..settings.kinds import Choice, File, Folder, Number, Numbers, Switch
 from ..settings.setups import given_values
 from ..settings.spec import Declared, specs_of
@@ -81,8 +81,6 @@ def setting_options(names: Iterable[str]) -> Decorator:
 
 
 def default_of(name: str, group: type[Declared] = Settings) -> str:
-    if group is Settings and any(name in profile.values for profile in PROFILES.values()):
-        return "the profile's"
     spec = specs_of(group)[name]
     return spec.show(getattr(group, name)) or spec.unset
 
@@ -94,7 +92,7 @@ def declared_from(group: type[_Group], flags: dict[str, Any]) -> _Group:
 
 
 def settings_from(flags: dict[str, Any]) -> Settings:
-    return Settings.for_profile(**given_values(flags))
+    return Settings(**given_values(flags))
 
 
 def _metavar(spec: Spec) -> str:

@@ -27,7 +27,7 @@ class StatusLog:
         from ..surface.relief import Relief, warm_up
         from ..survey.coverage.gaps import gap_cells
 
-        self._engine, settings = engine, engine.settings
+        self._engine, settings = engine, engine.in_force
         self._relief = Relief(settings.cell_m, settings.fill_cells, settings.min_samples)
         self._areas, self._counting = areas, counting or CoverageSettings()
         gap_cells(self._counting, settings.cell_m, settings.fill_cells)  # refused now, if at all
@@ -69,11 +69,16 @@ class StatusLog:
     def _catch_up(self, now_s: float | None) -> list[str]:
         """Returns a line for each area, and one for the gaps."""
         from ..engine.status import COVERAGE_IS_OFF
+        from ..surface.relief import Relief
         from ..surface.shelf import OnDemand
         from ..survey.coverage.shares import Coverage
         from ..survey.coverage.tally import Tally
 
-        surface, crs = self._engine.surface, self._engine.crs
+        surface, crs, old = self._engine.surface, self._engine.crs, self._relief
+        resolution = surface.cell_m, self._engine.status().fill_cells
+        if resolution != (old.cell_m, old.fill_cells):
+            self._relief, self._coverage = Relief(*resolution, old.min_samples), None
+            surface.touch_all()
         drawn = self._relief.update(OnDemand(sorted(surface.take_changes()), surface.measured))
         if self._areas and not self._engine.status().can_cover:
             return [COVERAGE_IS_OFF]

@@ -10,7 +10,7 @@ from ..kernel import Floats, Integers, kernel
 from ..navigation.rotations import sensor_to_body
 from ..sensors import Scan
 from ..sensors.scan import Intensities
-from ..settings import Settings
+from ..settings import Settings, SettingsInForce
 from ..settings.attachments import Attachment
 from ..settings.response_curve import Bin, Curve, read_curve
 
@@ -44,7 +44,7 @@ def beam_angles(scan: Scan, mount_deg: Triple) -> Floats:
     return _angles_from(scan.xyz, _down(mount_deg)) if scan.angles_rad is None else scan.angles_rad
 
 
-def correct(scan: Scan, settings: Settings) -> None:
+def correct(scan: Scan, settings: SettingsInForce) -> None:
     """In place. The scan must be in the sensor's frame."""
     if scan.intensities_db is not None and (knots := _knots(settings.backscatter_curve)):
         _subtract(scan.intensities_db, beam_angles(scan, settings.mount_deg), *knots)

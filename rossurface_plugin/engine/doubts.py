@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from .. import events
 from ..events import Doubt, Link
-from ..kernel import Floats, Integers
+from ..kernel import Integers
 from ..navigation import Grid, PointTimer, Vehicle
 from ..navigation.grid import distance_m
 from ..navigation.local_track import LocalTrack
@@ -22,7 +20,6 @@ _SLOW_ATTITUDE_S, _SLOW_POSITION_S = 0.3, 0.6
 _SCALE_ERROR = 0.01
 _DELAY_GROWTH_S = 0.3
 _WORTH_TELLING_S = 3.0
-_ABOVE_MESSAGES, _ABOVE_PROBES = 20, 64
 _RELIEF = {
     Link.ROSBRIDGE: "lower the max rate, or thin the cloud on the vehicle",
     Link.MAVLINK: "lower the other streams' rates, or move nearer",
@@ -35,8 +32,8 @@ class Doubts:
         self._vehicle, self._timer, self._grid = vehicle, timer, grid
         self._notices: dict[str, str] = {}
         self._delays = {link: DelayWatch() for link in Link}
-        self._is_boat = self._has_scans = self._has_soundings = False
-        self._above_share = self._first_scan_s = self._last_scan_s = 0.0
+        self._has_scans = self._has_soundings = False
+        self._first_scan_s = self._last_scan_s = 0.0
         self._scan: Scan | None = None
         self._from_sensor = True
         self._changed: dict[str, None] = {}
@@ -47,8 +44,6 @@ class Doubts:
                 self._delays[Link.MAVLINK].add(event.boot_ms / 1000, event.arrival_s)
             case events.Depth():
                 self._see_sounding()
-            case events.Heartbeat():
-                self._is_boat = event.is_boat
             case events.GpsStatus():
                 self.fixes.add(event)
             case events.LinkChange():
@@ -67,11 +62,6 @@ class Doubts:
             self._notices["no angles"] = (
                 "The scan gives no angles, so its beams are spread evenly over 360°."
             )
-
-    def see_placed(self, points: Floats, vehicle_height_m: float) -> None:
-        probes = points[:: 1 + len(points) // _ABOVE_PROBES, 2]
-        share = int(np.count_nonzero(probes > vehicle_height_m)) / len(probes)
-        self._above_share += (share - self._above_share) / _ABOVE_MESSAGES
 
     def see_change(self, names: set[str]) -> None:
         """Of settings, under a surface."""
@@ -163,18 +153,7 @@ class Doubts:
         if _UNPLACED_SHARE * usable < unplaced < usable and lost_s > _UNPLACED_S:
             lost = f"{unplaced / usable:.0%} of the good points were lost"
             yield "unplaced", f"{lost}, having no pose or no home."
-        if self._above_share > 0.5 and (self._is_boat or settings.vertical == "water"):
-            yield (
-                "above the boat",
-                "Most points land above the boat: compare the mount with its preview.",
-            )
         yield from sonar_doubts(self._scan, not self._from_sensor, settings)
-        if settings.geoid is not None and settings.vertical != "rtk":
-            yield (
-                "unused geoid",
-                "The Geoid is for RTK heights, and was not used: the autopilot's altitude has had "
-                "one applied already.",
-            )
         if self._changed:
             yield (
                 "changed",

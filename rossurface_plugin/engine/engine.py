@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,17 @@ import numpy as np
 from pyproj import CRS
 
 from ..errors import InputError, SettingError
-from ..events import Attitude, Depth, Event, Position, SensorMessage, Soundings
+from ..events import (
+    Attitude,
+    Depth,
+    Event,
+    Heartbeat,
+    LineSpacing,
+    Position,
+    SensorMessage,
+    Soundings,
+    Triple,
+)
 from ..kernel import Bytes, Floats
 from ..navigation import (
     Frame,
@@ -25,14 +35,18 @@ from ..navigation import (
 from ..navigation.ros_poses import RosPoses
 from ..navigation.sighting import Sighting
 from ..recording.edits import Rejection
-from ..sensors import Verdict
+from ..sensors import Scan, Verdict
 from ..sensors.poses import pose_type
-from ..settings import SPECS, Settings
+from ..settings import SPECS, Settings, SettingsInForce
+from ..settings.schema import cells_to_fill
 from ..surface import Surface
 from ..surface.cave import TILES_A_CHUNK, Volume
 from ..surface.extras import NO_EXTRAS, Extras
+from ..surface.spacing import Spacing
+from .automatic import SettingsChooser
 from .clearance import ALARM, Alarm, look_below
 from .conditions import conditions_of
+from .corrections import CorrectionUse
 from .intake import Intake
 from .monitor import Monitor
 from .rejections import Rejections
@@ -41,6 +55,7 @@ from .survey import Survey
 from .sweeps import Sweeps
 from .tables import place_table, rounds
 from .uncertainty import Budget
+from .waterline_check import WaterlineCheck
 
 _VEHICLE_SETTINGS = {"links", "mavlink", "system_id", "pose", "pose_topics"}
 
@@ -58,17 +73,20 @@ class Engine:
         grid = LocalGrid(settings.pin) if settings.is_relative else Grid(settings.crs)
         datum, vehicle = datum_of(settings), Vehicle(grid)
         datum.hold(vehicle.start)
-        self._placer = Placer(settings, vehicle, grid, datum)  # first, as it may refuse them
+        chooser = SettingsChooser(settings)
+        in_force = chooser.in_force
+        self._placer = Placer(in_force, vehicle, grid, datum)  # first, as it may refuse them
         self.settings, self._grid, self._datum, self._vehicle = settings, grid, datum, vehicle
-        self._made_with = settings  # they stay behind when the navigation changes
-        self.surface = Surface(settings.cell_m, estimator=settings.estimator)
-        self._budget = Budget(settings)
-        self.volume = Volume(settings.cell_m) if settings.is_volume else None
+        self._chooser, self.in_force = chooser, in_force  # `settings` stay as they were typed
+        self._made_with = in_force  # they stay behind when the navigation changes
+        self.surface = Surface(in_force.cell_m, estimator=settings.estimator)
+        self._budget = Budget(in_force)
+        self.volume = Volume(in_force.cell_m) if settings.is_volume else None
         self._set_limits(settings)
         self._timer, self._ros_poses = PointTimer(), RosPoses()
-        self._monitor = Monitor(settings, vehicle, self._timer, grid)
-        self._alarm = Alarm()
-        self._intake = Intake(vehicle, self._monitor, self._timer, sweeps)
+        self._monitor = Monitor(in_force, vehicle, self._timer, grid)
+        self._alarm, self._corrections, self._waterline = Alarm(), CorrectionUse(), WaterlineCheck()
+        self._intake = Intake(vehicle, self._monitor, self._timer, chooser, sweeps)
 
     @property
     def sweeps(self) -> Sweeps:
@@ -87,6 +105,10 @@ class Engine:
         """What it must be fed after a `restart`, to know again how the links stand."""
         return self._monitor.link_events
 
+    def resolve(self, settings: Settings) -> SettingsInForce:
+        """Returns what would be in force with these settings, and changes nothing."""
+        return self._chooser.resolve(settings)
+
     def reject(self, rejections: Sequence[Rejection]) -> None:
         """From now on. Cells that hold such soundings already stay as they are."""
         self._rejections = Rejections(rejections)
@@ -100,12 +122,13 @@ class Engine:
             self.clear(settings)
             return
         if settings.is_relative == self._made_with.is_relative:
-            self._placer = self._placer.successor(settings, self._datum)
-            self._made_with = settings
+            self._placer = self._placer.successor(self._chooser.resolve(settings), self._datum)
         elif not has_surface:
             self.clear(settings)
             return
-        self.settings = self._monitor.settings = settings
+        self.settings = settings
+        self._chooser.configure(settings)
+        self._use_choices()
         self._set_limits(settings)
         self._watch_frame()
         if "pin" in changed:
@@ -137,6 +160,7 @@ class Engine:
             self._monitor.see(event)
         if is_same_vehicle:
             self._vehicle.take_over(vehicle)
+            self._observe_vehicle()
 
     def restart(self, settings: Settings) -> None:
         """Start a new surface, and know nothing of the links or the vehicle."""
@@ -147,15 +171,19 @@ class Engine:
         is_same_vehicle = not settings.differences(self.settings) & _VEHICLE_SETTINGS
         earlier, self._datum = self._datum, datum_of(settings)
         self._datum.go_on_from(earlier)
-        self._placer = self._placer.successor(settings, self._datum)
-        self.settings = self._made_with = self._monitor.settings = settings
+        self._made_with = self._chooser.resolve(settings)
+        self._placer = self._placer.successor(self._made_with, self._datum)
+        self.settings = settings
+        self._chooser.configure(settings)
+        self._chooser.forget_sensor()
         self._set_limits(settings)
         before = copy.copy(self._vehicle)
         self._vehicle.forget()
         if after_a_clear and is_same_vehicle:
             self._vehicle.take_over(before)
         self._watch_frame()
-        self._budget = Budget(settings)
+        self._budget = Budget(self._made_with)
+        self._observe_vehicle()
         self._monitor.forget_links()
         self._intake.forget_water()
         self._ros_poses = RosPoses()
@@ -169,9 +197,16 @@ class Engine:
             case SensorMessage() if pose_type(event.type_name):
                 self._hear_pose(event)
             case SensorMessage():
-                self._intake.take_message(event, self.settings)
+                self._intake.take_message(event)
+                self._use_choices()
             case Depth():
-                self._intake.take_depth(event, self.settings)
+                self._intake.take_depth(event)
+                self._use_choices()
+            case LineSpacing():
+                self._chooser.spacing = Spacing(event.along_m, event.across_m)
+            case Heartbeat():
+                self._hear(event)
+                self._observe_vehicle()
             case Soundings():
                 self._add_table(event)
             case _:
@@ -181,6 +216,7 @@ class Engine:
     def finish(self) -> None:
         """Place what still waits, as well as the telemetry so far allows."""
         self._place_what_is_due(math.inf)
+        self._chooser.gaps.measure()
 
     def run(self, events: Iterable[Event]) -> None:
         for event in events:
@@ -189,9 +225,19 @@ class Engine:
         self.check_tide()
 
     def status(self) -> Status:
-        monitor = self._monitor
+        monitor, chooser = self._monitor, self._chooser
+        fill_cells = cells_to_fill(chooser.fill_m(), self.surface.cell_m)
         status = monitor.status(self.surface, self.volume, self._datum, self.vehicle_pose())
-        status = replace(status, doubts={**status.doubts, **self._placer.doubts()})
+        faults = {"above the water": self._waterline.fault} if self._waterline.fault else {}
+        unused = {
+            f"unused {n}": text for n, text in self._corrections.unused(self.settings).items()
+        }
+        status = replace(
+            status,
+            doubts={**faults, **status.doubts, **self._placer.doubts(), **unused},
+            chosen=chooser.line(self.has_surface),
+            fill_cells=fill_cells,
+        )
         if monitor.frame_change:
             return status
         below = look_below(self._placer, self.surface, monitor.now_s)
@@ -204,8 +250,16 @@ class Engine:
         if fault := self._datum.fault:
             raise InputError(fault)
 
+    def check_corrections(self, names: Container[str]) -> None:
+        """Raise if one of these settings was given, and no input could take it."""
+        for name, refusal in self._corrections.unused(self.settings).items():
+            if name in names:
+                raise SettingError(refusal)
+
     def check_surface(self) -> None:
-        """Raise the reason why nothing was measured, if so."""
+        """Raise the reason why no ground was measured, if so."""
+        if fault := self._waterline.fault:
+            raise InputError(fault)
         if not self.has_surface:
             raise InputError(f"There is no surface: {self._monitor.why_nothing()}")
 
@@ -219,9 +273,31 @@ class Engine:
     def blank_survey(self) -> Survey:
         """With no cells: only what an export says of itself. A point must have been placed."""
         datum, nothing = self._datum, Surface(self.surface.cell_m)
-        return Survey(
-            nothing, CRS(self.crs), datum.description, datum.water_level_m, self._made_with
-        )
+        self._chooser.gaps.measure()
+        settings = replace(self._made_with, fill_m=self._chooser.fill_m())
+        return Survey(nothing, CRS(self.crs), datum.description, datum.water_level_m, settings)
+
+    def _observe_vehicle(self) -> None:
+        self._chooser.observe_vehicle(self._vehicle.heartbeat)
+        self._use_choices()
+
+    def _use_choices(self) -> None:
+        """Hands the settings in force to each stage, if they have changed."""
+        if (in_force := self._chooser.in_force) is self.in_force:
+            return
+        self.in_force = self._monitor.settings = in_force
+        self._budget.take_up(in_force)
+        if in_force.is_relative == self._made_with.is_relative:
+            self._datum.configure(in_force, self._chooser.is_afloat)
+            self._placer, self._made_with = self._placer.successor(in_force, self._datum), in_force
+
+    def _choose_cell(self, scan: Scan | None) -> None:
+        if self.settings.cell_m is None and not self.has_surface:
+            self._chooser.choose_cell(scan)
+            self._use_choices()
+            if self.surface.cell_m != self.in_force.cell_m:
+                self.surface = Surface(self.in_force.cell_m, estimator=self.settings.estimator)
+                self._set_limits(self.settings)
 
     def _place_what_is_due(self, now_s: float) -> None:
         waiting = self._intake.waiting(now_s)
@@ -230,7 +306,6 @@ class Engine:
 
     def _set_limits(self, settings: Settings) -> None:
         self.surface.limit(settings.max_tiles)
-        self._budget.take_up(settings)
         if self.volume:
             self.volume.max_chunks = settings.max_tiles // TILES_A_CHUNK
             self.volume.require(min(settings.min_samples, settings.memory or math.inf))
@@ -246,7 +321,7 @@ class Engine:
         vehicle, cause = self._vehicle, ""
         if vehicle.frame_change and not (self._monitor.frame_change or self.has_surface):
             vehicle.frame_change = ""
-            self.volume = self.volume and Volume(self.settings.cell_m)  # of stray returns
+            self.volume = self.volume and Volume(self.in_force.cell_m)  # of stray returns
             self._set_limits(self.settings)
         if self.settings.is_relative != self._made_with.is_relative:
             now = "relative" if self.settings.is_relative else "absolute"
@@ -267,9 +342,14 @@ class Engine:
             self._hear(event)
 
     def _add_table(self, table: Soundings) -> None:
-        self.finish()
+        self._place_what_is_due(math.inf)
+        self._chooser.observe_table()
+        self._choose_cell(None)
+        self._use_choices()
         points, verdicts = place_table(table, self.settings, self._grid, self._datum)
         kept = np.flatnonzero(verdicts == Verdict.KEPT)
+        self._chooser.gaps.add_soundings(points[kept])
+        self._corrections.observe_table(table.source, table.are_depths)
         extras = Extras(uncertainties=self._budget.of_table(table), times_s=table.times_s)
         for rows in rounds(points, kept, self.surface.cell_m):
             judged, times_s = verdicts[rows], table.times_s[rows]
@@ -285,6 +365,7 @@ class Engine:
         if not scan.kept:
             self._monitor.tally(scan, timed.frame, timed.arrival_s)
             return
+        self._choose_cell(scan)
         points, origins = (
             self._placer.rays(timed) if self.volume else (self._placer.place(timed), None)
         )
@@ -296,18 +377,35 @@ class Engine:
         if self.on_placed:
             offsets_s = scan.offsets_s[scan.verdicts == Verdict.KEPT] - timed.offset_s
             times_s = timed.ground_s + offsets_s / self._vehicle.clock.rate
-        extras = NO_EXTRAS if self.volume or not len(points) else self._extras(timed, points)
+        extras = NO_EXTRAS
+        if len(points):
+            self._corrections.observe_scan(
+                scan, timed.frame, self.in_force, self._chooser.is_afloat
+            )
+        if len(points) and not self.volume:
+            viewpoint = self._placer.viewpoint(timed, points)
+            extras = self._extras(timed, points, viewpoint)
+            self._observe_placed(timed, points, viewpoint)
         memory = self.settings.memory
         self.scans_placed += 1
         self._add(points, scan.verdicts, timed.arrival_s, times_s, memory, extras, origins)
-        if len(points) and not self.volume and (height_m := self._vehicle_height_m()) is not None:
-            self._monitor.doubts.see_placed(points, height_m)
         pose_miss = "" if len(points) else self._placer.pose_miss(timed)
         self._monitor.tally(scan, timed.frame, timed.arrival_s, pose_miss)
 
-    def _extras(self, timed: TimedScan, points: Floats) -> Extras:
-        self._budget.meet(conditions_of(timed, self.settings, self._datum, self._vehicle))
-        uncertainties = self._budget.of_points(points, self._placer.viewpoint(timed, points))
+    def _observe_placed(self, timed: TimedScan, points: Floats, viewpoint: Triple) -> None:
+        chooser = self._chooser
+        if timed.frame is not Frame.SENSOR:
+            return
+        if timed.scan.cone_rad is not None:
+            chooser.gaps.add_soundings(points)
+        elif chooser.has_sonar or timed.scan.is_fan:
+            chooser.gaps.add_swath(timed.scan, points, viewpoint)
+        if chooser.has_sonar and chooser.is_afloat:
+            self._waterline.observe(points, viewpoint, self._placer.water_m())
+
+    def _extras(self, timed: TimedScan, points: Floats, viewpoint: Triple) -> Extras:
+        self._budget.meet(conditions_of(timed, self.in_force, self._datum, self._vehicle))
+        uncertainties = self._budget.of_points(points, viewpoint)
         if (intensities_db := timed.scan.intensities_db) is None:
             return Extras(timed.ground_s, uncertainties)
         if len(intensities_db) != len(points):

@@ -17,16 +17,23 @@ from ..sensors.spikes import mark_spikes
 from ..sensors.water_column import WaterColumn
 from ..settings import Settings
 from . import backscatter
+from .automatic import SettingsChooser
+from .automatic.sensor_facts import ECHO_SOUNDER
 from .monitor import Monitor
-from .single_beam import Pings, depth_scan, depth_window_m
+from .single_beam import Pings, depth_scan
 from .sweeps import Sweeps
 
 
 class Intake:
     def __init__(
-        self, vehicle: Vehicle, monitor: Monitor, timer: PointTimer, sweeps: Sweeps
+        self,
+        vehicle: Vehicle,
+        monitor: Monitor,
+        timer: PointTimer,
+        chooser: SettingsChooser,
+        sweeps: Sweeps,
     ) -> None:
-        self.sweeps = sweeps
+        self.sweeps, self._chooser = sweeps, chooser
         self._vehicle, self._monitor, self._timer = vehicle, monitor, timer
         self._random = np.random.default_rng(0)  # seeded, so that a rerun gives the same surface
         self._waiting: deque[TimedScan] = deque()
@@ -45,7 +52,7 @@ class Intake:
         self._monitor.forget_topic()
         self.sweeps, self._water_column, self._pings = Sweeps(), WaterColumn(), Pings()
 
-    def take_message(self, message: SensorMessage, settings: Settings) -> None:
+    def take_message(self, message: SensorMessage) -> None:
         monitor, arrival_s = self._monitor, message.arrival_s
         monitor.see(message)
         monitor.count(message.topic)
@@ -57,7 +64,9 @@ class Intake:
         if not len(scan.xyz):
             monitor.skip(Skip.EMPTY_MESSAGE)
             return
-        frame = frame_of(scan, settings.frame)
+        frame = frame_of(scan, self._chooser.in_force.frame)
+        self._chooser.observe_scan(message.topic, scan, frame)
+        settings = self._chooser.in_force
         from_sensor = frame is Frame.SENSOR  # a distance from a world frame's zero is no range
         window_m = settings.range_m if from_sensor else (0.0, math.inf)
         ranges = mark_invalid_and_out_of_range(scan, window_m)
@@ -78,12 +87,14 @@ class Intake:
             timed = replace(timed, uptime_s=uptime_s + settings.lag_ms / 1000, lag_sign=1)
         self._wait(timed, is_ping, settings)
 
-    def take_depth(self, depth: Depth, settings: Settings) -> None:
+    def take_depth(self, depth: Depth) -> None:
         self._monitor.see(depth)
         if not self._monitor.takes(depth):
             return
+        self._chooser.observe_sensor(ECHO_SOUNDER)
+        settings = self._chooser.in_force
         scan = depth_scan(depth, settings)
-        mark_invalid_and_out_of_range(scan, depth_window_m(settings))
+        mark_invalid_and_out_of_range(scan, settings.range_m)
         if self._ends_here(scan, Frame.SENSOR, depth.arrival_s):
             return
         rate = self._vehicle.clock.rate

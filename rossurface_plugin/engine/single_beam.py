@@ -10,7 +10,7 @@ from ..navigation import TimedScan
 from ..navigation.rotations import sensor_to_body
 from ..sensors import Scan, Verdict
 from ..sensors.along_track import AlongTrack
-from ..settings import PROFILES, Settings
+from ..settings import Settings, SettingsInForce
 
 _LEAST_DOWN = 0.5  # of a mount that is meant for a downward beam
 _BREAK_S = 5.0
@@ -51,7 +51,7 @@ class Pings:
         return _marked(self._track.end())
 
 
-def depth_scan(depth: Depth, settings: Settings) -> Scan:
+def depth_scan(depth: Depth, settings: SettingsInForce) -> Scan:
     """The vehicle says that it looks down, so a mount that does not is another sensor's."""
     down = sensor_to_body(settings.mount_deg, (0, 0, 0))[2, :3]  # in the sensor's frame
     beam = np.array([1.0, 0, 0]) if down[0] > _LEAST_DOWN else down
@@ -59,13 +59,6 @@ def depth_scan(depth: Depth, settings: Settings) -> Scan:
     scan = Scan.of("", 0.0, beam[None] * range_m, cone_rad=depth.cone_rad)
     mark_unsure(scan.verdicts, np.array([depth.confidence]), settings)
     return scan
-
-
-def depth_window_m(settings: Settings, is_table: bool = False) -> tuple[float, float]:
-    """A lidar's usual window is not meant for a depth, nor any sensor's for a finished table."""
-    is_usual = settings.range_m == PROFILES[settings.profile].range_m
-    is_anothers = is_table or settings.profile == "aerial-lidar"
-    return (0.0, math.inf) if is_usual and is_anothers else settings.range_m
 
 
 def mark_unsure(verdicts: Bytes, confidences: Floats, settings: Settings) -> None:

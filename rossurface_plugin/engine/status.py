@@ -78,6 +78,8 @@ class Status:
     battery_v: float | None
     doubts: Mapping[str, str]  # the warnings by their kind, which stays while their figures move
     below: Below = _NOTHING_BELOW
+    chosen: str = ""  # the automatic settings, as a line
+    fill_cells: int = 0  # the widest gap that is filled
 
     @property
     def alarm(self) -> str:
@@ -147,6 +149,7 @@ class Status:
             ("Below", self.below.line if self.below != _NOTHING_BELOW or self.has_surface else ""),
             ("Link", self.link),
             ("Topic", self.sensor),
+            ("Chosen", self.chosen),
             ("Rate", self._rate_line()),
             ("Surface", f"{room} · {self.headline}"),
             ("Passes", self.disagreement.line if self.disagreement else ""),

@@ -12,7 +12,7 @@ from ..sensors import Verdict
 from ..sensors.along_track import AlongTrack
 from ..settings import Settings
 from ..surface import TILE
-from .single_beam import depth_window_m, mark_unsure
+from .single_beam import mark_unsure
 
 _TILES_A_ROUND = 128
 _BREAK_M, _BREAK_STEPS = 20.0, 10  # a step longer than both starts another line
@@ -35,7 +35,7 @@ def place_table(
     verdicts[np.isnan(points[:, 0])] = Verdict.WILD
     mark_unsure(verdicts, table.confidences, settings)
     if table.are_depths:
-        nearest_m, farthest_m = depth_window_m(settings, is_table=True)
+        nearest_m, farthest_m = settings.range_m or (0.0, np.inf)
         verdicts[(table.down_m < nearest_m) | (table.down_m > farthest_m)] = Verdict.OUT_OF_RANGE
         if settings.spikes == "on":
             kept = np.flatnonzero(verdicts == Verdict.KEPT)

@@ -80,8 +80,9 @@ class Budget:
 
     def _variances_under(self, conditions: Conditions) -> Floats:
         settings = self._settings
-        is_misnamed = conditions.is_sonar and settings.profile == "aerial-lidar"
-        profile = usual.SONAR if is_misnamed else usual.ACCURACIES[settings.profile]
+        profile = usual.ACCURACIES.get(settings.profile, usual.LIDAR)
+        if conditions.is_sonar and profile is usual.LIDAR:
+            profile = usual.SONAR
         noise_m, noise, scale = settings.range_sd or profile.range_sd
         if conditions.is_speed_guessed and not settings.range_sd:
             scale = usual.GUESSED_SPEED_SD_PERCENT

@@ -53,7 +53,8 @@ class TileBands(Bands):
         self._filled = lru_cache(_CACHED_TILES // 4)(self._fill)
         own = survey.surface.tiles
         # A gap between two tiles' cells can cut the corner of a third, where nothing fell.
-        beside = lake.keys if lake else filter(self._is_bridged, with_neighbours(own) - own)
+        near = with_neighbours(own, survey.settings.fill_cells) - own
+        beside = lake.keys if lake else filter(self._is_bridged, sorted(near))
         self.keys = sorted({*own, *beside}, key=lambda key: key[::-1])
         depth = ["depth"] * (survey.water_level_m is not None)
         self.names = (*BANDS, *depth, "filled", *survey.surface.bands[len(BANDS) :])

@@ -18,6 +18,8 @@ def tags_of(survey: Survey, projection: Projection) -> dict[str, str]:
     if survey.is_unrecorded:
         tags[ONLY_COPY_TAG] = "this survey is in no recording, and cannot be built again"
     tags["SETTINGS"] = json.dumps(survey.settings.for_the_record())
+    if survey.shells is None:
+        tags["FILL_CELLS"] = str(survey.settings.fill_cells)
     if not projection.is_identity:
         tags["REPROJECTED_FROM"] = survey.crs.name
         tags["TRANSFORMATION"] = projection.description

@@ -29,7 +29,7 @@ def measure_response(
     engine = Engine(replace(settings, **_PLAIN))
 
     def add(sighting: Sighting) -> None:
-        response.add(sighting.scan, sighting.beams, engine.settings.mount_deg)
+        response.add(sighting.scan, sighting.beams, engine.in_force.mount_deg)
 
     engine.on_sighting = add
     kinds = {"mount"}  # of the warnings that bear on a curve: the rest are of place and time

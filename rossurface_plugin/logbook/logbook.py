@@ -192,6 +192,8 @@ class Logbook:
         engine.finish()
         if self.is_played:
             engine.check_tide()
+            # What a recording holds was warned of at the time, and must not keep it from opening.
+            engine.check_corrections(self._overrides if self.recordings else SPECS)
 
     def play_in_stretches(
         self, engine: Engine, cancelled: Callable[[], bool], last_parts: Iterable[int | None]
@@ -239,7 +241,9 @@ class Logbook:
                 raise InputError(
                     "Surveys without GPS cannot be joined: each has a local zero of its own."
                 )
-            if differing := [name for name in _MUST_AGREE if name in own.differences(settings)]:
+            verticals = {own.vertical, settings.vertical}
+            names = _MUST_AGREE[: 1 if "auto" in verticals and "rtk" not in verticals else 2]
+            if differing := [name for name in names if name in own.differences(settings)]:
                 spec = SPECS[differing[0]]
                 raise InputError(
                     f"{recording.folder.name} was made with another {spec.label} (--{spec.flag}): "

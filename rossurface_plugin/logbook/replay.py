@@ -17,6 +17,8 @@ from ..recording.messages import as_event
 from ..recording.parts import Message, Packet, PartReader
 from ..sensors import sensor_type
 from ..settings import SPECS, Settings
+from ..settings.migrations import recorded_in_format_1
+from ..settings.profiles import overridden
 from ..sources import telemetry
 from ..sources.follower import Follower
 from ..sources.live import is_wanted
@@ -37,7 +39,14 @@ def entries_of(recording: Recording, overrides: Mapping[str, str]) -> list[Entry
             replace(each, settings=each.settings | correction.settings)
             for each in entries[: correction.entries]
         ]
-    return [replace(each, settings=each.settings | dict(overrides)) for each in entries]
+    is_old = recording.version() == 1
+
+    def texts_of(entry: Entry) -> dict[str, str]:
+        if is_old and entry.sets_all:
+            return overridden(recorded_in_format_1(entry.settings, overrides), overrides)
+        return overridden(entry.settings, overrides)
+
+    return [replace(each, settings=texts_of(each)) for each in entries]
 
 
 def last_settings(recording: Recording, overrides: Mapping[str, str], own: Settings) -> Settings:

@@ -18,7 +18,7 @@ class Datum:
 
     def __init__(self, settings: Settings) -> None:
         self.is_ellipsoidal = False  # Earth-centred points, and no receiver to give the geoid
-        self.follows_water = settings.vertical == "water"
+        self.follows_water = self._is_afloat = settings.vertical == "water"
         self.lack = ""  # why `follow` last failed
         self._is_true, self._earlier_fault = settings.has_datum, ""
         self._zero = (
@@ -33,12 +33,17 @@ class Datum:
         self._waterline_m = settings.waterline_m
         self._water_at_home_m: float | None = None  # in the autopilot's heights
 
+    def configure(self, settings: Settings, is_afloat: bool) -> None:
+        """Takes what was chosen for the vehicle, which is known only once it has been heard."""
+        self.follows_water, self._is_afloat = settings.vertical == "water", is_afloat
+        self._waterline_m = settings.waterline_m
+
     @property
     def water_level_m(self) -> float | None:
         """In the surface's heights. None on land."""
         if self.is_ellipsoidal:
             return None
-        if self._typed_m is None and (self.follows_water or self._table_zero):
+        if self._typed_m is None and (self._is_afloat or self._table_zero):
             return self._water_at_home_m
         return self._typed_m
 
@@ -52,7 +57,8 @@ class Datum:
             is_water = self._table_zero is Zero.WATER
             return f"metres {'above' if is_water else 'in'} {self._table_zero.value}"
         level_m = self.water_level_m
-        held = "" if level_m is None else f", water held at {level_m:.3f} m"
+        water = "water held at" if self.follows_water else "the water at home at"
+        held = "" if level_m is None else f", {water} {level_m:.3f} m"
         return f"metres {self._zero}{held}"
 
     @property

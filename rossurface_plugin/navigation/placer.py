@@ -10,7 +10,7 @@ from ..errors import SettingError
 from ..events import Doubt, Place, Triple, Zero
 from ..kernel import Floats
 from ..sensors import Scan, Verdict
-from ..settings import Settings
+from ..settings import SettingsInForce
 from ..water import casts_of
 from . import sensor_points, world_points
 from .datum import Datum
@@ -18,7 +18,7 @@ from .earlier_doubts import EarlierDoubts
 from .frames import Frame
 from .gimbal import stabilise
 from .grid import Grid
-from .refraction import UNUSED, Refraction
+from .refraction import Refraction, travels_as_sound
 from .rotations import quaternion, sensor_to_body
 from .sighting import Sighting
 from .timing import TimedScan
@@ -39,7 +39,10 @@ class Placed(NamedTuple):
 class Placer:
     """Marks each point that it cannot place with the reason."""
 
-    def __init__(self, settings: Settings, vehicle: Vehicle, grid: Grid, datum: Datum) -> None:
+    def __init__(
+        self, settings: SettingsInForce, vehicle: Vehicle, grid: Grid, datum: Datum
+    ) -> None:
+        self._settings = settings
         self._vehicle, self._grid, self._datum = vehicle, grid, datum
         self._mount = sensor_to_body(settings.mount_deg, settings.lever_frd)
         self._nearest_m, self._reach_m = settings.range_m
@@ -165,25 +168,23 @@ class Placer:
         """Of the heights and the water, by their kind."""
         return self._earlier.beside(dict((*self._datum.doubts(), *self._own_doubts())))
 
-    def successor(self, settings: Settings, datum: Datum) -> "Placer":
+    def successor(self, settings: SettingsInForce, datum: Datum) -> "Placer":
         """For other settings on the same surface. Another datum is another outing's."""
         placer, old = Placer(settings, self._vehicle, self._grid, datum), self._refraction
         placer._earlier = self._earlier
         if datum is not self._datum:
             if self._grid.is_held:
-                # An outing that was cleared has used nothing, though the surface has points.
-                own = (each for each in self._own_doubts() if each[0] != UNUSED or self.latest)
-                doubts = (*self._datum.lasting_doubts(), *own)
+                doubts = (*self._datum.lasting_doubts(), *self._own_doubts())
                 placer._earlier = self._earlier.and_those(doubts, "Of an earlier outing")
         elif old and old.is_like(placer._refraction):
             placer._refraction = old
         elif old and old.is_used:
-            placer._earlier = self._earlier.and_those(old.doubts(True), "Of earlier soundings")
+            placer._earlier = self._earlier.and_those(old.doubts(), "Of earlier soundings")
         return placer
 
     def _own_doubts(self) -> Iterator[Doubt]:
         if self._refraction:
-            yield from self._refraction.doubts(self._grid.is_held)
+            yield from self._refraction.doubts()
         if self._may_drift and not self._datum.follows_water:
             yield from self._vehicle.drift.doubts()
 
@@ -194,7 +195,7 @@ class Placer:
         self._datum.lack = ""
         return self._datum.follow(self._vehicle, ground_s, uptime_s)
 
-    def _water_m(self) -> float:
+    def water_m(self) -> float:
         """A boat is where the water is, whatever its barometer has done since home."""
         datum, heartbeat, fix = self._datum, self._vehicle.heartbeat, self.fix
         is_adrift = heartbeat and heartbeat.is_boat and not (datum.follows_water or self._station)
@@ -214,11 +215,11 @@ class Placer:
             return np.empty((0, 3))
         scan = timed.scan
         points = sensor_points.place(scan, knots, timed.span_s, self._beam_edge_rad)
-        if self._refraction and len(points) and self._refraction.applies_to(scan):
+        if self._refraction and len(points) and travels_as_sound(scan, self._settings):
             origins = sensor_points.origins(scan, knots, timed.span_s)
             scale = math.hypot(*fix.axes[0].tolist()) if (fix := self.fix) else 1.0
             time_s = timed.ground_s + self._vehicle.utc_ahead_s
-            self._refraction.correct(scan, points, origins, self._water_m(), time_s, scale)
+            self._refraction.correct(scan, points, origins, self.water_m(), time_s, scale)
         return points
 
     def _knots(self, timed: TimedScan) -> Floats | None:

@@ -10,17 +10,19 @@ from ..settings import Settings
 from ..water.cast import Cast
 from ..water.cast_files import Casts
 
-UNUSED = "unused sound speed"  # its kind, among the warnings
 _BELOW_THE_CAST, _BELOW_M = 1.25, 1.0
 _STALE_S, _DAY_S = 2 * 86_400, 86_400
 _DISAGREEING_M_S = 3.0
 
 
+def travels_as_sound(scan: Scan, settings: Settings) -> bool:
+    return scan.cone_rad is not None or scan.is_swath or settings.profile != "aerial-lidar"
+
+
 class Refraction:
     def __init__(self, settings: Settings, casts: Casts) -> None:
         self._casts, self._assumed_m_s = casts, settings.sonar_speed_m_s
-        self._may_be_light = settings.profile == "aerial-lidar"
-        self._made_with = settings.sound_speed, self._assumed_m_s, self._may_be_light
+        self._made_with = settings.sound_speed, self._assumed_m_s
         # Of the last ping: its cast, its time, its own speed, and the transducer's depth.
         self._last: tuple[Cast, float, float | None, float] | None = None
         self._beyond_m = 0.0, 0.0  # the deepest sounding that was far below its cast, and its end
@@ -31,10 +33,6 @@ class Refraction:
 
     def is_like(self, other: "Refraction | None") -> bool:
         return other is not None and other._made_with == self._made_with
-
-    def applies_to(self, scan: Scan) -> bool:
-        is_sonars = scan.cone_rad is not None or scan.is_swath
-        return is_sonars or not self._may_be_light
 
     def correct(
         self,
@@ -52,15 +50,9 @@ class Refraction:
         if deepest_m > _BELOW_THE_CAST * (end_m := cast.depths_m.item(-1)) + _BELOW_M:
             self._beyond_m = max(self._beyond_m, (deepest_m, end_m))
 
-    def doubts(self, has_points: bool) -> Iterator[Doubt]:
+    def doubts(self) -> Iterator[Doubt]:
         name = self._casts.name
         yield from ((remark, remark) for remark in self._casts.remarks)
-        if has_points and not self.is_used:
-            yield (
-                UNUSED,
-                "The Sound speed has not been used: it does not apply to a table, to points in a "
-                "world frame, or to a scan under the aerial lidar profile.",
-            )
         if self._last is None or not name:
             return
         cast, time_s, told_m_s, depth_m = self._last

@@ -36,14 +36,18 @@ class TideDatum(Datum):
         """Depths need one level, or a cell's would depend on when it is read."""
         if self.is_ellipsoidal:
             return None
-        return self._first_m if self._typed_m is None else self._typed_m
+        if self._typed_m is not None:
+            return self._typed_m
+        return 0.0 if self._tide.is_on_chart_datum else self._first_m
 
     @property
     def description(self) -> str:
         if self.is_ellipsoidal:
             return super().description
         text = f"metres in the datum of the tide gauge, {self._gauges()}"
-        if (level_m := self.water_level_m) is not None:
+        if self._typed_m is None and self._tide.is_on_chart_datum:
+            text += "; depths below that datum"
+        elif (level_m := self.water_level_m) is not None:
             first = "the last day's first sounding" if self._earlier else "the first sounding"
             which = f"the tide at {first}" if self._typed_m is None else "the typed level"
             text += f"; depths below {which}, {level_m:.3f} m"

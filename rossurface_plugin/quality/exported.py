@@ -67,7 +67,7 @@ class ExportedCells:
                 f"{path} was resampled to another CRS, so its cells are not those that were "
                 "measured: give an export in the surface's own CRS."
             )
-        self.cell_m: float = self.settings.cell_m
+        self.cell_m: float = self.settings.cell_m or grid.a
         self._is_of_means = self.settings.estimator == "mean"
         corner = np.array([grid.c, grid.f]) / self.cell_m
         steps = np.array([grid.a, -grid.e, grid.b, grid.d]) / self.cell_m

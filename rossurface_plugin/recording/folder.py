@@ -37,8 +37,11 @@ class Recording:
         (folder / journal.NAME).write_text(journal.first_line())
         return cls(folder)
 
+    def version(self) -> int:
+        return journal.read_journal(self.folder / journal.NAME)[0]
+
     def entries(self) -> list[Entry]:
-        entries = journal.read_journal(self.folder / journal.NAME)
+        _, entries = journal.read_journal(self.folder / journal.NAME)
         return [replace(each, settings=fetch(each.settings, self.folder)) for each in entries]
 
     def parts(self) -> list[int]:

@@ -12,7 +12,7 @@ from ..settings import SPECS, Settings
 from ..settings.addresses import without_password
 from ..sheets.json_text import read_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 NAME = "journal.jsonl"
 OF_THIS_COMPUTER = ("ca_file", "record", "recordings", "reference")  # none of them moves a point
 _MOST_BYTES = 64 * 2**20
@@ -55,8 +55,8 @@ def as_recorded(settings: Settings) -> dict[str, str]:
     return {name: text for name, text in texts.items() if name not in OF_THIS_COMPUTER}
 
 
-def read_journal(path: Path) -> list[Entry]:
-    """A line that a crash or a full disk cut short is left out."""
+def read_journal(path: Path) -> tuple[int, list[Entry]]:
+    """Returns the format's version and the entries. A line that was cut short is left out."""
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f"{path} is no journal: it is over {_MOST_BYTES // 2**20} MB.")
@@ -66,13 +66,13 @@ def read_journal(path: Path) -> list[Entry]:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path} is no journal: its first line gives no format.") from None
-    if version != FORMAT_VERSION:
+    if version not in (1, FORMAT_VERSION):
         raise InputError(
             f"{path.parent} is a recording of format {str(version)[:20]}, and this release reads "
             f"{FORMAT_VERSION}: update ROS Surface."
         )
     numbered = enumerate(map(str.strip, lines), 2)
-    return [_entry(line, number, path) for number, line in numbered if _WHOLE.search(line)]
+    return version, [_entry(line, at, path) for at, line in numbered if _WHOLE.search(line)]
 
 
 def check_names(settings: dict[str, str], path: Path) -> dict[str, str]:

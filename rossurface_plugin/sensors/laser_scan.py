@@ -23,7 +23,8 @@ def read(message: Mapping[str, Any], frame_id: str, stamp_s: float) -> Scan:
     period_s = period_s if math.isfinite(period_s) else 0.0
     if abs(period_s) * (len(ranges) - 1) > MAX_SPAN_S:
         raise ValueError(f"its time_increment makes it last over {MAX_SPAN_S:g} s")
-    xyz = _fan(ranges, first, step, *range_limits(message["range_min"], message["range_max"]))
+    limits_m = range_limits(message["range_min"], message["range_max"])
+    xyz = _fan(ranges, first, step, *limits_m)
     offsets_s = np.arange(len(ranges), dtype=np.float64) * period_s
     levels = message.get("intensities")
     has_levels = levels is not None and len(levels) == len(ranges)  # many nodes leave it empty
@@ -34,6 +35,7 @@ def read(message: Mapping[str, Any], frame_id: str, stamp_s: float) -> Scan:
         offsets_s,
         fan_rad=(first, step),
         angles_guessed=not given,
+        limits_m=limits_m,
         intensities_db=as_intensities(levels) if has_levels else None,
     )
 

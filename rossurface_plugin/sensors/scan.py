@@ -1,5 +1,6 @@
 """One message's points, in the order that the sensor sent them."""
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -59,6 +60,7 @@ class Scan:
     sound_speed_m_s: float | None = None  # what the sonar made its ranges with, if it says
     sound_speed_guessed: bool = False  # it gave travel times and no speed
     is_swath: bool = False  # a SonarDetections: a fan about x that hangs down from the sensor
+    limits_m: tuple[float, float] = (0.0, math.inf)  # of the range, where the message states them
 
     @classmethod
     def of(

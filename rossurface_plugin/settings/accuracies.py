@@ -20,6 +20,7 @@ ACCURACIES = {
     "sector-sonar": Accuracy((0.03, 0.3, 0.2), 0.5),
     "multibeam": Accuracy((0.02, 0.1, 0.2), 0.1),
 }
+LIDAR = ACCURACIES["aerial-lidar"]
 SONAR = ACCURACIES["sea-bed"]  # for depths that come under a lidar's profile
 GUESSED_SPEED_SD_PERCENT = 2.0  # lakes and seas have from about 1420 to 1540 m/s
 CONE_SDS = 4.0  # across a single beam's cone, anywhere in which its echo may lie

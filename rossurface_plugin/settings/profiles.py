@@ -1,16 +1,17 @@
-"""The usual values for each kind of sensor, and the usual ways to mount one."""
+"""The kinds of sensor, and the usual ways to mount one."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..events import Triple
 
-_LOOKING_DOWN, _INVERTED, _UPRIGHT = (0.0, -90.0, 0.0), (180.0, 0.0, 0.0), (0.0, 0.0, 0.0)
+LOOKING_DOWN, INVERTED, UPRIGHT = (0.0, -90.0, 0.0), (180.0, 0.0, 0.0), (0.0, 0.0, 0.0)
 MOUNTS: dict[str, Triple] = {
-    "Looking down": _LOOKING_DOWN,
-    "Looking down, a SonarDetections": _UPRIGHT,
-    "Inverted under the belly": _INVERTED,
-    "Upright, x forward": _UPRIGHT,
+    "Looking down": LOOKING_DOWN,
+    "Looking down, a SonarDetections": UPRIGHT,
+    "Inverted under the belly": INVERTED,
+    "Upright, x forward": UPRIGHT,
     "Upright, nose down 45°": (0.0, -45.0, 0.0),
 }
 
@@ -18,21 +19,23 @@ MOUNTS: dict[str, Triple] = {
 @dataclass(frozen=True)
 class Profile:
     label: str
-    mount_deg: Triple
-    range_m: tuple[float, float]
-    fill_m: float | None = None
-    memory: int = 20
-
-    @property
-    def values(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "label"}
+    is_sonar: bool
+    nearest_m: float  # nearer returns are the airframe, or the transducer's own ringing
+    farthest_m: float  # for a message that states no limit
+    least_fill_m: float = 0.0
 
 
-DEFAULT_PROFILE = "aerial-lidar"
 PROFILES = {
-    "aerial-lidar": Profile("Aerial lidar", _INVERTED, (2.5, 100.0)),
-    "sea-bed": Profile("Sea bed", _LOOKING_DOWN, (0.5, 100.0)),
-    "sector-sonar": Profile("Sector sonar", _LOOKING_DOWN, (0.75, 100.0), fill_m=8.0),
-    # A SonarDetections looks down as it stands, and every ping of it is wanted.
-    "multibeam": Profile("Multibeam", _UPRIGHT, (0.5, 300.0), memory=0),
+    "aerial-lidar": Profile("Aerial lidar", False, 2.5, 300.0),
+    "sea-bed": Profile("Sea bed", True, 0.5, 1000.0),
+    "sector-sonar": Profile("Sector sonar", True, 0.75, 1000.0, least_fill_m=8.0),
+    "multibeam": Profile("Multibeam", True, 0.5, 1000.0),
 }
+
+
+def overridden(stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Another profile also empties the mount, window and fill that were meant for the old one."""
+    old, new = (str(each.get("profile", "auto")).strip().lower() for each in (stored, given))
+    is_other_sensor = old != new and "auto" not in (old, new)
+    emptied = dict.fromkeys(("mount_deg", "range_m", "fill_m") if is_other_sensor else (), "")
+    return {**stored, **emptied, **given}

@@ -6,13 +6,13 @@ from pathlib import PurePath
 from typing import Any, Self
 
 from ..errors import SettingError
+from ..events import Triple
 from .attachments import Attachment
-from .groups.grid import MOST_FILL_CELLS, USUAL_FILL_CELLS, GridGroup
+from .groups.grid import MOST_FILL_CELLS, USUAL_CELL_M, USUAL_FILL_CELLS, GridGroup
 from .groups.heights import HeightsGroup
 from .groups.links import LinksGroup
 from .groups.sensor import SensorGroup
 from .groups.survey import SurveyGroup
-from .profiles import DEFAULT_PROFILE, PROFILES
 from .response_curve import read_curve
 from .spec import specs_of
 
@@ -20,11 +20,11 @@ from .spec import specs_of
 # A dataclass takes its bases' fields from the last to the first.
 @dataclass(frozen=True, kw_only=True)
 class Settings(LinksGroup, GridGroup, HeightsGroup, SensorGroup, SurveyGroup):
-    """Start from `for_profile`: the plain constructor does not apply a profile's values."""
+    """What the user gave. The engine chooses a value for each setting that is automatic."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.range_m[0] >= self.range_m[1]:
+        if self.range_m and self.range_m[0] >= self.range_m[1]:
             raise SettingError("Range window (--range-window) must end farther than it starts.")
         if self.backscatter_correction == "empirical":
             read_curve(self.backscatter_curve)  # a malformed one is refused before any work
@@ -35,10 +35,8 @@ class Settings(LinksGroup, GridGroup, HeightsGroup, SensorGroup, SurveyGroup):
             )
 
     @classmethod
-    def for_profile(cls, profile: str = DEFAULT_PROFILE, **values: Any) -> Self:
-        """The profile's values, overridden by any that are given."""
-        usual = PROFILES[SPECS["profile"].read(profile)].values
-        return cls(profile=profile, **(usual | values))
+    def for_profile(cls, profile: str = "auto", **values: Any) -> Self:
+        return cls(profile=profile, **values)
 
     @property
     def is_relative(self) -> bool:
@@ -64,13 +62,32 @@ class Settings(LinksGroup, GridGroup, HeightsGroup, SensorGroup, SurveyGroup):
         """The widest gap that is filled."""
         if self.fill_m is None:
             return USUAL_FILL_CELLS
-        return min(math.floor(self.fill_m / self.cell_m + 1e-9), MOST_FILL_CELLS)
+        return cells_to_fill(self.fill_m, self.cell_m or USUAL_CELL_M)
+
+    @property
+    def transducer_depth_m(self) -> float | None:
+        """How far the transducer is under the water, if a draft or a lever arm tells it."""
+        if self.draft_m is not None or not self.lever_frd[2]:
+            return self.draft_m
+        return self.lever_frd[2] - self.waterline_m
 
     def for_the_record(self) -> dict[str, str]:
         """Without links or folders: a client has no use for them, and a URL can hold a password."""
         texts = {name: text for name, text in self.as_text().items() if not SPECS[name].live_only}
         texts |= {name: text.name for name, text in texts.items() if isinstance(text, Attachment)}
         return texts | {"reference": PurePath(self.reference or "").name}
+
+
+class SettingsInForce(Settings):
+    """Settings in which the engine has replaced each automatic value with its choice."""
+
+    mount_deg: Triple
+    range_m: tuple[float, float]
+    cell_m: float
+
+
+def cells_to_fill(fill_m: float, cell_m: float) -> int:
+    return min(math.floor(fill_m / cell_m + 1e-9), MOST_FILL_CELLS)
 
 
 SPECS = specs_of(Settings)

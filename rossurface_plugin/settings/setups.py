@@ -9,10 +9,11 @@ from typing import Any
 from ..errors import InputError, SettingError
 from ..sheets.encoding import decoded
 from .kinds import File
-from .profiles import PROFILES
+from .migrations import saved_in_format_1
+from .profiles import overridden
 from .schema import SPECS, Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MOST_BYTES = 2**16
 _NAMES = {spec.flag: name for name, spec in SPECS.items()}
 
@@ -33,11 +34,11 @@ def setup_text(settings: Settings) -> str:
 
 
 def read_setup(path: Path | str) -> dict[str, Any]:
-    """The checked values that the file gives, by name, for `Settings.for_profile`."""
+    """The checked values that the file gives, by name, for `Settings`."""
     path = Path(path)
     table = _table(path)
     version = table.pop("format", FORMAT_VERSION)
-    if str(version) != str(FORMAT_VERSION):
+    if str(version) not in ("1", str(FORMAT_VERSION)):
         raise InputError(
             f"{path} is a set-up of format {str(version)[:20]!r}, and this release reads "
             f"{FORMAT_VERSION}: update ROS Surface."
@@ -53,19 +54,14 @@ def read_setup(path: Path | str) -> dict[str, Any]:
             values[name] = _value_of(name, value, path.parent)
         except SettingError as error:
             raise SettingError(f"In {path}: {error}") from None
-    return values
+    return saved_in_format_1(values) if str(version) == "1" else values
 
 
 def given_values(flags: dict[str, Any]) -> dict[str, Any]:
-    """Only what the flags and the set-up file say, with the values of a profile that they name."""
+    """Returns only what the flags and the set-up file say. A flag overrides the file."""
     given = {name: text for name, text in flags.items() if text is not None}
     saved = read_setup(given.pop("setup")) if "setup" in given else {}
-    if "profile" in given and "profile" in saved:
-        profile = SPECS["profile"].read(given["profile"])
-        saved |= PROFILES[profile].values if profile != saved["profile"] else {}
-    values = saved | given
-    usual = PROFILES[SPECS["profile"].read(values["profile"])].values if "profile" in values else {}
-    return usual | values
+    return overridden(saved, given)
 
 
 def _escape(match: re.Match[str]) -> str:

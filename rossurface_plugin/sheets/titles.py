@@ -19,6 +19,7 @@ _WORDS = {
     "range": "distance dist range sounding",  # a depth, where no column is plainer
     "altitude": "altitude alt",
     "confidence": "confidence conf",
+    "heading": "heading hdg yaw",
     "time": "time timestamp datetime utc epoch zeit",
     "date": "date datum",
 }

@@ -58,6 +58,8 @@ class Outfit:
         if scenario.no_ros:
             chosen = {"links": "mavlink"} | chosen | {"lag_ms": 0}  # it is on the autopilot's clock
             del chosen["topic"], chosen["time"]
+        if first.name == "slam":  # its points are placed already
+            del chosen["lever_frd"], chosen["lag_ms"]
         if first.name == "sector":
             chosen["beam_edge_deg"] = scenario.sector_beam_deg / 5
         return {

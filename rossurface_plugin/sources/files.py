@@ -11,14 +11,17 @@ from .. import events
 from ..errors import InputError
 from ..events import Event, Link
 from ..navigation.clock import Uptime
+from ..sensors import sensor_type
 from ..settings import Settings
 from .alignment import Logs, aligned, one_after_another
 from .bags import Bag
 from .dataflash import read_dataflash
 from .file_kinds import Kind, distinct, kind_of, open_bags
+from .line_spacing import line_spacing
 from .logs import Log
 from .pose_topics import NoPoseTopicsError, choose_pose_topics
 from .tables import Table, read_table
+from .tables.corrections import corrected
 from .tlog import read_tlog
 from .topics import choose_topic, listed, rooted, sensor_topics
 
@@ -54,6 +57,8 @@ class FileSource:
             self._plan_bags()
         elif self._logs or not self._tables:
             self._plan_depths()
+        if settings.cell_m is None:
+            self._tell_line_spacing()
 
     @property
     def progress(self) -> float:
@@ -80,7 +85,7 @@ class FileSource:
             case Kind.TABLE:
                 self._tables.append(read_table(path, self._settings))
             case Kind.DATAFLASH:
-                flash = read_dataflash(path, self._settings.draft_m or 0.0, cancelled)
+                flash = read_dataflash(path, self._settings.transducer_depth_m or 0.0, cancelled)
                 if flash.depths:
                     self._tables.append(flash.depths)
                     self._opening += [each for each in flash.log if isinstance(each, events.Notice)]
@@ -92,6 +97,16 @@ class FileSource:
 
     def _leave_out(self, reasons: Iterable[str]) -> None:
         self._remark(*(f"{reason}, and was left out." for reason in reasons))
+
+    def _tell_line_spacing(self) -> None:
+        has_swath = any(
+            sensor_type(bag.types[topic]) not in (None, "Range")
+            for bag, topics in self._feeds
+            for topic in topics
+        )
+        logs = () if has_swath else self._logs.values()
+        if spacing := line_spacing(self._tables, logs):
+            self._opening.append(spacing)
 
     def _keep_to_the_links(self) -> None:
         """The setting chooses between bags and logs. Either alone is read whatever it says."""
@@ -118,9 +133,12 @@ class FileSource:
             raise InputError(
                 f"{first.path} has no RTK fixes: choose another Vertical (--vertical)."
             )
+        self._tables = [corrected(table, settings) for table in self._tables]
         zeros = {table.soundings.zero: table.path.name for table in self._tables}
         if others := [*self._logs, *(bag.path for bag in self._bags)]:
-            is_afloat = settings.vertical == "water"
+            is_afloat = settings.vertical == "water" or (
+                settings.vertical == "auto" and all(map(_may_float, self._logs.values()))
+            )
             zeros[events.Zero.WATER if is_afloat else events.Zero.VEHICLE] = others[0].name
         if len(zeros) > 1 and not settings.has_datum:
             one, other = (f"{name} from {zero.value}" for zero, name in list(zeros.items())[:2])
@@ -210,6 +228,11 @@ def _sounders(logs: Logs) -> Counter[str]:
     for log in logs.values():
         counts.update(log.echoes)
     return counts
+
+
+def _may_float(log: Log) -> bool:
+    heartbeat = next((each for each in log if isinstance(each, events.Heartbeat)), None)
+    return not (heartbeat and (heartbeat.is_aircraft or heartbeat.is_sub))
 
 
 def _of_sounder(name: str | None) -> Callable[[Event], bool]:

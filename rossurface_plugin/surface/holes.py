@@ -13,7 +13,7 @@ from .tiles import TILE, TileKey, with_margin
 # beyond them does not slope to match.
 _LEAST_JUMP_M, _EASY_SLOPE = 0.5, 0.35
 _BEYOND = 2  # cells past a gap's end, to learn the slope there
-_LAST_PASS = 6  # the three passes may reach one tile's width in all
+_FIRST_PASS, _LAST_PASS = 8, 6  # the most cells that they span
 _LINES = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
@@ -26,18 +26,26 @@ def filled(
     """
     if (own := heights_of(key)) is not None and not (gap and np.isnan(own).any()):
         return own.astype(np.float32)
-    passes = (math.ceil(gap / 4), gap, min(gap, _LAST_PASS)) if gap else ()
-    margin = sum(passes) + _BEYOND * len(passes)
+    margin = reach_of(gap)
     window = with_margin(heights_of, key, margin)
     inner = slice(margin, margin + TILE)
     measured = window[inner, inner]
     wanted = _enclosed(window, margin, gap)
     if not wanted.any():
         return measured.copy()
-    for reach in passes:
+    for reach in _passes(gap):
         margin -= reach + _BEYOND
         window = _bridge(window, reach, cell_m)
     return np.where(wanted, window, measured)
+
+
+def reach_of(gap: int) -> int:
+    """Returns from how many cells away a measured cell can change a filled one."""
+    return sum(each + _BEYOND for each in _passes(gap))
+
+
+def _passes(gap: int) -> tuple[int, ...]:
+    return (min(math.ceil(gap / 4), _FIRST_PASS), gap, min(gap, _LAST_PASS)) if gap else ()
 
 
 @kernel

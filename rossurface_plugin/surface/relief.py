@@ -46,7 +46,7 @@ class Relief:
         """Returns the tiles that are now drawn differently. One may have become empty."""
         self.measured.update(changed)
         redrawn = []
-        for key in sorted(with_neighbours(changed)):
+        for key in sorted(with_neighbours(changed, holes.reach_of(self.fill_cells))):
             if cancelled():
                 break
             old, new = self.tiles.get(key), self._draw(key)
@@ -98,8 +98,8 @@ def warm_up() -> None:
     Relief(1.0, 4, min_samples=2).update({(0, 0): Measured(ones, ones, ones)})
 
 
-def with_neighbours(keys: Iterable[TileKey]) -> set[TileKey]:
-    return {near for key in keys for near in around(key)}
+def with_neighbours(keys: Iterable[TileKey], cells: int = TILE) -> set[TileKey]:
+    return {near for key in keys for near in around(key, cells)}
 
 
 def _differ(old: Drawn, new: Drawn) -> bool:

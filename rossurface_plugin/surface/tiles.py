@@ -21,22 +21,30 @@ class Measured(NamedTuple):
     look: tuple[str, Heights] | None = None  # a look of a band, and its values
 
 
-def around(key: TileKey) -> Iterator[TileKey]:
-    """The tile and its eight neighbours."""
-    return ((key[0] + east, key[1] + north) for north in (-1, 0, 1) for east in (-1, 0, 1))
+def around(key: TileKey, cells: int = TILE) -> Iterator[TileKey]:
+    """Yields the tile and those within so many cells of it: by default its eight neighbours."""
+    reach = _tiles_over(cells)
+    steps = range(-reach, reach + 1)
+    return ((key[0] + east, key[1] + north) for north in steps for east in steps)
 
 
 def with_margin(
     values_of: Callable[[TileKey], Heights | None], key: TileKey, margin: int
 ) -> Heights:
-    """A tile with up to a tile's width of its neighbours on each side. NaN where there are none."""
-    nine = np.full((3 * TILE, 3 * TILE), np.nan, np.float32)
-    for index, near in enumerate(around(key)):
+    """Returns a tile with `margin` cells of its neighbours on each side, or NaN for them."""
+    reach = _tiles_over(margin)
+    side = 2 * reach + 1
+    block = np.full((side * TILE, side * TILE), np.nan, np.float32)
+    for index, near in enumerate(around(key, margin)):
         if (values := values_of(near)) is not None:
-            bottom, left = (TILE * each for each in divmod(index, 3))
-            nine[bottom : bottom + TILE, left : left + TILE] = values
-    inner = slice(TILE - margin, 2 * TILE + margin)
-    return nine[inner, inner].copy()
+            bottom, left = (TILE * each for each in divmod(index, side))
+            block[bottom : bottom + TILE, left : left + TILE] = values
+    inner = slice(reach * TILE - margin, (reach + 1) * TILE + margin)
+    return block[inner, inner].copy()
+
+
+def _tiles_over(cells: int) -> int:
+    return max(math.ceil(cells / TILE), 1)
 
 
 class TileBox(NamedTuple):

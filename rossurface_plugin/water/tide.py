@@ -1,6 +1,7 @@
 """The water's level through time, in a gauge's datum."""
 
 import math
+import re
 from bisect import bisect_left
 
 import numpy as np
@@ -9,6 +10,10 @@ from ..kernel import Floats
 from ..sheets.times import period
 
 _SHORT_GAP_S, _GAP_STEPS = 3600.0, 2.5  # a gap is bridged if it is short, or of one reading
+_CHART_DATUMS = re.compile(
+    r"chart|sounding|\b(CD|LAT|MLL?W|MLWS|LLWLT|LWD|LWRP|SKN|ZH)\b", re.IGNORECASE
+)
+_NEAR_ZERO_M, _HIGHEST_TIDE_M, _TIDAL_RANGE_M = 3.0, 17.0, 0.25
 
 
 class Tide:
@@ -21,6 +26,7 @@ class Tide:
         self.datum, self.remarks = datum, remarks
         self.step_s = float(np.median(np.diff(times_s)))
         self._longest_s = max(_SHORT_GAP_S, _GAP_STEPS * self.step_s)
+        self.is_on_chart_datum = _is_chart_datum(datum, levels_m)
         self._times: list[float] = times_s.tolist()
 
     def at(self, time_s: float) -> float:
@@ -46,3 +52,12 @@ class Tide:
             if start_s < first_s < end_s or start_s < last_s < end_s:
                 return f"{self.name} has a gap from {period(start_s, end_s)}"
         return f"{self.name} runs from {period(self._times[0], self._times[-1])}"
+
+
+def _is_chart_datum(name: str, levels_m: Floats) -> bool:
+    """A chart's datum lies at low water. The zero of a lake's gauge may be far below its bed."""
+    if _CHART_DATUMS.search(name):
+        return True
+    lowest_m = float(np.abs(levels_m).min())
+    is_tidal = np.ptp(levels_m) >= _TIDAL_RANGE_M and not name
+    return lowest_m <= (_HIGHEST_TIDE_M if is_tidal else _NEAR_ZERO_M)

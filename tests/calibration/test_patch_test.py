@@ -36,7 +36,7 @@ def short(name, wander):
 
 def found_for(settings):
     findings = (Finding("lag", "ms", 80.0, 2.0),)
-    return Calibration(settings, (90.0, -88.0, -90.0), 80.0, findings, 0.5, 0.02, 100)
+    return Calibration(settings, (0, -90, 0), (90.0, -88.0, -90.0), 80.0, findings, 0.5, 0.02, 100)
 
 
 def test_the_command_finds_a_mount_that_looks_down_through_spikes(tmp_path):

@@ -99,7 +99,7 @@ def test_a_mistake_is_told_before_the_work(folder, flags, cause):
 
 def test_live_asks_for_the_water_level_before_the_survey(folder):
     (folder / "lake.poly").write_text("60.2 5.9\n60.2 5.91\n60.21 5.9\n")
-    result = CliRunner().invoke(main, "live --shore lake.poly --out a.tif")
+    result = CliRunner().invoke(main, "live --vertical vehicle --shore lake.poly --out a.tif")
     assert (result.exit_code, "needs the water's level" in result.output) == (1, True)
 
 

@@ -83,9 +83,8 @@ def test_slow_positions_are_named():
 )
 def test_a_sonar_that_seems_to_look_up_from_a_boat(is_boat, mount, is_warned):
     heartbeat = events.Heartbeat(VOYAGE.arrival(0.5), 1, is_boat)
-    assert (
-        "above the boat" in doubts([*TELEMETRY, heartbeat, *PINGS], mount_deg=mount)
-    ) == is_warned
+    found = doubts([*TELEMETRY, heartbeat, *PINGS], mount_deg=mount)
+    assert ("above the water" in found) == is_warned
 
 
 def test_a_scan_with_no_angles_is_spread_round_the_circle():

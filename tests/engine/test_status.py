@@ -92,7 +92,8 @@ def test_the_status_lines():
         stream, points_per_message=40, max_tiles=200, ros_url=url, cell_m=5
     ).status()
     lines = dict(status.lines("drawn", ["one"]))
-    assert list(lines) == ["Below", "Link", "Topic", "Rate", "Surface", "Area", "Drawn", "Pose"]
+    assert " ".join(lines) == "Below Link Topic Chosen Rate Surface Area Drawn Pose"
+    assert lines["Chosen"] == "holes filled up to 20 m (for this LaserScan)"
     assert lines["Link"] == "connected to ws://127.0.0.1:9090 · vehicle on udpin:127.0.0.1:14445"
     assert lines["Topic"] == (
         "/sonar · LaserScan · frame 'sonar' (sensor) · each point at its own time, over 0.12 s"

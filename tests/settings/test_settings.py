@@ -10,18 +10,10 @@ from rossurface_plugin.settings.addresses import NetworkAddress, SerialAddress, 
 from tools.settings_page import page
 
 
-@pytest.mark.parametrize(
-    ("profile", "mount", "window"),
-    [
-        ("aerial-lidar", (180, 0, 0), (2.5, 100)),
-        ("sea-bed", (0, -90, 0), (0.5, 100)),
-        ("sector-sonar", (0, -90, 0), (0.75, 100)),
-    ],
-)
-def test_a_profile_fills_in_its_values_and_flags_override_them(profile, mount, window):
-    settings = Settings.for_profile(profile)
-    assert (settings.mount_deg, settings.range_m, settings.points_per_message) == (mount, window, 0)
-    assert Settings.for_profile(profile, mount_deg=" 1, −2.5 ,3").mount_deg == (1, -2.5, 3)
+def test_a_profile_leaves_the_rest_automatic_and_flags_override_it():
+    settings = Settings.for_profile("sea-bed")
+    assert (settings.mount_deg, settings.range_m, settings.cell_m) == (None, None, None)
+    assert Settings.for_profile("sea-bed", mount_deg=" 1, −2.5 ,3").mount_deg == (1, -2.5, 3)
 
 
 def test_a_script_may_give_true_for_on():

@@ -51,7 +51,7 @@ def test_every_flag_and_every_stored_name_keeps_its_meaning():
 
 def test_a_stored_set_up_opens_whole():
     assert Settings.for_profile(**read_setup(FORMAT_1)) == replace(
-        BOAT, max_rate_hz=10, max_tiles=65_536
+        BOAT, mount_deg=(0, -90, 0), fill_m=8, memory=20, max_rate_hz=10, max_tiles=65_536
     )
 
 
@@ -81,7 +81,7 @@ def test_as_people_type_and_save_it(tmp_path, encoding):
         (b"cell = true", "must be a number"),
         (b"[cell]\nx = 1", "must be text"),
         (b"max-rate = 1\nmax_rate = 2", "twice"),
-        (b"format = 2\ncell = 1", "update ROS Surface"),
+        (b"format = 3\ncell = 1", "update ROS Surface"),
         (b"topic = '\xe9'", "UTF-8"),
         (b"#" * 70_000, "over 64 kB"),
     ],
@@ -102,8 +102,8 @@ def test_any_file_is_read_or_refused(tmp_path, data):
         assert "a.toml" in str(error)
 
 
-def test_flags_override_the_file_and_another_profile_brings_its_values():
+def test_flags_override_the_file_and_another_profile_empties_the_mount():
     settings = settings_from({"setup": FORMAT_1, "cell_m": "2", "profile": "aerial-lidar"})
-    assert (settings.cell_m, settings.mount_deg) == (2, (180, 0, 0))
+    assert (settings.cell_m, settings.mount_deg) == (2, None)
     assert (settings.lever_frd, settings.fill_cells) == ((0.4, 0, 0.6), 4)
     assert settings_from({"setup": FORMAT_1, "profile": None}).fill_cells == 16

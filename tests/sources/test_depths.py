@@ -250,7 +250,8 @@ def test_logs_that_overlap_in_time_are_read_one_after_the_other(tmp_path):
 def test_dpth_alone_is_measured_from_the_water(tmp_path):
     (tmp_path / "log").write_bytes(dataflash("DPTH"))
     engine = process(tmp_path / "log")
-    assert np.sort(-cells(engine.surface)[2]) == pytest.approx(np.sort(RANGES), abs=1e-4)
+    depths_m = np.sort(RANGES) + VOYAGE.lever[2]
+    assert np.sort(-cells(engine.surface)[2]) == pytest.approx(depths_m, abs=1e-4)
 
 
 WHOLE = dataflash("ATT", "POS", "DPTH")

@@ -30,8 +30,9 @@ def process(tmp_path, *texts, more=(), **values):
     [
         ("depth,n", {}, 0, 0),
         ("depth,n", {"water_level_m": 65, "draft_m": 0.25}, 64.75, 65),
-        ("depth,altitude", {}, 12, None),
-        ("depth,altitude", {"vertical": "water"}, 0, 0),
+        ("depth,altitude", {"vertical": "vehicle"}, 12, None),
+        ("depth,altitude", {}, 0, 0),
+        ("depth,n", {"lever_frd": "0,0,0.75", "waterline_m": 0.5}, -0.25, 0),
     ],
 )
 def test_where_a_table_lands(tmp_path, titles, values, top_m, level_m):
@@ -91,8 +92,9 @@ def test_heights_from_different_zeros_never_share_a_surface(tmp_path):
     with pytest.raises(InputError, match=r"water surface.*own datum.*--water-level"):
         process(tmp_path, depths, depths.replace("depth", "z"))
     with pytest.raises(InputError, match="autopilot's sea level"):
-        process(tmp_path, depths, more=[write_tlog(tmp_path / "a.tlog", voyage.telemetry())])
-    engine = process(tmp_path, depths, mount_deg="0,-90,0")
+        log = write_tlog(tmp_path / "a.tlog", voyage.telemetry())
+        process(tmp_path, depths, more=[log], vertical="vehicle")
+    engine = process(tmp_path, depths, vertical="vehicle")
     engine.run(sorted(voyage.telemetry() + voyage.pings(), key=lambda event: event.arrival_s))
     assert engine.status().points_used == len(ROWS)
     assert "another zero" in engine.status().advice

@@ -92,6 +92,7 @@ class Voyage:
 
     def settings(self, **values):
         usual = {"mount_deg": self.mount, "lever_frd": self.lever, "cell_m": 0.02}
+        usual |= {"vertical": "vehicle", "heave": "off"}
         return Settings.for_profile("sea-bed", **usual | values)
 
     def run(self, stream, **values):

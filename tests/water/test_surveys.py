@@ -70,8 +70,8 @@ def test_a_tide_gives_heights_in_its_datum(tmp_path, stream, vertical):
     engine = VOYAGE.run(stream, tide=gauge(tmp_path), vertical=vertical, waterline_m=WATERLINE_M)
     assert_lands(engine, IN_THE_GAUGES_M)
     survey = engine.survey()
-    assert survey.water_level_m == pytest.approx(GAUGE_M + RISE_M_S * 1.033)
-    assert "gauge.csv (LAT); depths below the tide at the first" in survey.vertical_reference
+    assert survey.water_level_m == 0
+    assert "gauge.csv (LAT); depths below that datum" in survey.vertical_reference
 
 
 def test_what_does_not_float_is_tied_to_the_tide_once(tmp_path):
@@ -231,7 +231,7 @@ def test_one_speed_corrects_the_ranges_of_a_sonar_and_not_of_a_lidar():
     engine = Engine(replace(VOYAGE.settings(sound_speed=1440), profile="aerial-lidar"))
     engine.run(sorted(stream, key=lambda event: event.arrival_s))
     assert VOYAGE.errors(engine).mean() < -0.7
-    assert "unused sound speed" in engine.status().doubts
+    assert "unused sound_speed" in engine.status().doubts
 
 
 def fixes(float_s=(0, 0), alt_m=0.0, ellipsoid_m=GEOID_M):

@@ -1,6 +1,7 @@
 """A widget for each kind of setting. Values pass as the text that the command line would take."""
 
 from contextlib import suppress
+from itertools import chain, repeat
 from typing import Any
 
 from qgis.core import QgsApplication
@@ -17,6 +18,7 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ...settings import Spec
+from ...settings.groups.shared import AUTOMATIC
 from ...settings.kinds import Choice, File, Folder, Number, Numbers, Switch
 from ..translation import tr, translated
 from .dialogs import choose_files, choose_folder
@@ -57,8 +59,8 @@ def field_for(spec: Spec) -> Field:
             return _SwitchField(translated(spec.label))
         case Number() as number:
             return _NumbersField({"": number}, spec.unset)
-        case Numbers(parts) if not spec.unset:
-            return _NumbersField(dict(parts))
+        case Numbers(parts) if spec.unset in ("", AUTOMATIC):
+            return _NumbersField(dict(parts), spec.unset)
     return _TextField(spec)
 
 
@@ -132,10 +134,12 @@ class _NumbersField(Field):
                 grid.addWidget(name, 1, column, Qt.AlignmentFlag.AlignHCenter)
 
     def text(self) -> str:
-        return ",".join(box.typed() for box in self._boxes)
+        parts = [box.typed() for box in self._boxes]
+        return ",".join(parts) if any(parts) else ""
 
     def set_text(self, text: str) -> None:
-        for box, part in zip(self._boxes, text.split(",", len(self._boxes) - 1), strict=False):
+        parts = text.split(",", len(self._boxes) - 1)
+        for box, part in zip(self._boxes, chain(parts, repeat("")), strict=False):
             box.line.setText(part)
 
 

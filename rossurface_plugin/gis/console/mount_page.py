@@ -7,6 +7,7 @@ from qgis.PyQt.QtWidgets import QMenu, QPushButton, QWidget
 
 from ...engine.preview import Preview
 from ...errors import SettingError
+from ...settings import Settings
 from ...settings.profiles import MOUNTS
 from ..running.controller import Controller
 from ..translation import tr, translated
@@ -24,6 +25,7 @@ class MountPage(QWidget):
         self.drawing = MountDrawing()
         self.previewLayout.addWidget(self.drawing)
         self.presetButton, presets = QPushButton(tr("Usual mounts")), QMenu(self)
+        presets.addAction(tr("Automatic"), lambda: form.fill({"mount_deg": ""}))
         for label, angles in MOUNTS.items():
             text = form.specs["mount_deg"].show(angles)
             entry = f"{translated(label)}\t{text}"
@@ -42,7 +44,9 @@ class MountPage(QWidget):
     def _refresh(self) -> None:
         if self.isVisible():
             with suppress(SettingError):  # half typed
-                mount, lever, profile = map(self._form.value, ("mount_deg", "lever_frd", "profile"))
-                preview = Preview.of(mount, lever, profile, self._controller.sensor_view)
+                names = "mount_deg", "lever_frd", "profile"
+                typed = Settings(**{name: self._form.value(name) for name in names})
+                used, view = self._controller.settings_in_force(typed), self._controller.sensor_view
+                preview = Preview.of(used.mount_deg, used.lever_frd, used.profile, view)
                 self.drawing.show_preview(preview)
                 self.captionLabel.setText(preview.caption)

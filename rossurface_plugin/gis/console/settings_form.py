@@ -1,17 +1,20 @@
-"""The survey's settings: the profile fills in others, and the topic has a list."""
+"""The survey's settings: their memory from the last release, and the list of topics."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from qgis.core import QgsApplication
+from qgis.core import QgsApplication, QgsSettings
 from qgis.PyQt.QtWidgets import QComboBox, QHBoxLayout, QToolButton, QWidget
 
-from ...settings import PROFILES, Settings
+from ...settings import SPECS, Settings
+from ...settings.migrations import remembered_in_format_1
+from ...settings.profiles import overridden
 from ...sources.topics import rooted
 from ..translation import tr, translated
 from .fields import Field
 from .form import Form
 
+_STORE = "settings_v2"
 _PARTING = " · "
 _UNPUBLISHED = tr("not published now")
 
@@ -19,12 +22,13 @@ _UNPUBLISHED = tr("not published now")
 class SettingsForm(Form):
     def __init__(self, parent: Any) -> None:
         self.topic = TopicField()
-        super().__init__(Settings, "settings_v1", parent)
+        _migrate_remembered()
+        super().__init__(Settings, _STORE, parent)
+        self._profile = self.value("profile")
 
-    def fill(self, texts: Mapping[str, str]) -> None:
-        """A profile comes first, and the other values override it."""
-        usual = self._usual(texts["profile"]) if "profile" in texts else {}
-        super().fill({**usual, **texts})
+    def show(self, texts: Mapping[str, str]) -> None:
+        super().show(texts)
+        self._profile = self.value("profile")
 
     def _field_for(self, name: str) -> Field:
         if name != "topic":
@@ -32,18 +36,20 @@ class SettingsForm(Form):
         self.topic.box.lineEdit().setPlaceholderText(translated(self.specs[name].unset))
         return self.topic
 
-    def _default_of(self, name: str, text: str) -> str:
-        is_usual = name in PROFILES[Settings.profile].values
-        return tr("the profile's") if is_usual else super()._default_of(name, text)
-
     def _take_edit(self, name: str) -> None:
         if name == "profile":
-            self.show(self._usual(self.value(name)))
+            self.show(overridden({name: self._profile}, {name: self.value(name)}))
         super()._take_edit(name)
 
-    def _usual(self, profile: str) -> dict[str, str]:
-        values = PROFILES[profile].values
-        return {name: self.specs[name].show(value) for name, value in values.items()}
+
+def _migrate_remembered() -> None:
+    store = QgsSettings()
+    if store.contains(f"rossurface/{_STORE}/profile"):
+        return
+    keys = {name: f"rossurface/settings_v1/{name}" for name in SPECS}
+    old = {name: str(store.value(key)) for name, key in keys.items() if store.contains(key)}
+    for name, text in remembered_in_format_1(old).items():
+        store.setValue(f"rossurface/{_STORE}/{name}", text)
 
 
 class TopicField(Field):

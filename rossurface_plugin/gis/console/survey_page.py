@@ -24,6 +24,7 @@ _SUBJECTS = {
     "Below": tr("Below"),
     "Link": tr("Link"),
     "Topic": tr("Topic"),
+    "Chosen": tr("Chosen"),
     "Rate": tr("Rate"),
     "Surface": tr("Surface"),
     "Passes": tr("Passes"),
@@ -90,7 +91,7 @@ class SurveyPage(QWidget):
 
     def _take_up(self, path: Path) -> None:
         try:
-            settings = Settings.for_profile(**read_setup(path))
+            settings = Settings(**read_setup(path))
         except RosSurfaceError as error:
             self.failed.emit(str(error))
         else:

@@ -87,7 +87,7 @@ class SurveyLayers:
             return
         settings, pose = self.update.settings, self.vehicle.pose
         recipe = Recipe(
-            settings.fill_cells,
+            self.update.status.fill_cells,
             settings.min_samples,
             view.look,
             self.update.status.water_level_m,

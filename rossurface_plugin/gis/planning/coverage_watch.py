@@ -87,7 +87,7 @@ class CoverageWatch:
         if not self._worker.is_free:
             return
         surface = None if file or not areas else surface
-        fill_cells = surface.update.settings.fill_cells if surface else 0
+        fill_cells = surface.update.status.fill_cells if surface else 0
         question = _Question(areas, settings, file, surface, fill_cells)
         pending = _counts(surface.tiles, self._pending) if surface else {}
         self._pending = set()

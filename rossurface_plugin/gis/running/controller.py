@@ -1,6 +1,7 @@
 """Starting, changing, rebuilding, stopping and clearing a survey."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,13 +9,14 @@ from typing import Any
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ...engine import State, Status, Survey
+from ...engine.automatic import settings_in_force
 from ...engine.sweeps import SensorView
-from ...errors import RosSurfaceError
+from ...errors import InputError, RosSurfaceError
 from ...events import Event
 from ...logbook import Logbook
 from ...logbook.pacer import Pacer
 from ...recording.edits import Rejection
-from ...settings import Settings
+from ...settings import Settings, SettingsInForce
 from ...sources import list_topics
 from ...sources.mission_line import MissionLine
 from .. import NAME
@@ -88,6 +90,10 @@ class Controller(QObject):
     @property
     def recording_line(self) -> str:
         return run.line if self._shop and (run := self._shop.run) else ""
+
+    def settings_in_force(self, typed: Settings) -> SettingsInForce:
+        """Returns these settings, with what the engine would choose for the automatic ones."""
+        return self._shop.engine.resolve(typed) if self._shop else settings_in_force(typed)
 
     @property
     def sensor_view(self) -> SensorView:
@@ -197,7 +203,8 @@ class Controller(QObject):
         # One that is still being played is a part of what the disk holds anyway.
         if shop and shop.engine.has_surface and shop.logbook.is_played:
             is_unsaved = shop.engine.status().points_used > self.exports.points_saved
-            return shop.engine.survey() if is_unsaved else None
+            with suppress(InputError):  # a surface above the water is not worth saving
+                return shop.engine.survey() if is_unsaved else None
         return None
 
     def _set_up(self, logbook: Logbook) -> bool:

@@ -128,7 +128,7 @@ def _of_the_lines(findings: Findings) -> dict[str, Any]:
 
 
 def _set_up(settings: Settings, is_of_tables: bool) -> list[tuple[str, str]]:
-    rows, usual = [], Settings.for_profile(settings.profile).for_the_record()
+    rows, usual = [], Settings().for_the_record()
     for name, text in settings.for_the_record().items():
         spec = SPECS[name]
         is_of_uncertainty = spec.group == "Uncertainty"

@@ -7,16 +7,19 @@ from ..checks import check_grid_crs
 from ..kinds import Choice, File, Number, Numbers, Text
 from ..orders import ORDERS
 from ..spec import Declared, setting
+from .shared import AUTOMATIC
 
-USUAL_FILL_CELLS, MOST_FILL_CELLS = 4, 16
+USUAL_CELL_M = 0.3
+USUAL_FILL_CELLS, MOST_FILL_CELLS = 4, 64
 
 
 @dataclass(frozen=True, kw_only=True)
 class GridGroup(Declared):
     # fmt: off
-    cell_m: float = setting(
-        0.3, "cell", "Cell size", "Grid", Number(0.02, 100, step=0.1),
-        "The side of one cell, or of a voxel.", "m", shapes_surface=True)
+    cell_m: float | None = setting(
+        None, "cell", "Cell size", "Grid", Number(0.02, 100, step=0.1),
+        "The side of one cell, or of a voxel. The automatic size suits the spacing of the "
+        "soundings.", "m", unset=AUTOMATIC, shapes_surface=True)
     estimator: str = setting(
         "mean", "estimator", "Estimator", "Grid",
         Choice({"mean": "Mean", "cube": "CUBE", "median": "Median", "lowest": "Lowest"}),
@@ -29,11 +32,12 @@ class GridGroup(Declared):
     fill_m: float | None = setting(
         None, "fill", "Fill holes up to", "Grid", Number(0.02, 1600, zero="off", step=0.5),
         f"Gaps this wide, and at most {MOST_FILL_CELLS} cells, are interpolated. The outline "
-        "does not grow, and a cliff is not bridged.", "m", unset=f"{USUAL_FILL_CELLS} cells")
+        "does not grow, and a cliff is not bridged. The automatic width spans the usual gap "
+        "between soundings, or between a single beam's lines.", "m", unset=AUTOMATIC)
     memory: int = setting(
-        20, "memory", "Memory", "Grid", Number(1, 100_000, whole=True, zero="unlimited"),
-        "A cell averages this many messages, and then follows a moving average. Only the mean "
-        "forgets.", "samples")
+        0, "memory", "Memory", "Grid", Number(1, 100_000, whole=True, zero="unlimited"),
+        "With a limit, a cell averages this many messages and then follows a moving average, so "
+        "later passes count for more. It applies to the mean alone.", "samples")
     max_tiles: int = setting(
         16_384, "max-tiles", "Max tiles", "Grid", Number(1, 1_000_000, whole=True, step=1024),
         "The most tiles of 32 × 32 cells to hold in memory, and at most this many times 8 KB: "

@@ -16,15 +16,15 @@ _SOUND_SPEED = Number(1350, 1800)
 class HeightsGroup(Declared):
     # fmt: off
     vertical: str = setting(
-        "vehicle", "vertical", "Vertical", "Heights",
-        Choice({"vehicle": "Vehicle altitude", "water": "Water surface (boat)",
+        "auto", "vertical", "Vertical", "Heights",
+        Choice({"auto": "Automatic", "vehicle": "Vehicle altitude", "water": "Water surface (boat)",
                 "rtk": "RTK receiver"}),
-        "Follow the autopilot's altitude, hold a boat at the water's level whatever its barometer "
-        "says, or take the receiver's height above the ellipsoid.", shapes_surface=True)
+        "Where the vehicle's height comes from. Automatic holds a boat at the level of the water, "
+        "and follows the autopilot's altitude for any other vehicle.", shapes_surface=True)
     heave: str = setting(
-        "off", "heave", "Heave", "Heights", ON_OR_OFF,
-        "Where a boat is held at the water's level or on a tide, follows its rise and fall in the "
-        "waves by its vertical velocity.", changes_cells=True)
+        "auto", "heave", "Heave", "Heights", Choice({"auto": "Automatic", **ON_OR_OFF.labels}),
+        "Follows a boat's rise and fall in the waves by its vertical velocity. Automatic turns it "
+        "on where an autopilot gives that velocity.", changes_cells=True)
     water_level_m: float | None = setting(
         None, "water-level", "Water level", "Heights", HEIGHT,
         "The height of the water in your own datum, which then becomes the surface's datum. With a "

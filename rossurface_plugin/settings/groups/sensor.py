@@ -8,10 +8,10 @@ from ..attachments import Attached, Attachment
 from ..checks import crs_on_earth
 from ..columns import column_roles
 from ..kinds import Choice, Number, Numbers, Text
-from ..profiles import DEFAULT_PROFILE, PROFILES
 from ..spec import Declared, setting
-from .shared import ANGLE, HEIGHT, OFFSET, ON_OR_OFF
+from .shared import ANGLE, AUTOMATIC, HEIGHT, OFFSET, ON_OR_OFF
 
+DEEPEST_M = 12_000.0
 _ATTITUDE = {"roll": ANGLE, "pitch": ANGLE, "yaw": ANGLE}
 _PLACE = {"latitude": Number(-90, 90), "longitude": Number(-180, 180), "altitude": HEIGHT}
 
@@ -19,17 +19,24 @@ _PLACE = {"latitude": Number(-90, 90), "longitude": Number(-180, 180), "altitude
 @dataclass(frozen=True, kw_only=True)
 class SensorGroup(Declared):
     # fmt: off
-    mount_deg: Triple = setting(
-        PROFILES[DEFAULT_PROFILE].mount_deg, "mount", "Mount", "Mount", Numbers(_ATTITUDE),
+    mount_deg: Triple | None = setting(
+        None, "mount", "Mount", "Mount", Numbers(_ATTITUDE),
         "How the sensor is turned on the vehicle, as ZYX Euler angles. 0,-90,0 looks down, but "
-        "for a SonarDetections 0,0,0 does.", "°", changes_cells=True)
+        "for a SonarDetections 0,0,0 does. The automatic mount looks down.", "°", unset=AUTOMATIC,
+        changes_cells=True)
     lever_frd: Triple = setting(
         (0.0, 0.0, 0.0), "lever", "Lever arm", "Mount", OFFSET,
         "Where the sensor is, measured from the autopilot.", "m", changes_cells=True)
-    range_m: tuple[float, float] = setting(
-        PROFILES[DEFAULT_PROFILE].range_m, "range-window", "Range window", "Sensor",
-        Numbers(dict.fromkeys(("nearest", "farthest"), Number(0, 2000, step=0.5))),
-        "Returns nearer or farther than this are dropped.", "m")
+    draft_m: float | None = setting(
+        None, "draft", "Draft", "Mount", Number(-30, 30, step=0.05),
+        "How far a boat's transducer is under the water. It is the lever arm's down less the "
+        "waterline, and replaces the offset in an NMEA log.", "m", unset="from the lever arm",
+        changes_cells=True)
+    range_m: tuple[float, float] | None = setting(
+        None, "range-window", "Range window", "Sensor",
+        Numbers(dict.fromkeys(("nearest", "farthest"), Number(0, DEEPEST_M, step=0.5))),
+        "Returns nearer or farther than this are dropped. The automatic window goes by the "
+        "message's own limits.", "m", unset=AUTOMATIC)
     spikes: str = setting(
         "on", "spikes", "Spike filter", "Sensor", ON_OR_OFF,
         "Drops returns far from their neighbours in an ordered scan, such as bubbles and fish.")
@@ -94,10 +101,6 @@ class SensorGroup(Declared):
         None, "table-time-zone", "Table time zone", "Tables", Text("+02:00", zone_from),
         "The time zone of a table whose times name none. With a tide, this or the tide's is "
         "needed.", unset="the tide's, else UTC")
-    draft_m: float | None = setting(
-        None, "draft", "Draft", "Tables", Number(-30, 30, step=0.05),
-        "How far the transducer was under the water, to add to the depths of a table or an NMEA "
-        "log.", "m", unset="DPT's offset, else 0")
 
     time: str = setting(
         "arrival", "time", "Time of points", "Timing",

@@ -2,6 +2,7 @@
 
 from ..kinds import Choice, Number, Numbers
 
+AUTOMATIC = "automatic"  # what an empty field says, where the engine chooses the value
 ANGLE = Number(-360, 360)
 HEIGHT = Number(-11_000, 9000, step=0.1)
 OFFSET = Numbers(dict.fromkeys(("forward", "right", "down"), Number(-100, 100, step=0.05)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..addresses import check_rosbridge_url, mavlink_address
 from ..kinds import Choice, Number, Numbers, Text
-from ..profiles import DEFAULT_PROFILE, PROFILES
+from ..profiles import PROFILES
 from ..spec import Declared, setting
 from .shared import ANGLE
 
@@ -32,10 +32,10 @@ class SurveyGroup(Declared):
         "The PointCloud2, LaserScan, Range or SonarDetections topic.",
         unset="the only sensor topic")
     profile: str = setting(
-        DEFAULT_PROFILE, "profile", "Profile", "Survey",
-        Choice({name: profile.label for name, profile in PROFILES.items()}),
-        "The kind of sensor. It fills in the mount, the range window, the holes to fill, the "
-        "memory and the max rate.")
+        "auto", "profile", "Profile", "Survey",
+        Choice({"auto": "Automatic"} | {name: each.label for name, each in PROFILES.items()}),
+        "The kind of sensor. It decides the filters and the usual accuracies. Automatic goes by "
+        "the vehicle's type and the message.")
 
     surfaces: str = setting(
         "floor", "surfaces", "Surfaces", "Caves and no GPS",

@@ -13,12 +13,13 @@ import numpy as np
 
 from ...errors import InputError
 from ...events import Soundings, Zero
+from ...kernel import Floats
 from ...settings import Settings
 from ...sheets.numbers import METRES_IN
 from .table import Table
 
 # Loggers put a time before a sentence, and some lose the line's end after it.
-_SENTENCE = re.compile(rb"\$([A-Z]{2}(GGA|RMC|GLL|DPT|DBT|DBS),[^$!*\r\n]{0,120})(?:\*(\w\w))?")
+_SENTENCE = re.compile(rb"\$([A-Z]{2}(GGA|RMC|GLL|DPT|DBT|DBS|HDT),[^$!*\r\n]{0,120})(?:\*(\w\w))?")
 _ANY_SENTENCE = re.compile(rb"[$!][A-Z]{5},[^\r\n,]*,")
 _DEPTHS = ("DPT", "DBT", "DBS")  # in order of preference: one sounder sends several
 # Where the time, the latitude and the status are, and the statuses that are no fix.
@@ -45,7 +46,8 @@ def is_nmea(data: bytes) -> bool:
 
 
 def read_nmea(path: Path, data: bytes, settings: Settings) -> Table:
-    fixes, depths, damaged = _sentences(data.replace(b"\0", b""))  # which also serves for UTF-16
+    data = data.replace(b"\0", b"")  # which also serves for UTF-16
+    fixes, depths, headings, damaged = _sentences(data)
     if not depths:
         raise InputError(f"{path} is an NMEA log with no sound {', '.join(_DEPTHS)} sentence.")
     if all(math.isnan(fix.latitude) for fix in fixes):
@@ -54,14 +56,19 @@ def read_nmea(path: Path, data: bytes, settings: Settings) -> Table:
     name = next(n for n in _DEPTHS if n in depths and 2 * echoes[n] >= max(echoes.values()))
     at, down_m, drafts_m = np.array(depths[name]).T
     assumed = [f"depths from {name}"]
-    if settings.draft_m is not None and name != "DBS":
-        drafts_m[:] = settings.draft_m
+    if (draft_m := settings.transducer_depth_m) is not None and name != "DBS":
+        drafts_m[:] = draft_m
+    elif draft_m:
+        raise InputError(
+            f"The depths of {path} are DBS, which count from the water's surface already. Leave "
+            "out the Draft (--draft), and set the Lever arm's down (--lever) to 0."
+        )
     elif drafts_m.any():
         assumed.append(f"its transducer {drafts_m.max():g} m under the water, as it says")
     elif name != "DBS":
         assumed.append("the transducer at the surface (--draft)")
 
-    longitudes, latitudes, times_s = np.array(_places(fixes, at)).T
+    longitudes, latitudes, times_s, of_day_s = np.array(_places(fixes, at)).T
     has_echo, is_placed = (down_m > 0) & (down_m < 11_000), np.isfinite(latitudes)
     skipped = Counter(
         {
@@ -74,12 +81,23 @@ def read_nmea(path: Path, data: bytes, settings: Settings) -> Table:
         raise InputError(f"{path} has no depth at a time when it has a fix.")
     columns = longitudes, latitudes, down_m, -drafts_m, np.full(len(at), np.nan), times_s
     soundings = Soundings(0.0, path.name, Zero.WATER, *(each[is_good] for each in columns))
-    return Table(path, "NMEA log", soundings, assumed, skipped)
+    headings_deg = _headings_deg(headings, at[is_good])
+    return Table(path, "NMEA log", soundings, assumed, skipped, headings_deg, of_day_s[is_good])
 
 
-def _sentences(data: bytes) -> tuple[list[_Fix], dict[str, list[tuple[int, float, float]]], int]:
-    """The fixes, one for each instant; each kind of depth; and how many were damaged."""
+def _headings_deg(headings: list[tuple[int, float]], offsets: Floats) -> Floats | None:
+    if not headings:
+        return None
+    at, degrees = np.array(headings).T
+    return np.interp(offsets, at, np.unwrap(degrees, period=360))
+
+
+def _sentences(
+    data: bytes,
+) -> tuple[list[_Fix], dict[str, list[tuple[int, float, float]]], list[tuple[int, float]], int]:
+    """The fixes, one for each instant; each kind of depth; the headings; and the damaged."""
     fixes: list[_Fix] = []
+    headings: list[tuple[int, float]] = []
     depths, damaged, midnight_s = defaultdict(list), 0, math.nan
     found = list(_SENTENCE.finditer(data))
     checked = {each[1][:5] for each in found if each[3]}  # from these, none means it was cut
@@ -92,6 +110,10 @@ def _sentences(data: bytes) -> tuple[list[_Fix], dict[str, list[tuple[int, float
                 depth = _depth(name, fields)  # first, or a damaged one would leave its name
                 depths[name].append((each.start(), *depth))
                 continue
+            if name == "HDT":
+                if 0 <= (degrees := float(fields[1] or "nan")) <= 360:
+                    headings.append((each.start(), degrees))
+                continue
             fix = _fix(each.start(), name, fields)
             if fixes and fix.of_day_s < fixes[-1].of_day_s - _DAY_S / 2:
                 midnight_s += _DAY_S
@@ -103,7 +125,7 @@ def _sentences(data: bytes) -> tuple[list[_Fix], dict[str, list[tuple[int, float
         if not fixes or fix.of_day_s != fixes[-1].of_day_s:
             fixes.append(fix)
         fixes[-1].midnight_s = midnight_s
-    return fixes, depths, damaged
+    return fixes, depths, headings, damaged
 
 
 def _depth(name: str, fields: list[str]) -> tuple[float, float]:
@@ -137,10 +159,10 @@ def _degrees(text: str, most: float) -> float:
     return whole + minutes / 60
 
 
-def _places(fixes: list[_Fix], offsets: np.ndarray) -> list[tuple[float, float, float]]:
+def _places(fixes: list[_Fix], offsets: np.ndarray) -> list[tuple[float, ...]]:
     """A depth has no time. Those that follow one fix are spread evenly from it to the next."""
     befores = np.searchsorted([fix.at for fix in fixes], offsets) - 1
-    places = []
+    places: list[tuple[float, ...]] = []
     for before, count in zip(*np.unique(befores, return_counts=True), strict=True):
         fix, after = fixes[max(before, 0)], fixes[min(before + 1, len(fixes) - 1)]
         gap_s = (after.of_day_s - fix.of_day_s) % _DAY_S
@@ -148,10 +170,10 @@ def _places(fixes: list[_Fix], offsets: np.ndarray) -> list[tuple[float, float, 
         is_bridged = 0 < gap_s <= _LONGEST_GAP_S and math.isfinite(east)
         for share in np.arange(count) / count:
             if before < 0 or (share and not is_bridged):
-                places.append((math.nan, math.nan, math.nan))
+                places.append((math.nan,) * 4)
                 continue
             step = (east, after.latitude - fix.latitude, gap_s) if share else (0.0, 0.0, 0.0)
             start = fix.longitude, fix.latitude, fix.midnight_s + fix.of_day_s
             x, y, time_s = (one + share * each for one, each in zip(start, step, strict=True))
-            places.append((x, y, time_s))
+            places.append((x, y, time_s, fix.of_day_s + share * step[2]))
     return places

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from datetime import UTC, tzinfo
+from datetime import UTC, date, tzinfo
 from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -103,7 +103,26 @@ class _Reading:
         are_depths = self._value == "depth"
         soundings = Soundings(0.0, self._path.name, zero, *columns, are_depths).part(is_good)
         rows = Counter({f"{'row' if n == 1 else 'rows'} {why}": n for why, n in skipped.items()})
-        return Table(self._path, "table of soundings", soundings, self._assumed, rows)
+        headings_deg, clock_s = self._headings_deg()[is_good], self._clock_s()[is_good]
+        kind = "table of soundings"
+        return Table(self._path, kind, soundings, self._assumed, rows, headings_deg, clock_s)
+
+    def _headings_deg(self) -> Floats:
+        found = (
+            columns_named("heading", self._sheet.titles) if any(self._settings.lever_frd) else ()
+        )
+        if not found:
+            return np.full(len(self._sheet.rows), np.nan)
+        return numbers(self._sheet.column(found[0]), self._mark)
+
+    def _clock_s(self) -> Floats:
+        """Returns bare times of day as seconds, for a lag."""
+        sheet, roles = self._sheet, self._roles
+        clocks = [roles["time"]] if "time" in roles else clock_columns(sheet.titles)
+        if not (clocks and self._settings.lag_ms):
+            return np.full(len(sheet.rows), np.nan)
+        times = sheet.column(clocks[0])
+        return unix_times(times, days_of(times, date(2000, 1, 1)), self._mark, UTC)
 
     def _title(self, role: str) -> str:
         return self._sheet.titles[self._roles[role]] if self._sheet.titles else ""
@@ -239,13 +258,13 @@ class _Reading:
         settings, level = self._settings, np.zeros(len(self._sheet.rows))
         if self._value == "elevation":
             return Zero.TABLE, level
-        draft_m = settings.draft_m or 0.0
+        draft_m = settings.transducer_depth_m or 0.0
         if "altitude" in self._roles and settings.vertical == "vehicle":
             altitudes = (
                 self._numbers("altitude") * METRES_IN[unit_of(self._title("altitude")) or "m"]
             )
             if np.any(np.nan_to_num(altitudes)) and not settings.has_datum:
-                self._assumed.append(f"{self._named('altitude')} (--vertical water ignores it)")
+                self._assumed.append(self._named("altitude"))
                 return Zero.TABLE, np.where(
                     abs(altitudes) < _FARTHEST_M, altitudes - draft_m, np.nan
                 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...events import Event, Notice, Soundings
+from ...kernel import Floats
 
 _BATCH = 20_000
 
@@ -17,6 +18,8 @@ class Table:
     soundings: Soundings
     assumed: list[str]
     skipped: Counter[str]  # rows, by a reason that reads well after their number
+    headings_deg: Floats | None = None  # of each sounding; NaN where it is not known
+    clock_s: Floats | None = None  # each one's time from some start, where there is no date
 
     def __len__(self) -> int:
         return len(self.soundings.down_m)

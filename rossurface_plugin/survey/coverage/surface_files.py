@@ -13,7 +13,9 @@ from rasterio.windows import Window
 
 from ...errors import InputError, SettingError
 from ...progress import Progress, stepping, unheard
-from ...settings import Settings
+from ...settings.groups.grid import MOST_FILL_CELLS
+from ...settings.migrations import fill_in_format_1
+from ...settings.schema import SPECS, cells_to_fill
 from ..areas import Area
 from ..rasters import band_number, open_raster
 from ..shapes import merged
@@ -66,8 +68,14 @@ def _empty_tally(raster: Any, path: Path) -> Tally:
             f"{path} is not a north-up grid of square cells in metres: give the original."
         )
     try:
-        fill = json.loads(raster.tags()["SETTINGS"])["fill_m"]
-        fill_cells = Settings(cell_m=grid.a, fill_m=fill).fill_cells
+        fill_cells = _fill_cells(raster.tags(), grid.a)
     except (KeyError, TypeError, ValueError, SettingError):
         fill_cells = 0
     return Tally(crs.to_wkt(), grid.a, fill_cells, (raster.bounds.left, raster.bounds.bottom))
+
+
+def _fill_cells(tags: dict[str, str], cell_m: float) -> int:
+    if "FILL_CELLS" in tags:
+        return min(max(int(tags["FILL_CELLS"]), 0), MOST_FILL_CELLS)
+    text = fill_in_format_1(json.loads(tags["SETTINGS"])["fill_m"], cell_m)
+    return cells_to_fill(SPECS["fill_m"].read(text), cell_m)

@@ -1,0 +1,110 @@
+"""Keeps the automatic settings in step with what is known of the vehicle and the sensor."""
+
+from ...events import Heartbeat
+from ...navigation import Frame
+from ...sensors import Scan
+from ...settings import PROFILES, SPECS, Settings, SettingsInForce
+from ...surface.spacing import Spacing
+from . import resolution
+from .rules import VehicleFacts, check_draft, is_afloat, is_sonar, settings_in_force
+from .sensor_facts import TABLE, SensorFacts
+
+_HEIGHTS = {"water": "heights from the water", "vehicle": "heights from the vehicle's altitude"}
+
+
+class SettingsChooser:
+    """It lasts as long as one surface. `in_force` is a new object after each change."""
+
+    def __init__(self, typed: Settings) -> None:
+        self.gaps = resolution.GapGauge()
+        self.spacing: Spacing | None = None  # of files, whose whole track is known beforehand
+        self._vehicle, self._sensor = VehicleFacts(), SensorFacts()
+        self._source: tuple[object, ...] = ()  # what the sensor's facts are of
+        self._cell_m: float | None = None
+        self.configure(typed)
+
+    def resolve(self, typed: Settings) -> SettingsInForce:
+        """Returns what would be in force with these settings. Raises SettingError."""
+        check_draft(typed)
+        return settings_in_force(typed, self._vehicle, self._sensor, self._cell_m)
+
+    def configure(self, typed: Settings) -> None:
+        self.in_force, self._typed = self.resolve(typed), typed
+        self.has_sonar = is_sonar(PROFILES[self.in_force.profile], self._vehicle, self._sensor)
+        self.is_afloat = is_afloat(typed, self._vehicle, self.has_sonar)
+
+    def forget_sensor(self) -> None:
+        self._source = ()
+
+    def observe_vehicle(self, heartbeat: Heartbeat | None) -> None:
+        if (vehicle := VehicleFacts.of(heartbeat)) != self._vehicle:
+            self._vehicle = vehicle
+            self._choose()
+
+    def observe_scan(self, topic: str, scan: Scan, frame: Frame) -> None:
+        if (source := (topic, scan.type_name, frame)) != self._source:
+            sensor = SensorFacts.of(topic, scan, frame is not Frame.SENSOR)
+            self.observe_sensor(sensor)
+            self._source = source if any(sensor.direction) else ()  # it has no return yet
+
+    def observe_sensor(self, sensor: SensorFacts) -> None:
+        if sensor is not self._sensor and sensor != self._sensor:
+            self._sensor, self._source = sensor, ()
+            self._choose()
+
+    def observe_table(self) -> None:
+        """Beside a bag or a log, a table changes nothing that was chosen for the vehicle."""
+        if not self._sensor.type_name:
+            self.observe_sensor(TABLE)
+
+    def choose_cell(self, scan: Scan | None) -> None:
+        """Call it with the first soundings of the surface: a scan, or None for a table's."""
+        if self._typed.is_volume:
+            return
+        cell_m = None
+        if scan is None or self._sensor.is_single_beam:
+            cell_m = resolution.cell_for_lines(self.spacing)
+        elif self.has_sonar and not self._sensor.in_world_frame:
+            cell_m = resolution.cell_for_swath(scan)
+        if cell_m != self._cell_m:
+            self._cell_m = cell_m
+            self._choose()
+
+    def fill_m(self) -> float:
+        if (typed_m := self._typed.fill_m) is not None:
+            return typed_m
+        least_m = PROFILES[self.in_force.profile].least_fill_m
+        return max(least_m, self.gaps.fill_m(self.in_force.cell_m))
+
+    def line(self, has_surface: bool) -> str:
+        """Says what was chosen. It is empty before the first message, or if all is typed."""
+        typed, used, sensor = self._typed, self.in_force, self._sensor
+        is_placed = sensor is TABLE or sensor.in_world_frame
+        chosen = []
+        if typed.profile == "auto" and sensor is not TABLE:
+            chosen.append(f"profile {PROFILES[used.profile].label}")
+        if typed.mount_deg is None and not is_placed:
+            chosen.append(f"mount {SPECS['mount_deg'].show(used.mount_deg)}")
+        if typed.vertical == "auto" and not (typed.pose or sensor is TABLE):
+            is_tidal = typed.tide and used.vertical == "water"
+            chosen.append("heights from the tide" if is_tidal else _HEIGHTS[used.vertical])
+        if typed.heave == "auto" and used.vertical == "water" and not is_placed:
+            chosen.append(f"heave {used.heave}")
+        if typed.cell_m is None and has_surface:
+            chosen.append(f"cells of {used.cell_m:g} m")
+        if typed.fill_m is None and has_surface and not typed.is_volume:
+            chosen.append(f"holes filled up to {self.fill_m():g} m")
+        if not (chosen and sensor.type_name):
+            return ""
+        return f"{', '.join(chosen)} (for {self._subject()})"
+
+    def _subject(self) -> str:
+        sensor, kind = self._sensor, self._vehicle.kind or ("boat" if self.is_afloat else "")
+        if sensor is TABLE or not kind:
+            return f"this {sensor.type_name}"
+        is_rangefinder = kind == "aircraft" and sensor.type_name == "echo sounder"
+        name = "rangefinder" if is_rangefinder else sensor.type_name
+        return f"{'an' if kind == 'aircraft' else 'a'} {kind}'s {name}"
+
+    def _choose(self) -> None:
+        self.configure(self._typed)
