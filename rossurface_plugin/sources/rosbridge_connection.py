@@ -26,6 +26,9 @@ _OPEN_WAIT_S = 5.0
 # link the pong can wait a long time behind one cloud. That wait also measures the link's backlog.
 _PING_S, _FROZEN_S = 0.25, 8
 _PING_TIME = struct.Struct("<d")
+_LONGEST_TRANSFER_S = (
+    1.0  # a message that is dated earlier would seem to have waited for the engine
+)
 
 
 class _Protocol(AsyncioRosBridgeProtocol):
@@ -41,9 +44,14 @@ class _Protocol(AsyncioRosBridgeProtocol):
         if len(payload) == _PING_TIME.size:
             self.factory.on_round_trip(self.factory.inbox.now() - _PING_TIME.unpack(payload)[0])
 
+    def onMessageBegin(self, isBinary: bool) -> None:
+        self._first_byte_s = self.factory.inbox.now()
+        super().onMessageBegin(isBinary)
+
     def onMessage(self, payload: bytes, isBinary: bool) -> None:
         connection: Connection = self.factory
-        arrival_s = connection.inbox.now()
+        # The last byte comes later the narrower the link is, and would misplace the points.
+        arrival_s = max(self._first_byte_s, connection.inbox.now() - _LONGEST_TRANSFER_S)
         try:
             operation = connection.frames.read(payload, isBinary) or {}
             if operation.get("op") == "publish":

@@ -12,13 +12,16 @@ from mcap.reader import make_reader
 
 from rossurface_plugin.doctor import Grade, examine
 from rossurface_plugin.engine import Engine
+from rossurface_plugin.events import SensorMessage
 from rossurface_plugin.logbook import LiveRun, Logbook
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator.rosbridge import RosbridgeServer
 from rossurface_plugin.sources import rosbridge_connection, rosbridge_link, rosbridge_throttle
+from rossurface_plugin.sources.inbox import Inbox
+from rossurface_plugin.sources.rosbridge_link import RosbridgeLink
 from rossurface_plugin.sources.rosbridge_throttle import Throttle
 from support import messages
-from support.links import PATIENCE_S, wait_until
+from support.links import PATIENCE_S, take_until, wait_until
 
 ANGLES = np.linspace(-1, 1, 256)
 PING_KBIT = 10  # about, in CBOR
@@ -131,6 +134,16 @@ def test_a_narrow_link_is_cut_back_and_recovers(tmp_path, quick_decisions, ros1)
     said = int(re.search(r"About (\d+) messages were lost", status.doubts["link loss"])[1])
     assert said == pytest.approx(sonar.sent - recorded(tmp_path), abs=10)
     assert said > 30 and "cut back" not in status.doubts
+
+
+def test_a_message_arrives_with_its_first_byte():
+    inbox = Inbox()
+    with (
+        Sonar(1, bandwidth_kbit_s=1.25 * PING_KBIT) as sonar,
+        RosbridgeLink(sonar.settings(), inbox),
+    ):
+        ping = take_until(inbox, lambda event: isinstance(event, SensorMessage))[-1]
+        assert inbox.now() - ping.arrival_s > 0.4  # the rest of it takes about 0.7 s
 
 
 @pytest.mark.parametrize(
