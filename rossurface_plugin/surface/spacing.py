@@ -8,7 +8,7 @@ from ..kernel import Floats
 
 FINEST_M = 0.3
 _GPS_SCATTER_M = 2.0  # a track wanders within a band about this wide
-_PATCHES, _PATCH_POINTS, _CANDIDATES = 5, 4000, 200_000
+_PATCHES, _PATCH_POINTS, _CANDIDATES = 3, 2000, 100_000
 
 
 class Spacing(NamedTuple):
@@ -20,7 +20,7 @@ def spacing_of(xy: Floats) -> Spacing:
     """Measures the triangles that join the points, which may be in any order.
 
     Between two survey lines a triangle has one short side along a line, and two long sides that
-    cross to the next. Medians ignore the few large triangles that span land.
+    cross to the next.
     """
     xy = xy[np.isfinite(xy).all(axis=1)]
     fine, coarse = (_median_sides(xy, step_m) for step_m in (FINEST_M, _GPS_SCATTER_M))
@@ -42,7 +42,12 @@ def _median_sides(xy: Floats, step_m: float) -> Spacing:
             sides.append(np.sort(np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2)))
     if not len(every := np.concatenate(sides)):
         return Spacing(0.0, 0.0)
-    return Spacing(*np.median(every[:, :2], axis=0).tolist())
+    # With this weight the slivers inside a noisy track count for little, and those over land
+    # do not outweigh the rest, as they would by their area.
+    middles_m = np.sort(every[:, 1])
+    weights = np.cumsum(np.sqrt(middles_m))
+    across_m = middles_m[np.searchsorted(weights, weights[-1] / 2)]
+    return Spacing(float(np.median(every[:, 0])), float(across_m))
 
 
 def _patches(xy: Floats, step_m: float) -> list[Floats]:

@@ -4,6 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from rossurface_plugin.settings import Settings, View
+from rossurface_plugin.settings.migrations import remembered_in_format_1
 from rossurface_plugin.survey.settings import COVERAGE_SPECS, CoverageSettings, PlanSettings
 
 FORMAT_1 = Path(__file__).parents[1] / "data" / "profile-format-1.ini"
@@ -28,3 +29,13 @@ def test_a_stored_project_still_gives_the_plan_its_site():
     of_the_dock = {"area_layer", "only_selected", "surface"}
     plan = PlanSettings(**{name: site[name] for name in site.keys() - of_the_dock})
     assert (plan.launch, plan.depths, plan.level_m) == ((45.5, 10.65), "lake.tif", 65)
+
+
+def test_only_what_was_changed_in_the_last_release_is_remembered():
+    lines = (line.partition("=") for line in FORMAT_1.read_text().splitlines())
+    old = {key[12:]: text.strip('"') for key, _, text in lines if key.startswith("settings_v1")}
+    now = Settings(**remembered_in_format_1(old))
+    assert (now.lever_frd, now.profile) == ((0.4, 0, 0.6), old["profile"])
+    assert (now.mount_deg, now.range_m, now.memory, now.heave) == (None, None, 0, "auto")
+    changed = remembered_in_format_1(old | {"mount_deg": "1,-89,0", "memory": "5"})
+    assert (changed["mount_deg"], changed["memory"]) == ("1,-89,0", "5")

@@ -9,6 +9,7 @@ from rossurface_plugin.errors import InputError, SettingError
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.sources.contents import contents
 from rossurface_plugin.water import tide_of
+from rossurface_plugin.water.tide import Tide
 
 NOON = datetime.fromisoformat("2021-08-06T12:00Z").timestamp()
 
@@ -144,3 +145,21 @@ def test_the_gauges_of_the_field(field_data):
     assert "--tide-date" in contents(harbour, Settings())["remarks"][0]
     found = tide_of(Settings(tide=harbour, tide_date="2021-08-26", tide_zone="+2"))
     assert found.at(datetime.fromisoformat("2021-08-26T09:39+02:00").timestamp()) == 4.0
+
+
+@pytest.mark.parametrize(
+    ("datum", "levels_m", "is_charts"),
+    [
+        ("LAT", (11.0, 11.1), True),
+        ("Chart Datum", (6.0, 6.0), True),
+        ("", (0.8, 0.8), True),
+        ("", (7.0, 9.5), True),
+        ("NAVD88", (-0.5, 1.0), True),
+        ("", (12.0, 12.02), False),
+        ("NAP", (12.0, 13.0), False),
+        ("", (65.0, 65.4), False),
+    ],
+)
+def test_depths_count_from_a_charts_datum_and_not_from_far_under_a_lake(datum, levels_m, is_charts):
+    tide = Tide("gauge.csv", np.array([0.0, 600.0]), np.array(levels_m), datum, [])
+    assert tide.is_on_chart_datum == is_charts
