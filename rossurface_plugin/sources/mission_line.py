@@ -14,6 +14,7 @@ from ..survey.missions.transfer import Autopilot, Outcome, request_for_current_i
 from ..survey.missions.upload import Upload
 from .mavlink_requests import OUR_ID
 
+_POSITION_PATIENCE_S = 5.0  # a request for positions may be lost, and is made again after 3 s
 _FRESH_S, _ASK_AGAIN_S = 5.0, 0.5
 _PATIENCE_S, _HOME_PATIENCE_S, _LOOK_S = 10.0, 2.0, 0.02
 
@@ -43,7 +44,10 @@ class MissionLine:
     def whereabouts(self) -> Whereabouts:
         """A position that has gone stale is no place to plan from."""
         is_fresh = time.monotonic() - self._placed_s < _FRESH_S
-        return Whereabouts(self._position if is_fresh else None, self._home)
+        position, autopilot = self._position if is_fresh else None, self._autopilot
+        if position and autopilot and autopilot.flies and not autopilot.is_armed:
+            return Whereabouts(position, position)  # arming will move its home here
+        return Whereabouts(position, self._home)
 
     @property
     def flies(self) -> bool:
@@ -57,8 +61,10 @@ class MissionLine:
 
     def check_ready(self, upload: Upload, cancelled: Callable[[], bool] = bool) -> Place:
         """Where the vehicle is. Raises an error if it must not get this upload now."""
-        position = self.find_vehicle(cancelled).position
+        self.find_vehicle(cancelled)
+        _wait(lambda: bool(self.whereabouts.position), _POSITION_PATIENCE_S, cancelled)
         self._refresh_state(cancelled)
+        position = self.whereabouts.position
         if (autopilot := self._autopilot) and (refusal := upload.refusal(autopilot)):
             raise LinkError(refusal)
         if position is None:

@@ -36,7 +36,8 @@ def grown(shape: Shape, distance_m: float) -> Shape:
 
 
 def path_shape(points: Floats) -> Shape:
-    return shapely.LineString(points) if len(points) > 1 else shapely.Point(points[0])
+    """A point, where the path has no length: GEOS fails on such a line."""
+    return shapely.LineString(points) if np.ptp(points, axis=0).any() else shapely.Point(points[0])
 
 
 def length_of(points: Floats) -> float:

@@ -51,7 +51,8 @@ def test_no_route_crosses_the_islands_or_the_shoals_of_a_random_lake(tmp_path, s
     settings = PlanSettings(
         depths=str(tmp_path / "bed.tif"),
         least_depth_m=least_m,
-        spacing_m=random.uniform(15, 40),
+        spacing_m=random.uniform(15, 40) if seed % 5 else None,
+        least_spacing_m=10,
         direction_deg=random.uniform(0, 180),
         margin_m=random.choice([0, 2, 4]),
         overshoot_m=(overshoot_m := 6 * (seed % 3 == 0)),

@@ -65,6 +65,15 @@ def test_the_aircraft_comes_down_again_behind_a_hill_with_few_waypoints(tmp_path
     assert "return altitude" in plan.warnings[0]
 
 
+def test_the_aircraft_follows_neither_a_sea_bed_nor_an_undeclared_void_down(tmp_path):
+    write_heights(tmp_path / "coast.tif", lambda x, _: 5 - x / 2)
+    plan = plan_survey([GARDA.area(FIELD)], flight(tmp_path / "coast.tif"))
+    assert min(each.altitude_m for each in plan.mission.waypoints) == pytest.approx(35, abs=1)
+    write_heights(tmp_path / "void.tif", lambda x, _: np.where(x > 100, -9999, 500))
+    with pytest.raises(UnsafeRouteError, match="no heights under the route"):
+        plan_survey([GARDA.area(FIELD)], flight(tmp_path / "void.tif"))
+
+
 def test_an_infill_follows_its_own_surface_where_there_is_no_dem(tmp_path):
     gap = shapely.box(90, 90, 110, 110)
     ground_at = write_heights(tmp_path / "truth.tif", hill)

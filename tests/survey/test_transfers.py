@@ -3,13 +3,14 @@ import random
 import re
 from dataclasses import replace
 from itertools import groupby
+from unittest import mock
 
 import pytest
 from pymavlink import mavutil
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from rossurface_plugin.errors import InputError
-from rossurface_plugin.events import Place
+from rossurface_plugin.events import Home, Place, Position
 from rossurface_plugin.sources.mission_line import MissionLine
 from rossurface_plugin.survey.missions.download import Download
 from rossurface_plugin.survey.missions.first_item import FirstItem
@@ -220,6 +221,17 @@ def test_a_real_ardurover_is_seen_to_run_and_to_hold_and_to_go_back_to_its_first
     log.close()
     runs, rewound = (True, False), (False, True)
     assert [key for key, _ in groupby(seen)] == [(0, 0), runs, (0, 0), rewound, (True, True)]
+
+
+@pytest.mark.parametrize("is_armed", [False, True])
+def test_an_aircraft_that_is_not_armed_will_have_its_home_where_it_stands(is_armed):
+    line, beat = MissionLine(), heartbeat(2, 3, 5, is_armed)
+    booted_at, carried_to = Place(45, 10, 100), Place(45.01, 10, 160)
+    other = mavlink.MAVLink_system_time_message(0, 0)
+    line.hear(beat, None, 0)
+    line.hear(other, mock.Mock(Home, place=booted_at), 0)
+    line.hear(other, mock.Mock(Position, place=carried_to), 0)
+    assert line.whereabouts.home == (booted_at if is_armed else carried_to)
 
 
 def test_an_upload_is_refused_during_a_mission_and_fails_if_one_starts_meanwhile():

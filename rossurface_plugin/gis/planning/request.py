@@ -24,8 +24,8 @@ class Request:
 
     def plan(self, where: Whereabouts, progress: Progress = unheard) -> Plan | None:
         settings, position = self.settings, None
-        # An aircraft's altitudes count from where it was armed, whatever launch point is typed.
-        if where.home and (settings.flies or not settings.launch):
+        # In a route for this very aircraft, altitudes count from its home, whatever is typed.
+        if where.home and (not settings.launch or (settings.flies and where.position)):
             settings = replace(settings, launch=(where.home.latitude, where.home.longitude))
         if where.position:
             position = where.position.latitude, where.position.longitude

@@ -36,6 +36,7 @@ class Autopilot:
     component: int
     keeps_home: bool  # as item 0, which ArduPilot does and PX4 does not
     flies: bool
+    is_armed: bool = False
     is_in_auto: bool = False  # armed, and in the mode that runs missions
     is_running: bool = False  # a new mission would take effect at once
 
@@ -53,6 +54,7 @@ class Autopilot:
             heartbeat.get_srcComponent(),
             is_ardupilot,
             heartbeat.type not in _AFLOAT_OR_ASHORE,
+            is_armed,
             is_in_auto,
             is_active or (is_in_auto and not is_at_rest),
         )

@@ -15,6 +15,7 @@ from ..shapes import Shape, grown, merged, path_shape, polygons, without_holes
 
 _MOST_CORNERS = 70  # ArduPilot has 672 bytes for a fence: 8 a corner, and 2 a polygon
 _ROOM_M = 2.0  # around the route; ArduPilot stops this far short of a fence by default
+_OPEN_ROOM_M = 6.0  # around a flight, and around a boat's legs outside the area
 _TOLERANCES_M = 0.05 * 1.5 ** np.arange(21)
 
 
@@ -46,10 +47,12 @@ def fence_around(
     track = path_shape(np.vstack([plane.point(position.latitude, position.longitude), route]))
     if home:
         armed_at = shapely.Point(plane.point(home.latitude, home.longitude))
-        track = shapely.GeometryCollection([track, shapely.shortest_line(armed_at, track)])
+        track = shapely.union_all([track, shapely.shortest_line(armed_at, track)])
     needed = track.buffer(_ROOM_M, quad_segs=2)
     islands = merged([without_holes(ground) - ground, keep_out])
-    allowed = merged([without_holes(merged([ground, needed])) - islands, needed])
+    beyond = track if mission.flies else track - ground
+    outer = without_holes(merged([ground, needed, beyond.buffer(_OPEN_ROOM_M, quad_segs=2)]))
+    allowed = merged([outer - islands, needed])
     exact = next(part for part in polygons(allowed) if part.intersects(track))
     least = track.buffer(0.9 * _ROOM_M, quad_segs=2)
     for tolerance_m in _TOLERANCES_M:

@@ -1,5 +1,6 @@
 """A finished plan: its route, its figures, its warnings and its mission."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -23,6 +24,7 @@ from .waters import Hazard, Waters
 Position = tuple[float, float]  # latitude, longitude
 
 _USUAL_ITEMS = 650  # ArduPilot runs out of room at about 700, unless it keeps them on a card
+_SAME_START_M = 5.0  # a vehicle this close to its launch point shares its warning
 _GROUND_SPEED, _SAME_THROTTLE = 1.0, -1.0
 
 
@@ -151,7 +153,10 @@ class Site:
         )
 
     def _notes(self, mission: Mission) -> list[str]:
-        notes = [approach_note(name, way) for name, way in self._approaches.items()]
+        ways = list(self._approaches.items())
+        if len(ways) == 2 and math.dist(*(way.points[0] for _, way in ways)) < _SAME_START_M:
+            del ways[1]
+        notes = [approach_note(name, way) for name, way in ways]
         if self.start is None:
             notes.append(
                 "There is no launch point, so the ways to the first lane and home are not routed."

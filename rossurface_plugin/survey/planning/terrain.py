@@ -22,6 +22,7 @@ _STEEPEST = 1.0  # metres of climb for a metre of flight
 _TOLERANCE = 0.1  # of the altitude; it trades closeness to the ground against waypoints
 _LEVEL_ERROR = 0.25  # of the altitude
 _LEAST_ALTITUDE_M = 0.1  # ArduCopter reads an altitude of 0 as the present one
+_FILL_VALUE_M = -999.0
 _RETURN_M = 15.0  # ArduCopter's default height for a return by itself
 
 
@@ -54,6 +55,7 @@ def profile_of(
     grid = source.read(around, plane.crs)
     if source.water_level_m is not None:
         grid = replace(grid, heights=np.maximum(grid.heights, source.water_level_m))
+    grid = _without_fill_values(grid)
     along_m, points, corners = _stations(route, max(min(grid.cell_m) / 2, 1.0))
     ground_m = _highest_within(grid, _CORRIDOR_M).at(points)
     if (is_void := np.isnan(grid.at(points))).any():
@@ -69,7 +71,9 @@ def profile_of(
     if unknown.any():  # an infill must cross the gaps of its own surface
         ground_m[unknown] = np.nanmax(grid.heights)
         notes.append("Over wide gaps the aircraft keeps above the highest ground of the surface.")
-    ground_m -= _launch_height_m(source, launch, settings, plane)
+    launch_m = _launch_height_m(source, launch, settings, plane)
+    # Ground below both sea level and the launch point may be a sea bed, with water above it.
+    ground_m = np.maximum(ground_m, min(launch_m, 0.0)) - launch_m
     if (rise_m := ground_m.max()) > _RETURN_M / 2:
         notes.append(
             f"The ground rises {rise_m:.0f} m above the launch point. An autopilot's own return "
@@ -86,12 +90,14 @@ def _launch_height_m(
     source: HeightSource, launch: Floats, settings: PlanSettings, plane: Plane
 ) -> float:
     """It is read at full resolution, since too high a value would lower the whole flight."""
-    grid = source.read(shapely.Point(launch).buffer(_CORRIDOR_M), plane.crs)
+    grid = _without_fill_values(source.read(shapely.Point(launch).buffer(_CORRIDOR_M), plane.crs))
     ground_m, typed_m = float(grid.at(launch[None])[0]), settings.level_m
     if math.isnan(ground_m) and np.isfinite(grid.heights).any():
         ground_m = float(np.nanmin(grid.heights))
     if source.water_level_m is not None:
         ground_m = max(ground_m, source.water_level_m)
+    elif typed_m is not None and ground_m < 0:  # it is launched from a boat, over a sea bed
+        ground_m = min(max(typed_m, ground_m), 0.0)
     if typed_m is None and math.isnan(ground_m):
         raise UnsafeRouteError(
             f"The launch point has no height in {source.name}. Give that height as the level "
@@ -103,6 +109,11 @@ def _launch_height_m(
             f"in {source.name}: correct the launch point, or leave the level empty."
         )
     return ground_m if typed_m is None else typed_m
+
+
+def _without_fill_values(grid: HeightGrid) -> HeightGrid:
+    """A DEM may mark its voids with -9999 and not say so. The aircraft would dive into them."""
+    return replace(grid, heights=np.where(grid.heights <= _FILL_VALUE_M, np.nan, grid.heights))
 
 
 def _stations(route: Floats, step_m: float) -> tuple[Floats, Floats, Integers]:
