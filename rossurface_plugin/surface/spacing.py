@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel import Floats
+from ..kernel import Floats, Integers
 
 FINEST_M = 0.3
 _GPS_SCATTER_M = 2.0  # a track wanders within a band about this wide
+_CLOSEST_LINES_M = 2 * _GPS_SCATTER_M
 _PATCHES, _PATCH_POINTS, _CANDIDATES = 3, 2000, 100_000
 
 
@@ -17,37 +18,55 @@ class Spacing(NamedTuple):
 
 
 def spacing_of(xy: Floats) -> Spacing:
-    """Measures the triangles that join the points, which may be in any order.
-
-    Between two survey lines a triangle has one short side along a line, and two long sides that
-    cross to the next.
-    """
+    """Measures the triangles that join the points, which may be in any order."""
     xy = xy[np.isfinite(xy).all(axis=1)]
-    fine, coarse = (_median_sides(xy, step_m) for step_m in (FINEST_M, _GPS_SCATTER_M))
-    has_lines = coarse.across_m > 1.5 * _GPS_SCATTER_M
-    return Spacing(fine.along_m, coarse.across_m if has_lines else fine.across_m)
+    sides_m, _ = _triangles(xy, FINEST_M)
+    if not len(sides_m):
+        return Spacing(0.0, 0.0)
+    along_m = float(np.median(sides_m[:, 0]))
+    return Spacing(along_m, _between_lines_m(xy) or max(along_m, _small_gap_m(sides_m)))
 
 
-def _median_sides(xy: Floats, step_m: float) -> Spacing:
+def _between_lines_m(xy: Floats) -> float:
+    """Returns the usual distance from a point to the next line, or 0 if most have none.
+
+    A triangle between two lines has two long sides of about one length. Each point takes the
+    narrowest of its own, because those on the other side of the outer line span land.
+    """
+    sides_m, corners = _triangles(xy, _GPS_SCATTER_M)
+    short, middle, long = sides_m.T
+    crosses = (middle > _CLOSEST_LINES_M) & (long - middle < short / 2)
+    nearest_m = np.full(corners.max(initial=0) + 1, np.inf)
+    np.minimum.at(nearest_m, corners[crosses], middle[crosses, None])
+    has_line = np.isfinite(nearest_m)
+    return float(np.percentile(nearest_m[has_line], 60)) if has_line.mean() > 0.5 else 0.0
+
+
+def _small_gap_m(sides_m: Floats) -> float:
+    """Returns the median by area, of the gaps that are too small to lie between lines."""
+    small = sides_m[sides_m[:, 1] <= 1.5 * _CLOSEST_LINES_M]
+    short, middle, _ = small[np.argsort(small[:, 1])].T
+    areas = np.cumsum(short * middle)
+    return float(middle[np.searchsorted(areas, areas[-1] / 2)]) if len(small) else 0.0
+
+
+def _triangles(xy: Floats, step_m: float) -> tuple[Floats, Integers]:
+    """Returns each triangle's sides from the shortest, and the numbers of its corners."""
     from scipy.spatial import Delaunay, QhullError  # slow to import
 
-    sides = [np.empty((0, 3))]
+    sides, corners, count = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
     for patch in _patches(xy, step_m):
         try:
-            corners = patch[Delaunay(patch).simplices]
+            own = Delaunay(patch).simplices
+            lengths = np.linalg.norm(patch[own] - patch[np.roll(own, 1, axis=1)], axis=2)
         except QhullError:  # fewer than three points, or all on one straight line
+            own = np.arange(len(patch) - 1)[:, None] + (0, 1, 1)
             steps_m = np.hypot(*np.diff(np.unique(patch, axis=0), axis=0).T)
-            sides.append(np.repeat(steps_m[:, None], 3, axis=1))
-        else:
-            sides.append(np.sort(np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2)))
-    if not len(every := np.concatenate(sides)):
-        return Spacing(0.0, 0.0)
-    # With this weight the slivers inside a noisy track count for little, and those over land
-    # do not outweigh the rest, as they would by their area.
-    middles_m = np.sort(every[:, 1])
-    weights = np.cumsum(np.sqrt(middles_m))
-    across_m = middles_m[np.searchsorted(weights, weights[-1] / 2)]
-    return Spacing(float(np.median(every[:, 0])), float(across_m))
+            lengths = np.outer(steps_m, (1, 1, 2))
+        sides.append(np.sort(lengths))
+        corners.append(own + count)
+        count += len(patch)
+    return np.concatenate(sides), np.concatenate(corners)
 
 
 def _patches(xy: Floats, step_m: float) -> list[Floats]:

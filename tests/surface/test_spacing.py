@@ -18,16 +18,17 @@ def lines(apart_m, step_m, angle_rad=0.0, count=6, length_m=200.0):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_lines_spacing_is_found_through_gps_noise_and_a_wait_at_the_quay(seed):
     random = np.random.default_rng(seed)
-    apart_m, step_m = random.uniform(6, 60), random.uniform(0.1, 2)
+    apart_m, step_m = 3 * 20 ** random.uniform(), random.uniform(0.1, 2)
     xy = lines(apart_m, step_m, random.uniform(0, np.pi), length_m=600)
     xy = np.concatenate([np.zeros((3000, 2)), xy])
     found = spacing_of(random.permutation(xy + random.normal(0, 0.3, xy.shape)) + 5e6)
-    assert found.across_m == pytest.approx(apart_m, rel=0.2)
+    assert found.across_m == pytest.approx(apart_m, rel=0.2, abs=1)
 
 
-def test_the_land_in_a_rivers_bends_is_not_taken_for_a_gap():
+@pytest.mark.parametrize("count", [2, 3])
+def test_the_land_in_a_rivers_bends_is_not_taken_for_a_gap(count):
     along = np.arange(0, 1500, 0.5)
-    banks = [np.column_stack([along, 60 * np.sin(along / 80) + 8 * n]) for n in range(3)]
+    banks = [np.column_stack([along, 60 * np.sin(along / 80) + 8 * n]) for n in range(count)]
     assert 5 < spacing_of(np.concatenate(banks)).across_m < 9
 
 
