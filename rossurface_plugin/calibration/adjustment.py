@@ -1,6 +1,7 @@
 """Finds the correction, and the drift, that bring the passes together."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.linalg import block_diag, cho_factor, cho_solve
@@ -25,7 +26,8 @@ class NoOverlapError(InputError):
     def __init__(self) -> None:
         super().__init__(
             "No two lanes overlap enough to be compared: run one line out and back over a slope, "
-            "and a second beside it, half a swath away. A single beam needs lanes that cross."
+            "and a second beside it, half a swath away. A single beam must come back along the "
+            "same line, or run lanes that cross."
         )
 
 
@@ -50,6 +52,7 @@ class Adjuster:
         self._cell_m = cell_for(soundings.rows["placed"], soundings.times_s, soundings.range_m)
         self._is_sparse = soundings.is_single_beam or self._cell_m > 0.3 * soundings.range_m
         self.is_held = np.zeros(4, bool)  # at no change
+        self.is_given = np.zeros(4, bool)  # held, and taken to be right as well
         self._wanders_m = WANDERS_M[0], WANDERS_M[0]
 
     def overlaps(self, values: Floats) -> Overlaps:
@@ -98,7 +101,8 @@ class Adjuster:
         roots = np.sqrt(_weights(overlaps))[:, None]
 
         def effects(motion: Floats, slopes: Floats) -> Floats:
-            return roots * (motion[:, 2] - np.einsum("na,nav->nv", slopes, motion[:, :2]))
+            rises = motion[:, 2] - np.einsum("na,nav->nv", slopes, motion[:, :2])
+            return roots * rises * ~self.is_given
 
         of_drift = roots * self._drift.effects(overlaps.times_s, overlaps.slopes)
         design = np.hstack([effects((earlier + later) / 2, overlaps.slopes), of_drift])
@@ -142,6 +146,17 @@ def adjust(soundings: Soundings, progress: Progress) -> tuple[Adjustment, Adjust
         values = np.append(found.correction * ~fine.is_held, found.values[4:])
         found = fine.settle(values, _ROUNDS, lambda share: progress((4 + share) / 5))
     return found, fine
+
+
+def with_angles_given(
+    found: Adjustment, adjuster: Adjuster, is_given: Any, progress: Progress
+) -> Adjustment:
+    """Fits again, with these of the three angles taken to be right as they are typed."""
+    adjuster.is_held = adjuster.is_given = np.append(is_given, False)
+    correction = found.correction * ~adjuster.is_given
+    if (lag_s := adjuster.better_lag_s(correction)) is not None:
+        correction[3] = lag_s
+    return adjuster.settle(np.append(correction, 0 * found.values[4:]), _ROUNDS, progress)
 
 
 def _weights(overlaps: Overlaps) -> Floats:

@@ -11,7 +11,8 @@ import numpy as np
 from ..kernel import Floats, Integers
 
 _PASS_GAP_S = 5.0
-_FULL_PASS, _LEAST_PASS = 20, 4  # soundings in a cell
+_FULL_PASS, _SPARSE_PASS, _LEAST_PASS = 20, 5, 4  # soundings in a cell
+_LARGEST_SPARSE_CELL_M = 15.0
 _MOST_OVERLAPS = 6000
 _LEAST_NOISE_M = 0.004
 # A line of soundings tells no slope across itself. For 1, x, y, x², xy, y² and the step:
@@ -40,11 +41,12 @@ class Overlaps:
 
 
 def cell_for(points: Floats, times_s: Floats, range_m: float) -> float:
-    """The smallest in which a pass leaves enough soundings."""
+    """The smallest in which a pass leaves enough soundings. A slow sounder needs a large one."""
     cell_m = max(0.12 * range_m, 0.3)  # in a smaller one, noise would outweigh the slope
-    while cell_m < max(range_m, 5.0) / 2:
+    while cell_m < max(range_m / 2, _LARGEST_SPARSE_CELL_M):
         counts = _passes(points, times_s, cell_m)[2]
-        if counts[counts >= _FULL_PASS].sum() > counts.sum() / 2:
+        enough = _FULL_PASS if cell_m < max(range_m, 5.0) / 2 else _SPARSE_PASS
+        if counts[counts >= enough].sum() > counts.sum() / 2:
             break
         cell_m *= 1.3
     return cell_m

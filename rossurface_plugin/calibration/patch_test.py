@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -15,7 +16,7 @@ from ..navigation.rotations import euler, sensor_to_body
 from ..navigation.sighting import Sighting
 from ..progress import Progress, part, stoppable, unheard
 from ..settings import Settings
-from .adjustment import Adjustment, adjust
+from .adjustment import Adjuster, Adjustment, adjust, with_angles_given
 from .result import SET_UP, Calibration, Finding
 from .sampler import LONGEST_LAG_S, Sampler
 from .soundings import Soundings, turn
@@ -24,6 +25,11 @@ _NAMES, _UNITS = ("roll", "pitch", "yaw", "lag"), ("deg", "deg", "deg", "ms")
 _TO_UNITS = np.array([*[math.degrees(1)] * 3, 1000])
 # A value counts as revealed within the first, or within the second if it is clearly off.
 _SURE, _USEFUL = np.array([0.4, 0.4, 0.4, 30]), np.array([1.2, 1.2, 1.2, 120])
+_USEFUL_TO_ONE_BEAM = np.array([1.2, 1.2, 1.2, 400])  # whose lag may be a second or more
+_LAG_ALONE = (
+    "These lanes cannot tell a lag from a tilt forward or back, so the lag corrects both. It "
+    "holds for about this speed and depth."
+)
 _COVERAGE = 2.5  # deviations to 95 %: more than 1.96, as each is itself an estimate
 _LARGEST_TURN_DEG = 20
 _WORST_REST = 0.03  # of the range
@@ -51,18 +57,23 @@ def judge(
     warnings: list[str],
     progress: Progress,
 ) -> Calibration:
-    found, adjuster = adjust(soundings, progress)
+    found, adjuster = adjust(soundings, part(progress, 0, 0.8))
+    is_revealed = _is_revealed(found, adjuster)
+    # To one beam, a tilt forward and a lag look alike. The lag is the likelier, and mends both.
+    is_lag_sure = found.deviations[3] * _TO_UNITS[3] * _COVERAGE < _SURE[3]
+    if is_lag_alone := soundings.is_single_beam and not (is_revealed[1] or is_lag_sure):
+        found = with_angles_given(found, adjuster, ~is_revealed[:3], part(progress, 0.8, 1))
+        is_revealed = _is_revealed(found, adjuster)
     _check_fit(found, soundings, settings)
     changes, within = found.correction * _TO_UNITS, found.deviations * _TO_UNITS * _COVERAGE
-    is_revealed = (within < _SURE) | ((within < _USEFUL) & (np.abs(changes) > 2 * within))
-    is_revealed &= ~adjuster.is_held
+    if is_lag_alone and is_revealed[3]:
+        warnings = [*warnings, _LAG_ALONE]
     correction = found.correction * is_revealed
     before_m, after_m = (adjuster.overlaps(each).mismatch_m for each in (np.zeros(4), correction))
     if is_revealed.all() and after_m > max(2 * found.rest_m, found.rest_m + 0.03):
         warnings = [
             *warnings,
-            "Most of what is left is a drift of the height or the position, which no mount "
-            "mends. On a boat, set Vertical (--vertical) to the water surface.",
+            "Most of what is left is a drift of the height or the position, which no mount mends.",
         ]
     findings = (
         Finding(name, unit, round(float(change), 4), round(float(uncertainty), 4))
@@ -85,6 +96,13 @@ def judge(
         found.overlaps,
         tuple(warnings),
     )
+
+
+def _is_revealed(found: Adjustment, adjuster: Adjuster) -> Any:
+    changes, within = found.correction * _TO_UNITS, found.deviations * _TO_UNITS * _COVERAGE
+    useful = _USEFUL_TO_ONE_BEAM if adjuster.is_given.any() else _USEFUL
+    is_known = (within < _SURE) | ((within < useful) & (np.abs(changes) > 2 * within))
+    return is_known & ~adjuster.is_held
 
 
 def _sample(

@@ -109,7 +109,10 @@ class Calibration:
         return settings.differences(self.applied_to(self.tested)).isdisjoint(SET_UP)
 
     def applied_to(self, settings: Settings) -> Settings:
-        found: dict[str, Any] = {"mount_deg": self.mount_deg, "lag_ms": self.lag_ms}
+        """An automatic mount that needs no turn stays automatic."""
+        is_turned = self.mount_deg != self.tested_mount_deg
+        mount_deg = self.mount_deg if is_turned else self.tested.mount_deg
+        found: dict[str, Any] = {"mount_deg": mount_deg, "lag_ms": self.lag_ms}
         return replace(settings, **found)
 
     def lines(self) -> list[str]:
