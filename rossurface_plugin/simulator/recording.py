@@ -82,8 +82,7 @@ def _write_tlog(voyage: Voyage, path: Path, duration_s: float) -> None:
     autopilot = Autopilot(voyage)
     for name, rate_hz in (dict.fromkeys(_SLOW_STREAMS, 1) | _STREAMS_HZ).items():
         autopilot.stream(name, rate_hz)
-    for name in ("HOME_POSITION", "GPS_GLOBAL_ORIGIN"):
-        autopilot.stream(name, 0.1)
+    autopilot.stream("GPS_GLOBAL_ORIGIN", 0.1)  # and no HOME_POSITION, as in a real boat's log
     # The last points need the pose that follows them.
     end_s = duration_s + 0.5 + voyage.scenario.delay_ms / 1000
     with path.open("wb") as log:

@@ -92,7 +92,7 @@ class Scenario(Declared):
     antenna_frd: Triple = setting(
         (0.0, 0.0, 0.0), "antenna", "Antenna", "Vehicle",
         Numbers(dict.fromkeys(("forward", "right", "down"), Number(-20, 20))),
-        "Where the RTK receiver's antenna is, from the autopilot.", "m")
+        "Where the RTK receiver's antenna is, from the vehicle's reference point.", "m")
     sitl: str | None = setting(
         None, "sitl", "SITL", "Vehicle", Text("tcp:127.0.0.1:5762", mavlink_address),
         "Takes the pose from an ArduPilot SITL at this address, and passes its telemetry on.",
@@ -126,6 +126,10 @@ class Scenario(Declared):
         None, "rtk-outage", "RTK outage", "Faults",
         Numbers(dict.fromkeys(("from", "until"), Number(0, 1e6))),
         "In this time the fix is only RTK float, and its height is 0.4 m off.", "s", unset="none")
+    ekf_wait_s: float = setting(
+        0.0, "ekf-wait", "EKF wait", "Faults", Number(0, 150),
+        "For this long the EKF is not ready, and the altitude and home count from 0 m, as they "
+        "do for 30 s after ArduPilot boots.", "s")
     no_gps: bool = setting(
         False, "no-gps", "No GPS", "Faults", Switch(),
         "The vehicle has no fix, and knows only its local position.")
@@ -149,7 +153,7 @@ class Scenario(Declared):
     lever_frd: Triple | None = setting(
         None, "lever", "Lever arm", "Sensors",
         Numbers(dict.fromkeys(("forward", "right", "down"), Number(-20, 20))),
-        "Where the sensors are, from the autopilot.", "m", unset="the vehicle's")
+        "Where the sensors are, from the vehicle's reference point.", "m", unset="the vehicle's")
     stabilised: bool = setting(
         False, "stabilised-beam", "Stabilised beam", "Sensors", Switch(),
         "The sensors hang in gimbals, which take out the vehicle's roll and pitch.")
@@ -167,6 +171,9 @@ class Scenario(Declared):
     detections_mount_deg: Triple = setting(
         (0.0, 0.0, 0.0), "detections-mount", "Detections mount", "Sensors", _MOUNT,
         "For detections.", "°")
+    sounder_rate_hz: float = setting(
+        10.0, "sounder-rate", "Sounder rate", "Sensors", Number(0.4, 40),
+        "The echo sounder's ping rate. The autopilot repeats each reading until the next.", "Hz")
     lidar_points: int = setting(
         5000, "lidar-points", "Lidar points", "Sensors", Number(10, 200_000, whole=True),
         "The rays in each of the lidar's ten messages a second.")

@@ -29,6 +29,7 @@ class EchoSounder(Sonar):
     def __init__(self, rig: Rig) -> None:
         levels = Disturbances(0.02, dropouts=0.01)
         super().__init__(rig, rig.scenario.down_mount_deg, (0.5, 100), levels)
+        self._period_s = 1 / rig.scenario.sounder_rate_hz
 
     def measure(self, index: int, random: np.random.Generator) -> Measurement:
         ranges, truth = self._sound(self._now(index), np.zeros(1), random)

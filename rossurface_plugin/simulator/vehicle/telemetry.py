@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
@@ -16,6 +17,8 @@ UPTIME_AT_START_S = 120.0
 _GEOID_M, _FLOAT_ERROR_MM = 47.0, 400
 _FULL_V, _EMPTY_V, _ENDURANCE_S = 16.8, 14.0, 4 * 3600
 _UNKNOWN = 65535
+_STARTING_EKF_FLAGS = 231  # it holds a constant position
+_HOME_LATER_S = 2.5  # than the altitude, once the EKF is ready
 
 
 class Telemetry:
@@ -30,6 +33,9 @@ class Telemetry:
         """Empty for what it does not know."""
         has_gps = not self._voyage.scenario.no_gps
         boot_ms = round((UPTIME_AT_START_S + time_s) * 1000) % 2**32
+        wait_s = self._voyage.scenario.ekf_wait_s
+        is_starting, has_early_home = time_s < wait_s, wait_s and time_s < wait_s + _HOME_LATER_S
+        home = replace(self.home, altitude_m=0.0) if has_early_home else self.home
         match name:
             case "SYS_STATUS":
                 left = max(1 - time_s / _ENDURANCE_S, 0.05)
@@ -40,6 +46,8 @@ class Telemetry:
                 return boot_ms * 1000, *_receiver(state().antenna, start_s <= time_s < end_s)
             case "GPS_RAW_INT":
                 return 0, mavlink.GPS_FIX_TYPE_NO_GPS, 0, 0, 0, _UNKNOWN, _UNKNOWN, 0, 0, 0
+            case "EKF_STATUS_REPORT" if is_starting:
+                return _STARTING_EKF_FLAGS, 0.02, 0.02, 0.02, 0.02, 0
             case "EKF_STATUS_REPORT":
                 flags = (
                     mavlink.EKF_ATTITUDE | mavlink.EKF_VELOCITY_HORIZ | mavlink.EKF_VELOCITY_VERT
@@ -49,8 +57,10 @@ class Telemetry:
             case "ATTITUDE":
                 return boot_ms, *state().euler_rad, *state().rates_rad_s
             case "GLOBAL_POSITION_INT":
-                over_home_mm = round((state().place.altitude_m - self.home.altitude_m) * 1000)
-                place = _on_the_wire(state().place) if has_gps else (0, 0, over_home_mm)
+                altitude_m = state().place.altitude_m - self.home.altitude_m * is_starting
+                over_home_mm = round((altitude_m - home.altitude_m) * 1000)
+                told = replace(state().place, altitude_m=altitude_m)
+                place = _on_the_wire(told) if has_gps else (0, 0, over_home_mm)
                 velocity = (round(speed * 100) for speed in state().velocity_ned)
                 heading = round(math.degrees(state().euler_rad[2]) * 100) % 36000
                 return boot_ms, *place, over_home_mm, *velocity, heading
@@ -63,7 +73,7 @@ class Telemetry:
             case "DISTANCE_SENSOR" if self._sounder:
                 return boot_ms, *_last_ping(self._sounder, time_s)
             case "HOME_POSITION" if has_gps:
-                return *_on_the_wire(self.home), 0, 0, 0, [1, 0, 0, 0], 0, 0, 0
+                return *_on_the_wire(home), 0, 0, 0, [1, 0, 0, 0], 0, 0, 0
             case "GPS_GLOBAL_ORIGIN" if has_gps:
                 return _on_the_wire(self.home)
         return ()
