@@ -79,6 +79,12 @@ class SystemTime(Event):
     is_sure: bool = False  # that it has, before any fix is heard of
 
 
+class Firmware(Enum):
+    ARDUPILOT = "ArduPilot"
+    PX4 = "PX4"
+    OTHER = "another, or not known"
+
+
 @dataclass(frozen=True, slots=True)
 class Heartbeat(Event):
     """A ground rover, and a vehicle of unknown type, is none of the three."""
@@ -87,6 +93,7 @@ class Heartbeat(Event):
     is_boat: bool = False
     is_sub: bool = False
     is_aircraft: bool = False
+    firmware: Firmware = Firmware.OTHER
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,6 +185,7 @@ class GpsStatus(Event):
     satellites: int | None = None
     hdop: float | None = None
     antenna: Antenna | None = None  # of an RTK fixed solution alone
+    altitude_m: float | None = None  # the receiver's own, above its sea level
 
     @property
     def has_fix(self) -> bool:

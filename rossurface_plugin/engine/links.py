@@ -93,7 +93,9 @@ class Links:
             remedy = "it needs a GPS fix"
             if vehicle.track:
                 remedy = "it must send LOCAL_POSITION_NED, or its velocity in GLOBAL_POSITION_INT"
-            elif vehicle.tells_local_position:
+            elif vehicle.awaits_ekf:
+                remedy = "its EKF is not ready, which needs a GPS fix and 30 s after a boot"
+            if vehicle.tells_local_position and not vehicle.track:
                 remedy += ", or set Navigation to relative"
             return State.NO_POSITION, f"The vehicle reports no usable position: {remedy}."
         return None

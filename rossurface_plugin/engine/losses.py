@@ -10,7 +10,6 @@ from .status import State
 Finding = tuple[State, str]
 Loss = Verdict | Skip
 
-_ARM = "arm it, or use a two-way MAVLink link"
 _NO_VALID_POINTS = (
     State.NO_VALID_POINTS,
     "Every point is invalid or outside the range window: widen it, and check that the sensor "
@@ -74,7 +73,7 @@ def explain(loss: Loss | None, detail: str, in_world_frame: bool, position: str)
         else:
             need, way_round = "the water surface", "use the vehicle's altitude with no water level"
         lack = f"The vehicle has not reported its home, which {need} starts from"
-        return State.NO_HOME, f"{lack}: {_ARM}, or {way_round}."
+        return State.NO_HOME, f"{lack}: use a two-way MAVLink link, or {way_round}."
     state, advice = _FINDINGS.get(loss, _NO_VALID_POINTS)
     return state, advice.format(detail=f", as {detail}" if detail else "", position=position)
 

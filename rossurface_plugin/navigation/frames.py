@@ -8,7 +8,8 @@ import numpy as np
 from ..kernel import Floats
 from ..sensors import Scan
 
-_WORLD = re.compile(r"(map|odom|world|earth|local_origin)(_enu|_ned)?")
+_SLAM_FRAME = "camera_init"  # of FAST-LIO and its kin
+_WORLD = re.compile(rf"(map|odom|world|earth|local_origin|{_SLAM_FRAME})(_enu|_ned)?")
 _EARTH_RADII_M = (6.3e6, 6.4e6)
 _PROBES = 256
 
@@ -23,13 +24,22 @@ class Frame(Enum):
 def frame_of(scan: Scan, setting: str) -> Frame:
     if setting != "auto":
         return Frame(setting)
-    # ROS 1 names may start with a slash, and a fleet puts each robot's name in front.
-    name = _WORLD.fullmatch(scan.frame_id.rpartition("/")[2].lower())
+    name = _WORLD.fullmatch(_short_name(scan))
     if not name:
         return Frame.SENSOR
     if name[0] == "earth" and _on_the_globe(scan.xyz):
         return Frame.ECEF
     return Frame.NED if name[2] == "_ned" else Frame.ENU
+
+
+def is_slams_own(scan: Scan) -> bool:
+    """Whether the frame starts where a SLAM did, in true metres, and is not the autopilot's."""
+    return _short_name(scan) == _SLAM_FRAME
+
+
+def _short_name(scan: Scan) -> str:
+    """ROS 1 names may start with a slash, and a fleet puts each robot's name in front."""
+    return scan.frame_id.rpartition("/")[2].lower()
 
 
 def probes(xyz: Floats) -> Floats:

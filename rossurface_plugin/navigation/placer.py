@@ -15,7 +15,7 @@ from ..water import casts_of
 from . import sensor_points, world_points
 from .datum import Datum
 from .earlier_doubts import EarlierDoubts
-from .frames import Frame
+from .frames import Frame, is_slams_own
 from .gimbal import stabilise
 from .grid import Grid
 from .refraction import Refraction, travels_as_sound
@@ -52,6 +52,7 @@ class Placer:
         self._waterline_m = settings.waterline_m
         self._may_drift = settings.vertical == "vehicle" and not settings.pose
         self._refraction = Refraction(settings, casts) if (casts := casts_of(settings)) else None
+        self._guesses_frame, self._has_slams_frame = settings.frame == "auto", False
         self._last_knots = np.zeros((1, 3, 4))
         self._is_stabilised = settings.stabilised == "on"
         self.latest: Placed | None = None
@@ -183,6 +184,12 @@ class Placer:
         return placer
 
     def _own_doubts(self) -> Iterator[Doubt]:
+        if self._has_slams_frame:
+            yield (
+                "slam frame",
+                "The frame camera_init was taken to start at the EKF's origin, with x to the east. "
+                "If the SLAM started otherwise, use the sensor's own topic.",
+            )
         if self._refraction:
             yield from self._refraction.doubts()
         if self._may_drift and not self._datum.follows_water:
@@ -261,7 +268,10 @@ class Placer:
         if frame is Frame.ECEF:
             tangent, shift_m = world_points.earth_tangent(centre), self._shift_from_ellipsoid_m()
         elif origin := self._station.place if self._station else self._vehicle.world_origin():
-            tangent = world_points.local_tangent(centre, frame, origin)
+            self._has_slams_frame |= self._guesses_frame and is_slams_own(scan)
+            is_true = self._station or is_slams_own(scan)
+            correction = None if is_true else self._vehicle.local_correction
+            tangent = world_points.local_tangent(centre, frame, origin, correction)
             shift_m = self._datum.shift_m()
         else:
             return _nothing(scan, Verdict.NO_HOME)

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,17 @@ from .. import events
 from ..events import Event, FixType, Place, SensorMessage, Triple
 from ..kernel import Floats
 from ..sensors.decode import stamp_seconds
-from ..sensors.poses import FIX, IMU, ODOMETRY, pose_type_of
+from ..sensors.poses import (
+    FIX,
+    GPS_RAW,
+    IMU,
+    ODOMETRY,
+    RAW_FIX_TOPIC,
+    SECOND_RECEIVER_TOPIC,
+    pose_type_of,
+)
 from .grid import WGS84
+from .receivers import Receivers, gps_status
 from .rotations import Quaternion, body_rates, euler
 
 _GROUND_BASED = 2  # the status that drivers give an RTK fix
@@ -20,6 +30,13 @@ _LONGEST_GAP_S = 2.5
 _FASTEST_M_S, _FASTEST_TURN_RAD_S = 100.0, 100.0
 _SLACK_M, _ACCELERATION_M_S2 = 1.0, 5.0
 _HIGHEST_M = 100_000.0
+_DIAGONAL_KNOWN = 2  # a covariance that the receiver gave, and no guess from its DOP
+_RTK_LEVEL_M, _RTK_HEIGHT_M = 0.03, 0.05
+_BY_RAW_FIX = (
+    "The RTK heights are from MAVROS's raw fix, which is off by the difference between EGM96 and "
+    "the receiver's geoid: check them on a known mark, or run the gps_status plugin of "
+    "mavros_extras."
+)
 
 
 def boot_ms_of(stamp_s: float) -> int:
@@ -35,13 +52,21 @@ class RosPoses:
         self._local: tuple[float, Floats] | None = None
         self._turn: tuple[float, Quaternion] | None = None
         self._has_imu = self._has_home = False
+        self._receivers = Receivers()
+        self._has_other_fix = self._has_gps_raw = False  # than MAVROS's raw fix
 
     def hear(self, message: SensorMessage) -> list[Event]:
         fields, arrival_s = message.fields, message.arrival_s
         try:
             stamp_s = stamp_seconds(fields["header"]["stamp"]) or arrival_s
             kind = pose_type_of(fields)
+            if kind == GPS_RAW:
+                return self._hear_gps_raw(message, stamp_s)
+            if kind == FIX and message.topic.endswith(RAW_FIX_TOPIC):
+                return self._hear_raw_fix(fields, arrival_s, stamp_s)
             if kind == FIX:
+                if not self._has_other_fix:
+                    self._has_other_fix, self._fix, self._fixes = True, None, _Velocity()
                 return self._hear_fix(fields, arrival_s, stamp_s)
             if kind == IMU:
                 return self._hear_imu(fields, arrival_s, stamp_s)
@@ -50,13 +75,37 @@ class RosPoses:
         except (KeyError, TypeError, ValueError, IndexError, OverflowError):
             return [events.Skipped(arrival_s, events.Skip.MALFORMED_POSE)]
 
+    def _hear_gps_raw(self, message: SensorMessage, stamp_s: float) -> list[Event]:
+        self._has_gps_raw = True
+        # The positions stay those of NavSatFix, whose altitude needs no geoid.
+        status = gps_status(message.fields, message.arrival_s, boot_ms_of(stamp_s))
+        status = replace(status, geoid_m=0.0 if status.has_fix else None)
+        if message.topic.endswith(SECOND_RECEIVER_TOPIC):
+            chosen = self._receivers.of_second(status, bool(message.fields.get("yaw")))
+        else:
+            chosen = self._receivers.of_first(status)
+        return [chosen] if chosen else []
+
+    def _hear_raw_fix(
+        self, fields: Mapping[str, Any], arrival_s: float, stamp_s: float
+    ) -> list[Event]:
+        """Alone, it is the position. Beside another fix, its accuracy shows when it is RTK."""
+        if not self._has_other_fix:
+            return self._hear_fix(fields, arrival_s, stamp_s)
+        if not self._has_gps_raw and (place := fix_place(fields)) and _has_rtk_accuracy(fields):
+            antenna = events.Antenna(boot_ms_of(stamp_s), place, place.altitude_m)
+            status = events.GpsStatus(arrival_s, FixType.PLAIN, 0.0, antenna=antenna)
+            return [status, events.Notice(arrival_s, _BY_RAW_FIX)]
+        return []
+
     def _hear_fix(self, fields: Mapping[str, Any], arrival_s: float, stamp_s: float) -> list[Event]:
         if (place := fix_place(fields)) is None:
             return [events.GpsStatus(arrival_s, FixType.NONE, None)]
         # Its altitude is above the ellipsoid, so Earth-centred points need no geoid.
         is_rtk = fields["status"]["status"] == _GROUND_BASED
         antenna = events.Antenna(boot_ms_of(stamp_s), place, place.altitude_m) if is_rtk else None
-        told: list[Event] = [events.GpsStatus(arrival_s, FixType.PLAIN, 0.0, antenna=antenna)]
+        status = events.GpsStatus(arrival_s, FixType.PLAIN, 0.0, antenna=antenna)
+        told: list[Event] = [] if self._has_gps_raw else [status]
         before, self._fix = self._fix, (stamp_s, place)
         if before:
             start = before[1]
@@ -118,6 +167,13 @@ def fix_place(fields: Mapping[str, Any]) -> Place | None:
     if fields["status"]["status"] < 0 or not is_on_earth or abs(altitude_m) > _HIGHEST_M:
         return None
     return Place(latitude, longitude, 0.0 if math.isnan(altitude_m) else altitude_m)
+
+
+def _has_rtk_accuracy(fix: Mapping[str, Any]) -> bool:
+    if fix.get("position_covariance_type") != _DIAGONAL_KNOWN:
+        return False
+    variances = fix["position_covariance"]
+    return bool(0 < variances[0] <= _RTK_LEVEL_M**2 and 0 < variances[8] <= _RTK_HEIGHT_M**2)
 
 
 def has_orientation(imu: Mapping[str, Any]) -> bool:

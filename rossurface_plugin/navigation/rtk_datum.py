@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..events import Doubt
+from ..events import Antenna, Doubt
 from ..sensors import Verdict
 from ..settings import Settings
 from ..sheets.times import time_of_day
@@ -17,6 +17,7 @@ from .vehicle import Vehicle
 
 _WINDOW_S, _AHEAD_S = 2.0, 1.0
 _SAME_LEVEL_M, _STEP_M = 1.0, 0.5
+_GEOIDS_DIFFER_M = 5.0  # a receiver's coarse geoid is within this of the true one
 
 
 class RtkDatum(Datum):
@@ -37,6 +38,7 @@ class RtkDatum(Datum):
         self._geoid_m = math.nan
         self._water_m: float | None = None  # under a boat, at its first sounding
         self._lost_s, self._last_s = 0.0, math.inf
+        self._turned_undulation_m: float | None = None  # as the autopilot reported it
         self._steps_s: list[float] = []  # of the shift
 
     @property
@@ -66,6 +68,13 @@ class RtkDatum(Datum):
                 "no rtk",
                 f"For {self._lost_s:,.0f} s there was no RTK height, and those soundings were left "
                 "out: run that stretch again, or rebuild with a longer RTK hold or with a tide.",
+            )
+        if (undulation_m := self._turned_undulation_m) is not None:
+            yield (
+                "undulation",
+                f"The autopilot puts the geoid at {undulation_m:+.0f} m, and the Geoid setting at "
+                f"{self._geoid_m:+.0f} m. Older ArduPilot has this sign wrong for some receivers, "
+                "so it was corrected. If you typed the Geoid, check its sign.",
             )
         if steps_s := self._steps_s:
             when = ", ".join(map(time_of_day, steps_s[:4])) + " and later" * (len(steps_s) > 4)
@@ -103,11 +112,15 @@ class RtkDatum(Datum):
             return ""
         recent = fixes.between(newest[0] - _WINDOW_S, newest[0])
         antennas = [antenna for _, antenna in recent]
-        heights_m = [a.place.altitude_m if self._uses_altitude else a.ellipsoid_m for a in antennas]
-        if math.isnan(heights_m[-1]):
-            return "the receiver's height above the ellipsoid is not sent, which needs MAVLink 2"
         if math.isnan(geoid_m := self._geoid.at(antennas[-1].place)):
             return f"{self._geoid.description} does not cover this place"
+        heights_m = [self._ellipsoid_m(antenna, geoid_m) for antenna in antennas]
+        if math.isnan(heights_m[-1]):
+            return (
+                "the receiver's height above the ellipsoid is not sent, or only repeats its "
+                "altitude (it needs MAVLink 2 and recent firmware in the receiver, or "
+                "--rtk-height altitude if the altitude is set to be ellipsoidal)"
+            )
         positions, attitudes = vehicle.poses(np.array([time_s for time_s, _ in recent]))
         autopilot_m = heights_m + matrices(attitudes)[:, 2] @ self._antenna - geoid_m
         shifts_m = autopilot_m - positions[:, 2]
@@ -120,6 +133,17 @@ class RtkDatum(Datum):
         if self._water_m is None and vehicle.heartbeat and vehicle.heartbeat.is_boat:
             self._water_m = float(np.mean(autopilot_m[is_known])) - self._waterline_m
         return ""
+
+    def _ellipsoid_m(self, antenna: Antenna, geoid_m: float) -> float:
+        """Some of ArduPilot's drivers subtracted the undulation instead of adding it."""
+        altitude_m = antenna.place.altitude_m
+        if self._uses_altitude:
+            return altitude_m
+        undulation_m = antenna.ellipsoid_m - altitude_m
+        if abs(undulation_m + geoid_m) < min(abs(geoid_m) - _GEOIDS_DIFFER_M, _GEOIDS_DIFFER_M):
+            self._turned_undulation_m = undulation_m
+            return altitude_m - undulation_m
+        return antenna.ellipsoid_m
 
     def _see_step(self, step_m: float, ground_s: float) -> None:
         """A median follows a step in one or two moves, half a window late."""

@@ -1,7 +1,7 @@
 """All that telemetry has told of the vehicle."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from .drift import Drift
 from .grid import REACH_M, Grid, distance_m
 from .heave import Heave
 from .jump_guard import JumpGuard
+from .local_frame import LocalFrame
 from .local_grid import LOCAL_ZERO, LocalGrid
 from .local_track import LocalTrack, Step
+from .readiness import Readiness
 from .rotations import quaternion, quaternion_rate
 from .rtk_fixes import RtkFixes
 from .series import Series
@@ -65,6 +67,7 @@ class Vehicle:
         self._out_of_reach = 0
         self._gps_has_fix = True  # until the vehicle says otherwise
         self._has_had_fix = False
+        self._readiness = Readiness()
         self._just_told: set[type] = set()  # since the last packet that carried the uptime
         self._forget_motion()
 
@@ -92,7 +95,14 @@ class Vehicle:
     @property
     def start(self) -> Place | None:
         """Where the vehicle is taken to have lain at the water's surface."""
-        return LOCAL_ZERO if self.track else self.home or self._home_by_altitude
+        if self.track:
+            return LOCAL_ZERO
+        return None if self._readiness.is_in_doubt else self.home or self._home_by_altitude
+
+    @property
+    def awaits_ekf(self) -> bool:
+        """Whether its positions are left out, as the EKF has not been ready since the boot."""
+        return self._readiness.is_starting and not self.track
 
     def take_over(self, other: "Vehicle") -> None:
         """What a one-way link might never tell again, and a place that was reckoned."""
@@ -109,12 +119,18 @@ class Vehicle:
             self.home_as_origin = self.home_as_origin or self.home
         return self.origin or self.home_as_origin
 
+    def local_correction(self, origin: Place, east: float, north: float) -> tuple[float, float]:
+        """What to add to a cloud around this point of the local frame, to get true metres."""
+        firmware = self.heartbeat.firmware if self.heartbeat else events.Firmware.OTHER
+        return self._local_frame.correction(firmware, origin, east, north)
+
     def reconnect(self) -> None:
         """The links were closed for a while, in which the autopilot may have been rebooted."""
         self._before_break = self._newest
         if self.clock.is_known:
             self._rate_before_break = self.clock.rate
         self.heard_s = self.fix_heard_s = -math.inf
+        self._readiness = Readiness()
         self._forget_motion()
 
     def forget(self) -> None:
@@ -166,17 +182,22 @@ class Vehicle:
                 self._hear_motion(event)
             case events.LocalPosition() | events.Velocity() if self.track:
                 self._hear_motion(event)
-            case events.LocalPosition() | events.Velocity():
-                self.tells_local_position |= isinstance(event, events.LocalPosition)
+            case events.LocalPosition():
+                self.tells_local_position = True
+                self._local_frame.see(event)
+            case events.Velocity():
+                pass
             case events.Home():
-                self.home = event.place
-                self._just_told.add(events.Home)
+                if not self._readiness.is_early_home(event.place.altitude_m):
+                    self.home = event.place
+                    self._just_told.add(events.Home)
             case events.Origin():
                 self.origin = event.place
                 self._just_told.add(events.Origin)
             case events.GpsStatus():
                 self._gps_has_fix = event.has_fix
                 self._has_had_fix |= event.has_fix
+                self._readiness.receiver_altitude_m = event.altitude_m
                 if self.geoid_m is None:
                     self.geoid_m = event.geoid_m
                 if event.antenna:
@@ -186,6 +207,8 @@ class Vehicle:
                 self.utc_ahead_s = ahead_s if abs(ahead_s) > _WRONG_CLOCK_S else 0.0
             case events.EkfStatus():
                 self.ekf_has_position = event.has_position
+                self._readiness.see_status(event.has_position)
+                self._forget_early_home()
             case events.Heartbeat():
                 if self._system and event.system not in (0, self._system):
                     self._meet_another()
@@ -219,7 +242,7 @@ class Vehicle:
         if self._uptime.reboots > steps_back or lost_s > _LOST_IN_A_REBOOT_S:
             self.reboots, self.home_as_origin = self.reboots + 1, None
             self._forget_motion(AutopilotClock(before=self.clock))
-            self._home_by_altitude = None
+            self._home_by_altitude, self._readiness = None, Readiness()
             self.home = self.home if events.Home in self._just_told else None
             self.origin = self.origin if events.Origin in self._just_told else None
             self._lose_zero("The autopilot has rebooted, with a new local zero")
@@ -238,13 +261,22 @@ class Vehicle:
             self._follow(self.track, uptime_s, event)
         # With neither, ArduPilot goes on sending the last position that it had.
         elif isinstance(event, events.Position) and (self._gps_has_fix or self.ekf_has_position):
-            believed = self._guard.admit((uptime_s, event))
-            for index, fix in enumerate(believed):
-                self._add_position(*fix, joined=index > 0 or len(believed) == 1)
+            for ready in self._readiness.admit((uptime_s, event), self.heartbeat):
+                believed = self._guard.admit(ready)
+                for index, fix in enumerate(believed):
+                    self._add_position(*fix, joined=index > 0 or len(believed) == 1)
+            self._forget_early_home()
         guard = self.track.guard if self.track else self._guard
         if guard.jump:
             self.jumps.append(guard.jump)
             guard.jump = None
+
+    def _forget_early_home(self) -> None:
+        """A home may come before the news that the EKF is not ready."""
+        if self.home and self._readiness.is_early_home(self.home.altitude_m):
+            self.home = self.home_as_origin = None
+        if self._readiness.is_starting:
+            self._home_by_altitude = None
 
     def _follow(
         self,
@@ -270,10 +302,11 @@ class Vehicle:
         if xy is None:
             self._out_of_reach += 1
             return
-        if position.over_home_m is not None:
-            home_m = position.place.altitude_m - position.over_home_m
-            if math.isfinite(home_m):
-                self._home_by_altitude = replace(position.place, altitude_m=home_m)
+        self._local_frame.see(position)
+        if (home_m := self._readiness.home_height_m(position)) is not None:
+            self._home_by_altitude = Place(
+                position.place.latitude, position.place.longitude, home_m
+            )
         axes = self._grid.axes(position.place, xy)
         north, east, down = position.velocity_ned
         (x_east, x_north), (y_east, y_north) = axes.tolist()
@@ -289,7 +322,7 @@ class Vehicle:
 
     def _meet_another(self) -> None:
         self.home = self.origin = self.home_as_origin = self.fix = self.heartbeat = None
-        self._home_by_altitude = None
+        self._home_by_altitude, self._readiness = None, Readiness()
         self.utc_ahead_s, self._has_had_fix, self.drift = 0.0, False, Drift()
         self._uptime, self._newest, self._before_break = Uptime(), None, None
         self.track = LocalTrack() if self.track else None
@@ -302,7 +335,7 @@ class Vehicle:
     def _forget_motion(self, clock: AutopilotClock | None = None) -> None:
         self.clock = clock or AutopilotClock()
         self._attitudes, self._positions = Series(4, either_sign=True), Series(3)
-        self.rtk_fixes = RtkFixes()
+        self.rtk_fixes, self._local_frame = RtkFixes(), LocalFrame()
         self._heave, self._heaves = Heave(), Series(1)
 
 

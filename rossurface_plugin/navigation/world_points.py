@@ -5,6 +5,7 @@ PROJ places the middle of the cloud, and the rest follows by the grid's axes the
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -21,6 +22,8 @@ _EARTH_RADIUS_M = 6_371_000.0
 _NED_TO_ENU = np.array([[0.0, 1, 0], [1, 0, 0], [0, 0, -1]])
 _FEW_POINTS = 5
 
+Correction = Callable[[Place, float, float], tuple[float, float]]
+
 
 @dataclass(frozen=True)
 class Tangent:
@@ -31,12 +34,16 @@ class Tangent:
     curvature: float = 0.0  # a level surface falls this × distance² below the frame's plane
 
 
-def local_tangent(centre: Floats, frame: Frame, origin: Place) -> Tangent | None:
-    """A vehicle's local frame is flat: its z is height, however far from the origin."""
+def local_tangent(
+    centre: Floats, frame: Frame, origin: Place, correction: Correction | None
+) -> Tangent | None:
+    """A local frame is flat: its z is height. With no `correction`, its metres are true."""
     to_enu = _NED_TO_ENU if frame is Frame.NED else np.eye(3)
     east, north, up = to_enu @ centre
     if math.hypot(east, north, up) > REACH_M:
         return None
+    if correction:
+        east, north = np.add((east, north), correction(origin, east, north))
     bearing = math.degrees(math.atan2(east, north))
     longitude, latitude, back = WGS84.fwd(
         origin.longitude, origin.latitude, bearing, math.hypot(east, north)

@@ -1,4 +1,4 @@
-"""The message definitions: ROS's own, and a multibeam's, which no distribution ships by default."""
+"""The message definitions: ROS's own, and two that no distribution ships by default."""
 
 from functools import cache
 
@@ -6,9 +6,20 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from ..sensors.decode import MARINE_PACKAGES
+from ..sensors.poses import GPS_RAW
 
 _FLAGS = {"OK": 0, "BAD_SONAR": 1, "BAD_FILTER": 2, "BAD_USER": 4}
 _PER_BEAM = ("two_way_travel_times", "tx_delays", "intensities", "tx_angles", "rx_angles")
+_GPS_RAW_FIELDS = (
+    "std_msgs/Header header",
+    "uint8 fix_type",
+    *(f"int32 {name}" for name in ("lat", "lon", "alt")),
+    *(f"uint16 {name}" for name in ("eph", "epv", "vel", "cog")),
+    "uint8 satellites_visible",
+    "int32 alt_ellipsoid",
+    *(f"uint32 {name}" for name in ("h_acc", "v_acc", "vel_acc")),
+    *("int32 hdg_acc", "uint16 yaw", "uint8 dgps_numch", "uint32 dgps_age"),
+)
 
 
 @cache
@@ -41,4 +52,5 @@ def _with_detections(store: Stores, flag: str) -> Typestore:
     for package in MARINE_PACKAGES:
         for name, lines in definitions.items():
             types.register(get_types_from_msg("\n".join(lines), f"{package}/msg/{name}"))
+    types.register(get_types_from_msg("\n".join(_GPS_RAW_FIELDS), GPS_RAW))
     return types

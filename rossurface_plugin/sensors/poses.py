@@ -5,8 +5,16 @@ from typing import Any
 
 FIX, IMU = "sensor_msgs/msg/NavSatFix", "sensor_msgs/msg/Imu"
 ODOMETRY, POSE = "nav_msgs/msg/Odometry", "geometry_msgs/msg/PoseStamped"
+GPS_RAW = "mavros_msgs/msg/GPSRAW"  # MAVLink's GPS_RAW_INT or GPS2_RAW, as MAVROS passes it on
+RAW_FIX_TOPIC, SECOND_RECEIVER_TOPIC = "/global_position/raw/fix", "/gps2/raw"  # their endings
 
-_OWN_FIELDS = {FIX: "latitude", IMU: "orientation", ODOMETRY: "twist", POSE: "pose"}
+_OWN_FIELDS = {
+    FIX: "latitude",
+    IMU: "orientation",
+    ODOMETRY: "twist",
+    POSE: "pose",
+    GPS_RAW: "alt_ellipsoid",
+}
 
 
 def full_type(ros_type: str) -> str:

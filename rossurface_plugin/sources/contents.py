@@ -12,7 +12,7 @@ from ..errors import InputError, MessageError
 from ..navigation.ros_poses import fix_place, has_orientation
 from ..sensors import Verdict, decode, sensor_type
 from ..sensors.filters import mark_invalid_and_out_of_range
-from ..sensors.poses import FIX, IMU, full_type, pose_type
+from ..sensors.poses import FIX, GPS_RAW, IMU, full_type, pose_type
 from ..settings import Settings
 from ..survey.area_files import SUFFIXES, read_areas
 from .bags import Bag
@@ -79,6 +79,8 @@ def _of_bags(bags: list[Bag]) -> Facts:
                 malformed += 1
             elif event.type_name == FIX:
                 positions[event.topic] += fix_place(event.fields) is not None
+            elif event.type_name == GPS_RAW:
+                continue
             elif pose_type(event.type_name):
                 attitudes[event.topic] += event.type_name != IMU or has_orientation(event.fields)
             else:

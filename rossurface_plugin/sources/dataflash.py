@@ -1,51 +1,35 @@
-"""An ArduPilot DataFlash log (.bin), whose records are laid out by FMT records among them.
-
-pymavlink's own reader prints its complaints, and needs a GPS time.
-"""
+"""An ArduPilot DataFlash log (.bin) as events."""
 
 import math
-import struct
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from pymavlink.DFReader import FORMAT_TO_STRUCT
 
 from .. import events
 from ..errors import InputError
 from ..events import Event, FixType, Place
 from ..kernel import Floats
 from ..navigation.grid import WGS84
+from ..navigation.receivers import FIXES, Receivers, is_geoid_height
 from ..navigation.rotations import body_rates, quaternion
+from .dataflash_records import Records, Row, read_records
 from .tables import Table
-from .telemetry import DOWNWARD, FIXES, LARGEST_GEOID_M, with_water_depth
+from .telemetry import DOWNWARD, ekf_has_position, with_water_depth
 from .tlog import MAX_BYTES
 
 MAGIC = b"\xa3\x95\x80\x80YFMT"
-_HEAD, _FMT, _FMT_LAYOUT = b"\xa3\x95", 0x80, struct.Struct("<BB4s16s64s")
-_FIELDS = {
-    "ATT": {"Roll", "Pitch", "Yaw"},
-    "POS": {"Lat", "Lng", "Alt"},
-    "GPS": {"Status", "GWk", "GMS", "Lat", "Lng", "Alt"},
-    "GPA": {"VDop"},
-    "ORGN": {"Type", "Lat", "Lng", "Alt"},
-    "DPTH": {"Lat", "Lng", "Depth"},
-    "RFND": {"Dist", "Orient"},
-    "MSG": {"Message"},
-    "PARM": {"Name", "Value"},
-}
-_TEXT_FIELDS = {"Message", "Name"}
 _AIRCRAFT_FIRMWARE = (b"ArduCopter", b"APM:Copter", b"ArduPlane", b"Blimp")
 _BOAT_FRAME_CLASS = 2
+_EKF_RECORDS = {2: "NKF4", 3: "XKF4"}  # by AHRS_EKF_TYPE
+_MOVING_BASE_ROVERS = (18, 23)  # types of receiver: u-blox and DroneCAN
+_SAME_PING_S, _SAME_RANGE_M = 0.15, 0.011
 _GPS_EPOCH_S, _WEEK_S = 315_964_800 - 18, 604_800  # with the leap seconds since 2017
 _GOOD_RANGE = 4
-_COUNTERS = ("Status", "GWk", "GMS", "NSats")
 _LONGEST_STEP_S, _FASTEST_M_S = 2.5, 100.0
-
-Row = dict[str, Any]  # numbers, and bytes in the text fields
 
 
 @dataclass(frozen=True)
@@ -60,18 +44,18 @@ def read_dataflash(
 ) -> DataFlash:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES // 2**30} GB: split the log.")
-    rows, counts, damaged = _rows(path.read_bytes(), cancelled)
-    receiver = [row for row in rows["GPS"] if not row.get("I")]
-    fixes = [row for row in receiver if row["Status"] >= 3]
+    rows, counts, damaged = read_records(path.read_bytes(), cancelled)
+    for name in ("GPS", "GPA"):
+        rows[name] += [row | {"I": 1} for row in rows.pop(f"{name}2", [])]
+    with_fix = [row for row in rows["GPS"] if row["Status"] >= 3]
+    fixes = [row for row in with_fix if not row.get("I")] or with_fix
     offsets_s = [_gps_s(row) - row["TimeUS"] / 1e6 for row in fixes if row["GWk"]]
     boot_s = float(np.median(offsets_s)) if offsets_s else 0.0
     for row in (row for each in rows.values() for row in each):
         row["at_s"], row["ms"] = boot_s + row["TimeUS"] / 1e6, row["TimeUS"] // 1000 % 2**32
 
     attitudes, positions = _attitudes(rows["ATT"]), _positions(rows["POS"] or fixes)
-    accuracies = {row["TimeUS"]: row for row in rows["GPA"] if not row.get("I")}
-    statuses = (_gps_status(row, accuracies.get(row["TimeUS"], {})) for row in receiver)
-    log: list[Event] = [*attitudes, *positions, *statuses]
+    log: list[Event] = [*_ekf_statuses(rows), *attitudes, *positions, *_gps_statuses(rows)]
     for row in rows["ORGN"]:
         if place := _place(row):
             log.append((events.Home if row["Type"] else events.Origin)(row["at_s"], place))
@@ -80,10 +64,7 @@ def read_dataflash(
     is_posed = bool(attitudes and positions)
     table = None if is_posed else _as_table(path, rows["DPTH"], draft_m, bool(offsets_s))
     if not table:
-        log += [_depth(row, "DPTH", "Inst", row["Depth"]) for row in rows["DPTH"]]
-        for row in (row for row in rows["RFND"] if row["Orient"] == DOWNWARD):
-            is_good = row.get("Stat", _GOOD_RANGE) == _GOOD_RANGE
-            log.append(_depth(row, "RFND", "Instance", row["Dist"] if is_good else math.nan))
+        log += _depths(rows)
     log.sort(key=lambda event: event.arrival_s)
     if log:
         log.insert(0, _heartbeat(rows, log[0].arrival_s))
@@ -93,82 +74,36 @@ def read_dataflash(
     return DataFlash(log, counts, table)
 
 
-def _rows(
-    data: bytes, cancelled: Callable[[], bool]
-) -> tuple[dict[str, list[Row]], Counter[str], bool]:
-    """The records that a survey needs, how many there are of each kind, and whether any is lost."""
-    kinds: dict[int, tuple[str, int]] = {_FMT: ("FMT", 3 + _FMT_LAYOUT.size)}
-    readers: dict[int, Callable[[bytes, int], Row]] = {}
-    rows: dict[str, list[Row]] = defaultdict(list)
-    counts: Counter[str] = Counter()
-    at, size, damaged = 0, len(data.rstrip(b"\xff")), False  # flash is erased to ones
-    while 0 <= at < size and not cancelled():
-        kind = data[at + 2] if data.startswith(_HEAD, at) and at + 2 < len(data) else -1
-        name, length = kinds.get(kind, ("", 0))
-        end = at + length
-        # With no checksum, a record is believed only if another follows it.
-        if (
-            not length
-            or end > len(data)
-            or not (end >= size or _HEAD.startswith(data[end : end + 2]))
-        ):
-            at, damaged = data.find(_HEAD, at + 1), True
-            continue
-        counts[name] += 1
-        if kind == _FMT:
-            new, length, *texts = _FMT_LAYOUT.unpack_from(data, at + 3)
-            name, layout, labels = (each.partition(b"\0")[0].decode("latin-1") for each in texts)
-            if new not in kinds and length >= 3:
-                kinds[new] = name, length
-                if reader := _reader(name, layout, labels.split(","), length - 3):
-                    readers[new] = reader
-        elif kind in readers:
-            if _is_sound(row := readers[kind](data, at + 3), name):
-                rows[name].append(row)
-            else:
-                damaged = True
-        at = end
-    return rows, counts, damaged
-
-
-def _is_sound(row: Row, name: str) -> bool:
-    """A sensor may log a NaN, but no clock or counter does."""
-    return abs(row["TimeUS"]) < 2**63 and (
-        name != "GPS" or all(abs(row.get(label, 0)) < 2**32 for label in _COUNTERS)
-    )
-
-
-def _reader(
-    name: str, layout: str, labels: list[str], size: int
-) -> Callable[[bytes, int], Row] | None:
-    codes = [FORMAT_TO_STRUCT[code] for code in layout if code in FORMAT_TO_STRUCT]
-    packing = struct.Struct("<" + "".join(code[0] for code in codes))
-    is_known = name in _FIELDS and _FIELDS[name] | {"TimeUS"} <= set(labels)
-    if not is_known or (packing.size, len(codes)) != (size, len(labels)):
-        return None
-    pairs = zip(labels, codes, strict=True)
-    if any((code[2] is str) != (label in _TEXT_FIELDS) for label, code in pairs):
-        return None
-    scales = [code[1] or 1 for code in codes]
-
-    def read(data: bytes, at: int) -> Row:
-        values = zip(labels, packing.unpack_from(data, at), scales, strict=True)
-        return {label: value * scale for label, value, scale in values}
-
-    return read
-
-
-def _heartbeat(rows: dict[str, list[Row]], arrival_s: float) -> events.Heartbeat:
+def _heartbeat(rows: Records, arrival_s: float) -> events.Heartbeat:
     """The firmware names itself in a message. Only a boat writes DPTH."""
     texts = [row["Message"] for row in rows["MSG"]]
     is_sub = any(text.startswith(b"ArduSub") for text in texts)
     is_aircraft = any(text.startswith(_AIRCRAFT_FIRMWARE) for text in texts)
-    has_boat_frame = any(text.startswith(b"ArduRover") for text in texts) and any(
-        row["Name"].rstrip(b"\0") == b"FRAME_CLASS" and row["Value"] == _BOAT_FRAME_CLASS
-        for row in rows["PARM"]
-    )
-    heartbeat = events.Heartbeat(arrival_s, 0, has_boat_frame, is_sub, is_aircraft)
+    is_rover = any(text.startswith(b"ArduRover") for text in texts)
+    has_boat_frame = is_rover and _parameter(rows, b"FRAME_CLASS") == _BOAT_FRAME_CLASS
+    kinds = has_boat_frame, is_sub, is_aircraft
+    heartbeat = events.Heartbeat(arrival_s, 0, *kinds, events.Firmware.ARDUPILOT)
     return with_water_depth(heartbeat) if rows["DPTH"] else heartbeat
+
+
+def _parameter(rows: Records, *names: bytes) -> float | None:
+    """Its last value, under any of the names that it has had."""
+    values = [row["Value"] for row in rows["PARM"] if row["Name"].rstrip(b"\0") in names]
+    return values[-1] if values else None
+
+
+def _ekf_statuses(rows: Records) -> Iterator[events.EkfStatus]:
+    """Each change in the core that is in use. With no POS, the positions are not the EKF's."""
+    ekf_type = _parameter(rows, b"AHRS_EKF_TYPE")
+    names = [name for number, name in _EKF_RECORDS.items() if ekf_type in (None, number)]
+    reports = next((rows[name] for name in reversed(names) if rows[name] and rows["POS"]), [])
+    had_position = None
+    for row in reports:
+        if row.get("C", 0) == max(row.get("PI", 0), 0) or "C" not in row:
+            has_position = math.isfinite(row["SS"]) and ekf_has_position(int(row["SS"]))
+            if has_position != had_position:
+                yield events.EkfStatus(row["at_s"], has_position)
+            had_position = has_position
 
 
 def _gps_s(row: Row) -> float:
@@ -226,22 +161,54 @@ def _positions(rows: list[Row]) -> list[events.Position]:
     return positions
 
 
+def _gps_statuses(rows: Records) -> Iterator[events.GpsStatus]:
+    accuracies = {(row["TimeUS"], row.get("I", 0)): row for row in rows["GPA"]}
+    is_on_moving_base = _parameter(rows, b"GPS2_TYPE", b"GPS_TYPE2") in _MOVING_BASE_ROVERS
+    receivers = Receivers()
+    for row in sorted(rows["GPS"], key=lambda row: row["TimeUS"]):
+        instance = row.get("I", 0)
+        status = _gps_status(row, accuracies.get((row["TimeUS"], instance), {}))
+        if instance == 0 and (chosen := receivers.of_first(status)):
+            yield chosen
+        if instance == 1 and (chosen := receivers.of_second(status, is_on_moving_base)):
+            yield chosen
+
+
 def _gps_status(row: Row, accuracy: Row) -> events.GpsStatus:
     fix = FIXES.get(int(row["Status"]), FixType.NONE)
     antenna = None
     if fix is FixType.RTK_FIXED and (place := _place(row)):
         # Und is the altitude less the ellipsoidal height, and 0 if unknown. AEl has replaced it.
         ellipsoid_m = accuracy.get("AEl", row["Alt"] - (accuracy.get("Und") or math.nan))
-        is_known = abs(ellipsoid_m - row["Alt"]) < LARGEST_GEOID_M
+        is_known = is_geoid_height(ellipsoid_m - row["Alt"])
         antenna = events.Antenna(int(row["ms"]), place, ellipsoid_m if is_known else math.nan)
     satellites = int(row.get("NSats", 0))
-    return events.GpsStatus(row["at_s"], fix, None, satellites, row.get("HDop"), antenna)
+    altitude_m = row["Alt"] if fix >= FixType.PLAIN else None
+    hdop = row.get("HDop")
+    return events.GpsStatus(row["at_s"], fix, None, satellites, hdop, antenna, altitude_m)
 
 
-def _depth(row: Row, name: str, instance: str, range_m: float) -> events.Depth:
-    quality = row.get("Quality", -1)  # −1 where the sensor tells none
-    sounder = f"{name}/{row.get(instance, 0):g}"
+def _depths(rows: Records) -> Iterator[events.Depth]:
+    """DPTH is written for a reading that is out of range too. Only its copy in RFND says so."""
+    copies: dict[int, list[Row]] = defaultdict(list)
+    for row in (row for row in rows["RFND"] if row["Orient"] == DOWNWARD):
+        copies[row.get("Instance", 0)].append(row)
+        yield _depth(row, f"RFND/{row.get('Instance', 0):g}", row["Dist"], row)
+    for row in rows["DPTH"]:
+        own, at_s = copies[row.get("Inst", 0)], row["at_s"]
+        first, end = (
+            bisect_left(own, at_s + apart_s, key=lambda each: each["at_s"])
+            for apart_s in (-0.001, _SAME_PING_S)
+        )
+        same = (each for each in own[first:end] if abs(each["Dist"] - row["Depth"]) < _SAME_RANGE_M)
+        yield _depth(row, f"DPTH/{row.get('Inst', 0):g}", row["Depth"], next(same, {}))
+
+
+def _depth(row: Row, sounder: str, range_m: float, rangefinder: Row) -> events.Depth:
+    quality = rangefinder.get("Quality", -1)  # −1 where the sensor tells none
     confidence = quality if quality >= 0 else math.nan
+    if rangefinder.get("Stat", _GOOD_RANGE) != _GOOD_RANGE:
+        range_m = math.nan
     return events.Depth(row["at_s"], sounder, int(row["ms"]), range_m, confidence)
 
 

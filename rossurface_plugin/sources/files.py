@@ -20,6 +20,7 @@ from .file_kinds import Kind, distinct, kind_of, open_bags
 from .line_spacing import line_spacing
 from .logs import Log
 from .pose_topics import NoPoseTopicsError, choose_pose_topics
+from .sounders import best_sounder, other_sounders
 from .tables import Table, read_table
 from .tables.corrections import corrected
 from .tlog import read_tlog
@@ -162,11 +163,11 @@ class FileSource:
         self._logs = {}
         for path, log in logs.items():
             own = _sounders({path: log})
-            best = wanted or min(own, key=lambda name: (-own[name], name), default="")
+            best = wanted or best_sounder(own)
             if best not in own:
                 self._leave_out([f"{path.name} has no depths"])
                 continue
-            if others := sorted(own.keys() - {best}) * (not wanted):
+            if others := other_sounders(own, best) * (not wanted):
                 self._remark(f"In {path.name}, {best} was used, not {listed(others)} (--sounder).")
             self._logs[path] = log.only(_of_sounder(best))
             self._total += log.depths[best]

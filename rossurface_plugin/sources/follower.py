@@ -11,6 +11,7 @@ class Follower:
     def __init__(self, system_id: int) -> None:
         self.autopilot: telemetry.Sender | None = None
         self._system_id = system_id
+        self._translator = telemetry.Translator()
         self._heartbeat: Heartbeat | None = None
         self._tells_water_depth = False
 
@@ -22,7 +23,7 @@ class Follower:
                 text = f"Several vehicles share the link: {followed} is followed (--system)."
                 return Notice(arrival_s, text)
         if sender == self.autopilot:
-            event = telemetry.to_event(message, arrival_s)
+            event = self._translator.event(message, arrival_s)
         elif self.autopilot and sender[0] == self.autopilot[0]:
             event = telemetry.to_depth(message, arrival_s)
         else:

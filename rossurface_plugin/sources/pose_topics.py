@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ..errors import InputError
-from ..sensors.poses import FIX, IMU, ODOMETRY, POSE, pose_type
+from ..sensors.poses import FIX, GPS_RAW, IMU, ODOMETRY, POSE, RAW_FIX_TOPIC, pose_type
 from ..settings import Settings
 from .topics import listed, rooted
 
@@ -32,7 +32,9 @@ def choose_pose_topics(
             if not any(word in name for word in _NEVER)
             and not (beside_sensor and name == f"{beside_sensor}/imu")
         ]
-        best = next(filter(None, ([name for name in found if name in named], *usual, others)), [])
+        typed = [name for name in found if name in named]
+        typed = [name for name in typed if not name.endswith(RAW_FIX_TOPIC)] or typed
+        best = next(filter(None, (typed, *usual, others)), [])
         if len(best) > 1:
             raise InputError(
                 f"Several topics in {holder} could give the pose: name one of {listed(best)} in "
@@ -51,8 +53,20 @@ def choose_pose_topics(
         raise error(f"There is no NavSatFix topic in {holder}{remedy if has_local else ''}.")
     prefers_local = any(kinds[name] in (ODOMETRY, POSE) for name in named)
     if turn := (not prefers_local and choose(IMU)) or choose(ODOMETRY, POSE):
-        return [fix, turn]
+        return [fix, turn, *_receiver_topics(kinds, fix, settings)]
     raise NoPoseTopicsError(f"There is no Imu, Odometry or PoseStamped of the vehicle in {holder}.")
+
+
+def _receiver_topics(kinds: Mapping[str, str], fix: str, settings: Settings) -> list[str]:
+    """MAVROS's own position never shows RTK, but its receivers' topics do."""
+    mavros, is_mavros, _ = fix.rpartition("/global_position/")
+    own = {
+        name: kind for name, kind in kinds.items() if is_mavros and name.startswith(f"{mavros}/")
+    }
+    if receivers := [name for name, kind in own.items() if kind == GPS_RAW]:
+        return receivers
+    raw_fix = mavros + RAW_FIX_TOPIC
+    return [raw_fix] if settings.vertical == "rtk" and raw_fix in own and raw_fix != fix else []
 
 
 def typed_pose_topics(settings: Settings) -> list[str]:

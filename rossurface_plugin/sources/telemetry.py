@@ -7,7 +7,8 @@ from typing import Any
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from .. import events
-from ..events import Event, FixType, Place
+from ..events import Event
+from ..navigation.receivers import Receivers, gps_status, place_of
 
 MESSAGE_IDS = frozenset(
     {
@@ -19,6 +20,7 @@ MESSAGE_IDS = frozenset(
         mavlink.MAVLINK_MSG_ID_HOME_POSITION,
         mavlink.MAVLINK_MSG_ID_GPS_GLOBAL_ORIGIN,
         mavlink.MAVLINK_MSG_ID_GPS_RAW_INT,
+        mavlink.MAVLINK_MSG_ID_GPS2_RAW,
         mavlink.MAVLINK_MSG_ID_EKF_STATUS_REPORT,
         mavlink.MAVLINK_MSG_ID_SYSTEM_TIME,
         mavlink.MAVLINK_MSG_ID_DISTANCE_SENSOR,
@@ -52,19 +54,13 @@ _AIRCRAFT = {
     mavlink.MAV_TYPE_DECAROTOR,
     43,  # a generic multirotor
 }
-DOWNWARD = mavlink.MAV_SENSOR_ROTATION_PITCH_270
-FIXES = {
-    mavlink.GPS_FIX_TYPE_2D_FIX: FixType.FLAT,
-    mavlink.GPS_FIX_TYPE_3D_FIX: FixType.PLAIN,
-    mavlink.GPS_FIX_TYPE_DGPS: FixType.DGPS,
-    mavlink.GPS_FIX_TYPE_RTK_FLOAT: FixType.RTK_FLOAT,
-    mavlink.GPS_FIX_TYPE_RTK_FIXED: FixType.RTK_FIXED,
-    mavlink.GPS_FIX_TYPE_STATIC: FixType.PLAIN,
-    mavlink.GPS_FIX_TYPE_PPP: FixType.RTK_FLOAT,  # both are good to decimetres
+_FIRMWARES = {
+    mavlink.MAV_AUTOPILOT_ARDUPILOTMEGA: events.Firmware.ARDUPILOT,
+    mavlink.MAV_AUTOPILOT_PX4: events.Firmware.PX4,
 }
-_UNKNOWN_BYTE, _UNKNOWN_WORD = 0xFF, 0xFFFF
+DOWNWARD = mavlink.MAV_SENSOR_ROTATION_PITCH_270
+_UNKNOWN_WORD = 0xFFFF
 _FASTEST_TURN_RAD_S, _FASTEST_M_S = 100.0, 330.0
-LARGEST_GEOID_M = 120.0
 _UNIX_FROM_US = 1e15
 _INVALID_SIGNAL = 1
 
@@ -85,6 +81,20 @@ def is_autopilot(message: Any, system_id: int) -> bool:
     )
 
 
+class Translator:
+    """Turns one autopilot's messages into events, with the reports of one receiver at a time."""
+
+    def __init__(self) -> None:
+        self._receivers = Receivers()
+
+    def event(self, message: Any, arrival_s: float) -> Event | None:
+        if message.get_type() == "GPS2_RAW":
+            # Only a receiver that gives the heading can be on a moving base.
+            return self._receivers.of_second(_gps_status(message, arrival_s), message.yaw != 0)
+        event = to_event(message, arrival_s)
+        return self._receivers.of_first(event) if isinstance(event, events.GpsStatus) else event
+
+
 def to_event(message: Any, arrival_s: float) -> Event | None:
     match message.get_type():
         case "HEARTBEAT":
@@ -94,6 +104,7 @@ def to_event(message: Any, arrival_s: float) -> Event | None:
                 is_boat=message.type == mavlink.MAV_TYPE_SURFACE_BOAT,
                 is_sub=message.type == mavlink.MAV_TYPE_SUBMARINE,
                 is_aircraft=message.type in _AIRCRAFT,
+                firmware=_FIRMWARES.get(message.autopilot, events.Firmware.OTHER),
             )
         case "SYS_STATUS" if 0 < message.voltage_battery < _UNKNOWN_WORD:
             return events.Battery(arrival_s, message.voltage_battery / 1000)
@@ -106,7 +117,7 @@ def to_event(message: Any, arrival_s: float) -> Event | None:
         case "GLOBAL_POSITION_INT":
             velocity = message.vx / 100, message.vy / 100, message.vz / 100
             motion = velocity, message.relative_alt / 1000
-            if place := _place(message.lat, message.lon, message.alt):
+            if place := place_of(message.lat, message.lon, message.alt):
                 return events.Position(arrival_s, message.time_boot_ms, place, *motion)
             return events.Velocity(arrival_s, message.time_boot_ms, *motion)
         case "LOCAL_POSITION_NED":
@@ -115,16 +126,13 @@ def to_event(message: Any, arrival_s: float) -> Event | None:
                 return events.Skipped(arrival_s, events.Skip.MALFORMED_PACKET)
             return events.LocalPosition(arrival_s, message.time_boot_ms, ned, velocity)
         case "HOME_POSITION" | "GPS_GLOBAL_ORIGIN" as name:
-            place = _place(message.latitude, message.longitude, message.altitude)
+            place = place_of(message.latitude, message.longitude, message.altitude)
             kind = events.Home if name == "HOME_POSITION" else events.Origin
             return kind(arrival_s, place) if place else None
         case "GPS_RAW_INT":
             return _gps_status(message, arrival_s)
         case "EKF_STATUS_REPORT":
-            # A DVL or optical flow gives a relative position, which is live all the same.
-            aided = message.flags & (mavlink.EKF_POS_HORIZ_ABS | mavlink.EKF_POS_HORIZ_REL)
-            standing_in = message.flags & mavlink.EKF_CONST_POS_MODE
-            return events.EkfStatus(arrival_s, bool(aided and not standing_in))
+            return events.EkfStatus(arrival_s, ekf_has_position(message.flags))
         case "SYSTEM_TIME" if message.time_unix_usec:
             return events.SystemTime(arrival_s, message.time_unix_usec / 1e6)
     return to_depth(message, arrival_s, is_autopilots=True)
@@ -155,24 +163,13 @@ def with_water_depth(heartbeat: events.Heartbeat) -> events.Heartbeat:
     return replace(heartbeat, is_boat=not (heartbeat.is_sub or heartbeat.is_aircraft))
 
 
+def ekf_has_position(flags: int) -> bool:
+    # A DVL or optical flow gives a relative position, which is live all the same.
+    aided = flags & (mavlink.EKF_POS_HORIZ_ABS | mavlink.EKF_POS_HORIZ_REL)
+    return bool(aided and not flags & mavlink.EKF_CONST_POS_MODE)
+
+
 def _gps_status(message: Any, arrival_s: float) -> events.GpsStatus:
-    fix = FIXES.get(message.fix_type, FixType.NONE)
-    geoid_m = (message.alt_ellipsoid - message.alt) / 1000
-    known = fix >= FixType.PLAIN and message.alt_ellipsoid and abs(geoid_m) < LARGEST_GEOID_M
-    satellites = message.satellites_visible if message.satellites_visible < _UNKNOWN_BYTE else None
-    hdop = message.eph / 100 if message.eph < _UNKNOWN_WORD else None
-    antenna = None
-    if fix is FixType.RTK_FIXED and (place := _place(message.lat, message.lon, message.alt)):
-        # ArduPilot stamps a fix with its uptime, and sends a height of 0 where it has none.
-        is_uptime = 0 < message.time_usec < _UNIX_FROM_US
-        boot_ms = message.time_usec // 1000 % 2**32 if is_uptime else None
-        ellipsoid_m = message.alt_ellipsoid / 1000 if known else math.nan
-        antenna = events.Antenna(boot_ms, place, ellipsoid_m)
-    return events.GpsStatus(arrival_s, fix, geoid_m if known else None, satellites, hdop, antenna)
-
-
-def _place(latitude_e7: int, longitude_e7: int, altitude_mm: int) -> Place | None:
-    """None for 0,0, which an autopilot sends until it has a position."""
-    place = Place(latitude_e7 / 1e7, longitude_e7 / 1e7, altitude_mm / 1000)
-    on_earth = abs(place.latitude) <= 90 and abs(place.longitude) <= 180
-    return place if on_earth and (latitude_e7 or longitude_e7) else None
+    is_uptime = 0 < message.time_usec < _UNIX_FROM_US  # as ArduPilot stamps a fix
+    boot_ms = message.time_usec // 1000 % 2**32 if is_uptime else None
+    return gps_status(vars(message), arrival_s, boot_ms)

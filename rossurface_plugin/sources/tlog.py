@@ -77,6 +77,7 @@ class _Reading:
         self.systems: set[int] = set()
         self.malformed, self.steps_back = 0, False
         self._followed, self._system_id = followed, system_id
+        self._translator = telemetry.Translator()
 
     def events(self, stream: BinaryIO, cancelled: Callable[[], bool]) -> Iterator[Event]:
         for arrival_s, message in _records(stream):
@@ -89,7 +90,7 @@ class _Reading:
             if telemetry.is_autopilot(message, self._system_id):
                 self.systems.add(sender[0])
             if sender == self._followed:
-                event = telemetry.to_event(message, arrival_s)
+                event = self._translator.event(message, arrival_s)
             elif sender[0] == self._followed[0]:
                 event = telemetry.to_depth(message, arrival_s)
             if event:

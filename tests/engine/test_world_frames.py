@@ -33,13 +33,49 @@ def assert_lands(engine, enu, rise=0.0):
         ("/boat1/odom", "auto", ENU),
         ("earth", "auto", ENU),
         ("local_origin_ned", "auto", swap(ENU)),
-        ("camera_init", "enu", ENU),
+        ("camera_init", "auto", ENU),
+        ("slam", "enu", ENU),
         ("map", "ned", swap(ENU)),
     ],
 )
 def test_a_world_frame_starts_at_the_origin_and_not_at_home(frame, setting, xyz):
     home = events.Home(VOYAGE.arrival(0), VOYAGE.place(5, 5, 1))
     assert_lands(VOYAGE.run([home, ORIGIN, sent(xyz, frame)], frame=setting), ENU)
+
+
+def on_ardupilots_sphere(east, north):
+    """True east and north of a point in the local frame, by ArduPilot's Location::offset."""
+    latitude = VOYAGE.latitude + north / 111_318.845
+    middle = np.radians(latitude + VOYAGE.latitude) / 2
+    longitude = VOYAGE.longitude + east / 111_318.845 / np.cos(middle)
+    return np.array(VOYAGE.to_degrees(longitude, latitude, direction="INVERSE"))
+
+
+@pytest.mark.parametrize(
+    ("frame", "telemetry", "is_on_sphere"),
+    [
+        ("map", "no local position", True),
+        ("map", "on the sphere", True),
+        ("map", "in true metres", False),
+        ("camera_init", "on the sphere", False),
+    ],
+)
+def test_ardupilots_local_frame_is_a_sphere_unless_it_shows_otherwise(
+    frame, telemetry, is_on_sphere
+):
+    local = np.array([1500.0, -900.0])
+    off_m = on_ardupilots_sphere(*local) - local
+    assert np.hypot(*off_m) > 3
+    place = VOYAGE.place(*(local + off_m * (telemetry != "in true metres")))
+    stream = [events.Heartbeat(VOYAGE.arrival(0), 1, firmware=events.Firmware.ARDUPILOT), ORIGIN]
+    for boot_ms in (100, 200, 300):
+        at_s = VOYAGE.arrival(boot_ms / 1000)
+        stream.append(events.Position(at_s, boot_ms, place, (0, 0, 0)))
+        if telemetry != "no local position":
+            stream.append(events.LocalPosition(at_s, boot_ms, (*local[::-1], 0), (0, 0, 0)))
+    cloud = (ENU - [2500, -1500, 0]) * [0.02, 0.02, 1] + [*local, 0]
+    engine = VOYAGE.run([*stream, sent(cloud, frame)])
+    assert_lands(engine, cloud + np.append(off_m, 0) * is_on_sphere)
 
 
 def test_with_no_origin_it_starts_at_the_first_home_and_stays_there():

@@ -53,12 +53,12 @@ def test_the_poses_of_real_logs(field_data, name, attitudes, positions, place, r
         elif isinstance(event, events.Position):
             posed += np.isfinite(vehicle.poses(np.array([event.boot_ms / 1000]))[0]).all()
     assert turned > 0.99 * attitudes
-    assert posed > 0.96 * positions
+    # The copter's EKF is ready for 510. At other times its altitude swings through 700 m.
+    assert posed == 510 if name == "copter" else posed > 0.96 * positions
     assert 0 <= np.median(delays) < 0.02
     assert np.percentile(np.abs(delays), 95) < 0.05
     assert vehicle.reboots == reboots
-    # For half a minute the copter stands still while its GPS swings through 700 m of altitude.
-    assert vehicle.wild_fixes in (range(25, 36) if name == "copter" else [0])
+    assert vehicle.wild_fixes == 0
 
 
 def test_a_log_with_no_fix_is_refused(field_data):

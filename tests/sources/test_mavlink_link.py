@@ -150,9 +150,10 @@ def test_only_what_is_lacking_is_asked_for_and_again_after_a_silence():
             commands |= {each.param1 for each in sent if each.get_type() == "COMMAND_LONG"}
         return commands
 
-    assert asked(0, [30, 24, 193, 1, 49]) == {2, 33, 242}
-    assert asked(4, [30, 33, 24, 193, 1, 242, 2]) == set()
-    assert asked(20, [0]) == {30, 33, 24, 193, 1, 49, 242, 2}
+    assert asked(0, [30, 24, 193, 1, 49]) == {2, 32, 33, 124, 242}
+    assert asked(4, [30, 32, 33, 24, 193, 1, 242, 2]) == {124}
+    assert asked(8, [30, 32, 33, 24, 193, 1, 242, 2]) == set()  # it has no second receiver
+    assert asked(20, [0]) == {30, 32, 33, 24, 124, 193, 1, 49, 242, 2}
 
 
 @pytest.mark.parametrize(("own_hz", "is_asked"), [(1, True), (25, False)])

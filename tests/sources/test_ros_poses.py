@@ -16,7 +16,7 @@ from rossurface_plugin.errors import InputError
 from rossurface_plugin.logbook import LiveRun, Logbook
 from rossurface_plugin.navigation.rotations import body_rates, euler, quaternion
 from rossurface_plugin.recording.messages import as_event, as_recorded
-from rossurface_plugin.sensors.poses import FIX, IMU, ODOMETRY, POSE
+from rossurface_plugin.sensors.poses import FIX, GPS_RAW, IMU, ODOMETRY, POSE
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.sources import FileSource
 from rossurface_plugin.sources.contents import contents
@@ -111,6 +111,47 @@ def test_only_a_ground_based_fix_gives_rtk_heights():
     assert not VOYAGE.run([*poses(FIX, IMU), *VOYAGE.pings()], **values).has_surface
 
 
+def mavros_with_a_drifting_altitude():
+    """Its own fix, with the raw fix's accuracy as MAVROS copies it, and the true raw fixes."""
+    accuracy = {"position_covariance": np.eye(3).ravel() * 0.02**2, "position_covariance_type": 2}
+    raw = [
+        replace(each, topic="/mavros/global_position/raw/fix", fields=each.fields | accuracy)
+        for each in poses(FIX)
+    ]
+    own = [
+        replace(each, topic="/mavros/global_position/global", fields=each.fields | {"altitude": 93})
+        for each in raw
+    ]
+    return in_order(own, poses(IMU), VOYAGE.pings()), raw
+
+
+def test_mavros_raw_fix_gives_rtk_heights_while_its_accuracy_shows_rtk(tmp_path):
+    stream, raw = mavros_with_a_drifting_altitude()
+    bag = write_bag(tmp_path / "bag", in_order(raw, stream))
+    assert_true(engine := process(bag, vertical="rtk"))
+    assert any("EGM96" in each for each in engine.status().warnings)
+    plain = [
+        replace(each, fields=each.fields | {"position_covariance": np.eye(3).ravel()})
+        for each in raw
+    ]
+    assert not VOYAGE.run(stream + plain, links="ros", vertical="rtk").has_surface
+
+
+def test_mavros_second_receiver_gives_rtk_heights_and_is_recorded():
+    stream, raw = mavros_with_a_drifting_altitude()
+    for each in raw:
+        place = {"lat": each.fields["latitude"] * 1e7, "lon": each.fields["longitude"] * 1e7}
+        fields = {name: round(value) for name, value in place.items()} | {"alt": 55_000}
+        for name, fix_type, height_mm in (("gps1", 3, 104_000), ("gps2", 6, 100_000)):
+            fields |= {"fix_type": fix_type, "alt_ellipsoid": height_mm}
+            message = {"header": each.fields["header"]} | fields
+            topic = f"/mavros/gpsstatus/{name}/raw"
+            sent = events.SensorMessage(each.arrival_s, topic, message, GPS_RAW)
+            stream.append(as_event(as_recorded(sent)[1]))
+    assert_true(engine := VOYAGE.run(stream, links="ros", vertical="rtk"))
+    assert not engine.status().warnings
+
+
 def test_stamps_need_only_agree_with_each_other():
     stream = poses(FIX, IMU, stamp_error=-9e5) + VOYAGE.pings(lag=0.4, stamp_error=-9e5)
     assert_true(engine := VOYAGE.run(stream, links="ros", time="stamp"))
@@ -137,6 +178,11 @@ def test_a_recorded_pose_gives_the_same_surface():
     ("types", "values", "expected"),
     [
         (MAVROS, {}, "/mavros/global_position/global /mavros/imu/data"),
+        (
+            MAVROS | {"/mavros/gpsstatus/gps1/raw": "mavros_msgs/GPSRAW"},
+            {"vertical": "rtk"},
+            "/mavros/global_position/global /mavros/imu/data /mavros/gpsstatus/gps1/raw",
+        ),
         (MAVROS, {"navigation": "relative"}, "/mavros/local_position/odom"),
         (
             MAVROS,

@@ -32,7 +32,8 @@ class HeightsGroup(Declared):
         unset="from home", shapes_surface=True)
     waterline_m: float = setting(
         0.0, "waterline", "Waterline", "Heights", Number(-100, 100, step=0.05),
-        "The autopilot's height above the water.", "m", shapes_surface=True)
+        "The height above the water of the vehicle's reference point, where the lever arm starts.",
+        "m", shapes_surface=True)
 
     tide: Attachment | None = setting(
         None, "tide", "Tide", "Tide and sound speed",
@@ -65,8 +66,8 @@ class HeightsGroup(Declared):
 
     antenna_frd: Triple = setting(
         (0.0, 0.0, 0.0), "antenna", "Antenna", "RTK heights", OFFSET,
-        "Where the antenna's phase centre is, measured from the autopilot. Above it is negative.",
-        "m", shapes_surface=True)
+        "Where the antenna's phase centre is, measured from the vehicle's reference point, like "
+        "the lever arm. Above it is negative.", "m", shapes_surface=True)
     geoid: Attachment | float | None = setting(
         None, "geoid", "Geoid", "RTK heights",
         Attached("geoid.tif", patterns="*.tif *.gtx *.byn *.isg", number=Number(-150, 150),

@@ -26,7 +26,9 @@ class SensorGroup(Declared):
         changes_cells=True)
     lever_frd: Triple = setting(
         (0.0, 0.0, 0.0), "lever", "Lever arm", "Mount", OFFSET,
-        "Where the sensor is, measured from the autopilot.", "m", changes_cells=True)
+        "Where the sensor is, measured from the vehicle's reference point. That is the autopilot, "
+        "unless ArduPilot's INS_POS is set: then it is the point that INS_POS was measured from.",
+        "m", changes_cells=True)
     draft_m: float | None = setting(
         None, "draft", "Draft", "Mount", Number(-30, 30, step=0.05),
         "How far a boat's transducer is under the water. It is the lever arm's down less the "

@@ -1,0 +1,87 @@
+"""How the metres of an autopilot's local frame lie on the globe.
+
+An autopilot takes the Earth for a sphere, so its local positions are up to 6.7 m a kilometre
+off. A cloud that was placed by such a position shares that error, but keeps its own size.
+"""
+
+import math
+from collections.abc import Callable
+
+from pyproj import Geod
+
+from ..events import Firmware, LocalPosition, Place, Position
+from .grid import WGS84
+
+EastNorth = tuple[float, float]
+Degrees = tuple[float, float]  # longitude, latitude
+Mapping = Callable[[Place, float, float], Degrees]
+
+_ARDUPILOT_M_PER_DEG = 111_318.845
+_PX4_SPHERE = Geod(a=6_371_000, f=0)
+_SAME_MOMENT_MS = 300
+_FITS_M, _CLEARLY_M = 0.3, 0.05
+_SENSOR_REACH_M = 300.0
+
+
+def _on_ellipsoid(origin: Place, east: float, north: float, earth: Geod = WGS84) -> Degrees:
+    bearing = math.degrees(math.atan2(east, north))
+    return earth.fwd(origin.longitude, origin.latitude, bearing, math.hypot(east, north))[:2]
+
+
+def _as_px4(origin: Place, east: float, north: float) -> Degrees:
+    return _on_ellipsoid(origin, east, north, _PX4_SPHERE)
+
+
+def _as_ardupilot(origin: Place, east: float, north: float) -> Degrees:
+    latitude = origin.latitude + north / _ARDUPILOT_M_PER_DEG
+    scale = max(math.cos(math.radians(origin.latitude + latitude) / 2), 0.01)
+    return origin.longitude + east / _ARDUPILOT_M_PER_DEG / scale, latitude
+
+
+_MAPPINGS: dict[Firmware, Mapping] = {
+    Firmware.OTHER: _on_ellipsoid,
+    Firmware.ARDUPILOT: _as_ardupilot,
+    Firmware.PX4: _as_px4,
+}
+
+
+class LocalFrame:
+    """It goes by the firmware, unless the vehicle's local and global positions show otherwise."""
+
+    def __init__(self) -> None:
+        self._local: LocalPosition | None = None
+        self._global: Position | None = None
+        self._pair: tuple[LocalPosition, Position] | None = None  # the last of one moment
+
+    def see(self, event: LocalPosition | Position) -> None:
+        if isinstance(event, LocalPosition):
+            self._local = event
+        else:
+            self._global = event
+        local, other = self._local, self._global
+        if local and other and abs(local.boot_ms - other.boot_ms) <= _SAME_MOMENT_MS:
+            self._pair = local, other
+
+    def correction(self, firmware: Firmware, origin: Place, east: float, north: float) -> EastNorth:
+        """What to add to a cloud around this point, to get true metres from the origin."""
+        mapping = _MAPPINGS[firmware]
+        if self._pair:
+            local, position = self._pair
+            ahead_s = (position.boot_ms - local.boot_ms) / 1000
+            at = tuple(local.ned[axis] + local.velocity_ned[axis] * ahead_s for axis in (1, 0))
+            place = position.place.longitude, position.place.latitude
+            misses_m = {
+                each: WGS84.inv(*each(origin, *at), *place)[2] for each in _MAPPINGS.values()
+            }
+            best = min(misses_m, key=misses_m.__getitem__)
+            if misses_m[best] < min(_FITS_M, misses_m[mapping] - _CLEARLY_M):
+                mapping = best
+            if math.dist(at, (east, north)) < _SENSOR_REACH_M:  # it was seen from the vehicle
+                east, north = at
+        if mapping is _on_ellipsoid:
+            return 0.0, 0.0
+        bearing, _, distance_m = WGS84.inv(
+            origin.longitude, origin.latitude, *mapping(origin, east, north)
+        )
+        bearing = math.radians(bearing)
+        return distance_m * math.sin(bearing) - east, distance_m * math.cos(bearing) - north
