@@ -1,5 +1,7 @@
 """The rows of the object finder: what it lists, against what the scene holds."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -7,6 +9,7 @@ from typing import Any
 import numpy as np
 from pyproj import Transformer
 
+from rossurface_plugin.quality.bed_object import BedObject, Doubt
 from rossurface_plugin.quality.objects import find_objects
 from rossurface_plugin.simulator import Scenario
 from rossurface_plugin.simulator.scenes.solids import Solids
@@ -24,7 +27,7 @@ class _Score:
     found: dict[int, float]  # by the feature's number, how much too high its top is
     others: int  # solids that the scene does not number: boulders, and the large wreck
     false: int
-    passed_over: int
+    unconfirmed: Sequence[BedObject]
 
     def text(self, of: int) -> str:
         others = f", {self.others} boulders" * bool(self.others)
@@ -43,7 +46,9 @@ def objects_on_the_bed(folder: Path, quick: bool) -> Rows:
     yield note(
         "their least depths", f"median {cm(np.median(errors))} off, worst {cm(errors.max())}"
     )
-    yield note("thin contacts passed over", str(score.passed_over))
+    doubts = Counter(each.doubt for each in score.unconfirmed)
+    thin, dropped = doubts[Doubt.THIN], doubts[Doubt.DROPPED]
+    yield note("listed as unconfirmed", f"{thin} thin contacts, {dropped} dropped shoals")
     yield note("with CUBE", _score(survey, estimator="cube").text(12))
     for cell_m in (0.25, 1.0):
         yield note(f"with {cell_m:g} m cells", _score(survey, cell_m=cell_m).text(12))
@@ -62,7 +67,7 @@ def _score(survey: Survey, **changes: Any) -> _Score:
     to_scene = Transformer.from_crs(engine.crs, scene.site.crs, always_xy=True)
     solids = [Solids(each.solids) for each in scene.features]
     found, others, false = {}, 0, 0
-    for each in search.objects:
+    for each in search.confirmed:
         near = _NEAR + np.reshape(to_scene.transform(each.x, each.y), (2, 1))
         hit = [n for n, own in enumerate(solids, 1) if np.isfinite(own.tops(*near)).any()]
         if hit:
@@ -72,4 +77,4 @@ def _score(survey: Survey, **changes: Any) -> _Score:
             others += 1
         else:
             false += 1
-    return _Score(found, others, false, search.passed_over)
+    return _Score(found, others, false, search.unconfirmed)

@@ -17,6 +17,7 @@ from ..export import (
 from ..export.contours import check_no_layer_is_lost
 from ..export.files import check_replaceable
 from ..export.lake import NO_LEVEL
+from ..quality.shoals import dropped_shoal_lines
 from ..settings import Settings
 from ..settings.export import ExportSettings
 from ..sources.reference import check_reference
@@ -79,7 +80,7 @@ class Targets:
             check_replaceable(path, self._overwrite)
         exported = export_survey(survey, self.outs, self._choices, self._shore)
         self._warnings += exported.warnings
-        self._lines += exported.lake
+        self._lines += [*exported.lake, *dropped_shoal_lines(survey)]
         return exported.paths
 
     def outcome(self, engine: Engine, written: Sequence[Path]) -> Outcome:

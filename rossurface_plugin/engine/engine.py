@@ -50,6 +50,7 @@ from .corrections import CorrectionUse
 from .intake import Intake
 from .monitor import Monitor
 from .rejections import Rejections
+from .shoals import Returns, ShoalKeeper
 from .status import Status, VehiclePose
 from .survey import Survey
 from .sweeps import Sweeps
@@ -64,6 +65,8 @@ class Engine:
     def __init__(self, settings: Settings) -> None:
         # Is given each message's points that went into the surface, and their Unix times.
         self.on_placed: Callable[[Floats, Floats], None] | None = None
+        # Likewise for spikes that another line has confirmed. They come late, and out of order.
+        self.on_restored: Callable[[Floats, Floats], None] | None = None
         self.on_sighting: Callable[[Sighting], None] | None = None  # of scans in a sensor's frame
         self.scans_placed = 0
         self._rejections = Rejections()
@@ -87,6 +90,7 @@ class Engine:
         self._monitor = Monitor(in_force, vehicle, self._timer, grid)
         self._alarm, self._corrections, self._waterline = Alarm(), CorrectionUse(), WaterlineCheck()
         self._intake = Intake(vehicle, self._monitor, self._timer, chooser, sweeps)
+        self._shoals = ShoalKeeper(self._is_rejected)
 
     @property
     def sweeps(self) -> Sweeps:
@@ -296,13 +300,18 @@ class Engine:
             self._chooser.choose_cell(scan)
             self._use_choices()
             if self.surface.cell_m != self.in_force.cell_m:
+                shoals = self.surface.shoals  # the first pings may all have been dropped
                 self.surface = Surface(self.in_force.cell_m, estimator=self.settings.estimator)
+                self.surface.shoals = shoals
                 self._set_limits(self.settings)
 
     def _place_what_is_due(self, now_s: float) -> None:
         waiting = self._intake.waiting(now_s)
         while waiting and (now_s >= waiting[0].deadline_s or self._placer.is_ready(waiting[0])):
-            self._accumulate(waiting.popleft())
+            self._accumulate(timed := waiting.popleft())
+            if timed.scan.shoals and not (self.volume or self._monitor.frame_change):
+                confirmed = self._shoals.take_scan(timed, self.surface, self._placer, self._returns)
+                self._restore(confirmed, self.settings.memory)
 
     def _set_limits(self, settings: Settings) -> None:
         self.surface.limit(settings.max_tiles)
@@ -346,7 +355,7 @@ class Engine:
         self._chooser.observe_table()
         self._choose_cell(None)
         self._use_choices()
-        points, verdicts = place_table(table, self.settings, self._grid, self._datum)
+        points, verdicts, track = place_table(table, self.settings, self._grid, self._datum)
         kept = np.flatnonzero(verdicts == Verdict.KEPT)
         self._chooser.gaps.add_soundings(points[kept])
         self._corrections.observe_table(table.source, table.are_depths)
@@ -357,6 +366,8 @@ class Engine:
             self._add(points[rows], judged, np.nan_to_num(times_s), times_s, 0, extras.part(rows))
             verdicts[rows] = judged
         self._monitor.tally_table(table.source, verdicts)
+        every = Returns(points, table.times_s, extras, np.nan_to_num(table.times_s))
+        self._restore(self._shoals.take_track(track, self.surface, every, verdicts), 0)
 
     def _accumulate(self, timed: TimedScan) -> None:
         scan = timed.scan
@@ -373,10 +384,7 @@ class Engine:
             sighting = self._placer.sighting(timed, points)
             rejected = self._rejections.of(points, timed.arrival_s, self.crs)
             self.on_sighting(sighting if rejected is None else sighting.only(~rejected))
-        times_s = None
-        if self.on_placed:
-            offsets_s = scan.offsets_s[scan.verdicts == Verdict.KEPT] - timed.offset_s
-            times_s = timed.ground_s + offsets_s / self._vehicle.clock.rate
+        times_s = self._times_s(timed) if self.on_placed else None
         extras = NO_EXTRAS
         if len(points):
             self._corrections.observe_scan(
@@ -386,11 +394,35 @@ class Engine:
             viewpoint = self._placer.viewpoint(timed, points)
             extras = self._extras(timed, points, viewpoint)
             self._observe_placed(timed, points, viewpoint)
+            self._shoals.odometer.move(*viewpoint[:2])
         memory = self.settings.memory
         self.scans_placed += 1
         self._add(points, scan.verdicts, timed.arrival_s, times_s, memory, extras, origins)
         pose_miss = "" if len(points) else self._placer.pose_miss(timed)
         self._monitor.tally(scan, timed.frame, timed.arrival_s, pose_miss)
+
+    def _times_s(self, timed: TimedScan) -> Floats:
+        offsets_s = timed.scan.offsets_s[timed.scan.verdicts == Verdict.KEPT] - timed.offset_s
+        return timed.ground_s + offsets_s / self._vehicle.clock.rate
+
+    def _returns(self, timed: TimedScan, points: Floats) -> Returns:
+        times_s = self._times_s(timed)
+        extras = self._extras(timed, points, self._placer.viewpoint(timed, points))
+        extras = extras._replace(time_s=math.nan, times_s=times_s)
+        return Returns(points, times_s, extras, np.full(len(points), timed.arrival_s))
+
+    def _is_rejected(self, returns: Returns) -> bool:
+        rejected = self._rejections.of(returns.points, returns.arrivals_s, self.crs)
+        return rejected is not None and bool(rejected.all())
+
+    def _restore(self, confirmed: Iterable[Returns], memory: int) -> None:
+        """Put returns that were dropped as spikes into the surface after all."""
+        for points, times_s, extras, arrivals_s in confirmed:
+            verdicts = np.zeros(len(points), np.uint8)
+            self._add(points, verdicts, arrivals_s, None, memory, extras)
+            self._monitor.retally_spikes(verdicts)
+            if self.on_restored and (is_used := verdicts == Verdict.KEPT).any():
+                self.on_restored(points[is_used], times_s[is_used])
 
     def _observe_placed(self, timed: TimedScan, points: Floats, viewpoint: Triple) -> None:
         chooser = self._chooser

@@ -124,7 +124,7 @@ class Intake:
         """The scope is shown every filtered scan. One with no point left goes no farther."""
         if frame is Frame.SENSOR:
             self.sweeps.add(scan, arrival_s)
-        if is_empty := not scan.kept:
+        if is_empty := not (scan.kept or scan.shoals):
             self._monitor.tally(scan, frame, arrival_s)
         return is_empty
 

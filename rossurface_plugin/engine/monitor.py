@@ -118,6 +118,11 @@ class Monitor:
         self._tables[name] = None
         self._last = ", ".join(self._tables)
 
+    def retally_spikes(self, verdicts: Bytes) -> None:
+        """Points that were counted as spikes now have these verdicts."""
+        self._points += np.bincount(verdicts, minlength=len(Verdict))
+        self._points[Verdict.SPIKE] -= len(verdicts)
+
     def skip(self, reason: Skip, detail: str = "") -> None:
         self._skipped[reason] += 1
         self._loss, self._details[reason] = reason, detail

@@ -9,7 +9,7 @@ from ..kernel import Bytes, Floats
 from ..navigation import TimedScan
 from ..navigation.rotations import sensor_to_body
 from ..sensors import Scan, Verdict
-from ..sensors.along_track import AlongTrack
+from ..sensors.along_track import AlongTrack, Judgement
 from ..settings import Settings, SettingsInForce
 
 _LEAST_DOWN = 0.5  # of a mount that is meant for a downward beam
@@ -65,8 +65,10 @@ def mark_unsure(verdicts: Bytes, confidences: Floats, settings: Settings) -> Non
     verdicts[confidences < settings.min_confidence] = Verdict.LOW_CONFIDENCE
 
 
-def _marked(judged: list[tuple[TimedScan, bool]]) -> list[TimedScan]:
-    for timed, is_spike in judged:
+def _marked(judged: list[tuple[TimedScan, Judgement]]) -> list[TimedScan]:
+    for timed, (is_spike, shoal) in judged:
+        if shoal:
+            timed.scan.shoals.append(shoal)
         if is_spike:
             timed.scan.drop(Verdict.SPIKE)
     return [timed for timed, _ in judged]

@@ -9,9 +9,10 @@ from ..events import Soundings, Zero
 from ..kernel import Bytes, Floats, Integers
 from ..navigation import Datum, Grid
 from ..sensors import Verdict
-from ..sensors.along_track import AlongTrack
+from ..sensors.along_track import AlongTrack, Judgement
 from ..settings import Settings
 from ..surface import TILE
+from .shoals import Track
 from .single_beam import mark_unsure
 
 _TILES_A_ROUND = 128
@@ -21,12 +22,13 @@ _TRACK_STEP_SHARE = 0.1  # of the table's extent: longer steps are of rows in no
 
 def place_table(
     table: Soundings, settings: Settings, grid: Grid, datum: Datum
-) -> tuple[Floats, Bytes]:
-    """Each row's x, y and height, and its verdict."""
+) -> tuple[Floats, Bytes, Track]:
+    """Each row's x, y and height, and its verdict; and the rows that the spike filter judged."""
     verdicts = np.zeros(len(table.down_m), np.uint8)
     points = np.zeros((len(verdicts), 3))
     if not datum.counts_from(table.zero, grid.is_held):
-        return points, verdicts + np.uint8(Verdict.OTHER_DATUM)
+        return points, verdicts + np.uint8(Verdict.OTHER_DATUM), Track()
+    track = Track()
     points[:, :2] = grid.locate_all(table.longitudes, table.latitudes)
     points[:, 2] = table.tops_m - table.down_m
     if table.zero is Zero.WATER:
@@ -39,9 +41,12 @@ def place_table(
         verdicts[(table.down_m < nearest_m) | (table.down_m > farthest_m)] = Verdict.OUT_OF_RANGE
         if settings.spikes == "on":
             kept = np.flatnonzero(verdicts == Verdict.KEPT)
-            verdicts[kept[_spikes(points[kept, :2], table.down_m[kept])]] = Verdict.SPIKE
+            judged = _judged(points[kept, :2], table.down_m[kept])
+            verdicts[kept[[at for at, each in judged if each.is_spike]]] = Verdict.SPIKE
+            shoals = {at: each.shoal for at, each in judged if each.shoal}
+            track = Track(kept, table.down_m[kept], shoals)
     grid.is_held |= bool(np.any(verdicts == Verdict.KEPT))
-    return points, verdicts
+    return points, verdicts, track
 
 
 def rounds(points: Floats, rows: Integers, cell_m: float) -> Iterator[Integers]:
@@ -65,7 +70,7 @@ def _are_first(pairs: Floats) -> NDArray[np.bool_]:
     return np.append(True, np.any(np.diff(pairs, axis=0), axis=1))[: len(pairs)]
 
 
-def _spikes(xy: Floats, depths_m: Floats) -> list[int]:
+def _judged(xy: Floats, depths_m: Floats) -> list[tuple[int, Judgement]]:
     if len(xy) < 2:
         return []
     steps_m = np.linalg.norm(np.diff(xy, axis=0), axis=1)
@@ -77,4 +82,4 @@ def _spikes(xy: Floats, depths_m: Floats) -> list[int]:
     for row, (depth_m, is_last) in enumerate(zip(depths_m.tolist(), ends_line, strict=True)):
         judged += track.add(depth_m, row)
         judged += track.end() if is_last else []
-    return [row for row, is_spike in judged if is_spike]
+    return judged

@@ -82,9 +82,12 @@ class TileBands(Bands):
 
     def _fill(self, key: TileKey) -> Heights:
         survey = self._survey
+        surface = survey.surface
         if self._lake:
-            return self._lake.heights(key)
-        return holes.filled(self._measured, key, survey.settings.fill_cells, survey.surface.cell_m)
+            heights = self._lake.heights(key)
+        else:
+            heights = holes.filled(self._measured, key, survey.settings.fill_cells, surface.cell_m)
+        return holes.reopened(heights, self._measured(key), surface.left_open.get(key, ()))
 
     def _is_bridged(self, key: TileKey) -> bool:
         return bool(np.isfinite(self._filled(key)).any())

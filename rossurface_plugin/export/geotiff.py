@@ -23,10 +23,11 @@ from .bands import Bands, WithDifference
 from .contents import Contents
 from .files import replacing
 from .projection import Projection
+from .shoal_tag import SHOALS_TAG, shoals_text
 from .style import write_style
 from .warp import Warped
 
-FORMAT_VERSION, CAVE_FORMAT_VERSION = 2, 1
+FORMAT_VERSION, CAVE_FORMAT_VERSION = 3, 1
 NO_DATA = -99999.0
 
 # A file's rectangle is at most 8,192² cells, or else fifty times the tiles that hold data.
@@ -182,4 +183,6 @@ def _tags(contents: Contents) -> dict[str, str]:
     version = {"ROSSURFACE_FORMAT": str(FORMAT_VERSION)}
     if contents.survey.shells is not None:
         version = {"ROSSURFACE_CAVE_FORMAT": str(CAVE_FORMAT_VERSION)}
+    elif contents.projection.is_identity and (shoals := contents.survey.surface.shoal_clusters):
+        version[SHOALS_TAG] = shoals_text(shoals)
     return version | {"TIFFTAG_SOFTWARE": f"ROS Surface {__version__}"} | contents.tags

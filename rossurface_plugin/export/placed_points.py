@@ -62,11 +62,11 @@ def writing_points(
         check_points_format(path)
         check_writable(path)
     with ExitStack() as files:
-        engine.on_placed = add if paths else None
+        engine.on_placed = engine.on_restored = add if paths else None
         try:
             yield written
         finally:
-            engine.on_placed = None
+            engine.on_placed = engine.on_restored = None
         if paths:
             engine.check_surface()
         if began and began[0].crs != engine.crs:

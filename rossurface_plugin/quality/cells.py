@@ -8,6 +8,7 @@ import numpy as np
 
 from ..kernel import Heights
 from ..surface import TILE, TileKey
+from ..surface.shoals import ShoalCluster
 from ..surface.tiles import TileBox
 
 
@@ -21,6 +22,9 @@ class Cells(Protocol):
 
     @property
     def bands(self) -> tuple[str, ...]: ...
+
+    @property
+    def shoal_clusters(self) -> Sequence[ShoalCluster]: ...
 
     def read(self, names: Sequence[str], key: TileKey) -> Heights:
         """Each with its southern row first. NaN where nothing fell, or there is no such band."""

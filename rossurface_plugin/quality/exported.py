@@ -14,6 +14,7 @@ from pyproj import CRS
 from rasterio.windows import Window
 
 from ..errors import InputError, SettingError
+from ..export.shoal_tag import SHOALS_TAG, read_shoals
 from ..kernel import Heights
 from ..settings import SPECS, Settings
 from ..surface import BANDS, TILE, TileKey
@@ -76,6 +77,7 @@ class ExportedCells:
         if raster.width * raster.height > _MOST_CELLS:
             raise InputError(f"{path} has over {_MOST_CELLS:,} cells: give its recording.")
         self._west, self._north = (round(each) for each in corner)  # in cells
+        self.shoal_clusters = read_shoals(self.tags.get(SHOALS_TAG, "[]"), path)
         self.tiles = dict.fromkeys(self._measured_tiles()).keys()
 
     @property

@@ -31,9 +31,11 @@ class Findings:
     @property
     def lines(self) -> list[str]:
         verdict, search = Verdict.on(self), self.search
-        objects = f"{counted(len(search.objects), 'object')} found"
-        if search.passed_over:
-            objects += f", and {counted(search.passed_over, 'thin contact')} passed over"
+        objects = f"{counted(len(search.confirmed), 'object')} found"
+        if search.unconfirmed:
+            objects += f", and {len(search.unconfirmed):,} unconfirmed"
+            if (level_m := self.evidence.water_level_m) is not None:
+                objects += f" with a least depth of {level_m - search.unconfirmed[0].top_m:.2f} m"
         if strays := sum(each.stray_m is not None for each in search.objects):
             objects += f". Echoes above {strays} of the objects were left out: look at them"
         if search.objects and verdict.lines_disagree:

@@ -10,10 +10,10 @@ from ..export.files import replacing
 from ..survey.areas import DEGREES, transformer
 from .findings import Findings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FIELDS = (
     *("number", "least_depth_m", "top_m", "height_m", "length_m", "width_m", "bearing_deg"),
-    *("soundings", "echo_above_m", "x", "y", "latitude", "longitude"),
+    *("soundings", "echo_above_m", "x", "y", "latitude", "longitude", "status", "reason"),
 )
 
 
@@ -28,10 +28,13 @@ def object_rows(findings: Findings) -> list[dict[str, Any]]:
             *(number, each.least_depth_m(evidence.water_level_m), each.top_m, each.height_m),
             *(each.length_m, each.width_m, round(each.bearing_deg) % 180, each.soundings, stray_m),
             *(each.x, each.y, *place[::-1]),
+            *(("unconfirmed", each.doubt.value) if each.doubt else ("confirmed", None)),
         )
         rows.append(
             {
-                name: value and round(value, 7 if name.endswith("itude") else 2)
+                name: round(value, 7 if name.endswith("itude") else 2)
+                if isinstance(value, float)
+                else value
                 for name, value in zip(FIELDS, values, strict=True)
             }
         )

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import shapely
 from scipy.sparse import coo_array, csgraph
 from scipy.spatial import KDTree
 
@@ -14,7 +13,9 @@ from ..kernel import Floats
 from ..surface import TILE
 from ..surface.tiles import TileBox
 from . import proud
+from .bed_object import BedObject, Doubt, extent
 from .cells import Cells, window
+from .shoals import with_shoals
 
 _FINEST_M = 0.2  # finer cells are pooled: they add time and holes, and no object
 _BLOCK_CELLS, _BORDER = 384, 8  # the latter shows where the measured ground ends
@@ -25,26 +26,14 @@ _X, _Y, _BED, _MEAN, _LOWEST, _HIGHEST, _COUNT, _SPREAD, _IS_SOLID = range(9)
 
 
 @dataclass(frozen=True)
-class BedObject:
-    x: float  # of its top, in the surface's CRS
-    y: float
-    top_m: float  # the elevation of its highest sounding
-    height_m: float  # over the bed around it
-    length_m: float
-    width_m: float
-    bearing_deg: float  # of its length, from grid north
-    soundings: int
-    bounds: tuple[float, float, float, float]
-    stray_m: float | None  # the elevation of an echo above it that was left out: a fish, or a mast
-
-    def least_depth_m(self, water_level_m: float | None) -> float | None:
-        return None if water_level_m is None else water_level_m - self.top_m
-
-
-@dataclass(frozen=True)
 class Search:
-    objects: tuple[BedObject, ...]  # the tallest first
-    passed_over: int  # contacts that were taken for fish or bubbles
+    confirmed: tuple[BedObject, ...]  # the tallest first
+    unconfirmed: tuple[BedObject, ...]  # the shoalest first
+
+    @property
+    def objects(self) -> tuple[BedObject, ...]:
+        """All of them, in the order of their numbers."""
+        return self.confirmed + self.unconfirmed
 
 
 def find_objects(cells: Cells, least_m: float, cancelled: Callable[[], bool] = bool) -> Search:
@@ -59,8 +48,12 @@ def find_objects(cells: Cells, least_m: float, cancelled: Callable[[], bool] = b
     found = np.concatenate([np.empty((0, _IS_SOLID + 1)), *parts])
     is_solid = found[:, _IS_SOLID] > 0
     objects = [_described(each, cell_m) for each in _grouped(found[is_solid], cell_m)]
-    passed_over = sum(1 for _ in _grouped(found[~is_solid], cell_m))
-    return Search(tuple(sorted(objects, key=lambda each: -each.height_m)), passed_over)
+    objects += [_described(each, cell_m, Doubt.THIN) for each in _grouped(found[~is_solid], cell_m)]
+    objects = with_shoals(objects, cells, least_m)
+    return Search(
+        tuple(sorted((each for each in objects if not each.doubt), key=lambda o: -o.height_m)),
+        tuple(sorted((each for each in objects if each.doubt), key=lambda o: -o.top_m)),
+    )
 
 
 def _proud_cells(cells: Cells, block: TileBox, pool: int, least_m: float) -> Iterator[Floats]:
@@ -102,7 +95,7 @@ def _grouped(found: Floats, cell_m: float) -> Iterator[Floats]:
     yield from np.split(found[order], np.flatnonzero(np.diff(labels[order])) + 1)
 
 
-def _described(found: Floats, cell_m: float) -> BedObject:
+def _described(found: Floats, cell_m: float, doubt: Doubt | None = None) -> BedObject:
     above, floors, echoes = (found[:, _MEAN : _HIGHEST + 1] - found[:, [_BED]]).T
     # The body is as high as many cells show it, or as one does that no sounding got through.
     hidden_m = floors[found[:, _COUNT] >= proud.SURE_SOUNDINGS].max(initial=0)
@@ -110,11 +103,12 @@ def _described(found: Floats, cell_m: float) -> BedObject:
     is_stray = echoes > _STRAY_TIMES * body_m + _STRAY_M
     is_lone = _is_lone(found, above / echoes, cell_m)
     is_stray |= is_lone & (~is_stray & ~is_lone).any()
+    is_stray &= doubt is None  # a thin contact has no body to tell its strays from
     tops = np.where(is_stray, -np.inf, found[:, _HIGHEST])
     top = int(np.argmax(tops))
     highest_m = float(found[:, _HIGHEST].max())
     is_body = above >= min(_BODY_SHARE, np.max(above / echoes)) * echoes * (1 - 1e-9)
-    length_m, width_m, bearing_deg = _extent(found[is_body, :2], cell_m)
+    length_m, width_m, bearing_deg = extent(found[is_body, :2], cell_m)
     west, south = (found[:, :2].min(axis=0) - cell_m / 2).tolist()
     east, north = (found[:, :2].max(axis=0) + cell_m / 2).tolist()
     return BedObject(
@@ -128,6 +122,7 @@ def _described(found: Floats, cell_m: float) -> BedObject:
         int(found[:, _COUNT].sum()),
         (west, south, east, north),
         highest_m if highest_m > tops[top] else None,
+        doubt,
     )
 
 
@@ -135,12 +130,3 @@ def _is_lone(found: Floats, shares: Floats, cell_m: float) -> proud.Mask:
     """The cells that touch no other, and in which about one echo stands up."""
     neighbours = KDTree(found[:, :2]).query(found[:, :2], [2], p=math.inf)[0][:, 0]
     return np.asarray((neighbours > 1.5 * cell_m) & (shares * found[:, _COUNT] < 1.5))
-
-
-def _extent(centres: Floats, cell_m: float) -> tuple[float, float, float]:
-    """The sides of the least rectangle around it, and the bearing of the longer."""
-    spots = shapely.MultiPoint(centres - centres[0]).convex_hull.buffer(cell_m / 3, quad_segs=2)
-    sides = np.diff(shapely.get_coordinates(spots.minimum_rotated_rectangle)[:3], axis=0)
-    lengths = np.hypot(*sides.T)
-    east, north = sides[np.argmax(lengths)]
-    return float(lengths.max()), float(lengths.min()), math.degrees(math.atan2(east, north)) % 180

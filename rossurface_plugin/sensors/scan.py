@@ -1,10 +1,10 @@
 """One message's points, in the order that the sensor sent them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +42,17 @@ class Verdict(IntEnum):
         return self.name.lower().replace("_", " ")
 
 
+class Shoal(NamedTuple):
+    """Neighbouring returns of one scan that stand above the bed, and may be a hazard."""
+
+    rise_m: float  # how much nearer than the bed they are, along the beam
+    pings: int = 1  # of a single beam: how many in a row stand above the bed
+    beams: slice = slice(0, 1)
+    is_dense: bool = False  # of a multibeam, where a real object gives many returns
+    is_ringing: bool = False  # so near that the sounder may have heard its own transducer
+    is_aerated: bool = False  # as near as the bubbles under a hull
+
+
 @dataclass(frozen=True)
 class Scan:
     """Points stay in place when they are dropped: each step only marks `verdicts`."""
@@ -61,6 +72,7 @@ class Scan:
     sound_speed_guessed: bool = False  # it gave travel times and no speed
     is_swath: bool = False  # a SonarDetections: a fan about x that hangs down from the sensor
     limits_m: tuple[float, float] = (0.0, math.inf)  # of the range, where the message states them
+    shoals: list[Shoal] = field(default_factory=list)  # which the spike filter notes
 
     @classmethod
     def of(

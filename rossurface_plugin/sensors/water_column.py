@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..kernel import Bytes, Floats, Integers, kernel
+from .dropped_shoals import note_dropped_shoals
 from .scan import Scan, Verdict
 from .spikes import (
     LEAST_TOLERANCE_M,
@@ -44,8 +45,11 @@ class WaterColumn:
     def mark(self, scan: Scan, ranges: Floats, arrival_s: float) -> bool:
         """As `mark_spikes`."""
         if scan.rings is not None or scan.cone_rad is not None:
-            return mark_spikes(scan, ranges)
-        near_m = min(_AERATED_M, _AERATED_SHARE * self._bed_m(scan, ranges, arrival_s))
+            if is_judged := mark_spikes(scan, ranges):
+                note_dropped_shoals(scan, ranges, scan.verdicts, 0.0, _AERATED_M)
+            return is_judged
+        bed_m = self._bed_m(scan, ranges, arrival_s)
+        near_m = min(_AERATED_M, _AERATED_SHARE * bed_m)
         xyz, ranges, verdicts = self._with_earlier_pings(scan, ranges)
         _mark_bubbles(xyz, ranges, kept_beams(verdicts), near_m, _TOLERANCE, verdicts)
         beams = kept_beams(verdicts)
@@ -53,6 +57,7 @@ class WaterColumn:
             return False
         _judge_runs(xyz, ranges, beams, _TOLERANCE, verdicts)
         scan.verdicts[:] = verdicts[-len(scan.verdicts) :]
+        note_dropped_shoals(scan, ranges, verdicts, bed_m, near_m)
         return True
 
     def _bed_m(self, scan: Scan, ranges: Floats, arrival_s: float) -> float:

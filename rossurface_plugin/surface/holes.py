@@ -1,7 +1,7 @@
 """Filling the gaps between measured cells."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,15 @@ def filled(
         margin -= reach + _BEYOND
         window = _bridge(window, reach, cell_m)
     return np.where(wanted, window, measured)
+
+
+def reopened(heights: Heights, measured: Heights | None, cells: Collection[int]) -> Heights:
+    """A filled tile, with no guess in those cells: it would hide a shoal that was dropped there."""
+    if not cells:
+        return heights
+    heights, at = heights.copy(), list(cells)
+    heights.flat[at] = np.nan if measured is None else measured.flat[at]
+    return heights
 
 
 def reach_of(gap: int) -> int:

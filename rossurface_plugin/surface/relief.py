@@ -72,7 +72,8 @@ class Relief:
 
     def _draw(self, key: TileKey) -> Drawn:
         heights = holes.filled(self._heights_of, key, self.fill_cells, self.cell_m)
-        own = self.measured.get(key)
+        if own := self.measured.get(key):
+            heights = holes.reopened(heights, own.heights, own.left_open)
         nothing = np.zeros_like(heights)
         counts = np.where(np.isnan(heights), np.nan, np.nan_to_num(own.counts) if own else nothing)
         levels = planes.levels(own.samples if own else nothing, self.min_samples)

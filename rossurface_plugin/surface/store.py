@@ -82,6 +82,9 @@ class Store:
         self._changed, self._taken = set(), self._message
         return {key for key in changed if key in self.measured}
 
+    def touch(self, key: TileKey) -> None:
+        self._changed.add(key)
+
     def touch_all(self) -> None:
         self._changed |= self.measured.keys()
 

@@ -14,8 +14,9 @@ from . import running_mean
 from .estimators import ESTIMATORS
 from .extras import NO_EXTRAS, Extras
 from .passes import Passes
+from .shoals import ShoalCluster, ShoalLog
 from .store import Store
-from .tiles import TILE, Measured, TileKey
+from .tiles import TILE, Measured, TileKey, locate
 
 BANDS = ("elevation", "count", "spread", "lowest", "highest")  # which every surface has
 _OF_UNCERTAINTY = ("uncertainty", "horizontal_uncertainty")
@@ -31,6 +32,8 @@ class Surface:
         self.cell_m, self.estimator = cell_m, estimator
         self.measured_cells = 0
         self.passes = Passes(cell_m)
+        self.shoals = ShoalLog()
+        self.left_open: dict[TileKey, frozenset[int]] = {}  # cells that are never filled
         self._method = ESTIMATORS[estimator]
         self._store = Store(cell_m, (running_mean.CELL, *self._method.dtypes), max_tiles)
         self._samples = np.zeros(0, running_mean.SAMPLE)
@@ -45,6 +48,10 @@ class Surface:
     def bands(self) -> tuple[str, ...]:
         """`BANDS`, then those that the estimator and the soundings so far give."""
         return _bands(self.estimator, not self._has_unstated, self._has_times, self._has_echoes)
+
+    @property
+    def shoal_clusters(self) -> Sequence[ShoalCluster]:
+        return self.shoals.clusters()
 
     @property
     def room(self) -> int:
@@ -89,6 +96,14 @@ class Surface:
             self._has_times = math.isfinite(time_s) or bool(np.isfinite(times_s).any())
         return places >= 0
 
+    def leave_open(self, points: Floats) -> None:
+        """Never fill the cells of these points: a shoal was measured there, and was dropped."""
+        keys, tiles, cells = locate(points, self.cell_m)
+        for at, (column, row) in enumerate(keys.tolist()):
+            before = self.left_open.get((column, row), frozenset())
+            self.left_open[column, row] = before.union(cells[tiles == at].tolist())
+            self._store.touch((column, row))
+
     def band(self, name: str, key: TileKey) -> Heights:
         """A copy of one band of one tile, its southern row first. NaN where nothing fell."""
         band: Heights = self.read([name], key)[0]
@@ -108,7 +123,8 @@ class Surface:
     def measured(self, key: TileKey) -> Measured:
         """A copy of what drawing needs of one tile."""
         heights, samples, counts = self.read(("elevation", "samples", "count"), key)
-        return Measured(heights.copy(), np.nan_to_num(samples), counts.copy())
+        left_open = self.left_open.get(key, frozenset())
+        return Measured(heights.copy(), np.nan_to_num(samples), counts.copy(), left_open=left_open)
 
     def take_changes(self) -> set[TileKey]:
         """The tiles that changed since the last call."""
@@ -121,6 +137,7 @@ class Surface:
         """It shares the tiles that are on the disk, as they now are."""
         twin = copy.copy(self)
         twin._store, twin.passes = self._store.copy(), self.passes.copy()
+        twin.shoals, twin.left_open = ShoalLog(self.shoals.clusters()), dict(self.left_open)
         twin._samples = np.zeros(0, running_mean.SAMPLE)
         return twin
 

@@ -19,6 +19,7 @@ class Measured(NamedTuple):
     samples: Heights
     counts: Heights
     look: tuple[str, Heights] | None = None  # a look of a band, and its values
+    left_open: frozenset[int] = frozenset()  # cells that are never filled, counted row by row
 
 
 def around(key: TileKey, cells: int = TILE) -> Iterator[TileKey]:

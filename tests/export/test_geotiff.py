@@ -23,7 +23,7 @@ def survey(points=POINTS, water_level_m=65.0, **values):
     return Survey(surface, CRS.from_epsg(32632), "metres above a mark", water_level_m, settings)
 
 
-@pytest.mark.parametrize("stored", [None, "1", "2"], ids=["written now", "format 1", "format 2"])
+@pytest.mark.parametrize("stored", [None, "1", "2", "3"])
 def test_bands_tags_and_places(tmp_path, stored):
     path = DATA / f"surface-format-{stored}.tif"
     path = path if stored else write_survey(survey(), tmp_path / "Lago è.tif")[0]
@@ -40,7 +40,7 @@ def test_bands_tags_and_places(tmp_path, stored):
         assert raster.tags(ns="IMAGE_STRUCTURE")["LAYOUT"] == "COG"
         assert raster.overviews(1)
         tags = raster.tags()
-    assert (tags["ROSSURFACE_FORMAT"], tags["CRS"]) == (stored or "2", "EPSG:32632")
+    assert (tags["ROSSURFACE_FORMAT"], tags["CRS"]) == (stored or "3", "EPSG:32632")
     assert (tags["VERTICAL_REFERENCE"], tags["WATER_LEVEL_M"]) == ("metres above a mark", "65.000")
     assert json.loads(tags["SETTINGS"])["cell_m"] == "0.5"
     assert "secret" not in str(tags)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rossurface_plugin.errors import CancelledError
+from rossurface_plugin.quality.bed_object import Doubt
 from rossurface_plugin.quality.objects import find_objects
 from rossurface_plugin.surface import Surface
 
@@ -72,8 +73,8 @@ def test_a_fish_is_no_object_and_no_object_s_top():
     surface.add(np.column_stack([50 + along, -60 + 0 * along, -17 + 0 * along]))
     surface.add(np.array([[40.1, -70.1, -15.0]]))
     search = find_objects(surface, 0.3)
-    (found,) = search.objects
-    assert search.passed_over == 1
+    (found,), (fish,) = search.confirmed, search.unconfirmed
+    assert (fish.doubt, fish.top_m) == (Doubt.THIN, pytest.approx(-17))
     assert (found.top_m, found.stray_m) == pytest.approx((-19, -15), abs=0.1)
 
 
@@ -93,11 +94,18 @@ def test_a_small_rock_is_solid_in_any_cells(cell_m):
     assert found.top_m == pytest.approx(-19.2, abs=0.08)
 
 
+@pytest.mark.parametrize(("side_m", "height_m"), [(1, 2), (0.7, 3), (1, 5), (0.5, 1.5)])
+def test_a_pile_is_listed_with_its_least_depth(side_m, height_m):
+    surface = sounded(lambda x, y: height_m * box(x, y, side_m, side_m), side_m=12, a_m2=100)
+    (found,) = find_objects(surface, 0.3).objects
+    assert found.top_m == pytest.approx(height_m - 20, abs=0.08)
+
+
 def test_a_fish_nearby_does_not_hide_a_block():
     surface = sounded(lambda x, y: 0.8 * box(x, y, 1.5, 1.5, 0), 1.0, side_m=24)
     along = np.linspace(0, 4, 30)
     surface.add(np.column_stack([42.5 + 0 * along, -70 + along, -15 + 0 * along]))
-    (found,) = find_objects(surface, 0.3).objects
+    (found,) = find_objects(surface, 0.3).confirmed
     assert found.top_m == pytest.approx(-19.2, abs=0.08)
 
 

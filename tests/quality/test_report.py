@@ -121,7 +121,7 @@ def test_a_geotiff_gives_the_same_cells_and_never_its_filled_ones():
         csv.DictReader(path.read_text().splitlines())
         for path in (Path("objects.csv"), DATA / "objects-format-1.csv")
     )
-    assert (row["least_depth_m"], row["objects_format"], exported["format"]) == ("18.0", "1", 1)
+    assert (row["least_depth_m"], row["objects_format"], exported["format"]) == ("18.0", "2", 1)
     assert sample.keys() <= row.keys()
     assert "give --gap-size 3." in run("coverage", "lake.tif", "area.geojson").output
     same = json.loads(run("coverage", "lake.tif", "area.geojson", "--gap-size", 3, "--json").stdout)

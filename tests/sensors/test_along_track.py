@@ -13,14 +13,41 @@ def spikes(ranges):
     judged = [each for at, value in enumerate(ranges) for each in track.add(value, at)]
     judged += track.end()
     assert [at for at, _ in judged] == list(range(len(ranges)))
-    return [at for at, is_spike in judged if is_spike]
+    return [at for at, each in judged if each.is_spike]
 
 
 @pytest.mark.parametrize(
-    "false", [[1.0], [5.0], [3.0, 3.1, 3.0], [8.0] * 7, [26.3] * 10, [11, 32.5, 32.6], [0.6] * 6]
+    "false",
+    [
+        *([1.0], [5.0], [8.0] * 7, [26.3] * 10, [11, 32.5, 32.6]),
+        *([0.2] * 8, [0.5] * 6, [1.0, 1.0], [1.0, 1.4], [0.9, 1.35, 0.95], [2.5, 0.8, 1.7]),
+    ],
 )
 def test_blips_and_false_locks_go(false):
     assert spikes(BED + false + BED) == list(range(20, 20 + len(false)))
+
+
+@pytest.mark.parametrize(
+    "shoal",
+    [[3.0, 3.1, 3.0], [1.2, 1.25], [1.2] * 3, [0.6] * 6, [0.42, 0.4, 0.45], [1, 1.4, 1, 1.3, 0.9]],
+)
+def test_shoal_pings_that_agree_stay_even_at_the_end_of_a_track(shoal):
+    assert spikes(BED + shoal + BED) == spikes(shoal + BED) == spikes(BED + shoal) == []
+
+
+def test_among_many_spikes_two_that_agree_are_chance():
+    assert spikes((BED + [2.0]) * 3 + BED + [1.2, 1.25] + BED) == [20, 41, 62, 83, 84]
+
+
+def test_a_steep_pinnacle_keeps_its_tip():
+    assert spikes([6.0] * 20 + [4.5, 3, 1.5, 3.1, 4.4] + [6.0] * 20) == []
+
+
+@pytest.mark.parametrize("copies", [2, 3, 5])
+def test_a_spike_that_a_logger_repeats_does_not_agree_with_itself(copies):
+    readings = 4 + np.sin(np.arange(21)) / 50
+    readings[10] = 1.0
+    assert spikes(np.repeat(readings, copies).tolist()) == list(range(10 * copies, 11 * copies))
 
 
 def test_a_false_lock_at_either_end_goes():

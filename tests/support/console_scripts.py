@@ -34,7 +34,7 @@ from support.desktop import (
     type_into,
 )
 from support.links import Rosbridge, free_port
-from support.quality_scripts import a_block_on_the_bed, order_and_report
+from support.quality_scripts import a_block_on_the_bed, an_unconfirmed_shoal, order_and_report
 from support.voyage import Voyage
 from tools import driver
 from tools.desktop import PLUGIN
@@ -242,6 +242,7 @@ def views(folder, chart):
     yield from until(is_following, "The camera is not on the ground under the boat")
     yield from order_and_report(folder)
     yield from a_block_on_the_bed(folder)
+    yield from an_unconfirmed_shoal(folder)
     finish(folder)
 
 

@@ -36,6 +36,9 @@ def packet(event, system=1, component=1, version=2):
             message = link.gps_global_origin_encode(*place)
         case events.SystemTime():
             message = link.system_time_encode(round(event.unix_s * 1e6), 0)
+        case events.Depth():
+            range_cm = round(event.range_m * 100)
+            message = link.distance_sensor_encode(event.boot_ms, 10, 10_000, range_cm, 1, 0, 25, 0)
         case _:
             message = event
     return message.pack(link, force_mavlink1=version == 1)

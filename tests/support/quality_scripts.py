@@ -11,6 +11,7 @@ from qgis.utils import iface
 
 from rossurface_plugin.surface.grades import Grade
 from support.desktop import PROJECT, choose, press, settle, state
+from support.shoals import lanes
 from support.voyage import Voyage
 from tools.driver import plugin, until
 
@@ -80,3 +81,23 @@ def a_block_on_the_bed(folder):
     assert QgsVectorLayer(str(folder / "objects.geojson")).featureCount() == 1
     plugin().controller.clear()
     yield from until(lambda: not PROJECT.mapLayersByName("Objects"), "The objects stayed")
+
+
+def an_unconfirmed_shoal(folder):
+    """A single beam crosses a wreck on three lines, and has two ragged pings on another."""
+    page = plugin().dock.quality_page
+    east, north = lanes(9, 3.0, 1.0).T
+    depths = np.where((np.abs(east - 6) < 4) & (np.abs(north - 20) < 1.5), 2.5, 6.0)
+    depths[np.flatnonzero((east == 18) & (north > 30))[:2]] = 1.4, 2.3
+    rows = np.column_stack([*Voyage().to_degrees(east, north), depths])
+    np.savetxt(folder / "shoal.csv", rows, "%.8f", ",", header="lon,lat,depth", comments="")
+    yield from press(plugin().dock.survey_page.openButton, choose(folder / "shoal.csv"))
+    yield from until(lambda: state() == "Stopped", "The table was not read")
+    yield from settle()
+    yield from checked()
+    yield from until(lambda: PROJECT.mapLayersByName("Objects"), "No layer of objects")
+    (layer,), last = PROJECT.mapLayersByName("Objects"), page.objectList.topLevelItem(1)
+    assert page.objectsLabel.text() == "Objects: 1, and 1 unconfirmed"
+    assert (last.text(0), last.text(1)) == ("2 ?", "1.40 m")
+    assert "spike filter" in last.toolTip(1)
+    assert [each["status"] for each in layer.getFeatures()] == ["confirmed", "unconfirmed"]

@@ -10,6 +10,7 @@ from qgis.PyQt.QtGui import QDesktopServices
 from qgis.PyQt.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
 from ...quality import Findings
+from ...quality.bed_object import Doubt
 from ...quality.object_files import object_rows, write_objects
 from ...quality.verdict import Result, Verdict
 from ...settings.orders import ENOUGH_SHARE, ENOUGH_SOUNDINGS
@@ -27,7 +28,7 @@ from .form import Form
 from .pages import load_form
 from .palette import EDGE, EMPTY, ENOUGH, SHORT
 
-_AROUND_M, _MOST_ROWS = 12.0, 1000
+_AROUND_M, _MOST_ROWS = 12.0, 5000
 
 
 class QualityPage(QWidget):
@@ -137,7 +138,7 @@ class QualityPage(QWidget):
         self.objectList.clear()
         self.objectList.setHeaderLabels([tr("No."), top, tr("Height"), tr("Size")])
         for row in rows[:_MOST_ROWS]:
-            mark = " †" * bool(row["echo_above_m"])
+            mark = " ?" if row["reason"] else " †" * bool(row["echo_above_m"])
             texts = (
                 f"{row['number']}{mark}",
                 f"{row['least_depth_m' if is_wet else 'top_m']:.2f} m",
@@ -145,14 +146,16 @@ class QualityPage(QWidget):
                 f"{row['length_m']:.1f} × {row['width_m']:.1f} m",
             )
             item = QTreeWidgetItem(self.objectList, texts)
-            if mark:
-                stray = tr("An echo {m:.1f} m above it was left out: a fish, or a mast.")
-                for column in range(len(texts)):
-                    item.setToolTip(column, stray.format(m=row["echo_above_m"]))
+            for column in range(len(texts)):
+                item.setToolTip(column, _explanation(row))
         self.objectList.verticalScrollBar().setValue(scrolled)
         self.strayLabel.setVisible(any(row["echo_above_m"] for row in rows))
-        heading = tr("Objects found: {n:,}").format(n=len(rows)) if findings else tr("Objects")
-        self.objectsLabel.setText(heading)
+        unconfirmed = len(findings.search.unconfirmed) if findings else 0
+        self.unconfirmedLabel.setVisible(unconfirmed > 0)
+        heading = tr("Objects found: {n:,}") if findings else tr("Objects")
+        if unconfirmed:
+            heading = tr("Objects: {n:,}, and {more:,} unconfirmed")
+        self.objectsLabel.setText(heading.format(n=len(rows) - unconfirmed, more=unconfirmed))
 
     def _zoom(self, item: Any) -> None:
         if (findings := self._listed) is None or findings.evidence.crs.is_engineering:
@@ -182,6 +185,18 @@ class QualityPage(QWidget):
     def _open(self, path: Path) -> None:
         self.saved.emit(str(path))
         QDesktopServices.openUrl(QUrl.fromLocalFile(str(path)))
+
+
+def _explanation(row: dict[str, Any]) -> str:
+    """Returns the tooltip of an object that has a mark."""
+    if row["reason"]:
+        return {
+            Doubt.THIN: tr("Unconfirmed: it is thin, like a pile or a fish."),
+            Doubt.DROPPED: tr("Unconfirmed: the spike filter left it out of the surface."),
+            Doubt.ONE_LINE: tr("Unconfirmed: only one line crossed it. It is in the surface."),
+        }[Doubt(row["reason"])]
+    stray = tr("An echo {m:.1f} m above it was left out: a fish, or a mast.")
+    return stray.format(m=row["echo_above_m"]) if row["echo_above_m"] else ""
 
 
 def _lacks_coverage(findings: Findings) -> bool:

@@ -6,10 +6,12 @@ from typing import Any
 import shapely
 from qgis.core import (
     Qgis,
+    QgsCategorizedSymbolRenderer,
     QgsCoordinateReferenceSystem,
     QgsMarkerSymbol,
     QgsPalLayerSettings,
     QgsProject,
+    QgsRendererCategory,
     QgsTextBufferSettings,
     QgsTextFormat,
     QgsVectorLayer,
@@ -23,9 +25,13 @@ from ..layer_group import LayerGroup
 from ..planning.area_layers import feature_of
 from ..translation import tr
 
-_RANK, _INK = 80, "#1d2228"
-_LABEL = "number || ': ' || format_number(coalesce(least_depth_m, top_m), 2) || ' m'"
-_WHOLE = ("number", "bearing_deg", "soundings")
+_RANK, _INK, _RED = 80, "#1d2228", "#b2182b"
+_LABEL = (
+    "number || ': ' || format_number(coalesce(least_depth_m, top_m), 2) || ' m'"
+    " || if(status = 'unconfirmed', ' ?', '')"
+)
+_TYPES = dict.fromkeys(("number", "bearing_deg", "soundings"), "integer")
+_TYPES |= dict.fromkeys(("status", "reason"), "string")
 
 
 class ObjectLayer:
@@ -56,14 +62,14 @@ class ObjectLayer:
             layer.triggerRepaint()
 
     def _made(self) -> Any:
-        fields = (f"field={name}:{'integer' if name in _WHOLE else 'double'}" for name in FIELDS)
+        fields = (f"field={name}:{_TYPES.get(name, 'double')}" for name in FIELDS)
         layer = QgsVectorLayer(f"MultiPoint?{'&'.join(fields)}", tr("Objects"), "memory")
         layer.setReadOnly(True)
-        ring = {"color": "0,0,0,0", "size": "4.5", "outline_color": "white", "outline_width": "0.9"}
-        symbol = QgsMarkerSymbol.createSimple(ring)
-        inner = QgsMarkerSymbol.createSimple(ring | {"outline_color": _INK, "outline_width": "0.4"})
-        symbol.appendSymbolLayer(inner.symbolLayer(0).clone())
-        layer.renderer().setSymbol(symbol)
+        kinds = [
+            QgsRendererCategory("confirmed", _marker("circle", _INK), tr("Confirmed")),
+            QgsRendererCategory("unconfirmed", _marker("diamond", _RED), tr("Unconfirmed")),
+        ]
+        layer.setRenderer(QgsCategorizedSymbolRenderer("status", kinds))
         halo, text, labels = QgsTextBufferSettings(), QgsTextFormat(), QgsPalLayerSettings()
         halo.setEnabled(True)
         text.setBuffer(halo)
@@ -76,3 +82,12 @@ class ObjectLayer:
         layer.setLabelsEnabled(True)
         self.id = self._group.add_to_map(layer, _RANK)
         return layer
+
+
+def _marker(shape: str, colour: str) -> Any:
+    """An outline with a white edge, which shows on any background."""
+    edge = {"name": shape, "color": "0,0,0,0", "size": "4.5"}
+    symbol = QgsMarkerSymbol.createSimple(edge | {"outline_color": "white", "outline_width": "0.9"})
+    inner = QgsMarkerSymbol.createSimple(edge | {"outline_color": colour, "outline_width": "0.4"})
+    symbol.appendSymbolLayer(inner.symbolLayer(0).clone())
+    return symbol

@@ -32,13 +32,14 @@ from ...surface.grades import GRADE_COLOURS, GRADE_LABELS
 from ...surface.legend import round_limits, round_step
 from ...surface.tiles import TileBox
 from ...survey.shapes import Shape, polygons
+from ..bed_object import BedObject
 from ..cells import window
 from ..crossings import Differences
 from ..findings import Findings
-from ..objects import BedObject
 from .overview import Overview
 
 _INK, _GRID, _GAP, _CROSS = "#17293a", "#c9d2da", "#e6007e", "#d9480f"
+_UNCONFIRMED = "#b2182b"
 _WIDTH_IN, _TALLEST_IN, _DPI = 7.2, 5.4, 170
 _RELIEF = LinearSegmentedColormap.from_list("relief", LOW_TO_HIGH)
 _HALO = [patheffects.withStroke(linewidth=2, foreground="white")]
@@ -61,15 +62,20 @@ class Maps:
             depths = Normalize(self._level_m - limits[1], self._level_m - limits[0])
             bar = _colour_bar(axes, ScalarMappable(depths, _RELIEF.reversed()), "Depth (m)")
             bar.ax.invert_yaxis()
-        objects = self._findings.search.objects
-        axes.scatter(
-            *([getattr(each, name) for each in objects] for name in "xy"),
-            s=60,
-            facecolors="none",
-            edgecolors=_INK,
-            linewidths=0.8,
-        )
-        for number, each in enumerate(objects[:_MOST_NUMBERS], 1):
+        search = self._findings.search
+        for some, marker, size, colour in (
+            (search.unconfirmed, "D", 28, _UNCONFIRMED),
+            (search.confirmed, "o", 60, _INK),
+        ):
+            axes.scatter(
+                *([getattr(each, name) for each in some] for name in "xy"),
+                s=size,
+                marker=marker,
+                facecolors="none",
+                edgecolors=colour,
+                linewidths=0.8,
+            )
+        for number, each in enumerate(search.objects[:_MOST_NUMBERS], 1):
             style = {"fontsize": 7.5, "weight": "bold", "color": _INK, "path_effects": _HALO}
             axes.annotate(number, (each.x, each.y), (4, 4), textcoords="offset points", **style)
         return _url(axes.figure)

@@ -59,7 +59,8 @@ def write_page(
 
 def _contents(findings: Findings) -> dict[str, Any]:
     evidence, overview = findings.evidence, Overview.of(findings)
-    level_m, covered, objects = evidence.water_level_m, findings.covered, findings.search.objects
+    level_m, covered, objects = evidence.water_level_m, findings.covered, findings.search.confirmed
+    rows, confirmed = object_rows(findings), len(findings.search.confirmed)
     heights_m = overview.heights_m
     authority = evidence.crs.to_authority()
     return {
@@ -75,7 +76,8 @@ def _contents(findings: Findings) -> dict[str, Any]:
         "gaps": [(gap.area, gap.point_on_surface()) for gap in covered.gaps[:_MOST_GAPS]]
         if covered
         else [],
-        "objects": object_rows(findings)[:_MOST_OBJECTS],
+        "objects": rows[:confirmed][:_MOST_OBJECTS],
+        "unconfirmed": rows[confirmed:],
         "close_ups": [figures.close_up(findings, each) for each in objects[:_MOST_CLOSE_UPS]],
         "set_up": _set_up(evidence.settings, evidence.is_of_tables),
         "assumed": assumed(findings),

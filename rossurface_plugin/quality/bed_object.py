@@ -1,0 +1,45 @@
+"""One entry of the object list."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+import shapely
+
+from ..kernel import Floats
+
+
+class Doubt(Enum):
+    """Why an object is unconfirmed. The values are written to files."""
+
+    THIN = "thin contact"  # it is in the cells, and the bed shows beneath it
+    DROPPED = "dropped shoal"  # the spike filter left it out of the surface
+    ONE_LINE = "one line"  # a shoal that is in the surface, and that only one line crossed
+
+
+@dataclass(frozen=True)
+class BedObject:
+    x: float  # of its top, in the surface's CRS
+    y: float
+    top_m: float  # the elevation of its highest sounding
+    height_m: float  # over the bed around it
+    length_m: float
+    width_m: float
+    bearing_deg: float  # of its length, from grid north
+    soundings: int
+    bounds: tuple[float, float, float, float]
+    stray_m: float | None = None  # the elevation of an echo that was left out: a fish, or a mast
+    doubt: Doubt | None = None  # why it is unconfirmed
+
+    def least_depth_m(self, water_level_m: float | None) -> float | None:
+        return None if water_level_m is None else water_level_m - self.top_m
+
+
+def extent(centres: Floats, cell_m: float) -> tuple[float, float, float]:
+    """The sides of the least rectangle around it, and the bearing of the longer."""
+    spots = shapely.MultiPoint(centres - centres[0]).convex_hull.buffer(cell_m / 3, quad_segs=2)
+    sides = np.diff(shapely.get_coordinates(spots.minimum_rotated_rectangle)[:3], axis=0)
+    lengths = np.hypot(*sides.T)
+    east, north = sides[np.argmax(lengths)]
+    return float(lengths.max()), float(lengths.min()), math.degrees(math.atan2(east, north)) % 180
