@@ -90,6 +90,22 @@ def test_coverage_and_the_infill_of_its_gap():
     assert track.buffer(10 * math.sqrt(3), cap_style="flat").contains(HOLE)
 
 
+def test_an_infill_goes_round_a_shoal_that_the_survey_found():
+    write_surface("bay.tif")
+    with rasterio.open("bay.tif", "r+") as raster:
+        heights, (x, y) = raster.read(2), GARDA.position(50, 90)
+        row, column = raster.index(*pyproj.Transformer.from_crs(4326, 32632).transform(x, y))
+        heights[row - 20 : row + 20, column - 20 : column + 20] = 64.5
+        raster.write(heights, 2)
+        raster.update_tags(WATER_LEVEL_M=65)
+    start = "{},{}".format(*GARDA.position(50, 20))
+    for least_m, is_clear in ((1, True), (0.3, False)):
+        flags = f"--from {start} --least-depth {least_m} --out {least_m}.plan"
+        run(f"plan bay.geojson --infill bay.tif {flags}")
+        track = GARDA.track(read_mission(f"{least_m}.plan"))
+        assert (track.distance(shapely.Point(50, 90)) > 15) == is_clear
+
+
 def test_a_repair_is_told_of(folder):
     knot = shapely.Polygon([(0, 0), (100, 100), (100, 0), (0, 100)])
     GARDA.write_geojson(folder / "knot.geojson", **{"Knot\x1b[2J": knot})

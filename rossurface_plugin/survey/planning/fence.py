@@ -79,8 +79,11 @@ def _items(rings: Sequence[Shape], plane: Plane) -> tuple[MissionItem, ...]:
 
 
 def _farthest_m(beyond: Shape, ground: Shape) -> float:
-    """Of the outlines of the parts beyond the ground, and of their middles."""
-    parts = polygons(beyond)
-    edges = shapely.get_coordinates(beyond.segmentize(max(beyond.length / 500, 1)))
-    points = [*shapely.points(edges), *(part.point_on_surface() for part in parts)]
-    return float(shapely.distance(ground, points).max()) if parts else 0.0
+    """How much the ground must be grown to cover what lies beyond it, found by bisection."""
+    low_m, high_m = 0.0, beyond.length + shapely.distance(ground, polygons(beyond)).max(initial=0)
+    coarse = ground.simplify(0.1)
+    while high_m - low_m > 0.25:
+        middle_m = (low_m + high_m) / 2
+        is_enough = coarse.buffer(middle_m).covers(beyond)
+        low_m, high_m = (low_m, middle_m) if is_enough else (middle_m, high_m)
+    return float(high_m)
