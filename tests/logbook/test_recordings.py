@@ -212,3 +212,21 @@ def test_days_that_each_rest_on_a_barometer_are_told_of(tmp_path):
     days = [write_recording(tmp_path, outing(day)[:80], VOYAGE.settings()) for day in (0, 1)]
     assert "can differ by metres" in " ".join(played(*days).status().warnings)
     assert not played(*days, vertical="water").status().warnings
+
+
+def test_a_recording_of_format_1_keeps_its_heights_and_its_filling():
+    used = played(FORMAT_1).survey().settings
+    assert (used.vertical, used.heave, used.memory, used.fill_cells) == ("vehicle", "off", 20, 4)
+    assert played(FORMAT_1, cell_m="1").survey().settings.fill_cells == 4
+
+
+def test_a_recording_of_format_2_opens_with_its_automatic_settings():
+    engine = played(FORMAT_1.with_name("recording-format-2"), cell_m="0.02")
+    assert (engine.settings.mount_deg, engine.in_force.vertical) == (None, "water")
+    assert engine.status().points_used == 8 * 61
+    assert np.abs(VOYAGE.errors(engine)).max() < 0.03
+
+
+def test_another_profile_empties_the_mount_that_a_recording_holds():
+    assert played(FORMAT_1, profile="sea-bed").settings.mount_deg == (0, -90, 0)
+    assert played(FORMAT_1, profile="multibeam").settings.mount_deg is None

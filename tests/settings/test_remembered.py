@@ -39,3 +39,10 @@ def test_only_what_was_changed_in_the_last_release_is_remembered():
     assert (now.mount_deg, now.range_m, now.memory, now.heave) == (None, None, 0, "auto")
     changed = remembered_in_format_1(old | {"mount_deg": "1,-89,0", "memory": "5"})
     assert (changed["mount_deg"], changed["memory"]) == ("1,-89,0", "5")
+
+
+def test_the_settings_of_format_2_are_remembered_whole():
+    lines = FORMAT_1.with_name("profile-format-2.ini").read_text().splitlines()[1:]
+    pairs = (line.removeprefix("settings_v2\\").split("=", 1) for line in lines)
+    stored = Settings(**{name: text.strip('"') for name, text in pairs})
+    assert stored == Settings(profile="sea-bed", lever_frd="0.4,0,0.6", range_m="0.5,100")

@@ -107,3 +107,9 @@ def test_flags_override_the_file_and_another_profile_empties_the_mount():
     assert (settings.cell_m, settings.mount_deg) == (2, None)
     assert (settings.lever_frd, settings.fill_cells) == ((0.4, 0, 0.6), 4)
     assert settings_from({"setup": FORMAT_1, "profile": None}).fill_cells == 16
+
+
+def test_a_set_up_of_format_2_keeps_a_typed_window_and_leaves_the_rest_automatic():
+    stored = Settings(**read_setup(FORMAT_1.with_name("setup-format-2.toml")))
+    typed = {"profile": "sea-bed", "lever_frd": (0.4, 0, 0.6), "range_m": (0.5, 100)}
+    assert stored == Settings(**typed)

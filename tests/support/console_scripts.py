@@ -107,7 +107,7 @@ def rehearsal(folder):
     yield from press(dock.survey_page.tryButton, say("Discard"))
     yield from until(lambda: state() == "Ready", "The rehearsal did not end")
     assert (form.value("lever_frd"), form.value("cell_m")) == ((7, 0, 0), 0.3)
-    assert QgsSettings().value("rossurface/settings_v1/cell_m") == "0.3"
+    assert QgsSettings().value("rossurface/settings_v2/cell_m") == ""
 
     yield from multibeam(folder)
 

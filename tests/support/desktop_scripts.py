@@ -174,7 +174,7 @@ def mistakes_and_files(folder):
             yield from press(dock.startButton)
             yield from says(cause)
     assert strip.problemLabel.textFormat() == Qt.TextFormat.PlainText
-    assert QgsSettings().value("rossurface/settings_v1/ros_url") == nobody
+    assert QgsSettings().value("rossurface/settings_v2/ros_url") == nobody
     yield from stop()
 
     for fold in form.folds.values():
