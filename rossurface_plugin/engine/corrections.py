@@ -1,9 +1,11 @@
 """Finds the corrections that were given, and that no input could take."""
 
+from ..events import Triple
 from ..navigation import Frame
 from ..navigation.refraction import travels_as_sound
 from ..sensors import Scan
 from ..settings import SPECS, Settings
+from ..settings.profiles import INVERTED, UPRIGHT
 
 _OF_THE_SENSOR = ("lever_frd", "lag_ms", "draft_m", "sound_speed")
 
@@ -12,8 +14,12 @@ class CorrectionUse:
     def __init__(self) -> None:
         self._used: set[str] = set()
         self._obstacles: dict[str, str] = {}  # why a correction could not be applied
+        self._sideways_mount: Triple | None = None
 
     def observe_scan(self, scan: Scan, frame: Frame, settings: Settings, is_afloat: bool) -> None:
+        # Such a beam is the autopilot's, and was turned down because its mount does not look down.
+        if scan.cone_rad is not None and (scan.xyz.item(1) or scan.xyz.item(2)):
+            self._sideways_mount = settings.mount_deg
         if len(self._used) == len(_OF_THE_SENSOR):
             return
         obstacles = {}
@@ -36,6 +42,9 @@ class CorrectionUse:
     def unused(self, settings: Settings) -> dict[str, str]:
         """Returns a sentence for each, by the name of its setting."""
         obstacles = {name: why for name, why in self._obstacles.items() if name not in self._used}
+        is_usual = settings.mount_deg in (INVERTED, UPRIGHT)  # these are taken to mean "down"
+        if settings.mount_deg == self._sideways_mount and not is_usual:
+            obstacles["mount_deg"] = "an echo sounder's mount must be within 60° of 0,-90,0"
         if settings.vertical != "rtk":
             obstacles["geoid"] = "it is for RTK heights, and Vertical (--vertical) is not rtk"
         return {

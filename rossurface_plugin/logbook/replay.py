@@ -29,6 +29,10 @@ OF_THE_DAY = (
     *("tide", "tide_date", "tide_zone", "tide_unit"),
     *("antenna_frd", "rtk_height", "rtk_hold_s"),
 )
+_ON_ALTITUDES = (
+    "Each of these surveys rests on its autopilot's altitude, which can differ by metres from one "
+    "outing to the next: check Passes where they overlap, or tie each to a datum."
+)
 
 
 def entries_of(recording: Recording, overrides: Mapping[str, str]) -> list[Entry]:
@@ -68,11 +72,6 @@ def _mismatches(day: Settings, last_day: Settings) -> Iterator[str]:
         yield (
             "Only some of these surveys have a typed water level or a tide, so the water is taken "
             "to have stood alike on those days: give one for each."
-        )
-    elif day.vertical == "vehicle" and not (day.has_datum or day.pose):
-        yield (
-            "Each of these surveys rests on its autopilot's altitude, which can differ by metres "
-            "from one outing to the next: check Passes where they overlap, or tie each to a datum."
         )
     if day.backscatter_correction != last_day.backscatter_correction:
         yield (
@@ -125,6 +124,13 @@ class Replay:
             for entry in entries[number]:
                 yield from self._follow(entry)
             self._played_parts = number
+        used, has_datum = self._engine.in_force, self._own.has_datum
+        if (
+            self._joins
+            and used.vertical == "vehicle"
+            and not (used.has_datum or has_datum or used.pose)
+        ):
+            yield Notice(0.0, _ON_ALTITUDES)
 
     def _play_part(self, number: int, entries: deque[Entry]) -> Iterator[Event]:
         self._reader = reader = PartReader(self._recording.folder, number)

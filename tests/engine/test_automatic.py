@@ -173,6 +173,11 @@ def test_a_draft_that_contradicts_the_lever_arm_is_refused():
         run(draft_m=0.5, waterline_m=0.3)
 
 
+DEPTHS = [
+    events.Depth(VOYAGE.arrival(time), "DISTANCE_SENSOR/1/0", None, 20 + time / 10)
+    for time in TIMES
+]
+DEPTHS.append(events.OnlyLink(0, events.Link.MAVLINK))
 WORLD = [
     events.Origin(VOYAGE.arrival(0), VOYAGE.place()),
     events.SensorMessage(VOYAGE.arrival(2), "/map", messages.cloud(FAN * 9, frame="map")),
@@ -186,6 +191,7 @@ WORLD = [
         (AIRCRAFT, WORLD, {"lag_ms": 50}, "--lag.*world frame"),
         (AIRCRAFT, SONARS["LaserScan"], {"draft_m": 0.3}, "--draft.*only a boat"),
         (AIRCRAFT, SONARS["LaserScan"], {"sound_speed": 1450}, "--sound-speed.*lidar"),
+        (BOAT, DEPTHS, {"mount_deg": "3,0,0"}, "--mount.*within 60°"),
         (BOAT, SONARS["LaserScan"], {"geoid": 40}, "--geoid.*RTK"),
     ],
 )
