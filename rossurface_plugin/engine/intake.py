@@ -13,6 +13,7 @@ from ..navigation import Frame, PointTimer, TimedScan, Vehicle, frame_of
 from ..navigation.ros_poses import boot_ms_of
 from ..sensors import Scan, decode
 from ..sensors.filters import mark_invalid_and_out_of_range, sample
+from ..sensors.repeats import Repeats
 from ..sensors.spikes import mark_spikes
 from ..sensors.water_column import WaterColumn
 from ..settings import Settings
@@ -37,7 +38,7 @@ class Intake:
         self._vehicle, self._monitor, self._timer = vehicle, monitor, timer
         self._random = np.random.default_rng(0)  # seeded, so that a rerun gives the same surface
         self._waiting: deque[TimedScan] = deque()
-        self._water_column, self._pings = WaterColumn(), Pings()
+        self._water_column, self._pings, self._repeats = WaterColumn(), Pings(), Repeats()
 
     def waiting(self, now_s: float) -> deque[TimedScan]:
         """In order. The caller takes from its front."""
@@ -45,7 +46,7 @@ class Intake:
         return self._waiting
 
     def forget_water(self) -> None:
-        self._water_column = WaterColumn()
+        self._water_column, self._repeats = WaterColumn(), Repeats()
 
     def forget_sensor(self) -> None:
         self._waiting.clear()
@@ -93,6 +94,10 @@ class Intake:
             return
         self._chooser.observe_sensor(ECHO_SOUNDER)
         settings = self._chooser.in_force
+        for ping in self._repeats.pings(depth):
+            self._take_ping(ping, settings)
+
+    def _take_ping(self, depth: Depth, settings: Settings) -> None:
         scan = depth_scan(depth, settings)
         mark_invalid_and_out_of_range(scan, settings.range_m)
         if self._ends_here(scan, Frame.SENSOR, depth.arrival_s):
