@@ -232,7 +232,7 @@ class Engine:
         monitor, chooser = self._monitor, self._chooser
         fill_cells = cells_to_fill(chooser.fill_m(), self.surface.cell_m)
         status = monitor.status(self.surface, self.volume, self._datum, self.vehicle_pose())
-        faults = {"above the water": self._waterline.fault} if self._waterline.fault else {}
+        faults = {"above the water": dry} if (dry := self._waterline.warning) else {}
         unused = {
             f"unused {n}": text for n, text in self._corrections.unused(self.settings).items()
         }

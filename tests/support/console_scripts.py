@@ -100,13 +100,13 @@ def rehearsal(folder):
     yield from type_into(form.widget("cell_m"), "2", say("Discard"))
     yield from until(lambda: "cells of 2 m" in dock.strip.countLabel.text(), "No new surface")
     yield from type_into(form.widget("mount_deg"), "90", part=1)
-    yield from says("Most points land above the boat")
+    yield from says("above the water")
     dock.show_page(dock.mount_page)
     assert dock.mount_page.captionLabel.text() == "A 120° fan looks up, across the hull."
 
     yield from press(dock.survey_page.tryButton, say("Discard"))
     yield from until(lambda: state() == "Ready", "The rehearsal did not end")
-    assert (form.value("lever_frd"), form.value("cell_m")) == ((7, 0, 0), 0.3)
+    assert (form.value("lever_frd"), form.value("cell_m")) == ((7, 0, 0), None)
     assert QgsSettings().value("rossurface/settings_v2/cell_m") == ""
 
     yield from multibeam(folder)

@@ -63,6 +63,7 @@ def a_block_on_the_bed(folder):
     rows = np.column_stack([*Voyage().to_degrees(east, north), depths])
     np.savetxt(folder / "block.csv", rows, "%.8f", ",", header="lon,lat,depth", comments="")
     plugin().controller.clear()
+    plugin().dock.form.fill({"lever_frd": "0,0,0"})
     yield from press(plugin().dock.survey_page.openButton, choose(folder / "block.csv"))
     yield from until(lambda: state() == "Stopped", "The table was not read")
     yield from settle()

@@ -20,9 +20,9 @@ from .palette import FAULT_STYLE, WARNING_STYLE
 _GOOD, _WAITING, _BAD, _IDLE = "#1b7837", "#b35806", "#b2182b", "#4d5761"
 _LIGHTS = {_GOOD: "#5dff7f", _WAITING: "#ffc857", _BAD: "#ffffff", _IDLE: "#9aa4ad"}
 _FIRST_STEPS = {
-    "both": tr("Give the links, pick a topic and a profile, and press Start."),
+    "both": tr("Give the links and the lever arm, and press Start."),
     "mavlink": tr("Give the MAVLink link, and press Start."),
-    "ros": tr("Give rosbridge's address, pick a topic and a profile, and press Start."),
+    "ros": tr("Give rosbridge's address and the lever arm, and press Start."),
 }
 _BLINK_MS = 500
 _WARNING_LINES = 4
