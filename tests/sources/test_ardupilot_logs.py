@@ -1,20 +1,30 @@
 """Logs as ArduPilot writes them. The real ones are of ArduRover in SITL, over a known bed."""
 
+from contextlib import closing
+
 import numpy as np
 import pytest
 import rasterio
 from click.testing import CliRunner
+from pymavlink import mavutil
 from pyproj import Transformer
 
 from rossurface_plugin import events
 from rossurface_plugin.cli import main
 from rossurface_plugin.engine import Engine
+from rossurface_plugin.recording.folder import Recording
+from rossurface_plugin.recording.journal import Entry, Kind, as_recorded
+from rossurface_plugin.recording.parts import Packet
+from rossurface_plugin.recording.recorder import Recorder
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator import Scenario, record
 from rossurface_plugin.sources import FileSource
 from rossurface_plugin.sources.dataflash import read_dataflash
+from rossurface_plugin.sources.follower import Follower
 from support.dataflash import dataflash_bytes
-from support.voyage import cells
+from support.outings import assert_same, played
+from support.slow_sounder import out_and_back
+from support.voyage import EPOCH, cells
 
 M_PER_DEG, WATER_M = 111_318.845, 65.0
 
@@ -112,3 +122,19 @@ def test_a_simulated_boot_and_slow_sounder_leave_the_bed_as_it_is(tmp_path):
     count, faulty = survey("faulty", ekf_wait_s=10, sounder_rate_hz=1)
     assert 29 <= count <= 31
     assert faulty == pytest.approx({place: plain[place] for place in faulty}, abs=0.02)
+
+
+def test_repeats_give_the_same_cells_live_from_a_recording_and_from_a_log(tmp_path):
+    log = out_and_back(tmp_path / "a.tlog", ping_hz=1, depth_m=5, lag_s=0, duration_s=40)
+    settings, follower = Settings(links="mavlink", cell_m=0.5), Follower(0)
+    live, recording = Engine(settings), Recording.create(tmp_path)
+    with Recorder(recording) as recorder, closing(mavutil.mavlogfile(str(log))) as messages:
+        recorder.add(Entry(Kind.BEGIN, EPOCH, as_recorded(settings)))
+        for message in iter(messages.recv_msg, None):
+            recorder.add(Packet(message._timestamp, bytes(message.get_msgbuf())))
+            live.feed(events.Tick(message._timestamp))
+            live.feed(follower.hear(message, message._timestamp))
+    live.finish()
+    assert live.status().points_used == 39
+    assert_same(played(recording.folder).surface, live.surface)
+    assert_same(played(log, cell_m="0.5").surface, live.surface)
