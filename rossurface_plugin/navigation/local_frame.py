@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from pyproj import Geod
 
-from ..events import Firmware, LocalPosition, Place, Position
+from ..events import Firmware, LocalPosition, Place, Position, Triple
 from .grid import WGS84
 
 EastNorth = tuple[float, float]
@@ -45,6 +45,14 @@ _MAPPINGS: dict[Firmware, Mapping] = {
 }
 
 
+def _local_enu(local: LocalPosition, position: Position) -> Triple:
+    """At the time of the global position."""
+    ahead_s = (position.boot_ms - local.boot_ms) / 1000
+    moves = zip(local.ned, local.velocity_ned, strict=True)
+    north, east, down = (at + speed * ahead_s for at, speed in moves)
+    return east, north, -down
+
+
 class LocalFrame:
     """It goes by the firmware, unless the vehicle's local and global positions show otherwise."""
 
@@ -62,13 +70,24 @@ class LocalFrame:
         if local and other and abs(local.boot_ms - other.boot_ms) <= _SAME_MOMENT_MS:
             self._pair = local, other
 
+    def implied_origin(self) -> Place | None:
+        """The origin from which true metres lead to where the vehicle last was."""
+        if self._pair is None:
+            return None
+        (east, north, up), place = _local_enu(*self._pair), self._pair[1].place
+        bearing, turn = math.degrees(math.atan2(east, north)), 0.0
+        for _ in range(2):  # meridians converge on the way
+            longitude, latitude, onward = WGS84.fwd(
+                place.longitude, place.latitude, bearing + 180 + turn, math.hypot(east, north)
+            )
+            turn += bearing - onward
+        return Place(latitude, longitude, place.altitude_m - up)
+
     def correction(self, firmware: Firmware, origin: Place, east: float, north: float) -> EastNorth:
         """What to add to a cloud around this point, to get true metres from the origin."""
         mapping = _MAPPINGS[firmware]
         if self._pair:
-            local, position = self._pair
-            ahead_s = (position.boot_ms - local.boot_ms) / 1000
-            at = tuple(local.ned[axis] + local.velocity_ned[axis] * ahead_s for axis in (1, 0))
+            at, position = _local_enu(*self._pair)[:2], self._pair[1]
             place = position.place.longitude, position.place.latitude
             misses_m = {
                 each: WGS84.inv(*each(origin, *at), *place)[2] for each in _MAPPINGS.values()

@@ -90,7 +90,7 @@ class Placer:
             is_tied = vehicle.track is not None or (
                 vehicle.geoid_m is not None or self._datum.is_ellipsoidal
                 if timed.frame is Frame.ECEF
-                else (vehicle.origin or vehicle.home_as_origin) is not None
+                else vehicle.has_world_origin
             )
             if not (is_tied and self._needs_rays):
                 return is_tied

@@ -114,13 +114,22 @@ class Vehicle:
             self.track, self._uptime = other.track, other._uptime
             self.track.reckoned_s = self.track.guard.wild_fixes = 0
 
+    @property
+    def has_world_origin(self) -> bool:
+        return bool(self.origin or self.home_as_origin or self._local_frame.implied_origin())
+
     def world_origin(self) -> Place | None:
+        """The EKF's own, or else the one that its positions imply, or else home."""
         if self.origin is None:
+            if implied := self._local_frame.implied_origin():
+                return implied
             self.home_as_origin = self.home_as_origin or self.home
         return self.origin or self.home_as_origin
 
     def local_correction(self, origin: Place, east: float, north: float) -> tuple[float, float]:
         """What to add to a cloud around this point of the local frame, to get true metres."""
+        if self.origin is None and self._local_frame.implied_origin():
+            return 0.0, 0.0  # that origin has the correction in it
         firmware = self.heartbeat.firmware if self.heartbeat else events.Firmware.OTHER
         return self._local_frame.correction(firmware, origin, east, north)
 

@@ -78,6 +78,21 @@ def test_ardupilots_local_frame_is_a_sphere_unless_it_shows_otherwise(
     assert_lands(engine, cloud + np.append(off_m, 0) * is_on_sphere)
 
 
+def test_with_no_origin_the_local_and_global_positions_give_it_and_not_home():
+    local = np.array([1500.0, -900.0, 30.0])
+    true = np.append(on_ardupilots_sphere(*local[:2]), local[2])
+    stream = [events.Heartbeat(VOYAGE.arrival(0), 1, firmware=events.Firmware.ARDUPILOT)]
+    stream.append(events.Home(VOYAGE.arrival(0), VOYAGE.place(40, 20, 3)))
+    for boot_ms in (100, 200, 300):
+        at_s = VOYAGE.arrival(boot_ms / 1000)
+        stream.append(events.Position(at_s, boot_ms, VOYAGE.place(*true), (0, 0, 0)))
+        stream.append(events.LocalPosition(at_s, boot_ms, tuple(swap(local)), (0, 0, 0)))
+    around = (ENU - [2500, -1500, 0]) * [0.02, 0.02, 1]
+    engine = VOYAGE.run([*stream, sent(around + local, "map")], lever_frd=(0, 0, 0))
+    assert_lands(engine, around + true)
+    assert not engine.status().warnings
+
+
 def test_with_no_origin_it_starts_at_the_first_home_and_stays_there():
     stream = [
         VOYAGE.home(),
