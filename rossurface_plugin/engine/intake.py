@@ -16,7 +16,7 @@ from ..sensors.filters import mark_invalid_and_out_of_range, sample
 from ..sensors.repeats import Repeats
 from ..sensors.spikes import mark_spikes
 from ..sensors.water_column import WaterColumn
-from ..settings import Settings
+from ..settings import Settings, SettingsInForce
 from . import backscatter
 from .automatic import SettingsChooser
 from .automatic.sensor_facts import ECHO_SOUNDER
@@ -97,7 +97,7 @@ class Intake:
         for ping in self._repeats.pings(depth):
             self._take_ping(ping, settings)
 
-    def _take_ping(self, depth: Depth, settings: Settings) -> None:
+    def _take_ping(self, depth: Depth, settings: SettingsInForce) -> None:
         scan = depth_scan(depth, settings)
         mark_invalid_and_out_of_range(scan, settings.range_m)
         if self._ends_here(scan, Frame.SENSOR, depth.arrival_s):
