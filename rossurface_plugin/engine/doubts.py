@@ -21,7 +21,7 @@ _SCALE_ERROR = 0.01
 _DELAY_GROWTH_S = 0.3
 _WORTH_TELLING_S = 3.0
 _RELIEF = {
-    Link.ROSBRIDGE: "lower the max rate, or thin the cloud on the vehicle",
+    Link.ROSBRIDGE: "move nearer, or thin the data on the vehicle",
     Link.MAVLINK: "lower the other streams' rates, or move nearer",
 }
 

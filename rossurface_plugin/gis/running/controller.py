@@ -185,8 +185,15 @@ class Controller(QObject):
     def list_topics(self) -> None:
         settings = self.settings
         if "topics" not in self._jobs:
+            remedies: list[str] = []
+
+            def listed(types: dict[str, str]) -> None:
+                self.topics_listed.emit(types)
+                for remedy in remedies:
+                    self.failed.emit(remedy)
+
             self._begin(
-                "topics", lambda job: list_topics(settings, job.isCanceled), self.topics_listed.emit
+                "topics", lambda job: list_topics(settings, job.isCanceled, remedies.append), listed
             )
 
     def shut_down(self) -> Survey | None:
