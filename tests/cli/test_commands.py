@@ -139,7 +139,7 @@ def test_process_shows_progress_and_accounts_for_every_point(folder):
         ("process a.bag --out a.tif", "add the .tlog"),
         ("process a.tlog --out a.tif", "give a ROS bag"),
         ("process a.bag a.tlog --system 9 --out a.tif", "system id 9"),
-        ("process a.bag a.tlog --vertical water --out a.tif", "its home"),
+        ("process a.bag a.tlog --mount 180,0,0 --out a.tif", "above the water"),
         ("live --ros 127.0.0.1:9090 --out a.tif", "ws://HOST:9090"),
         ("live --mavlink udpin:127.0.0.1:{udp} --out a.tif", "is taken"),
         ("live --mavlink serial:no-such-port --out a.tif", "plugged in"),

@@ -193,13 +193,14 @@ def mistakes_and_files(folder):
     search.clear()
     assert all(fold.isVisible() for fold in form.folds.values())
 
-    QTest.keyClick(form.widget("profile"), Qt.Key.Key_Down)
+    for _ in range(2):
+        QTest.keyClick(form.widget("profile"), Qt.Key.Key_Down)
     yield from type_into(form.widget("lever_frd"), "0,5")
     yield from type_into(form.widget("max_tiles"), "2,048")
     yield from says("but is '2,048'")
     yield from type_into(form.widget("max_tiles"), "2048")
     boat = plugin().controller.settings
-    assert (boat.profile, boat.mount_deg, boat.lever_frd) == ("sea-bed", (0, -90, 0), (0.5, 0, 0))
+    assert (boat.profile, boat.mount_deg, boat.lever_frd) == ("sea-bed", None, (0.5, 0, 0))
 
     yield from pick(
         page.setupButton, "Save as", lambda box: box.setTextValue("Ada") or box.accept()
@@ -237,6 +238,7 @@ def mistakes_and_files(folder):
     yield from press(page.openButton, choose(folder / "a.csv"))
     yield from says("could be the latitude")
     yield from type_into(form.widget("columns"), "lat,lon,depth")
+    form.fill({"lever_frd": "0,0,0"})
     yield from press(page.openButton, choose(folder / "a.csv"))
     yield from says("latitude from column 1")
     yield from until(lambda: raster_cells() == 2, "The table was not drawn")
