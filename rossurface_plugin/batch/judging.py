@@ -13,6 +13,7 @@ from ..quality.evidence import Witness
 from ..quality.exported import SUFFIXES, exported_evidence
 from ..quality.object_files import check_objects_format, write_objects
 from ..quality.summary import figures_of
+from ..settings import Settings
 from ..survey.areas import Area
 from .inputs import Inputs, play
 from .outcome import Cancelled, Outcome, stop_if
@@ -37,8 +38,9 @@ def judge_survey(
     if objects:
         check_objects_format(objects)
     targets = [path for path in (report, objects) if path]
+    read = inputs.files(Settings(**inputs.values))
     for path in targets:
-        check_target(path, overwrite, [*inputs.paths, *inputs.also_read])
+        check_target(path, overwrite, read)
     with _evidence(inputs, targets, progress, cancelled) as evidence:
         findings = judge(evidence, areas, gap_m, cancelled)
         if report:

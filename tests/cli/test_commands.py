@@ -139,7 +139,6 @@ def test_process_shows_progress_and_accounts_for_every_point(folder):
         ("process a.bag --out a.tif", "add the .tlog"),
         ("process a.tlog --out a.tif", "give a ROS bag"),
         ("process a.bag a.tlog --system 9 --out a.tif", "system id 9"),
-        ("process a.bag a.tlog --mount 180,0,0 --out a.tif", "above the water"),
         ("live --ros 127.0.0.1:9090 --out a.tif", "ws://HOST:9090"),
         ("live --mavlink udpin:127.0.0.1:{udp} --out a.tif", "is taken"),
         ("live --mavlink serial:no-such-port --out a.tif", "plugged in"),
@@ -159,6 +158,12 @@ def test_a_mistake_gets_one_sentence(folder, arguments, cause):
     assert line.startswith("Error: ")
     assert cause in line
     assert sorted(path.name for path in folder.iterdir()) == ["a.bag", "a.tlog"]
+
+
+def test_a_surface_above_the_water_is_not_written(folder):
+    result = CliRunner().invoke(main, "process a.bag a.tlog --mount 180,0,0 --out a.tif")
+    assert (result.exit_code, "above the water" in result.output.splitlines()[-1]) == (1, True)
+    assert not (folder / "a.tif").exists()
 
 
 def test_the_manuals_python_example_runs(folder):

@@ -104,15 +104,15 @@ def test_without_a_curve_nothing_is_corrected_and_it_says_so(tmp_path, text, cau
 
 
 @pytest.mark.parametrize(
-    ("profile", "fields", "advice"),
+    ("mount", "fields", "advice"),
     [
-        ("sea-bed", ping([0], [0]), "for a SonarDetections that is 0,0,0"),
-        ("multibeam", messages.fan([9, 9], [0, 0.1]), "for a LaserScan that is 0,-90,0"),
-        ("multibeam", messages.detections([9], [0], speed=0), "1500 m/s"),
+        ("0,-90,0", ping([0], [0]), "For a SonarDetections that needs 0,0,0"),
+        ("0,0,0", messages.fan([9, 9], [0, 0.1]), "For a LaserScan that needs 0,-90,0"),
+        ("", messages.detections([9], [0], speed=0), "1500 m/s"),
     ],
 )
-def test_the_other_types_mount_and_a_missing_sound_speed_are_warned_of(profile, fields, advice):
-    engine = Engine(Settings.for_profile(profile, pose="45,9,0"))
+def test_the_other_types_mount_and_a_missing_sound_speed_are_warned_of(mount, fields, advice):
+    engine = Engine(Settings.for_profile("multibeam", pose="45,9,0", mount_deg=mount))
     engine.run([SensorMessage(1.0, "/a", fields)])
     (warning,) = engine.status().warnings
     assert advice in warning

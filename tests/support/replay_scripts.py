@@ -178,7 +178,7 @@ def day(folder):
     names = controller.logbook.names
     assert PROJECT.write(str(Path(folder) / "site.qgz"))
     yield from press(dock.strip.clearButton, say("Discard"))
-    assert (form.value("memory"), form.value("lever_frd")[2]) == (20, down_m + 1)
+    assert (form.value("memory"), form.value("lever_frd")[2]) == (0, down_m + 1)
 
     yield from do(lambda: iface.addProject(str(Path(folder) / "site.qgz")))
     (offer,) = (each for each in iface.messageBar().items() if "made from" in each.text())
