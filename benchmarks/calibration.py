@@ -13,10 +13,10 @@ import numpy as np
 
 from rossurface_plugin.calibration import Calibration, calibrate
 from rossurface_plugin.errors import InputError
-from rossurface_plugin.logbook import Logbook
+from rossurface_plugin.session import SurveyProject
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator import Scenario, record
-from rossurface_plugin.simulator.recording import Recording
+from rossurface_plugin.simulator.recording import SimulatedRecording
 
 from .surveys import ON_THE_WATER, advised, level_bed
 from .wander import add_wander
@@ -49,7 +49,7 @@ KINDS = {
 }
 
 
-def survey(kind: Kind, seed: int, folder: Path) -> tuple[Recording, Settings, np.ndarray]:
+def survey(kind: Kind, seed: int, folder: Path) -> tuple[SimulatedRecording, Settings, np.ndarray]:
     """Its files, the settings that a surveyor would start from, and the true changes."""
     random = np.random.default_rng(seed)
     askew_deg, delay_ms = random.uniform(-3, 3, 3), random.uniform(0, 400)
@@ -70,7 +70,7 @@ def survey(kind: Kind, seed: int, folder: Path) -> tuple[Recording, Settings, np
 def trial(kind: Kind, seed: int) -> tuple[Calibration, np.ndarray]:
     with tempfile.TemporaryDirectory() as folder:
         made, settings, truth = survey(kind, seed, Path(folder))
-        return calibrate(Logbook([made.bag, made.tlog]), settings), truth
+        return calibrate(SurveyProject([made.bag, made.tlog]), settings), truth
 
 
 def main(runs: int, kinds: list[str]) -> None:

@@ -15,7 +15,7 @@ from rossurface_plugin.events import Event, LocalPosition
 from rossurface_plugin.kernel import Floats
 from rossurface_plugin.simulator import Scenario, record
 from rossurface_plugin.simulator.scenes.cave import AXIS, WIDTH_M
-from rossurface_plugin.surface.cave import Shell
+from rossurface_plugin.surface.cave import TriangleMesh
 
 from .surveys import replayed
 
@@ -52,7 +52,7 @@ class Dive:
 
     def accuracy(self, is_used: Callable[[Event], bool] = bool, **changes: object) -> Accuracy:
         engine = replayed(self._recording, partial(filter, is_used), water_level_m=None, **changes)
-        shell = Shell.welded(engine.survey().shells.values())
+        shell = TriangleMesh.welded(engine.survey().shells.values())
         centres = shell.vertices[shell.triangles].mean(axis=1)
         errors_m = clearance_m(centres)
         return Accuracy(

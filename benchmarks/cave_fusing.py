@@ -8,8 +8,8 @@ import numpy as np
 from rossurface_plugin.kernel import Floats
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator import Scenario
+from rossurface_plugin.simulator.run import SimulatedRun
 from rossurface_plugin.simulator.scenes.cave import AXIS, cave
-from rossurface_plugin.simulator.voyage import Voyage
 from rossurface_plugin.surface.cave import Volume
 
 _VOXEL_M = 0.3
@@ -21,7 +21,7 @@ Rays = list[tuple[Floats, Floats]]  # each message's returns, and their origins
 def _rays_all_round() -> Rays:
     """A lidar that sees every way, carried through the whole cave."""
     scene, random, rays = cave(), np.random.default_rng(0), []
-    track = Voyage(Scenario(scene="cave")).track
+    track = SimulatedRun(Scenario(scene="cave")).track
     for origin in track.poses(np.linspace(0, track.end_s(1e4), _MESSAGES))[:, :3]:
         ways = random.normal(size=(_POINTS, 3))
         ways /= np.linalg.norm(ways, axis=1, keepdims=True)

@@ -83,7 +83,7 @@ def rows(folder: Path) -> Iterator[str]:
                 f"{special_order(engine, cells):.1%}" * is_afloat,
                 f"{100 * status.disagreement.median_m:.1f} cm" if status.disagreement else "",
             ]
-            warned = ", warned" * ("passes" in status.doubts)
+            warned = ", warned" * ("passes" in status.active_warnings)
             first = name * (estimator == "mean")
             yield f"| {first} | {estimator} | {' | '.join(figures)}{warned} |"
 

@@ -19,7 +19,7 @@ from rossurface_plugin.export import write_survey
 from rossurface_plugin.kernel import Floats
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator import Scenario, record
-from rossurface_plugin.simulator.recording import EPOCH_S, Recording
+from rossurface_plugin.simulator.recording import EPOCH_S, SimulatedRecording
 from rossurface_plugin.simulator.scenes import Box, Scene
 from rossurface_plugin.simulator.sensors import Measurement
 from rossurface_plugin.sources import FileSource
@@ -78,7 +78,7 @@ class Survey:
         return map(channel.measure, indices)
 
 
-def replayed(recording: Recording, alter: Alteration = iter, **changes: Any) -> Engine:
+def replayed(recording: SimulatedRecording, alter: Alteration = iter, **changes: Any) -> Engine:
     """With the advised settings but for the changes, and with the events as `alter` leaves them."""
     engine = Engine(settings := advised(recording.voyage.settings(), **changes))
     engine.run(alter(FileSource([recording.bag, recording.tlog], settings)))

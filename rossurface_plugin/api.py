@@ -18,7 +18,7 @@ from .export import check_format, check_target, export_survey
 from .export.contents import Contents
 from .export.contours import check_no_layer_is_lost
 from .kernel import Heights
-from .progress import Progress, unheard
+from .progress import Progress, ignore_progress
 from .settings import SPECS
 from .settings.export import ExportSettings
 from .settings.setups import given_values
@@ -50,7 +50,7 @@ class Result:
     def __init__(self, engine: Engine, inputs: Inputs) -> None:
         self._survey, status = engine.survey(), engine.status()
         self.summary = "\n".join([status.headline, *status.totals()])
-        self.warnings = [*status.last_warnings, *inputs.doubts(status)]
+        self.warnings = [*status.last_warnings, *inputs.active_warnings(status)]
         self._read = [path.absolute() for path in inputs.files(engine.settings)]
         self._contents = Contents(self._survey, ExportSettings(), ())
 
@@ -119,9 +119,9 @@ def process(
     areas = [area for path in area_files for area in to_survey(read_areas(path))]
     rejections = rejections_of(areas, _several(reject_time))
     given = Inputs([Path(each) for each in inputs], values, rejections, with_cleared, area_files)
-    logbook, chosen = given.open()
+    survey_project, chosen = given.open()
     engine = Engine(chosen)
-    play(logbook, engine, progress or unheard, cancelled)
+    play(survey_project, engine, progress or ignore_progress, cancelled)
     return Result(engine, given)
 
 

@@ -7,7 +7,9 @@ from enum import Enum, IntEnum
 from typing import Any
 
 Triple = tuple[float, float, float]
-Doubt = tuple[str, str]  # a warning: its kind, which stays, and a sentence, whose figures may move
+KeyedWarning = tuple[
+    str, str
+]  # a warning: its kind, which stays, and a sentence, whose figures may move
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,7 @@ class Depth(Event):
     cone_rad: float = 0.0
 
 
-class Zero(Enum):
+class VerticalReference(Enum):
     """What heights count from."""
 
     VEHICLE = "the autopilot's sea level"
@@ -47,11 +49,11 @@ class Zero(Enum):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Soundings(Event):
+class TableRows(Event):
     """Rows that come with their position, as arrays. NaN is a confidence or a time not known."""
 
     source: str
-    zero: Zero
+    zero: VerticalReference
     longitudes: Any
     latitudes: Any
     down_m: Any
@@ -60,7 +62,7 @@ class Soundings(Event):
     times_s: Any
     are_depths: bool = True  # as a sounder gave them, and not finished heights
 
-    def part(self, rows: Any) -> "Soundings":
+    def part(self, rows: Any) -> "TableRows":
         names = "longitudes", "latitudes", "down_m", "tops_m", "confidences", "times_s"
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
@@ -109,7 +111,7 @@ class Attitude(Event):
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class GeodeticPosition:
     latitude: float
     longitude: float
     altitude_m: float  # above the autopilot's sea level
@@ -118,7 +120,7 @@ class Place:
 @dataclass(frozen=True, slots=True)
 class Position(Event):
     boot_ms: int
-    place: Place
+    place: GeodeticPosition
     velocity_ned: Triple
     over_home_m: float | None = None  # None where the source does not tell it
 
@@ -144,14 +146,14 @@ Motion = Attitude | Position | Velocity | LocalPosition
 
 @dataclass(frozen=True, slots=True)
 class Home(Event):
-    place: Place
+    place: GeodeticPosition
 
 
 @dataclass(frozen=True, slots=True)
 class Origin(Event):
     """The EKF origin, where the vehicle's local frames start."""
 
-    place: Place
+    place: GeodeticPosition
 
 
 class FixType(IntEnum):
@@ -174,7 +176,7 @@ class Antenna:
     """Where the receiver puts its antenna, before the autopilot has had a say."""
 
     boot_ms: int | None  # None where the fix's time is not on the autopilot's clock
-    place: Place
+    place: GeodeticPosition
     ellipsoid_m: float  # NaN if it is not told
 
 

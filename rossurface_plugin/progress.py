@@ -9,7 +9,7 @@ Progress = Callable[[float], object]  # takes the share that is done, and may ra
 Item = TypeVar("Item")
 
 
-def unheard(_: float) -> None:
+def ignore_progress(_: float) -> None:
     """For work that nobody watches."""
 
 

@@ -37,7 +37,7 @@ def recordings_out_of_the_way(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def never_thinned(monkeypatch):
     """Or a busy computer would decide what a live surface holds."""
-    monkeypatch.setattr("rossurface_plugin.sources.inbox._LATE_S", math.inf)
+    monkeypatch.setattr("rossurface_plugin.sources.links.event_queue._LATE_S", math.inf)
 
 
 @pytest.fixture

@@ -45,8 +45,8 @@ def survey(folder: str, quit: bool) -> Steps:
     dock.show_page(page)
     ground = QgsReferencedRectangle(QgsRectangle(*outline.bounds), _local_crs())
     _zoom(ground)
-    dock.rehearsal.speed = 5
-    dock.rehearsal.begin("Boat that waits for your mission")
+    dock.simulation.speed = 5
+    dock.simulation.begin("Boat that waits for your mission")
     yield from until(lambda: planning.watch.count.areas, "No surface began", 180)
     yield from until(lambda: planning.plan and planning.plan.settings.launch, "No lanes")
     page.transfers.carry(source("survey.missions.upload").Upload(planning.plan.mission))

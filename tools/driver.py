@@ -50,12 +50,12 @@ def start(script: str, arguments: dict[str, Any], watchdog_s: float) -> None:
             return
         QTimer.singleShot(_STEP_MS, step)
 
-    def hear(text: str, tag: str, _: Any) -> None:
+    def handle_event(text: str, tag: str, _: Any) -> None:
         if "Traceback" in text:  # from a thread, where the hook below does not reach
             print(f"{tag}: {text}", file=sys.__stderr__, flush=True)
 
     steps = run()
-    QgsApplication.messageLog().messageReceived.connect(hear)
+    QgsApplication.messageLog().messageReceived.connect(handle_event)
     sys.excepthook = fail  # also for the plugin's slots, where QGIS would only show a box
     QTimer.singleShot(0, step)
 

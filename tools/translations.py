@@ -10,14 +10,14 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 from rossurface_plugin.engine import State
+from rossurface_plugin.render.band_modes import BAND_MODES
 from rossurface_plugin.settings import Settings, Spec, View
 from rossurface_plugin.settings.export import ExportSettings
 from rossurface_plugin.settings.kinds import Choice, Number, Numbers
 from rossurface_plugin.settings.profiles import MOUNTS
 from rossurface_plugin.settings.spec import specs_of
-from rossurface_plugin.simulator import REHEARSALS
+from rossurface_plugin.simulator import PRESETS
 from rossurface_plugin.simulator.scenario import SCENARIO_SPECS
-from rossurface_plugin.surface.band_looks import BAND_LOOKS
 from rossurface_plugin.surface.grades import GRADE_LABELS
 from rossurface_plugin.survey.settings import POSITION, CoverageSettings, PlanSettings
 
@@ -75,10 +75,10 @@ def _declared() -> Words:
         yield from _of_setting(spec)
     for note, texts in {
         "a state": [state.value for state in State],
-        "a legend": ["Height", "Depth", *GRADE_LABELS, *(k.title for k in BAND_LOOKS.values())],
-        "why a look is empty": [look.lack for look in BAND_LOOKS.values()],
+        "a legend": ["Height", "Depth", *GRADE_LABELS, *(k.title for k in BAND_MODES.values())],
+        "why a look is empty": [look.lack for look in BAND_MODES.values()],
         "a usual mount": MOUNTS,
-        "a rehearsal": REHEARSALS,
+        "a rehearsal": PRESETS,
     }.items():
         yield from ((text, note) for text in texts)
 

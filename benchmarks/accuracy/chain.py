@@ -11,11 +11,11 @@ from rossurface_plugin import events
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.kernel import Floats
 from rossurface_plugin.simulator import Scenario
+from rossurface_plugin.simulator.run import SimulatedRun
 from rossurface_plugin.simulator.sensors import Payload
 from rossurface_plugin.simulator.vehicle.state import state_at
-from rossurface_plugin.simulator.voyage import Voyage
 from rossurface_plugin.surface import Surface
-from rossurface_plugin.surface.extras import NO_EXTRAS, Extras
+from rossurface_plugin.surface.attributes import NO_ATTRIBUTES, SoundingAttributes
 
 from ..surveys import advised
 from .table import Row, Rows
@@ -64,7 +64,7 @@ def exact_chain(folder: Path, quick: bool) -> Rows:
 
 def _at_rest(scenario: Scenario) -> Scenario:
     """At a place on its lanes, and still rocked by the waves or the wind."""
-    east, north, up, *_ = Voyage(scenario).track.poses(np.array([12.0]))[0].tolist()
+    east, north, up, *_ = SimulatedRun(scenario).track.poses(np.array([12.0]))[0].tolist()
     return replace(scenario, pose=(east, north, up, 40))
 
 
@@ -73,14 +73,16 @@ class _Watched(Surface):
         super().__init__(cell_m=5)
         self.points: list[Floats] = []
 
-    def add(self, points: Floats, memory: int = 0, extras: Extras = NO_EXTRAS) -> NDArray[np.bool_]:
+    def add(
+        self, points: Floats, memory: int = 0, attributes: SoundingAttributes = NO_ATTRIBUTES
+    ) -> NDArray[np.bool_]:
         self.points.append(points)
-        return super().add(points, memory, extras)
+        return super().add(points, memory, attributes)
 
 
 def _misses_m(scenario: Scenario, from_s: float, until_s: float) -> Floats:
     """How far each point is placed from where its ray met the scene."""
-    voyage = Voyage(scenario)
+    voyage = SimulatedRun(scenario)
     site, (channel,) = voyage.scene.site, voyage.channels
     home = site.place(*voyage.home)
     stream: list[events.Event] = [events.Home(0, home), events.Origin(0, home)]

@@ -46,8 +46,8 @@ def objects_on_the_bed(folder: Path, quick: bool) -> Rows:
     yield note(
         "their least depths", f"median {cm(np.median(errors))} off, worst {cm(errors.max())}"
     )
-    doubts = Counter(each.doubt for each in score.unconfirmed)
-    thin, dropped = doubts[Doubt.THIN], doubts[Doubt.DROPPED]
+    active_warnings = Counter(each.doubt for each in score.unconfirmed)
+    thin, dropped = active_warnings[Doubt.THIN], active_warnings[Doubt.DROPPED]
     yield note("listed as unconfirmed", f"{thin} thin contacts, {dropped} dropped shoals")
     yield note("with CUBE", _score(survey, estimator="cube").text(12))
     for cell_m in (0.25, 1.0):

@@ -10,7 +10,7 @@ from rossurface_plugin import events
 from rossurface_plugin.comparison import against_surface
 from rossurface_plugin.engine import Engine, warm_up
 from rossurface_plugin.simulator import Scenario, Simulator
-from rossurface_plugin.simulator.voyage import Voyage
+from rossurface_plugin.simulator.run import SimulatedRun
 from rossurface_plugin.sources import LiveSource
 
 from ..surveys import Result, advised, exported, known
@@ -47,7 +47,7 @@ def sped_up(folder: Path, quick: bool) -> Rows:
 def _surveyed_live(scenario: Scenario, speed: float, folder: Path) -> tuple[Result, bool]:
     """And whether the simulator kept up. The vehicle sets off once its telemetry is fast."""
     warm_up()
-    voyage = Voyage(scenario)
+    voyage = SimulatedRun(scenario)
     waiting = replace(scenario, mission="none", pose=(*voyage.home, 0))
     with Simulator(waiting, port=0, mavlink_port=0, speed=speed) as simulator:
         simulator.sensors_running, last_ms, fast = False, 0, 0

@@ -3,10 +3,10 @@
 import numpy as np
 
 from rossurface_plugin.engine import Engine
+from rossurface_plugin.render.painter import Painter
+from rossurface_plugin.render.relief import Relief
 from rossurface_plugin.simulator.scenes import Scene
 from rossurface_plugin.simulator.scenes.solids import Solids
-from rossurface_plugin.surface.looks import Painter
-from rossurface_plugin.surface.relief import Relief
 
 from ..surveys import centres
 

@@ -9,7 +9,7 @@ import numpy as np
 from rossurface_plugin.comparison import Errors, against_scene, against_surface, object_heights
 from rossurface_plugin.comparison.differences import centres_in
 from rossurface_plugin.simulator import Scenario, open_scene
-from rossurface_plugin.simulator.voyage import Voyage
+from rossurface_plugin.simulator.run import SimulatedRun
 
 from ..surveys import ON_THE_WATER, Result, Survey, known, level_bed
 from .objects import CONTAINER, object_rows
@@ -80,7 +80,7 @@ def second_grid(folder: Path, quick: bool) -> Rows:
     area = (300, 250, 334, 284) if quick else (220, 190, 440, 480)
     one = replace(_SECTOR, area=area)
     survey = Survey(folder, replace(one, mission="double-grid"))
-    first = survey.processed(Voyage(one).track.end_s(1e5), **_BELOW_THE_BUBBLES)
+    first = survey.processed(SimulatedRun(one).track.end_s(1e5), **_BELOW_THE_BUBBLES)
     both = survey.processed(**_BELOW_THE_BUBBLES)
     moved = against_surface(both.surface, first.surface)
     changes = moved.differences[moved.is_measured]

@@ -16,13 +16,13 @@ import numpy as np
 from rossurface_plugin import events
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.errors import InputError
-from rossurface_plugin.logbook import Logbook
 from rossurface_plugin.recording.messages import as_recorded
 from rossurface_plugin.sensors.poses import pose_type_of
+from rossurface_plugin.session import SurveyProject
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.settings.setups import read_setup
 from rossurface_plugin.sources.contents import contents
-from rossurface_plugin.sources.rosbridge_frames import FrameReader
+from rossurface_plugin.sources.links.rosbridge_frames import FrameReader
 from rossurface_plugin.survey.area_files import read_areas
 from rossurface_plugin.survey.missions.files import read_mission
 from rossurface_plugin.survey.missions.text import FORMATS
@@ -76,10 +76,10 @@ def _frames(folder: Path) -> Iterator[Reader]:
         frames[f"{name}.json"] = json.dumps(operation, default=np.ndarray.tolist).encode()
     for name, data in frames.items():
         tree = _CBOR if name.endswith("cbor") else _JSON
-        yield Reader(name, folder / name, data, _hear, (tree, tree, damage.as_bytes))
+        yield Reader(name, folder / name, data, _handle_event, (tree, tree, damage.as_bytes))
 
 
-def _hear(path: Path) -> None:
+def _handle_event(path: Path) -> None:
     operation = FrameReader().read(path.read_bytes(), path.suffix == ".cbor") or {}
     if operation.get("op") != "publish":
         return
@@ -112,11 +112,11 @@ def process(path: Path, **values: str) -> None:
     own = Settings.for_profile("sea-bed", **values)
     if path.is_file():
         json.dumps(contents(path, own))
-    logbook = Logbook([path])
-    engine = Engine(logbook.settings(own))
-    engine.run(logbook.play(engine))
+    survey_project = SurveyProject([path])
+    engine = Engine(survey_project.settings(own))
+    engine.run(survey_project.play(engine))
     engine.status()
-    for rejection in logbook.rejections:
+    for rejection in survey_project.rejections:
         assert rejection.label
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
-from rossurface_plugin.events import Place, SensorMessage
+from rossurface_plugin.events import GeodeticPosition, SensorMessage
 from rossurface_plugin.survey.missions.mission import Command, Mission, MissionItem
 from rossurface_plugin.survey.missions.text import FORMATS
 from support import files, messages
@@ -151,4 +151,4 @@ def area(suffix: str, corners: int, radius_m: float = 100.0) -> bytes:
 def mission(suffix: str, waypoints: int) -> bytes:
     items = [MissionItem(Command.WAYPOINT, 3, (0, 0, 0, 0), *at, 5) for at in shore(waypoints)]
     jump = MissionItem(Command.JUMP, 2, (1, 2, 0, 0), 0, 0, 0)
-    return FORMATS[suffix](Mission(Place(45, 9, 0), (*items, jump))).encode()
+    return FORMATS[suffix](Mission(GeodeticPosition(45, 9, 0), (*items, jump))).encode()

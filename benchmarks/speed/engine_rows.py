@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from rossurface_plugin.engine import Engine
-from rossurface_plugin.engine.uncertainty import Budget
 from rossurface_plugin.events import Event
 from rossurface_plugin.export import write_survey
-from rossurface_plugin.logbook import Logbook
+from rossurface_plugin.georeference.tpu import TpuModel
+from rossurface_plugin.session import SurveyProject
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator import Scenario, record
 from rossurface_plugin.sources import FileSource
 from rossurface_plugin.surface import TILE, Surface
-from rossurface_plugin.surface.extras import Extras
+from rossurface_plugin.surface.attributes import SoundingAttributes
 
 from .baseline import Baseline, by_counting, by_sorting
 from .figure import Figure, Figures, aside, at_least
@@ -92,17 +92,23 @@ def pings(folder: Path) -> Figures:
 
 def _cube_work() -> tuple[int, Callable[[], None]]:
     """How many soundings, and the work: a 120° swath, 16 m deep, with pings 0.2 m apart."""
-    random, budget, pings = np.random.default_rng(0), Budget(Settings.for_profile("multibeam")), []
+    random, budget, pings = (
+        np.random.default_rng(0),
+        TpuModel(Settings.for_profile("multibeam")),
+        [],
+    )
     across_m = 16 * np.tan(np.radians(np.linspace(-60, 60, 256)))
     for ping in range(_CUBE_PINGS):
         along_m = 0.2 * ping
         points = np.column_stack([across_m, along_m + across_m / 20, random.normal(-16, 0.03, 256)])
-        pings.append((points, Extras(ping / 10, budget.of_points(points, (0.0, along_m, 0.0)))))
+        pings.append(
+            (points, SoundingAttributes(ping / 10, budget.of_points(points, (0.0, along_m, 0.0))))
+        )
 
     def work() -> None:
         surface = Surface(0.5, estimator="cube")
-        for points, extras in pings:
-            surface.add(points, 0, extras)
+        for points, attributes in pings:
+            surface.add(points, 0, attributes)
 
     return 256 * _CUBE_PINGS, work
 
@@ -110,7 +116,7 @@ def _cube_work() -> tuple[int, Callable[[], None]]:
 def _process(files: Sequence[Path], settings: Settings, out: Path | None = None) -> Engine:
     """What the command does once it has started."""
     engine = Engine(settings)
-    engine.run(Logbook(files).play(engine))
+    engine.run(SurveyProject(files).play(engine))
     if out:
         write_survey(engine.survey(), out)
     return engine

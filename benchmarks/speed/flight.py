@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation
 
 from rossurface_plugin.events import SensorMessage
 from rossurface_plugin.kernel import Floats
-from rossurface_plugin.navigation.grid import WGS84
+from rossurface_plugin.navigation.projection import WGS84
 from rossurface_plugin.recording.messages import as_recorded
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator.sensors.messages import point_cloud

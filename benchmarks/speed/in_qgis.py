@@ -73,7 +73,7 @@ def played(folder: str, recording: str, exports: bool) -> Steps:
     yield from driver.fill_the_screen()
     controller, display, samples = plugin().controller, plugin().display, []
     started_s = time.monotonic()
-    plugin().dock.openings.open([Path(recording)])
+    plugin().dock.launcher.open([Path(recording)])
     while controller.is_running:
         samples.append((controller.time_s, _memory_mb("VmRSS")))
         yield from pause(0.1)
@@ -132,8 +132,8 @@ def _update_costs(side: int) -> Any:
     """CPU time in all threads, from the engine's changed tiles to the finished map."""
     display, canvas = plugin().display, iface.mapCanvas()
     settings = source("settings").Settings()
-    shop = source("gis.running.workshop").Workshop(settings, source("logbook").Logbook())
-    exchange, surface = source("gis.running.updates").Exchange(), shop.engine.surface
+    session = source("gis.tasks.session").SurveySession(settings, source("session").SurveyProject())
+    exchange, surface = source("gis.running.updates").Exchange(), session.engine.surface
     cell_m, crs_wkt = settings.cell_m, Transformer.from_crs(4326, 32632).target_crs.to_wkt()
     random, corner = np.random.default_rng(0), np.array([480_000.0, 4_800_000.0])
 
@@ -143,7 +143,7 @@ def _update_costs(side: int) -> Any:
         surface.add(np.column_stack([*(corner + cell_m * np.array([east, north]).T).T, heights]))
 
     def show() -> Steps:
-        display.show(replace(exchange.make_update(shop), crs_wkt=crs_wkt))
+        display.show(replace(exchange.make_update(session), crs_wkt=crs_wkt))
         yield from until(lambda: display.layers.is_settled, "It was never drawn", 600)
         yield
         yield from until(lambda: not canvas.isDrawing(), "The map was never finished")

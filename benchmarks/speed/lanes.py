@@ -7,7 +7,7 @@ import numpy as np
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from rossurface_plugin.events import SensorMessage
-from rossurface_plugin.navigation.grid import WGS84
+from rossurface_plugin.navigation.projection import WGS84
 from rossurface_plugin.recording import journal, messages
 from rossurface_plugin.recording.folder import Recording
 from rossurface_plugin.recording.parts import Packet, PartWriter
@@ -54,7 +54,7 @@ class Lanes:
     def record(self, parent: Path) -> Path:
         recording, telemetry = Recording.create(parent), Telemetry()
         texts = journal.as_recorded(Settings.for_profile(**CLOUD_SETTINGS))
-        recording.note(journal.Entry(journal.Kind.BEGIN, EPOCH_S, texts, 1))
+        recording.note(journal.Entry(journal.EntryKind.BEGIN, EPOCH_S, texts, 1))
         part, fields = PartWriter(recording.folder, 1), point_cloud(self._points())
         for time_s in np.arange(0, self.duration_s, _TELEMETRY_S).tolist():
             if time_s >= part.number * _PART_S:

@@ -16,11 +16,11 @@ from shapely.affinity import translate
 
 from rossurface_plugin.engine import Survey
 from rossurface_plugin.export import write_survey
-from rossurface_plugin.recording.journal import Entry, Kind, first_line, read_journal
+from rossurface_plugin.recording.journal import Entry, EntryKind, first_line, read_journal
 from rossurface_plugin.sensors import decode
 from rossurface_plugin.settings import SPECS, Settings
 from rossurface_plugin.sources import FileSource
-from rossurface_plugin.sources.rosbridge_frames import FrameReader
+from rossurface_plugin.sources.links.rosbridge_frames import FrameReader
 from rossurface_plugin.surface import Surface
 from rossurface_plugin.survey.area_files import read_areas
 from rossurface_plugin.survey.areas import make_area, transformer
@@ -165,7 +165,7 @@ def _frame(is_binary: bool, beams: int) -> Work:
 
 
 def _journal(lines: int) -> bytes:
-    return (first_line() + Entry(Kind.CHANGE, 0, {"lag_ms": "1"}).line() * lines).encode()
+    return (first_line() + Entry(EntryKind.CHANGE, 0, {"lag_ms": "1"}).line() * lines).encode()
 
 
 def _play(path: Path, **values: str) -> None:

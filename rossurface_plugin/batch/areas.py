@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..export.mission import check_mission_target, write_mission
-from ..progress import Progress, part, unheard
+from ..progress import Progress, ignore_progress, part
 from ..survey.areas import Area
 from ..survey.coverage.gaps import HOLIDAY_CELLS
 from ..survey.coverage.shares import Coverage, Covered
@@ -19,7 +19,10 @@ from .outcome import Outcome
 
 
 def cover(
-    surface: Path, areas: Sequence[Area], settings: CoverageSettings, progress: Progress = unheard
+    surface: Path,
+    areas: Sequence[Area],
+    settings: CoverageSettings,
+    progress: Progress = ignore_progress,
 ) -> tuple[Covered, Outcome]:
     tally = read_tally(surface, areas, part(progress, 0, 0.4))
     covered = Coverage(areas, tally, settings, part(progress, 0.4, 0.9)).covered()
@@ -40,7 +43,7 @@ def plan_missions(
     outs: Sequence[Path],
     position: Position | None = None,
     covered: Covered | None = None,
-    progress: Progress = unheard,
+    progress: Progress = ignore_progress,
 ) -> tuple[Plan, Outcome]:
     """The lanes, or the infill of the gaps if some ground is `covered` already."""
     for path in outs:

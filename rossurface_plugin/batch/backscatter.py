@@ -7,10 +7,10 @@ from typing import Any
 from ..errors import ExportError, InputError
 from ..export import check_target
 from ..export.response import PLOT_SUFFIXES, describe, write_curve, write_plot
-from ..logbook import Logbook
-from ..logbook.angular_response import measure_response
+from ..session import SurveyProject
+from ..session.angular_response import measure_response
 from ..settings import Settings
-from ..sources.file_kinds import Kind, kind_of, open_bags
+from ..sources.file_kinds import FileKind, kind_of, open_bags
 from ..sources.topics import rooted, sensor_topics
 from .outcome import Outcome
 
@@ -29,11 +29,17 @@ def measure_curve(
         if path.suffix.lower() not in suffixes:
             raise ExportError(f"Cannot write {path}: end it in one of {', '.join(suffixes)}.")
         check_target(path, overwrite, inputs)
-    logbook = Logbook(inputs, values)
-    if not logbook.recordings:
-        logbook.files = _bags_among(logbook.files)
-        values = {"profile": _usual_profile(logbook.files, values), **values, "pose": _ANYWHERE}
-    curve, warnings = measure_response(logbook, logbook.settings(Settings.for_profile(**values)))
+    survey_project = SurveyProject(inputs, values)
+    if not survey_project.recordings:
+        survey_project.files = _bags_among(survey_project.files)
+        values = {
+            "profile": _usual_profile(survey_project.files, values),
+            **values,
+            "pose": _ANYWHERE,
+        }
+    curve, warnings = measure_response(
+        survey_project, survey_project.settings(Settings.for_profile(**values))
+    )
     write_curve(curve, out)
     if plot:
         write_plot(curve, plot)
@@ -42,7 +48,7 @@ def measure_curve(
 
 def _bags_among(files: list[Path]) -> list[Path]:
     try:
-        bags = [path for path in files if kind_of(path) is Kind.BAG]
+        bags = [path for path in files if kind_of(path) is FileKind.BAG]
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror or error}.") from None
     if not bags:

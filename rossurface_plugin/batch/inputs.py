@@ -8,10 +8,10 @@ from typing import Any
 
 from ..engine import Engine, Status
 from ..errors import InputError, SettingError
-from ..logbook import Logbook
 from ..progress import Progress
 from ..recording.edits import Rejection
-from ..sensors import Verdict
+from ..sensors import PointStatus
+from ..session import SurveyProject
 from ..settings import Settings
 from ..settings.attachments import attachments_of
 from ..survey.areas import Area
@@ -27,20 +27,20 @@ class Inputs:
     with_cleared: bool = False
     also_read: Sequence[Path | None] = ()  # such as area files
 
-    def open(self) -> tuple[Logbook, Settings]:
+    def open(self) -> tuple[SurveyProject, Settings]:
         if not self.paths:
             raise InputError("Give a recording, a bag, a log or a table.")
         own = Settings(**self.values)
-        logbook = Logbook(self.paths, self.values, self.with_cleared)
-        logbook.rejections += self.rejections
-        return logbook, logbook.settings(own)
+        survey_project = SurveyProject(self.paths, self.values, self.with_cleared)
+        survey_project.rejections += self.rejections
+        return survey_project, survey_project.settings(own)
 
     def files(self, settings: Settings) -> list[Path]:
         """All that is read, which no output may replace."""
         return [*self.paths, *filter(None, self.also_read), *named_files(settings)]
 
-    def doubts(self, status: Status) -> list[str]:
-        if self.rejections and not status.points[Verdict.REJECTED]:
+    def active_warnings(self, status: Status) -> list[str]:
+        if self.rejections and not status.points[PointStatus.REJECTED]:
             return ["Nothing was rejected: check the places, the day and the time zone."]
         return []
 
@@ -51,14 +51,14 @@ def named_files(settings: Settings) -> list[Path]:
 
 
 def play(
-    logbook: Logbook, engine: Engine, progress: Progress, cancelled: Callable[[], bool]
+    survey_project: SurveyProject, engine: Engine, progress: Progress, cancelled: Callable[[], bool]
 ) -> None:
     """`progress` is told each hundredth, once there is a surface."""
     percent = 0
-    for event in logbook.play(engine, cancelled):
+    for event in survey_project.play(engine, cancelled):
         engine.feed(event)
-        if int(100 * logbook.progress) > percent and engine.has_surface:
-            percent = int(100 * logbook.progress)
+        if int(100 * survey_project.progress) > percent and engine.has_surface:
+            percent = int(100 * survey_project.progress)
             progress(percent / 100)
 
 

@@ -1,21 +1,24 @@
 """From recordings, bags, logs and tables to a surface on the disk."""
 
 from ..engine import Engine
-from ..progress import Progress, unheard
+from ..progress import Progress, ignore_progress
 from .inputs import Inputs, play
 from .outcome import Cancelled, Outcome, stop_if
 from .targets import Targets
 
 
 def build_surface(
-    inputs: Inputs, targets: Targets, progress: Progress = unheard, cancelled: Cancelled = bool
+    inputs: Inputs,
+    targets: Targets,
+    progress: Progress = ignore_progress,
+    cancelled: Cancelled = bool,
 ) -> Outcome:
-    logbook, settings = inputs.open()
+    survey_project, settings = inputs.open()
     targets.check(settings, inputs.files(settings))
     engine = Engine(settings)
     with targets.writing_points(engine):
-        play(logbook, engine, progress, cancelled)
+        play(survey_project, engine, progress, cancelled)
         stop_if(cancelled)
     outcome = targets.outcome(engine, targets.write(engine.survey()))
-    outcome.warnings.extend(inputs.doubts(engine.status()))
+    outcome.warnings.extend(inputs.active_warnings(engine.status()))
     return outcome

@@ -9,10 +9,10 @@ from scipy.linalg import block_diag, cho_factor, cho_solve
 from ..errors import InputError
 from ..kernel import Floats
 from ..progress import Progress
-from .drift import WANDERS_M, Drift
+from .drift import WANDERS_M, NavigationDrift
 from .overlaps import Overlaps, cell_for, find_overlaps
 from .sampler import LONGEST_LAG_S
-from .soundings import Soundings
+from .soundings import BeamSample
 from .uncertainty import BEFOREHAND, Equations, deviations, mean_sway
 
 _LEAST_OVERLAPS = 12
@@ -47,7 +47,7 @@ class Adjustment:
 class Adjuster:
     """Compares passes in cells of one size."""
 
-    def __init__(self, soundings: Soundings, drift: Drift) -> None:
+    def __init__(self, soundings: BeamSample, drift: NavigationDrift) -> None:
         self._soundings, self._drift = soundings, drift
         self._cell_m = cell_for(soundings.rows["placed"], soundings.times_s, soundings.range_m)
         self._is_sparse = soundings.is_single_beam or self._cell_m > 0.3 * soundings.range_m
@@ -130,9 +130,9 @@ class Adjuster:
         return solution(self._wanders_m)[1:]
 
 
-def adjust(soundings: Soundings, progress: Progress) -> tuple[Adjustment, Adjuster]:
+def adjust(soundings: BeamSample, progress: Progress) -> tuple[Adjustment, Adjuster]:
     """First on a few soundings in large cells, which see farther. `progress` may raise."""
-    drift, count = Drift(soundings.times_s), len(soundings.rows)
+    drift, count = NavigationDrift(soundings.times_s), len(soundings.rows)
     few = np.random.default_rng(0).random(count) * count < _ROUGH_SOUNDINGS
     rough, fine = Adjuster(soundings.only(few), drift), Adjuster(soundings, drift)
     found = rough.settle(np.zeros(4 + drift.size), _ROUNDS, lambda share: progress(share / 5))

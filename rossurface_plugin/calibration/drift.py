@@ -11,7 +11,7 @@ WANDERS_M = (0.004, 0.012, 0.04, 0.12, 0.4, 1.2)
 _OFFSET_M = 10.0  # a shift of the whole survey shows in no overlap
 
 
-class Drift:
+class NavigationDrift:
     """A random walk. Its values are x at each knot, then y, then the height."""
 
     def __init__(self, times_s: Floats) -> None:

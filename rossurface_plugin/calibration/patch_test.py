@@ -10,16 +10,16 @@ from scipy.spatial.transform import Rotation
 from ..engine import Engine
 from ..errors import InputError
 from ..events import Triple
+from ..georeference.observation import CalibrationObservation
 from ..kernel import Floats
-from ..logbook import Logbook
 from ..navigation.rotations import euler, sensor_to_body
-from ..navigation.sighting import Sighting
-from ..progress import Progress, part, stoppable, unheard
+from ..progress import Progress, ignore_progress, part, stoppable
+from ..session import SurveyProject
 from ..settings import Settings
 from .adjustment import Adjuster, Adjustment, adjust, with_angles_given
 from .result import SET_UP, Calibration, Finding
 from .sampler import LONGEST_LAG_S, Sampler
-from .soundings import Soundings, turn
+from .soundings import BeamSample, turn
 
 _NAMES, _UNITS = ("roll", "pitch", "yaw", "lag"), ("deg", "deg", "deg", "ms")
 _TO_UNITS = np.array([*[math.degrees(1)] * 3, 1000])
@@ -37,21 +37,21 @@ _PLAYING = 0.7  # of the progress
 
 
 def calibrate(
-    logbook: Logbook,
+    survey_project: SurveyProject,
     settings: Settings,
-    progress: Progress = unheard,
+    progress: Progress = ignore_progress,
     cancelled: Callable[[], bool] = bool,
 ) -> Calibration:
     """`settings` are those that the survey ends with. The logbook is left as it is."""
     progress = stoppable(progress, cancelled)
     soundings, mount_deg, warnings = _sample(
-        logbook, settings, part(progress, 0, _PLAYING), cancelled
+        survey_project, settings, part(progress, 0, _PLAYING), cancelled
     )
     return judge(soundings, settings, mount_deg, warnings, part(progress, _PLAYING, 1))
 
 
 def judge(
-    soundings: Soundings,
+    soundings: BeamSample,
     settings: Settings,
     tested_deg: Triple,
     warnings: list[str],
@@ -106,30 +106,30 @@ def _is_revealed(found: Adjustment, adjuster: Adjuster) -> Any:
 
 
 def _sample(
-    logbook: Logbook,
+    survey_project: SurveyProject,
     settings: Settings,
     progress: Progress,
     cancelled: Callable[[], bool],
-) -> tuple[Soundings, Triple, list[str]]:
+) -> tuple[BeamSample, Triple, list[str]]:
     if settings.pose:
         raise InputError("A sensor at a fixed pose runs no lanes, so it cannot be calibrated.")
     # One outing has one mount, whatever was typed on the way. Another day's may have been moved.
     texts = {name: text for name, text in settings.as_text().items() if name in SET_UP}
-    logbook = logbook.copy({} if logbook.has_several else texts)
+    survey_project = survey_project.copy({} if survey_project.has_several else texts)
     engine, sampler, others, percent = Engine(settings), Sampler(), 0, 0
 
-    def see(sighting: Sighting) -> None:
+    def observe(observation: CalibrationObservation) -> None:
         nonlocal others
         if all(getattr(engine.settings, name) == getattr(settings, name) for name in SET_UP):
-            sampler.see(sighting)
+            sampler.observe(observation)
         else:
             others += 1
 
-    engine.on_sighting = see
-    for event in logbook.play(engine, cancelled):
+    engine.on_observation = observe
+    for event in survey_project.play(engine, cancelled):
         engine.feed(event)
-        if percent != (percent := int(100 * logbook.progress)):
-            progress(logbook.progress)
+        if percent != (percent := int(100 * survey_project.progress)):
+            progress(survey_project.progress)
     progress(1)
     engine.check_surface()
     mount_deg = settings.mount_deg or engine.in_force.mount_deg
@@ -155,7 +155,7 @@ def _sample(
     return soundings, mount_deg, warnings
 
 
-def _check_fit(found: Adjustment, soundings: Soundings, settings: Settings) -> None:
+def _check_fit(found: Adjustment, soundings: BeamSample, settings: Settings) -> None:
     if (
         np.degrees(np.linalg.norm(found.correction[:3])) > _LARGEST_TURN_DEG
         or abs(settings.lag_ms / 1000 + found.correction[3]) > LONGEST_LAG_S

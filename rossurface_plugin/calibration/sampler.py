@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ..georeference.observation import CalibrationObservation
 from ..kernel import Floats
-from ..navigation.sighting import Sighting
-from .soundings import SOUNDING, TICK_S, Soundings, Track
+from .soundings import SOUNDING, TICK_S, BeamSample, PoseTrack
 
 MOST_SOUNDINGS = 240_000
 LONGEST_LAG_S = 2.0
@@ -30,46 +30,48 @@ class Sampler:
         self._zero_s = 0.0  # what is added to the uptime
         self._taken_s = self._tracked_s = -math.inf
 
-    def see(self, sighting: Sighting) -> None:
-        if sighting.stamp_s + self._zero_s < self._taken_s - 2 * _MARGIN_S:
-            self._zero_s = math.ceil(self._taken_s + _BREAK_S - sighting.stamp_s)
-        now_s = sighting.stamp_s + self._zero_s
-        count = len(sighting.placed)
+    def observe(self, observation: CalibrationObservation) -> None:
+        if observation.stamp_s + self._zero_s < self._taken_s - 2 * _MARGIN_S:
+            self._zero_s = math.ceil(self._taken_s + _BREAK_S - observation.stamp_s)
+        now_s = observation.stamp_s + self._zero_s
+        count = len(observation.placed)
         allowed = int(min(now_s - self._taken_s, 2.0) * _A_SECOND)
         if not count or allowed < min(count, _LEAST_A_SCAN):
             return
         self._taken_s = now_s
-        self.is_single_beam &= len(sighting.scan.xyz) == 1
-        self._follow(sighting)
+        self.is_single_beam &= len(observation.scan.xyz) == 1
+        self._follow(observation)
         picked = self._random.choice(count, min(count, allowed), replace=False)
         if self._share < 1:
-            picked = picked[self._lots(sighting.placed[picked]) < self._share]
+            picked = picked[self._lots(observation.placed[picked]) < self._share]
         if len(picked):
             rows = np.empty(len(picked), SOUNDING)
-            scan, beams = sighting.scan, sighting.beams[picked]
-            rows["time_s"], rows["lag_gain"] = now_s + scan.offsets_s[beams], sighting.lag_gain
-            rows["xyz"], rows["placed"] = scan.xyz[beams], sighting.placed[picked]
+            scan, beams = observation.scan, observation.beams[picked]
+            rows["time_s"], rows["lag_gain"] = now_s + scan.offsets_s[beams], observation.lag_gain
+            rows["xyz"], rows["placed"] = scan.xyz[beams], observation.placed[picked]
             self._rows.append(rows)
             self._count += len(rows)
         if self._count > self._most:
             self._thin()
 
-    def soundings(self, mount: Floats) -> Soundings | None:
+    def soundings(self, mount: Floats) -> BeamSample | None:
         if not self._count:
             return None
-        track = Track(np.concatenate(self._ticks), np.concatenate(self._poses))
-        found = Soundings.of(np.concatenate(self._rows), track, mount, self.is_single_beam)
+        track = PoseTrack(np.concatenate(self._ticks), np.concatenate(self._poses))
+        found = BeamSample.of(np.concatenate(self._rows), track, mount, self.is_single_beam)
         return found if len(found.rows) else None
 
-    def _follow(self, sighting: Sighting) -> None:
+    def _follow(self, observation: CalibrationObservation) -> None:
         """The poses up to this scan's. Those after it come with the scans that follow."""
-        first_s, last_s = (sighting.stamp_s + self._zero_s + each for each in sighting.scan.span_s)
+        first_s, last_s = (
+            observation.stamp_s + self._zero_s + each for each in observation.scan.span_s
+        )
         if last_s - self._tracked_s < 0.5:
             return
         first_s = max(first_s - 2 * _MARGIN_S, self._tracked_s + TICK_S / 2)
         ticks = np.arange(math.ceil(first_s / TICK_S), math.floor(last_s / TICK_S) + 1.0)
         self._ticks.append(ticks)
-        self._poses.append(sighting.poses(ticks * TICK_S - self._zero_s))
+        self._poses.append(observation.poses(ticks * TICK_S - self._zero_s))
         self._tracked_s = ticks[-1] * TICK_S
 
     def _thin(self) -> None:

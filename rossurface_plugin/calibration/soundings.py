@@ -14,7 +14,7 @@ SOUNDING = np.dtype([("time_s", "f8"), ("lag_gain", "f8"), ("xyz", "f8", 3), ("p
 
 
 @dataclass(frozen=True)
-class Track:
+class PoseTrack:
     """The sensor's 3 × 4 transforms into the grid, at whole ticks. It may have gaps."""
 
     ticks: Floats
@@ -33,17 +33,17 @@ class Track:
 
 
 @dataclass(frozen=True)
-class Soundings:
+class BeamSample:
     """In order of time. A `correction` is roll, pitch and yaw in radians, and lag in seconds."""
 
     rows: Any  # of SOUNDING
     bends: Floats  # what placing adds to a straight ray, such as refraction
-    track: Track
+    track: PoseTrack
     mount: Floats  # from the sensor's frame to the body's
     is_single_beam: bool
 
     @classmethod
-    def of(cls, rows: Any, track: Track, mount: Floats, is_single_beam: bool) -> Self:
+    def of(cls, rows: Any, track: PoseTrack, mount: Floats, is_single_beam: bool) -> Self:
         rows = rows[np.argsort(rows["time_s"], kind="stable")]
         poses = track.at(rows["time_s"])
         straight = _placed(poses, rows["xyz"])

@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from .. import __version__
+from ..dependencies.wheels import mend_proj_path
 from ..errors import RosSurfaceError
-from ..packages.wheels import mend_proj_path
 
 
 class _Commands(click.Group):

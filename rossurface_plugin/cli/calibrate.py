@@ -29,7 +29,7 @@ def calibrate(apply: bool, save_settings: Path | None, as_json: bool, **flags: A
     """
     inputs = inputs_from(flags)
 
-    from ..batch.calibrating import calibrate_survey
+    from ..batch.calibration import calibrate_survey
 
     with progress_bar("Calibrating") as progress:
         outcome = calibrate_survey(inputs, apply, save_settings, progress)

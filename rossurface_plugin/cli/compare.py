@@ -57,11 +57,11 @@ def compare(
     chosen = declared_from(Scenario, dict(flags))
     area = (chosen.area[0], chosen.area[1], chosen.area[2], chosen.area[3]) if chosen.area else None
 
-    from ..batch.comparing import Picture, compare_surface
+    from ..batch.comparison import MapOptions, compare_surface
     from ..simulator import open_scene
 
     scene = flags["scene"] and open_scene(chosen.scene, chosen.home_place, chosen.water_level_m)
-    wanted = Picture(picture, difference, area, pixel_m, overwrite) if picture else None
+    wanted = MapOptions(picture, difference, area, pixel_m, overwrite) if picture else None
     tell(compare_surface(surface, reference, scene or None, wanted), as_json)
     if picture:
         say(f"Wrote {picture}", err=as_json)

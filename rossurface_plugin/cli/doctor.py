@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ..doctor import LISTEN_S, Grade, examine, verdict
+from ..doctor import LISTEN_S, Severity, examine, verdict
 from ..settings import SPECS
 from .options import Sectioned, setting_options, settings_from, setup_option
 from .output import say
@@ -42,4 +42,4 @@ def doctor(duration_s: float, **flags: Any) -> None:
             say(head.ljust(_INDENT) + line)
             head = ""
     say(verdict(checks))
-    sys.exit(any(check.grade is Grade.FAULT for check in checks))
+    sys.exit(any(check.grade is Severity.FAULT for check in checks))

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ..words import counted
+from ..formatting import counted
 from .options import FILE, json_option, setting_options, settings_from
 from .output import say, say_json
 

@@ -35,7 +35,7 @@ from .targets import target_options, targets_from
 if TYPE_CHECKING:
     from ..batch.targets import Targets
     from ..engine import Engine, Survey
-    from ..logbook import Logbook
+    from ..session import SurveyProject
 
 _LOOK_S, _PROGRESS_S = 0.25, 5.0
 
@@ -63,20 +63,20 @@ def live(area: Path | None, only: tuple[str, ...], resume: Path | None, **flags:
     targets.check(settings)
 
     from ..engine import Engine, warm_up
-    from ..logbook import LiveRun, Logbook
-    from ..logbook.live_run import recordings_folder
+    from ..session import LiveSession, SurveyProject
+    from ..session.live import recordings_folder
 
-    folder, logbook = recordings_folder(settings, beside.absolute()), Logbook()
+    folder, survey_project = recordings_folder(settings, beside.absolute()), SurveyProject()
     if resume := resume or _offer_to_resume(folder):
-        logbook.resume(resume)
-        settings = logbook.resumed_settings(settings, given_values(flags))
+        survey_project.resume(resume)
+        settings = survey_project.resumed_settings(settings, given_values(flags))
     targets.check_live(settings)
     with stop_signals() as stop:
         engine, look_s = Engine(settings), 0.0
         areas = areas_from(area, only) if area else []
         log = StatusLog(engine, areas, counting)
         warm_up(stop.is_set, settings.surfaces, settings.estimator)
-        run = LiveRun(engine, logbook, stop.is_set, folder)
+        run = LiveSession(engine, survey_project, stop.is_set, folder)
         try:
             with key_presses() as typed:
                 for event in run:
@@ -90,21 +90,21 @@ def live(area: Path | None, only: tuple[str, ...], resume: Path | None, **flags:
             engine.finish()
         except BaseException:
             if engine.has_surface:
-                _write(engine, targets, logbook)
+                _write(engine, targets, survey_project)
             raise
         if not engine.has_surface:
             log.show_warnings()  # such as that the sensor could not be halted
-            if logbook.current:
-                say(f"Recorded in {logbook.current.folder}")
-        elif engine.status().is_thinned and logbook.is_whole:
+            if survey_project.current:
+                say(f"Recorded in {survey_project.current.folder}")
+        elif engine.status().is_thinned and survey_project.is_whole:
             log.show_warnings()
-            if whole := _rebuilt(engine, logbook):
+            if whole := _rebuilt(engine, survey_project):
                 engine, log = whole, StatusLog(whole, areas, counting)
-        written = _write(engine, targets, logbook)
+        written = _write(engine, targets, survey_project)
         for line in log.final_coverage():
             say(line)
-        if logbook.current:
-            say(f"Recorded in {logbook.current.folder}")
+        if survey_project.current:
+            say(f"Recorded in {survey_project.current.folder}")
         tell(targets.outcome(engine, written))
         engine.check_tide()
 
@@ -125,8 +125,8 @@ def _offer_to_resume(folder: Path) -> Path | None:
     return None
 
 
-def _rebuilt(thinned: Engine, logbook: Logbook) -> Engine | None:
-    from ..logbook.rebuild import unthinned
+def _rebuilt(thinned: Engine, survey_project: SurveyProject) -> Engine | None:
+    from ..session.rebuild import unthinned
 
     told_s, status = time.monotonic(), thinned.status()
 
@@ -143,16 +143,16 @@ def _rebuilt(thinned: Engine, logbook: Logbook) -> Engine | None:
     with stop_signals() as stop:
         tell("Rebuilding from the recording. Ctrl-C writes the thinned surface instead.")
         try:
-            return unthinned(logbook, thinned.settings, status, stop.is_set, tell_progress)
+            return unthinned(survey_project, thinned.settings, status, stop.is_set, tell_progress)
         except InputError as error:
             tell(f"Warning: {error} To try again, give the recording to `rossurface process`.")
             return None
 
 
 def _save_sweep(engine: Engine, key: str, now_s: float, folder: Path) -> None:
-    from ..engine.scope import Scope
     from ..export.scope_picture import write_picture
     from ..export.sweeps import save_numbered, write_table
+    from ..render.scope import Scope
 
     if not (sweeps := engine.sweeps.view.sweeps):
         say("There is no sweep to save yet.", err=True)
@@ -168,8 +168,8 @@ def _save_sweep(engine: Engine, key: str, now_s: float, folder: Path) -> None:
         say(str(error), err=True)
 
 
-def _write(engine: Engine, targets: Targets, logbook: Logbook) -> list[Path]:
-    survey = replace(engine.survey(), is_unrecorded=not logbook.is_whole)
+def _write(engine: Engine, targets: Targets, survey_project: SurveyProject) -> list[Path]:
+    survey = replace(engine.survey(), is_unrecorded=not survey_project.is_whole)
     try:
         return targets.write(survey)
     except (ExportError, InputError) as error:  # the surface exists nowhere else

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from ..errors import SettingError
+from ..formatting import counted
 from ..survey.settings import PlanSettings
-from ..words import counted
 from .areas import areas_from, only_option
 from .options import (
     FILE,
@@ -57,7 +57,7 @@ def upload(
         )
     limits, settings = declared_from(PlanSettings, flags), settings_from(flags)
 
-    from ..sources.mavlink_link import mission_line
+    from ..sources.links.mavlink import mission_line
     from ..survey.missions.files import read_mission
     from ..survey.missions.upload import Upload
     from ..survey.planning.fence import fence_around
@@ -91,7 +91,7 @@ def download(out: Path, overwrite: bool, **flags: Any) -> None:
 
     from ..export import check_target
     from ..export.mission import check_mission_target, write_mission
-    from ..sources.mavlink_link import mission_line
+    from ..sources.links.mavlink import mission_line
     from ..survey.missions.download import Download
 
     check_mission_target(out)

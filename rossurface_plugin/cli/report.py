@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from .judging import judge_and_tell, judging_options
 from .options import FILE, Sectioned
+from .quality_options import judge_and_tell, judging_options
 
 
 @click.command(cls=Sectioned)

@@ -17,7 +17,7 @@ from .options import FILE, Sectioned, SettingOption, declared_from, declared_opt
 from .output import progress_bar, say, stop_signals, warn
 
 if TYPE_CHECKING:
-    from ..simulator.outfit import Outfit
+    from ..simulator.platform import SimulatedPlatform
 
 Command = Callable[..., None]
 
@@ -110,7 +110,7 @@ def _record(scenario: Scenario, folder: Path, duration_s: float | None) -> None:
     _say_commands(["process", *map(str, inputs)], voyage.settings(), voyage.scenario)
 
 
-def _described(outfit: Outfit) -> str:
+def _described(outfit: SimulatedPlatform) -> str:
     vehicle = {"rov": "an ROV"}.get(outfit.kind.name, f"a {outfit.kind.name}")
     topics = ", ".join(channel.topic for channel in outfit.channels)
     return f"{vehicle} with {topics} in the scene {outfit.scene.name}"

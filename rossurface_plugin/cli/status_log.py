@@ -24,7 +24,7 @@ class StatusLog:
     def __init__(
         self, engine: Engine, areas: Sequence[Area] = (), counting: CoverageSettings | None = None
     ) -> None:
-        from ..surface.relief import Relief, warm_up
+        from ..render.relief import Relief, warm_up
         from ..survey.coverage.gaps import gap_cells
 
         self._engine, settings = engine, engine.in_force
@@ -51,12 +51,12 @@ class StatusLog:
 
     def show_warnings(self) -> None:
         status = self._engine.status()
-        doubts = status.doubts
-        for kind, warning in doubts.items():
+        active_warnings = status.active_warnings
+        for kind, warning in active_warnings.items():
             if kind not in self._warned:
                 is_alarm = warning == status.alarm
                 _line(f"{'ALARM' if is_alarm else 'Warning'}: {warning}", is_alarm)
-        self._warned = set(doubts)
+        self._warned = set(active_warnings)
 
     def _show_lines(self, status: Status, recording: str) -> None:
         areas = self._catch_up(time.monotonic())
@@ -68,9 +68,9 @@ class StatusLog:
 
     def _catch_up(self, now_s: float | None) -> list[str]:
         """Returns a line for each area, and one for the gaps."""
-        from ..engine.status import COVERAGE_IS_OFF
-        from ..surface.relief import Relief
-        from ..surface.shelf import OnDemand
+        from ..engine.diagnostics.status import COVERAGE_IS_OFF
+        from ..render.relief import Relief
+        from ..surface.tile_cache import LazyMapping
         from ..survey.coverage.shares import Coverage
         from ..survey.coverage.tally import Tally
 
@@ -79,7 +79,7 @@ class StatusLog:
         if resolution != (old.cell_m, old.fill_cells):
             self._relief, self._coverage = Relief(*resolution, old.min_samples), None
             surface.touch_all()
-        drawn = self._relief.update(OnDemand(sorted(surface.take_changes()), surface.measured))
+        drawn = self._relief.update(LazyMapping(sorted(surface.take_changes()), surface.measured))
         if self._areas and not self._engine.status().can_cover:
             return [COVERAGE_IS_OFF]
         if self._coverage is None:
@@ -87,7 +87,7 @@ class StatusLog:
                 return []
             tally = Tally(crs.to_wkt(), surface.cell_m, self._relief.fill_cells)
             self._coverage = Coverage(self._areas, tally, self._counting)
-        self._coverage.update(OnDemand(drawn, lambda key: drawn[key].counts))
+        self._coverage.update(LazyMapping(drawn, lambda key: drawn[key].counts))
         return [*(each.line for each in self._coverage.report(now_s)), self._coverage.gaps_line]
 
 

@@ -9,7 +9,7 @@ from pyproj import CRS, Transformer
 
 from ..errors import InputError
 from ..kernel import Floats, Integers
-from ..progress import Progress, stepping, unheard
+from ..progress import Progress, ignore_progress, stepping
 from ..simulator.raster import Raster
 from ..simulator.scenes import Scene
 
@@ -62,7 +62,9 @@ class Comparison:
         return Errors.of(self.differences[~self.is_measured])
 
 
-def against_scene(surface: Raster, scene: Scene, progress: Progress = unheard) -> Comparison:
+def against_scene(
+    surface: Raster, scene: Scene, progress: Progress = ignore_progress
+) -> Comparison:
     differences = np.full(surface.heights.shape, np.nan)
     for cells, east, north in _known_cells(scene.site.crs, surface, progress):
         near = scene.is_near(east, north)
@@ -72,7 +74,9 @@ def against_scene(surface: Raster, scene: Scene, progress: Progress = unheard) -
     return Comparison(surface, f"the scene {scene.name}", differences, surface.is_measured)
 
 
-def against_surface(surface: Raster, earlier: Raster, progress: Progress = unheard) -> Comparison:
+def against_surface(
+    surface: Raster, earlier: Raster, progress: Progress = ignore_progress
+) -> Comparison:
     differences, is_measured = np.full(surface.heights.shape, np.nan), surface.is_measured.copy()
     for cells, x, y in _known_cells(earlier.crs, surface, progress):
         differences[cells] = surface.heights[cells] - earlier.sample(x, y)

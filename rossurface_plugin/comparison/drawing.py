@@ -18,7 +18,7 @@ from ..errors import ExportError, InputError
 from ..export.files import replacing
 from ..export.ownership import picture_mark
 from ..kernel import Floats
-from .sheet import Sheet
+from .map_image import MapImage
 
 FORMATS = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
@@ -36,7 +36,7 @@ def check_picture_name(path: Path) -> None:
         raise ExportError(f"Give the map a name that ends in .png, .jpg, .pdf or .svg, not {path}.")
 
 
-def draw_map(sheet: Sheet, path: Path) -> None:
+def draw_map(sheet: MapImage, path: Path) -> None:
     check_picture_name(path)
     shown = sheet.heights if sheet.differences is None else sheet.differences
     if np.isnan(shown).all():
@@ -72,7 +72,7 @@ def draw_map(sheet: Sheet, path: Path) -> None:
         figure.savefig(draft, dpi=_DOTS_AN_INCH, bbox_inches="tight", **picture_mark(path))
 
 
-def _colours(sheet: Sheet, values: Floats) -> tuple[ScalarMappable, str]:
+def _colours(sheet: MapImage, values: Floats) -> tuple[ScalarMappable, str]:
     if sheet.differences is not None:
         limit_cm = max(100 * float(np.nanpercentile(np.abs(sheet.differences), 99)), 1.0)
         scale = Normalize(-limit_cm, limit_cm)
@@ -85,7 +85,7 @@ def _colours(sheet: Sheet, values: Floats) -> tuple[ScalarMappable, str]:
     return ScalarMappable(scale, ramp), "Elevation, m" if is_dry else "Depth, m"
 
 
-def _shade(sheet: Sheet, strength: float) -> Floats:
+def _shade(sheet: MapImage, strength: float) -> Floats:
     """1 on level ground. Gentle ground is made steeper, or it would show no relief."""
     northward, eastward = np.nan_to_num(np.gradient(sheet.heights, sheet.pixel_m))
     slopes = np.hypot(eastward, northward)[~np.isnan(sheet.heights)]
@@ -95,7 +95,7 @@ def _shade(sheet: Sheet, strength: float) -> Floats:
     return 1 + strength * np.where(light < 1, 0.7, 0.3) * (light - 1)
 
 
-def _draw_contours(axes: Axes, sheet: Sheet, values: Floats) -> None:
+def _draw_contours(axes: Axes, sheet: MapImage, values: Floats) -> None:
     known = ~np.isnan(values)
     # A survey's noise would fray the lines. The colours and the shading show it as it is.
     total, weight = (
@@ -124,7 +124,7 @@ def _draw_contours(axes: Axes, sheet: Sheet, values: Floats) -> None:
             label.set(alpha=1, zorder=2, path_effects=_HALO)  # ink is lost on deep water
 
 
-def _number_objects(axes: Axes, sheet: Sheet) -> None:
+def _number_objects(axes: Axes, sheet: MapImage) -> None:
     west, south, east, north = sheet.box
     inside = [
         (number, each)

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from ..settings import Settings
-from .check import Check, Grade, verdict
+from .check import Check, Severity, verdict
 from .installation import check_packages
 
-__all__ = ["LISTEN_S", "Check", "Grade", "examine", "verdict"]
+__all__ = ["LISTEN_S", "Check", "Severity", "examine", "verdict"]
 
 LISTEN_S = 10.0  # long enough to try JSON after CBOR, and for a request for telemetry to work
 
@@ -15,7 +15,7 @@ def examine(
     settings: Settings, seconds: float = LISTEN_S, cancelled: Callable[[], bool] = bool
 ) -> list[Check]:
     """Opens the links as a survey does, and records nothing."""
-    if (packages := check_packages()).grade is Grade.FAULT:
+    if (packages := check_packages()).grade is Severity.FAULT:
         return [packages]
     from .clocks import check_clocks  # these need the packages
     from .links import check_links, check_surface

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 
-class Grade(Enum):
+class Severity(Enum):
     GOOD = "ok"
     DOUBT = "warning"  # a survey would run, and be the worse for it
     FAULT = "fault"  # a survey would make no surface
@@ -14,12 +14,12 @@ class Grade(Enum):
 @dataclass(frozen=True)
 class Check:
     subject: str
-    grade: Grade
+    grade: Severity
     text: str  # what was found, and its remedy
 
 
 def verdict(checks: Sequence[Check]) -> str:
     grades = {check.grade for check in checks}
-    if Grade.FAULT in grades:
+    if Severity.FAULT in grades:
         return "Not ready: mend the faults, from the top down."
-    return "Ready to survey" + (", but read the warnings." if Grade.DOUBT in grades else ".")
+    return "Ready to survey" + (", but read the warnings." if Severity.DOUBT in grades else ".")

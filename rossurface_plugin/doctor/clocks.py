@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..events import SystemTime
-from .check import Check, Grade
-from .listening import Heard
+from .check import Check, Severity
+from .listening import LinkObservations
 
 # A stamp cannot be from the future, and a working link is quicker than this.
 _IN_STEP_S = (-0.02, 0.3)
@@ -16,32 +16,32 @@ _TIME_OF_DAY_S = 2.0
 _REAL_TIME = 0.1
 
 
-def check_clocks(heard: Heard) -> Iterator[Check]:
+def check_clocks(heard: LinkObservations) -> Iterator[Check]:
     if heard.pings:
         yield _stamps(heard)
     if abs((rate := heard.status.clock_rate) - 1) > _REAL_TIME:
         text = f"The autopilot's clock runs at ×{rate:.1f}, as in a simulation."
-        yield Check("Clocks", Grade.DOUBT, text)
+        yield Check("Clocks", Severity.DOUBT, text)
     elif times := heard.events[SystemTime]:
         ahead_s = min(each.arrival_s - each.unix_s for each in times)
         if abs(ahead_s) <= _TIME_OF_DAY_S:
-            yield Check("Clocks", Grade.GOOD, "This computer agrees with the autopilot.")
+            yield Check("Clocks", Severity.GOOD, "This computer agrees with the autopilot.")
         else:
             side = "ahead of" if ahead_s > 0 else "behind"
             found = (
                 f"This computer's clock is {abs(ahead_s):,.1f} s {side} the autopilot's GPS time"
             )
             yield Check(
-                "Clocks", Grade.DOUBT, f"{found}: set it, as recordings and tides go by it."
+                "Clocks", Severity.DOUBT, f"{found}: set it, as recordings and tides go by it."
             )
 
 
-def _stamps(heard: Heard) -> Check:
+def _stamps(heard: LinkObservations) -> Check:
     by_stamp, rate = heard.settings.time == "stamp", heard.status.clock_rate
     if not (stamped := [ping for ping in heard.pings if ping.stamp_s]):
         text = "The messages have no stamps, so they are timed by arrival."
         remedy = " Have the driver fill in header.stamp." * by_stamp
-        return Check("Stamps", Grade.DOUBT if by_stamp else Grade.GOOD, text + remedy)
+        return Check("Stamps", Severity.DOUBT if by_stamp else Severity.GOOD, text + remedy)
     ages_s = [ping.arrival_s - ping.stamp_s - ping.last_s / rate for ping in stamped]
     least_s, spread_s = min(ages_s), float(np.ptp(np.percentile(ages_s, [10, 90])))
     in_step = _IN_STEP_S[0] <= least_s <= _IN_STEP_S[1]
@@ -51,12 +51,14 @@ def _stamps(heard: Heard) -> Check:
     synchronise = "synchronise the companion computer's clock with this one"
     if by_stamp and not in_step:
         remedy = f"The survey goes by them: {synchronise}, or set Time of points to arrival."
-        return Check("Stamps", Grade.DOUBT, f"{found} {remedy}")
+        return Check("Stamps", Severity.DOUBT, f"{found} {remedy}")
     if not by_stamp and spread_s > _STEADY_S:
         stamps_s = np.array([ping.stamp_s for ping in stamped])
         if not ((stamps_s % 1).any() and (np.diff(stamps_s) > 0).mean() > _MOST):
             remedy = "have the driver stamp each message with its own time"
-            return Check("Stamps", Grade.DOUBT, f"{found} They cannot time the points: {remedy}.")
+            return Check(
+                "Stamps", Severity.DOUBT, f"{found} They cannot time the points: {remedy}."
+            )
         found += " The stamps correct for that."
     harmless = " The clocks differ, which timing by arrival does not mind." * (not in_step)
-    return Check("Stamps", Grade.GOOD, found + harmless)
+    return Check("Stamps", Severity.GOOD, found + harmless)

@@ -8,9 +8,9 @@ from .. import events
 from ..engine import State
 from ..events import Link, Skip
 from ..settings.addresses import without_password
-from ..sources.rosbridge_throttle import CutBack
-from .check import Check, Grade
-from .listening import Heard
+from ..sources.links.rosbridge_throttle import CutBack
+from .check import Check, Severity
+from .listening import LinkObservations
 
 _WANTED_HZ = {"ATTITUDE": 10, "GLOBAL_POSITION_INT": 5, "LOCAL_POSITION_NED": 5}
 _ENOUGH = 0.8  # of a rate
@@ -20,51 +20,51 @@ _NO_SOUNDINGS = State.NO_TOPIC, State.NO_DATA, State.BAD_MESSAGES
 _SAID_ELSEWHERE = "unsynced", "slow telemetry", "cut back", "link loss", "livox"
 
 
-def check_links(heard: Heard) -> Iterator[Check]:
+def check_links(heard: LinkObservations) -> Iterator[Check]:
     if heard.settings.links != "mavlink":
         yield (link := _rosbridge(heard))
-        if link.grade is not Grade.FAULT:
+        if link.grade is not Severity.FAULT:
             yield _sensor(heard)
-            if remedy := heard.status.doubts.get("livox"):
-                yield Check("Livox", Grade.DOUBT, remedy)
-    if heard.settings.hears_mavlink:
+            if remedy := heard.status.active_warnings.get("livox"):
+                yield Check("Livox", Severity.DOUBT, remedy)
+    if heard.settings.uses_mavlink:
         yield (link := _mavlink(heard))
-        if link.grade is not Grade.FAULT:
+        if link.grade is not Severity.FAULT:
             yield from _telemetry(heard)
             if heard.settings.links == "mavlink":
                 yield _sensor(heard)
 
 
-def check_surface(heard: Heard, checks: Sequence[Check]) -> Iterator[Check]:
+def check_surface(heard: LinkObservations, checks: Sequence[Check]) -> Iterator[Check]:
     """The last word is the engine's, once nothing else stands in its way."""
     status = heard.status
-    if any(check.grade is Grade.FAULT for check in checks):
+    if any(check.grade is Severity.FAULT for check in checks):
         return
     if status.state is State.ACCUMULATING:
         placed = f"{status.points_used:,} of {sum(status.points.values()):,} points were placed."
-        yield Check("Surface", Grade.GOOD, placed)
+        yield Check("Surface", Severity.GOOD, placed)
     else:
-        yield Check("Surface", Grade.FAULT, status.advice)
-    for kind, text in status.doubts.items():
+        yield Check("Surface", Severity.FAULT, status.advice)
+    for kind, text in status.active_warnings.items():
         if kind not in _SAID_ELSEWHERE:
-            yield Check("Surface", Grade.DOUBT, text)
+            yield Check("Surface", Severity.DOUBT, text)
 
 
-def _rosbridge(heard: Heard) -> Check:
+def _rosbridge(heard: LinkObservations) -> Check:
     changes, url = heard.changes(Link.ROSBRIDGE), without_password(heard.settings.ros_url)
     if not (changes and changes[-1].up):
         silent = f"No answer from {url}: check the address, and that rosbridge runs there."
-        return Check("rosbridge", Grade.FAULT, (changes and changes[-1].problem) or silent)
+        return Check("rosbridge", Severity.FAULT, (changes and changes[-1].problem) or silent)
     if sum(change.up for change in changes) > 1:
-        return Check("rosbridge", Grade.DOUBT, f"{url} dropped and came back: check the signal.")
-    return Check("rosbridge", Grade.GOOD, f"Connected to {url}.")
+        return Check("rosbridge", Severity.DOUBT, f"{url} dropped and came back: check the signal.")
+    return Check("rosbridge", Severity.GOOD, f"Connected to {url}.")
 
 
-def _sensor(heard: Heard) -> Check:
+def _sensor(heard: LinkObservations) -> Check:
     status, most_hz = heard.status, heard.settings.max_rate_hz
     if not status.messages or status.state in _NO_SOUNDINGS:
         silent = f"Nothing arrives on {status.topic or 'the topic'}: check that its driver runs."
-        return Check("Sensor", Grade.FAULT, status.advice or silent)
+        return Check("Sensor", Severity.FAULT, status.advice or silent)
     times_s = [ping.arrival_s for ping in heard.pings]
     rate_hz = carried_hz = _ping_rate_hz(times_s) if times_s else status.rates.messages
     cuts = heard.events[CutBack]
@@ -73,35 +73,35 @@ def _sensor(heard: Heard) -> Check:
     found = f"{status.sensor}: {rate_hz:.1f} messages a second."
     if times_s and most_hz and _WITHIN * most_hz < rate_hz and most_hz <= carried_hz:
         lost = f"Max rate is {most_hz:g} Hz, so {1 - most_hz / rate_hz:.0%} of them would be lost"
-        return Check("Sensor", Grade.DOUBT, f"{found} {lost}: turn it off to record them all.")
+        return Check("Sensor", Severity.DOUBT, f"{found} {lost}: turn it off to record them all.")
     if cuts:
-        return Check("Sensor", Grade.DOUBT, f"{found} {cuts[0].text}")
+        return Check("Sensor", Severity.DOUBT, f"{found} {cuts[0].text}")
     if status.skipped.get(Skip.BACKLOG):
         slow = "This computer cannot keep up, so the live surface is thinned. All is recorded."
-        return Check("Sensor", Grade.DOUBT, f"{found} {slow}")
-    return Check("Sensor", Grade.GOOD, found)
+        return Check("Sensor", Severity.DOUBT, f"{found} {slow}")
+    return Check("Sensor", Severity.GOOD, found)
 
 
-def _mavlink(heard: Heard) -> Check:
+def _mavlink(heard: LinkObservations) -> Check:
     changes, address = heard.changes(Link.MAVLINK), heard.settings.mavlink
     damaged = heard.status.skipped.get(Skip.MALFORMED_PACKET, 0)
     if changes and changes[-1].problem:
-        return Check("MAVLink", Grade.FAULT, changes[-1].problem)
+        return Check("MAVLink", Severity.FAULT, changes[-1].problem)
     if not (beats := heard.events[events.Heartbeat]):
         remedy = "check the radio, the firewall, and the ground station's MAVLink forwarding"
         if damaged:
             remedy = "what arrives is not MAVLink, so check the port and the baud rate"
         elif heard.settings.system_id:
             remedy += f", and that the vehicle is system {heard.settings.system_id}"
-        return Check("MAVLink", Grade.FAULT, f"No autopilot is heard on {address}: {remedy}.")
+        return Check("MAVLink", Severity.FAULT, f"No autopilot is heard on {address}: {remedy}.")
     found = f"System {beats[-1].system} is heard on {address}."
     if damaged > max(2, _DAMAGED_SHARE * sum(map(len, heard.events.values()))):
         remedy = f"{damaged} packets were damaged: check the antennas and the cable."
-        return Check("MAVLink", Grade.DOUBT, f"{found} {remedy}")
-    return Check("MAVLink", Grade.GOOD, found)
+        return Check("MAVLink", Severity.DOUBT, f"{found} {remedy}")
+    return Check("MAVLink", Severity.GOOD, found)
 
 
-def _telemetry(heard: Heard) -> Iterator[Check]:
+def _telemetry(heard: LinkObservations) -> Iterator[Check]:
     if heard.settings.pose:
         return
     streams, is_relative = heard.events, heard.settings.is_relative
@@ -114,18 +114,18 @@ def _telemetry(heard: Heard) -> Iterator[Check]:
     }
     found = ", ".join(f"{name} at {rate_hz:.1f} Hz" for name, rate_hz in rates.items())
     if all(rate_hz >= _ENOUGH * _WANTED_HZ[name] for name, rate_hz in rates.items()):
-        yield Check("Telemetry", Grade.GOOD, f"{found}.")
+        yield Check("Telemetry", Severity.GOOD, f"{found}.")
     else:
         remedy = (
             "Asking for more did not help, as when forwarding is one-way or the radio is full: "
             "set the EXTRA1 and POSITION stream rates to 10 Hz on the autopilot."
         )
-        grade = Grade.DOUBT if all(rates.values()) else Grade.FAULT
+        grade = Severity.DOUBT if all(rates.values()) else Severity.FAULT
         yield Check("Telemetry", grade, f"{found}. {remedy}")
     if (gps := heard.status.gps) and not is_relative:
         found = gps.fix.label + f", {gps.satellites} satellites" * bool(gps.satellites)
         remedy = "" if gps.has_fix else ": wait under an open sky, or set Navigation to relative"
-        yield Check("GPS", Grade.DOUBT if remedy else Grade.GOOD, f"{found}{remedy}.")
+        yield Check("GPS", Severity.DOUBT if remedy else Severity.GOOD, f"{found}{remedy}.")
 
 
 def _ping_rate_hz(times_s: Sequence[float]) -> float:

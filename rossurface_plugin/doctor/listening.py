@@ -12,10 +12,10 @@ from ..events import Event, Link, LinkChange
 from ..sensors.decode import decode
 from ..sensors.poses import pose_type
 from ..settings import Settings
-from ..sources.inbox import Inbox
+from ..sources.links.event_queue import EventQueue
+from ..sources.links.mavlink import MavlinkLink
+from ..sources.links.rosbridge import RosbridgeLink
 from ..sources.live import is_wanted
-from ..sources.mavlink_link import MavlinkLink
-from ..sources.rosbridge_link import RosbridgeLink
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Ping:
 
 
 @dataclass
-class Heard:
+class LinkObservations:
     settings: Settings
     status: Status = field(init=False)
     pings: list[Ping] = field(default_factory=list)
@@ -44,12 +44,12 @@ class Heard:
                 self.pings.append(Ping(event.arrival_s, scan.stamp_s, scan.span_s[1]))
 
 
-def listen(settings: Settings, seconds: float, cancelled: Callable[[], bool]) -> Heard:
+def listen(settings: Settings, seconds: float, cancelled: Callable[[], bool]) -> LinkObservations:
     """Unlike a survey, it goes on with one link where the other cannot be opened."""
     warm_up(cancelled, settings.surfaces)
-    heard, engine, inbox = Heard(settings), Engine(settings), Inbox()
+    heard, engine, event_queue = LinkObservations(settings), Engine(settings), EventQueue()
     wanted: dict[Link, type[MavlinkLink | RosbridgeLink]] = {}
-    if settings.hears_mavlink:
+    if settings.uses_mavlink:
         wanted[Link.MAVLINK] = MavlinkLink
     if settings.links != "mavlink":
         wanted[Link.ROSBRIDGE] = RosbridgeLink
@@ -57,11 +57,11 @@ def listen(settings: Settings, seconds: float, cancelled: Callable[[], bool]) ->
     with ExitStack() as opened:
         for link, kind in wanted.items():
             try:
-                opened.enter_context(kind(unthinned, inbox))
+                opened.enter_context(kind(unthinned, event_queue))
             except LinkError as error:
-                inbox.put(LinkChange(inbox.now(), link, False, str(error)))
-        end_s = inbox.now() + seconds
-        while not cancelled() and (event := inbox.take()).arrival_s < end_s:
+                event_queue.put(LinkChange(event_queue.now(), link, False, str(error)))
+        end_s = event_queue.now() + seconds
+        while not cancelled() and (event := event_queue.take()).arrival_s < end_s:
             if is_wanted(event, settings):
                 heard.note(event)
                 engine.feed(event)

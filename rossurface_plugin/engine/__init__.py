@@ -1,7 +1,7 @@
 """Events in, a surface and its status out. It has no thread, socket or clock of its own."""
 
+from .diagnostics.status import State, Status, VehiclePose
 from .engine import Engine
-from .status import State, Status, VehiclePose
 from .survey import Survey
 from .warm_up import warm_up
 

@@ -18,7 +18,7 @@ BIN_DEG = 2.0
 _BINS = 90
 
 
-class Response:
+class AngularResponse:
     """The mean level in each bin of angles, port and starboard together."""
 
     def __init__(self) -> None:

@@ -18,45 +18,37 @@ from ..events import (
     LineSpacing,
     Position,
     SensorMessage,
-    Soundings,
+    TableRows,
     Triple,
 )
+from ..georeference import Georeferencer, datum_of
+from ..georeference.observation import CalibrationObservation
+from ..georeference.tpu import TpuModel
+from ..georeference.tpu_conditions import conditions_of
 from ..kernel import Bytes, Floats
-from ..navigation import (
-    Frame,
-    Grid,
-    LocalGrid,
-    Placer,
-    PointTimer,
-    TimedScan,
-    Vehicle,
-    datum_of,
-)
+from ..navigation import Frame, LocalProjection, MapProjection, PointTimer, TimedScan, Vehicle
 from ..navigation.ros_poses import RosPoses
-from ..navigation.sighting import Sighting
 from ..recording.edits import Rejection
-from ..sensors import Scan, Verdict
+from ..sensors import PointStatus, Scan
 from ..sensors.poses import pose_type
 from ..settings import SPECS, Settings, SettingsInForce
 from ..settings.schema import cells_to_fill
 from ..surface import Surface
+from ..surface.attributes import NO_ATTRIBUTES, SoundingAttributes
 from ..surface.cave import TILES_A_CHUNK, Volume
-from ..surface.extras import NO_EXTRAS, Extras
 from ..surface.spacing import Spacing
 from .automatic import SettingsChooser
-from .clearance import ALARM, Alarm, look_below
-from .conditions import conditions_of
-from .corrections import CorrectionUse
-from .intake import Intake
-from .monitor import Monitor
+from .diagnostics.clearance import ALARM, Alarm, look_below
+from .diagnostics.corrections import CorrectionUse
+from .diagnostics.monitor import Monitor
+from .diagnostics.status import Status, VehiclePose
+from .diagnostics.waterline_check import WaterlineCheck
+from .preprocessing import ScanPreprocessor
 from .rejections import Rejections
 from .shoals import Returns, ShoalKeeper
-from .status import Status, VehiclePose
 from .survey import Survey
 from .sweeps import Sweeps
 from .tables import place_table, rounds
-from .uncertainty import Budget
-from .waterline_check import WaterlineCheck
 
 _VEHICLE_SETTINGS = {"links", "mavlink", "system_id", "pose", "pose_topics"}
 
@@ -67,34 +59,40 @@ class Engine:
         self.on_placed: Callable[[Floats, Floats], None] | None = None
         # Likewise for spikes that another line has confirmed. They come late, and out of order.
         self.on_restored: Callable[[Floats, Floats], None] | None = None
-        self.on_sighting: Callable[[Sighting], None] | None = None  # of scans in a sensor's frame
+        self.on_observation: Callable[[CalibrationObservation], None] | None = (
+            None  # of scans in a sensor's frame
+        )
         self.scans_placed = 0
         self._rejections = Rejections()
         self._start_surface(settings, Sweeps())
 
     def _start_surface(self, settings: Settings, sweeps: Sweeps) -> None:
-        grid = LocalGrid(settings.pin) if settings.is_relative else Grid(settings.crs)
+        grid = (
+            LocalProjection(settings.pin) if settings.is_relative else MapProjection(settings.crs)
+        )
         datum, vehicle = datum_of(settings), Vehicle(grid)
         datum.hold(vehicle.start)
         chooser = SettingsChooser(settings)
         in_force = chooser.in_force
-        self._placer = Placer(in_force, vehicle, grid, datum)  # first, as it may refuse them
+        self._georeferencer = Georeferencer(
+            in_force, vehicle, grid, datum
+        )  # first, as it may refuse them
         self.settings, self._grid, self._datum, self._vehicle = settings, grid, datum, vehicle
         self._chooser, self.in_force = chooser, in_force  # `settings` stay as they were typed
         self._made_with = in_force  # they stay behind when the navigation changes
         self.surface = Surface(in_force.cell_m, estimator=settings.estimator)
-        self._budget = Budget(in_force)
+        self._tpu = TpuModel(in_force)
         self.volume = Volume(in_force.cell_m) if settings.is_volume else None
         self._set_limits(settings)
         self._timer, self._ros_poses = PointTimer(), RosPoses()
         self._monitor = Monitor(in_force, vehicle, self._timer, grid)
         self._alarm, self._corrections, self._waterline = Alarm(), CorrectionUse(), WaterlineCheck()
-        self._intake = Intake(vehicle, self._monitor, self._timer, chooser, sweeps)
+        self._preprocessor = ScanPreprocessor(vehicle, self._monitor, self._timer, chooser, sweeps)
         self._shoals = ShoalKeeper(self._is_rejected)
 
     @property
     def sweeps(self) -> Sweeps:
-        return self._intake.sweeps
+        return self._preprocessor.sweeps
 
     @property
     def crs(self) -> CRS | None:
@@ -126,7 +124,9 @@ class Engine:
             self.clear(settings)
             return
         if settings.is_relative == self._made_with.is_relative:
-            self._placer = self._placer.successor(self._chooser.resolve(settings), self._datum)
+            self._georeferencer = self._georeferencer.successor(
+                self._chooser.resolve(settings), self._datum
+            )
         elif not has_surface:
             self.clear(settings)
             return
@@ -138,12 +138,12 @@ class Engine:
         if "pin" in changed:
             self._pin(settings.pin)
         if has_surface:
-            self._monitor.doubts.see_change(changed)
+            self._monitor.active_warnings.see_change(changed)
         if changed & _VEHICLE_SETTINGS:
             self._vehicle.reconnect()
             self._ros_poses = RosPoses()
         if changed & {"links", "ros_url", "topic", "sounder"}:
-            self._intake.forget_sensor()
+            self._preprocessor.forget_sensor()
             self._timer.forget_link()
         if "time" in changed:
             self._timer.unsynced_by_s = None
@@ -161,7 +161,7 @@ class Engine:
         is_same_vehicle = not settings.differences(self.settings) & _VEHICLE_SETTINGS
         self._start_surface(settings, self.sweeps)
         for event in link_events:
-            self._monitor.see(event)
+            self._monitor.observe(event)
         if is_same_vehicle:
             self._vehicle.take_over(vehicle)
             self._observe_vehicle()
@@ -176,7 +176,7 @@ class Engine:
         earlier, self._datum = self._datum, datum_of(settings)
         self._datum.go_on_from(earlier)
         self._made_with = self._chooser.resolve(settings)
-        self._placer = self._placer.successor(self._made_with, self._datum)
+        self._georeferencer = self._georeferencer.successor(self._made_with, self._datum)
         self.settings = settings
         self._chooser.configure(settings)
         self._chooser.forget_sensor()
@@ -186,10 +186,10 @@ class Engine:
         if after_a_clear and is_same_vehicle:
             self._vehicle.take_over(before)
         self._watch_frame()
-        self._budget = Budget(self._made_with)
+        self._tpu = TpuModel(self._made_with)
         self._observe_vehicle()
         self._monitor.forget_links()
-        self._intake.forget_water()
+        self._preprocessor.forget_water()
         self._ros_poses = RosPoses()
 
     def feed(self, event: Event) -> None:
@@ -197,24 +197,24 @@ class Engine:
         self._place_what_is_due(event.arrival_s)
         match event:
             case Attitude() | Position():  # most events
-                self._hear(event)
+                self._handle_event(event)
             case SensorMessage() if pose_type(event.type_name):
                 self._hear_pose(event)
             case SensorMessage():
-                self._intake.take_message(event)
+                self._preprocessor.take_message(event)
                 self._use_choices()
             case Depth():
-                self._intake.take_depth(event)
+                self._preprocessor.take_depth(event)
                 self._use_choices()
             case LineSpacing():
                 self._chooser.spacing = Spacing(event.along_m, event.across_m)
             case Heartbeat():
-                self._hear(event)
+                self._handle_event(event)
                 self._observe_vehicle()
-            case Soundings():
+            case TableRows():
                 self._add_table(event)
             case _:
-                self._hear(event)
+                self._handle_event(event)
         self._place_what_is_due(event.arrival_s)
 
     def finish(self) -> None:
@@ -238,16 +238,23 @@ class Engine:
         }
         status = replace(
             status,
-            doubts={**faults, **status.doubts, **self._placer.doubts(), **unused},
+            active_warnings={
+                **faults,
+                **status.active_warnings,
+                **self._georeferencer.active_warnings(),
+                **unused,
+            },
             chosen=chooser.line(self.has_surface),
             fill_cells=fill_cells,
         )
         if monitor.frame_change:
             return status
-        below = look_below(self._placer, self.surface, monitor.now_s)
+        below = look_below(self._georeferencer, self.surface, monitor.now_s)
         alarm = self._alarm.check(below, self.settings.min_clearance_m, monitor.now_s)
-        doubts = {ALARM: alarm, **status.doubts} if alarm else status.doubts
-        return replace(status, below=below, doubts=doubts)
+        active_warnings = (
+            {ALARM: alarm, **status.active_warnings} if alarm else status.active_warnings
+        )
+        return replace(status, below=below, active_warnings=active_warnings)
 
     def check_tide(self) -> None:
         """Raise if it has not spanned all the soundings."""
@@ -290,10 +297,13 @@ class Engine:
         if (in_force := self._chooser.in_force) is self.in_force:
             return
         self.in_force = self._monitor.settings = in_force
-        self._budget.take_up(in_force)
+        self._tpu.configure(in_force)
         if in_force.is_relative == self._made_with.is_relative:
             self._datum.configure(in_force, self._chooser.is_afloat)
-            self._placer, self._made_with = self._placer.successor(in_force, self._datum), in_force
+            self._georeferencer, self._made_with = (
+                self._georeferencer.successor(in_force, self._datum),
+                in_force,
+            )
 
     def _choose_cell(self, scan: Scan | None) -> None:
         if self.settings.cell_m is None and not self.has_surface:
@@ -306,11 +316,15 @@ class Engine:
                 self._set_limits(self.settings)
 
     def _place_what_is_due(self, now_s: float) -> None:
-        waiting = self._intake.waiting(now_s)
-        while waiting and (now_s >= waiting[0].deadline_s or self._placer.is_ready(waiting[0])):
+        waiting = self._preprocessor.waiting(now_s)
+        while waiting and (
+            now_s >= waiting[0].deadline_s or self._georeferencer.is_ready(waiting[0])
+        ):
             self._accumulate(timed := waiting.popleft())
             if timed.scan.shoals and not (self.volume or self._monitor.frame_change):
-                confirmed = self._shoals.take_scan(timed, self.surface, self._placer, self._returns)
+                confirmed = self._shoals.take_scan(
+                    timed, self.surface, self._georeferencer, self._returns
+                )
                 self._restore(confirmed, self.settings.memory)
 
     def _set_limits(self, settings: Settings) -> None:
@@ -320,7 +334,7 @@ class Engine:
             self.volume.require(min(settings.min_samples, settings.memory or math.inf))
 
     def _pin(self, pin: tuple[float, ...] | None) -> None:
-        if isinstance(self._grid, LocalGrid):
+        if isinstance(self._grid, LocalProjection):
             self._grid.pin(pin)
             self._made_with = replace(self._made_with, pin=pin)
             (self.volume or self.surface).touch_all()  # whoever draws it starts again
@@ -337,79 +351,85 @@ class Engine:
             cause = f"The navigation is now {now}"
         self._monitor.frame_change = vehicle.frame_change or cause
 
-    def _hear(self, event: Event) -> None:
-        self._monitor.see(event)
-        self._vehicle.hear(event)
-        self._budget.see(event)
+    def _handle_event(self, event: Event) -> None:
+        self._monitor.observe(event)
+        self._vehicle.handle_event(event)
+        self._tpu.observe(event)
         if self._vehicle.frame_change:
             self._watch_frame()
 
     def _hear_pose(self, message: SensorMessage) -> None:
-        for event in self._ros_poses.hear(message):
+        for event in self._ros_poses.handle_event(message):
             if isinstance(event, Position) and not self.settings.is_relative:
                 self._datum.follow_ros_fixes()
-            self._hear(event)
+            self._handle_event(event)
 
-    def _add_table(self, table: Soundings) -> None:
+    def _add_table(self, table: TableRows) -> None:
         self._place_what_is_due(math.inf)
         self._chooser.observe_table()
         self._choose_cell(None)
         self._use_choices()
-        points, verdicts, track = place_table(table, self.settings, self._grid, self._datum)
-        kept = np.flatnonzero(verdicts == Verdict.KEPT)
+        points, statuses, track = place_table(table, self.settings, self._grid, self._datum)
+        kept = np.flatnonzero(statuses == PointStatus.KEPT)
         self._chooser.gaps.add_soundings(points[kept])
         self._corrections.observe_table(table.source, table.are_depths)
-        extras = Extras(uncertainties=self._budget.of_table(table), times_s=table.times_s)
+        attributes = SoundingAttributes(
+            uncertainties=self._tpu.of_table(table), times_s=table.times_s
+        )
         for rows in rounds(points, kept, self.surface.cell_m):
-            judged, times_s = verdicts[rows], table.times_s[rows]
+            judged, times_s = statuses[rows], table.times_s[rows]
             # A table is in no order of time that matters, so its cells forget nothing.
-            self._add(points[rows], judged, np.nan_to_num(times_s), times_s, 0, extras.part(rows))
-            verdicts[rows] = judged
-        self._monitor.tally_table(table.source, verdicts)
-        every = Returns(points, table.times_s, extras, np.nan_to_num(table.times_s))
-        self._restore(self._shoals.take_track(track, self.surface, every, verdicts), 0)
+            self._add(
+                points[rows], judged, np.nan_to_num(times_s), times_s, 0, attributes.part(rows)
+            )
+            statuses[rows] = judged
+        self._monitor.tally_table(table.source, statuses)
+        every = Returns(points, table.times_s, attributes, np.nan_to_num(table.times_s))
+        self._restore(self._shoals.take_track(track, self.surface, every, statuses), 0)
 
     def _accumulate(self, timed: TimedScan) -> None:
         scan = timed.scan
         if self._monitor.frame_change:
-            scan.drop(Verdict.FRAME_CHANGED)
+            scan.drop(PointStatus.FRAME_CHANGED)
         if not scan.kept:
             self._monitor.tally(scan, timed.frame, timed.arrival_s)
             return
         self._choose_cell(scan)
         points, origins = (
-            self._placer.rays(timed) if self.volume else (self._placer.place(timed), None)
+            self._georeferencer.rays(timed)
+            if self.volume
+            else (self._georeferencer.place(timed), None)
         )
-        if self.on_sighting and len(points) and timed.frame is Frame.SENSOR:
-            sighting = self._placer.sighting(timed, points)
+        if self.on_observation and len(points) and timed.frame is Frame.SENSOR:
+            observation = self._georeferencer.observation(timed, points)
             rejected = self._rejections.of(points, timed.arrival_s, self.crs)
-            self.on_sighting(sighting if rejected is None else sighting.only(~rejected))
+            self.on_observation(observation if rejected is None else observation.only(~rejected))
         times_s = self._times_s(timed) if self.on_placed else None
-        extras = NO_EXTRAS
+        attributes = NO_ATTRIBUTES
         if len(points):
             self._corrections.observe_scan(
                 scan, timed.frame, self.in_force, self._chooser.is_afloat
             )
         if len(points) and not self.volume:
-            viewpoint = self._placer.viewpoint(timed, points)
-            extras = self._extras(timed, points, viewpoint)
+            viewpoint = self._georeferencer.viewpoint(timed, points)
+            attributes = self._attributes(timed, points, viewpoint)
             self._observe_placed(timed, points, viewpoint)
             self._shoals.odometer.move(*viewpoint[:2])
         memory = self.settings.memory
         self.scans_placed += 1
-        self._add(points, scan.verdicts, timed.arrival_s, times_s, memory, extras, origins)
-        pose_miss = "" if len(points) else self._placer.pose_miss(timed)
+        self._add(points, scan.statuses, timed.arrival_s, times_s, memory, attributes, origins)
+        pose_miss = "" if len(points) else self._georeferencer.pose_miss(timed)
         self._monitor.tally(scan, timed.frame, timed.arrival_s, pose_miss)
 
     def _times_s(self, timed: TimedScan) -> Floats:
-        offsets_s = timed.scan.offsets_s[timed.scan.verdicts == Verdict.KEPT] - timed.offset_s
+        offsets_s = timed.scan.offsets_s[timed.scan.statuses == PointStatus.KEPT] - timed.offset_s
         return timed.ground_s + offsets_s / self._vehicle.clock.rate
 
     def _returns(self, timed: TimedScan, points: Floats) -> Returns:
         times_s = self._times_s(timed)
-        extras = self._extras(timed, points, self._placer.viewpoint(timed, points))
-        extras = extras._replace(time_s=math.nan, times_s=times_s)
-        return Returns(points, times_s, extras, np.full(len(points), timed.arrival_s))
+        attributes = self._attributes(timed, points, self._georeferencer.viewpoint(timed, points))
+        attributes = attributes._replace(time_s=math.nan, times_s=times_s)
+        return Returns(points, times_s, attributes, np.full(len(points), timed.arrival_s))
 
     def _is_rejected(self, returns: Returns) -> bool:
         rejected = self._rejections.of(returns.points, returns.arrivals_s, self.crs)
@@ -417,11 +437,11 @@ class Engine:
 
     def _restore(self, confirmed: Iterable[Returns], memory: int) -> None:
         """Put returns that were dropped as spikes into the surface after all."""
-        for points, times_s, extras, arrivals_s in confirmed:
-            verdicts = np.zeros(len(points), np.uint8)
-            self._add(points, verdicts, arrivals_s, None, memory, extras)
-            self._monitor.retally_spikes(verdicts)
-            if self.on_restored and (is_used := verdicts == Verdict.KEPT).any():
+        for points, times_s, attributes, arrivals_s in confirmed:
+            statuses = np.zeros(len(points), np.uint8)
+            self._add(points, statuses, arrivals_s, None, memory, attributes)
+            self._monitor.retally_spikes(statuses)
+            if self.on_restored and (is_used := statuses == PointStatus.KEPT).any():
                 self.on_restored(points[is_used], times_s[is_used])
 
     def _observe_placed(self, timed: TimedScan, points: Floats, viewpoint: Triple) -> None:
@@ -433,49 +453,57 @@ class Engine:
         elif chooser.has_sonar or timed.scan.is_fan:
             chooser.gaps.add_swath(timed.scan, points, viewpoint)
         if chooser.has_sonar and chooser.is_afloat:
-            self._waterline.observe(points, viewpoint, self._placer.water_m())
+            self._waterline.observe(points, viewpoint, self._georeferencer.water_m())
 
-    def _extras(self, timed: TimedScan, points: Floats, viewpoint: Triple) -> Extras:
-        self._budget.meet(conditions_of(timed, self.in_force, self._datum, self._vehicle))
-        uncertainties = self._budget.of_points(points, viewpoint)
+    def _attributes(
+        self, timed: TimedScan, points: Floats, viewpoint: Triple
+    ) -> SoundingAttributes:
+        self._tpu.set_conditions(conditions_of(timed, self.in_force, self._datum, self._vehicle))
+        uncertainties = self._tpu.of_points(points, viewpoint)
         if (intensities_db := timed.scan.intensities_db) is None:
-            return Extras(timed.ground_s, uncertainties)
+            return SoundingAttributes(timed.ground_s, uncertainties)
         if len(intensities_db) != len(points):
-            intensities_db = intensities_db[timed.scan.verdicts == Verdict.KEPT.value]
-        return Extras(timed.ground_s, uncertainties, intensities_db)
+            intensities_db = intensities_db[timed.scan.statuses == PointStatus.KEPT.value]
+        return SoundingAttributes(timed.ground_s, uncertainties, intensities_db)
 
     def _add(
         self,
         points: Floats,
-        verdicts: Bytes,
+        statuses: Bytes,
         arrival_s: float | Floats,
         times_s: Floats | None,
         memory: int,
-        extras: Extras,
+        attributes: SoundingAttributes,
         origins: Floats | None = None,
     ) -> None:
         """The one way into the surface. `points` are those of the verdicts that are still kept."""
         wanted: Any = slice(None)
         if (rejected := self._rejections.of(points, arrival_s, self.crs)) is not None:
-            verdicts[np.flatnonzero(verdicts == Verdict.KEPT)[rejected]] = Verdict.REJECTED
+            statuses[np.flatnonzero(statuses == PointStatus.KEPT)[rejected]] = PointStatus.REJECTED
             wanted = ~rejected
-            extras = extras.part(wanted)
+            attributes = attributes.part(wanted)
         points = points[wanted]
         if self.volume and origins is not None:
             found_room = self.volume.add(points, origins[wanted], memory)
         else:
-            found_room = self.surface.add(points, memory, extras)
+            found_room = self.surface.add(points, memory, attributes)
         if np.count_nonzero(found_room) < len(found_room):
-            verdicts[np.flatnonzero(verdicts == Verdict.KEPT)[~found_room]] = Verdict.SURFACE_FULL
+            statuses[np.flatnonzero(statuses == PointStatus.KEPT)[~found_room]] = (
+                PointStatus.SURFACE_FULL
+            )
         if self.on_placed and times_s is not None and found_room.any():
             self.on_placed(points[found_room], times_s[wanted][found_room])
 
     def _vehicle_height_m(self) -> float | None:
         gain, offset_m = self._datum.vehicle_height() or (1.0, 0.0)
-        return gain * fix.altitude_m + offset_m if (fix := self._placer.fix) else None
+        return gain * fix.altitude_m + offset_m if (fix := self._georeferencer.fix) else None
 
     def vehicle_pose(self) -> VehiclePose | None:
-        fix, yaw_rad, height_m = self._placer.fix, self._placer.yaw_rad, self._vehicle_height_m()
+        fix, yaw_rad, height_m = (
+            self._georeferencer.fix,
+            self._georeferencer.yaw_rad,
+            self._vehicle_height_m(),
+        )
         if fix is None or height_m is None or self._vehicle.frame_change:
             return None
         x, y = fix.axes @ (math.sin(yaw_rad), math.cos(yaw_rad))

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..events import Triple
+from ..georeference import Georeferencer
 from ..kernel import Bytes, Floats, Integers
-from ..navigation import Placer, TimedScan
-from ..sensors import Verdict
+from ..navigation import TimedScan
+from ..sensors import PointStatus
 from ..sensors.scan import Shoal
 from ..surface import Surface
-from ..surface.extras import Extras
+from ..surface.attributes import SoundingAttributes
 from ..surface.nearby import values_near
 from ..surface.shoals import ShoalEcho, is_a_cluster
 
@@ -26,12 +27,12 @@ class Returns(NamedTuple):
 
     points: Floats
     times_s: Floats
-    extras: Extras
+    attributes: SoundingAttributes
     arrivals_s: Floats
 
     def part(self, rows: Integers) -> "Returns":
-        extras = self.extras.part(rows)
-        return Returns(self.points[rows], self.times_s[rows], extras, self.arrivals_s[rows])
+        attributes = self.attributes.part(rows)
+        return Returns(self.points[rows], self.times_s[rows], attributes, self.arrivals_s[rows])
 
 
 class Track(NamedTuple):
@@ -67,34 +68,34 @@ class ShoalKeeper:
         self,
         timed: TimedScan,
         surface: Surface,
-        placer: Placer,
+        georeferencer: Georeferencer,
         describe: Callable[[TimedScan, Floats], Returns],
     ) -> Iterator[Returns]:
         """Yields the dropped returns, of this scan or an earlier one, that are now confirmed."""
-        scan, shoals, latest = timed.scan, _shoals_only(timed), placer.latest
-        points = placer.place(shoals)
-        placer.latest = latest  # the clearance is not measured to a spike
+        scan, shoals, latest = timed.scan, _shoals_only(timed), georeferencer.latest
+        points = georeferencer.place(shoals)
+        georeferencer.latest = latest  # the clearance is not measured to a spike
         if not len(points):
             return
-        sensor, odometer = placer.viewpoint(shoals, points), self.odometer
+        sensor, odometer = georeferencer.viewpoint(shoals, points), self.odometer
         if not scan.kept:
             odometer.move(*sensor[:2])
         placed, beams = (
             describe(shoals, points),
-            np.flatnonzero(shoals.scan.verdicts == Verdict.KEPT),
+            np.flatnonzero(shoals.scan.statuses == PointStatus.KEPT),
         )
         step_m = None if scan.cone_rad is None else odometer.step_m
         for shoal in scan.shoals:
             rows = np.flatnonzero((shoal.beams.start <= beams) & (beams < shoal.beams.stop))
-            verdict = scan.verdicts[shoal.beams.start]
-            if len(rows) and verdict in (Verdict.KEPT, Verdict.SPIKE):
+            verdict = scan.statuses[shoal.beams.start]
+            if len(rows) and verdict in (PointStatus.KEPT, PointStatus.SPIKE):
                 own = placed.part(rows)
                 echo = _echo(shoal, own, sensor, odometer, step_m)
-                echo.is_kept = bool(verdict == Verdict.KEPT)
+                echo.is_kept = bool(verdict == PointStatus.KEPT)
                 yield from self._take(echo, own, surface, odometer.pings)
 
     def take_track(
-        self, track: Track, surface: Surface, table: Returns, verdicts: Bytes
+        self, track: Track, surface: Surface, table: Returns, statuses: Bytes
     ) -> Iterator[Returns]:
         """As `take_scan`, for a table whose other rows are in the surface already."""
         if not track.shoals:
@@ -104,11 +105,14 @@ class ShoalKeeper:
         for at, (x, y) in enumerate(places):
             odometer.move(x, y)
             shoal = track.shoals.get(at)
-            if shoal and (verdict := verdicts[track.rows[at]]) in (Verdict.KEPT, Verdict.SPIKE):
+            if shoal and (verdict := statuses[track.rows[at]]) in (
+                PointStatus.KEPT,
+                PointStatus.SPIKE,
+            ):
                 own = table.part(track.rows[at : at + 1])
                 sensor = x, y, own.points.item(0, 2) + track.depths_m.item(at)
                 echo = _echo(shoal, own, sensor, odometer, odometer.step_m)
-                echo.is_kept = bool(verdict == Verdict.KEPT)
+                echo.is_kept = bool(verdict == PointStatus.KEPT)
                 yield from self._take(echo, own, surface, pings)
 
     def _take(
@@ -136,10 +140,10 @@ class ShoalKeeper:
 def _shoals_only(timed: TimedScan) -> TimedScan:
     """A copy of the scan in which just its shoals are kept, so that they can be placed."""
     scan = timed.scan
-    verdicts = np.full_like(scan.verdicts, Verdict.NOT_SAMPLED)
+    statuses = np.full_like(scan.statuses, PointStatus.NOT_SAMPLED)
     for shoal in scan.shoals:
-        verdicts[shoal.beams] = Verdict.KEPT
-    return replace(timed, scan=replace(scan, verdicts=verdicts))
+        statuses[shoal.beams] = PointStatus.KEPT
+    return replace(timed, scan=replace(scan, statuses=statuses))
 
 
 def _meets_ground(echo: ShoalEcho, surface: Surface) -> bool:

@@ -8,7 +8,7 @@ from ..events import Depth
 from ..kernel import Bytes, Floats
 from ..navigation import TimedScan
 from ..navigation.rotations import sensor_to_body
-from ..sensors import Scan, Verdict
+from ..sensors import PointStatus, Scan
 from ..sensors.along_track import AlongTrack, Judgement
 from ..settings import Settings, SettingsInForce
 
@@ -57,12 +57,12 @@ def depth_scan(depth: Depth, settings: SettingsInForce) -> Scan:
     beam = np.array([1.0, 0, 0]) if down[0] > _LEAST_DOWN else down
     range_m = depth.range_m if depth.range_m > 0 else math.nan
     scan = Scan.of("", 0.0, beam[None] * range_m, cone_rad=depth.cone_rad)
-    mark_unsure(scan.verdicts, np.array([depth.confidence]), settings)
+    mark_unsure(scan.statuses, np.array([depth.confidence]), settings)
     return scan
 
 
-def mark_unsure(verdicts: Bytes, confidences: Floats, settings: Settings) -> None:
-    verdicts[confidences < settings.min_confidence] = Verdict.LOW_CONFIDENCE
+def mark_unsure(statuses: Bytes, confidences: Floats, settings: Settings) -> None:
+    statuses[confidences < settings.min_confidence] = PointStatus.LOW_CONFIDENCE
 
 
 def _marked(judged: list[tuple[TimedScan, Judgement]]) -> list[TimedScan]:
@@ -70,5 +70,5 @@ def _marked(judged: list[tuple[TimedScan, Judgement]]) -> list[TimedScan]:
         if shoal:
             timed.scan.shoals.append(shoal)
         if is_spike:
-            timed.scan.drop(Verdict.SPIKE)
+            timed.scan.drop(PointStatus.SPIKE)
     return [timed for timed, _ in judged]

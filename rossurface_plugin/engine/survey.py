@@ -7,7 +7,7 @@ from pyproj import CRS
 
 from ..settings import Settings
 from ..surface import Surface
-from ..surface.cave import ChunkKey, Shell
+from ..surface.cave import ChunkKey, TriangleMesh
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Survey:
     vertical_reference: str
     water_level_m: float | None
     settings: Settings
-    shells: Mapping[ChunkKey, Shell] | None = None  # of a volume, whose `surface` is empty
+    shells: Mapping[ChunkKey, TriangleMesh] | None = None  # of a volume, whose `surface` is empty
     left_out: int = 0  # messages that a thinned live surface lacks
     is_unrecorded: bool = False  # some of it is in no recording, so an export is its only copy
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..kernel import Bytes, Floats, kernel
-from ..sensors import Scan, Verdict
+from ..sensors import PointStatus, Scan
 
 FADE_LEVELS = 8
 _DIRECTIONS_S = 10.0
@@ -22,7 +22,7 @@ class Sweep:
 
     arrival_s: float
     scan: Scan
-    verdicts: Bytes  # the filters' alone: whether a point found a pose is not the sensor's affair
+    statuses: Bytes  # the filters' alone: whether a point found a pose is not the sensor's affair
 
     @property
     def resolution_deg(self) -> float | None:
@@ -33,7 +33,7 @@ class Sweep:
         if scan.is_swath and scan.angles_rad is not None:
             steps = np.abs(np.diff(scan.angles_rad[np.isfinite(scan.angles_rad)]))
             return float(np.degrees(np.median(steps))) if len(steps) else None
-        returns = self.verdicts != Verdict.INVALID
+        returns = self.statuses != PointStatus.INVALID
         if scan.rings is not None and returns.any():
             returns &= scan.rings == scan.rings[returns][returns.sum() // 2]
         x, y, _ = scan.xyz[returns][:_RESOLUTION_PROBES].T
@@ -58,22 +58,22 @@ class Sweeps:
         is_cloud = not scan.is_fan and scan.cone_rad is None
         if is_cloud and not (sampled_s and arrival_s - sampled_s[-1] < _DIRECTIONS_EVERY_S):
             sampled_s.append(arrival_s)
-            directions += (_some_directions(scan.xyz, scan.verdicts, self._samples),)
+            directions += (_some_directions(scan.xyz, scan.statuses, self._samples),)
             self._samples += _DIRECTIONS_EACH
         while sampled_s and not 0 <= arrival_s - sampled_s[0] <= _DIRECTIONS_S:
             sampled_s.popleft()
             directions = directions[1:]
-        sweeps = (*self.view.sweeps, Sweep(arrival_s, scan, scan.verdicts.copy()))
+        sweeps = (*self.view.sweeps, Sweep(arrival_s, scan, scan.statuses.copy()))
         self.view = SensorView(sweeps[-FADE_LEVELS:], directions)
 
 
 @kernel
-def _some_directions(xyz: Floats, verdicts: Bytes, first_sample: int) -> Floats:
+def _some_directions(xyz: Floats, statuses: Bytes, first_sample: int) -> Floats:
     """Steps of the golden ratio spread evenly, and keep time with no scanning pattern."""
     directions, count = np.empty((_DIRECTIONS_EACH, 3)), 0
     for sample in range(first_sample, first_sample + _DIRECTIONS_EACH):
         point = int(sample * _GOLDEN_RATIO % 1 * len(xyz))
-        if verdicts[point] != Verdict.INVALID.value:
+        if statuses[point] != PointStatus.INVALID.value:
             length = math.sqrt(xyz[point, 0] ** 2 + xyz[point, 1] ** 2 + xyz[point, 2] ** 2)
             for axis in range(3):
                 directions[count, axis] = xyz[point, axis] / length

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events import Soundings, Zero
+from ..events import TableRows, VerticalReference
+from ..georeference import Datum
 from ..kernel import Bytes, Floats, Integers
-from ..navigation import Datum, Grid
-from ..sensors import Verdict
+from ..navigation import MapProjection
+from ..sensors import PointStatus
 from ..sensors.along_track import AlongTrack, Judgement
 from ..settings import Settings
 from ..surface import TILE
@@ -21,32 +22,34 @@ _TRACK_STEP_SHARE = 0.1  # of the table's extent: longer steps are of rows in no
 
 
 def place_table(
-    table: Soundings, settings: Settings, grid: Grid, datum: Datum
+    table: TableRows, settings: Settings, grid: MapProjection, datum: Datum
 ) -> tuple[Floats, Bytes, Track]:
     """Each row's x, y and height, and its verdict; and the rows that the spike filter judged."""
-    verdicts = np.zeros(len(table.down_m), np.uint8)
-    points = np.zeros((len(verdicts), 3))
+    statuses = np.zeros(len(table.down_m), np.uint8)
+    points = np.zeros((len(statuses), 3))
     if not datum.counts_from(table.zero, grid.is_held):
-        return points, verdicts + np.uint8(Verdict.OTHER_DATUM), Track()
+        return points, statuses + np.uint8(PointStatus.OTHER_DATUM), Track()
     track = Track()
     points[:, :2] = grid.locate_all(table.longitudes, table.latitudes)
     points[:, 2] = table.tops_m - table.down_m
-    if table.zero is Zero.WATER:
+    if table.zero is VerticalReference.WATER:
         points[:, 2] += datum.levels_under(table)
-        verdicts[np.isnan(points[:, 2])] = Verdict.NO_TIDE
-    verdicts[np.isnan(points[:, 0])] = Verdict.WILD
-    mark_unsure(verdicts, table.confidences, settings)
+        statuses[np.isnan(points[:, 2])] = PointStatus.NO_TIDE
+    statuses[np.isnan(points[:, 0])] = PointStatus.WILD
+    mark_unsure(statuses, table.confidences, settings)
     if table.are_depths:
         nearest_m, farthest_m = settings.range_m or (0.0, np.inf)
-        verdicts[(table.down_m < nearest_m) | (table.down_m > farthest_m)] = Verdict.OUT_OF_RANGE
+        statuses[(table.down_m < nearest_m) | (table.down_m > farthest_m)] = (
+            PointStatus.OUT_OF_RANGE
+        )
         if settings.spikes == "on":
-            kept = np.flatnonzero(verdicts == Verdict.KEPT)
+            kept = np.flatnonzero(statuses == PointStatus.KEPT)
             judged = _judged(points[kept, :2], table.down_m[kept])
-            verdicts[kept[[at for at, each in judged if each.is_spike]]] = Verdict.SPIKE
+            statuses[kept[[at for at, each in judged if each.is_spike]]] = PointStatus.SPIKE
             shoals = {at: each.shoal for at, each in judged if each.shoal}
             track = Track(kept, table.down_m[kept], shoals)
-    grid.is_held |= bool(np.any(verdicts == Verdict.KEPT))
-    return points, verdicts, track
+    grid.is_held |= bool(np.any(statuses == PointStatus.KEPT))
+    return points, statuses, track
 
 
 def rounds(points: Floats, rows: Integers, cell_m: float) -> Iterator[Integers]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..events import Attitude, Event, Origin, Place, Position, SensorMessage
+from ..events import Attitude, Event, GeodeticPosition, Origin, Position, SensorMessage
 from ..settings import Settings
 from .engine import Engine
 
@@ -26,7 +26,7 @@ def warm_up(
 
 
 def _tiny_survey() -> list[Event]:
-    here, still = Place(45.0, 9.0, 0.0), (0.0, 0.0, 0.0)
+    here, still = GeodeticPosition(45.0, 9.0, 0.0), (0.0, 0.0, 0.0)
     survey: list[Event] = [Origin(0.0, here)]
     for step in range(3):
         survey += [

@@ -9,10 +9,10 @@ import numpy as np
 from ..engine import Survey
 from ..errors import ExportError
 from ..kernel import Heights
+from ..render.relief import with_neighbours
 from ..sources.reference import Reference
 from ..surface import BANDS, TileKey, holes
-from ..surface.cave.plan import Plan
-from ..surface.relief import with_neighbours
+from ..surface.cave.plan import CavePlan
 from .lake import LakeMap
 
 _CACHED_TILES = 4096
@@ -33,7 +33,7 @@ class Bands(Protocol):
 class CaveBands(Bands):
     def __init__(self, survey: Survey) -> None:
         self.names = ("floor", "ceiling", "headroom", "floors")
-        self._plan = plan = Plan(survey.surface.cell_m)
+        self._plan = plan = CavePlan(survey.surface.cell_m)
         under = sorted(plan.update(survey.shells or {}))
         self.keys = [key for key in under if np.isfinite(plan.tile(key).floors).any()]
         if not self.keys:

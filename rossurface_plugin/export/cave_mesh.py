@@ -6,7 +6,7 @@ import numpy as np
 
 from ..engine import Survey
 from ..kernel import Floats, Integers
-from ..surface.cave import Shell
+from ..surface.cave import TriangleMesh
 from .contents import Contents
 from .files import replacing
 from .ply import ply_bytes
@@ -30,8 +30,8 @@ def write_obj(contents: Contents, path: Path) -> list[Path]:
     return [path]
 
 
-def welded(survey: Survey) -> Shell:
-    return Shell.welded(shell for _, shell in sorted((survey.shells or {}).items()))
+def welded(survey: Survey) -> TriangleMesh:
+    return TriangleMesh.welded(shell for _, shell in sorted((survey.shells or {}).items()))
 
 
 def _projected(contents: Contents) -> tuple[Floats, Integers]:

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from ..kernel import Floats
+from ..render.facets import Flags
 from ..surface import TILE, TileKey
-from ..surface.facets import Flags
 from .cave_mesh import welded
 from .clouds import writing_cloud
 from .contents import Contents

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..engine import Survey
 from ..kernel import Heights
+from ..render.legend import Limits, round_limits, round_step
 from ..settings.export import ExportSettings
 from ..surface import TILE
-from ..surface.legend import Limits, round_limits, round_step
 from ..survey.areas import Area
 from .bands import Bands, CaveBands, TileBands
 from .lake import LakeMap

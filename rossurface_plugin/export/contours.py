@@ -18,7 +18,7 @@ from ..survey.shapes import polygons
 from .contents import Contents
 from .files import replacing
 from .isolines import Line, trace
-from .ownership import Origin, origin_of
+from .ownership import FileOrigin, origin_of
 from .style import contour_style
 
 FORMAT_VERSION = 1
@@ -62,7 +62,7 @@ def contours_beside(raster: Path) -> Path:
     """A name that is free, or that only holds earlier contours that can be made again."""
     endings = ("" if number == 1 else number for number in count(1))
     names = (raster.with_name(f"{raster.stem}-contours{ending}.gpkg") for ending in endings)
-    return next(path for path in names if not path.exists() or origin_of(path) is Origin.OURS)
+    return next(path for path in names if not path.exists() or origin_of(path) is FileOrigin.OURS)
 
 
 def check_no_layer_is_lost(path: Path) -> None:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ..disk import DISK_FULL, atomic_write, cause_of, scratch_folder
 from ..errors import ExportError, OverwriteError
-from .ownership import Origin, origin_of
+from .ownership import FileOrigin, origin_of
 
 _WHY_KEPT = {
-    Origin.OTHER: "already exists, and ROS Surface did not write it",
-    Origin.ONLY_COPY: "is the only copy of a survey that was not recorded",
+    FileOrigin.OTHER: "already exists, and ROS Surface did not write it",
+    FileOrigin.ONLY_COPY: "is the only copy of a survey that was not recorded",
 }
 
 
@@ -42,7 +42,7 @@ def check_replaceable(path: Path, overwrite: bool) -> None:
         refuse_to_replace(path, origin_of(path))
 
 
-def refuse_to_replace(path: Path, origin: Origin) -> None:
+def refuse_to_replace(path: Path, origin: FileOrigin) -> None:
     """Raises OverwriteError if a file of this origin cannot be made again."""
     if why := _WHY_KEPT.get(origin):
         raise OverwriteError(

@@ -16,11 +16,15 @@ from .contents import Contents
 from .contours import contours_beside, write_contours
 from .files import check_replaceable
 from .floor_mesh import write_floor
-from .geotiff import write_sheets
+from .geotiff import write_geotiff
 
 Writer = Callable[[Contents, Path], list[Path]]
 
-_OF_BOTH: dict[str, Writer] = {".tif": write_sheets, ".tiff": write_sheets, ".gpkg": write_contours}
+_OF_BOTH: dict[str, Writer] = {
+    ".tif": write_geotiff,
+    ".tiff": write_geotiff,
+    ".gpkg": write_contours,
+}
 _OF_BOTH |= dict.fromkeys(clouds.SUFFIXES, write_cells)
 _OF_A_FLOOR = _OF_BOTH | {".ply": write_floor}
 _OF_A_CAVE = _OF_BOTH | {".ply": write_ply, ".obj": write_obj}
@@ -61,8 +65,8 @@ def export_survey(
     check_choices(survey.settings, choices, bool(shore))
     jobs = [(_writer(path, is_volume), path) for path in paths]
     writers = dict(reversed(jobs))  # each with its first file
-    if shore and write_sheets in writers and write_contours not in writers:
-        jobs.append((write_contours, contours_beside(writers[write_sheets])))
+    if shore and write_geotiff in writers and write_contours not in writers:
+        jobs.append((write_contours, contours_beside(writers[write_geotiff])))
     contents = Contents(survey, choices, shore)
     written, problems = [], []
     for writer, path in jobs:  # one that fails must not cost the others
@@ -73,7 +77,7 @@ def export_survey(
     if problems:
         done = [f"Wrote only {', '.join(map(str, written))}."] * bool(written)
         raise ExportError(" ".join([*dict.fromkeys(problems), *done]))
-    whole = {write_ply, write_obj} if is_volume else {write_sheets}
+    whole = {write_ply, write_obj} if is_volume else {write_geotiff}
     lake = contents.lake.summary if contents.lake else ()
     return Exported(written, contents.warnings, lake, not (shore or whole.isdisjoint(writers)))
 

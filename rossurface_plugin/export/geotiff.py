@@ -44,7 +44,7 @@ _UNITS["backscatter"] = "dB"
 Cell = tuple[float, float]  # width and height
 
 
-def write_sheets(contents: Contents, path: Path) -> list[Path]:
+def write_geotiff(contents: Contents, path: Path) -> list[Path]:
     """Returns the files written: one, unless patches lie so far apart that each needs its own."""
     survey, bands, cell = contents.survey, contents.bands, (contents.cell_m, contents.cell_m)
     with ExitStack() as opened:

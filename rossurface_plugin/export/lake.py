@@ -10,8 +10,8 @@ import shapely
 from ..engine import Survey
 from ..errors import ExportError
 from ..kernel import Floats, Heights, Integers
+from ..render.facets import Flags
 from ..surface import TILE, TileKey
-from ..surface.facets import Flags
 from ..survey.areas import DEGREES, Area, reprojected
 from ..survey.shapes import Shape, merged, polygons
 from .lake_bed import Bed

@@ -39,21 +39,21 @@ _READ_WHOLE = {".pdf", ".waypoints"}
 _MOST_BYTES = 2**26
 
 
-class Origin(Enum):
+class FileOrigin(Enum):
     NONE = auto()  # there is no such file, or it is empty
     OURS = auto()  # an output that can be made again
     ONLY_COPY = auto()  # an export of a survey that was not recorded
     OTHER = auto()
 
 
-def origin_of(path: Path) -> Origin:
+def origin_of(path: Path) -> FileOrigin:
     """A file that cannot be read, or that has no mark, counts as another program's."""
     if not (os.path.isfile(path) and path.stat().st_size):  # noqa: PTH113 (it never raises)
-        return Origin.NONE
+        return FileOrigin.NONE
     try:
         return _READERS.get(path.suffix.lower(), _origin_by_mark)(path)
     except OSError:
-        return Origin.OTHER
+        return FileOrigin.OTHER
 
 
 def picture_mark(path: Path) -> dict[str, Any]:
@@ -64,43 +64,43 @@ def picture_mark(path: Path) -> dict[str, Any]:
     return {"metadata": {"Software" if suffix == ".png" else "Creator": _SOFTWARE}}
 
 
-def _origin_by_mark(path: Path) -> Origin:
+def _origin_by_mark(path: Path) -> FileOrigin:
     suffix = path.suffix.lower()
     with path.open("rb") as file:
         head = file.read(_MOST_BYTES if suffix in _READ_WHOLE else _HEAD_BYTES)
     if suffix not in _MARKS or not re.match(_MARKS[suffix], head):
-        return Origin.OTHER
+        return FileOrigin.OTHER
     is_only_copy = re.search(rf'[ "]{ONLY_COPY_TAG}"?: '.encode(), head)
-    return Origin.ONLY_COPY if is_only_copy else Origin.OURS
+    return FileOrigin.ONLY_COPY if is_only_copy else FileOrigin.OURS
 
 
-def _origin_of_raster(path: Path) -> Origin:
+def _origin_of_raster(path: Path) -> FileOrigin:
     """GDAL's tools copy our tags to what they derive, but they do not keep the COG layout."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
         with rasterio.open(path.absolute(), driver="GTiff") as raster:
             tags, layout = raster.tags(), raster.tags(ns="IMAGE_STRUCTURE").get("LAYOUT")
-    return _origin_by_tags(tags) if layout == "COG" else Origin.OTHER
+    return _origin_by_tags(tags) if layout == "COG" else FileOrigin.OTHER
 
 
-def _origin_of_geopackage(path: Path) -> Origin:
+def _origin_of_geopackage(path: Path) -> FileOrigin:
     import pyogrio  # slow to import
 
     try:
         if not set(pyogrio.list_layers(path)[:, 0]) <= _OWN_LAYERS:
-            return Origin.OTHER
+            return FileOrigin.OTHER
         return _origin_by_tags(pyogrio.read_info(path, layer="contours")["layer_metadata"] or {})
     except (pyogrio.errors.DataLayerError, pyogrio.errors.DataSourceError):
-        return Origin.OTHER
+        return FileOrigin.OTHER
 
 
-def _origin_by_tags(tags: dict[str, str]) -> Origin:
+def _origin_by_tags(tags: dict[str, str]) -> FileOrigin:
     if not any(re.fullmatch(r"ROSSURFACE_\w*FORMAT", name) for name in tags):
-        return Origin.OTHER
-    return Origin.ONLY_COPY if ONLY_COPY_TAG in tags else Origin.OURS
+        return FileOrigin.OTHER
+    return FileOrigin.ONLY_COPY if ONLY_COPY_TAG in tags else FileOrigin.OURS
 
 
-_READERS: dict[str, Callable[[Path], Origin]] = {
+_READERS: dict[str, Callable[[Path], FileOrigin]] = {
     ".tif": _origin_of_raster,
     ".tiff": _origin_of_raster,
     ".gpkg": _origin_of_geopackage,

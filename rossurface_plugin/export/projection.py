@@ -12,7 +12,7 @@ from pyproj.transformer import AreaOfInterest, TransformerGroup
 
 from ..errors import ExportError
 from ..kernel import Floats
-from ..navigation.grid import is_meant_for
+from ..navigation.projection import is_meant_for
 
 _USUAL_ACCURACY_M = 2.0  # WGS 84 itself is defined no better
 _LONGEST_STEP = 1e6  # of a CRS's units, for one metre

@@ -5,8 +5,8 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from ..engine import scope as colours
-from ..engine.scope import Scope
+from ..render import scope as colours
+from ..render.scope import Scope
 
 
 def write_picture(scope: Scope, path: Path) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..engine.sweeps import Sweep
 from ..errors import ExportError
-from ..sensors import Verdict
+from ..sensors import PointStatus
 from .files import replacing
 
 FORMAT_VERSION = 1
@@ -30,8 +30,8 @@ def save_numbered(folder: Path, suffix: str, write: Callable[[Path], object]) ->
 
 def write_table(sweep: Sweep, path: Path) -> None:
     """Every beam, with an empty range where it had no return."""
-    scan, labels = sweep.scan, [verdict.label for verdict in Verdict]
-    xyz = np.where(sweep.verdicts[:, None] == Verdict.INVALID, np.nan, scan.xyz)
+    scan, labels = sweep.scan, [verdict.label for verdict in PointStatus]
+    xyz = np.where(sweep.statuses[:, None] == PointStatus.INVALID, np.nan, scan.xyz)
     angles = np.arctan2(xyz[:, 1], xyz[:, 0])
     if scan.fan_rad:
         angles = scan.fan_rad[0] + scan.fan_rad[1] * np.arange(len(xyz))
@@ -41,7 +41,7 @@ def write_table(sweep: Sweep, path: Path) -> None:
     with path.open("w", encoding="ascii", newline="\n") as table:
         table.write(f"# ROS Surface sweep, format {FORMAT_VERSION}, stamp {scan.stamp_s:.6f}\n")
         table.write(f"{_COLUMNS}\n")
-        for row, verdict in zip(rows.tolist(), sweep.verdicts.tolist(), strict=True):
+        for row, verdict in zip(rows.tolist(), sweep.statuses.tolist(), strict=True):
             numbers = "{:.4f},{:.4f},{:.4f},{:.4f},{:.4f},{:.6f}".format(*row).replace("nan", "")
             table.write(f"{numbers},{labels[verdict]}\n")
 

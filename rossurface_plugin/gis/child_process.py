@@ -7,7 +7,7 @@ from typing import Any
 
 from qgis.PyQt.QtCore import QProcessEnvironment
 
-from ..packages.interpreter import find_python
+from ..dependencies.interpreter import find_python
 
 
 def start_python(process: Any, arguments: list[str], variables: Mapping[str, str]) -> None:

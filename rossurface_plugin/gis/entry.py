@@ -9,9 +9,9 @@ from typing import Any
 
 from qgis.core import Qgis, QgsApplication, QgsMessageLog
 
-from ..packages.folder import PackageFolder
-from ..packages.needs import OLDEST_PYTHON, unmet
-from ..packages.wheels import mend_proj_path
+from ..dependencies.folder import PackageFolder
+from ..dependencies.requirements import OLDEST_PYTHON, unmet
+from ..dependencies.wheels import mend_proj_path
 from . import NAME
 from .translation import load_translation
 

@@ -13,9 +13,9 @@ from qgis.PyQt.QtCore import QObject, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QFrame, QHBoxLayout, QLabel, QLineEdit, QPushButton
 
-from ..navigation.grid import WGS84
-from .console.form import Form
+from ..navigation.projection import WGS84
 from .display.display import Display
+from .dock.form import Form
 from .extents import point_in_crs
 from .translation import tr
 

@@ -12,15 +12,15 @@ from ..engine import Survey
 from ..errors import ExportError
 from ..export import write_survey
 from . import NAME, UI_FOLDER
-from .announcer import Announcer
-from .console.dock import Dock
 from .display.display import Display
+from .dock.dock import Dock
 from .folders import own_folder
+from .message_bar import MessageBarNotifier
 from .pinning import Pinning
 from .planning.planning import Planning
 from .processing.provider import Provider
 from .quality.watch import QualityWatch
-from .running.controller import Controller
+from .tasks.controller import Controller
 from .translation import tr
 
 _RESCUE_KEY = "rossurface/rescue_note"
@@ -46,7 +46,7 @@ class Plugin:
         quality = QualityWatch(controller, self.planning.chosen, display.group)
         self.dock = dock = Dock(iface, controller, self.planning, quality)
         self.pinning = Pinning(iface, dock.form, display)
-        self._announcer = announcer = Announcer(iface, controller)
+        self._announcer = announcer = MessageBarNotifier(iface, controller)
         controller.updated.connect(display.show)
         controller.cleared.connect(display.clear)
         controller.restarted.connect(display.restart)
@@ -74,7 +74,7 @@ class Plugin:
         self._action.setIcon(QIcon(str(UI_FOLDER / "icon.svg")))
         iface.addToolBarIcon(self._action)
         iface.pluginMenu().addAction(self._action)  # QGIS never frees a submenu that it made
-        if dock.openings.interrupted():
+        if dock.launcher.interrupted():
             offer = tr("A survey was interrupted. Start offers to resume it.")
             announcer.say(offer, Qgis.MessageLevel.Warning, 0)
         if note := QgsSettings().value(_RESCUE_KEY, ""):
@@ -87,11 +87,11 @@ class Plugin:
             self._provider = None
         if not (iface := self._iface):
             return
-        self.dock.let_go()
+        self.dock.close()
         self.planning.close()
         if unsaved := self.controller.shut_down():
-            _rescue(unsaved, self.controller.logbook.is_whole)
-        self.dock.rehearsal.end()
+            _rescue(unsaved, self.controller.survey_project.is_whole)
+        self.dock.simulation.end()
         self.display.close()
         self.pinning.close()
         self._announcer.close()

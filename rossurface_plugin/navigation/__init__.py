@@ -1,24 +1,18 @@
-"""Where the sensor was at each instant, and so where each point lies."""
+"""Where the vehicle was at each instant: its clock, its poses and the map projection."""
 
-from .datum import Datum
-from .datums import datum_of
 from .frames import Frame, frame_of
-from .grid import Grid
-from .local_grid import LocalGrid
-from .placer import Placer
+from .local_projection import LocalProjection
+from .projection import MapProjection
 from .timing import PointTimer, TimedScan
 from .vehicle import Fix, Vehicle
 
 __all__ = [
-    "Datum",
     "Fix",
     "Frame",
-    "Grid",
-    "LocalGrid",
-    "Placer",
+    "LocalProjection",
+    "MapProjection",
     "PointTimer",
     "TimedScan",
     "Vehicle",
-    "datum_of",
     "frame_of",
 ]

@@ -5,13 +5,13 @@ from collections import deque
 from collections.abc import Iterator
 from statistics import median
 
-from ..events import Doubt
+from ..events import KeyedWarning
 
 _WINDOW_S, _LEAST_FIXES = 2.0, 3
 _MUCH_M = 0.25
 
 
-class Drift:
+class AltitudeDrift:
     """The first difference is the antenna's height and the datum's, so only a change counts."""
 
     def __init__(self) -> None:
@@ -19,7 +19,7 @@ class Drift:
         self._recent: deque[tuple[float, float]] = deque(maxlen=100)  # uptimes and differences
         self._first_m: float | None = None
 
-    def doubts(self) -> Iterator[Doubt]:
+    def active_warnings(self) -> Iterator[KeyedWarning]:
         """For heights that rest on that altitude."""
         if self.worst_m > _MUCH_M:
             yield (
@@ -29,7 +29,7 @@ class Drift:
                 "RTK receiver.",
             )
 
-    def see(self, uptime_s: float, altitude_m: float, antenna_m: float) -> None:
+    def observe(self, uptime_s: float, altitude_m: float, antenna_m: float) -> None:
         if math.isnan(difference_m := altitude_m - antenna_m):
             return
         recent = self._recent

@@ -9,12 +9,12 @@ from collections.abc import Callable
 
 from pyproj import Geod
 
-from ..events import Firmware, LocalPosition, Place, Position, Triple
-from .grid import WGS84
+from ..events import Firmware, GeodeticPosition, LocalPosition, Position, Triple
+from .projection import WGS84
 
 EastNorth = tuple[float, float]
 Degrees = tuple[float, float]  # longitude, latitude
-Mapping = Callable[[Place, float, float], Degrees]
+Mapping = Callable[[GeodeticPosition, float, float], Degrees]
 
 _ARDUPILOT_M_PER_DEG = 111_318.845
 _PX4_SPHERE = Geod(a=6_371_000, f=0)
@@ -23,16 +23,18 @@ _FITS_M, _CLEARLY_M = 0.3, 0.05
 _SENSOR_REACH_M = 300.0
 
 
-def _on_ellipsoid(origin: Place, east: float, north: float, earth: Geod = WGS84) -> Degrees:
+def _on_ellipsoid(
+    origin: GeodeticPosition, east: float, north: float, earth: Geod = WGS84
+) -> Degrees:
     bearing = math.degrees(math.atan2(east, north))
     return earth.fwd(origin.longitude, origin.latitude, bearing, math.hypot(east, north))[:2]
 
 
-def _as_px4(origin: Place, east: float, north: float) -> Degrees:
+def _as_px4(origin: GeodeticPosition, east: float, north: float) -> Degrees:
     return _on_ellipsoid(origin, east, north, _PX4_SPHERE)
 
 
-def _as_ardupilot(origin: Place, east: float, north: float) -> Degrees:
+def _as_ardupilot(origin: GeodeticPosition, east: float, north: float) -> Degrees:
     latitude = origin.latitude + north / _ARDUPILOT_M_PER_DEG
     scale = max(math.cos(math.radians(origin.latitude + latitude) / 2), 0.01)
     return origin.longitude + east / _ARDUPILOT_M_PER_DEG / scale, latitude
@@ -61,7 +63,7 @@ class LocalFrame:
         self._global: Position | None = None
         self._pair: tuple[LocalPosition, Position] | None = None  # the last of one moment
 
-    def see(self, event: LocalPosition | Position) -> None:
+    def observe(self, event: LocalPosition | Position) -> None:
         if isinstance(event, LocalPosition):
             self._local = event
         else:
@@ -70,7 +72,7 @@ class LocalFrame:
         if local and other and abs(local.boot_ms - other.boot_ms) <= _SAME_MOMENT_MS:
             self._pair = local, other
 
-    def implied_origin(self) -> Place | None:
+    def implied_origin(self) -> GeodeticPosition | None:
         """The origin from which true metres lead to where the vehicle last was."""
         if self._pair is None:
             return None
@@ -81,9 +83,11 @@ class LocalFrame:
                 place.longitude, place.latitude, bearing + 180 + turn, math.hypot(east, north)
             )
             turn += bearing - onward
-        return Place(latitude, longitude, place.altitude_m - up)
+        return GeodeticPosition(latitude, longitude, place.altitude_m - up)
 
-    def correction(self, firmware: Firmware, origin: Place, east: float, north: float) -> EastNorth:
+    def correction(
+        self, firmware: Firmware, origin: GeodeticPosition, east: float, north: float
+    ) -> EastNorth:
         """What to add to a cloud around this point, to get true metres from the origin."""
         mapping = _MAPPINGS[firmware]
         if self._pair:

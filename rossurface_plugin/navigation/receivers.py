@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..events import Antenna, FixType, GpsStatus, Place
+from ..events import Antenna, FixType, GeodeticPosition, GpsStatus
 
 # By MAVLink's GPS_FIX_TYPE, which ArduPilot's logs and MAVROS use too.
 FIXES = {
@@ -47,9 +47,9 @@ def is_geoid_height(ellipsoid_less_altitude_m: float) -> bool:
     return _LEAST_GEOID_M < abs(ellipsoid_less_altitude_m) < _LARGEST_GEOID_M
 
 
-def place_of(latitude_e7: int, longitude_e7: int, altitude_mm: int) -> Place | None:
+def place_of(latitude_e7: int, longitude_e7: int, altitude_mm: int) -> GeodeticPosition | None:
     """None for 0,0, which an autopilot sends until it has a position."""
-    place = Place(latitude_e7 / 1e7, longitude_e7 / 1e7, altitude_mm / 1000)
+    place = GeodeticPosition(latitude_e7 / 1e7, longitude_e7 / 1e7, altitude_mm / 1000)
     on_earth = abs(place.latitude) <= 90 and abs(place.longitude) <= 180
     return place if on_earth and (latitude_e7 or longitude_e7) else None
 

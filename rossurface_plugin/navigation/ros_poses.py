@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import events
-from ..events import Event, FixType, Place, SensorMessage, Triple
+from ..events import Event, FixType, GeodeticPosition, SensorMessage, Triple
 from ..kernel import Floats
 from ..sensors.decode import stamp_seconds
 from ..sensors.poses import (
@@ -21,7 +21,7 @@ from ..sensors.poses import (
     SECOND_RECEIVER_TOPIC,
     pose_type_of,
 )
-from .grid import WGS84
+from .projection import WGS84
 from .receivers import Receivers, gps_status
 from .rotations import Quaternion, body_rates, euler
 
@@ -48,14 +48,14 @@ class RosPoses:
 
     def __init__(self) -> None:
         self._fixes, self._locals = _Velocity(), _Velocity()
-        self._fix: tuple[float, Place] | None = None
+        self._fix: tuple[float, GeodeticPosition] | None = None
         self._local: tuple[float, Floats] | None = None
         self._turn: tuple[float, Quaternion] | None = None
         self._has_imu = self._has_home = False
         self._receivers = Receivers()
         self._has_other_fix = self._has_gps_raw = False  # than MAVROS's raw fix
 
-    def hear(self, message: SensorMessage) -> list[Event]:
+    def handle_event(self, message: SensorMessage) -> list[Event]:
         fields, arrival_s = message.fields, message.arrival_s
         try:
             stamp_s = stamp_seconds(fields["header"]["stamp"]) or arrival_s
@@ -157,7 +157,7 @@ class RosPoses:
         return [events.Attitude(arrival_s, boot_ms_of(stamp_s), euler(attitude), rates)]
 
 
-def fix_place(fields: Mapping[str, Any]) -> Place | None:
+def fix_place(fields: Mapping[str, Any]) -> GeodeticPosition | None:
     """None while there is no fix. With no altitude, it is 0."""
     latitude, longitude, altitude_m = (
         math.nan if fields[name] is None else float(fields[name])
@@ -166,7 +166,7 @@ def fix_place(fields: Mapping[str, Any]) -> Place | None:
     is_on_earth = abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude)
     if fields["status"]["status"] < 0 or not is_on_earth or abs(altitude_m) > _HIGHEST_M:
         return None
-    return Place(latitude, longitude, 0.0 if math.isnan(altitude_m) else altitude_m)
+    return GeodeticPosition(latitude, longitude, 0.0 if math.isnan(altitude_m) else altitude_m)
 
 
 def _has_rtk_accuracy(fix: Mapping[str, Any]) -> bool:

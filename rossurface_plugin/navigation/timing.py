@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..sensors import Scan
 from ..settings import Settings
 from .frames import Frame
-from .hold_ups import HoldUps
+from .link_stalls import LinkStallEstimator
 
 POSE_WAIT_S = 1.5
 _SYNCED_S = 2.0
@@ -33,10 +33,10 @@ class PointTimer:
     def __init__(self) -> None:
         self.unsynced_by_s: float | None = None  # how far off the last distrusted stamp was
         self._trusted_s = -math.inf  # the last arrival whose stamp was believed
-        self._hold_ups = HoldUps()
+        self._hold_ups = LinkStallEstimator()
 
     def forget_link(self) -> None:
-        self._hold_ups = HoldUps()
+        self._hold_ups = LinkStallEstimator()
 
     def time(
         self,

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import events
-from ..events import Place
+from ..events import GeodeticPosition
 from ..kernel import Floats
 from .clock import AutopilotClock, Uptime
-from .drift import Drift
-from .grid import REACH_M, Grid, distance_m
+from .drift import AltitudeDrift
 from .heave import Heave
 from .jump_guard import JumpGuard
 from .local_frame import LocalFrame
-from .local_grid import LOCAL_ZERO, LocalGrid
+from .local_projection import LOCAL_ZERO, LocalProjection
 from .local_track import LocalTrack, Step
+from .projection import REACH_M, MapProjection, distance_m
 from .readiness import Readiness
 from .rotations import quaternion, quaternion_rate
 from .rtk_fixes import RtkFixes
@@ -38,21 +38,23 @@ class Fix:
 
 
 class Vehicle:
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: MapProjection) -> None:
         self.fix: Fix | None = None
         self.yaw_rad = 0.0
-        self.home: Place | None = None
-        self._home_by_altitude: Place | None = None  # only its height is home's
-        self.origin: Place | None = None
+        self.home: GeodeticPosition | None = None
+        self._home_by_altitude: GeodeticPosition | None = None  # only its height is home's
+        self.origin: GeodeticPosition | None = None
         self.geoid_m: float | None = None
-        self.home_as_origin: Place | None = None  # held from when a world frame first needed it
+        self.home_as_origin: GeodeticPosition | None = (
+            None  # held from when a world frame first needed it
+        )
         self.heartbeat: events.Heartbeat | None = None
         self.utc_ahead_s = 0.0  # of our clock, where that is plainly wrong
-        self.drift = Drift()
+        self.drift = AltitudeDrift()
         self.reboots = 0
         self.jumps: list[tuple[float, float]] = []  # when each came, and its metres
         self.clock_steps: list[tuple[float, float]] = []  # and its seconds
-        self.track = LocalTrack() if isinstance(grid, LocalGrid) else None
+        self.track = LocalTrack() if isinstance(grid, LocalProjection) else None
         self.frame_change = ""  # why poses from now on do not match earlier ones
         self.ekf_has_position: bool | None = None
         self.tells_local_position = False
@@ -93,7 +95,7 @@ class Vehicle:
         return (self.track.guard if self.track else self._guard).wild_fixes + self._out_of_reach
 
     @property
-    def start(self) -> Place | None:
+    def start(self) -> GeodeticPosition | None:
         """Where the vehicle is taken to have lain at the water's surface."""
         if self.track:
             return LOCAL_ZERO
@@ -118,7 +120,7 @@ class Vehicle:
     def has_world_origin(self) -> bool:
         return bool(self.origin or self.home_as_origin or self._local_frame.implied_origin())
 
-    def world_origin(self) -> Place | None:
+    def world_origin(self) -> GeodeticPosition | None:
         """The EKF's own, or else the one that its positions imply, or else home."""
         if self.origin is None:
             if implied := self._local_frame.implied_origin():
@@ -126,7 +128,9 @@ class Vehicle:
             self.home_as_origin = self.home_as_origin or self.home
         return self.origin or self.home_as_origin
 
-    def local_correction(self, origin: Place, east: float, north: float) -> tuple[float, float]:
+    def local_correction(
+        self, origin: GeodeticPosition, east: float, north: float
+    ) -> tuple[float, float]:
         """What to add to a cloud around this point of the local frame, to get true metres."""
         if self.origin is None and self._local_frame.implied_origin():
             return 0.0, 0.0  # that origin has the correction in it
@@ -185,7 +189,7 @@ class Vehicle:
                 return f"they are {early_ms:,.0f} ms before the oldest {name} that is kept"
         return "they fall in a gap of it"
 
-    def hear(self, event: events.Event) -> None:
+    def handle_event(self, event: events.Event) -> None:
         match event:
             case events.Attitude() | events.Position():
                 self._hear_motion(event)
@@ -193,7 +197,7 @@ class Vehicle:
                 self._hear_motion(event)
             case events.LocalPosition():
                 self.tells_local_position = True
-                self._local_frame.see(event)
+                self._local_frame.observe(event)
             case events.Velocity():
                 pass
             case events.Home():
@@ -237,7 +241,7 @@ class Vehicle:
         is_sub = self.heartbeat and self.heartbeat.is_sub  # whose fix is not of itself
         if before and not (self.track or is_sub):
             altitude_m = self._positions.at(np.array([before[0]])).item(2)
-            self.drift.see(before[0], altitude_m, before[1].place.altitude_m)
+            self.drift.observe(before[0], altitude_m, before[1].place.altitude_m)
 
     def _hear_motion(self, event: events.Motion) -> None:
         steps_back = self._uptime.reboots
@@ -311,9 +315,9 @@ class Vehicle:
         if xy is None:
             self._out_of_reach += 1
             return
-        self._local_frame.see(position)
+        self._local_frame.observe(position)
         if (home_m := self._readiness.home_height_m(position)) is not None:
-            self._home_by_altitude = Place(
+            self._home_by_altitude = GeodeticPosition(
                 position.place.latitude, position.place.longitude, home_m
             )
         axes = self._grid.axes(position.place, xy)
@@ -332,7 +336,7 @@ class Vehicle:
     def _meet_another(self) -> None:
         self.home = self.origin = self.home_as_origin = self.fix = self.heartbeat = None
         self._home_by_altitude, self._readiness = None, Readiness()
-        self.utc_ahead_s, self._has_had_fix, self.drift = 0.0, False, Drift()
+        self.utc_ahead_s, self._has_had_fix, self.drift = 0.0, False, AltitudeDrift()
         self._uptime, self._newest, self._before_break = Uptime(), None, None
         self.track = LocalTrack() if self.track else None
         self._forget_motion()

@@ -1,6 +1,6 @@
 """Evidence of a survey's quality: the order that it meets, its objects, and the report."""
 
-from .evidence import Evidence
 from .findings import Findings, judge
+from .inputs import QualityInputs
 
-__all__ = ["Evidence", "Findings", "judge"]
+__all__ = ["Findings", "QualityInputs", "judge"]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from ..formatting import share_text
 from ..settings.orders import ENOUGH_SOUNDINGS, Order
 from ..surface import TILE, TileKey
 from ..surface.grades import GRADED_BANDS, NO_UNCERTAINTY, Marks
 from ..surface.tiles import TileBox
 from ..survey.shapes import Shape
-from ..words import share_text
 from .cells import Cells
 
 

@@ -19,7 +19,7 @@ from ..kernel import Heights
 from ..settings import SPECS, Settings
 from ..surface import BANDS, TILE, TileKey
 from ..survey.rasters import open_raster, water_level_m
-from .evidence import OF_QUALITY, Evidence
+from .inputs import OF_QUALITY, QualityInputs
 
 SUFFIXES = (".tif", ".tiff")
 _SCAN_TILES = 8
@@ -27,7 +27,7 @@ _MOST_CELLS = 2**34
 
 
 @contextmanager
-def exported_evidence(path: Path, values: Mapping[str, Any]) -> Iterator[Evidence]:
+def exported_evidence(path: Path, values: Mapping[str, Any]) -> Iterator[QualityInputs]:
     """Its cells can be read while the block lasts. `values` are settings by name."""
     with open_raster(path) as raster:
         cells = ExportedCells(raster, path)
@@ -42,7 +42,7 @@ def exported_evidence(path: Path, values: Mapping[str, Any]) -> Iterator[Evidenc
                 "files or the recording that it was made of."
             )
         thinned = cells.tags.get("THINNED", "")[:80]
-        yield Evidence(
+        yield QualityInputs(
             cells,
             CRS(raster.crs.to_wkt()),
             cells.tags["VERTICAL_REFERENCE"],

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import shapely
 
 from ..errors import InputError
-from ..progress import Progress, stepping, stoppable, unheard
+from ..formatting import counted
+from ..progress import Progress, ignore_progress, stepping, stoppable
 from ..settings.orders import ORDERS
 from ..surface.tiles import TileBox
 from ..survey.areas import Area
@@ -14,23 +15,22 @@ from ..survey.coverage.shares import Coverage, Covered
 from ..survey.coverage.tally import Tally
 from ..survey.settings import CoverageSettings
 from ..survey.shapes import merged
-from ..words import counted
+from .compliance import ComplianceResult
 from .conformance import Conformance, conformance_of
-from .evidence import Evidence
+from .inputs import QualityInputs
 from .objects import Search, find_objects
-from .verdict import Verdict
 
 
 @dataclass(frozen=True)
 class Findings:
-    evidence: Evidence
+    evidence: QualityInputs
     conformance: Conformance
     search: Search
     covered: Covered | None  # None with no planned area
 
     @property
     def lines(self) -> list[str]:
-        verdict, search = Verdict.on(self), self.search
+        verdict, search = ComplianceResult.on(self), self.search
         objects = f"{counted(len(search.confirmed), 'object')} found"
         if search.unconfirmed:
             objects += f", and {len(search.unconfirmed):,} unconfirmed"
@@ -46,7 +46,7 @@ class Findings:
 
 
 def judge(
-    evidence: Evidence,
+    evidence: QualityInputs,
     areas: Sequence[Area] = (),
     gap_m: float | None = None,
     cancelled: Callable[[], bool] = bool,
@@ -55,7 +55,9 @@ def judge(
     cells, settings = evidence.cells, evidence.settings
     if not cells.tiles:
         raise InputError("The surface has no measured cell.")
-    covered = _covered(evidence, areas, gap_m, stoppable(unheard, cancelled)) if areas else None
+    covered = (
+        _covered(evidence, areas, gap_m, stoppable(ignore_progress, cancelled)) if areas else None
+    )
     ground = covered.ground if covered else None
     conformance = conformance_of(cells, ORDERS[settings.order], evidence.water_level_m, ground)
     return Findings(
@@ -64,7 +66,7 @@ def judge(
 
 
 def _covered(
-    evidence: Evidence, areas: Sequence[Area], gap_m: float | None, progress: Progress
+    evidence: QualityInputs, areas: Sequence[Area], gap_m: float | None, progress: Progress
 ) -> Covered:
     if evidence.crs.is_engineering:
         raise InputError("The surface is not georeferenced, so it lies in no area: set a pin.")

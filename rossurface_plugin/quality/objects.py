@@ -12,7 +12,7 @@ from ..errors import CancelledError
 from ..kernel import Floats
 from ..surface import TILE
 from ..surface.tiles import TileBox
-from . import proud
+from . import feature_detection
 from .bed_object import BedObject, Doubt, extent
 from .cells import Cells, window
 from .shoals import with_shoals
@@ -58,10 +58,10 @@ def find_objects(cells: Cells, least_m: float, cancelled: Callable[[], bool] = b
 
 def _proud_cells(cells: Cells, block: TileBox, pool: int, least_m: float) -> Iterator[Floats]:
     """The block's own, judged with enough of the ground around it."""
-    margin = math.ceil(1.5 * proud.WIDEST_M / (TILE * cells.cell_m))
+    margin = math.ceil(1.5 * feature_detection.WIDEST_M / (TILE * cells.cell_m))
     size = block.width + 2 * margin
     box = TileBox(block.column - margin, block.row - margin, size, size)
-    bands = window(cells, proud.BANDS, box, pool)
+    bands = window(cells, feature_detection.BANDS, box, pool)
     known_rows, known_columns = np.nonzero(np.isfinite(bands[0]))
     if not len(known_rows):
         return
@@ -69,7 +69,7 @@ def _proud_cells(cells: Cells, block: TileBox, pool: int, least_m: float) -> Ite
     bands = bands[:, bottom : known_rows.max() + _BORDER, left : known_columns.max() + _BORDER]
     cell_m, (west, south, _, _) = cells.cell_m * pool, box.bounds(cells.cell_m)
     own = block.bounds(cells.cell_m)
-    for each in proud.contacts(bands, cell_m, least_m):
+    for each in feature_detection.contacts(bands, cell_m, least_m):
         x = west + (left + each.columns + 0.5) * cell_m
         y = south + (bottom + each.rows + 0.5) * cell_m
         rows = [
@@ -98,7 +98,7 @@ def _grouped(found: Floats, cell_m: float) -> Iterator[Floats]:
 def _described(found: Floats, cell_m: float, doubt: Doubt | None = None) -> BedObject:
     above, floors, echoes = (found[:, _MEAN : _HIGHEST + 1] - found[:, [_BED]]).T
     # The body is as high as many cells show it, or as one does that no sounding got through.
-    hidden_m = floors[found[:, _COUNT] >= proud.SURE_SOUNDINGS].max(initial=0)
+    hidden_m = floors[found[:, _COUNT] >= feature_detection.SURE_SOUNDINGS].max(initial=0)
     body_m = max(np.quantile(above, 0.9), np.quantile(echoes, 0.75, method="higher"), hidden_m)
     is_stray = echoes > _STRAY_TIMES * body_m + _STRAY_M
     is_lone = _is_lone(found, above / echoes, cell_m)
@@ -126,7 +126,7 @@ def _described(found: Floats, cell_m: float, doubt: Doubt | None = None) -> BedO
     )
 
 
-def _is_lone(found: Floats, shares: Floats, cell_m: float) -> proud.Mask:
+def _is_lone(found: Floats, shares: Floats, cell_m: float) -> feature_detection.Mask:
     """The cells that touch no other, and in which about one echo stands up."""
     neighbours = KDTree(found[:, :2]).query(found[:, :2], [2], p=math.inf)[0][:, 0]
     return np.asarray((neighbours > 1.5 * cell_m) & (shares * found[:, _COUNT] < 1.5))

@@ -3,13 +3,17 @@
 import re
 from typing import Any
 
+from .compliance import ComplianceResult
 from .findings import Findings
 from .object_files import object_rows
-from .verdict import Verdict
 
 
 def figures_of(findings: Findings) -> dict[str, Any]:
-    evidence, found, verdict = findings.evidence, findings.conformance, Verdict.on(findings)
+    evidence, found, verdict = (
+        findings.evidence,
+        findings.conformance,
+        ComplianceResult.on(findings),
+    )
     crossings, covered = evidence.crossings, findings.covered
     sets = (
         {"crossing": crossings.crossing, "overlapping": crossings.overlapping} if crossings else {}

@@ -10,7 +10,7 @@ import shapely
 
 from ..disk import atomic_write, cause_of
 from ..errors import ExportError, InputError
-from ..sheets.json_text import read_json
+from ..text.json_text import read_json
 from .journal import check_names
 
 FORMAT_VERSION = 1

@@ -15,7 +15,7 @@ from ..disk import cause_of
 from ..errors import ExportError, InputError
 from . import edits, journal
 from .attachments import fetch, keep
-from .journal import Entry, Kind
+from .journal import Entry, EntryKind
 from .parts import paths_of, seal
 
 
@@ -77,7 +77,7 @@ class Recording:
 
     def was_interrupted(self) -> bool:
         entries = self.entries()
-        if not entries or entries[-1].kind is Kind.END:
+        if not entries or entries[-1].kind is EntryKind.END:
             return False
         try:
             with self.lock():
@@ -95,7 +95,7 @@ class Recording:
         """One that was interrupted, and will not be resumed."""
         self.seal()
         with suppress(OSError):
-            self.note(Entry(Kind.END, time.time(), {}, max(self.parts(), default=0) + 1))
+            self.note(Entry(EntryKind.END, time.time(), {}, max(self.parts(), default=0) + 1))
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -10,7 +10,7 @@ from .. import __version__
 from ..errors import InputError
 from ..settings import SPECS, Settings
 from ..settings.addresses import without_password
-from ..sheets.json_text import read_json
+from ..text.json_text import read_json
 
 FORMAT_VERSION = 2
 NAME = "journal.jsonl"
@@ -19,7 +19,7 @@ _MOST_BYTES = 64 * 2**20
 _WHOLE = re.compile(r'"messages": *\d+ *}$')
 
 
-class Kind(StrEnum):
+class EntryKind(StrEnum):
     BEGIN = "begin"  # Start or Resume
     CHANGE = "change"
     CLEAR = "clear"
@@ -30,7 +30,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Entry:
-    kind: Kind
+    kind: EntryKind
     time_s: float
     settings: dict[str, str]
     # Its place: in this part, after so many packets and messages.
@@ -40,7 +40,7 @@ class Entry:
 
     @property
     def sets_all(self) -> bool:
-        return self.kind in (Kind.BEGIN, Kind.CHANGE, Kind.CLEAR)
+        return self.kind in (EntryKind.BEGIN, EntryKind.CHANGE, EntryKind.CLEAR)
 
     def line(self) -> str:
         return json.dumps(asdict(self)) + "\n"
@@ -86,7 +86,7 @@ def _entry(line: str, number: int, path: Path) -> Entry:
         told = read_json(line)
         place = (int(told[name]) for name in ("part", "packets", "messages"))
         settings = check_names(dict(told["settings"]), path)
-        return Entry(Kind(told["kind"]), float(told["time_s"]), settings, *place)
+        return Entry(EntryKind(told["kind"]), float(told["time_s"]), settings, *place)
     except (ValueError, KeyError, TypeError, OverflowError) as error:
         raise InputError(
             f"Line {number} of {path} is damaged ({str(error)[:120]}): mend it."

@@ -16,7 +16,7 @@ from filelock import Timeout
 from ..disk import DISK_FULL, cause_of
 from ..errors import InputError
 from .folder import Recording
-from .journal import Entry, Kind
+from .journal import Entry, EntryKind
 from .parts import Message, Packet, PartWriter
 
 _FLUSH_S, _SYNC_S, _RETRY_S, _CLOSE_S = 0.25, 5.0, 5.0, 20.0
@@ -71,7 +71,7 @@ class Recorder:
 
     def __exit__(self, *_: object) -> None:
         if self.has_data or not self._was_interrupted:  # or a false start would use up the offer
-            self.add(Entry(Kind.END, time.time(), {}))
+            self.add(Entry(EntryKind.END, time.time(), {}))
         self._items.put((None, time.monotonic()))
         self._thread.join(_CLOSE_S)
         self._opened.close()
@@ -156,7 +156,7 @@ class Recorder:
 
     def _note(self, *place: int) -> None:
         if self._has_lost and self._added_bytes - self._taken_bytes < _QUEUE_BYTES / 2:
-            self._unnoted.appendleft(Entry(Kind.GAP, time.time(), {}))
+            self._unnoted.appendleft(Entry(EntryKind.GAP, time.time(), {}))
             self._has_lost, self._health = False, replace(self._health, has_gaps=True)
         while self._unnoted:
             entry = self._unnoted[0]

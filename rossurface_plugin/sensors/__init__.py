@@ -1,6 +1,6 @@
 """From a ROS message to a filtered scan."""
 
 from .decode import SENSOR_TYPES, decode, sensor_type
-from .scan import Scan, Verdict
+from .scan import PointStatus, Scan
 
-__all__ = ["SENSOR_TYPES", "Scan", "Verdict", "decode", "sensor_type"]
+__all__ = ["SENSOR_TYPES", "PointStatus", "Scan", "decode", "sensor_type"]

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kernel import Bytes, Floats, kernel
-from .scan import MAX_POINTS, MAX_SPAN_S, Intensities, Scan, Verdict
+from .scan import MAX_POINTS, MAX_SPAN_S, Intensities, PointStatus, Scan
 
 USUAL_SOUND_M_S = 1500.0
 _SOUND_LIMITS_M_S = (1300.0, 1800.0)
-_FLAGGED = Verdict.FLAGGED.value
+_FLAGGED = PointStatus.FLAGGED.value
 
 Singles = NDArray[np.float32]
 
@@ -34,7 +34,7 @@ def read(message: Mapping[str, Any], frame_id: str, stamp_s: float) -> Scan:
     flags = _per_beam("flags", flag_bytes(message["flags"]), beams)
     said_m_s = _sound_speed(message["ping_info"])
     speed_m_s = said_m_s or USUAL_SOUND_M_S
-    xyz, offsets_s, angles_rad, verdicts = _beams(
+    xyz, offsets_s, angles_rad, statuses = _beams(
         times_s, across, along, delays_s, flags, levels, speed_m_s, MAX_SPAN_S, _FLAGGED
     )
     return Scan(
@@ -42,7 +42,7 @@ def read(message: Mapping[str, Any], frame_id: str, stamp_s: float) -> Scan:
         stamp_s,
         xyz,
         offsets_s,
-        verdicts,
+        statuses,
         None,
         is_swath=True,
         intensities_db=levels if len(levels) else None,
@@ -92,7 +92,7 @@ def _beams(
     """Each array steers a cone about itself, and the beam is where the two cones meet."""
     count = len(times_s)
     xyz, offsets_s, angles_rad = np.empty((count, 3)), np.zeros(count), np.empty(count)
-    verdicts = np.zeros(count, np.uint8)
+    statuses = np.zeros(count, np.uint8)
     for beam in range(count):
         angle = np.float64(across[beam])
         distance = times_s[beam] * speed_m_s / 2 if times_s[beam] > 0 else np.nan
@@ -109,7 +109,7 @@ def _beams(
         xyz[beam, 2] = -distance * down
         angles_rad[beam] = angle
         if len(flags) and flags[beam]:
-            verdicts[beam] = flagged
+            statuses[beam] = flagged
         if len(levels) and math.isinf(levels[beam]):
             levels[beam] = np.nan
-    return xyz, offsets_s, angles_rad, verdicts
+    return xyz, offsets_s, angles_rad, statuses

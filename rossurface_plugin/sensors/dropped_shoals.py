@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..kernel import Bytes, Floats, kernel
-from .scan import Scan, Shoal, Verdict
+from .scan import PointStatus, Scan, Shoal
 from .spikes import LEAST_TOLERANCE_M, TOLERANCE_SHARE
 
 _SWEPT_S = 0.005  # between the beams of a sonar that turns its head, and so has few of them
@@ -14,18 +14,18 @@ _BED_BEAMS = 16  # how far to look for the bed
 
 
 def note_dropped_shoals(
-    scan: Scan, ranges: Floats, verdicts: Bytes, bed_m: float, near_m: float
+    scan: Scan, ranges: Floats, statuses: Bytes, bed_m: float, near_m: float
 ) -> None:
     """Adds them to `scan.shoals`. `ranges` and `verdicts` may begin with earlier pings.
 
     `bed_m` is the usual range of the bed, and bubbles are nearer than `near_m`.
     """
-    count = len(scan.verdicts)
+    count = len(scan.statuses)
     is_swept = (
         count == 1 or abs(scan.offsets_s.item(-1) - scan.offsets_s.item(0)) > _SWEPT_S * count
     )
-    earlier, tolerance = len(verdicts) - count, (LEAST_TOLERANCE_M, TOLERANCE_SHARE)
-    found = _stretches(ranges, verdicts, earlier, is_swept, bed_m, near_m, tolerance)
+    earlier, tolerance = len(statuses) - count, (LEAST_TOLERANCE_M, TOLERANCE_SHARE)
+    found = _stretches(ranges, statuses, earlier, is_swept, bed_m, near_m, tolerance)
     for first, end, nearest_m, rise_m in found.tolist():
         beams = slice(max(int(first) - earlier, 0), int(end) - earlier)
         scan.shoals.append(
@@ -36,7 +36,7 @@ def note_dropped_shoals(
 @kernel
 def _stretches(
     ranges: Floats,
-    verdicts: Bytes,
+    statuses: Bytes,
     earlier: int,
     is_swept: bool,
     bed_m: float,
@@ -47,10 +47,10 @@ def _stretches(
     found, count, end = np.empty((len(ranges) // 2 + 1, 4)), 0, 0
     while end < len(ranges):
         first, end = end, end + 1
-        if verdicts[first] != Verdict.SPIKE.value:
+        if statuses[first] != PointStatus.SPIKE.value:
             continue
         nearest_m, farthest_m, least_step_m = ranges[first], ranges[first], np.inf
-        while end < len(ranges) and verdicts[end] == Verdict.SPIKE.value:
+        while end < len(ranges) and statuses[end] == PointStatus.SPIKE.value:
             nearest_m, farthest_m = min(nearest_m, ranges[end]), max(farthest_m, ranges[end])
             least_step_m = min(least_step_m, abs(ranges[end] - ranges[end - 1]))
             end += 1
@@ -58,9 +58,9 @@ def _stretches(
         is_no_chance = end - first >= _RAGGED_BEAMS or least_step_m <= _CLOSE_SHARE * tolerance_m
         if end <= earlier or not (is_no_chance or (is_swept and not is_near)):
             continue
-        if is_near and _is_in_a_plume(ranges, verdicts, first, end, near_m):
+        if is_near and _is_in_a_plume(ranges, statuses, first, end, near_m):
             continue
-        behind_m = _bed_beside(ranges, verdicts, first, end)
+        behind_m = _bed_beside(ranges, statuses, first, end)
         rise_m = (behind_m if behind_m < np.inf else bed_m) - nearest_m
         if rise_m > tolerance_m and farthest_m < nearest_m + rise_m:
             found[count, 0], found[count, 1] = first, end
@@ -70,27 +70,27 @@ def _stretches(
 
 
 @kernel
-def _is_in_a_plume(ranges: Floats, verdicts: Bytes, first: int, end: int, near_m: float) -> bool:
+def _is_in_a_plume(ranges: Floats, statuses: Bytes, first: int, end: int, near_m: float) -> bool:
     """Bubbles let some beams through to the bed, and a solid thing does not."""
     for start, side in ((first - 1, -1), (end, 1)):
         beam, on_the_bed = start, 0
         while 0 <= beam < len(ranges) and on_the_bed <= _PLUME_BEAMS:
-            if verdicts[beam] == Verdict.KEPT.value and ranges[beam] >= near_m:
+            if statuses[beam] == PointStatus.KEPT.value and ranges[beam] >= near_m:
                 on_the_bed += 1
-            elif on_the_bed and verdicts[beam] == Verdict.SPIKE.value and ranges[beam] < near_m:
+            elif on_the_bed and statuses[beam] == PointStatus.SPIKE.value and ranges[beam] < near_m:
                 return True
             beam += side
     return False
 
 
 @kernel
-def _bed_beside(ranges: Floats, verdicts: Bytes, first: int, end: int) -> float:
+def _bed_beside(ranges: Floats, statuses: Bytes, first: int, end: int) -> float:
     """The range of the nearer of the kept returns to either side, or infinity with none."""
     bed_m = np.inf
     for start, side in ((first - 1, -1), (end, 1)):
         for step in range(_BED_BEAMS):
             beam = start + side * step
-            if 0 <= beam < len(ranges) and verdicts[beam] == Verdict.KEPT.value:
+            if 0 <= beam < len(ranges) and statuses[beam] == PointStatus.KEPT.value:
                 bed_m = min(bed_m, ranges[beam])
                 break
     return bed_m

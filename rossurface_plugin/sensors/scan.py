@@ -17,7 +17,7 @@ MAX_POINTS = 10_000_000
 MAX_SPAN_S = 30.0  # how far a point's time may lie from the rest of its message
 
 
-class Verdict(IntEnum):
+class PointStatus(IntEnum):
     """What became of a point. Kernels hold these numbers, so never reorder them."""
 
     KEPT = 0
@@ -61,7 +61,7 @@ class Scan:
     stamp_s: float
     xyz: Floats  # one row a point, in the message's own frame; NaN where there was no return
     offsets_s: Floats  # each point's time after the stamp; NaN where it makes no sense
-    verdicts: Bytes
+    statuses: Bytes
     rings: NDArray[Any] | None  # which laser or row each point is of; only these are neighbours
     fan_rad: tuple[float, float] | None = None  # a LaserScan's first angle, and its step
     angles_guessed: bool = False
@@ -86,8 +86,8 @@ class Scan:
     ) -> "Scan":
         count = len(xyz)
         offsets_s = np.zeros(count) if offsets_s is None else offsets_s
-        verdicts = np.zeros(count, np.uint8)
-        return cls(frame_id, stamp_s, xyz, offsets_s, verdicts, rings, **shape)
+        statuses = np.zeros(count, np.uint8)
+        return cls(frame_id, stamp_s, xyz, offsets_s, statuses, rings, **shape)
 
     @property
     def is_fan(self) -> bool:
@@ -108,11 +108,11 @@ class Scan:
     @property
     def kept(self) -> int:
         """How many points still are."""
-        return len(self.verdicts) - int(np.count_nonzero(self.verdicts))
+        return len(self.statuses) - int(np.count_nonzero(self.statuses))
 
-    def drop(self, verdict: Verdict) -> None:
+    def drop(self, verdict: PointStatus) -> None:
         """Mark every point that is still kept."""
-        self.verdicts[self.verdicts == Verdict.KEPT] = verdict
+        self.statuses[self.statuses == PointStatus.KEPT] = verdict
 
 
 def as_intensities(values: Any) -> Intensities:

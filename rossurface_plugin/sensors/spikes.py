@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..kernel import Bytes, Floats, Integers, kernel
-from .scan import Scan, Verdict
+from .scan import PointStatus, Scan
 
 _WINDOW = 9
 _HALF = _WINDOW // 2
@@ -17,29 +17,29 @@ _PROBES = 256
 def mark_spikes(scan: Scan, ranges: Floats) -> bool:
     """Mark the spikes. Returns False where the scan has no order to judge them by."""
     if scan.rings is None:
-        return mark_row(ranges, scan.verdicts, scan.is_fan)
-    beams = kept_beams(scan.verdicts)
+        return mark_row(ranges, scan.statuses, scan.is_fan)
+    beams = kept_beams(scan.statuses)
     rings = scan.rings[beams]
     if (rings[1:] < rings[:-1]).any():
         order = np.argsort(rings, kind="stable")
         beams, rings = beams[order], rings[order]
     ends = np.append(np.flatnonzero(rings[1:] != rings[:-1]) + 1, len(beams))
-    return _mark_rows(ranges, beams, ends, scan.verdicts, scan.is_fan)
+    return _mark_rows(ranges, beams, ends, scan.statuses, scan.is_fan)
 
 
 @kernel
-def mark_row(ranges: Floats, verdicts: Bytes, is_fan: bool) -> bool:
+def mark_row(ranges: Floats, statuses: Bytes, is_fan: bool) -> bool:
     """As `mark_spikes`, where each beam is the neighbour of the next."""
-    beams = kept_beams(verdicts)
-    return _mark_rows(ranges, beams, np.full(1, len(beams)), verdicts, is_fan)
+    beams = kept_beams(statuses)
+    return _mark_rows(ranges, beams, np.full(1, len(beams)), statuses, is_fan)
 
 
 @kernel
-def kept_beams(verdicts: Bytes) -> Integers:
-    beams, count = np.empty(len(verdicts), np.int64), np.uint64(0)
-    for beam in range(len(verdicts)):
+def kept_beams(statuses: Bytes) -> Integers:
+    beams, count = np.empty(len(statuses), np.int64), np.uint64(0)
+    for beam in range(len(statuses)):
         beams[count] = beam
-        count += np.uint64(verdicts[beam] == Verdict.KEPT.value)
+        count += np.uint64(statuses[beam] == PointStatus.KEPT.value)
     return beams[:count]
 
 
@@ -126,7 +126,7 @@ def _is_in_long_run(row: Floats, at: int) -> bool:
 
 @kernel
 def _mark_rows(
-    ranges: Floats, beams: Integers, ends: Integers, verdicts: Bytes, is_fan: bool
+    ranges: Floats, beams: Integers, ends: Integers, statuses: Bytes, is_fan: bool
 ) -> bool:
     rows, start = _gathered(ranges, beams), 0
     if len(rows) < _WINDOW or not _is_ordered(rows, is_fan):
@@ -134,9 +134,9 @@ def _mark_rows(
     for end in ends:
         if end - start >= _WINDOW:
             row, own = rows[start:end], beams[start:end]
-            _mark_middle(row, own, verdicts)
-            _mark_end(row[:_WINDOW], own[:_WINDOW], 0, verdicts)
-            _mark_end(row[-_WINDOW:], own[-_WINDOW:], _HALF + 1, verdicts)
+            _mark_middle(row, own, statuses)
+            _mark_end(row[:_WINDOW], own[:_WINDOW], 0, statuses)
+            _mark_end(row[-_WINDOW:], own[-_WINDOW:], _HALF + 1, statuses)
         start = end
     return True
 
@@ -157,15 +157,15 @@ def _far_from_the_median(row: Floats) -> Bytes:
 
 
 @kernel
-def _mark_middle(row: Floats, beams: Integers, verdicts: Bytes) -> None:
+def _mark_middle(row: Floats, beams: Integers, statuses: Bytes) -> None:
     is_far = _far_from_the_median(row)
     for first in range(len(is_far)):
         if is_far[first] and not _is_in_long_run(row, first + _HALF):
-            verdicts[beams[first + _HALF]] = Verdict.SPIKE.value
+            statuses[beams[first + _HALF]] = PointStatus.SPIKE.value
 
 
 @kernel
-def _mark_end(window: Floats, beams: Integers, first_outer: int, verdicts: Bytes) -> None:
+def _mark_end(window: Floats, beams: Integers, first_outer: int, statuses: Bytes) -> None:
     """The outer beams have no centred window, and there range grows fastest.
 
     They are judged against a repeated-median line through 1 / range, which over a plane is a
@@ -187,4 +187,4 @@ def _mark_end(window: Floats, beams: Integers, first_outer: int, verdicts: Bytes
     for at in range(first_outer, first_outer + _HALF):
         miss = abs(window[at] - 1 / (intercept + slope * (beams[at] - beams[0])))
         if miss > _tolerance(window[at]) and not _is_in_long_run(window, at):
-            verdicts[beams[at]] = Verdict.SPIKE.value
+            statuses[beams[at]] = PointStatus.SPIKE.value

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..kernel import Bytes, Floats, Integers, kernel
 from .dropped_shoals import note_dropped_shoals
-from .scan import Scan, Verdict
+from .scan import PointStatus, Scan
 from .spikes import (
     LEAST_TOLERANCE_M,
     TOLERANCE_SHARE,
@@ -46,18 +46,18 @@ class WaterColumn:
         """As `mark_spikes`."""
         if scan.rings is not None or scan.cone_rad is not None:
             if is_judged := mark_spikes(scan, ranges):
-                note_dropped_shoals(scan, ranges, scan.verdicts, 0.0, _AERATED_M)
+                note_dropped_shoals(scan, ranges, scan.statuses, 0.0, _AERATED_M)
             return is_judged
         bed_m = self._bed_m(scan, ranges, arrival_s)
         near_m = min(_AERATED_M, _AERATED_SHARE * bed_m)
-        xyz, ranges, verdicts = self._with_earlier_pings(scan, ranges)
-        _mark_bubbles(xyz, ranges, kept_beams(verdicts), near_m, _TOLERANCE, verdicts)
-        beams = kept_beams(verdicts)
-        if not mark_row(ranges, verdicts, scan.is_fan) and not scan.is_fan:
+        xyz, ranges, statuses = self._with_earlier_pings(scan, ranges)
+        _mark_bubbles(xyz, ranges, kept_beams(statuses), near_m, _TOLERANCE, statuses)
+        beams = kept_beams(statuses)
+        if not mark_row(ranges, statuses, scan.is_fan) and not scan.is_fan:
             return False
-        _judge_runs(xyz, ranges, beams, _TOLERANCE, verdicts)
-        scan.verdicts[:] = verdicts[-len(scan.verdicts) :]
-        note_dropped_shoals(scan, ranges, verdicts, bed_m, near_m)
+        _judge_runs(xyz, ranges, beams, _TOLERANCE, statuses)
+        scan.statuses[:] = statuses[-len(scan.statuses) :]
+        note_dropped_shoals(scan, ranges, statuses, bed_m, near_m)
         return True
 
     def _bed_m(self, scan: Scan, ranges: Floats, arrival_s: float) -> float:
@@ -67,25 +67,25 @@ class WaterColumn:
             self._next_rad = math.nan
         while arrivals_s and (has_break or arrival_s - arrivals_s[0] > _MEMORY_S):
             del arrivals_s[0], typical_m[0]
-        if len(beams := kept_beams(scan.verdicts)):
+        if len(beams := kept_beams(scan.statuses)):
             arrivals_s.append(arrival_s)
             typical_m.append(median_range(ranges, beams))
         return sorted(typical_m)[len(typical_m) // 2] if typical_m else 0.0
 
     def _with_earlier_pings(self, scan: Scan, ranges: Floats) -> Row:
         """A sector sonar's sweep comes in pieces, each of which starts where the last ended."""
-        xyz, verdicts = scan.xyz, scan.verdicts.copy()
+        xyz, statuses = scan.xyz, scan.statuses.copy()
         if scan.fan_rad:
             first, step = scan.fan_rad
             is_a_circle = abs(step) * (len(xyz) + 3) > math.tau
             gap = abs(math.remainder(first - self._next_rad, math.tau))
             # A head that turns back is 2 steps off.
             if self._tail and gap <= 2.5 * abs(step) and not is_a_circle:
-                pairs: Iterable[Any] = zip(self._tail, (xyz, ranges, verdicts), strict=True)
-                xyz, ranges, verdicts = (np.concatenate(pair) for pair in pairs)
-            self._tail = xyz[-_CONTEXT:], ranges[-_CONTEXT:], verdicts[-_CONTEXT:].copy()
+                pairs: Iterable[Any] = zip(self._tail, (xyz, ranges, statuses), strict=True)
+                xyz, ranges, statuses = (np.concatenate(pair) for pair in pairs)
+            self._tail = xyz[-_CONTEXT:], ranges[-_CONTEXT:], statuses[-_CONTEXT:].copy()
             self._next_rad = first + step * len(scan.xyz)
-        return xyz, ranges, verdicts
+        return xyz, ranges, statuses
 
 
 @kernel
@@ -108,7 +108,7 @@ def _mark_bubbles(
     beams: Integers,
     near_m: float,
     tolerance: Tolerance,
-    verdicts: Bytes,
+    statuses: Bytes,
 ) -> None:
     """A near return stays if it is part of a solid face, or is joined to one or to the bed."""
     stays, all_stay = np.empty(len(beams), np.bool_), True
@@ -139,12 +139,12 @@ def _mark_bubbles(
                     stays[at] |= _joins(ranges[beams[at]], ranges[beams[other]], tolerance)
     for at in range(len(beams)):
         if not stays[at]:
-            verdicts[beams[at]] = Verdict.SPIKE.value
+            statuses[beams[at]] = PointStatus.SPIKE.value
 
 
 @kernel
 def _judge_runs(
-    xyz: Floats, ranges: Floats, beams: Integers, tolerance: Tolerance, verdicts: Bytes
+    xyz: Floats, ranges: Floats, beams: Integers, tolerance: Tolerance, statuses: Bytes
 ) -> None:
     """Beams that agree on something in front of the bed are an object, or if it is slim a fish."""
     first = 0
@@ -165,10 +165,10 @@ def _judge_runs(
         width_m = across * (ranges[start] + ranges[last]) / 2 + abs(ranges[start] - ranges[last])
         is_solid = width_m >= _SOLID_M and not is_cut_off
         if is_solid or width_m >= _LEAST_ASPECT * min(before, after):
-            verdict = Verdict.KEPT.value
+            verdict = PointStatus.KEPT.value
         elif max(before, after) < np.inf:
-            verdict = Verdict.SPIKE.value
+            verdict = PointStatus.SPIKE.value
         else:  # at the scan's edge, there is no telling its width
             continue
         for beam in beams[begin:end]:
-            verdicts[beam] = verdict
+            statuses[beam] = verdict

@@ -127,4 +127,4 @@ class Switch:
         return "on or off"
 
 
-Kind = Number | Numbers | Choice | Text | Switch
+ValueKind = Number | Numbers | Choice | Text | Switch

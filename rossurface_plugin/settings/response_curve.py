@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..errors import SettingError
-from ..sheets.encoding import decoded
+from ..text.encoding import decoded
 from .attachments import Attachment
 
 FORMAT_VERSION = 1

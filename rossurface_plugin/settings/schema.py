@@ -49,7 +49,7 @@ class Settings(LinksGroup, GridGroup, HeightsGroup, SensorGroup, SurveyGroup):
         return self.water_level_m is not None or bool(self.tide) or self.vertical == "rtk"
 
     @property
-    def hears_mavlink(self) -> bool:
+    def uses_mavlink(self) -> bool:
         """A fixed pose needs no vehicle, unless the soundings are the vehicle's."""
         return self.links == "mavlink" or (self.links == "both" and not self.pose)
 

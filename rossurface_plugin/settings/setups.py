@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, SettingError
-from ..sheets.encoding import decoded
+from ..text.encoding import decoded
 from .kinds import File
 from .migrations import saved_in_format_1
 from .profiles import overridden

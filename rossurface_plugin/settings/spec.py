@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from ..errors import SettingError
-from .kinds import Kind
+from .kinds import ValueKind
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Spec:
     flag: str  # empty for a setting of the dock alone
     label: str
     group: str
-    kind: Kind
+    kind: ValueKind
     help: str
     unit: str = ""
     unset: str = ""  # what it means to leave the setting empty, where that is allowed

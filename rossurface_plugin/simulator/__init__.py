@@ -6,7 +6,7 @@ It shares no geometry with the rest of the package, so that a wrong sign cannot 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .rehearsals import REHEARSALS
+from .presets import PRESETS
 from .scenario import SCENARIO_SPECS, Scenario
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .scenes import open_scene
     from .simulator import Simulator
 
-__all__ = ["REHEARSALS", "SCENARIO_SPECS", "Scenario", "Simulator", "open_scene", "record"]
+__all__ = ["PRESETS", "SCENARIO_SPECS", "Scenario", "Simulator", "open_scene", "record"]
 
 _HEAVY = {"Simulator": ".simulator", "open_scene": ".scenes", "record": ".recording"}
 

@@ -9,7 +9,7 @@ import sys
 import threading
 
 from ..errors import RosSurfaceError
-from .rehearsals import REHEARSALS
+from .presets import PRESETS
 from .simulator import Simulator
 
 
@@ -17,7 +17,7 @@ def main(label: str, speed: str) -> None:
     parent = threading.Thread(target=sys.stdin.read, daemon=True)
     parent.start()
     try:
-        with Simulator(REHEARSALS[label], 0, 0, float(speed)) as simulator:
+        with Simulator(PRESETS[label], 0, 0, float(speed)) as simulator:
             print(json.dumps({"settings": simulator.settings}), flush=True)
             while parent.is_alive() and not simulator.problem:
                 parent.join(0.5)

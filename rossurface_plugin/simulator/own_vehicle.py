@@ -5,17 +5,17 @@ import queue
 import time
 
 from ..survey.missions.mission import Mission
+from .run import SimulatedRun
 from .scenario import Scenario
 from .station import StationLink
 from .vehicle.autopilot import Autopilot
-from .voyage import Voyage
 
 _LONGEST_CATCH_UP_S = 0.25  # of telemetry, before the sensors get a turn
 
 
 class OwnVehicle:
     def __init__(self, scenario: Scenario, station: StationLink, speed: float) -> None:
-        self.outfit = Voyage(scenario, endless=True)
+        self.outfit = SimulatedRun(scenario, endless=True)
         self.is_under_way = bool(self.outfit.mission.items)
         self.missions: queue.SimpleQueue[Mission] = queue.SimpleQueue()
         self._autopilot, self._station, self._speed = Autopilot(self.outfit, speed), station, speed
@@ -35,7 +35,7 @@ class OwnVehicle:
         self.behind_s = self._lateness_s(now_s)
         time.sleep(max(-self.behind_s, 0))
         for packet in self._station.received():
-            self._autopilot.hear(packet)
+            self._autopilot.handle_event(packet)
         while not self.missions.empty():
             self.is_under_way = True
             self._autopilot.run(self.missions.get())

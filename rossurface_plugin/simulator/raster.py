@@ -11,10 +11,10 @@ from pyproj import CRS, Transformer
 from pyproj.exceptions import ProjError
 
 from ..errors import InputError
-from ..events import Place
+from ..events import GeodeticPosition
 from ..kernel import Floats
 from ..survey.rasters import band_number, heights_band, in_metres, open_raster, water_level_m
-from .site import Site
+from .site import SceneFrame
 
 MOST_PIXELS = 200_000_000
 
@@ -50,18 +50,18 @@ class Raster:
             self.is_measured &= dataset.read(count, masked=True).filled(0) > 0
         self.water_level_m = water_level_m(self.tags, self.path)
 
-    def place(self, row: float, column: float) -> Place:
+    def place(self, row: float, column: float) -> GeodeticPosition:
         longitude, latitude = self._to_degrees.transform(
             *self.transform * (column + 0.5, row + 0.5)
         )
         if not (math.isfinite(longitude) and abs(latitude) <= 90):
             raise InputError(f"{self.path} does not lie on the Earth: check its CRS.")
-        return Place(float(latitude), float(longitude), 0.0)
+        return GeodeticPosition(float(latitude), float(longitude), 0.0)
 
     @property
     def pixel_m(self) -> float:
         row, column = (side / 2 for side in self.heights.shape)
-        return math.hypot(*Site(self.place(row, column)).local(self.place(row - 1, column)))
+        return math.hypot(*SceneFrame(self.place(row, column)).local(self.place(row - 1, column)))
 
     def centres(self, rows: Floats, columns: Floats) -> tuple[Floats, Floats]:
         x, y = self.transform * (columns + 0.5, rows + 0.5)

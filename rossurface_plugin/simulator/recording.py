@@ -14,10 +14,10 @@ from rosbags.typesys import Stores
 from ..disk import cause_of, scratch_folder
 from ..errors import ExportError, SettingError
 from ..recording.ros_types import declared_types
+from .run import SimulatedRun
 from .scenario import Scenario
 from .sensors import Channel, Payload, Reading
 from .vehicle.autopilot import Autopilot
-from .voyage import Voyage
 
 EPOCH_S = 1_748_768_400  # a June morning: a fixed one, so that a seed gives the same files
 LONGEST_S = 24 * 3600
@@ -28,11 +28,11 @@ _SLOW_STREAMS = ("GPS_RAW_INT", "EKF_STATUS_REPORT", "SYS_STATUS", "MISSION_CURR
 
 
 @dataclass(frozen=True)
-class Recording:
+class SimulatedRecording:
     bag: Path
     tlog: Path
     duration_s: float
-    voyage: Voyage
+    voyage: SimulatedRun
 
 
 def record(
@@ -40,14 +40,14 @@ def record(
     folder: Path | str,
     duration_s: float | None = None,
     watch: Callable[[Reading, float], None] | None = None,
-) -> Recording:
+) -> SimulatedRecording:
     """Into a new or empty folder, until the mission ends or for a duration.
 
     `watch` sees each reading with its truth, and the share of the whole that is done.
     """
     if scenario.sitl:
         raise SettingError("A SITL runs live: leave out --record or --sitl.")
-    folder, voyage = Path(folder), Voyage(scenario, endless=duration_s is not None)
+    folder, voyage = Path(folder), SimulatedRun(scenario, endless=duration_s is not None)
     if duration_s is None:
         duration_s = voyage.track.end_s(LONGEST_S) if voyage.mission.items else math.inf
     if not 0 < duration_s <= LONGEST_S:
@@ -68,17 +68,17 @@ def record(
                 (scratch / name).rename(folder / name)
     except OSError as error:
         raise ExportError(f"Cannot write {folder}: {cause_of(error)}.") from None
-    return Recording(folder / bag, folder / tlog, duration_s, voyage)
+    return SimulatedRecording(folder / bag, folder / tlog, duration_s, voyage)
 
 
-def _readings(voyage: Voyage, duration_s: float) -> Iterator[tuple[float, Reading]]:
+def _readings(voyage: SimulatedRun, duration_s: float) -> Iterator[tuple[float, Reading]]:
     payload, topics = Payload(voyage.channels), {channel.topic for channel in voyage.channels}
     while (now_s := payload.next_s) <= duration_s:
         for reading in payload.step(now_s, topics):
             yield now_s, reading
 
 
-def _write_tlog(voyage: Voyage, path: Path, duration_s: float) -> None:
+def _write_tlog(voyage: SimulatedRun, path: Path, duration_s: float) -> None:
     autopilot = Autopilot(voyage)
     for name, rate_hz in (dict.fromkeys(_SLOW_STREAMS, 1) | _STREAMS_HZ).items():
         autopilot.stream(name, rate_hz)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import SettingError
-from ..events import Place, Triple
+from ..events import GeodeticPosition, Triple
 from ..settings.addresses import mavlink_address
 from ..settings.kinds import Choice, File, Number, Numbers, Switch, Text
 from ..settings.spec import Declared, setting, specs_of
@@ -221,8 +221,8 @@ class Scenario(Declared):
             raise SettingError("Extent (--extent) must end east and north of where it starts.")
 
     @property
-    def home_place(self) -> Place | None:
-        return Place(*self.home) if self.home else None
+    def home_place(self) -> GeodeticPosition | None:
+        return GeodeticPosition(*self.home) if self.home else None
 
 
 SCENARIO_SPECS = specs_of(Scenario)

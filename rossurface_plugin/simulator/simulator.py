@@ -7,8 +7,8 @@ from typing import Self
 
 from ..errors import RosSurfaceError, SettingError
 from ..survey.missions.mission import Mission
-from .outfit import Outfit
 from .own_vehicle import OwnVehicle
+from .platform import SimulatedPlatform
 from .rosbridge import RosbridgeServer
 from .scenario import Scenario
 from .scenes import Scene
@@ -41,7 +41,7 @@ class Simulator:
         self._closing = threading.Event()
 
     @property
-    def outfit(self) -> Outfit:
+    def outfit(self) -> SimulatedPlatform:
         return self._vehicle.outfit
 
     @property

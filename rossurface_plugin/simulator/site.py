@@ -5,21 +5,23 @@ from dataclasses import dataclass
 
 from pyproj import CRS, Geod
 
-from ..events import Place
+from ..events import GeodeticPosition
 
 _EARTH = Geod(ellps="WGS84")
 
 
 @dataclass(frozen=True)
-class Site:
+class SceneFrame:
     """Distances and bearings from the zero are true, and up is height."""
 
-    zero: Place
+    zero: GeodeticPosition
 
     @classmethod
-    def with_point_at(cls, east: float, north: float, up: float, place: Place) -> "Site":
+    def with_point_at(
+        cls, east: float, north: float, up: float, place: GeodeticPosition
+    ) -> "SceneFrame":
         """The site in which this point lies at `place`."""
-        zero = Place(place.latitude, place.longitude, place.altitude_m - up)
+        zero = GeodeticPosition(place.latitude, place.longitude, place.altitude_m - up)
         for _ in range(4):  # meridians converge, so each guess is a little off
             found_east, found_north, _ = cls(zero).local(place)
             zero = cls(zero).place(found_east - east, found_north - north, 0.0)
@@ -29,19 +31,21 @@ class Site:
     def crs(self) -> CRS:
         return CRS(proj="aeqd", lat_0=self.zero.latitude, lon_0=self.zero.longitude, datum="WGS84")
 
-    def place(self, east: float, north: float, up: float) -> Place:
+    def place(self, east: float, north: float, up: float) -> GeodeticPosition:
         return self.place_and_turn(east, north, up)[0]
 
-    def place_and_turn(self, east: float, north: float, up: float) -> tuple[Place, float]:
+    def place_and_turn(
+        self, east: float, north: float, up: float
+    ) -> tuple[GeodeticPosition, float]:
         """With the true bearing there of the frame's north, in radians."""
         zero, bearing = self.zero, math.degrees(math.atan2(east, north))
         longitude, latitude, back = _EARTH.fwd(
             zero.longitude, zero.latitude, bearing, math.hypot(east, north)
         )
         turn = math.radians(math.remainder(back + 180 - bearing, 360))
-        return Place(latitude, longitude, zero.altitude_m + up), turn
+        return GeodeticPosition(latitude, longitude, zero.altitude_m + up), turn
 
-    def local(self, place: Place) -> tuple[float, float, float]:
+    def local(self, place: GeodeticPosition) -> tuple[float, float, float]:
         zero = self.zero
         bearing, _, distance = _EARTH.inv(
             zero.longitude, zero.latitude, place.longitude, place.latitude

@@ -10,13 +10,13 @@ import numpy as np
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from ..errors import LinkError
-from ..events import Place, Triple
+from ..events import GeodeticPosition, Triple
 from ..kernel import Floats
 from ..settings.addresses import mavlink_address
-from ..sources.mavlink_ports import open_port
-from .outfit import Outfit, kind_for, scene_around
+from ..sources.links.ports import open_port
+from .platform import SimulatedPlatform, kind_for, scene_around
 from .scenario import Scenario
-from .site import Site
+from .site import SceneFrame
 from .station import StationLink
 
 PATIENCE_S = 10.0
@@ -33,7 +33,7 @@ _LONGEST_STEP_S = 5.0  # a longer one, or one back, is a reboot
 @dataclass(frozen=True)
 class _Truth:
     arrival_s: float
-    place: Place
+    place: GeodeticPosition
     euler_rad: Triple
 
 
@@ -50,10 +50,10 @@ class Sitl:
         self._undated: deque[_Truth] = deque(maxlen=10)
         self._beat: tuple[float, int, float] | None = None  # its arrival, boot_ms, and our time
         self._asked_s = -math.inf
-        self._first: Place | None = None
+        self._first: GeodeticPosition | None = None
         # Each row is our time, the time of day, and a pose.
         self._samples: deque[list[float]] = deque(maxlen=_KEPT_SAMPLES)
-        self._site: Site | None = None
+        self._site: SceneFrame | None = None
         try:
             self.outfit = self._settle(scenario, self._first_place())
             self._site = self.outfit.scene.site
@@ -80,7 +80,7 @@ class Sitl:
     def close(self) -> None:
         self._port.close()
 
-    def _first_place(self) -> Place:
+    def _first_place(self) -> GeodeticPosition:
         deadline_s = time.monotonic() + PATIENCE_S
         while not self._first:
             if time.monotonic() > deadline_s:
@@ -90,7 +90,7 @@ class Sitl:
             self._listen()
         return self._first
 
-    def _settle(self, scenario: Scenario, start: Place) -> Outfit:
+    def _settle(self, scenario: Scenario, start: GeodeticPosition) -> SimulatedPlatform:
         """A built-in scene rises or sinks until the vehicle rests on it."""
         placed, scene = scene_around(scenario, start)
         kind = kind_for(placed, scene)
@@ -99,7 +99,7 @@ class Sitl:
             lift_m = up - scene.top(east, north) - kind.rest_m
             home = scene.site.place(*np.add(scene.home, (0, 0, lift_m)).tolist())
             placed, scene = scene_around(replace(scenario, home=astuple(home)), start)
-        return Outfit(placed, scene, kind, scene.site.local(start), self)
+        return SimulatedPlatform(placed, scene, kind, scene.site.local(start), self)
 
     def _listen(self) -> None:
         try:
@@ -147,7 +147,9 @@ class Sitl:
             and abs(degrees[0]) < 89
             and math.isfinite(message.alt + sum(euler))
         ):
-            self._undated.append(_Truth(now_s, Place(degrees[0], degrees[1], message.alt), euler))
+            self._undated.append(
+                _Truth(now_s, GeodeticPosition(degrees[0], degrees[1], message.alt), euler)
+            )
             self._first = self._first or self._undated[-1].place
 
     def _hear_beat(self, boot_ms: int, now_s: float) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .. import events
 from ..errors import InputError
-from ..sheets.times import period
+from ..text.times import period
 from .bags import Bag
 from .logs import Log
 

@@ -10,14 +10,14 @@ import numpy as np
 from .. import events
 from ..errors import InputError, MessageError
 from ..navigation.ros_poses import fix_place, has_orientation
-from ..sensors import Verdict, decode, sensor_type
+from ..sensors import PointStatus, decode, sensor_type
 from ..sensors.filters import mark_invalid_and_out_of_range
 from ..sensors.poses import FIX, GPS_RAW, IMU, full_type, pose_type
 from ..settings import Settings
 from ..survey.area_files import SUFFIXES, read_areas
 from .bags import Bag
 from .dataflash import read_dataflash
-from .file_kinds import Kind, distinct, kind_of, open_bags
+from .file_kinds import FileKind, distinct, kind_of, open_bags
 from .logs import Log
 from .tables import Table, read_table
 from .tlog import read_tlog
@@ -35,11 +35,11 @@ def contents(path: Path, settings: Settings) -> Facts:
     path = distinct([path])[0]
     try:
         match kind := kind_of(path):
-            case Kind.BAG:
+            case FileKind.BAG:
                 return _of_bags(open_bags(path))
-            case Kind.TLOG:
+            case FileKind.TLOG:
                 return {"kind": kind.value} | _of_log(read_tlog(path, settings.system_id))
-            case Kind.TABLE:
+            case FileKind.TABLE:
                 of_water = water_contents(path, settings)
                 return of_water or _of_table(read_table(path, settings), settings)
         flash = read_dataflash(path)
@@ -93,7 +93,7 @@ def _of_bags(bags: list[Bag]) -> Facts:
         | ({"points": points[topic]} if sensor_type(name) else {})
         for topic, name in sorted(types.items())
     ]
-    facts: Facts = {"kind": Kind.BAG.value, "topics": topics}
+    facts: Facts = {"kind": FileKind.BAG.value, "topics": topics}
     # Several topics tell the same pose, so they are not added up.
     for key, by_topic in (("attitudes", attitudes), ("positions", positions)):
         facts |= {key: max(by_topic.values())} if by_topic else {}
@@ -104,7 +104,7 @@ def _of_bags(bags: list[Bag]) -> Facts:
 def _valid_points(message: events.SensorMessage) -> int:
     scan = decode(message.fields)
     mark_invalid_and_out_of_range(scan, (0.0, np.inf))
-    return int(np.sum(scan.verdicts == Verdict.KEPT))
+    return int(np.sum(scan.statuses == PointStatus.KEPT))
 
 
 def _of_log(log: Log) -> Facts:

@@ -11,9 +11,9 @@ import numpy as np
 
 from .. import events
 from ..errors import InputError
-from ..events import Event, FixType, Place
+from ..events import Event, FixType, GeodeticPosition
 from ..kernel import Floats
-from ..navigation.grid import WGS84
+from ..navigation.projection import WGS84
 from ..navigation.receivers import FIXES, Receivers, is_geoid_height
 from ..navigation.rotations import body_rates, quaternion
 from .dataflash_records import Records, Row, read_records
@@ -110,8 +110,8 @@ def _gps_s(row: Row) -> float:
     return _GPS_EPOCH_S + row["GWk"] * _WEEK_S + row["GMS"] / 1000
 
 
-def _place(row: Row) -> Place | None:
-    place = Place(row["Lat"], row["Lng"], row.get("Alt", 0.0))
+def _place(row: Row) -> GeodeticPosition | None:
+    place = GeodeticPosition(row["Lat"], row["Lng"], row.get("Alt", 0.0))
     on_earth = abs(place.latitude) <= 90 and abs(place.longitude) <= 180
     is_known = (place.latitude or place.longitude) and math.isfinite(place.altitude_m)
     return place if on_earth and is_known else None
@@ -224,7 +224,7 @@ def _as_table(path: Path, rows: list[Row], draft_m: float, is_dated: bool) -> Ta
     unknown = np.full(len(good), np.nan)
     values = column("Lng"), column("Lat"), column("Depth"), np.full(len(good), -draft_m), unknown
     times_s = column("at_s") if is_dated else unknown
-    soundings = events.Soundings(0.0, path.name, events.Zero.WATER, *values, times_s)
+    soundings = events.TableRows(0.0, path.name, events.VerticalReference.WATER, *values, times_s)
     assumed = ["DPTH at its own positions and taken for vertical, as the log has no ATT or POS"]
     skipped = Counter({"with no position or no depth": len(rows) - len(good)})
     return Table(path, "DataFlash log", soundings, assumed, skipped)

@@ -28,16 +28,16 @@ _OTHERS = {
 }
 
 
-class Kind(Enum):
+class FileKind(Enum):
     BAG = "ROS bag"
     TLOG = "MAVLink telemetry log"
     DATAFLASH = "DataFlash log"
     TABLE = "table"
 
 
-def kind_of(path: Path) -> Kind:
+def kind_of(path: Path) -> FileKind:
     if path.is_dir():
-        return Kind.BAG
+        return FileKind.BAG
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is a device or a pipe, not a file.")
     with path.open("rb") as stream:
@@ -45,18 +45,18 @@ def kind_of(path: Path) -> Kind:
     if not head:
         raise InputError(f"{path} is empty.")
     if bag_kind(head):
-        return Kind.BAG
+        return FileKind.BAG
     if head.startswith(dataflash.MAGIC):
-        return Kind.DATAFLASH
+        return FileKind.DATAFLASH
     for magic, what in _OTHERS.items():
         if head.startswith(magic):
             raise InputError(f"{path} is {what}.")
     if is_tlog(head):
-        return Kind.TLOG
+        return FileKind.TLOG
     controls = sum(map(head.count, (*range(1, 9), *range(14, 26))))
     if controls > len(head) / 50 and not is_nmea(head):
         raise InputError(f"{path} {NOT_KNOWN}.")
-    return Kind.TABLE
+    return FileKind.TABLE
 
 
 def open_bags(path: Path) -> list[Bag]:

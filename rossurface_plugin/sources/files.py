@@ -16,7 +16,7 @@ from ..settings import Settings
 from .alignment import Logs, aligned, one_after_another
 from .bags import Bag
 from .dataflash import read_dataflash
-from .file_kinds import Kind, distinct, kind_of, open_bags
+from .file_kinds import FileKind, distinct, kind_of, open_bags
 from .line_spacing import line_spacing
 from .logs import Log
 from .pose_topics import NoPoseTopicsError, choose_pose_topics
@@ -74,18 +74,18 @@ class FileSource:
             self._played += isinstance(event, counted)
             yield event
         for event in (event for table in self._tables for event in table.events()):
-            self._played += len(event.down_m) if isinstance(event, events.Soundings) else 0
+            self._played += len(event.down_m) if isinstance(event, events.TableRows) else 0
             yield event
 
     def _read(self, path: Path, cancelled: Callable[[], bool]) -> None:
         match kind_of(path):
-            case Kind.BAG:
+            case FileKind.BAG:
                 self._bags += open_bags(path)
-            case Kind.TLOG:
+            case FileKind.TLOG:
                 self._logs[path] = read_tlog(path, self._settings.system_id, cancelled)
-            case Kind.TABLE:
+            case FileKind.TABLE:
                 self._tables.append(read_table(path, self._settings))
-            case Kind.DATAFLASH:
+            case FileKind.DATAFLASH:
                 flash = read_dataflash(path, self._settings.transducer_depth_m or 0.0, cancelled)
                 if flash.depths:
                     self._tables.append(flash.depths)
@@ -140,13 +140,15 @@ class FileSource:
             is_afloat = settings.vertical == "water" or (
                 settings.vertical == "auto" and all(map(_may_float, self._logs.values()))
             )
-            zeros[events.Zero.WATER if is_afloat else events.Zero.VEHICLE] = others[0].name
+            zeros[
+                events.VerticalReference.WATER if is_afloat else events.VerticalReference.VEHICLE
+            ] = others[0].name
         if len(zeros) > 1 and not settings.has_datum:
             one, other = (f"{name} from {zero.value}" for zero, name in list(zeros.items())[:2])
             remedy = "give the Water level (--water-level) that ties them, or open them apart"
             raise InputError(f"Heights count in {one}, and in {other}: {remedy}.")
         for zero, name in zeros.items():
-            if settings.tide and zero is events.Zero.TABLE:
+            if settings.tide and zero is events.VerticalReference.TABLE:
                 self._remark(f"{name} holds finished heights, so the tide was not added to them.")
         self._total += sum(map(len, self._tables))
 

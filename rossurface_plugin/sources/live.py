@@ -5,14 +5,14 @@ from contextlib import ExitStack
 
 from ..errors import LinkError
 from ..events import Event, Link, LinkChange, Notice, SensorMessage, Topics
-from ..recording.journal import Kind
+from ..recording.journal import EntryKind
 from ..recording.recorder import Recorder
 from ..sensors.poses import pose_type
 from ..settings import Settings
-from .inbox import Inbox
-from .mavlink_link import MavlinkLink
-from .mission_line import MissionLine
-from .rosbridge_link import RETRY_S, RosbridgeLink
+from .links.event_queue import EventQueue
+from .links.mavlink import MavlinkLink
+from .links.mission_client import MissionClient
+from .links.rosbridge import RETRY_S, RosbridgeLink
 from .topics import rooted
 
 _OPENED_WITH = {
@@ -28,8 +28,8 @@ class LiveSource:
         self, settings: Settings, stopped: Callable[[], bool], recorder: Recorder | None = None
     ) -> None:
         self._settings, self._stopped = settings, stopped
-        self.inbox = Inbox(recorder)
-        self.missions = MissionLine()
+        self.event_queue = EventQueue(recorder)
+        self.missions = MissionClient()
         self._closers = {link: ExitStack() for link in _OPENED_WITH}
         self._rosbridge: RosbridgeLink | None = None
         self._reopen_s: dict[Link, float] = {}
@@ -41,12 +41,16 @@ class LiveSource:
         if self._rosbridge and Link.ROSBRIDGE not in self._reopen_s:
             self._rosbridge.apply(settings)
 
-    def mark(self, kind: Kind, settings: dict[str, str]) -> list[Event]:
+    def mark(self, kind: EntryKind, settings: dict[str, str]) -> list[Event]:
         """Note a change in the recording. Returns the events that came before it."""
-        return [each for each in self.inbox.mark(kind, settings) if is_wanted(each, self._settings)]
+        return [
+            each
+            for each in self.event_queue.mark(kind, settings)
+            if is_wanted(each, self._settings)
+        ]
 
     def __iter__(self) -> Iterator[Event]:
-        inbox = self.inbox
+        event_queue = self.event_queue
         with ExitStack() as links:
             for link, closer in self._closers.items():
                 links.callback(closer.close)
@@ -55,35 +59,37 @@ class LiveSource:
             while not self._stopped():
                 if self._reopen_s:
                     self._reopen_what_is_due()
-                if is_wanted(event := inbox.take(), self._settings):
+                if is_wanted(event := event_queue.take(), self._settings):
                     yield event
         self._rosbridge = None
-        while not inbox.is_empty():
-            if is_wanted(event := inbox.take(), self._settings):
+        while not event_queue.is_empty():
+            if is_wanted(event := event_queue.take(), self._settings):
                 yield event
 
     def _open(self, link: Link) -> None:
         if link is Link.ROSBRIDGE and self._settings.links == "mavlink":
             self._rosbridge = None
         elif link is Link.ROSBRIDGE:
-            rosbridge = RosbridgeLink(self._settings, self.inbox)
+            rosbridge = RosbridgeLink(self._settings, self.event_queue)
             self._rosbridge = self._closers[link].enter_context(rosbridge)
-        elif self._settings.hears_mavlink:
+        elif self._settings.uses_mavlink:
             self._closers[link].enter_context(
-                MavlinkLink(self._settings, self.inbox, self.missions)
+                MavlinkLink(self._settings, self.event_queue, self.missions)
             )
 
     def _reopen_what_is_due(self) -> None:
         """A slip in an address must not end a survey, so it is reported and retried."""
         for link, due_s in list(self._reopen_s.items()):
-            if due_s <= self.inbox.now():
+            if due_s <= self.event_queue.now():
                 self._closers[link].close()
                 try:
                     self._open(link)
                     del self._reopen_s[link]
                 except LinkError as error:
-                    self.inbox.put(LinkChange(self.inbox.now(), link, False, str(error)))
-                    self._reopen_s[link] = self.inbox.now() + RETRY_S
+                    self.event_queue.put(
+                        LinkChange(self.event_queue.now(), link, False, str(error))
+                    )
+                    self._reopen_s[link] = self.event_queue.now() + RETRY_S
 
 
 def is_wanted(event: Event, settings: Settings) -> bool:
@@ -104,10 +110,10 @@ def list_topics(
 
     `warn` is told of a sensor whose topic cannot be read.
     """
-    inbox, remedy = Inbox(), ""
-    with RosbridgeLink(settings, inbox, subscribe=False):
+    event_queue, remedy = EventQueue(), ""
+    with RosbridgeLink(settings, event_queue, subscribe=False):
         while not cancelled():
-            match inbox.take():
+            match event_queue.take():
                 case Notice(kind="livox", text=text):
                     remedy = text
                 case Topics(types=types) if types:

@@ -44,7 +44,7 @@ def read_tlog(path: Path, system_id: int = 0, cancelled: Callable[[], bool] = bo
             wanted = f" with system id {system_id}" if system_id else ""
             raise InputError(f"{path} holds no heartbeat of an autopilot{wanted}.")
         stream.seek(0)
-        reading = _Reading(telemetry.sender(beat), system_id)
+        reading = _TlogReader(telemetry.sender(beat), system_id)
         log = Log(reading.without_lone_times(reading.events(stream, cancelled)))
 
     first = next(iter(log), None)
@@ -72,7 +72,7 @@ def _with_water_depth(event: Event) -> Event:
     return telemetry.with_water_depth(event) if isinstance(event, events.Heartbeat) else event
 
 
-class _Reading:
+class _TlogReader:
     def __init__(self, followed: Sender, system_id: int) -> None:
         self.systems: set[int] = set()
         self.malformed, self.steps_back = 0, False

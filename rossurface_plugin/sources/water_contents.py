@@ -9,9 +9,9 @@ import numpy as np
 
 from ..errors import InputError
 from ..settings import SPECS, Settings
-from ..sheets.lines import COMMENT, SEPARATORS, cells_of, lines_of
-from ..sheets.times import period
-from ..sheets.titles import names_a_position
+from ..text.lines import COMMENT, SEPARATORS, cells_of, lines_of
+from ..text.times import period
+from ..text.titles import names_a_position
 from ..water.cast_files import Casts, read_casts
 from ..water.tide_files import gauge_levels, gauge_sheet, read_tide
 from ..water.tide_times import UnsettledError

@@ -1,4 +1,4 @@
-"""The grid of heights, and the forms that it is drawn in."""
+"""The grid of heights, its estimators, and the filling of its holes."""
 
 from .surface import BANDS, Surface
 from .tiles import TILE, TileKey

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..kernel import Floats, Integers, inlined_kernel, kernel
 from . import running_mean
-from .extras import UNCERTAINTY, Extras, Records
+from .attributes import UNCERTAINTY, Records, SoundingAttributes
 from .store import Store
 
 BANDS = ("elevation", "uncertainty", "hypotheses", "strength", "backscatter")
@@ -53,15 +53,17 @@ DTYPES = (
 )
 
 
-def add(store: Store, places: Integers, points: Floats, extras: Extras, cell_m: float) -> None:
-    uncertainties = extras.uncertainties
+def add(
+    store: Store, places: Integers, points: Floats, attributes: SoundingAttributes, cell_m: float
+) -> None:
+    uncertainties = attributes.uncertainties
     if not len(uncertainties):
         uncertainties = np.zeros(len(points), UNCERTAINTY)
         uncertainties["random"], uncertainties["down"] = _UNSTATED_VARIANCE, -points[:, 2]
     corners = store.find(_corners(points, places, uncertainties, cell_m), is_reached=True)
     _, nodes, queues, hypotheses = store.layers
     state = nodes, queues.view(_WAITING), hypotheses.view(_HYPOTHESIS)
-    _spread(*state, places, corners, points, uncertainties, extras.intensities_db, cell_m)
+    _spread(*state, places, corners, points, uncertainties, attributes.intensities_db, cell_m)
 
 
 def read(layers: list[Records], cell_m: float) -> dict[str, NDArray[Any]]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..kernel import Floats, Integers
 from . import cube, median, running_mean
-from .extras import Extras, Records
+from .attributes import Records, SoundingAttributes
 from .store import Store
 
 Estimates = dict[str, NDArray[Any]]
@@ -22,7 +22,7 @@ class Estimator:
     bands: tuple[str, ...] = ()  # those that `read` gives
     read: Callable[[list[Records], float], Estimates] = lambda layers, cell_m: {}
     dtypes: tuple[np.dtype[Any], ...] = ()  # its own layers in the store
-    add: Callable[[Store, Integers, Floats, Extras, float], None] | None = None
+    add: Callable[[Store, Integers, Floats, SoundingAttributes, float], None] | None = None
 
 
 def _read_lowest(layers: list[Records], _: float) -> Estimates:

@@ -16,7 +16,7 @@ NO_UNCERTAINTY = (
 )
 
 
-class Grade(IntEnum):
+class CellGrade(IntEnum):
     """The worst that is to be said of a cell."""
 
     MEETS = 0
@@ -53,5 +53,5 @@ class Marks(NamedTuple):
     def grades(self) -> Heights:
         """NaN where nothing fell."""
         faults = ~self.is_measured, ~self.meets_vertical, ~self.meets_horizontal, ~self.is_dense
-        values = np.nan, Grade.VERTICAL, Grade.HORIZONTAL, Grade.SPARSE
-        return np.select(faults, values, Grade.MEETS).astype(np.float32)
+        values = np.nan, CellGrade.VERTICAL, CellGrade.HORIZONTAL, CellGrade.SPARSE
+        return np.select(faults, values, CellGrade.MEETS).astype(np.float32)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..kernel import Floats, Integers, kernel
 from . import running_mean
-from .extras import Extras, Records
+from .attributes import Records, SoundingAttributes
 from .store import Store
 
 BANDS = ("elevation", "uncertainty")
@@ -20,7 +20,9 @@ _FEW = 5  # soundings, of which no stray can be told
 CELL = np.dtype([("used", "i4"), ("heights", "f4", _CLUSTERS + 1), ("counts", "f4", _CLUSTERS + 1)])
 
 
-def add(store: Store, places: Integers, points: Floats, extras: Extras, cell_m: float) -> None:
+def add(
+    store: Store, places: Integers, points: Floats, attributes: SoundingAttributes, cell_m: float
+) -> None:
     _insert(store.layers[1], places, points)
 
 

@@ -16,7 +16,7 @@ def scratch_folder() -> Path | None:
     return Path("/var/tmp") if on_disk else None  # nosec B108
 
 
-class _File:
+class _PageFile:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.users: weakref.WeakSet[Pages] = weakref.WeakSet()
@@ -37,7 +37,7 @@ class Pages:
 
     def __init__(self, page_bytes: int, original: "Pages | None" = None) -> None:
         self.page_bytes = page_bytes
-        self._file: _File = original._file if original else _File()
+        self._file: _PageFile = original._file if original else _PageFile()
         self._numbers: dict[TileKey, int] = dict(original._numbers) if original else {}
         self._file.users.add(self)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kernel import Floats, Integers, kernel, prefetch
-from .extras import Records
+from .attributes import Records
 
 POINTS_IN_A_SAMPLE = 3
 PASS_GAP_S = 10  # a cell that is left alone for longer is next measured by another pass

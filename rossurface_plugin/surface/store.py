@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..kernel import Floats, Integers, kernel
-from .extras import Records
+from .attributes import Records
 from .pages import Pages
 from .tiles import TileKey, locate
 
@@ -62,7 +62,7 @@ class Store:
             keys, tiles, cells = locate(points[missed], self._cell_m)
             wanted = [(column, row) for column, row in keys.tolist()]
             has_room = self._make_room(wanted)
-            slots = np.array([self._take_up(key, has_room, is_reached) for key in wanted])
+            slots = np.array([self._configure(key, has_room, is_reached) for key in wanted])
             places[missed] = slots[tiles] * _TILE_CELLS + cells
         return places
 
@@ -126,7 +126,7 @@ class Store:
         for index in self._indexes:
             index[_entry_of(key)] = (0, 0, 0)
 
-    def _take_up(self, key: TileKey, has_room: bool, is_reached: bool) -> int:
+    def _configure(self, key: TileKey, has_room: bool, is_reached: bool) -> int:
         """The tile's slot, or -1 with no room for it."""
         if (slot := self._slots.get(key)) is None:
             if not has_room and len(self._slots) >= self.room:

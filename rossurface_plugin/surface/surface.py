@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from ..kernel import Floats, Heights
 from ..settings import Settings
 from . import running_mean
+from .attributes import NO_ATTRIBUTES, SoundingAttributes
 from .estimators import ESTIMATORS
-from .extras import NO_EXTRAS, Extras
 from .passes import Passes
 from .shoals import ShoalCluster, ShoalLog
 from .store import Store
@@ -61,12 +61,14 @@ class Surface:
     def limit(self, max_tiles: int) -> None:
         self._store.max_tiles = max_tiles
 
-    def add(self, points: Floats, memory: int = 0, extras: Extras = NO_EXTRAS) -> NDArray[np.bool_]:
+    def add(
+        self, points: Floats, memory: int = 0, attributes: SoundingAttributes = NO_ATTRIBUTES
+    ) -> NDArray[np.bool_]:
         """Add one message's points (x, y, height), and say which found room.
 
         A memory of 0 is unlimited. Only the mean forgets.
         """
-        time_s, uncertainties, intensities_db, times_s = extras
+        time_s, uncertainties, intensities_db, times_s = attributes
         count, passes = len(points), self.passes
         if not {len(uncertainties), len(intensities_db), len(times_s)} <= {0, count}:
             raise ValueError("Each of the extras must have one entry a point, or none.")
@@ -88,7 +90,7 @@ class Surface:
             passes.histograms,
         )
         if self._method.add:
-            self._method.add(self._store, places, points, extras, self.cell_m)
+            self._method.add(self._store, places, points, attributes, self.cell_m)
         self.measured_cells += new
         self._has_echoes |= echoes > 0
         self._has_unstated |= len(uncertainties) < count

@@ -12,7 +12,7 @@ import numpy as np
 import shapely
 
 from ..errors import InputError
-from ..navigation.grid import WGS84
+from ..navigation.projection import WGS84
 from .areas import MOST_AREAS, Area, make_area
 from .neighbours import KEEP_OUT, ROLE_FIELD, among_neighbours, in_role, role_of
 from .shapes import Shape, polygons

@@ -13,7 +13,7 @@ from pyproj.exceptions import ProjError
 
 from ..errors import InputError
 from ..kernel import Floats
-from ..navigation.grid import REACH_M, WGS84
+from ..navigation.projection import REACH_M, WGS84
 from .shapes import NOTHING, Shape, merged, polygons
 
 DEGREES = "EPSG:4326"

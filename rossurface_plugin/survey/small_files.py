@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..sheets.encoding import decoded
-from ..sheets.json_text import read_json
+from ..text.encoding import decoded
+from ..text.json_text import read_json
 
 _LARGEST_MB, _MOST_LINES = 64, 1_000_000
 

@@ -13,9 +13,9 @@ from ..errors import InputError
 from ..kernel import Floats
 from ..settings import Settings
 from ..settings.attachments import Attachment
-from ..sheets.lines import lines_of
-from ..sheets.numbers import METRES_IN, is_number, numbers
-from ..sheets.readings import Readings, readings_of
+from ..text.lines import lines_of
+from ..text.numbers import METRES_IN, is_number, numbers
+from ..text.readings import Readings, readings_of
 from .cast import Cast
 
 _SLOWEST_M_S, _FASTEST_M_S, _DEEPEST_M = 1350.0, 1800.0, 12_000.0

@@ -11,11 +11,11 @@ import numpy as np
 from pyproj import Transformer
 
 from ..errors import InputError
-from ..events import Place
+from ..events import GeodeticPosition
 from ..settings import Settings
 from ..settings.attachments import Attachment
-from ..sheets.numbers import METRES_IN
-from ..sheets.titles import unit_of
+from ..text.numbers import METRES_IN
+from ..text.titles import unit_of
 
 _DRIVERS = ["GTiff", "GTX", "BYN", "ISG", "NGSGEOID"]  # none of them refers to another file
 _LARGEST_M = 150.0
@@ -31,7 +31,7 @@ class Geoid:
             side = "above" if height_m > 0 else "below"
             self.description = f"a datum {abs(height_m):.3f} m {side} {self.description}"
 
-    def at(self, place: Place) -> float:
+    def at(self, place: GeodeticPosition) -> float:
         """NaN where it is unknown."""
         return self._height_m
 
@@ -50,7 +50,7 @@ class GeoidGrid(Geoid):
             self._project = Transformer.from_crs("EPSG:4326", grid.crs, always_xy=True).transform
         self._nodes = lru_cache(maxsize=64)(self._read_nodes)
 
-    def at(self, place: Place) -> float:
+    def at(self, place: GeodeticPosition) -> float:
         x, y = self._project(place.longitude, place.latitude)
         if self._west is not None:  # some count east from Greenwich all the way round
             x = self._west + (x - self._west) % 360

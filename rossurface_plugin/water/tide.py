@@ -7,7 +7,7 @@ from bisect import bisect_left
 import numpy as np
 
 from ..kernel import Floats
-from ..sheets.times import period
+from ..text.times import period
 
 _SHORT_GAP_S, _GAP_STEPS = 3600.0, 2.5  # a gap is bridged if it is short, or of one reading
 _CHART_DATUMS = re.compile(

@@ -12,13 +12,13 @@ from ..errors import InputError
 from ..kernel import Floats
 from ..settings import Settings
 from ..settings.attachments import Attachment
-from ..sheets.dates import CLOCK, DATE
-from ..sheets.lines import lines_of
-from ..sheets.numbers import METRES_IN, is_number, likelier_mark
-from ..sheets.readings import Readings, readings_of
-from ..sheets.times import period, unix_times
-from ..sheets.titles import zone_of
-from ..sheets.zones import date_from, zone_from
+from ..text.dates import CLOCK, DATE
+from ..text.lines import lines_of
+from ..text.numbers import METRES_IN, is_number, likelier_mark
+from ..text.readings import Readings, readings_of
+from ..text.times import period, unix_times
+from ..text.titles import zone_of
+from ..text.zones import date_from, zone_from
 from .tide import Tide
 from .tide_times import UnsettledError, reading_times
 
@@ -159,16 +159,16 @@ def _noted_zone(note: str) -> tzinfo | None:
 
 
 def _doubts(name: str, times_s: Floats, levels_m: Floats) -> list[str]:
-    steps_s, steps_m, doubts = np.diff(times_s), np.abs(np.diff(levels_m)), []
+    steps_s, steps_m, active_warnings = np.diff(times_s), np.abs(np.diff(levels_m)), []
     if (step_s := np.median(steps_s)) > _COARSE_S and np.median(steps_m) > _TIDAL_STEP_M:
-        doubts.append(
+        active_warnings.append(
             f"The readings of {name} are {step_s / 3600:.1f} h apart, and a straight line between "
             "them is a poor tide: use hourly ones or closer."
         )
     if len(jumps := np.flatnonzero(steps_m > np.maximum(_FASTEST_M_S * steps_s, _SMALL_STEP_M))):
         at = jumps[0]
-        doubts.append(
+        active_warnings.append(
             f"{name} jumps by {steps_m[at]:.2f} m from {period(times_s[at], times_s[at + 1])}, "
             "faster than a tide: check the gauge."
         )
-    return doubts
+    return active_warnings

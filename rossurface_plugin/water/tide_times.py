@@ -7,8 +7,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..kernel import Floats
-from ..sheets.dates import CLOCK, DATE, possible_days, seconds_of
-from ..sheets.zones import zone_or_none
+from ..text.dates import CLOCK, DATE, possible_days, seconds_of
+from ..text.zones import zone_or_none
 
 _DAY_S = 86_400
 ASK_DATE = "the Tide date (--tide-date) of its first reading, such as 2026-08-26"

@@ -3,7 +3,7 @@
 import pytest
 
 from rossurface_plugin.calibration import calibrate
-from rossurface_plugin.logbook import Logbook
+from rossurface_plugin.session import SurveyProject
 from rossurface_plugin.settings import Settings
 from support.slow_sounder import out_and_back
 
@@ -11,7 +11,7 @@ from support.slow_sounder import out_and_back
 @pytest.mark.parametrize(("ping_hz", "depth_m", "lag_ms"), [(1, 2, 900), (5, 12, 400)])
 def test_the_lag_is_found_with_no_flags(tmp_path, ping_hz, depth_m, lag_ms):
     log = out_and_back(tmp_path / "a.tlog", ping_hz, depth_m, lag_ms / 1000)
-    found = calibrate(Logbook([log]), Settings())
+    found = calibrate(SurveyProject([log]), Settings())
     lag = found.findings[3]
     assert abs(lag.change - lag_ms) < lag.uncertainty
     assert found.flags == f"--lag {found.lag_ms:g}"

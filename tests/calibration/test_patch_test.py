@@ -18,9 +18,9 @@ from rossurface_plugin.calibration import (
 from rossurface_plugin.calibration.sampler import Sampler
 from rossurface_plugin.cli import main
 from rossurface_plugin.errors import CancelledError, ExportError, InputError
-from rossurface_plugin.logbook import Logbook
-from rossurface_plugin.navigation.sighting import Sighting
+from rossurface_plugin.georeference.observation import CalibrationObservation
 from rossurface_plugin.sensors import Scan
+from rossurface_plugin.session import SurveyProject
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.settings.setups import read_setup, setup_text
 from support.outings import played, write_recording
@@ -59,7 +59,7 @@ def test_the_command_finds_a_mount_that_looks_down_through_spikes(tmp_path):
 
 def test_a_level_bed_reveals_the_roll_and_leaves_the_yaw_alone(tmp_path):
     made, settings, truth = survey(short("level-bed", (0.02, 0.05)), 1, tmp_path)
-    found = calibrate(Logbook([made.bag, made.tlog]), settings)
+    found = calibrate(SurveyProject([made.bag, made.tlog]), settings)
     roll, pitch, yaw, _ = found.findings
     assert abs(roll.change - truth[0]) < roll.uncertainty < 0.4
     assert (pitch.change, yaw.change) == (None, None)
@@ -77,21 +77,24 @@ def one_lane(tmp_path):
 
 
 def test_one_lane_is_refused_and_a_cancel_ends_it(one_lane):
-    logbook = Logbook([one_lane])
-    settings = logbook.settings(Settings())
+    survey_project = SurveyProject([one_lane])
+    settings = survey_project.settings(Settings())
     with pytest.raises(InputError, match="No two lanes overlap"):
-        calibrate(logbook, settings)
+        calibrate(survey_project, settings)
     with pytest.raises(CancelledError):
-        calibrate(logbook, settings, cancelled=lambda: True)
+        calibrate(survey_project, settings, cancelled=lambda: True)
 
 
 def test_a_recording_is_corrected_unless_it_had_another_mount_or_is_in_use(one_lane):
     other = shutil.copytree(one_lane, one_lane.with_name("other"))
-    Logbook([other]).correct({"mount_deg": "0,-80,0"})
-    found, logbook = found_for(played(one_lane).settings), Logbook([one_lane, other])
-    with Logbook([one_lane]).recordings[0].lock(), pytest.raises(ExportError, match="still being"):
-        keep_in_recordings(found, logbook)
-    assert keep_in_recordings(found, logbook) == [one_lane]
+    SurveyProject([other]).correct({"mount_deg": "0,-80,0"})
+    found, survey_project = found_for(played(one_lane).settings), SurveyProject([one_lane, other])
+    with (
+        SurveyProject([one_lane]).recordings[0].lock(),
+        pytest.raises(ExportError, match="still being"),
+    ):
+        keep_in_recordings(found, survey_project)
+    assert keep_in_recordings(found, survey_project) == [one_lane]
     assert found.is_in(played(one_lane).settings)
     assert played(other).settings.mount_deg == (0, -80, 0)
 
@@ -121,7 +124,9 @@ def test_a_long_survey_is_sampled_within_bounds_and_keeps_both_passes():
         for time_s in range(start_s, 600 if east_m(0) == 0 else 900):
             xyz = np.column_stack([random.uniform(-3, 3, (40, 2)), np.full(40, -10.0)])
             placed = xyz + [east_m(time_s), 0, 0]
-            sampler.see(Sighting(Scan.of("", 0, xyz), np.arange(40), placed, time_s, 1, poses))
+            sampler.observe(
+                CalibrationObservation(Scan.of("", 0, xyz), np.arange(40), placed, time_s, 1, poses)
+            )
     soundings = sampler.soundings(np.eye(3))
     assert 2500 < len(soundings.rows) <= 4000
     assert len(soundings.track.ticks) < 0.5 * 1500 * 25

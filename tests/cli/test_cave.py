@@ -47,7 +47,9 @@ def test_live_asks_for_the_local_position():
             engine.feed(event)
             started_s = min(started_s, event.arrival_s)
             status = engine.status()
-            if status.triangles > 1000 and not {"slow telemetry", "reckoning"} & set(status.doubts):
+            if status.triangles > 1000 and not {"slow telemetry", "reckoning"} & set(
+                status.active_warnings
+            ):
                 break
             assert event.arrival_s < started_s + 2 * PATIENCE_S, status
     assert status.navigation == "relative (local position)"
@@ -57,13 +59,13 @@ def test_live_asks_for_the_local_position():
     ("name", "navigation", "doubts"),
     [("rov", "local position", set()), ("rov-no-fix", "dead reckoning", {"reckoning", "unaided"})],
 )
-def test_real_rovs_are_followed(field_data, name, navigation, doubts):
+def test_real_rovs_are_followed(field_data, name, navigation, active_warnings):
     engine = Engine(Settings(navigation="relative"))
     engine.run(read_tlog(field_data / "mavlink" / f"{name}.tlog"))
     status = engine.status()
-    assert (status.navigation, set(status.doubts)) == (
+    assert (status.navigation, set(status.active_warnings)) == (
         f"relative ({navigation})",
-        doubts,
+        active_warnings,
     )
     # The last heights in the logs, as pymavlink reads them.
     assert status.vehicle.height_m == pytest.approx(0.189 if name == "rov" else -0.011, abs=0.001)

@@ -21,7 +21,7 @@ from rossurface_plugin.disk import atomic_write
 from rossurface_plugin.errors import ExportError, OverwriteError
 from rossurface_plugin.export import export_survey, geotiff, write_survey
 from rossurface_plugin.export.contours import contours_beside
-from rossurface_plugin.export.ownership import Origin, origin_of
+from rossurface_plugin.export.ownership import FileOrigin, origin_of
 from support.lakes import GARDA
 from support.links import free_port
 
@@ -74,7 +74,7 @@ def test_another_programs_file_needs_the_flag_and_our_own_does_not(command, name
     assert Path(name).read_text() == "a client's file"
     assert not Path("b.tif").exists()
     run(f"{command} {name} --overwrite")
-    assert origin_of(Path(name)) is Origin.OURS
+    assert origin_of(Path(name)) is FileOrigin.OURS
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_the_outputs_of_the_first_release_are_known_as_ours():
     kinds = "angular", "cave", "gaps", "lake", "objects", "points", "ramp", "surface"
     samples = [path for path in DATA.iterdir() if path.name.startswith(kinds)]
     assert len(samples) > 15
-    assert [path.name for path in samples if origin_of(path) is not Origin.OURS] == []
+    assert [path.name for path in samples if origin_of(path) is not FileOrigin.OURS] == []
 
 
 def test_what_another_program_made_of_our_output_is_not_ours():
@@ -112,7 +112,9 @@ def test_what_another_program_made_of_our_output_is_not_ours():
     mission = mavwp.MAVWPLoader()
     mission.load("a.waypoints")
     mission.save("edited.waypoints")
-    assert {origin_of(Path(name)) for name in ("clipped.tif", "edited.waypoints")} == {Origin.OTHER}
+    assert {origin_of(Path(name)) for name in ("clipped.tif", "edited.waypoints")} == {
+        FileOrigin.OTHER
+    }
 
 
 @pytest.mark.parametrize("name", ["a.tif", "a.gpkg", "a.ply", "a.laz", "a.xyz"])

@@ -8,7 +8,7 @@ from pyproj import Transformer
 
 from rossurface_plugin.cli import main
 from rossurface_plugin.comparison import Raster, against_surface
-from rossurface_plugin.comparison.sheet import surface_sheet
+from rossurface_plugin.comparison.map_image import surface_sheet
 from rossurface_plugin.simulator import open_scene
 from support.scene import write_raster
 

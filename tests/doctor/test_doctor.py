@@ -6,10 +6,10 @@ from click.testing import CliRunner
 
 from rossurface_plugin import events
 from rossurface_plugin.cli import main
-from rossurface_plugin.doctor import Grade, examine
+from rossurface_plugin.doctor import Severity, examine
 from rossurface_plugin.doctor.clocks import check_clocks
 from rossurface_plugin.doctor.links import check_links
-from rossurface_plugin.doctor.listening import Heard
+from rossurface_plugin.doctor.listening import LinkObservations
 from rossurface_plugin.settings import SPECS, Settings
 from rossurface_plugin.simulator import Simulator
 from support import messages
@@ -43,7 +43,7 @@ def test_a_taken_port_does_not_hide_the_other_links_fault():
         pilot.bind(("127.0.0.1", 0))
         taken = f"udpin:127.0.0.1:{pilot.getsockname()[1]}"
         checks = examine(Settings(ros_url=server.url, mavlink=taken), 1.5)
-    faults = {check.subject: check.text for check in checks if check.grade is Grade.FAULT}
+    faults = {check.subject: check.text for check in checks if check.grade is Severity.FAULT}
     assert set(faults) == {"Sensor", "MAVLink"}
     assert "choose one of /a, /b" in faults["Sensor"] and "forward" in faults["MAVLink"]
 
@@ -58,14 +58,16 @@ def test_with_nothing_there_the_command_fails():
 
 
 def test_a_missing_package_is_all_that_is_said(monkeypatch):
-    monkeypatch.setattr("rossurface_plugin.packages.needs._requirements", lambda: ["numpy>=99"])
+    monkeypatch.setattr(
+        "rossurface_plugin.dependencies.requirements._requirements", lambda: ["numpy>=99"]
+    )
     (check,) = examine(Settings())
-    assert check.grade is Grade.FAULT and 'pip install "numpy>=99"' in check.text
+    assert check.grade is Severity.FAULT and 'pip install "numpy>=99"' in check.text
 
 
 def checks_of(stream, **settings):
     voyage = Voyage()
-    heard = Heard(voyage.settings(**settings))
+    heard = LinkObservations(voyage.settings(**settings))
     stream = [events.LinkChange(EPOCH, link, True) for link in events.Link] + stream
     for event in sorted(stream, key=lambda event: event.arrival_s):
         heard.note(event)
@@ -73,7 +75,7 @@ def checks_of(stream, **settings):
     return {check.subject: check for check in (*check_links(heard), *check_clocks(heard))}
 
 
-@pytest.mark.parametrize(("every", "grade"), [(1, Grade.GOOD), (5, Grade.DOUBT)])
+@pytest.mark.parametrize(("every", "grade"), [(1, Severity.GOOD), (5, Severity.DOUBT)])
 def test_rates_are_measured(every, grade):
     voyage = Voyage()
     sent = [e for e in voyage.telemetry() if getattr(e, "boot_ms", 0) % (100 * every) == 0]
@@ -86,11 +88,11 @@ def test_rates_are_measured(every, grade):
 @pytest.mark.parametrize(
     ("time", "error_s", "jitter_s", "grade", "words"),
     [
-        ("stamp", 0, 0, Grade.GOOD, "40 ms old"),
-        ("stamp", 0.54, 0, Grade.DOUBT, "500 ms from the future"),
-        ("stamp", -3600, 0, Grade.DOUBT, "3,600.0 s old"),
-        ("arrival", -3600, 0, Grade.GOOD, "does not mind"),
-        ("arrival", 0, 0.15, Grade.GOOD, "varies by 150 ms. The stamps correct"),
+        ("stamp", 0, 0, Severity.GOOD, "40 ms old"),
+        ("stamp", 0.54, 0, Severity.DOUBT, "500 ms from the future"),
+        ("stamp", -3600, 0, Severity.DOUBT, "3,600.0 s old"),
+        ("arrival", -3600, 0, Severity.GOOD, "does not mind"),
+        ("arrival", 0, 0.15, Severity.GOOD, "varies by 150 ms. The stamps correct"),
     ],
 )
 def test_stamps_are_judged_by_how_points_are_timed(time, error_s, jitter_s, grade, words):
@@ -103,7 +105,7 @@ def test_stamps_are_judged_by_how_points_are_timed(time, error_s, jitter_s, grad
 def test_stamps_that_stand_still_cannot_correct_a_varying_delay():
     pings = [replace(each, fields=messages.beam(9, 1234.5)) for each in Voyage().pings()]
     check = checks_of(Voyage().telemetry() + pings)["Stamps"]
-    assert check.grade is Grade.DOUBT and "cannot time the points" in check.text
+    assert check.grade is Severity.DOUBT and "cannot time the points" in check.text
 
 
 @pytest.mark.parametrize(("others", "subject"), [({}, "Sensor"), ({"/a": RANGE}, "Livox")])
@@ -115,4 +117,4 @@ def test_a_livox_in_its_own_type_gets_its_remedy_once(others, subject):
 
 def test_this_computers_clock_is_set_against_the_gps():
     check = checks_of([*Voyage().telemetry(), events.SystemTime(EPOCH + 5, EPOCH + 95)])["Clocks"]
-    assert check.grade is Grade.DOUBT and "90.0 s behind" in check.text
+    assert check.grade is Severity.DOUBT and "90.0 s behind" in check.text

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from rossurface_plugin.cli import main
 from rossurface_plugin.engine import Engine
-from rossurface_plugin.engine.backscatter import Response, correct
+from rossurface_plugin.engine.backscatter import AngularResponse, correct
 from rossurface_plugin.errors import SettingError
 from rossurface_plugin.events import SensorMessage
 from rossurface_plugin.sensors import decode
@@ -55,7 +55,7 @@ def test_a_scans_angles_count_from_the_vehicles_down():
 
 def test_the_response_is_the_mean_of_both_sides_in_bins_of_two_degrees():
     scan = decode(ping([0.5, -1.9, 2, -3, 7, 7, np.nan, 7], [-9, -11, -14, -16, -20, None, 0, 50]))
-    response = Response()
+    response = AngularResponse()
     response.add(scan, np.arange(7), (0, 0, 0))
     assert response.curve() == ((1, -10, 2, 0), (3, -15, 2, -5), (7, -20, 1, -10))
 

@@ -38,10 +38,10 @@ def test_a_barometer_is_only_as_good_as_the_rtk_fix_shows_it_to_be():
     rest = [*VOYAGE.pings(), *rtk_fixes()]
     steady = VOYAGE.run(VOYAGE.telemetry() + rest, **GOOD)
     assert stated(steady).max() < 0.3
-    assert "drift" not in steady.status().doubts
+    assert "drift" not in steady.status().active_warnings
     drifting = VOYAGE.run(VOYAGE.telemetry(climb=0.05) + rest, **GOOD)
     assert held(VOYAGE, drifting) >= 0.95
-    assert "drifted 0.5" in drifting.status().doubts["drift"]
+    assert "drifted 0.5" in drifting.status().active_warnings["drift"]
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_guessed_speed_of_sound_may_be_that_of_a_cold_lake():
 
 def test_a_tables_depths_are_never_taken_for_a_lidars():
     rows = (np.array([value]) for value in (9.0, 45.0, 80.0, 0.0, np.nan, np.nan))
-    table = events.Soundings(0, "a.csv", events.Zero.WATER, *rows)
+    table = events.TableRows(0, "a.csv", events.VerticalReference.WATER, *rows)
     usual, sonar = (Engine(Settings.for_profile(name)) for name in ("aerial-lidar", "sea-bed"))
     for engine in (usual, sonar):
         engine.run([table])

@@ -7,7 +7,7 @@ import pytest
 
 from rossurface_plugin import events
 from rossurface_plugin.engine import State
-from rossurface_plugin.sensors import Verdict
+from rossurface_plugin.sensors import PointStatus
 from support import messages
 from support.hollows import ways, welded
 from support.voyage import DEPTH, GRADIENT, Voyage, cells, swap
@@ -77,14 +77,14 @@ def test_with_only_a_velocity_the_track_is_reckoned_from_its_start():
     engine = run(telemetry(has_local=lambda _: False), VOYAGE.pings(start=3))
     assert engine.status().points_used == 40 * 61
     assert errors(engine, (0, 0, 0)).max() < 0.006
-    assert "reckoning" in engine.status().doubts
+    assert "reckoning" in engine.status().active_warnings
 
 
 def test_reckoning_bridges_a_lost_local_position():
     engine = run(telemetry(has_local=lambda time: not 3 < time < 8), VOYAGE.pings())
     assert engine.status().points_used == 3050
     assert errors(engine).max() < 0.006
-    assert "for 5 s" in engine.status().doubts["reckoned"]
+    assert "for 5 s" in engine.status().active_warnings["reckoned"]
 
 
 def test_clearing_keeps_the_reckoned_place():
@@ -138,7 +138,7 @@ def test_a_world_cloud_takes_its_rays_from_the_vehicle(navigation):
     assert np.mean(np.einsum("ij,ij->i", shell.normals(), inward) > 0) > 0.999
     assert middle[2] == pytest.approx(centre[2] + VOYAGE.altitude * (not is_relative), abs=0.02)
     status = engine.status()
-    assert (status.points_used, status.points[Verdict.NO_POSE]) == (36_000, 9000)
+    assert (status.points_used, status.points[PointStatus.NO_POSE]) == (36_000, 9000)
     assert not status.can_cover
     assert f"chunks of 16³ · {len(shell.triangles):,} triangles" in dict(status.lines())["Surface"]
 
@@ -169,7 +169,10 @@ def test_a_changed_frame_keeps_the_old_surface_until_it_is_cleared(change):
     before, later = cells(engine.surface), change(engine)
     half = len(later) // 2
     status = feed(engine, later[:half], VOYAGE.pings(8, 12))
-    assert (status.state, status.points[Verdict.FRAME_CHANGED]) == (State.FRAME_CHANGED, 20 * 61)
+    assert (status.state, status.points[PointStatus.FRAME_CHANGED]) == (
+        State.FRAME_CHANGED,
+        20 * 61,
+    )
     survey = engine.survey()
     assert np.array_equal(cells(survey.surface), before)
     assert (survey.settings.navigation, survey.is_georeferenced) == ("relative", False)

@@ -9,7 +9,7 @@ from rossurface_plugin import events
 from rossurface_plugin.engine import Engine, State
 from rossurface_plugin.errors import InputError
 from rossurface_plugin.events import Skip
-from rossurface_plugin.sensors import Verdict
+from rossurface_plugin.sensors import PointStatus
 from support import messages
 from support.voyage import ANGLES, Voyage
 
@@ -76,7 +76,7 @@ def test_a_slow_topic_is_no_silent_one():
 def test_slow_telemetry_and_a_stretched_crs_are_warned_of():
     slow = [each for each in TELEMETRY if getattr(each, "boot_ms", 0) % 1000 == 0]
     assert VOYAGE.run(TELEMETRY + PINGS).status().warnings == ()
-    assert "only 1.0 Hz" in VOYAGE.run(slow + PINGS).status().doubts["slow telemetry"]
+    assert "only 1.0 Hz" in VOYAGE.run(slow + PINGS).status().active_warnings["slow telemetry"]
     assert "is 2.01 m" in VOYAGE.run(TELEMETRY + PINGS, crs="EPSG:3857").status().warnings[0]
 
 
@@ -117,7 +117,7 @@ def test_a_full_surface_says_so_and_keeps_what_it_has(no_room_to_page):
     engine = VOYAGE.run(TELEMETRY + PINGS, cell_m=0.3, max_tiles=3)
     status = engine.status()
     assert len(engine.surface.tiles) == 3
-    assert status.points[Verdict.SURFACE_FULL] > status.points_used > 0
+    assert status.points[PointStatus.SURFACE_FULL] > status.points_used > 0
     assert sum(status.points.values()) == len(PINGS) * len(ANGLES)
     assert "the surface was full" in status.warnings[0]
 

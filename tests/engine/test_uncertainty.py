@@ -12,8 +12,8 @@ from benchmarks.surveys import Survey
 from rossurface_plugin import events
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.engine.tables import rounds
-from rossurface_plugin.engine.uncertainty import Budget
 from rossurface_plugin.export import export_survey
+from rossurface_plugin.georeference.tpu import TpuModel
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.settings.accuracies import ACCURACIES
 from rossurface_plugin.settings.profiles import PROFILES
@@ -48,31 +48,31 @@ def test_an_angles_share_is_what_turning_the_beam_gives(stated, axis):
     angles = np.random.default_rng(0).normal(0, 0.5, (5000, 1))
     spread = Rotation.from_euler(axis, angles, degrees=True).apply(BEAM[0]).std(axis=0)
     expected = [spread[2], np.hypot(*spread[:2])]
-    assert deviations(Budget(Settings(**EXACT | stated))) == pytest.approx(expected, 0.03, 1e-9)
+    assert deviations(TpuModel(Settings(**EXACT | stated))) == pytest.approx(expected, 0.03, 1e-9)
 
 
 def test_the_ranges_share():
-    budget = Budget(Settings(**EXACT | {"range_sd": "0,1,0"}))
+    budget = TpuModel(Settings(**EXACT | {"range_sd": "0,1,0"}))
     assert deviations(budget) == pytest.approx([0.2, 0.3])
 
 
 def test_timing_counts_only_in_motion():
-    budget = Budget(Settings(**EXACT | {"timing_sd_ms": 50}))
+    budget = TpuModel(Settings(**EXACT | {"timing_sd_ms": 50}))
     assert deviations(budget) == pytest.approx([0, 0])
-    budget.see(events.Position(0, 0, VOYAGE.place(), (3.0, 4.0, 1.0)))
+    budget.observe(events.Position(0, 0, VOYAGE.place(), (3.0, 4.0, 1.0)))
     assert deviations(budget) == pytest.approx([0.05, 0.25])
-    budget.see(events.Position(0, 0, VOYAGE.place(), (0.0, 0.0, 0.0)))
+    budget.observe(events.Position(0, 0, VOYAGE.place(), (0.0, 0.0, 0.0)))
     for _ in range(200):
-        budget.see(events.Attitude(0, 0, (0.0, 0.0, 0.0), (0.2, 0.0, 0.0)))
+        budget.observe(events.Attitude(0, 0, (0.0, 0.0, 0.0), (0.2, 0.0, 0.0)))
     assert deviations(budget) == pytest.approx([0.3, 0.2], 0.001)
 
 
 def test_the_fix_sets_the_positions_share_but_not_a_boats_height():
     exact = EXACT | {"position_sd_m": None}
-    aloft, afloat = Budget(Settings(**exact)), Budget(Settings(**exact, vertical="water"))
+    aloft, afloat = TpuModel(Settings(**exact)), TpuModel(Settings(**exact, vertical="water"))
     assert deviations(aloft) == pytest.approx([2.5, 1.5])
     assert deviations(afloat) == pytest.approx([0.05, 1.5])
-    aloft.see(events.GpsStatus(0, events.FixType.RTK_FIXED, None))
+    aloft.observe(events.GpsStatus(0, events.FixType.RTK_FIXED, None))
     assert deviations(aloft) == pytest.approx([0.04, 0.02])
 
 
@@ -125,8 +125,15 @@ def test_a_tables_rows_have_their_own_times_and_go_through_the_estimator():
     steps = np.tile(np.arange(40), 3)
     depths_m, times_s = np.repeat([10.0, 10.5, 10.1], 40), 1.8e9 + np.arange(120.0)
     place, unknown = (9 + 1e-4 * steps, np.full(120, 45.0)), np.full(120, np.nan)
-    table = events.Soundings(
-        0, "a.csv", events.Zero.WATER, *place, depths_m, np.zeros(120), unknown, times_s
+    table = events.TableRows(
+        0,
+        "a.csv",
+        events.VerticalReference.WATER,
+        *place,
+        depths_m,
+        np.zeros(120),
+        unknown,
+        times_s,
     )
     engine = Engine(Settings.for_profile("sea-bed", estimator="median", spikes="off"))
     engine.run([table])
@@ -134,7 +141,7 @@ def test_a_tables_rows_have_their_own_times_and_go_through_the_estimator():
     assert cells(engine, "disagreement") == pytest.approx(0.5)
     status = engine.status()
     assert dict(status.lines())["Passes"].startswith("differ by 50 cm in 40 cells")
-    assert "differ by 50 cm" in status.doubts["passes"]
+    assert "differ by 50 cm" in status.active_warnings["passes"]
     assert status.headline.endswith("median")
 
 
@@ -147,5 +154,5 @@ def test_a_wide_table_is_added_a_few_tiles_at_a_time():
 
 def test_a_cave_says_that_it_has_no_estimator():
     settings = Settings(surfaces="3d", estimator="cube")
-    assert "not used" in Engine(settings).status().doubts["unused estimator"]
-    assert not Engine(replace(settings, estimator="mean")).status().doubts
+    assert "not used" in Engine(settings).status().active_warnings["unused estimator"]
+    assert not Engine(replace(settings, estimator="mean")).status().active_warnings

@@ -3,7 +3,7 @@ import pytest
 from pyproj import Transformer
 
 from rossurface_plugin import events
-from rossurface_plugin.sensors import Verdict
+from rossurface_plugin.sensors import PointStatus
 from support import messages
 from support.voyage import Voyage, swap
 
@@ -130,7 +130,7 @@ def test_one_wild_point_is_dropped_in_a_cloud_or_alone(wild):
     ]
     engine = VOYAGE.run(stream)
     assert_lands(engine, near)
-    assert engine.status().points[Verdict.WILD] == 2
+    assert engine.status().points[PointStatus.WILD] == 2
 
 
 def test_the_home_that_stands_in_outlasts_a_resume_and_its_error_is_told():
@@ -148,5 +148,5 @@ def test_ellipsoidal_heights_never_join_a_surface_at_sea_level():
         [ORIGIN, sent(ENU, "map"), sent(ENU + [3.16e6, 0.33e6, 5.51e6], "earth", 2)]
     )
     assert_lands(engine, ENU)
-    assert engine.status().points[Verdict.OTHER_DATUM] == len(ENU)
+    assert engine.status().points[PointStatus.OTHER_DATUM] == len(ENU)
     assert "sea level" in engine.survey().vertical_reference

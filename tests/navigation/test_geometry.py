@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from rossurface_plugin.events import Place
-from rossurface_plugin.navigation.grid import utm_zone
+from rossurface_plugin.events import GeodeticPosition
+from rossurface_plugin.navigation.projection import utm_zone
 from rossurface_plugin.navigation.rotations import (
     matrices,
     quaternion,
@@ -70,4 +70,4 @@ def test_a_stream_of_one_hertz_is_still_interpolated():
     ],
 )
 def test_the_default_crs(latitude, longitude, code):
-    assert utm_zone(Place(latitude, longitude, 0)).to_epsg() == code
+    assert utm_zone(GeodeticPosition(latitude, longitude, 0)).to_epsg() == code

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rossurface_plugin.settings.orders import ORDERS
-from rossurface_plugin.surface.grades import Grade, Marks
+from rossurface_plugin.surface.grades import CellGrade, Marks
 
 
 @pytest.mark.parametrize(
@@ -30,5 +30,5 @@ def test_a_cell_gets_the_worst_that_applies_and_never_passes_unknown():
         (np.nan,) * 4,
     ]
     grades = Marks.of(np.transpose(cells), ORDERS["special"], 65.0).grades
-    np.testing.assert_equal(grades, [*Grade, Grade.VERTICAL, np.nan])
-    assert Marks.of(np.transpose(cells), ORDERS["special"], None).grades[0] == Grade.VERTICAL
+    np.testing.assert_equal(grades, [*CellGrade, CellGrade.VERTICAL, np.nan])
+    assert Marks.of(np.transpose(cells), ORDERS["special"], None).grades[0] == CellGrade.VERTICAL

@@ -16,10 +16,10 @@ from rossurface_plugin.export import write_survey
 from rossurface_plugin.quality.bed_object import Doubt
 from rossurface_plugin.quality.objects import find_objects
 from rossurface_plugin.recording.edits import Rejection
-from rossurface_plugin.sensors import Verdict
+from rossurface_plugin.render.relief import Relief
+from rossurface_plugin.sensors import PointStatus
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.sources import FileSource
-from rossurface_plugin.surface.relief import Relief
 from support import shoals
 from support.files import write_tlog
 from support.outings import assert_same, cells, write_recording
@@ -65,7 +65,7 @@ def least_depth_m(engine):
 
 
 def spikes(engine):
-    return engine.status().points.get(Verdict.SPIKE, 0)
+    return engine.status().points.get(PointStatus.SPIKE, 0)
 
 
 def listed(engine):

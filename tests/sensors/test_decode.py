@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rossurface_plugin.errors import MessageError
-from rossurface_plugin.sensors import Verdict, decode
+from rossurface_plugin.sensors import PointStatus, decode
 from rossurface_plugin.sensors.filters import mark_invalid_and_out_of_range, sample
 from support import messages
 
@@ -73,7 +73,7 @@ def test_a_wild_point_time_costs_that_point_alone():
     times[[3, 50, 70, 90]] = 0, np.nan, 1e300, STAMP + 4.2
     scan = decode(messages.cloud(np.ones((200, 3)), STAMP, timestamp=times))
     mark_invalid_and_out_of_range(scan, (0, 10))
-    assert np.flatnonzero(scan.verdicts).tolist() == [3, 50, 70, 90]
+    assert np.flatnonzero(scan.statuses).tolist() == [3, 50, 70, 90]
     assert scan.span_s == pytest.approx((0, 0.1), abs=1e-6)
 
 
@@ -89,8 +89,8 @@ def test_invalid_points_and_the_range_window():
     ]
     scan = decode(messages.cloud(xyz))
     mark_invalid_and_out_of_range(scan, (1, 5))
-    invalid, out, kept = Verdict.INVALID, Verdict.OUT_OF_RANGE, Verdict.KEPT
-    assert scan.verdicts.tolist() == [invalid, invalid, invalid, out, kept, out, kept]
+    invalid, out, kept = PointStatus.INVALID, PointStatus.OUT_OF_RANGE, PointStatus.KEPT
+    assert scan.statuses.tolist() == [invalid, invalid, invalid, out, kept, out, kept]
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_a_messages_own_range_limits(limits, valid):
 def test_sampling_keeps_just_the_limit_evenly(count, limit):
     scan = decode(messages.cloud(np.ones((count, 3))))
     sample(scan, limit, np.random.default_rng(count))
-    kept = np.flatnonzero(scan.verdicts == Verdict.KEPT)
+    kept = np.flatnonzero(scan.statuses == PointStatus.KEPT)
     assert len(kept) == min(count, limit)
     assert len(set(np.diff(kept))) <= 2
 

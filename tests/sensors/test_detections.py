@@ -6,15 +6,15 @@ import pytest
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from rossurface_plugin.engine.preview import Preview
-from rossurface_plugin.engine.scope import Scope
 from rossurface_plugin.engine.sweeps import Sweeps
 from rossurface_plugin.errors import MessageError
 from rossurface_plugin.events import SensorMessage
 from rossurface_plugin.recording.messages import as_event, as_recorded
-from rossurface_plugin.sensors import Verdict, decode, sensor_type
+from rossurface_plugin.render.mount_preview import MountPreview
+from rossurface_plugin.render.scope import Scope
+from rossurface_plugin.sensors import PointStatus, decode, sensor_type
 from rossurface_plugin.sources.bags import Bag, Ros1Bag
-from rossurface_plugin.sources.rosbridge_frames import FrameReader
+from rossurface_plugin.sources.links.rosbridge_frames import FrameReader
 from support import messages
 from support.voyage import ANGLES, Voyage
 
@@ -29,7 +29,7 @@ def check(scan):
         np.array([[0, 5, -(75**0.5)], [0, 0, -20], [0, -10, 0]]), abs=1e-5
     )
     assert np.isnan(scan.xyz[2]).all()
-    assert scan.verdicts.tolist() == [0, 0, Verdict.FLAGGED, Verdict.FLAGGED]
+    assert scan.statuses.tolist() == [0, 0, PointStatus.FLAGGED, PointStatus.FLAGGED]
     assert scan.intensities_db.tolist() == [-9, -8, -7, -6]
     assert np.degrees(scan.angles_rad) == pytest.approx([-30, 0, 10, 90])
     assert (scan.sound_speed_m_s, scan.type_name) == (1480, "SonarDetections")
@@ -119,19 +119,19 @@ def test_a_level_mount_looks_down_and_flagged_beams_stay_out():
         pings.append(SensorMessage(voyage.arrival(time), "/sonar", fields))
     engine = voyage.run([*voyage.telemetry(end=6), *pings])
     assert np.abs(voyage.errors(engine)).max() < 0.02
-    assert engine.status().points[Verdict.FLAGGED] == len(pings)
+    assert engine.status().points[PointStatus.FLAGGED] == len(pings)
     assert engine.status().points_used == len(pings) * (len(ANGLES) - 1)
 
 
 def test_the_scope_sees_a_swath_from_astern_and_the_preview_hangs_it_down():
     sweeps = Sweeps()
-    empty = Preview.of((0, 0, 0), (0, 0, 0), "multibeam", sweeps.view)
+    empty = MountPreview.of((0, 0, 0), (0, 0, 0), "multibeam", sweeps.view)
     assert empty.caption == "No data yet. A fan looks down, across the hull."
     sweeps.add(decode(messages.detections([10, 10, 10], np.radians([0, 15, 30]))), 0.0)
     scope = Scope.of(sweeps.view.sweeps, 0, None)
     assert scope.traces[0].kept[2] == pytest.approx([5, -(75**0.5)])
     assert scope.readings[1] == "15° apart"
-    preview = Preview.of((0, 0, 0), (0, 0, 0), "sea-bed", sweeps.view)
+    preview = MountPreview.of((0, 0, 0), (0, 0, 0), "sea-bed", sweeps.view)
     assert preview.caption == "A 30° fan looks down (15° off), across the hull."
     assert preview.rays[-1] == pytest.approx([0, 0.5, 0.75**0.5])
 

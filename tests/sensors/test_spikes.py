@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rossurface_plugin.sensors import Verdict, decode
+from rossurface_plugin.sensors import PointStatus, decode
 from rossurface_plugin.sensors.filters import mark_invalid_and_out_of_range
 from rossurface_plugin.sensors.spikes import mark_spikes
 from support import messages
@@ -15,7 +15,7 @@ LEVEL_BED = 15 / np.cos(ANGLES)
 def spikes_in(message):
     scan = decode(message)
     mark_spikes(scan, mark_invalid_and_out_of_range(scan, (0.1, 200)))
-    return np.flatnonzero(scan.verdicts == Verdict.SPIKE).tolist()
+    return np.flatnonzero(scan.statuses == PointStatus.SPIKE).tolist()
 
 
 @given(st.integers(0, 10**6))

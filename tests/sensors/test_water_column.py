@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rossurface_plugin.sensors import Verdict, decode
+from rossurface_plugin.sensors import PointStatus, decode
 from rossurface_plugin.sensors.filters import mark_invalid_and_out_of_range
 from rossurface_plugin.sensors.water_column import WaterColumn
 from support import messages
@@ -18,14 +18,14 @@ def bed(angles, depth=14.0, seed=0):
 
 def dropped(ranges, angles, batch=None):
     """In one message, or in several a second apart."""
-    column, verdicts, batch = WaterColumn(), [], batch or len(ranges)
+    column, statuses, batch = WaterColumn(), [], batch or len(ranges)
     for first in range(0, len(ranges), batch):
         some = slice(first, first + batch)
         fields = messages.fan(ranges[some], angles) | {"angle_min": angles[first]}
         scan = decode(fields)
         column.mark(scan, mark_invalid_and_out_of_range(scan, (0.1, 200)), first / 15)
-        verdicts += scan.verdicts.tolist()
-    return np.flatnonzero(np.array(verdicts) == Verdict.SPIKE).tolist()
+        statuses += scan.statuses.tolist()
+    return np.flatnonzero(np.array(statuses) == PointStatus.SPIKE).tolist()
 
 
 @given(st.integers(0, 10**6), st.sampled_from([(FAN, None), (SWEEP, 15)]))
@@ -95,4 +95,4 @@ def test_a_single_beam_and_a_cloud_with_no_order_are_left_alone():
     for time, message in enumerate([messages.beam(14.0)] * 3 + [messages.beam(3.0), cloud]):
         scan = decode(message)
         assert not column.mark(scan, mark_invalid_and_out_of_range(scan, (0.1, 200)), time)
-        assert np.all(scan.verdicts == Verdict.KEPT)
+        assert np.all(scan.statuses == PointStatus.KEPT)

@@ -9,7 +9,7 @@ from pyproj import Geod, Transformer
 from scipy.interpolate import RegularGridInterpolator
 
 from rossurface_plugin.errors import InputError
-from rossurface_plugin.events import Place
+from rossurface_plugin.events import GeodeticPosition
 from rossurface_plugin.simulator import open_scene
 from rossurface_plugin.simulator.scenes import solids
 from rossurface_plugin.simulator.scenes.cave import AXIS
@@ -136,7 +136,7 @@ def test_every_ray_in_the_cave_ends_on_its_wall():
 
 
 def test_a_scene_moves_its_home_anywhere():
-    scene = open_scene("garda", Place(-64.2, 179.999, 12.0))
+    scene = open_scene("garda", GeodeticPosition(-64.2, 179.999, 12.0))
     home = scene.site.place(*scene.home)
     assert Geod(ellps="WGS84").inv(home.longitude, home.latitude, 179.999, -64.2)[2] < 1e-3
     assert home.altitude_m == 12
@@ -197,4 +197,4 @@ def test_what_is_no_scene_is_refused_with_the_cause(tmp_path):
         ("good.tif", "has no height at 1.0"),
     ):
         with pytest.raises(InputError, match=cause):
-            open_scene(str(tmp_path / name), Place(1.0, 2.0, 0.0))
+            open_scene(str(tmp_path / name), GeodeticPosition(1.0, 2.0, 0.0))

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from rossurface_plugin.simulator import Scenario
+from rossurface_plugin.simulator.run import SimulatedRun
 from rossurface_plugin.simulator.sensors import Echo
-from rossurface_plugin.simulator.voyage import Voyage
 from support.scene import write_raster
 
 DEPTH = 14 - 0.3  # under the transducer
@@ -17,7 +17,7 @@ def channel(tmp_path_factory):
 
     def make(sensor, **changes):
         still = {"scene": str(bed), "sensor": sensor, "waves_m": 0, "mission": "none"}
-        return Voyage(Scenario(**still | changes)).channels[0]
+        return SimulatedRun(Scenario(**still | changes)).channels[0]
 
     return make
 

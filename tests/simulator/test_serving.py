@@ -14,7 +14,7 @@ from rossurface_plugin.errors import LinkError
 from rossurface_plugin.sensors import decode
 from rossurface_plugin.simulator import Scenario, Simulator, sitl
 from rossurface_plugin.simulator.vehicle.telemetry import UPTIME_AT_START_S
-from rossurface_plugin.sources.rosbridge_frames import FrameReader
+from rossurface_plugin.sources.links.rosbridge_frames import FrameReader
 from support.links import PATIENCE_S, wait_until
 
 TYPES = {

@@ -6,10 +6,10 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 from pyproj import Geod
 
 from rossurface_plugin.errors import SettingError
-from rossurface_plugin.simulator import REHEARSALS, Scenario
+from rossurface_plugin.simulator import PRESETS, Scenario
+from rossurface_plugin.simulator.run import SimulatedRun
 from rossurface_plugin.simulator.vehicle.autopilot import Autopilot
 from rossurface_plugin.simulator.vehicle.state import state_at
-from rossurface_plugin.simulator.voyage import Voyage
 from support.voyage import turn
 
 EARTH = Geod(ellps="WGS84")
@@ -20,12 +20,12 @@ class Station:
     """Talks to an autopilot in packets, with no socket and no waiting."""
 
     def __init__(self, **scenario):
-        self.voyage = Voyage(Scenario(**scenario))
+        self.voyage = SimulatedRun(Scenario(**scenario))
         self.autopilot, self.now = Autopilot(self.voyage), 0.0
         self.link = mavlink.MAVLink(self, 253, 25)
 
     def write(self, packet):
-        self.autopilot.hear(packet)
+        self.autopilot.handle_event(packet)
 
     def listen(self, seconds, *kinds):
         heard, self.now = [], self.now + seconds
@@ -63,7 +63,7 @@ def mission_file(folder, *items, home=(-41.3, 174.8, 30)):
 @pytest.mark.parametrize("scene", ["terrain", "garda", "cave"])
 def test_the_rates_that_it_reports_are_those_of_its_motion(scene):
     area = None if scene == "cave" else (2000, 900, 2030, 920)
-    voyage = Voyage(Scenario(scene=scene, area=area, spacing_m=15, waves_m=0.6))
+    voyage = SimulatedRun(Scenario(scene=scene, area=area, spacing_m=15, waves_m=0.6))
     for time in np.arange(0.5, 40, 0.7):
         before, now, after = (
             state_at(time + step, voyage.track, voyage.scene.site, voyage.scenario)
@@ -80,7 +80,7 @@ def test_the_rates_that_it_reports_are_those_of_its_motion(scene):
 
 def test_a_copter_flies_a_mission_file_wherever_it_is(tmp_path):
     items = (22, 0, 0, 0, 0, 25), (178, 1, 5, 0, 0, 0), (16, 6, 0, 100, 0, 25), (20, 0, 0, 0, 0, 0)
-    voyage = Voyage(Scenario(scene="terrain", mission=mission_file(tmp_path, *items)))
+    voyage = SimulatedRun(Scenario(scene="terrain", mission=mission_file(tmp_path, *items)))
     assert voyage.track.end_s(999) == pytest.approx(2 * 25 / 3 + 2 * 20 + 6 + 4, abs=0.3)
     start, cruising, waiting, end = (
         state_at(time, voyage.track, voyage.scene.site, voyage.scenario) for time in (0, 20, 33, 99)
@@ -102,12 +102,12 @@ def test_a_copter_flies_a_mission_file_wherever_it_is(tmp_path):
 )
 def test_a_jump_repeats_and_never_hangs(tmp_path, target, repeats, seconds):
     items = (16, 0, 0, 0, 20, 0), (16, 0, 0, 0, 0, 0), (177, target, repeats, 0, 0, 0)
-    voyage = Voyage(Scenario(mission=mission_file(tmp_path, *items)))
+    voyage = SimulatedRun(Scenario(mission=mission_file(tmp_path, *items)))
     assert voyage.track.end_s(500) == pytest.approx(seconds)
 
 
 def test_waves_have_their_significant_height():
-    track = Voyage(Scenario(waves_m=0.8, mission="none")).track
+    track = SimulatedRun(Scenario(waves_m=0.8, mission="none")).track
     assert 4 * track.poses(np.arange(0, 600, 0.1))[:, 2].std() == pytest.approx(0.8, rel=0.03)
 
 
@@ -213,7 +213,7 @@ def test_after_an_upload_the_boat_goes_to_its_old_item_number(tmp_path, is_held,
 def test_a_boat_drops_a_speed_that_comes_before_its_first_waypoint(tmp_path, at, seconds):
     items = [(16, 0, 0, 0, 0, 0), (16, 0, 0, 0, 100, 0)]
     items.insert(at, (178, 1, 4, 0, 0, 0))
-    voyage = Voyage(Scenario(mission=mission_file(tmp_path, *items)))
+    voyage = SimulatedRun(Scenario(mission=mission_file(tmp_path, *items)))
     assert voyage.track.end_s(500) == pytest.approx(seconds, abs=0.2)
 
 
@@ -230,9 +230,9 @@ def test_an_upload_that_is_abandoned_leaves_the_mission_cut():
     assert station.answers() == [("COUNT", 4), ("ACK", 0), ("COUNT", 1)]
 
 
-@pytest.mark.parametrize("label", REHEARSALS)
+@pytest.mark.parametrize("label", PRESETS)
 def test_each_rehearsal_has_its_sensor_on_the_ground(label):
-    (channel,) = Voyage(REHEARSALS[label], endless=True).channels
+    (channel,) = SimulatedRun(PRESETS[label], endless=True).channels
     assert np.isfinite(channel.measure(150).targets[:, 0]).mean() > 0.4
 
 
@@ -248,4 +248,4 @@ def test_each_rehearsal_has_its_sensor_on_the_ground(label):
 )
 def test_what_cannot_be_is_refused(scenario, cause):
     with pytest.raises(SettingError, match=cause):
-        Voyage(Scenario(**scenario))
+        SimulatedRun(Scenario(**scenario))

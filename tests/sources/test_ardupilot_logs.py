@@ -13,14 +13,14 @@ from rossurface_plugin import events
 from rossurface_plugin.cli import main
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.recording.folder import Recording
-from rossurface_plugin.recording.journal import Entry, Kind, as_recorded
+from rossurface_plugin.recording.journal import Entry, EntryKind, as_recorded
 from rossurface_plugin.recording.parts import Packet
 from rossurface_plugin.recording.recorder import Recorder
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator import Scenario, record
 from rossurface_plugin.sources import FileSource
+from rossurface_plugin.sources.autopilot_filter import AutopilotFilter
 from rossurface_plugin.sources.dataflash import read_dataflash
-from rossurface_plugin.sources.follower import Follower
 from support.dataflash import dataflash_bytes
 from support.outings import assert_same, played
 from support.slow_sounder import out_and_back
@@ -126,14 +126,14 @@ def test_a_simulated_boot_and_slow_sounder_leave_the_bed_as_it_is(tmp_path):
 
 def test_repeats_give_the_same_cells_live_from_a_recording_and_from_a_log(tmp_path):
     log = out_and_back(tmp_path / "a.tlog", ping_hz=1, depth_m=5, lag_s=0, duration_s=40)
-    settings, follower = Settings(links="mavlink", cell_m=0.5), Follower(0)
+    settings, autopilot_filter = Settings(links="mavlink", cell_m=0.5), AutopilotFilter(0)
     live, recording = Engine(settings), Recording.create(tmp_path)
     with Recorder(recording) as recorder, closing(mavutil.mavlogfile(str(log))) as messages:
-        recorder.add(Entry(Kind.BEGIN, EPOCH, as_recorded(settings)))
+        recorder.add(Entry(EntryKind.BEGIN, EPOCH, as_recorded(settings)))
         for message in iter(messages.recv_msg, None):
             recorder.add(Packet(message._timestamp, bytes(message.get_msgbuf())))
             live.feed(events.Tick(message._timestamp))
-            live.feed(follower.hear(message, message._timestamp))
+            live.feed(autopilot_filter.handle_event(message, message._timestamp))
     live.finish()
     assert live.status().points_used == 39
     assert_same(played(recording.folder).surface, live.surface)

@@ -17,11 +17,11 @@ from rossurface_plugin import events
 from rossurface_plugin.cli import main
 from rossurface_plugin.engine import Engine, State
 from rossurface_plugin.errors import InputError
-from rossurface_plugin.sensors import Verdict
+from rossurface_plugin.sensors import PointStatus
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.sources import FileSource, LiveSource
+from rossurface_plugin.sources.autopilot_filter import AutopilotFilter
 from rossurface_plugin.sources.dataflash import read_dataflash
-from rossurface_plugin.sources.follower import Follower
 from rossurface_plugin.sources.telemetry import to_depth
 from support.files import packet, tlog_records, write_bag
 from support.links import free_port, wait_until
@@ -116,7 +116,9 @@ def test_spikes_and_doubted_depths_are_dropped(tmp_path):
 
     engine = process(write(tmp_path / "a.tlog", sent(make, ranges=ranges)))
     assert_true(engine, count=88)
-    assert [engine.status().points[why] for why in (Verdict.SPIKE, Verdict.LOW_CONFIDENCE)] == [
+    assert [
+        engine.status().points[why] for why in (PointStatus.SPIKE, PointStatus.LOW_CONFIDENCE)
+    ] == [
         7,
         5,
     ]
@@ -133,10 +135,10 @@ def test_a_reading_that_the_sensor_disowns_has_no_range(message):
 def test_ticks_do_not_change_what_a_held_ping_becomes():
     ranges = np.where(np.arange(100) % 17 == 5, 40, RANGES)
     records = sent(distance, 194, ranges=ranges)[:41] + sent(distance, 194, ranges=ranges)[95:]
-    follower, parser, stream = Follower(0), mavlink.MAVLink(None), []
+    autopilot_filter, parser, stream = AutopilotFilter(0), mavlink.MAVLink(None), []
     for each in sorted(tlog_records(VOYAGE.telemetry()) + records, key=lambda each: each[:8]):
         arrival_s = int.from_bytes(each[:8], "big") / 1e6
-        stream.append(follower.hear(parser.decode(bytearray(each[8:])), arrival_s))
+        stream.append(autopilot_filter.handle_event(parser.decode(bytearray(each[8:])), arrival_s))
     ticks = [events.Tick(EPOCH + time) for time in np.arange(0, 12, 0.013)]
     plain, ticked = (VOYAGE.run(stream + more, links="mavlink") for more in ([], ticks))
     assert_true(plain, count=43)

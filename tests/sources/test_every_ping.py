@@ -10,16 +10,16 @@ import numpy as np
 import pytest
 from mcap.reader import make_reader
 
-from rossurface_plugin.doctor import Grade, examine
+from rossurface_plugin.doctor import Severity, examine
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.events import SensorMessage
-from rossurface_plugin.logbook import LiveRun, Logbook
+from rossurface_plugin.session import LiveSession, SurveyProject
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator.rosbridge import RosbridgeServer
-from rossurface_plugin.sources import rosbridge_connection, rosbridge_link, rosbridge_throttle
-from rossurface_plugin.sources.inbox import Inbox
-from rossurface_plugin.sources.rosbridge_link import RosbridgeLink
-from rossurface_plugin.sources.rosbridge_throttle import Throttle
+from rossurface_plugin.sources.links import rosbridge, rosbridge_connection, rosbridge_throttle
+from rossurface_plugin.sources.links.event_queue import EventQueue
+from rossurface_plugin.sources.links.rosbridge import RosbridgeLink
+from rossurface_plugin.sources.links.rosbridge_throttle import Throttle
 from support import messages
 from support.links import PATIENCE_S, take_until, wait_until
 
@@ -68,7 +68,7 @@ class Sonar:
 def surveying(settings, folder):
     """Yields a function that surveys until a condition holds of the status, and returns that."""
     engine, stop = Engine(settings), threading.Event()
-    events = iter(LiveRun(engine, Logbook(), stop.is_set, folder))
+    events = iter(LiveSession(engine, SurveyProject(), stop.is_set, folder))
 
     def until(condition):
         deadline_s = time.monotonic() + 2 * PATIENCE_S
@@ -98,7 +98,7 @@ def quick_decisions(monkeypatch):
     monkeypatch.setattr(rosbridge_throttle, "_BEHIND_S", 0.3)
     monkeypatch.setattr(rosbridge_throttle, "_DRAIN_S", 2)
     monkeypatch.setattr(rosbridge_connection, "_PING_S", 0.06)
-    monkeypatch.setattr(rosbridge_link, "_LOOK_S", 0.06)
+    monkeypatch.setattr(rosbridge, "_LOOK_S", 0.06)
 
 
 @pytest.mark.parametrize(("rate_hz", "burst"), [(30, 1), (40, 4)], ids=["30 Hz", "bursts of 4"])
@@ -106,14 +106,14 @@ def test_a_sonar_is_recorded_whole(tmp_path, rate_hz, burst):
     with Sonar(rate_hz, 40, burst=burst) as sonar, surveying(sonar.settings(), tmp_path) as until:
         status = until(lambda status: status.messages == 40)
     assert recorded(tmp_path) == 40
-    assert not {"cut back", "link loss", "max rate"} & set(status.doubts)
+    assert not {"cut back", "link loss", "max rate"} & set(status.active_warnings)
 
 
 def test_a_typed_max_rate_has_a_queue_of_one_and_says_what_it_costs(tmp_path, monkeypatch):
     monkeypatch.setattr(rosbridge_throttle, "_RATE_STAMPS", 80)
     with Sonar(200) as sonar, surveying(sonar.settings(max_rate_hz=20), tmp_path) as until:
-        status = until(lambda status: status.messages > 20 and "max rate" in status.doubts)
-    assert "only 20 of its messages a second" in status.doubts["max rate"]
+        status = until(lambda status: status.messages > 20 and "max rate" in status.active_warnings)
+    assert "only 20 of its messages a second" in status.active_warnings["max rate"]
     assert recorded(tmp_path) < sonar.sent / 4
 
 
@@ -123,35 +123,37 @@ def test_a_narrow_link_is_cut_back_and_recovers(tmp_path, quick_decisions, ros1)
         Sonar(100, ros1=ros1, bandwidth_kbit_s=50 * PING_KBIT) as sonar,
         surveying(sonar.settings(), tmp_path) as until,
     ):
-        warning = until(lambda status: "cut back" in status.doubts).doubts["cut back"]
+        warning = until(lambda status: "cut back" in status.active_warnings).active_warnings[
+            "cut back"
+        ]
         assert 35 < int(re.search(r"About (\d+)% of its 100 messages", warning)[1]) < 75
-        until(lambda status: "so far" in status.doubts["cut back"])
+        until(lambda status: "so far" in status.active_warnings["cut back"])
         sonar.server.bandwidth_kbit_s = 10**5
-        messages_then = until(lambda status: "link loss" in status.doubts).messages
+        messages_then = until(lambda status: "link loss" in status.active_warnings).messages
         status = until(lambda status: status.messages > messages_then + 50)
         sonar.halt()
         until(lambda status: not status.rates.messages or status.messages == sonar.sent)
-    said = int(re.search(r"About (\d+) messages were lost", status.doubts["link loss"])[1])
+    said = int(re.search(r"About (\d+) messages were lost", status.active_warnings["link loss"])[1])
     assert said == pytest.approx(sonar.sent - recorded(tmp_path), abs=10)
-    assert said > 30 and "cut back" not in status.doubts
+    assert said > 30 and "cut back" not in status.active_warnings
 
 
 def test_a_message_arrives_with_its_first_byte():
-    inbox = Inbox()
+    event_queue = EventQueue()
     with (
         Sonar(1, bandwidth_kbit_s=1.25 * PING_KBIT) as sonar,
-        RosbridgeLink(sonar.settings(), inbox),
+        RosbridgeLink(sonar.settings(), event_queue),
     ):
-        ping = take_until(inbox, lambda event: isinstance(event, SensorMessage))[-1]
-        assert inbox.now() - ping.arrival_s > 0.4  # the rest of it takes about 0.7 s
+        ping = take_until(event_queue, lambda event: isinstance(event, SensorMessage))[-1]
+        assert event_queue.now() - ping.arrival_s > 0.4  # the rest of it takes about 0.7 s
 
 
 @pytest.mark.parametrize(
     ("link", "values", "grade", "words"),
     [
-        ({"burst": 4}, {}, Grade.GOOD, ""),
-        ({}, {"max_rate_hz": 10}, Grade.DOUBT, "Max rate is 10 Hz, so 8"),
-        ({"bandwidth_kbit_s": 20 * PING_KBIT}, {}, Grade.DOUBT, "are being lost"),
+        ({"burst": 4}, {}, Severity.GOOD, ""),
+        ({}, {"max_rate_hz": 10}, Severity.DOUBT, "Max rate is 10 Hz, so 8"),
+        ({"bandwidth_kbit_s": 20 * PING_KBIT}, {}, Severity.DOUBT, "are being lost"),
     ],
     ids=["bursts", "max rate", "narrow link"],
 )

@@ -12,8 +12,8 @@ from rossurface_plugin.cli import main
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.errors import InputError
 from rossurface_plugin.export import write_survey
-from rossurface_plugin.navigation import Grid, Vehicle
-from rossurface_plugin.sensors import Verdict
+from rossurface_plugin.navigation import MapProjection, Vehicle
+from rossurface_plugin.sensors import PointStatus
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.sources import FileSource
 from rossurface_plugin.sources.contents import contents
@@ -42,9 +42,9 @@ def test_the_poses_of_real_logs(field_data, name, attitudes, positions, place, r
     )
     assert (fixes[0].latitude, fixes[0].longitude) == pytest.approx(place, abs=0.001)
 
-    vehicle, posed, turned, delays = Vehicle(Grid()), 0, 0, []
+    vehicle, posed, turned, delays = Vehicle(MapProjection()), 0, 0, []
     for event in log:
-        vehicle.hear(event)
+        vehicle.handle_event(event)
         if isinstance(event, events.Attitude) and vehicle.clock.is_known:
             uptime_s = event.boot_ms / 1000
             delays.append(vehicle.clock.uptime_at(event.arrival_s) - uptime_s)
@@ -79,7 +79,7 @@ def test_a_room_scanned_by_an_ouster(field_data):
 @pytest.mark.parametrize(("topic", "points"), [("/cloud", 45_804), ("/sick_lms_1xx/scan", 41_929)])
 def test_a_sick_scanner(field_data, topic, points):
     status = process(field_data / "ros" / "sick.bag", topic=topic).status()
-    assert (status.messages, status.points[Verdict.KEPT]) == (89, points)
+    assert (status.messages, status.points[PointStatus.KEPT]) == (89, points)
 
 
 def facts(field_data, name, **values):

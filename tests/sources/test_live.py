@@ -106,16 +106,20 @@ def test_the_sensor_is_run_at_the_start_and_halted_at_the_end(reply):
             station.until(lambda _: len(server.subscriptions) == 2)
             assert server.calls == ["/run"]
         assert server.calls == ["/run", "/halt"]
-    assert not station.engine.status().doubts
+    assert not station.engine.status().active_warnings
 
 
 def test_services_that_fail_and_a_missing_rosapi_are_warned_of():
     with Rosbridge(None) as server:
         server.services = {"/run": {"success": False, "message": "motor jammed"}, "/spin": {}}
         with Station(server.url, topic="/a", run_service="/run", halt_service="/halt") as station:
-            doubts = station.until(lambda status: len(status.doubts) == 2).doubts
-            assert "refused ('motor jammed')" in doubts["run service"]
-            assert "launch file" in doubts["rosapi"]
+            active_warnings = station.until(
+                lambda status: len(status.active_warnings) == 2
+            ).active_warnings
+            assert "refused ('motor jammed')" in active_warnings["run service"]
+            assert "launch file" in active_warnings["rosapi"]
             station.change(run_service="/spin")
-            station.until(lambda status: "/spin" in server.calls and len(status.doubts) == 1)
-    assert "may still be running" in station.engine.status().doubts["halt service"]
+            station.until(
+                lambda status: "/spin" in server.calls and len(status.active_warnings) == 1
+            )
+    assert "may still be running" in station.engine.status().active_warnings["halt service"]

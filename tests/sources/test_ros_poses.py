@@ -13,10 +13,10 @@ from scipy.spatial.transform import Rotation
 from rossurface_plugin import events
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.errors import InputError
-from rossurface_plugin.logbook import LiveRun, Logbook
 from rossurface_plugin.navigation.rotations import body_rates, euler, quaternion
 from rossurface_plugin.recording.messages import as_event, as_recorded
 from rossurface_plugin.sensors.poses import FIX, GPS_RAW, IMU, ODOMETRY, POSE
+from rossurface_plugin.session import LiveSession, SurveyProject
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.sources import FileSource
 from rossurface_plugin.sources.contents import contents
@@ -220,14 +220,14 @@ def test_live_with_no_mavlink_at_all_and_its_replay(tmp_path):
 
     with Rosbridge({"/range": "sensor_msgs/Range", "/fix": FIX, "/imu": IMU}) as server:
         settings = Settings(links="ros", ros_url=server.url, topic="/range", mount_deg="0,-90,0")
-        engine, logbook, stopped = Engine(settings), Logbook(), []
-        source = iter(LiveRun(engine, logbook, lambda: bool(stopped), tmp_path))
+        engine, survey_project, stopped = Engine(settings), SurveyProject(), []
+        source = iter(LiveSession(engine, survey_project, lambda: bool(stopped), tmp_path))
         wait_until(step)
         stopped.append(True)
         engine.run(source)
     assert cells(engine.surface)[2] == pytest.approx([65])
     assert engine.status().link == f"connected to {server.url}"
-    assert_same(played(logbook.current.folder).surface, engine.surface)
+    assert_same(played(survey_project.current.folder).surface, engine.surface)
 
 
 ANGLES = st.tuples(

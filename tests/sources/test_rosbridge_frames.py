@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from rossurface_plugin.errors import MessageError
 from rossurface_plugin.sensors import decode
-from rossurface_plugin.sources.rosbridge_frames import FrameReader
+from rossurface_plugin.sources.links.rosbridge_frames import FrameReader
 from rossurface_plugin.sources.topics import sensor_topics
 
 FOLDER = Path(__file__).parents[1] / "data" / "rosbridge-frames"
@@ -96,4 +96,4 @@ def test_a_damaged_frame_is_read_or_refused(name, data):
         scan = decode(operation.get("msg", {}))
     except MessageError:
         return
-    assert scan.xyz.shape == (len(scan.verdicts), 3)
+    assert scan.xyz.shape == (len(scan.statuses), 3)

@@ -15,11 +15,12 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from rossurface_plugin import events
 from rossurface_plugin.errors import LinkError
 from rossurface_plugin.settings import Settings
-from rossurface_plugin.sources import inbox as inbox_module
-from rossurface_plugin.sources import list_topics, rosbridge_connection, rosbridge_link
-from rossurface_plugin.sources.inbox import Inbox
-from rossurface_plugin.sources.rosbridge_failures import explain_failure
-from rossurface_plugin.sources.rosbridge_link import RosbridgeLink
+from rossurface_plugin.sources import list_topics
+from rossurface_plugin.sources.links import event_queue as inbox_module
+from rossurface_plugin.sources.links import rosbridge, rosbridge_connection
+from rossurface_plugin.sources.links.event_queue import EventQueue
+from rossurface_plugin.sources.links.rosbridge import RosbridgeLink
+from rossurface_plugin.sources.links.rosbridge_failures import explain_failure
 from support.links import Rosbridge, free_port, take_until, wait_until
 
 FRAMES = Path(__file__).parents[1] / "data" / "rosbridge-frames"
@@ -29,7 +30,7 @@ TYPES = {"/rosout": "rcl_interfaces/msg/Log", "/scan": "sensor_msgs/msg/LaserSca
 
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
-    monkeypatch.setattr(rosbridge_link, "RETRY_S", 0.1)
+    monkeypatch.setattr(rosbridge, "RETRY_S", 0.1)
 
 
 def send_one(client, request):
@@ -56,10 +57,10 @@ def problem(event):
     ],
 )
 def test_it_subscribes_as_both_versions_of_ros_need(values, compression, throttle_ms, queue):
-    inbox = Inbox()
+    event_queue = EventQueue()
     with Rosbridge(TYPES, on_subscribe=send_one) as server:
-        with RosbridgeLink(Settings(ros_url=server.url, **values), inbox):
-            assert len(take_until(inbox, is_message)[-1].fields["ranges"]) == 37
+        with RosbridgeLink(Settings(ros_url=server.url, **values), event_queue):
+            assert len(take_until(event_queue, is_message)[-1].fields["ranges"]) == 37
         request = server.subscriptions[0]
     assert (request["topic"], request["type"]) == ("/scan", "sensor_msgs/LaserScan")
     assert (request["compression"], request["queue_length"]) == (compression, queue)
@@ -68,49 +69,49 @@ def test_it_subscribes_as_both_versions_of_ros_need(values, compression, throttl
 
 
 def test_it_waits_for_the_server_and_subscribes_again_after_a_drop():
-    inbox, port = Inbox(), free_port(socket.SOCK_STREAM)
-    with RosbridgeLink(Settings(ros_url=f"ws://crew:secret@127.0.0.1:{port}"), inbox):
-        said = take_until(inbox, problem)[-1].problem
+    event_queue, port = EventQueue(), free_port(socket.SOCK_STREAM)
+    with RosbridgeLink(Settings(ros_url=f"ws://crew:secret@127.0.0.1:{port}"), event_queue):
+        said = take_until(event_queue, problem)[-1].problem
         assert f"ws://127.0.0.1:{port} (connection refused)" in said
         with Rosbridge(TYPES, port, on_subscribe=send_new) as server:
-            take_until(inbox, is_message)
+            take_until(event_queue, is_message)
             server.client.socket.shutdown(socket.SHUT_RDWR)
-            assert any("dropped" in problem(each) for each in take_until(inbox, is_message))
+            assert any("dropped" in problem(each) for each in take_until(event_queue, is_message))
     assert not [thread for thread in threading.enumerate() if "roslibpy" in thread.name]
 
 
 def test_a_frozen_server_is_noticed(monkeypatch):
     monkeypatch.setattr(rosbridge_connection, "_PING_S", 1)
     monkeypatch.setattr(rosbridge_connection, "_FROZEN_S", 1.5)
-    inbox = Inbox()
-    with Rosbridge(TYPES) as server, RosbridgeLink(Settings(ros_url=server.url), inbox):
+    event_queue = EventQueue()
+    with Rosbridge(TYPES) as server, RosbridgeLink(Settings(ros_url=server.url), event_queue):
         wait_until(lambda: server.subscriptions)
         with server.client.protocol_mutex:  # it can now answer nothing, not even a ping
-            assert "dropped" in take_until(inbox, problem)[-1].problem
+            assert "dropped" in take_until(event_queue, problem)[-1].problem
 
 
 def test_malformed_frames_are_counted_and_the_link_stays_up():
-    inbox = Inbox()
+    event_queue = EventQueue()
     bad = ["{", b"\xff\x00", '{"op": "publish"}', '{"op": "service_response", "id": []}', CBOR[:99]]
-    with Rosbridge(TYPES) as server, RosbridgeLink(Settings(ros_url=server.url), inbox):
+    with Rosbridge(TYPES) as server, RosbridgeLink(Settings(ros_url=server.url), event_queue):
         wait_until(lambda: server.subscriptions)
         for frame in (*bad, '{"op": "status"}', CBOR):
             server.client.send(frame)
-        seen = take_until(inbox, is_message)
+        seen = take_until(event_queue, is_message)
     assert sum(isinstance(each, events.Skipped) for each in seen) == len(bad)
     assert not any(map(problem, seen))
 
 
 def test_a_missing_topic_is_named_and_taken_up_when_it_appears():
-    inbox = Inbox()
+    event_queue = EventQueue()
     with (
         Rosbridge(dict(TYPES), on_subscribe=send_one) as server,
-        RosbridgeLink(Settings(ros_url=server.url, topic="/late"), inbox),
+        RosbridgeLink(Settings(ros_url=server.url, topic="/late"), event_queue),
     ):
-        said = take_until(inbox, problem)[-1].problem
+        said = take_until(event_queue, problem)[-1].problem
         assert said == "There is no topic /late in rosbridge: choose one of /scan."
         server.types["/late"] = "sensor_msgs/LaserScan"
-        take_until(inbox, is_message)
+        take_until(event_queue, is_message)
     assert server.subscriptions[0]["topic"] == "/late"
 
 
@@ -134,49 +135,49 @@ def test_a_refusal_is_named_on_windows_too():
 
 
 def test_a_typed_topic_works_without_rosapi():
-    inbox = Inbox()
+    event_queue = EventQueue()
     with Rosbridge(None, on_subscribe=send_one) as server:
         with pytest.raises(LinkError, match="rosapi does not answer"):
             list_topics(Settings(ros_url=server.url))
-        with RosbridgeLink(Settings(ros_url=server.url, topic="/scan"), inbox):
-            take_until(inbox, is_message)
+        with RosbridgeLink(Settings(ros_url=server.url, topic="/scan"), event_queue):
+            take_until(event_queue, is_message)
     assert "type" not in server.subscriptions[0]
 
 
 @pytest.mark.parametrize("cbor_works", [False, True], ids=["broken CBOR", "late sensor"])
 def test_silence_under_cbor_gets_a_try_in_json(monkeypatch, cbor_works):
-    monkeypatch.setattr(rosbridge_link, "SILENCE_S", 0.4)
+    monkeypatch.setattr(rosbridge, "SILENCE_S", 0.4)
 
     def answer(client, request):
         if len(server.subscriptions) > 1 and (cbor_works or request["compression"] != "cbor"):
             send_one(client, request)
             send_one(client, request)
 
-    inbox = Inbox()
+    event_queue = EventQueue()
     with (
         Rosbridge(TYPES, on_subscribe=answer) as server,
-        RosbridgeLink(Settings(ros_url=server.url), inbox),
+        RosbridgeLink(Settings(ros_url=server.url), event_queue),
     ):
         wait_until(lambda: len(server.subscriptions) >= 5)
     asked = [request["compression"] for request in server.subscriptions[:5]]
     assert asked == ["cbor", "none", "cbor", *["cbor" if cbor_works else "none"] * 2]
-    seen = take_until(inbox, lambda _: inbox.is_empty())
+    seen = take_until(event_queue, lambda _: event_queue.is_empty())
     assert any("JSON is used" in getattr(each, "text", "") for each in seen) != cbor_works
 
 
 def test_a_latched_message_is_used_once(monkeypatch):
-    monkeypatch.setattr(rosbridge_link, "SILENCE_S", 0.1)
-    inbox = Inbox()
+    monkeypatch.setattr(rosbridge, "SILENCE_S", 0.1)
+    event_queue = EventQueue()
     with (
         Rosbridge(TYPES, on_subscribe=send_one) as server,
-        RosbridgeLink(Settings(ros_url=server.url), inbox),
+        RosbridgeLink(Settings(ros_url=server.url), event_queue),
     ):
         wait_until(lambda: len(server.subscriptions) >= 3)
-    assert sum(map(is_message, take_until(inbox, lambda _: inbox.is_empty()))) == 1
+    assert sum(map(is_message, take_until(event_queue, lambda _: event_queue.is_empty()))) == 1
 
 
 def test_a_message_that_trickles_in_is_waited_for(monkeypatch):
-    monkeypatch.setattr(rosbridge_link, "SILENCE_S", 0.9)
+    monkeypatch.setattr(rosbridge, "SILENCE_S", 0.9)
     monkeypatch.setattr(rosbridge_connection, "_FROZEN_S", 1.2)
 
     def trickle(client, _):
@@ -186,12 +187,12 @@ def test_a_message_that_trickles_in_is_waited_for(monkeypatch):
                 client.socket.sendall(CBOR[start : start + 20])
                 time.sleep(0.1)
 
-    inbox = Inbox()
+    event_queue = EventQueue()
     with (
         Rosbridge(TYPES, on_subscribe=trickle) as server,
-        RosbridgeLink(Settings(ros_url=server.url), inbox),
+        RosbridgeLink(Settings(ros_url=server.url), event_queue),
     ):
-        seen = take_until(inbox, is_message)
+        seen = take_until(event_queue, is_message)
         assert len(server.subscriptions) == 1
     assert not any(map(problem, seen))
 
@@ -228,14 +229,14 @@ def test_wss_is_verified(tmp_path):
 
 def test_a_backlog_is_bounded_and_counted(monkeypatch):
     monkeypatch.setattr(inbox_module, "_BACKLOG_BYTES", 150)
-    inbox = Inbox()
-    message = events.SensorMessage(inbox.now() + 60, "/scan", {})  # so never late
+    event_queue = EventQueue()
+    message = events.SensorMessage(event_queue.now() + 60, "/scan", {})  # so never late
     for _ in range(3):
-        inbox.put(message, 100)
-    assert [inbox.take() for _ in range(3)] == [
+        event_queue.put(message, 100)
+    assert [event_queue.take() for _ in range(3)] == [
         message,
         message,
         events.Skipped(message.arrival_s, events.Skip.BACKLOG),
     ]
-    inbox.put(message, 100)
-    assert inbox.take() == message
+    event_queue.put(message, 100)
+    assert event_queue.take() == message

@@ -9,7 +9,7 @@ from pyproj import Proj
 
 import rossurface
 from rossurface_plugin.errors import InputError, SettingError
-from rossurface_plugin.events import Soundings
+from rossurface_plugin.events import TableRows
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.sources import FileSource
 from support.tables import NOON
@@ -60,7 +60,7 @@ def nmea(path, depth="SDDPT,10.0,0.3", crab_deg=None):
 
 def read(path, **values):
     """Returns metres east and north, and the depths under the water."""
-    (rows,) = (e for e in FileSource([path], Settings(**values)) if isinstance(e, Soundings))
+    (rows,) = (e for e in FileSource([path], Settings(**values)) if isinstance(e, TableRows))
     return np.column_stack(LOCAL(rows.longitudes, rows.latitudes)), rows.down_m - rows.tops_m
 
 

@@ -8,7 +8,7 @@ import pytest
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.errors import InputError
 from rossurface_plugin.recording.edits import Rejection
-from rossurface_plugin.sensors import Verdict
+from rossurface_plugin.sensors import PointStatus
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.sources import FileSource
 from support.files import write_tlog
@@ -71,10 +71,10 @@ def test_spikes_doubts_and_wild_fixes_are_dropped_and_counted(tmp_path):
     rows[0][0], rows[20][2], rows[40][3] = 5.5, 30, 10
     text = "lat,lon,depth,confidence\n" + "".join("{},{},{},{}\n".format(*row) for row in rows)
     points = process(tmp_path, text).status().points
-    lost = {Verdict.WILD: 1, Verdict.SPIKE: 1, Verdict.LOW_CONFIDENCE: 1}
-    assert {why: n for why, n in points.items() if n} == {Verdict.KEPT: 57} | lost
+    lost = {PointStatus.WILD: 1, PointStatus.SPIKE: 1, PointStatus.LOW_CONFIDENCE: 1}
+    assert {why: n for why, n in points.items() if n} == {PointStatus.KEPT: 57} | lost
     lenient = process(tmp_path, text, spikes="off", min_confidence="off", range_m="0,20").status()
-    assert (lenient.points_used, lenient.points[Verdict.OUT_OF_RANGE]) == (58, 1)
+    assert (lenient.points_used, lenient.points[PointStatus.OUT_OF_RANGE]) == (58, 1)
 
 
 def test_rows_are_rejected_by_their_own_times(tmp_path):
@@ -83,7 +83,7 @@ def test_rows_are_rejected_by_their_own_times(tmp_path):
     engine = Engine(Settings())
     engine.reject([Rejection(NOON + 1.5, NOON + 4.5)])
     engine.run(FileSource([tmp_path / "a.csv"], engine.settings))
-    assert (engine.status().points[Verdict.REJECTED], engine.surface.measured_cells) == (3, 6)
+    assert (engine.status().points[PointStatus.REJECTED], engine.surface.measured_cells) == (3, 6)
 
 
 def test_heights_from_different_zeros_never_share_a_surface(tmp_path):

@@ -7,8 +7,8 @@ import pytest
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from rossurface_plugin import events
+from rossurface_plugin.sources.autopilot_filter import AutopilotFilter
 from rossurface_plugin.sources.dataflash import read_dataflash
-from rossurface_plugin.sources.follower import Follower
 from rossurface_plugin.sources.tlog import read_tlog
 from support.dataflash import dataflash_bytes
 from support.files import packet
@@ -36,9 +36,9 @@ def kind_of(heartbeat):
 )
 def test_the_type_is_known_before_the_first_depth(tmp_path, mav_type, alone, with_water_depth):
     beat = MAKE.heartbeat_encode(mav_type, 3, 0, 0, 4)
-    follower, live = Follower(0), []
+    autopilot_filter, live = AutopilotFilter(0), []
     for message in (beat, WATER_DEPTH, WATER_DEPTH, beat):
-        live.append(follower.hear(MAKE.decode(bytearray(packet(message))), EPOCH))
+        live.append(autopilot_filter.handle_event(MAKE.decode(bytearray(packet(message))), EPOCH))
     assert kind_of(live[0]) == alone
     first_depth = [type(each) for each in live].index(events.Depth)
     assert kind_of(live[first_depth - 1]) == kind_of(live[-1]) == with_water_depth

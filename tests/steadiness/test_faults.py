@@ -8,9 +8,9 @@ import pytest
 
 from rossurface_plugin import events
 from rossurface_plugin.engine import Engine
-from rossurface_plugin.navigation.hold_ups import HoldUps
+from rossurface_plugin.navigation.link_stalls import LinkStallEstimator
 from rossurface_plugin.recording.folder import Recording
-from rossurface_plugin.recording.journal import Entry, Kind, as_recorded
+from rossurface_plugin.recording.journal import Entry, EntryKind, as_recorded
 from rossurface_plugin.recording.messages import as_recorded as message_of
 from rossurface_plugin.recording.parts import Packet
 from rossurface_plugin.recording.recorder import Recorder
@@ -74,7 +74,7 @@ def test_a_wall_clock_that_steps_between_stop_and_resume_replays_in_order(tmp_pa
     settings = VOYAGE.settings()
     folder = write_recording(tmp_path, run(0, 4, 0), settings)
     with Recorder(Recording(folder)) as recorder:
-        recorder.add(Entry(Kind.BEGIN, EPOCH + 5 + step_s, as_recorded(settings)))
+        recorder.add(Entry(EntryKind.BEGIN, EPOCH + 5 + step_s, as_recorded(settings)))
         for event in run(5, 9, step_s):
             is_ping = isinstance(event, events.SensorMessage)
             recorder.add(
@@ -110,5 +110,5 @@ def test_pings_that_the_link_held_are_placed_where_they_were_measured(delay_at):
     ids=["unset", "whole seconds", "stepped back", "stepped on"],
 )
 def test_poor_stamps_are_not_taken_for_a_frozen_link(stamp_of):
-    hold_ups = HoldUps()
+    hold_ups = LinkStallEstimator()
     assert not any(hold_ups.of(stamp_of(time), 0.0, EPOCH + time) for time in np.arange(1, 20, 0.7))

@@ -45,7 +45,7 @@ def dive(folder):
     PROJECT.addMapLayer(site)
     dock.plan_page.chooser.choose(site)
     yield from until(lambda: canvas.extent().contains(SITE), "The map never showed the site")
-    dock.rehearsal.speed = 8
+    dock.simulation.speed = 8
     yield from pick(dock.survey_page.tryButton, "ROV in a cave")
     yield from until(lambda: raster_cells() > 100, "No plan grew")
     for words in ("triangles · voxels of 0.3 m", "not georeferenced"):  # and perhaps thinned

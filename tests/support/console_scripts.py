@@ -52,7 +52,7 @@ def is_mostly(view, colour):
     yield from until(lambda: all(np.median(pixels(view), axis=0) == rgb), f"{view} is not {colour}")
 
 
-def rehearsal(folder):
+def simulation(folder):
     dock, controller, folder = plugin().dock, plugin().controller, Path(folder)
     form, bar = dock.form, iface.messageBar()
     yield from driver.fill_the_screen()

@@ -11,7 +11,7 @@ def calibrate(folder, lag_ms):
     log = Path(folder, "boat.tlog")
     dock, controller = plugin().dock, plugin().controller
     box = dock.mount_page.patch_test
-    dock.openings.open([log])
+    dock.launcher.open([log])
     yield from until(lambda: controller.has_surface and not controller.is_running, "No surface")
     yield from press(box.calibrateButton)
     yield from until(lambda: box.found, "No calibration")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rossurface_plugin.surface.relief import Relief
+from rossurface_plugin.render.relief import Relief
 from rossurface_plugin.surface.tiles import Measured
 
 CELL = 0.5

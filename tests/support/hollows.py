@@ -3,10 +3,10 @@
 import numpy as np
 
 from rossurface_plugin.engine import Survey
-from rossurface_plugin.navigation import LocalGrid
+from rossurface_plugin.navigation import LocalProjection
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.surface import Surface
-from rossurface_plugin.surface.cave import Shell, Volume
+from rossurface_plugin.surface.cave import TriangleMesh, Volume
 from support import exports
 
 
@@ -36,7 +36,7 @@ def scan_box(volume, low, high, messages=8, rays=20_000):
 
 
 def welded(volume):
-    return Shell.welded(volume.shells().values())
+    return TriangleMesh.welded(volume.shells().values())
 
 
 def is_closed(triangles):
@@ -56,7 +56,7 @@ def two_storeys(pin=None):
     scan_box(volume, (0, -2, -5.1), (3, 2, -3.1))
     settings = Settings(surfaces="3d", navigation="relative", cell_m=0.5, pin=pin, topic="/é\n#")
     heights = "metres above the vehicle's local zero"
-    return Survey(Surface(0.5), LocalGrid(pin).crs, heights, None, settings, volume.shells())
+    return Survey(Surface(0.5), LocalProjection(pin).crs, heights, None, settings, volume.shells())
 
 
 def read_ply(path):

@@ -122,7 +122,7 @@ def survey(folder):
     importlib.import_module("support.scene").check_against_the_scene(folder / "lake.tif", 4000)
 
     # A wheel brings a GDAL of its own, and neither may upset the other.
-    written = sys.modules["rossurface"].process(plugin().controller.logbook.current.folder)
+    written = sys.modules["rossurface"].process(plugin().controller.survey_project.current.folder)
     written.write(folder / "degrees.tif", folder / "contours.gpkg", out_crs="EPSG:4326")
     written.write(folder / "lake.laz")
     grid = written.grid()

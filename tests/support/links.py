@@ -33,10 +33,10 @@ def wait_until(condition):
     return result
 
 
-def take_until(inbox, wanted):
+def take_until(event_queue, wanted):
     """Every event up to the first that `wanted` accepts."""
     taken = []
-    wait_until(lambda: taken.append(inbox.take()) or wanted(taken[-1]))
+    wait_until(lambda: taken.append(event_queue.take()) or wanted(taken[-1]))
     return taken
 
 

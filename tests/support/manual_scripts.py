@@ -219,7 +219,7 @@ def mission():
 def cave(folder):
     dock, display = plugin().dock, plugin().display
     yield from driver.fill_the_screen()
-    dock.rehearsal.speed = 5
+    dock.simulation.speed = 5
     yield from desktop.pick(dock.survey_page.tryButton, "ROV in a cave")
     yield from until(lambda: desktop.raster_cells() > 1300, "No plan grew", LONG_S)
     yield from desktop.stop()

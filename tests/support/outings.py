@@ -7,12 +7,12 @@ import numpy as np
 
 from rossurface_plugin.engine import Engine, warm_up
 from rossurface_plugin.events import Depth, SensorMessage
-from rossurface_plugin.logbook import LiveRun, Logbook
 from rossurface_plugin.recording import messages
 from rossurface_plugin.recording.folder import Recording
-from rossurface_plugin.recording.journal import Entry, Kind, as_recorded
+from rossurface_plugin.recording.journal import Entry, EntryKind, as_recorded
 from rossurface_plugin.recording.parts import Packet
 from rossurface_plugin.recording.recorder import Recorder
+from rossurface_plugin.session import LiveSession, SurveyProject
 from rossurface_plugin.settings import Settings
 from support.files import packet
 
@@ -21,12 +21,12 @@ def write_recording(parent, stream, settings):
     """As a live survey would have. A Settings in the stream is a change, and so is a Kind."""
     recording, last_s = Recording.create(parent), stream[0].arrival_s
     with Recorder(recording) as recorder:
-        recorder.add(Entry(Kind.BEGIN, last_s, as_recorded(settings)))
+        recorder.add(Entry(EntryKind.BEGIN, last_s, as_recorded(settings)))
         for event in stream:
             if isinstance(event, Settings):
-                recorder.add(Entry(Kind.CHANGE, last_s, as_recorded(event)))
+                recorder.add(Entry(EntryKind.CHANGE, last_s, as_recorded(event)))
                 continue
-            if isinstance(event, Kind):
+            if isinstance(event, EntryKind):
                 recorder.add(Entry(event, last_s, as_recorded(settings)))
                 continue
             last_s = event.arrival_s
@@ -38,9 +38,9 @@ def write_recording(parent, stream, settings):
 
 
 def played(*paths, with_cleared=False, **overrides):
-    logbook = Logbook(paths, overrides, with_cleared)
-    engine = Engine(logbook.settings(Settings()))
-    engine.run(logbook.play(engine))
+    survey_project = SurveyProject(paths, overrides, with_cleared)
+    engine = Engine(survey_project.settings(Settings()))
+    engine.run(survey_project.play(engine))
     return engine
 
 
@@ -64,7 +64,7 @@ class Outing:
     def __init__(self, boat, folder, **values):
         warm_up()
         self.engine = Engine(Settings.for_profile(**boat.settings | values))
-        self.logbook, self._folder = Logbook(), folder
+        self.survey_project, self._folder = SurveyProject(), folder
 
     def changed(self, **values):
         return replace(self.engine.settings, **values)
@@ -77,7 +77,7 @@ class Outing:
     def survey(self, *steps):
         engine, stop, steps, heard = self.engine, threading.Event(), list(steps), 0
         engine.resume(engine.settings)
-        self.run = run = LiveRun(engine, self.logbook, stop.is_set, self._folder)
+        self.run = run = LiveSession(engine, self.survey_project, stop.is_set, self._folder)
         watchdog = threading.Timer(60, stop.set)
         watchdog.start()
         for event in run:
@@ -99,4 +99,4 @@ class Outing:
         watchdog.cancel()
         engine.finish()
         assert not steps, steps[0]
-        return self.logbook.current and self.logbook.current.folder
+        return self.survey_project.current and self.survey_project.current.folder

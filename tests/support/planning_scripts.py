@@ -157,7 +157,7 @@ def loop(folder):
     dock.show_page(page)
     yield from areas(folder)
 
-    dock.rehearsal.speed = 5
+    dock.simulation.speed = 5
     yield from pick(dock.survey_page.tryButton, "Boat that waits")
     yield from until(lambda: raster_cells() > 20 and not canvas.isDrawing(), "No raster grew")
     boat, crs = plugin().controller.status.vehicle, PROJECT.crs()

@@ -48,13 +48,13 @@ def cancel(name, target, **parameters):
     watch, feedback, shares = source("gis.processing.tool").Watch, QgsProcessingFeedback(), []
     progress = watch.progress
 
-    def see(self, share):
+    def observe(self, share):
         shares.append(share)
         if share >= 0.15:
             feedback.cancel()
         progress(self, share)
 
-    with mock.patch.object(watch, "progress", see):
+    with mock.patch.object(watch, "progress", observe):
         results, log = yield from run(tool(name), feedback, **parameters)
     assert not (results or target.exists()), log
     assert shares[-2] < 0.15 <= shares[-1] < 0.8, (name, shares)
@@ -83,7 +83,7 @@ def calibrate_in_the_dock(files, settings, lag_ms):
     box = dock.mount_page.patch_test
     assert not box.calibrateButton.isEnabled()
     dock.form.fill(settings)
-    dock.openings.open([Path(each) for each in files])
+    dock.launcher.open([Path(each) for each in files])
     yield from until(lambda: controller.has_surface and not controller.is_running, "No surface")
     ids = plugin().display.layers.vehicle.ids
     yield from settle()

@@ -9,7 +9,7 @@ from qgis.PyQt.QtGui import QDesktopServices
 from qgis.PyQt.QtTest import QTest
 from qgis.utils import iface
 
-from rossurface_plugin.surface.grades import Grade
+from rossurface_plugin.surface.grades import CellGrade
 from support.desktop import PROJECT, choose, press, settle, state
 from support.shoals import lanes
 from support.voyage import Voyage
@@ -53,7 +53,7 @@ def order_and_report(folder):
     yield from settle()
     tiles = plugin().display.layers.tiles
     grades = np.array([tiles[key].values for key in tiles])
-    assert np.nanmin(grades) >= Grade.HORIZONTAL
+    assert np.nanmin(grades) >= CellGrade.HORIZONTAL
 
 
 def a_block_on_the_bed(folder):

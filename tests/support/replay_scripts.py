@@ -69,7 +69,7 @@ def crash_and_resume(settings):
     yield from until(lambda: "left on the disk" in dock.survey_page.statusLabel.text(), "No size")
     points = counted("kept")
     for _ in range(2):  # the first flush may have begun before those points came
-        size = size_of(folder := controller.logbook.current.folder)
+        size = size_of(folder := controller.survey_project.current.folder)
         yield from until(lambda size=size: size_of(folder) > size, "The recording did not grow")
     home = Path(os.environ["ROSSURFACE_RECORDINGS"])
     crashed = shutil.copytree(folder, home / "crashed")
@@ -79,7 +79,7 @@ def crash_and_resume(settings):
     dock.form.fill({"cell_m": "3"})
     yield from press(dock.startButton, say("Resume it"))
     yield from until(lambda: state() == "Accumulating" and raster_cells(), "No resumption")
-    assert (controller.logbook.names, dock.form.value("cell_m")) == (["crashed"], 0.5)
+    assert (controller.survey_project.names, dock.form.value("cell_m")) == (["crashed"], 0.5)
     assert counted("kept") > points
 
 
@@ -165,9 +165,9 @@ def day(folder):
     assert (form.value("cell_m"), form.value("lever_frd")[2]) == (0.5, down_m)
     page.speedBox.setCurrentText("Full speed")
     yield from emitted(controller.updated, "It told nothing while paused")
-    paused = controller.logbook.progress
+    paused = controller.survey_project.progress
     yield from emitted(controller.updated, "It told nothing while paused")
-    assert (state()[:6], controller.logbook.progress) == ("Paused", paused)
+    assert (state()[:6], controller.survey_project.progress) == ("Paused", paused)
     yield from press(page.pauseButton)
     yield from until(lambda: state() == "Stopped", "It did not end")
     alone = counted("kept")
@@ -175,7 +175,7 @@ def day(folder):
     yield from until(lambda: state() == "Stopped" and counted("kept") > alone, "No joining")
     assert abs(counted("kept") - alone - points) < 0.02 * points
     assert form.value("memory") == 0
-    names = controller.logbook.names
+    names = controller.survey_project.names
     assert PROJECT.write(str(Path(folder) / "site.qgz"))
     yield from press(dock.strip.clearButton, say("Discard"))
     assert (form.value("memory"), form.value("lever_frd")[2]) == (0, down_m + 1)
@@ -183,5 +183,5 @@ def day(folder):
     yield from do(lambda: iface.addProject(str(Path(folder) / "site.qgz")))
     (offer,) = (each for each in iface.messageBar().items() if "made from" in each.text())
     yield from press(offer.widget())
-    assert controller.logbook.names == names
+    assert controller.survey_project.names == names
     finish(folder)

@@ -50,7 +50,7 @@ class Voyage:
 
     def place(self, east=0.0, north=0.0, up=0.0):
         longitude, latitude = self.to_degrees(east, north)
-        return events.Place(latitude, longitude, self.altitude + up)
+        return events.GeodeticPosition(latitude, longitude, self.altitude + up)
 
     def arrival(self, time):
         return EPOCH + time / self.rate

@@ -3,10 +3,10 @@ import pytest
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from rossurface_plugin.surface.cave import Shell, Volume
-from rossurface_plugin.surface.cave.looks import CavePainter, Colouring
-from rossurface_plugin.surface.cave.patches import CaveMesher
-from rossurface_plugin.surface.cave.shell import distinct_rows
+from rossurface_plugin.render.cave_painter import CavePainter, Colouring
+from rossurface_plugin.render.cave_patches import CaveMesher
+from rossurface_plugin.surface.cave import TriangleMesh, Volume
+from rossurface_plugin.surface.cave.triangle_mesh import distinct_rows
 from support.hollows import enclosed_m3, is_closed, scan_box, scan_sphere, ways, welded
 
 
@@ -51,7 +51,7 @@ def test_meshing_as_it_grows_gives_the_mesh_of_meshing_once_and_spares_what_is_f
         for volume in (live, once):
             volume.add(5.2 * way, 0 * way)
         drawn |= live.take_changes()
-    whole, grown = welded(once), Shell.welded(drawn[key] for key in once.shells())
+    whole, grown = welded(once), TriangleMesh.welded(drawn[key] for key in once.shells())
     assert live.triangles == sum(len(each.triangles) for each in drawn.values()) == once.triangles
     for name in ("vertices", "triangles", "roughness_deg"):
         assert np.array_equal(getattr(grown, name), getattr(whole, name))

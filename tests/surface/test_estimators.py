@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
+from rossurface_plugin.render.band_modes import BandSource, to_draw
+from rossurface_plugin.render.painter import Painter
+from rossurface_plugin.render.relief import Relief
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.surface import Surface
-from rossurface_plugin.surface.band_looks import Source, to_draw
+from rossurface_plugin.surface.attributes import UNCERTAINTY, SoundingAttributes
 from rossurface_plugin.surface.estimators import ESTIMATORS
-from rossurface_plugin.surface.extras import UNCERTAINTY, Extras
-from rossurface_plugin.surface.looks import Painter
-from rossurface_plugin.surface.relief import Relief
 from support.outings import assert_same
 from support.voyage import cells
 
@@ -18,7 +18,9 @@ def add(surface, points, time_s=0.0, decibels=None, random_m=0.03, systematic_m=
     stated = np.zeros(len(points), UNCERTAINTY)
     stated[:] = random_m**2, systematic_m**2, 0.25, down_m
     echoes = np.zeros(0) if decibels is None else np.broadcast_to(decibels, len(points))
-    return surface.add(np.array(points, float), 0, Extras(time_s, stated, echoes.astype("f4")))
+    return surface.add(
+        np.array(points, float), 0, SoundingAttributes(time_s, stated, echoes.astype("f4"))
+    )
 
 
 def ground(random, count, side_m=8.0, height=-16.0, noise_m=0.03):
@@ -126,7 +128,7 @@ def test_soundings_that_state_no_uncertainty_give_no_such_band():
     assert surface.bands[5:] == ("hypotheses", "strength")
     assert np.isnan(surface.band("uncertainty", (0, 0))).all()
     with pytest.raises(ValueError, match="one entry a point"):
-        surface.add(np.zeros((3, 3)), 0, Extras(times_s=np.zeros(2)))
+        surface.add(np.zeros((3, 3)), 0, SoundingAttributes(times_s=np.zeros(2)))
 
 
 def run_pass(surface, random, time_s, height):
@@ -196,7 +198,7 @@ def test_a_look_shows_its_own_band_and_no_other(look):
     add(surface, ground(np.random.default_rng(9), 500), decibels=-20)
 
     def painted(carried):
-        relief, source = Relief(0.5, 4), Source(carried, Settings(), None)
+        relief, source = Relief(0.5, 4), BandSource(carried, Settings(), None)
         painter = Painter(relief, look)
         tiles = {key: to_draw(surface, key, source) for key in surface.tiles}
         return painter.update(relief.update(tiles), None)[0, 0].values, painter.legend

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from rossurface_plugin.surface.relief import Relief
+from rossurface_plugin.render.relief import Relief
 from support.ground import CELL, centres, relief_of, tiles_of, whole
 
 SIZE = 128

@@ -7,7 +7,7 @@ import pytest
 import shapely
 
 from rossurface_plugin.errors import UnsafeRouteError
-from rossurface_plugin.events import Place
+from rossurface_plugin.events import GeodeticPosition
 from rossurface_plugin.survey.missions.mission import Mission, MissionItem
 from rossurface_plugin.survey.planning.fence import fence_around
 from rossurface_plugin.survey.planning.first_leg import with_first_leg
@@ -17,7 +17,7 @@ from support.lakes import BAY, GARDA, point_in, random_lake, write_heights
 
 
 def place(x, y):
-    return Place(*GARDA.position(x, y), 0)
+    return GeodeticPosition(*GARDA.position(x, y), 0)
 
 
 def mission_over(shape, launch, **values):

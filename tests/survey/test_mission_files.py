@@ -4,7 +4,7 @@ import math
 import pytest
 
 from rossurface_plugin.errors import InputError
-from rossurface_plugin.events import Place
+from rossurface_plugin.events import GeodeticPosition
 from rossurface_plugin.survey.missions.files import read_mission
 
 WAYPOINTS = """QGC WPL 110
@@ -45,7 +45,7 @@ def simple(command, params, jump_id):
 )
 def test_waypoints_are_read_however_they_were_saved(tmp_path, text):
     mission = read_mission(saved(tmp_path, text))
-    assert mission.home == Place(45.5, 10.65, 65.5)
+    assert mission.home == GeodeticPosition(45.5, 10.65, 65.5)
     assert [item.command for item in mission.items] == [178, 16, 20]
     assert mission.items[0].params == (1, 1.5, -1, 0)
     (waypoint,) = mission.waypoints
@@ -90,6 +90,6 @@ def test_a_bad_mission_is_refused_with_its_cause(tmp_path, name, text, cause):
 def test_missions_from_other_planners(field_data):
     text = read_mission(field_data / "plans/mission.txt")
     assert len(text.numbered()) == 8
-    assert text.home == Place(-1.140166, 36.665411, 2171)
+    assert text.home == GeodeticPosition(-1.140166, 36.665411, 2171)
     assert len(read_mission(field_data / "plans/copter-survey.plan").waypoints) == 8
     assert read_mission(field_data / "plans/lake.plan").items == ()

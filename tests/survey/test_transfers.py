@@ -10,18 +10,18 @@ from pymavlink import mavutil
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from rossurface_plugin.errors import InputError
-from rossurface_plugin.events import Home, Place, Position
-from rossurface_plugin.sources.mission_line import MissionLine
+from rossurface_plugin.events import GeodeticPosition, Home, Position
+from rossurface_plugin.sources.links.mission_client import MissionClient
 from rossurface_plugin.survey.missions.download import Download
 from rossurface_plugin.survey.missions.first_item import FirstItem
 from rossurface_plugin.survey.missions.mission import Mission, MissionItem
-from rossurface_plugin.survey.missions.transfer import Autopilot
+from rossurface_plugin.survey.missions.transfer import RemoteAutopilot
 from rossurface_plugin.survey.missions.upload import Upload
 
-BOAT = Autopilot(1, 1, keeps_home=True, flies=False)
+BOAT = RemoteAutopilot(1, 1, keeps_home=True, flies=False)
 SPEED = MissionItem(178, 2, (1, 1.5, -1, 0))
 POINTS = [MissionItem(16, latitude=-41.25 + n / 64, longitude=174.75) for n in range(20)]
-MISSION = Mission(Place(-41.25, 174.75, 0), (POINTS[0], SPEED, *POINTS[1:]))
+MISSION = Mission(GeodeticPosition(-41.25, 174.75, 0), (POINTS[0], SPEED, *POINTS[1:]))
 US = (253, 25)
 
 
@@ -33,7 +33,7 @@ class Vehicle:
         self.current, self.knows = 9, {"COMMAND_LONG", "MISSION_SET_CURRENT"}
         self._room, self._spoil, self._asked_s, self._heard_s = room, spoil, 0, 0
 
-    def hear(self, message, now_s):
+    def handle_event(self, message, now_s):
         kind = message.get_type()
         if kind == "COMMAND_LONG" and message.command == mavlink.MAV_CMD_REQUEST_MESSAGE:
             return [mavlink.MAVLink_mission_current_message(self.current)]
@@ -99,11 +99,11 @@ def run(transfer, vehicle, is_lost=lambda message, now_s: False, autopilot=BOAT,
     transfer.start(autopilot, 0)
     for now_s in (step / 20 for step in range(12_000)):
         for message in down.pop(0):
-            transfer.hear(message, now_s)
+            transfer.handle_event(message, now_s)
         up.append(carried(transfer.due(now_s), now_s))
         if transfer.outcome:
             return transfer.outcome
-        answers = [each for message in up.pop(0) for each in vehicle.hear(message, now_s)]
+        answers = [each for message in up.pop(0) for each in vehicle.handle_event(message, now_s)]
         down.append(carried(answers + vehicle.tick(now_s), now_s))
     raise AssertionError("it never ended")
 
@@ -178,8 +178,10 @@ def test_px4_gets_a_take_off_with_a_place_no_headings_and_its_own_jump_targets()
     points = [replace(each, altitude_m=30) for each in POINTS[:3]]
     jump = MissionItem(177, 3, (3, 1, 0, 0))
     flight = Mission(None, (MissionItem(22, altitude_m=30), *points, jump))
-    vehicle, px4 = Vehicle(), Autopilot(1, 1, keeps_home=False, flies=True)
-    held = run(Upload(flight, position=Place(-41.5, 174.5, 0)), vehicle, autopilot=px4).mission
+    vehicle, px4 = Vehicle(), RemoteAutopilot(1, 1, keeps_home=False, flies=True)
+    held = run(
+        Upload(flight, position=GeodeticPosition(-41.5, 174.5, 0)), vehicle, autopilot=px4
+    ).mission
     takeoff, *rest, sent_jump = vehicle.items
     assert (takeoff.x, takeoff.y, vehicle.current) == (-415_000_000, 1_745_000_000, 0)
     assert all(math.isnan(item.param4) for item in (takeoff, *rest))
@@ -206,17 +208,17 @@ def heartbeat(kind, autopilot, mode, is_armed=True):
     ],
 )
 def test_whether_a_new_mission_would_take_effect_at_once(beat, state, is_running):
-    assert Autopilot.of(beat, state).is_running is is_running
+    assert RemoteAutopilot.of(beat, state).is_running is is_running
 
 
 def test_a_real_ardurover_is_seen_to_run_and_to_hold_and_to_go_back_to_its_first_item(field_data):
-    line, step, seen = MissionLine(), FirstItem([POINTS[0], SPEED, *POINTS]), []
+    line, step, seen = MissionClient(), FirstItem([POINTS[0], SPEED, *POINTS]), []
     step.start(BOAT, 0)
     log = mavutil.mavlogfile(str(field_data / "ardupilot-sitl/upload-mid-mission.tlog"))
     while message := log.recv_match():
         if message.get_srcSystem() == 1:
-            line.hear(message, None, 0)
-            step.hear(message, 0)
+            line.handle_event(message, None, 0)
+            step.handle_event(message, 0)
             seen.append((bool(line._autopilot and line._autopilot.is_running), bool(step.outcome)))
     log.close()
     runs, rewound = (True, False), (False, True)
@@ -225,12 +227,12 @@ def test_a_real_ardurover_is_seen_to_run_and_to_hold_and_to_go_back_to_its_first
 
 @pytest.mark.parametrize("is_armed", [False, True])
 def test_an_aircraft_that_is_not_armed_will_have_its_home_where_it_stands(is_armed):
-    line, beat = MissionLine(), heartbeat(2, 3, 5, is_armed)
-    booted_at, carried_to = Place(45, 10, 100), Place(45.01, 10, 160)
+    line, beat = MissionClient(), heartbeat(2, 3, 5, is_armed)
+    booted_at, carried_to = GeodeticPosition(45, 10, 100), GeodeticPosition(45.01, 10, 160)
     other = mavlink.MAVLink_system_time_message(0, 0)
-    line.hear(beat, None, 0)
-    line.hear(other, mock.Mock(Home, place=booted_at), 0)
-    line.hear(other, mock.Mock(Position, place=carried_to), 0)
+    line.handle_event(beat, None, 0)
+    line.handle_event(other, mock.Mock(Home, place=booted_at), 0)
+    line.handle_event(other, mock.Mock(Position, place=carried_to), 0)
     assert line.whereabouts.home == (booted_at if is_armed else carried_to)
 
 
@@ -244,8 +246,8 @@ def test_an_upload_is_refused_during_a_mission_and_fails_if_one_starts_meanwhile
 
 
 def test_nothing_is_sent_to_a_vehicle_that_has_moved_since_its_first_leg_was_routed():
-    vehicle, upload = Vehicle(), Upload(MISSION, position=Place(-41.25, 174.75, 0))
-    upload.check_position(Place(-41.2502, 174.75, 0))
+    vehicle, upload = Vehicle(), Upload(MISSION, position=GeodeticPosition(-41.25, 174.75, 0))
+    upload.check_position(GeodeticPosition(-41.2502, 174.75, 0))
     assert ("has moved" in run(upload, vehicle).text, vehicle.count) == (True, 0)
 
 

@@ -17,11 +17,11 @@ from rossurface_plugin.cli import main
 from rossurface_plugin.engine import Engine, State, warm_up
 from rossurface_plugin.errors import LinkError
 from rossurface_plugin.events import Position, SensorMessage
+from rossurface_plugin.render.relief import Relief
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator import Scenario, Simulator
 from rossurface_plugin.sources import LiveSource
-from rossurface_plugin.sources.mavlink_link import mission_line
-from rossurface_plugin.surface.relief import Relief
+from rossurface_plugin.sources.links.mavlink import mission_line
 from rossurface_plugin.survey.areas import reprojected
 from rossurface_plugin.survey.coverage.gaps import whole_gaps
 from rossurface_plugin.survey.coverage.shares import Coverage

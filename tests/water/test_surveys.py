@@ -17,8 +17,8 @@ from rossurface_plugin import events
 from rossurface_plugin.cli import main
 from rossurface_plugin.engine import Engine, State
 from rossurface_plugin.errors import InputError, SettingError
-from rossurface_plugin.logbook import Logbook
-from rossurface_plugin.sensors import Verdict
+from rossurface_plugin.sensors import PointStatus
+from rossurface_plugin.session import SurveyProject
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.settings.attachments import keeping_lost_files
 from rossurface_plugin.settings.setups import read_setup, setup_text
@@ -79,8 +79,11 @@ def test_what_does_not_float_is_tied_to_the_tide_once(tmp_path):
     engine = VOYAGE.run(outing(climb=RISE_M_S), **values)
     assert_lands(engine, IN_THE_GAUGES_M + RISE_M_S * 1.033)
     assert engine.survey().water_level_m == 0
-    assert "other level" not in engine.status().doubts
-    assert "other level" in VOYAGE.run(outing(), **values | {"water_level_m": 65}).status().doubts
+    assert "other level" not in engine.status().active_warnings
+    assert (
+        "other level"
+        in VOYAGE.run(outing(), **values | {"water_level_m": 65}).status().active_warnings
+    )
 
 
 def test_the_tide_is_read_by_gps_time_where_the_clock_is_wrong(tmp_path):
@@ -89,7 +92,7 @@ def test_the_tide_is_read_by_gps_time_where_the_clock_is_wrong(tmp_path):
     stream += fixes()  # only with which its clock is believed
     engine = VOYAGE.run(stream, tide=gauge(tmp_path, start=EPOCH + 7200), waterline_m=WATERLINE_M)
     assert_lands(engine, IN_THE_GAUGES_M)
-    assert "7,200 s off" in engine.status().doubts["tide's clock"]
+    assert "7,200 s off" in engine.status().active_warnings["tide's clock"]
 
 
 def test_a_short_tide_is_a_state_live_an_error_afterwards_and_mended_by_a_rebuild(tmp_path):
@@ -113,7 +116,7 @@ def test_a_short_tide_is_a_state_live_an_error_afterwards_and_mended_by_a_rebuil
 
     longer = replace(settings, tide=str(gauge(tmp_path)))  # the same file, which has grown
     assert longer.differences(settings) == {"tide"}
-    Logbook([folder]).correct({"tide": longer.as_text()["tide"]})
+    SurveyProject([folder]).correct({"tide": longer.as_text()["tide"]})
     short.unlink()
     assert_lands(played(folder), IN_THE_GAUGES_M)
 
@@ -170,7 +173,7 @@ def test_days_whose_tides_have_different_datums_are_told_of(tmp_path):
         settings = VOYAGE.settings(tide=tide, vertical="water")
         folders.append(write_recording(tmp_path, stream, settings))
     engine = played(*folders)
-    assert "different datums" in engine.status().doubts["tides' datums"]
+    assert "different datums" in engine.status().active_warnings["tides' datums"]
     assert "0.csv (MSL), 1.csv (LAT)" in engine.survey().vertical_reference
 
 
@@ -231,7 +234,7 @@ def test_one_speed_corrects_the_ranges_of_a_sonar_and_not_of_a_lidar():
     engine = Engine(replace(VOYAGE.settings(sound_speed=1440), profile="aerial-lidar"))
     engine.run(sorted(stream, key=lambda event: event.arrival_s))
     assert VOYAGE.errors(engine).mean() < -0.7
-    assert "unused sound_speed" in engine.status().doubts
+    assert "unused sound_speed" in engine.status().active_warnings
 
 
 def fixes(float_s=(0, 0), alt_m=0.0, ellipsoid_m=GEOID_M):
@@ -294,22 +297,22 @@ def test_rtk_heights_have_the_geoid_taken_off_once(tmp_path):
 
     engine = VOYAGE.run([*outing(climb=RISE_M_S), *fixes()], geoid=GEOID_M)
     assert_lands(engine)
-    assert "unused geoid" in engine.status().doubts
+    assert "unused geoid" in engine.status().active_warnings
 
 
 def test_a_float_fix_is_bridged_for_the_hold_and_never_used():
-    assert not by_rtk(fixes(float_s=(4, 8))).status().points[Verdict.NO_RTK]
+    assert not by_rtk(fixes(float_s=(4, 8))).status().points[PointStatus.NO_RTK]
     engine = by_rtk(fixes(float_s=(4, 99)), rtk_hold_s=2, geoid=GEOID_M)
     assert_lands(engine, 0, 0.025)
     status = engine.status()
     assert (status.state, status.points_used) == (State.NO_RTK, 24 * 61)
-    assert "no RTK height" in status.doubts["no rtk"]
+    assert "no RTK height" in status.active_warnings["no rtk"]
 
 
 def test_a_step_between_the_altitude_and_the_receiver_is_told():
-    assert "rtk step" not in by_rtk(fixes()).status().doubts
+    assert "rtk step" not in by_rtk(fixes()).status().active_warnings
     told = [*list(fixes())[:30], *list(fixes(ellipsoid_m=GEOID_M + 1.2))[30:]]
-    (said,) = re.findall(r"\d\d:\d\d:\d\d", by_rtk(told).status().doubts["rtk step"])
+    (said,) = re.findall(r"\d\d:\d\d:\d\d", by_rtk(told).status().active_warnings["rtk step"])
     assert said in [f"{datetime.fromtimestamp(EPOCH + s, UTC).astimezone():%T}" for s in (6, 7)]
 
 

@@ -14,9 +14,9 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from rossurface_plugin import events
 from rossurface_plugin.engine import Engine
-from rossurface_plugin.logbook import Logbook
-from rossurface_plugin.logbook.angular_response import measure_response
 from rossurface_plugin.recording.messages import as_recorded
+from rossurface_plugin.session import SurveyProject
+from rossurface_plugin.session.angular_response import measure_response
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.sources import telemetry
 from support import messages
@@ -201,8 +201,8 @@ def test_a_sensors_clock_may_drift_between_two_days(tmp_path, time):
 def test_a_response_is_measured_whether_or_not_the_heights_are_known(tmp_path):
     settings = settings_in(tmp_path, "tide")
     stream = [each for each in outing(0) if 15 < each.arrival_s - EPOCH < 17 or is_beat(each)]
-    logbook = Logbook([write_recording(tmp_path, [*later(stream, 86_400)], settings)])
-    curve, _ = measure_response(logbook, settings)
+    survey_project = SurveyProject([write_recording(tmp_path, [*later(stream, 86_400)], settings)])
+    curve, _ = measure_response(survey_project, settings)
     assert curve[-1].mean_db == pytest.approx(BED_DB + 45 * DB_A_DEGREE)
 
 

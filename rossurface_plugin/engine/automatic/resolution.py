@@ -7,7 +7,7 @@ import numpy as np
 
 from ...events import Triple
 from ...kernel import Floats
-from ...sensors import Scan, Verdict
+from ...sensors import PointStatus, Scan
 from ...settings.groups.grid import MOST_FILL_CELLS, USUAL_CELL_M, USUAL_FILL_CELLS
 from ...surface.spacing import FINEST_M, Spacing, spacing_of
 
@@ -32,7 +32,7 @@ def cell_for_lines(spacing: Spacing | None) -> float:
 
 def cell_for_swath(scan: Scan) -> float:
     """Returns cells as wide as a beam's footprint, or as the step from beam to beam."""
-    range_m = float(np.median(np.linalg.norm(scan.xyz[scan.verdicts == Verdict.KEPT], axis=1)))
+    range_m = float(np.median(np.linalg.norm(scan.xyz[scan.statuses == PointStatus.KEPT], axis=1)))
     step_rad = abs(scan.fan_rad[1]) if scan.fan_rad and len(scan.xyz) > 1 else 0.0
     return _cell_near(range_m * max(_FOOTPRINT, step_rad))
 

@@ -6,9 +6,9 @@ from typing import Any
 from qgis.PyQt.QtCore import QEvent, QObject, Qt
 from qgis.PyQt.QtWidgets import QLabel
 
+from ...render.band_modes import BAND_MODES
+from ...render.cave_painter import PaintedFloor
 from ...surface import TILE
-from ...surface.band_looks import BAND_LOOKS
-from ...surface.cave.looks import PaintedFloor
 from ..extents import point_in_crs
 from ..translation import tr, translated
 from .survey_layers import SurveyLayers
@@ -66,7 +66,7 @@ def _reading(layers: SurveyLayers, x: float, y: float) -> str:
     text = tr("Height {m:.2f} m") if level_m is None else tr("Depth {m:.2f} m")
     parts = [text.format(m=measure_m)]
     legend, shown = layers.picture and layers.picture.legend, float(tile.values[up, across])
-    if legend and legend.quantity in BAND_LOOKS and math.isfinite(shown):
+    if legend and legend.quantity in BAND_MODES and math.isfinite(shown):
         parts.append(f"{translated(legend.title)}: {translated(legend.label(round(shown, 2)))}")
     soundings = tr("1 sounding") if count == 1 else tr("{n:,} soundings").format(n=count)
     return " · ".join([*parts, soundings if count else tr("filled")])

@@ -7,18 +7,18 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsProject, QgsReferencedRec
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ...engine import VehiclePose
-from ...events import Place
-from ...navigation.grid import utm_zone
+from ...events import GeodeticPosition
+from ...navigation.projection import utm_zone
 from ...settings import View
 from ..extents import in_crs, point_in_crs
 from ..layer_group import LayerGroup
-from ..painting.easel import Picture
-from ..running.updates import Update
+from ..painting.tile_renderer import RenderResult
+from ..tasks.engine_channel import Update
 from ..translation import tr
 from ..view3d.views import Views3d
 from .cursor import CursorReading
-from .stand_in import ProjectCrs
 from .survey_layers import SurveyLayers
+from .unpinned_crs import ProjectCrs
 
 _TICK_MS = 25
 _SLOW_MAP_S = 0.5
@@ -61,7 +61,7 @@ class Display(QObject):
             self.layers = self.cursor.layers = SurveyLayers(self.group, update)
             if old and old.update.status.has_surface:
                 self.layers.vehicle.take_over(old.vehicle)
-            self._take_up(self.layers)
+            self._configure(self.layers)
             self._timer.start(_TICK_MS)
         if self.layers:
             self.layers.note(update)
@@ -81,7 +81,7 @@ class Display(QObject):
         """Go to a new chart or DEM, unless there is a survey to look at."""
         if is_first and area.crs().isGeographic():  # in which QGIS would show it stretched
             self._iface.layerTreeCanvasBridge().setCanvasLayers()
-            zone = utm_zone(Place(area.center().y(), area.center().x(), 0))
+            zone = utm_zone(GeodeticPosition(area.center().y(), area.center().x(), 0))
             QgsProject.instance().setCrs(QgsCoordinateReferenceSystem(zone.to_string()))
         if self.layers is None:
             self.zoom(area, unless_in_sight=not is_first)
@@ -123,7 +123,7 @@ class Display(QObject):
         self._tell()
         self.layers_changed.emit()
 
-    def _take_up(self, layers: SurveyLayers) -> None:
+    def _configure(self, layers: SurveyLayers) -> None:
         canvas, self._is_new = self._iface.mapCanvas(), True
         has_map, has_place = QgsProject.instance().count(), layers.update.status.is_georeferenced
         # Once; after that the map is the user's to move.
@@ -141,9 +141,11 @@ class Display(QObject):
         layers, project = self.layers, QgsProject.instance()
         if layers is None or self.group.is_loading:
             return
-        layers.ration.tick(time.monotonic(), layers.meshes.triangles)
+        layers.triangle_budget.tick(time.monotonic(), layers.meshes.triangles)
         with QgsProject.blockDirtying(project):
-            rests = layers.ration.is_spent and time.monotonic() < self._ticked_s + _SLOW_MAP_S
+            rests = (
+                layers.triangle_budget.is_spent and time.monotonic() < self._ticked_s + _SLOW_MAP_S
+            )
             if not rests and self.group.may_change(self._ticked_s):  # 3D need not wait for the map
                 self._refresh_map(layers)
             if layers.picture and layers.picture.heights:
@@ -174,7 +176,7 @@ class Display(QObject):
         if has_surface:
             self._wants_zoom, self._kept = "", None
 
-    def _refresh_3d(self, layers: SurveyLayers, picture: Picture) -> None:
+    def _refresh_3d(self, layers: SurveyLayers, picture: RenderResult) -> None:
         views, view = self.views, self.view
         is_new, self._is_new = self._is_new, False
         if not self._iface.mapCanvases3D():
@@ -224,7 +226,7 @@ class Display(QObject):
         elif layers and (patches := len(layers.meshes.layer_ids)):
             if not layers.meshes.is_reduced:
                 mesh = tr("{triangles:,} triangles in {patches} patches")
-            elif layers.ration.triangles >= self.view.triangles:
+            elif layers.triangle_budget.triangles >= self.view.triangles:
                 mesh = tr("{triangles:,} triangles in {patches} patches, coarser far away")
             else:
                 mesh = tr(

@@ -9,25 +9,25 @@ from typing import Any
 from qgis.core import QgsCoordinateReferenceSystem, QgsRectangle, QgsReferencedRectangle
 
 from ...events import Triple
+from ...render.painter import Painted
 from ...settings import View
 from ...surface import TILE, TileKey
-from ...surface.cave import CHUNK, ChunkKey, Shell
-from ...surface.looks import Painted
-from ...surface.shelf import Shelf
+from ...surface.cave import CHUNK, ChunkKey, TriangleMesh
+from ...surface.tile_cache import TileCache
 from ...surface.tiles import TileBox
 from ..backgrounds import terrain
 from ..layer_group import LayerGroup
-from ..painting.easel import CaveEasel, Easel, Picture, Recipe
 from ..painting.live_raster import LiveRaster
 from ..painting.map_layers import MapLayers
 from ..painting.raster_files import RasterFiles
-from ..running.updates import Update
+from ..painting.tile_renderer import CaveRenderer, RenderOptions, RenderResult, TileRenderer
+from ..tasks.engine_channel import Update
 from ..view3d.cave_builder import CaveBuilder
 from ..view3d.floor_builder import FloorBuilder
 from ..view3d.mesh_layers import MeshLayers, MeshStyle
-from ..view3d.ration import Ration
+from ..view3d.triangle_budget import TriangleBudget
 from ..worker import Worker
-from .stand_in import drawn_wkt
+from .unpinned_crs import drawn_wkt
 from .vehicle_layers import VehicleLayers
 
 _LEAST_VIEW_M, _LEAST_CAVE_VIEW_M = 120.0, 30.0
@@ -41,19 +41,21 @@ class SurveyLayers:
         self.update, self.cell_m = update, update.status.cell_m
         self.is_cave, crs_wkt = update.status.is_volume, drawn_wkt(update)
         self.crs = QgsCoordinateReferenceSystem.fromWkt(crs_wkt)
-        self.picture: Picture | None = None
+        self.picture: RenderResult | None = None
         self.map = MapLayers(group, files := RasterFiles())
-        builder, easel = (CaveBuilder, CaveEasel) if self.is_cave else (FloorBuilder, Easel)
+        builder, renderer = (
+            (CaveBuilder, CaveRenderer) if self.is_cave else (FloorBuilder, TileRenderer)
+        )
         self.meshes = MeshLayers(group, builder(self.crs, self.cell_m))
-        self.ration = Ration()
+        self.triangle_budget = TriangleBudget()
         self.vehicle = VehicleLayers(
             group, self.crs, _CAVE_VEHICLE_M if self.is_cave else _VEHICLE_M
         )
-        self._easel = easel(update.crs_wkt, self.cell_m)  # the worker's alone
+        self._renderer = renderer(update.crs_wkt, self.cell_m)  # the worker's alone
         self._raster = LiveRaster(crs_wkt, self.cell_m, files)  # likewise
-        self._worker: Worker[Picture] = Worker("paint", _PAINT_PERIOD_S)
-        self._pending: Shelf[Any, Any] = Shelf()  # tiles, or a cave's chunks
-        self._shells: dict[ChunkKey, Shell] = {}
+        self._worker: Worker[RenderResult] = Worker("paint", _PAINT_PERIOD_S)
+        self._pending: TileCache[Any, Any] = TileCache()  # tiles, or a cave's chunks
+        self._shells: dict[ChunkKey, TriangleMesh] = {}
         self._begun_s = 0.0
         self._asked: object = None
         self._corners: list[TileKey] = []
@@ -70,13 +72,13 @@ class SurveyLayers:
     def note(self, update: Update) -> None:
         self.update = update
         changed: Mapping[Any, Any] = update.shells if self.is_cave else update.tiles
-        if isinstance(changed, Shelf) and not self._pending:  # it may be the whole surface
+        if isinstance(changed, TileCache) and not self._pending:  # it may be the whole surface
             self._pending = changed
         else:
             self._pending.update(changed)
         under_chunks = ((x * CHUNK // TILE, y * CHUNK // TILE) for x, y, _ in update.shells)
         if keys := [*update.tiles, *under_chunks]:
-            self.ration.see_growth(time.monotonic())
+            self.triangle_budget.see_growth(time.monotonic())
             self._corners = TileBox.around([*self._corners, *keys]).corners()
         for pose in filter(None, (*update.passed, update.status.vehicle)):
             self.vehicle.move(pose)
@@ -86,7 +88,7 @@ class SurveyLayers:
         if not self._worker.is_free:
             return
         settings, pose = self.update.settings, self.vehicle.pose
-        recipe = Recipe(
+        recipe = RenderOptions(
             self.update.status.fill_cells,
             settings.min_samples,
             view.look,
@@ -96,7 +98,7 @@ class SurveyLayers:
         )
         vehicle = (pose.x, pose.y, pose.height_m) if pose and view.look == "dist" else None
         if self._pending or self._asked != (recipe, vehicle):
-            changed, self._pending, self._asked = self._pending, Shelf(), (recipe, vehicle)
+            changed, self._pending, self._asked = self._pending, TileCache(), (recipe, vehicle)
             self._worker.begin(partial(self._paint, changed, recipe, vehicle))
             self._begun_s = time.monotonic()
 
@@ -121,7 +123,7 @@ class SurveyLayers:
 
     def refresh_3d(self, view: View, pixel_m: float, is_busy: bool) -> None:
         """`pixel_m` is the ground that a pixel covers, where the camera looks."""
-        self.vehicle.refresh_3d(is_busy or self.ration.is_spent)
+        self.vehicle.refresh_3d(is_busy or self.triangle_budget.is_spent)
         if not (view.shown and self.picture):
             self.meshes.hide()
             return
@@ -130,7 +132,7 @@ class SurveyLayers:
             doublings = math.ceil(math.log2(max(_LINE_PIXELS * pixel_m / self.cell_m, 1)))
             lines_every_m = self.cell_m * min(2**doublings, TILE)
         legend, opacity = self.picture.legend, view.opacity / 100
-        limits = view.exaggeration, int(min(view.triangles, self.ration.triangles))
+        limits = view.exaggeration, int(min(view.triangles, self.triangle_budget.triangles))
         style = MeshStyle(lines_every_m, legend, opacity, *limits, self.picture.colouring)
         pose, middle = self.vehicle.pose, self.area().center()
         focus = (pose.x, pose.y, pose.height_m) if pose else (middle.x(), middle.y(), 0.0)
@@ -151,12 +153,14 @@ class SurveyLayers:
         return QgsReferencedRectangle(box, self.crs)
 
     def close(self) -> None:
-        self._worker.close(self._easel.close)  # rasterio keeps an environment for each thread
+        self._worker.close(self._renderer.close)  # rasterio keeps an environment for each thread
         self.meshes.close()
         self.map.close()
 
-    def _paint(self, changed: Mapping[Any, Any], recipe: Recipe, vehicle: Triple | None) -> Picture:
+    def _paint(
+        self, changed: Mapping[Any, Any], recipe: RenderOptions, vehicle: Triple | None
+    ) -> RenderResult:
         cancelled = self._worker.is_closing
-        picture = self._easel.paint(changed, recipe, vehicle, cancelled)
+        picture = self._renderer.paint(changed, recipe, vehicle, cancelled)
         self._raster.update(picture.tiles, picture.changed, recipe.water_level_m, cancelled)
         return picture

@@ -9,10 +9,10 @@ from typing import Any
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QDialog, QTreeWidgetItem
 
-from ...packages.folder import PackageFolder
-from ...packages.needs import OLDEST_PYTHON, Need, unmet
-from ...packages.pip_steps import QGIS_OWN
-from ..console.pages import load_form
+from ...dependencies.folder import PackageFolder
+from ...dependencies.pip_steps import QGIS_OWN
+from ...dependencies.requirements import OLDEST_PYTHON, Requirement, unmet
+from ..dock.pages import load_form
 from ..translation import tr
 from .installation import Installation
 
@@ -87,7 +87,7 @@ class InstallDialog(QDialog):
         self.stateLabel.setStyleSheet(_ALARM * is_alarm)
 
 
-def _obstacle(lacking: list[Need]) -> str:
+def _obstacle(lacking: list[Requirement]) -> str:
     """What no installation can mend."""
     text = tr("This QGIS has {name} {found}, and ROS Surface needs {wanted}: install a newer QGIS.")
     if sys.version_info < OLDEST_PYTHON:

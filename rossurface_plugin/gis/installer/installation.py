@@ -10,11 +10,11 @@ from qgis.core import QgsNetworkAccessManager
 from qgis.PyQt.QtCore import QObject, QProcess, pyqtSignal
 from qgis.PyQt.QtNetwork import QNetworkProxy
 
+from ...dependencies import pip_steps
+from ...dependencies.folder import PackageFolder
+from ...dependencies.interpreter import child_variables
+from ...dependencies.requirements import needs
 from ...disk import scratch_folder
-from ...packages import pip_steps
-from ...packages.folder import PackageFolder
-from ...packages.interpreter import child_variables
-from ...packages.needs import needs
 from ..child_process import end_quietly, start_python
 from ..translation import tr
 

@@ -12,7 +12,7 @@ from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QAction, QPushButton
 
-from ...packages.folder import PackageFolder
+from ...dependencies.folder import PackageFolder
 from .. import NAME, UI_FOLDER
 from ..translation import tr
 from .dialog import InstallDialog

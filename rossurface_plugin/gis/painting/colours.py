@@ -7,8 +7,8 @@ from qgis.core import QgsColorRampShader, QgsGradientColorRamp, QgsGradientStop
 from qgis.PyQt.QtGui import QColor
 
 from ...export.style import LOW_TO_HIGH
+from ...render.legend import Legend
 from ...surface.grades import GRADE_COLOURS
-from ...surface.legend import Legend
 
 FILLED_OPACITY = 0.55  # a filled cell is paler than a measured one
 UNKNOWN = QColor("#b4b9be")  # where a look has nothing to say

@@ -8,9 +8,9 @@ from osgeo import gdal
 
 from ...export.geotiff import NO_DATA
 from ...kernel import Heights
+from ...render.mosaic import COARSEST, BlockKey, Mosaic
+from ...render.painter import Painted
 from ...surface import TILE, TileKey
-from ...surface.looks import Painted
-from ...surface.mosaic import COARSEST, BlockKey, Mosaic
 from ...surface.tiles import TileBox
 from .colours import FILLED_OPACITY
 from .raster_files import RasterFiles

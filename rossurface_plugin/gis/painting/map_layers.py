@@ -17,14 +17,14 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QPainter
 
+from ...render.legend import Legend, round_step
 from ...settings import View
-from ...surface.legend import Legend, round_step
 from ..layer_group import LayerGroup
 from ..translation import marked, tr, translated
 from .colours import ramp_of, shader
-from .easel import Picture
 from .live_raster import BANDS
 from .raster_files import RasterFiles
+from .tile_renderer import RenderResult
 
 _CONTOURS = 14  # at most, over the range of heights
 _MOST_CONTOURS = 500
@@ -44,7 +44,7 @@ class MapLayers:
         """The raster has changed, and is now in this file."""
         self._path, self._is_outdated = path, True
 
-    def show(self, picture: Picture, view: View) -> None:
+    def show(self, picture: RenderResult, view: View) -> None:
         """It costs nothing unless something has changed, or a layer was removed."""
         legend, is_gray = picture.legend, picture.recipe.look == "gray"
         styles: dict[str, tuple[Any, ...]] = {}

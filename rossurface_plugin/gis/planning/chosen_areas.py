@@ -7,7 +7,7 @@ from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ...survey.areas import Area
-from ..tasks import attempt
+from ..tasks.job import attempt
 from ..translation import tr
 from .area_layers import Outline, areas_of, outlines_of
 from .latest import Latest

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
-from ...engine.status import COVERAGE_IS_OFF
+from ...engine.diagnostics.status import COVERAGE_IS_OFF
 from ...errors import InputError
 from ...kernel import Heights
-from ...progress import stoppable, unheard
+from ...progress import ignore_progress, stoppable
+from ...render.painter import Painted
 from ...surface import TileKey
-from ...surface.looks import Painted
-from ...surface.shelf import OnDemand
+from ...surface.tile_cache import LazyMapping
 from ...survey.areas import Area
 from ...survey.coverage.gaps import PieceKey
 from ...survey.coverage.shares import AreaCoverage, Coverage
@@ -20,7 +20,7 @@ from ...survey.coverage.tally import Tally
 from ...survey.settings import CoverageSettings
 from ...survey.shapes import Shape
 from ..display.survey_layers import SurveyLayers
-from ..tasks import attempt
+from ..tasks.job import attempt
 from ..worker import Worker
 
 _PACE_S = 2.0  # the time left moves on while no tile does
@@ -125,7 +125,7 @@ class CoverageWatch:
         counts: Mapping[TileKey, Heights],
         now_s: float | None,
     ) -> Count:
-        progress = stoppable(unheard, self._worker.is_closing)
+        progress = stoppable(ignore_progress, self._worker.is_closing)
         if question.file and question.areas:
             tally = read_tally(question.file, question.areas, progress)
         self._coverage = None
@@ -143,4 +143,4 @@ class CoverageWatch:
 
 
 def _counts(tiles: Mapping[TileKey, Painted], keys: Iterable[TileKey]) -> Mapping[TileKey, Heights]:
-    return OnDemand(list(keys), lambda key: tiles[key].drawn.counts)
+    return LazyMapping(list(keys), lambda key: tiles[key].drawn.counts)

@@ -6,7 +6,7 @@ from typing import Any
 
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
-from ..tasks import attempt
+from ..tasks.job import attempt
 from ..worker import Worker
 
 _LOOK_MS = 40

@@ -6,13 +6,13 @@ from typing import Any
 import shapely
 from qgis.core import QgsCoordinateReferenceSystem, QgsVectorLayer
 
+from ...formatting import size_text
 from ...survey.areas import Area, for_a_map
 from ...survey.coverage.gaps import PieceKey
 from ...survey.coverage.shares import AreaCoverage
 from ...survey.missions.mission import Mission
 from ...survey.planning.plan import Plan
 from ...survey.shapes import Shape
-from ...words import size_text
 from ..layer_group import LayerGroup
 from ..translation import marked, translated
 from . import styles

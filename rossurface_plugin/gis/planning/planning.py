@@ -8,17 +8,17 @@ from pathlib import Path
 from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
-from ...navigation.grid import distance_m
-from ...progress import stoppable, unheard
-from ...sources.mission_line import Whereabouts
-from ...surface.shelf import OnDemand
+from ...navigation.projection import distance_m
+from ...progress import ignore_progress, stoppable
+from ...sources.links.mission_client import VehicleLocation
+from ...surface.tile_cache import LazyMapping
 from ...survey.coverage.gaps import PieceKey
 from ...survey.missions.mission import Mission
 from ...survey.planning.heights import HeightFile, HeightSource, HeightTiles
 from ...survey.planning.plan import Plan
 from ...survey.settings import CoverageSettings, PlanSettings
 from ..display.display import Display
-from ..running.controller import Controller
+from ..tasks.controller import Controller
 from .chosen_areas import ChosenAreas
 from .coverage_watch import CoverageWatch
 from .latest import Latest
@@ -42,7 +42,7 @@ class Planning(QObject):
         self.layers = PlanLayers(display.group)
         self._controller, self._display = controller, display
         self._counting, self._file = CoverageSettings(), ""
-        self._where = Whereabouts()
+        self._where = VehicleLocation()
         self._new_gaps: set[PieceKey] = set()
         self.drawn_s = 0.0  # when the layers were last brought up to date
         self._planner = Latest("plan", self)
@@ -94,7 +94,7 @@ class Planning(QObject):
         if (layers := self._display.layers) is None:
             return None
         tiles, update = layers.tiles, layers.update
-        heights = OnDemand(list(tiles), lambda key: tiles[key].drawn.heights)
+        heights = LazyMapping(list(tiles), lambda key: tiles[key].drawn.heights)
         return HeightTiles(heights, update.crs_wkt, layers.cell_m, update.status.water_level_m)
 
     def _take_areas(self) -> None:
@@ -103,10 +103,10 @@ class Planning(QObject):
     def _ask(self, request: Request) -> None:
         """Lanes are shown from home, and an infill from where the vehicle is."""
         line = self._controller.missions
-        self.request, self._where = request, line.whereabouts if line else Whereabouts()
-        where = self._where if self.is_infill else Whereabouts(home=self._where.home)
+        self.request, self._where = request, line.whereabouts if line else VehicleLocation()
+        where = self._where if self.is_infill else VehicleLocation(home=self._where.home)
         self._planner.ask(
-            partial(request.plan, where, stoppable(unheard, self._planner.is_outdated))
+            partial(request.plan, where, stoppable(ignore_progress, self._planner.is_outdated))
         )
         self.changed.emit()
 

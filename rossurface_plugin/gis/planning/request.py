@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from ...progress import Progress, unheard
-from ...sources.mission_line import Whereabouts
+from ...progress import Progress, ignore_progress
+from ...sources.links.mission_client import VehicleLocation
 from ...survey.areas import Area
 from ...survey.coverage.gaps import whole_gaps
 from ...survey.planning.heights import HeightSource
@@ -22,7 +22,7 @@ class Request:
     crs: str = ""  # of those
     surface: HeightSource | None = None  # that they are in
 
-    def plan(self, where: Whereabouts, progress: Progress = unheard) -> Plan | None:
+    def plan(self, where: VehicleLocation, progress: Progress = ignore_progress) -> Plan | None:
         settings, position = self.settings, None
         # In a route for this very aircraft, altitudes count from its home, whatever is typed.
         if where.home and (not settings.launch or (settings.flies and where.position)):

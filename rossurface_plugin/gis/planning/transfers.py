@@ -7,14 +7,14 @@ from typing import Any
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ...errors import LinkError
-from ...sources.mavlink_link import mission_line
-from ...sources.mission_line import MissionLine, Whereabouts
+from ...sources.links.mavlink import mission_line
+from ...sources.links.mission_client import MissionClient, VehicleLocation
 from ...survey.missions.download import Download
-from ...survey.missions.transfer import Outcome
+from ...survey.missions.transfer import TransferResult
 from ...survey.missions.upload import Upload
 from .. import NAME
-from ..running.controller import Controller
-from ..tasks import Job
+from ..tasks.controller import Controller
+from ..tasks.job import Job
 from ..translation import tr
 
 
@@ -30,26 +30,26 @@ class Transfers(QObject):
         self._job: Job | None = None
 
     def find_vehicle(
-        self, upload: Upload, use: Callable[[Whereabouts], Any], then: Callable[[Any], None]
+        self, upload: Upload, use: Callable[[VehicleLocation], Any], then: Callable[[Any], None]
     ) -> None:
         """Fails unless it is ready for such an upload.
 
         `use` runs off the GUI thread, and `then` on it with the result.
         """
 
-        def work(line: MissionLine, job: Job) -> Any:
+        def work(line: MissionClient, job: Job) -> Any:
             position = line.check_ready(upload, job.isCanceled)
-            result = use(Whereabouts(position, line.whereabouts.home))
+            result = use(VehicleLocation(position, line.whereabouts.home))
             return None if job.isCanceled() else result
 
         self._begin(tr("Finding the vehicle…"), work, then)
 
     def carry(self, transfer: Upload | Download) -> None:
-        def work(line: MissionLine, job: Job) -> Outcome:
+        def work(line: MissionClient, job: Job) -> TransferResult:
             try:
                 return line.carry(transfer, job.isCanceled, self._note_progress)
             except LinkError as error:  # a cancelled upload must be told of too
-                return Outcome(str(error))
+                return TransferResult(str(error))
 
         is_upload = isinstance(transfer, Upload)
         doing = tr("Uploading…") if is_upload else tr("Downloading…")
@@ -67,7 +67,7 @@ class Transfers(QObject):
         self.progress = share
 
     def _begin(
-        self, doing: str, work: Callable[[MissionLine, Job], Any], then: Callable[[Any], None]
+        self, doing: str, work: Callable[[MissionClient, Job], Any], then: Callable[[Any], None]
     ) -> None:
         shared, settings = self._controller.missions, self._controller.settings
 

@@ -8,15 +8,15 @@ from qgis.core import (
     QgsProcessingParameterBoolean,
 )
 
-from ...batch.calibrating import calibrate_survey
+from ...batch.calibration import calibrate_survey
 from ...settings import SPECS
 from ..translation import tr
 from . import parameters
-from .given import Given
 from .tool import Product, Tool, Watch, Work
+from .values import ParameterValues
 
 
-class Calibrate(Tool):
+class CalibrateTool(Tool):
     replaces_files = False  # a set-up file that exists keeps its other lines
 
     def words(self) -> tuple[str, ...]:
@@ -44,7 +44,7 @@ class Calibrate(Tool):
             AFTER=tr("Mismatch after (m)"),
         )
 
-    def work(self, given: Given) -> Work:
+    def work(self, given: ParameterValues) -> Work:
         inputs = given.inputs(given.files())
         corrects, setup = given.switch("APPLY"), given.target("OUTPUT")
 

@@ -8,20 +8,20 @@ from qgis.core import (
     QgsProcessingParameterRasterLayer,
 )
 
-from ...batch.comparing import Picture, compare_surface
+from ...batch.comparison import MapOptions, compare_surface
 from ...errors import SettingError
 from ...simulator import SCENARIO_SPECS, Scenario
 from ...simulator.scenes import open_scene
 from ..translation import tr
 from . import parameters
-from .given import Given
 from .tool import Product, Tool, Watch, Work
+from .values import ParameterValues
 
 _SCENE = {name: SCENARIO_SPECS[name] for name in ("scene", "home", "water_level_m")}
 _PICTURES = "PNG (*.png);;JPEG (*.jpg);;PDF (*.pdf);;SVG (*.svg)"
 
 
-class Compare(Tool):
+class CompareTool(Tool):
     def words(self) -> tuple[str, ...]:
         return (
             tr("Compare two surfaces"),
@@ -48,7 +48,7 @@ class Compare(Tool):
             P95=tr("95 % are within (m)"),
         )
 
-    def work(self, given: Given) -> Work:
+    def work(self, given: ParameterValues) -> Work:
         surface, reference, texts = (
             given.raster("SURFACE"),
             given.raster("REFERENCE"),
@@ -58,7 +58,9 @@ class Compare(Tool):
             raise SettingError(tr("Give a reference, or a scene."))
         path = given.target("MAP")
         picture = (
-            Picture(path, given.switch("DIFFERENCE"), overwrite=given.overwrite) if path else None
+            MapOptions(path, given.switch("DIFFERENCE"), overwrite=given.overwrite)
+            if path
+            else None
         )
 
         def work(watch: Watch) -> Product:

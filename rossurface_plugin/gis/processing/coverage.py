@@ -18,11 +18,11 @@ from ...survey.settings import COVERAGE_SPECS, CoverageSettings
 from ..planning.area_layers import areas_of
 from ..translation import tr
 from . import parameters
-from .given import Given
-from .tables import Table
+from .tables import OutputTable
 from .tool import Product, Tool, Watch, Work
+from .values import ParameterValues
 
-Results = tuple[dict[str, Any], Table]
+Results = tuple[dict[str, Any], OutputTable]
 
 
 class _Counting(Tool):
@@ -43,7 +43,7 @@ class _Counting(Tool):
             ),
         )
 
-    def work(self, given: Given) -> Work:
+    def work(self, given: ParameterValues) -> Work:
         surface, outlines = given.raster("SURFACE"), given.outlines("AREA")
         texts = given.texts({self.setting: COVERAGE_SPECS[self.setting]})
         assert surface
@@ -60,7 +60,7 @@ class _Counting(Tool):
         return work
 
 
-class Coverage(_Counting):
+class CoverageTool(_Counting):
     setting = "soundings"
 
     def words(self) -> tuple[str, ...]:
@@ -92,10 +92,10 @@ class Coverage(_Counting):
             for area, count in zip(areas, covered.areas, strict=True)
         ]
         numbers = {name.upper(): getattr(whole, name) for name in shares}
-        return numbers, Table("OUTPUT", DEGREES, columns, rows)
+        return numbers, OutputTable("OUTPUT", DEGREES, columns, rows)
 
 
-class Gaps(_Counting):
+class GapsTool(_Counting):
     setting = "gap_m"
 
     def words(self) -> tuple[str, ...]:
@@ -112,4 +112,4 @@ class Gaps(_Counting):
     def results(self, areas: Sequence[Area], covered: Covered) -> Results:
         rows = [(gap, number, round(gap.area, 2)) for number, gap in enumerate(covered.gaps, 1)]
         numbers = {"COUNT": len(rows), "SIZE": float(sum(gap.area for gap in covered.gaps))}
-        return numbers, Table("OUTPUT", covered.crs, {"number": int, "area_m2": float}, rows)
+        return numbers, OutputTable("OUTPUT", covered.crs, {"number": int, "area_m2": float}, rows)

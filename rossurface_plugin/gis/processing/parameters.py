@@ -18,7 +18,7 @@ from qgis.core import (
 from ...settings import SPECS, Spec
 from ...settings.kinds import Choice, File, Number, Numbers, Switch
 from ...settings.spec import Declared, specs_of
-from ..setting_words import label_of
+from ..setting_labels import label_of
 from ..translation import tr, translated
 
 SURVEY_SPECS = {name: spec for name, spec in SPECS.items() if not spec.live_only}

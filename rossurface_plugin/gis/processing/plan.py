@@ -19,9 +19,9 @@ from ...survey.settings import COVERAGE_SPECS, POSITION, CoverageSettings, PlanS
 from ..planning.area_layers import areas_of
 from ..translation import tr
 from . import parameters
-from .given import Given
-from .tables import Table
+from .tables import OutputTable
 from .tool import Product, Tool, Watch, Work
+from .values import ParameterValues
 
 _USUAL = (
     "vehicle",
@@ -37,7 +37,7 @@ _GAP = {"gap_m": COVERAGE_SPECS["gap_m"]}
 _MISSIONS = "Mission Planner (*.waypoints);;QGroundControl (*.plan);;GPX (*.gpx)"
 
 
-class Plan(Tool):
+class PlanTool(Tool):
     def words(self) -> tuple[str, ...]:
         return (
             tr("Plan the lanes"),
@@ -74,7 +74,7 @@ class Plan(Tool):
             UNSAFE_LEGS=tr("Unsafe legs"),
         )
 
-    def work(self, given: Given) -> Work:
+    def work(self, given: ParameterValues) -> Work:
         outlines, texts = given.outlines("AREA"), given.texts(specs_of(PlanSettings))
         start, surface, gap = given.text("FROM"), given.raster("INFILL"), given.texts(_GAP)
         outs = [path] if (path := given.target("OUTPUT")) else []
@@ -103,7 +103,9 @@ class Plan(Tool):
                 "DURATION": float(plan.duration_s),
                 "UNSAFE_LEGS": len(plan.unsafe_legs),
             }
-            route = Table("ROUTE", DEGREES, {"number": int, "purpose": str}, rows, is_of_lines=True)
+            route = OutputTable(
+                "ROUTE", DEGREES, {"number": int, "purpose": str}, rows, is_of_lines=True
+            )
             return Product(outcome, results, [route])
 
         return work

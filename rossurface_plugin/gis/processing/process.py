@@ -17,14 +17,14 @@ from ...settings.spec import specs_of
 from ..planning.area_layers import areas_of
 from ..translation import tr
 from . import parameters
-from .given import Given
 from .tool import Product, Tool, Watch, Work
+from .values import ParameterValues
 
 _EXPORTS = "GeoPackage (*.gpkg);;PLY (*.ply);;OBJ (*.obj);;LAZ (*.laz);;LAS (*.las);;XYZ (*.xyz)"
 _POINTS = "LAZ (*.laz);;LAS (*.las);;XYZ (*.xyz)"
 
 
-class Process(Tool):
+class ProcessTool(Tool):
     def words(self) -> tuple[str, ...]:
         return (
             tr("Build a surface"),
@@ -51,7 +51,7 @@ class Process(Tool):
         )
         self.add_outputs(QgsProcessingOutputNumber, SOUNDINGS=tr("Soundings used"))
 
-    def work(self, given: Given) -> Work:
+    def work(self, given: ParameterValues) -> Work:
         inputs, points = given.inputs(given.files()), given.target("PLACED_POINTS")
         shore, choices = given.outlines("SHORE"), given.texts(specs_of(ExportSettings))
         files = {"OUTPUT": given.layer_target("OUTPUT"), "EXPORT": given.target("EXPORT")}

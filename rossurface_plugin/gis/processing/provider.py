@@ -7,14 +7,14 @@ from qgis.PyQt.QtGui import QIcon
 
 from ... import __version__
 from .. import NAME, UI_FOLDER
-from .calibrate import Calibrate
-from .compare import Compare
-from .coverage import Coverage, Gaps
-from .plan import Plan
-from .process import Process
-from .report import Report
+from .calibrate import CalibrateTool
+from .compare import CompareTool
+from .coverage import CoverageTool, GapsTool
+from .plan import PlanTool
+from .process import ProcessTool
+from .report import ReportTool
 
-_TOOLS = (Process, Plan, Coverage, Gaps, Calibrate, Compare, Report)
+_TOOLS = (ProcessTool, PlanTool, CoverageTool, GapsTool, CalibrateTool, CompareTool, ReportTool)
 
 
 class Provider(QgsProcessingProvider):

@@ -9,20 +9,20 @@ from qgis.core import (
     QgsProcessingParameterString,
 )
 
-from ...batch.judging import judge_survey
+from ...batch.quality import judge_survey
 from ...errors import InputError
 from ...progress import part
 from ...survey.settings import COVERAGE_SPECS
 from ..planning.area_layers import areas_of
 from ..translation import marked, tr
 from . import parameters
-from .given import Given
 from .tool import Product, Tool, Watch, Work
+from .values import ParameterValues
 
 _GAP = {"gap_m": replace(COVERAGE_SPECS["gap_m"], unset=marked("3 cells"))}
 
 
-class Report(Tool):
+class ReportTool(Tool):
     def words(self) -> tuple[str, ...]:
         return (
             tr("Write the report"),
@@ -48,7 +48,7 @@ class Report(Tool):
             parameters.target("OBJECTS", tr("Objects"), "GeoJSON (*.geojson);;CSV (*.csv)", False),
         )
 
-    def work(self, given: Given) -> Work:
+    def work(self, given: ParameterValues) -> Work:
         files, surface = given.files(), given.raster("SURFACE")
         if bool(files) == bool(surface):
             raise InputError(tr("Give either the survey's files or its surface."))

@@ -18,13 +18,13 @@ from qgis.PyQt.QtCore import QMetaType
 from ...export.files import check_not_read, refuse_to_replace
 from ...export.ownership import origin_of
 from ..planning.area_layers import feature_of
-from .given import Given
+from .values import ParameterValues
 
 _TYPES = {str: QMetaType.Type.QString, float: QMetaType.Type.Double, int: QMetaType.Type.Int}
 
 
 @dataclass(frozen=True)
-class Table:
+class OutputTable:
     name: str  # of the output
     crs: str
     columns: Mapping[str, type]
@@ -32,7 +32,7 @@ class Table:
     is_of_lines: bool = False
 
 
-def check_sink(table: Table, given: Given) -> None:
+def check_sink(table: OutputTable, given: ParameterValues) -> None:
     """QGIS writes these files and leaves no mark of ours, so we know them by their columns."""
     if path := given.existing_files[table.name]:
         check_not_read(path, given.read)
@@ -40,7 +40,7 @@ def check_sink(table: Table, given: Given) -> None:
             refuse_to_replace(path, origin_of(path))
 
 
-def _holds_only(path: Path, table: Table) -> bool:
+def _holds_only(path: Path, table: OutputTable) -> bool:
     import pyogrio  # slow to import
 
     try:
@@ -51,7 +51,7 @@ def _holds_only(path: Path, table: Table) -> bool:
         return False
 
 
-def fill_sink(tool: Any, table: Table, parameters: dict[str, Any], context: Any) -> str:
+def fill_sink(tool: Any, table: OutputTable, parameters: dict[str, Any], context: Any) -> str:
     """Returns the layer's id or path, or "" if that output is not wanted."""
     fields = QgsFields()
     for name, kind in table.columns.items():

@@ -10,9 +10,9 @@ from qgis.core import QgsProcessingAlgorithm, QgsProcessingException
 
 from ...batch.outcome import Outcome
 from ...errors import CancelledError, RosSurfaceError
-from .given import Given
 from .parameters import overwrite
-from .tables import Table, check_sink, fill_sink
+from .tables import OutputTable, check_sink, fill_sink
+from .values import ParameterValues
 
 _POLL_S = 0.1
 
@@ -33,7 +33,7 @@ class Watch:
 class Product:
     outcome: Outcome
     results: dict[str, Any]  # by the names of the outputs
-    tables: Sequence[Table] = field(default_factory=tuple)
+    tables: Sequence[OutputTable] = field(default_factory=tuple)
 
 
 Work = Callable[[Watch], Product]
@@ -48,7 +48,7 @@ class Tool(QgsProcessingAlgorithm):
         """Its title, one sentence on it, and the paragraphs of its help."""
         raise NotImplementedError
 
-    def work(self, given: Given) -> Work:
+    def work(self, given: ParameterValues) -> Work:
         """Takes what it needs from QGIS now. What it returns touches nothing of QGIS."""
         raise NotImplementedError
 
@@ -84,7 +84,7 @@ class Tool(QgsProcessingAlgorithm):
 
     def prepareAlgorithm(self, parameters: dict[str, Any], context: Any, _: Any) -> bool:
         """This is on the thread that owns the layers."""
-        self._given = Given(self, parameters, context)
+        self._given = ParameterValues(self, parameters, context)
         try:
             self._work = self.work(self._given)
         except RosSurfaceError as error:

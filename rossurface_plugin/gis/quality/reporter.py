@@ -7,16 +7,16 @@ from pathlib import Path
 
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ...quality import Evidence, judge
-from ...quality.evidence import played
+from ...quality import QualityInputs, judge
+from ...quality.inputs import played
 from ...survey.areas import Area
 from .. import NAME
-from ..running.controller import Controller
-from ..running.workshop import Workshop
-from ..tasks import Job, attempt
+from ..tasks.controller import Controller
+from ..tasks.job import Job, attempt
+from ..tasks.session import SurveySession
 from ..translation import tr
 
-_Gather = Callable[[Job], Evidence]
+_Gather = Callable[[Job], QualityInputs]
 
 
 class Reporter(QObject):
@@ -45,8 +45,8 @@ class Reporter(QObject):
             write_page(findings, path, title, job.isCanceled)
             return path
 
-        def prepare(shop: Workshop) -> None:
-            self._prepared.emit(*attempt(lambda: partial(work, _gatherer(shop))))
+        def prepare(session: SurveySession) -> None:
+            self._prepared.emit(*attempt(lambda: partial(work, _gatherer(session))))
 
         self._controller.command(prepare)
 
@@ -70,14 +70,18 @@ class Reporter(QObject):
             self.written.emit(path)
 
 
-def _gatherer(shop: Workshop) -> _Gather:
+def _gatherer(session: SurveySession) -> _Gather:
     """Only a replay tells the lines apart. With no whole recording, the surface must do."""
-    engine, status = shop.engine, shop.engine.status()
-    if not shop.logbook.is_whole:
-        evidence = replace(Evidence.of(engine.survey()), sources=shop.logbook.names)
+    engine, status = session.engine, session.engine.status()
+    if not session.survey_project.is_whole:
+        evidence = replace(QualityInputs.of(engine.survey()), sources=session.survey_project.names)
         return lambda _: evidence.told(status)
-    logbook, settings = shop.logbook.copy(), engine.settings
-    last_part = shop.run.cut() if shop.run else lambda: None
+    survey_project, settings = session.survey_project.copy(), engine.settings
+    last_part = session.run.cut() if session.run else lambda: None
     return lambda job: played(
-        logbook, settings, lambda share: job.setProgress(90 * share), job.isCanceled, last_part()
+        survey_project,
+        settings,
+        lambda share: job.setProgress(90 * share),
+        job.isCanceled,
+        last_part(),
     )

@@ -7,15 +7,15 @@ from functools import partial
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ...engine import Survey
-from ...quality import Evidence, Findings, judge
-from ...quality.evidence import OF_QUALITY
+from ...quality import Findings, QualityInputs, judge
+from ...quality.inputs import OF_QUALITY
 from ...surface import Surface
 from ...survey.areas import Area
 from ..layer_group import LayerGroup
 from ..planning.chosen_areas import ChosenAreas
-from ..running.controller import Controller
-from ..running.workshop import Workshop
-from ..tasks import attempt
+from ..tasks.controller import Controller
+from ..tasks.job import attempt
+from ..tasks.session import SurveySession
 from ..worker import Worker
 from .object_layer import ObjectLayer
 
@@ -75,8 +75,8 @@ class QualityWatch(QObject):
                 self.changed.emit()
         self.layer.show(self.findings)
 
-    def _copy(self, question: object, shop: Workshop) -> None:
-        self._copied.emit(question, attempt(shop.engine.survey)[0])
+    def _copy(self, question: object, session: SurveySession) -> None:
+        self._copied.emit(question, attempt(session.engine.survey)[0])
 
     def _judge(self, question: object, survey: Survey | None) -> None:
         if question is not self._asked:
@@ -89,7 +89,7 @@ class QualityWatch(QObject):
 
     def _findings(self, survey: Survey, areas: tuple[Area, ...]) -> Findings:
         """Without the cells, which may take much memory."""
-        evidence = Evidence.of(survey)
+        evidence = QualityInputs.of(survey)
         findings = judge(evidence, areas, cancelled=self._worker.is_closing)
         return replace(findings, evidence=replace(evidence, cells=Surface(survey.surface.cell_m)))
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...events import Triple
 from ...kernel import Bytes
-from ...surface.cave import ChunkKey, Shell
-from ...surface.cave.looks import brightness
-from ...surface.cave.patches import CaveMesher
+from ...render.cave_painter import brightness
+from ...render.cave_patches import CaveMesher
+from ...surface.cave import ChunkKey, TriangleMesh
 from ..painting.colours import UNKNOWN, ramp_of
 from . import vector_patch
 from .mesh_layers import MeshStyle, Swap, Unstyled
@@ -22,11 +22,11 @@ class CaveBuilder:
     def __init__(self, crs: Any, cell_m: float) -> None:
         self._crs, self._cell_m = crs, cell_m
         self._mesher = CaveMesher(cell_m)
-        self._drawn: dict[Hashable, tuple[Shell, MeshStyle]] = {}
+        self._drawn: dict[Hashable, tuple[TriangleMesh, MeshStyle]] = {}
 
     def build(
         self,
-        changed: Mapping[ChunkKey, Shell],
+        changed: Mapping[ChunkKey, TriangleMesh],
         style: MeshStyle,
         focus: Triple,
         shown: set[Hashable],
@@ -42,7 +42,7 @@ class CaveBuilder:
         triangles: dict[Hashable, int] = {key: len(each.triangles) for key, each in shells.items()}
         return Swap(made, triangles, self._mesher.is_reduced)
 
-    def _layers(self, shell: Shell, style: MeshStyle) -> list[Unstyled]:
+    def _layers(self, shell: TriangleMesh, style: MeshStyle) -> list[Unstyled]:
         corners, crs = shell.vertices[shell.triangles], self._crs
         if every_m := style.lines_every_m:
             lines = shell.grid_lines(round(every_m / self._cell_m))
@@ -50,7 +50,7 @@ class CaveBuilder:
         return vector_patch.rock(corners, _colours(shell, style), crs)
 
 
-def _as_it_bears_on(shell: Shell, style: MeshStyle) -> MeshStyle:
+def _as_it_bears_on(shell: TriangleMesh, style: MeshStyle) -> MeshStyle:
     """Without what would leave this patch looking the same."""
     colouring, legend = style.colouring, style.legend
     if style.lines_every_m:
@@ -65,7 +65,7 @@ def _as_it_bears_on(shell: Shell, style: MeshStyle) -> MeshStyle:
     return replace(style, colouring=colouring, legend=legend, budget=0, exaggeration=1)
 
 
-def _colours(shell: Shell, style: MeshStyle) -> Bytes:
+def _colours(shell: TriangleMesh, style: MeshStyle) -> Bytes:
     """Of each triangle, with its shade: QGIS's own light would leave a ceiling flat and dark."""
     colours = np.array([UNKNOWN.getRgb()[:3]], float)
     if style.legend and style.colouring:

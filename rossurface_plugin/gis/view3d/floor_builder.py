@@ -7,11 +7,11 @@ from typing import Any
 
 from ...events import Triple
 from ...kernel import Heights
+from ...render.mesh import Mesh, Mesher, grid_lines
+from ...render.painter import Painted
+from ...render.patches import Patch
 from ...surface import TileKey
-from ...surface.looks import Painted
-from ...surface.mesh import Mesh, Mesher, grid_lines
-from ...surface.patches import Patch
-from ...surface.shelf import OnDemand, Shelf
+from ...surface.tile_cache import LazyMapping, TileCache
 from . import solid_patch, vector_patch
 from .mesh_layers import MeshStyle, Swap, Unstyled
 
@@ -20,7 +20,7 @@ class FloorBuilder:
     def __init__(self, crs: Any, cell_m: float) -> None:
         self._crs = crs
         self._mesher = Mesher(cell_m)
-        self._values: Shelf[TileKey, Heights] = Shelf()
+        self._values: TileCache[TileKey, Heights] = TileCache()
         self._style: MeshStyle | None = None
         self._digests: dict[Patch, object] = {}
 
@@ -32,8 +32,8 @@ class FloorBuilder:
         shown: set[Hashable],
         cancelled: Callable[[], bool],
     ) -> Swap:
-        mesher, drawn = self._mesher, OnDemand(changed, lambda key: changed[key].drawn)
-        self._values.update(OnDemand(changed, lambda key: changed[key].values))
+        mesher, drawn = self._mesher, LazyMapping(changed, lambda key: changed[key].drawn)
+        self._values.update(LazyMapping(changed, lambda key: changed[key].values))
         stale = mesher.update(drawn, focus[:2], style.triangles, cancelled)
         stale |= mesher.patches_of(changed)
         meshes = {patch: mesh for patch, mesh in mesher.meshes.items() if len(mesh.triangles)}

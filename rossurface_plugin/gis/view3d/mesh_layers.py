@@ -9,9 +9,9 @@ from typing import Any, Protocol
 from qgis.core import QgsApplication
 
 from ...events import Triple
-from ...surface.cave.looks import Colouring
-from ...surface.legend import Legend
-from ...surface.shelf import OnDemand
+from ...render.cave_painter import Colouring
+from ...render.legend import Legend
+from ...surface.tile_cache import LazyMapping
 from ..layer_group import LayerGroup
 from ..worker import Worker
 
@@ -99,7 +99,7 @@ class MeshLayers:
             if all(self._group.layer(each) is not None for each in ids)
         }
         if self._pending or self._asked != (style, focus) or len(shown) < len(self.layer_ids):
-            changed = OnDemand(sorted(self._pending), self._source.__getitem__)
+            changed = LazyMapping(sorted(self._pending), self._source.__getitem__)
             self._pending, self._asked = set(), (style, focus)
             self._worker.begin(partial(self._build, changed, style, focus, shown))
 

@@ -16,8 +16,8 @@ from qgis.PyQt.QtXml import QDomDocument
 from ...disk import scratch_folder
 from ...export.ply import ply_bytes
 from ...kernel import Floats, Heights, Integers
-from ...surface.legend import Legend
-from ...surface.mesh import Mesh
+from ...render.legend import Legend
+from ...render.mesh import Mesh
 from ..folders import own_folder
 from ..painting.colours import UNKNOWN, paler, ramp_of, shader
 

@@ -11,14 +11,14 @@ from qgis.core import Qgis, QgsProject
 
 from ...settings import View
 from ..backgrounds.terrain import dem_layer
-from ..painting.easel import Picture
+from ..painting.tile_renderer import RenderResult
 
 _LEAST_ROOM_M = 4.0
 _TAKEN_UP = "rossurface_dem"
 _DEM_RESOLUTION = 32
 
 
-def adjust(settings: Any, picture: Picture, view: View) -> None:
+def adjust(settings: Any, picture: RenderResult, view: View) -> None:
     """Its scale is also the exaggeration of every vector layer."""
     if Qgis.versionInt() < 34200:  # where a view keeps the terrain that it was opened with
         is_flat = QgsProject.instance().elevationProperties().terrainProvider().type() == "flat"
@@ -39,7 +39,7 @@ def adjust(settings: Any, picture: Picture, view: View) -> None:
 
 
 def _wanted(
-    offset: float, scale: float, is_flat: bool, picture: Picture, view: View
+    offset: float, scale: float, is_flat: bool, picture: RenderResult, view: View
 ) -> tuple[float, float] | None:
     """Another offset and scale, unless these will do."""
     low, high = picture.heights or (0.0, 0.0)

@@ -23,7 +23,7 @@ from ...settings import View
 from .. import NAME
 from ..extents import in_crs, point_in_crs
 from ..layer_group import LayerGroup
-from ..painting.easel import Picture
+from ..painting.tile_renderer import RenderResult
 from . import terrain
 from .older_qgis import dock_the_window, world_direction
 
@@ -42,7 +42,7 @@ class Views3d(QObject):
         self._watched: list[Any] = []
         self._own: Any = None  # the view that we opened
 
-    def open(self, area: Any, picture: Picture, shown: View) -> None:
+    def open(self, area: Any, picture: RenderResult, shown: View) -> None:
         """Open our view, or aim the open ones at the survey again."""
         if not self._iface.mapCanvases3D():
             self._create(area)
@@ -58,7 +58,7 @@ class Views3d(QObject):
                 camera = view.cameraController()
                 camera.setLookingAtPoint(target, distance, _PITCH_DEG, _HEADING_DEG)
 
-    def renew(self, area: Any, picture: Picture, shown: View) -> None:
+    def renew(self, area: Any, picture: RenderResult, shown: View) -> None:
         """A view keeps the CRS that it was opened with, which may not reach a new surface."""
         if self._own in self._iface.mapCanvases3D() and self._own.mapSettings().crs() != area.crs():
             self._iface.closeMapCanvas3D(_TITLE)
@@ -74,7 +74,7 @@ class Views3d(QObject):
         half_view = math.tan(math.radians(view.mapSettings().fieldOfView()) / 2)
         return float(2 * half_view * view.cameraController().distance() / max(view.height(), 1))
 
-    def follow(self, pose: VehiclePose, crs: Any, picture: Picture, shown: View) -> None:
+    def follow(self, pose: VehiclePose, crs: Any, picture: RenderResult, shown: View) -> None:
         """Look at the ground under the vehicle, or in a cave at itself, from the same side."""
         for view in self._iface.mapCanvases3D():
             settings, camera = view.mapSettings(), view.cameraController()
@@ -115,7 +115,7 @@ class Views3d(QObject):
         for view in self._iface.mapCanvases3D():
             view.mapSettings().setFieldOfView(_USUAL_FIELD_DEG)
 
-    def keep_up(self, area: Any, picture: Picture, shown: View) -> None:
+    def keep_up(self, area: Any, picture: RenderResult, shown: View) -> None:
         self._watched = [each for each in self._watched if not sip.isdeleted(each)]
         for view in self._iface.mapCanvases3D():
             settings = view.mapSettings()
@@ -184,7 +184,7 @@ def _project_crs(crs: Any) -> Iterator[None]:
             project.setCrs(before)
 
 
-def _middle(picture: Picture, shown: View) -> float:
+def _middle(picture: RenderResult, shown: View) -> float:
     return shown.exaggeration * sum(picture.heights or ()) / 2
 
 

@@ -12,12 +12,12 @@ import numpy as np
 from ... import __version__
 from ...errors import CancelledError, ExportError
 from ...export.files import replacing
+from ...formatting import counted, length_text, share_text, size_text
 from ...settings import SPECS, Settings
 from ...settings.kinds import Choice
-from ...words import counted, length_text, share_text, size_text
+from ..compliance import ComplianceResult, assumed, left_open
 from ..findings import Findings
 from ..object_files import object_rows
-from ..verdict import Verdict, assumed, left_open
 from . import figures
 from .overview import Overview
 
@@ -68,7 +68,7 @@ def _contents(findings: Findings) -> dict[str, Any]:
         "format": FORMAT_VERSION,
         "version": __version__,
         "written": _time(datetime.now(UTC).timestamp()),
-        "verdict": Verdict.on(findings),
+        "verdict": ComplianceResult.on(findings),
         "overview": overview,
         "span_m": heights_m if level_m is None else [level_m - each for each in heights_m[::-1]],
         "crs": evidence.crs.name + (f" ({':'.join(authority)})" if authority else ""),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...events import Triple
-from ...sheets.zones import date_from, zone_from
+from ...text.zones import date_from, zone_from
 from ..attachments import Attached, Attachment
 from ..kinds import Choice, Number, Text
 from ..spec import Declared, setting

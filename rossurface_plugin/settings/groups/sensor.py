@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...events import Triple
-from ...sheets.zones import zone_from
+from ...text.zones import zone_from
 from ..attachments import Attached, Attachment
 from ..checks import crs_on_earth
 from ..columns import column_roles

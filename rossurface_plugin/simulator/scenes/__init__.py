@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...errors import InputError
-from ...events import Place
+from ...events import GeodeticPosition
 from .cave import cave
 from .from_raster import raster_scene
 from .garda import garda, garda_complex
@@ -22,7 +22,9 @@ SCENES = {
 }
 
 
-def open_scene(name: str, home: Place | None = None, water_level_m: float | None = None) -> Scene:
+def open_scene(
+    name: str, home: GeodeticPosition | None = None, water_level_m: float | None = None
+) -> Scene:
     """One of SCENES, moved to `home` if that is given; or a raster, which stays where it is."""
     if build := SCENES.get(name.lower()):
         return build().moved_to(home) if home else build()

@@ -5,9 +5,9 @@ from itertools import pairwise
 import numpy as np
 
 from ...errors import InputError
-from ...events import Place, Triple
+from ...events import GeodeticPosition, Triple
 from ...kernel import Floats
-from ..site import Site
+from ..site import SceneFrame
 from .scene import Scene
 from .solids import Solids, cylinder, ellipsoid
 
@@ -26,7 +26,7 @@ AXIS: tuple[Triple, ...] = (
 
 def cave() -> Scene:
     route = [(0.0, 0.0, -1.0), *AXIS[1:]]
-    site, bounds = Site(Place(45.8560, 11.6700, 150.0)), (-5, -3, 25, 27)
+    site, bounds = SceneFrame(GeodeticPosition(45.8560, 11.6700, 150.0)), (-5, -3, 25, 27)
     return Scene("cave", site, _Hollow(), bounds, bounds, "rov", route=route)
 
 

@@ -8,21 +8,21 @@ from pyproj import Transformer
 from scipy import ndimage
 
 from ...errors import InputError
-from ...events import Place
+from ...events import GeodeticPosition
 from ...kernel import Floats
 from ..raster import Raster
-from ..site import Site
+from ..site import SceneFrame
 from .ground import Ground
 from .scene import Land, Scene
 
 _SURVEY_M = 200.0
 
 
-def raster_scene(path: Path, home: Place | None, water_level_m: float | None) -> Scene:
+def raster_scene(path: Path, home: GeodeticPosition | None, water_level_m: float | None) -> Scene:
     """Home is in the middle of the data unless given. Below the water there, it is a bed."""
     raster = Raster(path)
     home = home or raster.place(*_middle(raster))
-    to_raster = Transformer.from_crs(Site(home).crs, raster.crs, always_xy=True)
+    to_raster = Transformer.from_crs(SceneFrame(home).crs, raster.crs, always_xy=True)
     ground_m = float(raster.sample(*to_raster.transform(np.zeros(1), np.zeros(1)))[0])
     if math.isnan(ground_m):
         raise InputError(
@@ -41,7 +41,7 @@ def raster_scene(path: Path, home: Place | None, water_level_m: float | None) ->
     )
     bounds = min(east), min(north), max(east), max(north)
     survey = 0.0, 0.0, min(_SURVEY_M, bounds[2]), min(_SURVEY_M, bounds[3])
-    site = Site(Place(home.latitude, home.longitude, zero_m))
+    site = SceneFrame(GeodeticPosition(home.latitude, home.longitude, zero_m))
     vehicle = "boat" if ground_m < level_m else "copter"
     return Scene(path.name, site, Land(ground), bounds, survey, vehicle)
 

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ...events import Place
+from ...events import GeodeticPosition
 from ...kernel import Floats
-from ..site import Site
+from ..site import SceneFrame
 from . import garda_bed, garda_objects
 from .ground import Ground
 from .relief import scatter
 from .scene import Land, Scene
 from .solids import Solid, box, ellipsoid
 
-_SITE = Site(Place(45.4960, 10.6490, 65.0))
+_SITE = SceneFrame(GeodeticPosition(45.4960, 10.6490, 65.0))
 _BOUNDS, _OBJECT_FIELD = (0, 0, 2500, 2000), (160, 195, 540, 595)
 
 

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...events import Place, Triple
+from ...events import GeodeticPosition, Triple
 from ...kernel import Floats
-from ..site import Site
+from ..site import SceneFrame
 from .ground import Ground
 from .scene import Feature
 from .solids import Solid, box, cylinder, ellipsoid
@@ -112,18 +112,19 @@ _OBJECTS: list[tuple[str, float, float, float, float, float, _Build]] = [
 ]
 
 
-def pins(site: Site) -> list[Triple]:
+def pins(site: SceneFrame) -> list[Triple]:
     """Where the bed must pass, for each object to lie at its stated depth."""
     places = [
-        (Place(latitude, longitude, 0), depth) for _, latitude, longitude, depth, *_ in _OBJECTS
+        (GeodeticPosition(latitude, longitude, 0), depth)
+        for _, latitude, longitude, depth, *_ in _OBJECTS
     ]
     return [(*site.local(place)[:2], -depth) for place, depth in places] + _PIPE_ENDS.tolist()
 
 
-def features(site: Site, ground: Ground, pipe_span_m: float) -> list[Feature]:
+def features(site: SceneFrame, ground: Ground, pipe_span_m: float) -> list[Feature]:
     found = []
     for name, latitude, longitude, _, proud_m, heading_deg, build in _OBJECTS:
-        east, north, _ = site.local(Place(latitude, longitude, 0))
+        east, north, _ = site.local(GeodeticPosition(latitude, longitude, 0))
         bed = ground.height(east, north)
         solids = list(build(_Berth(east, north, bed, heading_deg)))
         found.append(Feature(name, east, north, proud_m, solids))

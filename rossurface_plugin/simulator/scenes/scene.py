@@ -7,9 +7,9 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events import Place, Triple
+from ...events import GeodeticPosition, Triple
 from ...kernel import Floats
-from ..site import Site
+from ..site import SceneFrame
 from .ground import Ground
 from .solids import Solid, Solids
 
@@ -56,7 +56,7 @@ class Scene:
     """All of it is in the frame of its site. Where there is water, that stands at a height of 0."""
 
     name: str
-    site: Site
+    site: SceneFrame
     shape: Shape
     bounds: Box  # of what is worth drawing
     survey: Box  # what the scene's own lanes cover, starting in the south-west
@@ -74,7 +74,7 @@ class Scene:
         east, north = (self.route[0] if self.route else self.survey)[:2]
         return east, north, self.top(east, north)
 
-    def holds(self, place: Place) -> bool:
+    def holds(self, place: GeodeticPosition) -> bool:
         east, north, _ = self.site.local(place)
         return (
             self.bounds[0] <= east <= self.bounds[2] and self.bounds[1] <= north <= self.bounds[3]
@@ -84,8 +84,8 @@ class Scene:
         """What a vehicle would rest on there: the water, or else the ground."""
         return 0.0 if self.has_water else float(np.nan_to_num(self.height(east, north)))
 
-    def moved_to(self, home: Place) -> "Scene":
-        return replace(self, site=Site.with_point_at(*self.home, home))
+    def moved_to(self, home: GeodeticPosition) -> "Scene":
+        return replace(self, site=SceneFrame.with_point_at(*self.home, home))
 
     def heights(self, east: Floats, north: Floats) -> Floats:
         return self.shape.heights(np.asarray(east, float), np.asarray(north, float))

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...events import Place
+from ...events import GeodeticPosition
 from ...kernel import Floats
-from ..site import Site
+from ..site import SceneFrame
 from .ground import Ground
 from .relief import bump
 from .scene import Land, Scene
@@ -20,7 +20,7 @@ _ROCKS = (  # east, north, radius, height
 
 
 def seabed() -> Scene:
-    site, land = Site(Place(45.4990, 10.6530, 65.0)), Land(Ground(_bed))
+    site, land = SceneFrame(GeodeticPosition(45.4990, 10.6530, 65.0)), Land(Ground(_bed))
     return Scene("seabed", site, land, (-130, -75, 110, 75), (-66, -30, 66, 30), "boat")
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...events import Place
+from ...events import GeodeticPosition
 from ...kernel import Floats
-from ..site import Site
+from ..site import SceneFrame
 from .ground import Ground
 from .relief import Roughness, bump
 from .scene import Feature, Land, Scene
@@ -26,7 +26,7 @@ def terrain() -> Scene:
     foot = east, north, ground.height(east, north)
     features.append(Feature("Slab", east, north, _SLAB_M, [box(foot, (4, 3, 2 * _SLAB_M), 25)]))
     land = Land(ground, [solid for feature in features for solid in feature.solids])
-    site = Site(Place(45.5560, 10.5720, 180.0))
+    site = SceneFrame(GeodeticPosition(45.5560, 10.5720, 180.0))
     return Scene(
         "terrain", site, land, (-130, -130, 130, 130), (-60, -70, 60, 70), "copter", features
     )

@@ -7,7 +7,7 @@ from typing import Any
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from ...survey.missions.mission import Mission
-from ..voyage import Voyage
+from ..run import SimulatedRun
 from .mission_runner import MissionRunner
 from .mission_store import FenceStore, MissionStore
 from .radio import Radio
@@ -35,7 +35,7 @@ _NAMES = {
 
 
 class Autopilot:
-    def __init__(self, voyage: Voyage, speed: float = 1) -> None:
+    def __init__(self, voyage: SimulatedRun, speed: float = 1) -> None:
         self._voyage, self._speed, self._radio = voyage, speed, Radio(voyage.scenario)
         self._link = mavlink.MAVLink(self._radio, _SYSTEM, mavlink.MAV_COMP_ID_AUTOPILOT1)
         self._link.robust_parsing = True
@@ -78,7 +78,7 @@ class Autopilot:
             self._tick += 1
         return self._radio.arrived(now_s)
 
-    def hear(self, data: bytes) -> None:
+    def handle_event(self, data: bytes) -> None:
         for message in self._link.parse_buffer(data) or ():
             if getattr(message, "target_system", None) not in (0, _SYSTEM) or self._radio.loses():
                 continue
@@ -89,7 +89,7 @@ class Autopilot:
                 is_fence = message.mission_type == mavlink.MAV_MISSION_TYPE_FENCE
                 store = self.fence if is_fence else self.missions
                 self._delay_the_pilot(_PILOT_WAITS_S)
-                store.hear(message, self._radio.now_s / self._speed)
+                store.handle_event(message, self._radio.now_s / self._speed)
 
     @property
     def _now_s(self) -> float:

@@ -15,7 +15,7 @@ _WAVE_SHARES = np.sqrt(2 * np.array([0.1, 0.3, 0.4, 0.2]))  # amplitudes, for an
 
 
 @dataclass(frozen=True)
-class Kind:
+class VehicleKind:
     name: str
     mav_type: int
     modes: tuple[int, int]  # ArduPilot's numbers for keeping station, and for AUTO
@@ -51,15 +51,15 @@ class Kind:
 
 # fmt: off
 KINDS = {
-    "copter": Kind(
+    "copter": VehicleKind(
         "copter", mavlink.MAV_TYPE_QUADROTOR, modes=(5, 3), streams_hz=0, sensor="lidar",
         lever_frd=(0.05, 0, 0.12), rest_m=0.3, clearance_m=20, cruise_m_s=8, climb_m_s=3,
         turn_s=4, wobble_deg=1, leans=True),
-    "boat": Kind(
+    "boat": VehicleKind(
         "boat", mavlink.MAV_TYPE_SURFACE_BOAT, modes=(4, 10), streams_hz=1, sensor="multibeam",
         lever_frd=(0.5, 0, 0.5), rest_m=0.2, clearance_m=0, cruise_m_s=2, climb_m_s=math.inf,
         turn_s=4),
-    "rov": Kind(
+    "rov": VehicleKind(
         "rov", mavlink.MAV_TYPE_SUBMARINE, modes=(16, 3), streams_hz=2, sensor="multibeam",
         lever_frd=(0.15, 0, 0.1), rest_m=0, clearance_m=6, cruise_m_s=0.5, climb_m_s=0.5,
         turn_s=5, wobble_deg=1.5),

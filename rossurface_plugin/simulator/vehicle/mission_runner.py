@@ -5,7 +5,7 @@ from typing import Any
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from ...survey.missions.mission import Mission
-from ..voyage import Voyage
+from ..run import SimulatedRun
 
 _NO_MISSION = Mission(None, ())
 
@@ -13,7 +13,7 @@ _NO_MISSION = Mission(None, ())
 class MissionRunner:
     """The vehicle is always armed, and either keeps station or is in Auto."""
 
-    def __init__(self, voyage: Voyage) -> None:
+    def __init__(self, voyage: SimulatedRun) -> None:
         self._voyage, self._mission = voyage, voyage.mission
         self.is_running = self._is_auto = bool(voyage.mission.items)
         self._current, self._is_complete = int(self.is_running), False

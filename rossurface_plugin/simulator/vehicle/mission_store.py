@@ -31,7 +31,7 @@ class _Store:
     def _finish(self) -> None:
         raise NotImplementedError
 
-    def hear(self, message: Any, now_s: float) -> None:
+    def handle_event(self, message: Any, now_s: float) -> None:
         sender, kind = (message.get_srcSystem(), message.get_srcComponent()), message.get_type()
         answer = None
         if message.mission_type != self._kind:  # rally points

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...events import Place, Triple
+from ...events import GeodeticPosition, Triple
 from ...survey.missions.mission import AltitudeFrame, Command, Mission, MissionItem
 from ..scenes import Scene
-from .kinds import Kind
+from .kinds import VehicleKind
 from .track import Leg
 
 _LOITER_FOR_EVER, _LOITER_FOR_A_TIME, _LAND, _SPLINE = 17, 19, 21, 82
@@ -18,9 +18,9 @@ _SPEEDS_M_S = (0.05, 30.0)
 
 
 @dataclass(frozen=True)
-class Router:
+class SimulatedRouter:
     scene: Scene
-    kind: Kind
+    kind: VehicleKind
     home: Triple
     cruise_m_s: float
 
@@ -65,7 +65,9 @@ class Router:
         if not (item.is_waypoint or item.command == _LAND):
             return []
         if item.is_waypoint:
-            east, north, _ = self.scene.site.local(Place(item.latitude, item.longitude, 0))
+            east, north, _ = self.scene.site.local(
+                GeodeticPosition(item.latitude, item.longitude, 0)
+            )
         if item.command == _LAND:
             down = self.scene.top(east, north) + self.kind.rest_m
             return [(east, north, here[2]), (east, north, down if flies else self.home[2])]

@@ -5,26 +5,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...events import Place, Triple
+from ...events import GeodeticPosition, Triple
 from ..rotations import ned_to_enu, rotated, turned
 from ..scenario import Scenario
-from ..site import Site
+from ..site import SceneFrame
 from .track import Mover
 
 _AROUND_S = np.array([-1e-4, 0, 1e-4])
 
 
 @dataclass(frozen=True)
-class State:
-    place: Place
+class VehicleState:
+    place: GeodeticPosition
     local_enu: Triple  # in the site's frame
     velocity_ned: Triple
     euler_rad: Triple  # yaw is from true north
     rates_rad_s: Triple  # about the body's axes
-    antenna: Place  # where it truly is, whatever the barometer says
+    antenna: GeodeticPosition  # where it truly is, whatever the barometer says
 
 
-def state_at(time_s: float, mover: Mover, site: Site, scenario: Scenario) -> State:
+def state_at(time_s: float, mover: Mover, site: SceneFrame, scenario: Scenario) -> VehicleState:
     before, now, after = mover.poses(time_s + _AROUND_S).tolist()
     east, north, up, roll, pitch, yaw = now
     rates = [(b - a) / (2 * _AROUND_S[2].item()) for a, b in zip(before, after, strict=True)]
@@ -41,6 +41,6 @@ def state_at(time_s: float, mover: Mover, site: Site, scenario: Scenario) -> Sta
         yawing * math.cos(pitch) * cos - pitching * sin,
     )
     euler = roll, pitch, math.remainder(yaw + turn, math.tau)
-    return State(
+    return VehicleState(
         place, (east, north, up), (northward, eastward, -upward), euler, body_rates, antenna
     )

@@ -7,11 +7,11 @@ from typing import Any
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
-from ...events import Place
+from ...events import GeodeticPosition
 from ..rotations import turned
+from ..run import SimulatedRun
 from ..sensors import Channel
-from ..voyage import Voyage
-from .state import State
+from .state import VehicleState
 
 UPTIME_AT_START_S = 120.0
 _GEOID_M, _FLOAT_ERROR_MM = 47.0, 400
@@ -22,14 +22,16 @@ _HOME_LATER_S = 2.5  # than the altitude, once the EKF is ready
 
 
 class Telemetry:
-    def __init__(self, voyage: Voyage) -> None:
+    def __init__(self, voyage: SimulatedRun) -> None:
         self._voyage = voyage
         self.home, self._home_turn = voyage.scene.site.place_and_turn(*voyage.home)
         self._sounder = next(
             (each for each in voyage.channels if each.name == "echo-sounder"), None
         )
 
-    def values(self, name: str, time_s: float, state: Callable[[], State]) -> tuple[Any, ...]:
+    def values(
+        self, name: str, time_s: float, state: Callable[[], VehicleState]
+    ) -> tuple[Any, ...]:
         """Empty for what it does not know."""
         has_gps = not self._voyage.scenario.no_gps
         boot_ms = round((UPTIME_AT_START_S + time_s) * 1000) % 2**32
@@ -79,7 +81,7 @@ class Telemetry:
         return ()
 
 
-def _receiver(antenna: Place, is_float: bool) -> tuple[int, ...]:
+def _receiver(antenna: GeodeticPosition, is_float: bool) -> tuple[int, ...]:
     latitude, longitude, altitude_mm = _on_the_wire(antenna)
     altitude_mm += _FLOAT_ERROR_MM * is_float
     fix = mavlink.GPS_FIX_TYPE_RTK_FLOAT if is_float else mavlink.GPS_FIX_TYPE_RTK_FIXED
@@ -98,5 +100,5 @@ def _last_ping(sounder: Channel, time_s: float) -> tuple[int, ...]:
     return *centimetres, kind, 0, downward, 255
 
 
-def _on_the_wire(place: Place) -> tuple[int, int, int]:
+def _on_the_wire(place: GeodeticPosition) -> tuple[int, int, int]:
     return round(place.latitude * 1e7), round(place.longitude * 1e7), round(place.altitude_m * 1000)

@@ -13,7 +13,7 @@ import numpy as np
 
 from ...events import Triple
 from ...kernel import Floats, kernel
-from .kinds import Kind
+from .kinds import VehicleKind
 
 _SHORTEST_LEG_S = 0.1
 _LEAST_HEADWAY_M = 0.2  # a shorter leg, or one straight up, keeps the heading
@@ -33,8 +33,8 @@ class Leg:
     least_s: float = 0.0  # for a wait
 
 
-class Track:
-    def __init__(self, kind: Kind, start: Triple, yaw_rad: float, sway: Floats) -> None:
+class SimulatedTrack:
+    def __init__(self, kind: VehicleKind, start: Triple, yaw_rad: float, sway: Floats) -> None:
         self._kind, self._sway = kind, sway
         # A corner: its time and place; then the velocity, yaw and mission item that follow it.
         self._corners = np.array([[-1e3, *start, 0, 0, 0, yaw_rad, 0]], float)

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from ...errors import InputError
-from ...events import Soundings, Zero
+from ...events import TableRows, VerticalReference
 from ...kernel import Floats
-from ...navigation.grid import WGS84
+from ...navigation.projection import WGS84
 from ...settings import Settings
 from ...water import casts_of
 from ...water.cast_files import Casts
 from .table import Table
-from .track import Track
+from .track import TableTrack
 
 _LEAST_AGREEMENT = 0.7  # the median cosine between a heading and the course
 
@@ -24,7 +24,7 @@ def corrected(table: Table, settings: Settings) -> Table:
         return table
     forward_m, right_m, _ = settings.lever_frd
     if settings.lag_ms or forward_m or right_m:
-        track = Track(rows.longitudes, rows.latitudes)
+        track = TableTrack(rows.longitudes, rows.latitudes)
         if not track.is_in_order:
             raise InputError(
                 f"The rows of {table.path} do not follow a track, so a Lag (--lag) or a Lever arm "
@@ -58,7 +58,7 @@ def _times_s(table: Table) -> Floats:
     )
 
 
-def _headings_rad(table: Table, track: Track) -> tuple[Floats, str]:
+def _headings_rad(table: Table, track: TableTrack) -> tuple[Floats, str]:
     """A heading in another unit, or from a dead compass, does not agree with the course."""
     courses_rad = track.courses_rad()
     if table.headings_deg is not None:
@@ -70,7 +70,7 @@ def _headings_rad(table: Table, track: Track) -> tuple[Floats, str]:
     return courses_rad, "the course"
 
 
-def _moved(rows: Soundings, moves_m: Floats) -> Soundings:
+def _moved(rows: TableRows, moves_m: Floats) -> TableRows:
     bearings_deg, lengths_m = np.degrees(np.arctan2(*moves_m.T)), np.hypot(*moves_m.T)
     longitudes, latitudes, _ = WGS84.fwd(rows.longitudes, rows.latitudes, bearings_deg, lengths_m)
     return replace(rows, longitudes=longitudes, latitudes=latitudes)
@@ -85,7 +85,7 @@ def _traced(table: Table, casts: Casts, assumed_m_s: float) -> Floats:
             "choose between them. Give a file with one cast."
         )
     origins = np.zeros((len(table), 3))
-    origins[:, 2] = rows.tops_m if rows.zero is Zero.WATER else 0.0
+    origins[:, 2] = rows.tops_m if rows.zero is VerticalReference.WATER else 0.0
     ends = origins - np.outer(rows.down_m, (0, 0, 1))
     minutes, which = np.unique(np.nan_to_num(rows.times_s) // 60, return_inverse=True)
     nearest = [casts.nearest(60 * minute) for minute in minutes.tolist()]

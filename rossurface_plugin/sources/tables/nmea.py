@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import InputError
-from ...events import Soundings, Zero
+from ...events import TableRows, VerticalReference
 from ...kernel import Floats
 from ...settings import Settings
-from ...sheets.numbers import METRES_IN
+from ...text.numbers import METRES_IN
 from .table import Table
 
 # Loggers put a time before a sentence, and some lose the line's end after it.
@@ -80,7 +80,9 @@ def read_nmea(path: Path, data: bytes, settings: Settings) -> Table:
     if not np.any(is_good := has_echo & is_placed):
         raise InputError(f"{path} has no depth at a time when it has a fix.")
     columns = longitudes, latitudes, down_m, -drafts_m, np.full(len(at), np.nan), times_s
-    soundings = Soundings(0.0, path.name, Zero.WATER, *(each[is_good] for each in columns))
+    soundings = TableRows(
+        0.0, path.name, VerticalReference.WATER, *(each[is_good] for each in columns)
+    )
     headings_deg = _headings_deg(headings, at[is_good])
     return Table(path, "NMEA log", soundings, assumed, skipped, headings_deg, of_day_s[is_good])
 

@@ -8,9 +8,9 @@ import numpy as np
 from ...errors import InputError
 from ...kernel import Floats
 from ...settings.columns import column_roles
-from ...sheets.numbers import decimal_mark, numbers
-from ...sheets.titles import columns_named
-from .sheet import Sheet
+from ...text.numbers import decimal_mark, numbers
+from ...text.titles import columns_named
+from .sheet import TextTable
 
 Roles = dict[str, int]
 
@@ -21,7 +21,7 @@ _WIDEST_DEG, _WIDEST_M, _LEAST_PROJECTED_M = 2.0, 200_000.0, 10_000.0
 _EPOCHS = (1e9, 4e9), (1e12, 4e12)  # in seconds, and in milliseconds
 
 
-def find_roles(path: Path, sheet: Sheet, typed: str | None) -> Roles:
+def find_roles(path: Path, sheet: TextTable, typed: str | None) -> Roles:
     roles = {role: _index(path, sheet, name) for role, name in column_roles(typed or "").items()}
     if sheet.is_ours and "z" in sheet.titles and "depth" not in roles:  # z keeps the datum
         roles.setdefault("elevation", sheet.titles.index("z"))
@@ -39,7 +39,7 @@ def find_roles(path: Path, sheet: Sheet, typed: str | None) -> Roles:
     return roles
 
 
-def _index(path: Path, sheet: Sheet, name: str) -> int:
+def _index(path: Path, sheet: TextTable, name: str) -> int:
     titles = [title.casefold() for title in sheet.titles]
     if name.casefold() in titles:
         return titles.index(name.casefold())
@@ -89,7 +89,7 @@ def _check_elevation(path: Path, titles: list[str], at: int, range_at: int) -> N
         )
 
 
-def _by_values(path: Path, sheet: Sheet) -> Roles:
+def _by_values(path: Path, sheet: TextTable) -> Roles:
     """Two neighbours that stay near one place, and the depth after them."""
     columns = [_values(sheet.probe(index)) for index in range(min(sheet.width, 50))]
     times = [at for at, values in enumerate(columns) if _is_epoch(values)]

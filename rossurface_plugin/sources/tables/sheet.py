@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...errors import InputError
-from ...sheets.lines import COMMENT, SEPARATORS, cells_of, lines_of
-from ...sheets.numbers import is_number
-from ...sheets.titles import names_a_position
+from ...text.lines import COMMENT, SEPARATORS, cells_of, lines_of
+from ...text.numbers import is_number
+from ...text.titles import names_a_position
 
 _PROBES, _MOST_TITLE_ROWS = 300, 200
 NOT_KNOWN = "is neither a ROS bag, a MAVLink or DataFlash log, nor a table of soundings"
 
 
 @dataclass(frozen=True)
-class Sheet:
+class TextTable:
     titles: list[str]  # none where there is no header
     rows: list[list[str]]
     width: int
@@ -42,7 +42,7 @@ class Sheet:
         return not self.is_spaced and last_used < len(row) - 1
 
 
-def read_sheet(path: Path, data: bytes) -> Sheet:
+def read_sheet(path: Path, data: bytes) -> TextTable:
     lines = lines_of(data)
     probes = [line for line in lines[:: 1 + len(lines) // _PROBES] if not COMMENT.match(line)]
     found = {each: _numeric_rows(probes, each) for each in SEPARATORS}
@@ -64,7 +64,7 @@ def read_sheet(path: Path, data: bytes) -> Sheet:
     comments = [COMMENT.sub("", line).partition(":") for line in above if COMMENT.match(line)]
     notes = {key.strip().lower(): value.strip() for key, _, value in comments}
     width, is_spaced = len(titles) or width, separator == " "
-    return Sheet(titles, rows, width, is_spaced, len(above) - len(comments), notes)
+    return TextTable(titles, rows, width, is_spaced, len(above) - len(comments), notes)
 
 
 def _check_later_headers(path: Path, titles: list[str], rows: list[list[str]]) -> None:

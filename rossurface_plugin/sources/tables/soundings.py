@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from pyproj import CRS, Transformer
 
 from ...errors import InputError, SettingError
-from ...events import Soundings, Zero
+from ...events import TableRows, VerticalReference
 from ...kernel import Floats
-from ...navigation.grid import is_meant_for
+from ...navigation.projection import is_meant_for
 from ...settings import Settings
-from ...sheets.numbers import METRES_IN, decimal_mark, likelier_mark, numbers, units_in
-from ...sheets.times import days_of, unix_times
-from ...sheets.titles import clock_columns, columns_named, counts_south_or_west, unit_of, zone_of
-from ...sheets.zones import date_from, zone_from
+from ...text.numbers import METRES_IN, decimal_mark, likelier_mark, numbers, units_in
+from ...text.times import days_of, unix_times
+from ...text.titles import clock_columns, columns_named, counts_south_or_west, unit_of, zone_of
+from ...text.zones import date_from, zone_from
 from .roles import E7_FROM, SETTLE, find_roles, spread_of
 from .sheet import read_sheet
 from .table import Table
@@ -34,10 +34,10 @@ _UNIT_TITLE = re.compile(r"((depth|elevation|z)[ _]?)?units?", re.IGNORECASE)
 
 
 def read_soundings(path: Path, data: bytes, settings: Settings) -> Table:
-    return _Reading(path, data, settings).table()
+    return _TableReader(path, data, settings).table()
 
 
-class _Reading:
+class _TableReader:
     def __init__(self, path: Path, data: bytes, settings: Settings) -> None:
         self._path, self._settings = path, settings
         self._sheet = sheet = read_sheet(path, data)
@@ -101,7 +101,7 @@ class _Reading:
             self._assumed.append("decimal commas")
         columns = longitudes, latitudes, down_m, tops_m, self._confidences(), self._times()
         are_depths = self._value == "depth"
-        soundings = Soundings(0.0, self._path.name, zero, *columns, are_depths).part(is_good)
+        soundings = TableRows(0.0, self._path.name, zero, *columns, are_depths).part(is_good)
         rows = Counter({f"{'row' if n == 1 else 'rows'} {why}": n for why, n in skipped.items()})
         headings_deg, clock_s = self._headings_deg()[is_good], self._clock_s()[is_good]
         kind = "table of soundings"
@@ -253,11 +253,11 @@ class _Reading:
         behind = units_in(sheet.column(self._roles[self._value]))
         return behind | {unit for text in texts if (unit := unit_of(text))}
 
-    def _zero(self) -> tuple[Zero, Floats]:
+    def _zero(self) -> tuple[VerticalReference, Floats]:
         """What heights count from, and the height that each row is measured down from."""
         settings, level = self._settings, np.zeros(len(self._sheet.rows))
         if self._value == "elevation":
-            return Zero.TABLE, level
+            return VerticalReference.TABLE, level
         draft_m = settings.transducer_depth_m or 0.0
         if "altitude" in self._roles and settings.vertical == "vehicle":
             altitudes = (
@@ -265,10 +265,10 @@ class _Reading:
             )
             if np.any(np.nan_to_num(altitudes)) and not settings.has_datum:
                 self._assumed.append(self._named("altitude"))
-                return Zero.TABLE, np.where(
+                return VerticalReference.TABLE, np.where(
                     abs(altitudes) < _FARTHEST_M, altitudes - draft_m, np.nan
                 )
-        return Zero.WATER, level - draft_m
+        return VerticalReference.WATER, level - draft_m
 
     def _confidences(self) -> Floats:
         if "confidence" not in self._roles:

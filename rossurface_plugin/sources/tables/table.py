@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...events import Event, Notice, Soundings
+from ...events import Event, Notice, TableRows
 from ...kernel import Floats
 
 _BATCH = 20_000
@@ -15,7 +15,7 @@ _BATCH = 20_000
 class Table:
     path: Path
     kind: str
-    soundings: Soundings
+    soundings: TableRows
     assumed: list[str]
     skipped: Counter[str]  # rows, by a reason that reads well after their number
     headings_deg: Floats | None = None  # of each sounding; NaN where it is not known

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...kernel import Floats
-from ...navigation.grid import WGS84
+from ...navigation.projection import WGS84
 
 _BREAK_M, _BREAK_STEPS = 20.0, 10  # a step longer than both starts another run
 _TRACK_STEP_SHARE = 0.1  # of the table's extent: longer steps are of rows in no order
@@ -25,7 +25,7 @@ def local_metres(longitudes: Floats, latitudes: Floats) -> Floats:
     return np.column_stack([east_deg * east_m, (latitudes - latitude) * north_m])
 
 
-class Track:
+class TableTrack:
     def __init__(self, longitudes: Floats, latitudes: Floats) -> None:
         self.xy = local_metres(longitudes, latitudes)
         self._steps_m = steps_m = np.hypot(*np.diff(self.xy, axis=0).T)

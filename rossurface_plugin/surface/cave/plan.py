@@ -10,7 +10,7 @@ import numpy as np
 
 from ...kernel import Floats, Heights, Integers, kernel
 from ..tiles import TILE, TileKey
-from .shell import ChunkKey, Shell
+from .triangle_mesh import ChunkKey, TriangleMesh
 from .voxels import CHUNK, MARGIN
 
 # Vertices can lie right over a cell's centre. Just beside it, only one triangle does.
@@ -26,12 +26,12 @@ class PlanTile(NamedTuple):
     roughness_deg: Heights  # of the floor
 
 
-class Plan:
+class CavePlan:
     def __init__(self, cell_m: float) -> None:
         self._cell_m = cell_m
-        self._shells: dict[TileKey, dict[ChunkKey, Shell]] = defaultdict(dict)
+        self._shells: dict[TileKey, dict[ChunkKey, TriangleMesh]] = defaultdict(dict)
 
-    def update(self, changed: Mapping[ChunkKey, Shell]) -> set[TileKey]:
+    def update(self, changed: Mapping[ChunkKey, TriangleMesh]) -> set[TileKey]:
         """Returns the tiles that may now differ."""
         stale = set()
         for key, shell in changed.items():

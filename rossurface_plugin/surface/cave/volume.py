@@ -11,7 +11,7 @@ from ...kernel import Floats
 from ...settings import Settings
 from ..tiles import TILE
 from . import nets, voxels
-from .shell import ChunkKey, Shell
+from .triangle_mesh import ChunkKey, TriangleMesh
 from .voxels import CHUNK, MARGIN
 
 TILES_A_CHUNK = CHUNK**3 // TILE**2
@@ -30,7 +30,7 @@ class Volume:
         self._keys = np.zeros((voxels.TABLE_SIZE // 2, 3), np.int64)
         self._changes = np.zeros(len(self._keys), np.int64)
         self._voxels = np.zeros(0, voxels.VOXEL)
-        self._shells: dict[ChunkKey, Shell] = {}
+        self._shells: dict[ChunkKey, TriangleMesh] = {}
         self._triangles = 0
         self._remeshed: set[ChunkKey] = set()
 
@@ -65,12 +65,12 @@ class Volume:
         voxels.fuse(*stores, starts, hits, float(memory or math.inf))
         return found_room
 
-    def shells(self) -> Mapping[ChunkKey, Shell]:
+    def shells(self) -> Mapping[ChunkKey, TriangleMesh]:
         """The mesh as it stands, which later returns leave alone."""
         self._remesh()
         return {key: shell for key, shell in self._shells.items() if len(shell.triangles)}
 
-    def take_changes(self) -> dict[ChunkKey, Shell]:
+    def take_changes(self) -> dict[ChunkKey, TriangleMesh]:
         """The chunks whose mesh changed since the last call. One may have become empty."""
         self._remesh()
         remeshed, self._remeshed = self._remeshed, set()
@@ -101,7 +101,7 @@ class Volume:
                 self._triangles += len(new.triangles) - (len(old.triangles) if old else 0)
                 self._remeshed.add(key)
 
-    def _mesh(self, key: ChunkKey) -> Shell:
+    def _mesh(self, key: ChunkKey) -> TriangleMesh:
         x, y, z = key
         slots = np.array([self._slots.get((x + i, y + j, z + k), -1) for i, j, k in _AROUND])
         least = float(self._least_samples)
@@ -109,8 +109,8 @@ class Volume:
         cubes, places, roughness_deg, triangles = nets.net(block, MARGIN)
         cubes = cubes + np.multiply(key, CHUNK)
         vertices = (cubes + places + 0.5) * self.cell_m
-        return Shell(cubes, vertices, roughness_deg.copy(), triangles.copy())
+        return TriangleMesh(cubes, vertices, roughness_deg.copy(), triangles.copy())
 
 
-def _differ(old: Shell, new: Shell) -> bool:
+def _differ(old: TriangleMesh, new: TriangleMesh) -> bool:
     return not all(np.array_equal(a, getattr(new, name)) for name, a in vars(old).items())

@@ -11,10 +11,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from ...formatting import counted, share_text, size_text, time_text
 from ...kernel import Floats, Heights
-from ...progress import Progress, part, stepping, unheard
+from ...progress import Progress, ignore_progress, part, stepping
 from ...surface import TILE, TileKey
-from ...words import counted, share_text, size_text, time_text
 from ..areas import Area
 from ..settings import CoverageSettings
 from ..shapes import Shape, merged
@@ -110,7 +110,7 @@ class Coverage:
         areas: Sequence[Area],
         tally: Tally,
         settings: CoverageSettings,
-        progress: Progress = unheard,
+        progress: Progress = ignore_progress,
     ) -> None:
         self.tally, self._settings = tally, settings
         self._areas = [_Count(area, tally, settings.soundings) for area in areas]

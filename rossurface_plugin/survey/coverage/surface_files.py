@@ -12,7 +12,7 @@ import shapely
 from rasterio.windows import Window
 
 from ...errors import InputError, SettingError
-from ...progress import Progress, stepping, unheard
+from ...progress import Progress, ignore_progress, stepping
 from ...settings.groups.grid import MOST_FILL_CELLS
 from ...settings.migrations import fill_in_format_1
 from ...settings.schema import SPECS, cells_to_fill
@@ -24,7 +24,9 @@ from .tally import BLOCK, Tally, grades_of
 _MOST_BLOCKS = 2**17  # two thousand million cells
 
 
-def read_tally(path: Path | str, areas: Sequence[Area], progress: Progress = unheard) -> Tally:
+def read_tally(
+    path: Path | str, areas: Sequence[Area], progress: Progress = ignore_progress
+) -> Tally:
     """Only what lies in the areas is read."""
     path = Path(path)
     with open_raster(path) as raster:

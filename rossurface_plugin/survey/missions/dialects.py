@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...events import Place
+from ...events import GeodeticPosition
 from .mission import FREE_HEADING, AltitudeFrame, Command, Mission, MissionItem
-from .transfer import Autopilot
+from .transfer import RemoteAutopilot
 
 _PLACELESS = Command.CHANGE_SPEED, Command.JUMP, Command.RETURN_TO_LAUNCH
 _HEADED = Command.WAYPOINT, Command.TAKEOFF
 
 
-def as_sent(mission: Mission, autopilot: Autopilot, position: Place | None) -> list[MissionItem]:
+def as_sent(
+    mission: Mission, autopilot: RemoteAutopilot, position: GeodeticPosition | None
+) -> list[MissionItem]:
     """The items by this autopilot's numbers, so that it does what the mission means."""
     if not autopilot.flies:
         mission = _with_a_speed_that_holds(mission)
@@ -31,7 +33,7 @@ def as_sent(mission: Mission, autopilot: Autopilot, position: Place | None) -> l
     return items
 
 
-def from_held(items: Sequence[MissionItem], autopilot: Autopilot) -> Mission:
+def from_held(items: Sequence[MissionItem], autopilot: RemoteAutopilot) -> Mission:
     """The mission that an autopilot's own items make."""
     if autopilot.keeps_home:
         return Mission.from_numbered(list(items))

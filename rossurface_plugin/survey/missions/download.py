@@ -5,10 +5,10 @@ from typing import Any
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
-from ...words import counted
+from ...formatting import counted
 from .dialects import from_held
 from .mission import MissionItem
-from .transfer import MISSION, RETRY_S, SILENCE_S, Autopilot, Outcome, from_wire
+from .transfer import MISSION, RETRY_S, SILENCE_S, RemoteAutopilot, TransferResult, from_wire
 
 
 class Download:
@@ -16,11 +16,11 @@ class Download:
 
     def __init__(self, kind: int = MISSION) -> None:
         self._kind = kind
-        self.outcome: Outcome | None = None
+        self.outcome: TransferResult | None = None
         self.items: list[MissionItem] = []
         self._count: int | None = None
         self._outbox: list[Any] = []
-        self._autopilot: Autopilot | None = None
+        self._autopilot: RemoteAutopilot | None = None
         self._target = 0, 0
         self._asked_s = self._progress_s = math.inf
 
@@ -28,11 +28,11 @@ class Download:
     def progress(self) -> float:
         return len(self.items) / (self._count or 1)
 
-    def start(self, autopilot: Autopilot, now_s: float) -> None:
+    def start(self, autopilot: RemoteAutopilot, now_s: float) -> None:
         self._autopilot, self._target = autopilot, (autopilot.system, autopilot.component)
         self._advance(now_s)
 
-    def hear(self, message: Any, now_s: float) -> None:
+    def handle_event(self, message: Any, now_s: float) -> None:
         if self.outcome or getattr(message, "mission_type", None) != self._kind:
             return
         match message.get_type():
@@ -51,9 +51,11 @@ class Download:
         messages, self._outbox = self._outbox, []
         return messages
 
-    def abandon(self, why: str) -> Outcome:
+    def abandon(self, why: str) -> TransferResult:
         """Ends it, unless it has ended."""
-        self.outcome = self.outcome or Outcome(f"The mission could not be downloaded: {why}.")
+        self.outcome = self.outcome or TransferResult(
+            f"The mission could not be downloaded: {why}."
+        )
         return self.outcome
 
     def _advance(self, now_s: float) -> None:
@@ -65,7 +67,7 @@ class Download:
         assert self._autopilot
         mission = from_held(self.items, self._autopilot)
         held = counted(len(mission.waypoints), "waypoint")
-        self.outcome = Outcome(f"The vehicle's mission has {held}.", mission, succeeded=True)
+        self.outcome = TransferResult(f"The vehicle's mission has {held}.", mission, succeeded=True)
 
     def _ask(self, now_s: float) -> None:
         self._asked_s = now_s

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
-from ...events import Place
+from ...events import GeodeticPosition
 from ..small_files import read_plan, read_rows
 from .mission import MOST_ITEMS, Command, Mission, MissionItem
 
@@ -54,7 +54,11 @@ def _read_plan(path: Path) -> Mission:
         home = None
         if position := plan["mission"].get("plannedHomePosition"):
             at = _item(Command.WAYPOINT, 0, [0, 0, 0, 0, *position])
-            home = Place(at.latitude, at.longitude, at.altitude_m) if at.is_waypoint else None
+            home = (
+                GeodeticPosition(at.latitude, at.longitude, at.altitude_m)
+                if at.is_waypoint
+                else None
+            )
     except KeyError as error:
         raise InputError(f"Cannot read the mission in {path}: {error} is missing.") from None
     except (ValueError, TypeError, AttributeError) as error:

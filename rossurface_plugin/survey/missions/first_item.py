@@ -7,7 +7,7 @@ from typing import Any
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from .mission import MissionItem
-from .transfer import RETRY_S, SILENCE_S, Autopilot, Outcome, request_for_current_item
+from .transfer import RETRY_S, SILENCE_S, RemoteAutopilot, TransferResult, request_for_current_item
 
 _COMMAND = mavlink.MAV_CMD_DO_SET_MISSION_CURRENT
 _MOST_COMMANDS = 8  # with no answer, before the older message is tried
@@ -17,7 +17,7 @@ class FirstItem:
     """`items` are numbered as the autopilot holds them."""
 
     def __init__(self, items: Sequence[MissionItem]) -> None:
-        self.outcome: Outcome | None = None
+        self.outcome: TransferResult | None = None
         self.is_accepted = False
         self._items, self._numbers, self._target = items, range(0), (0, 0)
         self._commands = 0
@@ -25,7 +25,7 @@ class FirstItem:
         self._current: int | None = None
         self._sent_s, self._began_s = -math.inf, math.inf
 
-    def start(self, autopilot: Autopilot, now_s: float) -> None:
+    def start(self, autopilot: RemoteAutopilot, now_s: float) -> None:
         # ArduPilot reports the first item that moves the vehicle, and runs those before it too.
         first = int(autopilot.keeps_home)
         numbers = range(first, len(self._items))
@@ -33,7 +33,7 @@ class FirstItem:
         self._numbers = range(first, next(moves, first) + 1)
         self._target, self._began_s = (autopilot.system, autopilot.component), now_s
 
-    def hear(self, message: Any, now_s: float) -> None:
+    def handle_event(self, message: Any, now_s: float) -> None:
         if self.outcome:
             return
         match message.get_type():
@@ -44,7 +44,7 @@ class FirstItem:
             case "MISSION_CURRENT" if self.is_accepted or self._has_sent_message:
                 self._current = message.seq
                 if message.seq in self._numbers:
-                    self.outcome = Outcome("The first item is current.", succeeded=True)
+                    self.outcome = TransferResult("The first item is current.", succeeded=True)
 
     def due(self, now_s: float) -> list[Any]:
         if not self.outcome and now_s - self._began_s > SILENCE_S:
@@ -62,9 +62,9 @@ class FirstItem:
         self._commands += 1
         return [mavlink.MAVLink_command_long_message(*self._target, _COMMAND, 0, first, *[0] * 6)]
 
-    def abandon(self, why: str) -> Outcome:
+    def abandon(self, why: str) -> TransferResult:
         """Ends it, unless it has ended."""
-        self.outcome = self.outcome or Outcome(
+        self.outcome = self.outcome or TransferResult(
             f"The vehicle has the mission, but its first item could not be made current: {why}. "
             "It may go straight to a later item: upload again, or restart the mission from its "
             "first item in your ground station."

@@ -8,7 +8,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from .download import Download
 from .mission import Command, MissionItem
-from .transfer import FENCE, MISSION, RETRY_S, SILENCE_S, Autopilot, Outcome, to_wire
+from .transfer import FENCE, MISSION, RETRY_S, SILENCE_S, RemoteAutopilot, TransferResult, to_wire
 
 _RESTARTS = 2
 _UNCHANGED = "The vehicle's mission is unchanged."
@@ -24,12 +24,12 @@ class ItemUpload:
     """It succeeds only once the items have been read back. `kind` is MISSION or FENCE."""
 
     def __init__(self, items: Sequence[MissionItem], kind: int = MISSION) -> None:
-        self.outcome: Outcome | None = None
+        self.outcome: TransferResult | None = None
         self.size = len(items)
         self.held: list[MissionItem] = []  # as they were read back
         self._items, self._kind = items, kind
         self._outbox: list[Any] = []
-        self._autopilot: Autopilot | None = None
+        self._autopilot: RemoteAutopilot | None = None
         self._target = 0, 0
         self._wanted: int | None = None  # the item that the vehicle last asked for
         self._farthest = -1
@@ -42,12 +42,12 @@ class ItemUpload:
         sent = (self._farthest + 1) / max(len(self._items), 1)
         return (sent + (self._check.progress if self._check else 0)) / 2
 
-    def start(self, autopilot: Autopilot, now_s: float) -> None:
+    def start(self, autopilot: RemoteAutopilot, now_s: float) -> None:
         self._autopilot, self._target = autopilot, (autopilot.system, autopilot.component)
         self._progress_s = now_s
         self._send(now_s)
 
-    def hear(self, message: Any, now_s: float) -> None:
+    def handle_event(self, message: Any, now_s: float) -> None:
         if self.outcome or getattr(message, "mission_type", None) != self._kind:
             return
         match message.get_type():
@@ -60,7 +60,7 @@ class ItemUpload:
             case "MISSION_ACK" if message.type != mavlink.MAV_MISSION_INVALID_SEQUENCE:
                 self._hear_verdict(message.type, now_s)
             case _ if self._check:
-                self._check.hear(message, now_s)
+                self._check.handle_event(message, now_s)
 
     def due(self, now_s: float) -> list[Any]:
         if self.outcome:
@@ -78,7 +78,7 @@ class ItemUpload:
         messages, self._outbox = self._outbox, []
         return messages
 
-    def abandon(self, why: str) -> Outcome:
+    def abandon(self, why: str) -> TransferResult:
         """Ends it, unless it has ended."""
         # The count, which cuts the old mission short, or the last item may have arrived or not.
         return self._fail(
@@ -89,10 +89,10 @@ class ItemUpload:
     def _has_sent_all(self) -> bool:
         return self._wanted == len(self._items) - 1
 
-    def _fail(self, why: str, state: str = _INCOMPLETE) -> Outcome:
+    def _fail(self, why: str, state: str = _INCOMPLETE) -> TransferResult:
         if self._kind == FENCE:
             state = "Its fence is unchanged." if state == _UNCHANGED else "Check its fence."
-        self.outcome = self.outcome or Outcome(f"The upload failed: {why}. {state}")
+        self.outcome = self.outcome or TransferResult(f"The upload failed: {why}. {state}")
         return self.outcome
 
     def _hear_verdict(self, result: int, now_s: float) -> None:
@@ -144,7 +144,7 @@ class ItemUpload:
             self._check = Download(self._kind)
             self._check.start(self._autopilot, now_s)
 
-    def _judge(self, read: Outcome, held: list[MissionItem], now_s: float) -> None:
+    def _judge(self, read: TransferResult, held: list[MissionItem], now_s: float) -> None:
         # ArduPilot keeps its own home as item 0 of a mission.
         first = int(self._kind == MISSION and bool(self._autopilot and self._autopilot.keeps_home))
         sent = self._items

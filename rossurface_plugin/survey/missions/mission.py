@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from ...events import Place
+from ...events import GeodeticPosition
 
 MOST_ITEMS = 65_534  # MAVLink counts them, with home, in 16 bits
 # PX4 turns the nose to a waypoint's fourth parameter, and along the track where that is NaN.
@@ -67,7 +67,7 @@ class MissionItem:
 
 @dataclass(frozen=True)
 class Mission:
-    home: Place | None
+    home: GeodeticPosition | None
     items: tuple[MissionItem, ...]  # the first is number 1
 
     @property
@@ -95,7 +95,7 @@ class Mission:
 
     def numbered(self) -> list[MissionItem]:
         """With home as item 0, as ArduPilot counts."""
-        home = self.home or Place(0.0, 0.0, 0.0)
+        home = self.home or GeodeticPosition(0.0, 0.0, 0.0)
         place = home.latitude, home.longitude, home.altitude_m
         first = MissionItem(Command.WAYPOINT, AltitudeFrame.SEA_LEVEL, (0.0,) * 4, *place)
         return [first, *self.items]
@@ -104,5 +104,5 @@ class Mission:
     def from_numbered(cls, items: list[MissionItem]) -> "Mission":
         home = None
         if items and items[0].is_waypoint:
-            home = Place(items[0].latitude, items[0].longitude, items[0].altitude_m)
+            home = GeodeticPosition(items[0].latitude, items[0].longitude, items[0].altitude_m)
         return cls(home, tuple(items[1:]))

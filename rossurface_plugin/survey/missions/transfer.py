@@ -31,7 +31,7 @@ _AT_REST = {
 
 
 @dataclass(frozen=True)
-class Autopilot:
+class RemoteAutopilot:
     system: int
     component: int
     keeps_home: bool  # as item 0, which ArduPilot does and PX4 does not
@@ -41,7 +41,7 @@ class Autopilot:
     is_running: bool = False  # a new mission would take effect at once
 
     @classmethod
-    def of(cls, heartbeat: Any, mission_state: int | None = None) -> "Autopilot":
+    def of(cls, heartbeat: Any, mission_state: int | None = None) -> "RemoteAutopilot":
         """`mission_state` is from MISSION_CURRENT, if one has come in the present mode."""
         is_ardupilot = heartbeat.autopilot == mavlink.MAV_AUTOPILOT_ARDUPILOTMEGA
         is_armed = bool(heartbeat.base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED)
@@ -77,7 +77,7 @@ def request_for_current_item(target: tuple[int, int]) -> Any:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TransferResult:
     text: str
     mission: Mission = Mission(None, ())  # what the vehicle holds, if it is known
     succeeded: bool = False

@@ -7,14 +7,14 @@ from typing import Any
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from ...errors import InputError
-from ...events import Place
-from ...navigation.grid import distance_m
-from ...words import counted
+from ...events import GeodeticPosition
+from ...formatting import counted
+from ...navigation.projection import distance_m
 from .dialects import as_sent, from_held
 from .first_item import FirstItem
 from .item_upload import ItemUpload
 from .mission import AltitudeFrame, Command, Mission, MissionItem
-from .transfer import FENCE, Autopilot, Outcome, to_wire
+from .transfer import FENCE, RemoteAutopilot, TransferResult, to_wire
 
 _IS_RUNNING = (
     "Nothing was sent: the vehicle is running a mission, and would turn straight to an item of "
@@ -31,7 +31,10 @@ class Upload:
     """
 
     def __init__(
-        self, mission: Mission, fence: Sequence[MissionItem] = (), position: Place | None = None
+        self,
+        mission: Mission,
+        fence: Sequence[MissionItem] = (),
+        position: GeodeticPosition | None = None,
     ) -> None:
         if not mission.waypoints:
             raise InputError("The mission has no waypoints, so there is nothing to upload.")
@@ -40,30 +43,30 @@ class Upload:
                 to_wire(item, number, (0, 0)).pack(mavlink.MAVLink(None))
             except (struct.error, OverflowError):
                 raise InputError(f"Item {number} holds a number too large for MAVLink.") from None
-        self.outcome: Outcome | None = None
+        self.outcome: TransferResult | None = None
         self._mission, self._position = mission, position
         self._fence = ItemUpload(fence, FENCE) if fence else None
         self._items: ItemUpload | None = None
         self._steps: list[ItemUpload | FirstItem] = []  # those that are left
-        self._autopilot: Autopilot | None = None
+        self._autopilot: RemoteAutopilot | None = None
 
     @property
     def progress(self) -> float:
         parts = [each for each in (self._fence, self._items) if each]
         return sum(each.progress * each.size for each in parts) / (sum(n.size for n in parts) or 1)
 
-    def start(self, autopilot: Autopilot, now_s: float) -> None:
+    def start(self, autopilot: RemoteAutopilot, now_s: float) -> None:
         if self.outcome:
             return
         if refusal := self.refusal(autopilot):
-            self.outcome = Outcome(refusal, is_untouched=True)
+            self.outcome = TransferResult(refusal, is_untouched=True)
             return
         items = as_sent(self._mission, autopilot, self._position)
         self._autopilot, self._items = autopilot, ItemUpload(items)
         self._steps = [*filter(None, [self._fence]), self._items, FirstItem(items)]
         self._steps[0].start(autopilot, now_s)
 
-    def refusal(self, autopilot: Autopilot) -> str:
+    def refusal(self, autopilot: RemoteAutopilot) -> str:
         """Why this vehicle must not get this mission now, or nothing."""
         if autopilot.flies and any(map(_is_on_the_ground, self._mission.waypoints)):
             return (
@@ -73,10 +76,10 @@ class Upload:
             return "Nothing was sent: this mission is an aircraft's, and the vehicle is not one."
         return _IS_RUNNING if autopilot.is_running else ""
 
-    def check_position(self, position: Place | None) -> None:
+    def check_position(self, position: GeodeticPosition | None) -> None:
         """Before the start. The vehicle may have moved while the user was being asked."""
         if self._position and position and distance_m(self._position, position) > _MOVED_M:
-            self.outcome = Outcome(
+            self.outcome = TransferResult(
                 "Nothing was sent: the vehicle has moved since its first leg was routed. "
                 "Keep it in one place, and upload again.",
                 is_untouched=True,
@@ -86,14 +89,14 @@ class Upload:
         """The vehicle has begun to run its mission, which is a danger until it is rewound."""
         step = self._steps[0] if self._steps else None
         if step and not (isinstance(step, FirstItem) and step.is_accepted):
-            self.outcome = self.outcome or Outcome(
+            self.outcome = self.outcome or TransferResult(
                 "The upload failed: the vehicle started its mission in the meantime, perhaps at "
                 "the wrong item. Switch it to Hold or Loiter now, and upload again."
             )
 
-    def hear(self, message: Any, now_s: float) -> None:
+    def handle_event(self, message: Any, now_s: float) -> None:
         if self._steps and not self.outcome:
-            self._steps[0].hear(message, now_s)
+            self._steps[0].handle_event(message, now_s)
 
     def due(self, now_s: float) -> list[Any]:
         messages = []
@@ -110,29 +113,31 @@ class Upload:
                 self._steps[0].start(self._autopilot, now_s)
         return messages
 
-    def abandon(self, why: str) -> Outcome:
+    def abandon(self, why: str) -> TransferResult:
         """Ends it, unless it has ended."""
         if self.outcome:
             return self.outcome
         if self._steps:
             return self._fail(self._steps[0].abandon(why))
-        self.outcome = Outcome(f"The upload failed: {why}. {_UNCHANGED}", is_untouched=True)
+        self.outcome = TransferResult(f"The upload failed: {why}. {_UNCHANGED}", is_untouched=True)
         return self.outcome
 
-    def _fail(self, step: Outcome) -> Outcome:
+    def _fail(self, step: TransferResult) -> TransferResult:
         if self._steps[0] is self._fence:
-            self.outcome = Outcome(f"{step.text} {_UNCHANGED}", is_untouched=True)
+            self.outcome = TransferResult(f"{step.text} {_UNCHANGED}", is_untouched=True)
         else:
-            self.outcome = Outcome(step.text + " Its fence was replaced." * bool(self._fence))
+            self.outcome = TransferResult(
+                step.text + " Its fence was replaced." * bool(self._fence)
+            )
         return self.outcome
 
-    def _succeed(self, autopilot: Autopilot) -> None:
+    def _succeed(self, autopilot: RemoteAutopilot) -> None:
         held = from_held(self._items.held if self._items else [], autopilot)
         sent = counted(len(held.waypoints), "waypoint") + " and the fence" * bool(self._fence)
         text = f"Uploaded {sent}, and verified by reading back. It will start from its first item."
         if autopilot.is_in_auto:
             text += " To start it, switch to Hold and then to Auto."
-        self.outcome = Outcome(text, held, succeeded=True)
+        self.outcome = TransferResult(text, held, succeeded=True)
 
 
 def _is_on_the_ground(item: MissionItem) -> bool:

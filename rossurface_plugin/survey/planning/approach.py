@@ -7,11 +7,11 @@ import shapely
 from shapely.ops import substring
 
 from ...errors import UnsafeRouteError
+from ...formatting import length_text
 from ...kernel import Floats
-from ...words import length_text
 from ..shapes import Shape, grown, merged, polygons
 from .clearance import ROUNDING_M, Clearance
-from .waters import Waters
+from .navigable_water import NavigableWater
 
 BANK_M = 30.0  # a place that is no farther than this from the water is on its bank
 _SAME_M = 0.3
@@ -29,7 +29,7 @@ class Approach:
         return self.points[1:] if self.is_on_the_bank else self.points
 
 
-def approach(waters: Waters, place: Floats, name: str) -> Approach:
+def approach(waters: NavigableWater, place: Floats, name: str) -> Approach:
     """The shortest way that crosses no land but the bank. `name` says what is at the place."""
     point, margin_m = shapely.Point(place), waters.settings.margin_m
     if waters.settings.flies or waters.pool.intersects(point):
@@ -58,7 +58,7 @@ def approach(waters: Waters, place: Floats, name: str) -> Approach:
 
 
 def _to_the_water(
-    waters: Waters, place: Floats, basin: Shape, other_water: Shape, name: str
+    waters: NavigableWater, place: Floats, basin: Shape, other_water: Shape, name: str
 ) -> Approach:
     point = shapely.Point(place)
     if basin.intersects(point):
@@ -90,7 +90,7 @@ def _to_the_water(
     return Approach(points, bank.length + length_m, is_ashore)
 
 
-def _crosses_an_island(waters: Waters, leg: Shape) -> bool:
+def _crosses_an_island(waters: NavigableWater, leg: Shape) -> bool:
     """The island that the leg starts on does not count."""
     start = shapely.Point(leg.coords[0])
     return any(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import shapely
 
 from ...errors import InputError
-from ...navigation.grid import REACH_M
+from ...navigation.projection import REACH_M
 from ..shapes import NOTHING, Shape, grown, merged
 from .router import Router
 

@@ -13,14 +13,14 @@ from rasterio.warp import Resampling
 from scipy import ndimage
 
 from ...errors import InputError, SettingError
+from ...formatting import size_text
 from ...kernel import Floats
-from ...words import size_text
 from ..rasters import heights_band, in_metres, open_raster, water_level_m
 from ..settings import PlanSettings
 from ..shapes import Heading, Shape, joined
+from .navigable_water import NavigableWater
 from .route import check_run_count
 from .swath import design_swath, width_m
-from .waters import Waters
 
 Line = tuple[float, float, float]  # across, and from and to along
 
@@ -31,7 +31,7 @@ _STEP = 1 / 8  # of a doubling, between the spacings that are tried
 class Depths:
     """The spacing that each place needs. Where the file has no depth, the design distance holds."""
 
-    def __init__(self, path: Path, settings: PlanSettings, waters: Waters) -> None:
+    def __init__(self, path: Path, settings: PlanSettings, waters: NavigableWater) -> None:
         west, south, east, north = waters.area.bounds
         self._corner, self._pixel_m = (west, north), max(east - west, north - south) / _PIXELS
         self._least_m = settings.least_spacing_m
@@ -132,7 +132,7 @@ class Depths:
             check_run_count(count, "raise the Min spacing, or plan a smaller area")
 
 
-def depths_to_follow(settings: PlanSettings, waters: Waters) -> Depths | None:
+def depths_to_follow(settings: PlanSettings, waters: NavigableWater) -> Depths | None:
     """A typed spacing wins, and an aircraft keeps one distance by following the ground."""
     if not settings.depths or settings.spacing_m or settings.flies:
         return None

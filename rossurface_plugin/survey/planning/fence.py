@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from ...errors import InputError
-from ...events import Place
-from ...words import counted, length_text
+from ...events import GeodeticPosition
+from ...formatting import counted, length_text
 from ..areas import DEGREES, Area, Plane, reprojected
 from ..missions.mission import AltitudeFrame, Command, Mission, MissionItem
 from ..shapes import Shape, grown, merged, path_shape, polygons, without_holes
@@ -33,7 +33,10 @@ class Fence:
 
 
 def fence_around(
-    areas: Sequence[Area], mission: Mission, position: Place, home: Place | None
+    areas: Sequence[Area],
+    mission: Mission,
+    position: GeodeticPosition,
+    home: GeodeticPosition | None,
 ) -> Fence:
     """One inclusion polygon, with the islands as exclusions.
 

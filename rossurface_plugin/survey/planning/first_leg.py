@@ -10,27 +10,27 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 from ...errors import SettingError, UnsafeRouteError
-from ...events import Place
+from ...events import GeodeticPosition
+from ...formatting import length_text
 from ...kernel import Floats
-from ...navigation.grid import REACH_M, distance_m
-from ...words import length_text
+from ...navigation.projection import REACH_M, distance_m
 from ..areas import Area, Plane
 from ..missions.mission import FREE_HEADING, Command, Mission, MissionItem
 from ..settings import PlanSettings
 from ..shapes import length_of, path_shape
 from .approach import approach
 from .clearance import headlands
+from .navigable_water import NavigableWater
 from .plan import approach_note
 from .route import Purpose, Run, points_of
-from .waters import Waters
 
 NEAR_M = 10.0  # a vehicle that is this close to a route is on it
 
 
 def with_first_leg(
     mission: Mission,
-    position: Place,
-    home: Place | None,
+    position: GeodeticPosition,
+    home: GeodeticPosition | None,
     areas: Sequence[Area],
     settings: PlanSettings,
 ) -> tuple[Mission, list[str]]:
@@ -67,15 +67,17 @@ def _route(mission: Mission) -> list[MissionItem]:
     return [item for item in mission.waypoints if item.command != Command.TAKEOFF]
 
 
-def _degrees(place: Place | MissionItem) -> tuple[float, float]:
+def _degrees(place: GeodeticPosition | MissionItem) -> tuple[float, float]:
     return place.latitude, place.longitude
 
 
-def _apart_m(a: Place | MissionItem, b: Place | MissionItem) -> float:
-    return distance_m(Place(*_degrees(a), 0), Place(*_degrees(b), 0))
+def _apart_m(a: GeodeticPosition | MissionItem, b: GeodeticPosition | MissionItem) -> float:
+    return distance_m(GeodeticPosition(*_degrees(a), 0), GeodeticPosition(*_degrees(b), 0))
 
 
-def _taking_off_from(mission: Mission, position: Place, home: Place, has_area: bool) -> Mission:
+def _taking_off_from(
+    mission: Mission, position: GeodeticPosition, home: GeodeticPosition, has_area: bool
+) -> Mission:
     """Altitudes that follow the ground hold only from the launch point that they were made for."""
     route, first = _route(mission), mission.waypoints[0]
     if not route:
@@ -101,11 +103,11 @@ def _taking_off_from(mission: Mission, position: Place, home: Place, has_area: b
 
 
 def _through_the_area(
-    mission: Mission, position: Place, areas: Sequence[Area], settings: PlanSettings
+    mission: Mission, position: GeodeticPosition, areas: Sequence[Area], settings: PlanSettings
 ) -> tuple[Plane, Floats, list[str]]:
     route = _route(mission)
     places = [_degrees(position), *map(_degrees, route)]
-    waters = Waters(areas, settings, places, must_reach_all=False)
+    waters = NavigableWater(areas, settings, places, must_reach_all=False)
     points = np.array([waters.plane.point(*place) for place in places])
     if not settings.flies:
         _check_legs(mission, waters, points[1:])
@@ -122,7 +124,7 @@ def _through_the_area(
     return waters.plane, way, [note for note in [approach_note("The vehicle", out)] if note]
 
 
-def _check_legs(mission: Mission, waters: Waters, points: Floats) -> None:
+def _check_legs(mission: Mission, waters: NavigableWater, points: Floats) -> None:
     """A mission may reach the area from outside it, but between its lanes it must keep to it."""
     numbers = [number for number, item in enumerate(mission.items, 1) if item.is_waypoint]
     legs = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1))
@@ -139,7 +141,7 @@ def _check_legs(mission: Mission, waters: Waters, points: Floats) -> None:
         )
 
 
-def _along_the_mission(mission: Mission, position: Place, plane: Plane) -> Floats:
+def _along_the_mission(mission: Mission, position: GeodeticPosition, plane: Plane) -> Floats:
     """The shortest way to the first waypoint over the mission's own legs."""
     here, first = plane.point(*_degrees(position)), plane.point(*_degrees(mission.waypoints[0]))
     points = [plane.point(*_degrees(mission.home))] if mission.home else []

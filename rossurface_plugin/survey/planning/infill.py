@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import shapely
 
 from ...errors import InputError
-from ...progress import Progress, part, staged, stepping, unheard
-from ...words import size_text
+from ...formatting import size_text
+from ...progress import Progress, ignore_progress, part, staged, stepping
 from ..areas import Area, reprojected
 from ..settings import PlanSettings
 from ..shapes import Shape, grown, length_of, merged, polygons
@@ -29,7 +29,7 @@ def plan_infill(
     crs: str,
     settings: PlanSettings,
     position: Position | None = None,
-    progress: Progress = unheard,
+    progress: Progress = ignore_progress,
     surface: HeightSource | None = None,
 ) -> Plan:
     """`gaps` are polygons in `crs`. The route keeps clear of the ground that `surface` shows."""

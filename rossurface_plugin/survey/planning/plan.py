@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from ...errors import UnsafeRouteError
-from ...events import Place
+from ...events import GeodeticPosition
+from ...formatting import counted, length_text, time_text
 from ...kernel import Floats
-from ...words import counted, length_text, time_text
 from ..areas import Area
 from ..missions.mission import FREE_HEADING, AltitudeFrame, Command, Mission, MissionItem
 from ..settings import PlanSettings
 from ..shapes import length_of
 from .approach import BANK_M, Approach, approach
 from .heights import HeightSource
+from .navigable_water import Hazard, NavigableWater
 from .route import Purpose, Run, points_of
-from .terrain import Profile, profile_of
-from .waters import Hazard, Waters
+from .terrain import TerrainProfile, profile_of
 
 Position = tuple[float, float]  # latitude, longitude
 
@@ -94,7 +94,7 @@ class Site:
         self.settings, self._surface = settings, surface
         named = {"The vehicle": position, "The launch point": settings.launch}
         places = {name: place for name, place in named.items() if place}
-        self.waters = Waters(areas, settings, [*places.values()], surface, must_reach_all)
+        self.waters = NavigableWater(areas, settings, [*places.values()], surface, must_reach_all)
         self._launch = settings.launch or position
         self._origin = position or settings.launch
         self._approaches = {
@@ -167,7 +167,7 @@ class Site:
             )
         return [each for each in notes if each]
 
-    def _mission(self, profile: Profile) -> Mission:
+    def _mission(self, profile: TerrainProfile) -> Mission:
         settings = self.settings
         speed = MissionItem(
             Command.CHANGE_SPEED,
@@ -181,7 +181,7 @@ class Site:
         )
         # A file's home is where its first leg starts, and what an aircraft's altitudes count from.
         start = self._launch if settings.flies else self._origin
-        home = Place(*(start or (first.latitude, first.longitude)), 0.0)
+        home = GeodeticPosition(*(start or (first.latitude, first.longitude)), 0.0)
         if not settings.flies:
             # ArduRover drops a speed that comes before the first waypoint. So that waypoint is
             # where the boat starts, and the speed holds from the first metre.

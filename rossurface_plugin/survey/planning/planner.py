@@ -6,17 +6,17 @@ import numpy as np
 import shapely
 
 from ...errors import SettingError
+from ...formatting import size_text
 from ...kernel import Floats
-from ...progress import Progress, part, staged, stepping, unheard
-from ...words import size_text
+from ...progress import Progress, ignore_progress, part, staged, stepping
 from ..areas import Area
 from ..settings import CORNERS, PlanSettings
 from ..shapes import Shape, length_of, main_bearings, polygons
 from .depths import depths_to_follow
-from .lanes import cross_lines, lanes
 from .plan import Plan, Position, Site
 from .route import QUICK, THOROUGH, Purpose, Run, cost_m, join
 from .short_runs import ShortRuns, seen_from, within_reach
+from .survey_lines import cross_lines, lanes
 from .swath import design_swath, spaced
 
 _SPECK = 0.05  # of a swath squared: a larger piece always gets a shore run
@@ -29,7 +29,7 @@ def plan_survey(
     areas: Sequence[Area],
     settings: PlanSettings,
     position: Position | None = None,
-    progress: Progress = unheard,
+    progress: Progress = ignore_progress,
 ) -> Plan:
     """From the vehicle's position if there is one, and otherwise from the launch point."""
     return _Planner(Site(areas, settings, position)).plan(progress)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...errors import SettingError
 from ...kernel import Floats
-from ...progress import Progress, part, staged, stepping, unheard
+from ...progress import Progress, ignore_progress, part, staged, stepping
 from ..shapes import length_of
 from .router import Router
 from .tour import shortest_tour
@@ -47,7 +47,7 @@ def join(
     finish: Floats | None,
     effort: float,
     first: Floats | None = None,
-    progress: Progress = unheard,
+    progress: Progress = ignore_progress,
 ) -> list[Run]:
     """Each stage's runs in their best order, with transits. The first begins at `first`."""
     stages = [runs for runs in stages if runs]
@@ -64,7 +64,7 @@ def link(
     router: Router,
     start: Floats | None,
     finish: Floats | None,
-    progress: Progress = unheard,
+    progress: Progress = ignore_progress,
 ) -> list[Run]:
     """The runs as they are ordered, with a transit before each and one to the finish."""
     route: list[Run] = []

@@ -12,7 +12,7 @@ from shapely.ops import substring
 
 from ...kernel import Floats, Integers
 from ..shapes import Shape, edges_of, grown, polygons
-from . import sight
+from . import visibility
 
 # Lanes end on the water's edge and ways follow it, so the walls stand this far behind it.
 _LEEWAY_M = 0.005
@@ -30,7 +30,7 @@ class Pool:
 
     @cached_property
     def _walls(self) -> Floats:
-        return sight.walls_of(edges_of(grown(self.shape, _LEEWAY_M)))
+        return visibility.walls_of(edges_of(grown(self.shape, _LEEWAY_M)))
 
     @cached_property
     def _corners(self) -> Floats:
@@ -54,14 +54,14 @@ class Pool:
         return lengths, previous
 
     def _seen_from(self, points: Floats) -> Floats:
-        return sight.to_corners(np.ascontiguousarray(points), self._corners, self._walls)
+        return visibility.to_corners(np.ascontiguousarray(points), self._corners, self._walls)
 
     def distances(self, points: Floats) -> Floats:
-        return sight.between(points, self._seen_from(points), self._ways[0], self._walls)
+        return visibility.between(points, self._seen_from(points), self._ways[0], self._walls)
 
     def way(self, start: Floats, end: Floats) -> Floats:
         ends = np.array([start, end])
-        if sight.in_sight(ends[0], ends[1], self._walls):
+        if visibility.in_sight(ends[0], ends[1], self._walls):
             return ends
         lengths, previous = self._ways
         out, back = self._seen_from(ends)

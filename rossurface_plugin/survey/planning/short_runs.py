@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from ...kernel import Floats
-from ...progress import Progress, part, stepping, unheard
+from ...progress import Progress, ignore_progress, part, stepping
 from ..shapes import (
     Heading,
     Shape,
@@ -21,9 +21,9 @@ from ..shapes import (
     polygons,
 )
 from .depths import Depths
+from .navigable_water import NavigableWater
 from .route import Purpose, Run, check_run_count
 from .swath import Swath
-from .waters import Waters
 
 _ROUNDS = 6
 _BEARINGS = tuple(range(0, 180, 15))
@@ -41,20 +41,20 @@ def seen_from(runs: Sequence[Run], swath: Swath, depths: Depths | None = None) -
     return merged(shapely.buffer(paths, widths_m / 2 + 0.01, quad_segs=6))
 
 
-def within_reach(ground: Shape, waters: Waters, width_m: float) -> Shape:
+def within_reach(ground: Shape, waters: NavigableWater, width_m: float) -> Shape:
     return merged([ground & waters.water.buffer(0.49 * width_m, quad_segs=4)])
 
 
 @dataclass(frozen=True)
 class ShortRuns:
-    waters: Waters
+    waters: NavigableWater
     swath: Swath
     purpose: Purpose
     least_m2: float  # a smaller piece is not worth a run
     run_in_m: float = 0.0  # before and after the piece, for the vehicle to steady itself
     depths: Depths | None = None
 
-    def cover(self, groups: Sequence[Shape], progress: Progress = unheard) -> list[Run]:
+    def cover(self, groups: Sequence[Shape], progress: Progress = ignore_progress) -> list[Run]:
         """Each group of pieces gets runs on a bearing of its own. What those miss gets more."""
         runs: list[Run] = []
         left = merged(groups)

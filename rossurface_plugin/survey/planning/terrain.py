@@ -27,7 +27,7 @@ _RETURN_M = 15.0  # ArduCopter's default height for a return by itself
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class TerrainProfile:
     points: Floats
     altitudes_m: Floats  # above the launch point
     corners: Integers  # where the route's own points lie among these
@@ -40,12 +40,12 @@ def profile_of(
     plane: Plane,
     launch: Floats | None,
     surface: HeightSource | None,
-) -> Profile:
+) -> TerrainProfile:
     """Follows the DEM, or else the `surface` that an infill completes. Else it is level."""
     source = HeightFile(Path(settings.depths)) if settings.depths else surface
     if source is None or not settings.flies:
         altitudes_m = np.full(len(route), settings.altitude_m if settings.flies else 0.0)
-        return Profile(route, altitudes_m, np.arange(len(route)))
+        return TerrainProfile(route, altitudes_m, np.arange(len(route)))
     if launch is None:
         raise UnsafeRouteError(
             f"To follow the ground in {source.name}, an aircraft needs its launch point "
@@ -83,7 +83,7 @@ def profile_of(
     kept = _bends(along_m, floor_m, corners, max(_TOLERANCE * settings.altitude_m, 0.5))
     altitudes_m = np.ceil(_lifted(along_m, floor_m, kept) * 100 - 1e-3) / 100
     altitudes_m[np.abs(altitudes_m) < _LEAST_ALTITUDE_M] = _LEAST_ALTITUDE_M
-    return Profile(points[kept], altitudes_m, np.searchsorted(kept, corners), tuple(notes))
+    return TerrainProfile(points[kept], altitudes_m, np.searchsorted(kept, corners), tuple(notes))
 
 
 def _launch_height_m(

@@ -7,13 +7,13 @@ end by which each run is entered, and it is left by the other: `end ^ 1`.
 import numpy as np
 
 from ...kernel import Floats, Integers, kernel
-from ...progress import Progress, stepping, unheard
+from ...progress import Progress, ignore_progress, stepping
 
 _GAIN_M = 1e-6
 _LONGEST_MOVE = 3  # runs
 
 
-def shortest_tour(ways_m: Floats, effort: float, progress: Progress = unheard) -> Integers:
+def shortest_tour(ways_m: Floats, effort: float, progress: Progress = ignore_progress) -> Integers:
     """Local search from two simple tours, and then from shuffles of the best one so far.
 
     `effort` is roughly how many pairs of runs those shuffles may look at.

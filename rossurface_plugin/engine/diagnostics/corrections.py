@@ -1,0 +1,59 @@
+"""Finds the corrections that were given, and that no input could take."""
+
+from ...events import Triple
+from ...georeference.refraction import travels_as_sound
+from ...navigation import Frame
+from ...sensors import Scan
+from ...settings import SPECS, Settings
+from ...settings.profiles import INVERTED, UPRIGHT
+
+_OF_THE_SENSOR = ("lever_frd", "lag_ms", "draft_m", "sound_speed")
+
+
+class CorrectionUse:
+    def __init__(self) -> None:
+        self._used: set[str] = set()
+        self._obstacles: dict[str, str] = {}  # why a correction could not be applied
+        self._sideways_mount: Triple | None = None
+
+    def observe_scan(self, scan: Scan, frame: Frame, settings: Settings, is_afloat: bool) -> None:
+        # Such a beam is the autopilot's, and was turned down because its mount does not look down.
+        if scan.cone_rad is not None and (scan.xyz.item(1) or scan.xyz.item(2)):
+            self._sideways_mount = settings.mount_deg
+        if len(self._used) == len(_OF_THE_SENSOR):
+            return
+        obstacles = {}
+        if not is_afloat:
+            obstacles["draft_m"] = "only a boat has a draft"
+        if not travels_as_sound(scan, settings):
+            obstacles["sound_speed"] = "the profile is that of a lidar"
+        if settings.pose:
+            obstacles["lag_ms"] = "the sensor stands at a fixed pose"
+        if frame is not Frame.SENSOR:
+            # A cave needs to know where each point was seen from.
+            names = _OF_THE_SENSOR[2:] if settings.is_volume else _OF_THE_SENSOR
+            obstacles |= dict.fromkeys(names, "the points are already placed in a world frame")
+        self._note(obstacles)
+
+    def observe_table(self, name: str, are_depths: bool) -> None:
+        obstacle = f"{name} holds finished heights"
+        self._note({} if are_depths else dict.fromkeys(_OF_THE_SENSOR, obstacle))
+
+    def unused(self, settings: Settings) -> dict[str, str]:
+        """Returns a sentence for each, by the name of its setting."""
+        obstacles = {name: why for name, why in self._obstacles.items() if name not in self._used}
+        is_usual = settings.mount_deg in (INVERTED, UPRIGHT)  # these are taken to mean "down"
+        if settings.mount_deg == self._sideways_mount and not is_usual:
+            obstacles["mount_deg"] = "an echo sounder's mount must be within 60° of 0,-90,0"
+        if settings.vertical != "rtk":
+            obstacles["geoid"] = "it is for RTK heights, and Vertical (--vertical) is not rtk"
+        return {
+            name: f"The {SPECS[name].label} (--{SPECS[name].flag}) cannot be applied, because "
+            f"{why}. Leave it out."
+            for name, why in obstacles.items()
+            if getattr(settings, name) != getattr(Settings, name)
+        }
+
+    def _note(self, obstacles: dict[str, str]) -> None:
+        self._obstacles |= obstacles
+        self._used.update(name for name in _OF_THE_SENSOR if name not in obstacles)

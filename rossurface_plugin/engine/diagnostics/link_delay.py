@@ -1,0 +1,34 @@
+"""Whether a link is falling behind. The two clocks need not agree: only the change counts."""
+
+import math
+from collections import deque
+
+_RECENT_S = 2  # jitter leaves some packet prompt in this time; a filling queue does not
+_MEMORY_S = 120
+_CLOCK_STEP_S = 60.0
+
+
+class LinkDelay:
+    def __init__(self) -> None:
+        self._least: deque[tuple[int, float]] = deque()  # each second, and its least delay
+        self._sent_s = -math.inf
+
+    def add(self, sent_s: float, arrival_s: float) -> None:
+        """`sent_s` is on the sender's clock."""
+        step_s, self._sent_s = sent_s - self._sent_s, sent_s
+        if step_s == 0:  # some drivers never set their stamps
+            return
+        least, second, delay_s = self._least, math.floor(arrival_s), arrival_s - sent_s
+        if step_s < -_RECENT_S or (least and abs(delay_s - least[-1][1]) > _CLOCK_STEP_S):
+            least.clear()
+        if least and least[-1][0] == second:
+            delay_s = min(delay_s, least.pop()[1])
+        least.append((second, delay_s))
+        while second - least[0][0] > _MEMORY_S:
+            least.popleft()
+
+    @property
+    def growth_s(self) -> float:
+        """How much later than at its best the link now delivers."""
+        delays_s = [delay_s for _, delay_s in self._least]
+        return min(delays_s[-_RECENT_S - 1 :]) - min(delays_s) if delays_s else 0.0

@@ -1,0 +1,117 @@
+"""How the links and the sensor's stream stand, and what is missing from them."""
+
+import math
+
+from ... import events
+from ...events import Link
+from ...navigation import Vehicle
+from ...settings import Settings
+from ...settings.addresses import without_password
+from ..single_beam import Sounders
+from .losses import Finding
+from .status import State
+
+SILENCE_S = 3.0
+_ONLY_LINKS = {"mavlink": Link.MAVLINK, "ros": Link.ROSBRIDGE}
+
+
+class LinkHealth:
+    """The monitor fills it in as events pass. Only a status asks it anything."""
+
+    def __init__(self, vehicle: Vehicle) -> None:
+        self.changes: dict[Link, events.LinkChange] = {}  # the last of each
+        self.topics: events.Topics | None = None
+        self.of_the_files: Link | None = None
+        self.sounders = Sounders()
+        self.now_s = -math.inf
+        self._vehicle = vehicle
+        self.forget_topic()
+
+    def forget_topic(self) -> None:
+        self.topic = ""
+        self.listening_s = math.inf  # since when a message could have come
+        self.message_s, self.period_s = -math.inf, 0.0
+
+    @property
+    def is_sensor_silent(self) -> bool:
+        return not self.now_s - self.message_s <= max(SILENCE_S, 2 * self.period_s)
+
+    @property
+    def is_vehicle_heard(self) -> bool:
+        return self.now_s - self._vehicle.heard_s < SILENCE_S
+
+    def only(self, settings: Settings) -> Link | None:
+        """The one that brings both the soundings and the pose, if so."""
+        return self.of_the_files or _ONLY_LINKS.get(settings.links)
+
+    def line(self, settings: Settings) -> str:
+        vehicle = f"{'vehicle' if self.is_vehicle_heard else 'nothing'} on {settings.mavlink}"
+        if self.only(settings) is Link.MAVLINK:
+            return vehicle if self.changes else ""
+        if (ros := self.changes.get(Link.ROSBRIDGE)) is None:
+            return ""
+        url = without_password(settings.ros_url)
+        line = f"{'connected to' if ros.up else 'not connected to'} {url}"
+        if Link.MAVLINK in self.changes and settings.uses_mavlink:
+            line += f" · {vehicle}"
+        return line
+
+    def sensor_lack(self, settings: Settings) -> Finding | None:
+        if self.only(settings) is Link.MAVLINK:
+            return self._depth_lack(settings) if self.is_sensor_silent else None
+        ros = self.changes.get(Link.ROSBRIDGE)
+        if self.changes and not (ros and ros.up):
+            if ros and ros.problem:
+                other_way = " For the vehicle's echo sounder, set Links to MAVLink only."
+                return State.NO_ROSBRIDGE, ros.problem + other_way * bool(self.sounders.heard)
+            return State.CONNECTING, f"No answer from {without_password(settings.ros_url)} yet."
+        if not self.is_sensor_silent:
+            return None
+        if self.topics and self.topics.problem:
+            return State.NO_TOPIC, self.topics.problem
+        topic = settings.topic or self.topic or "the topic"
+        if ros and self._is_early:
+            return State.CONNECTING, f"Waiting for the first message on {topic}."
+        return State.NO_DATA, f"Nothing arrives on {topic}: check that the sensor's driver runs."
+
+    def telemetry_lack(self, settings: Settings, within_s: float = SILENCE_S) -> Finding | None:
+        vehicle, link = self._vehicle, self.changes.get(Link.MAVLINK)
+        since_s = self.now_s - within_s
+        if settings.pose:
+            return None
+        if self.only(settings) is Link.ROSBRIDGE and vehicle.fix_heard_s <= since_s:
+            need = "check that they are published" if vehicle.track else "NavSatFix needs a fix"
+            return State.NO_POSITION, f"The pose topics give no usable position: {need}."
+        if vehicle.heard_s <= since_s:
+            if link is None:
+                advice = "There is no telemetry: add the .tlog, or give a fixed pose."
+                return State.NO_VEHICLE, advice
+            silent = f"No autopilot is heard on {settings.mavlink}"
+            advice = f"{silent}: check the radio, and the ground station's MAVLink forwarding."
+            return State.NO_VEHICLE, link.problem or advice
+        if vehicle.fix_heard_s <= since_s:
+            remedy = "it needs a GPS fix"
+            if vehicle.track:
+                remedy = "it must send LOCAL_POSITION_NED, or its velocity in GLOBAL_POSITION_INT"
+            elif vehicle.awaits_ekf:
+                remedy = "its EKF is not ready, which needs a GPS fix and 30 s after a boot"
+            if vehicle.tells_local_position and not vehicle.track:
+                remedy += ", or set Navigation to relative"
+            return State.NO_POSITION, f"The vehicle reports no usable position: {remedy}."
+        return None
+
+    @property
+    def _is_early(self) -> bool:
+        return not self.topic and self.now_s < self.listening_s + SILENCE_S
+
+    def _depth_lack(self, settings: Settings) -> Finding:
+        link, wanted = self.changes.get(Link.MAVLINK), settings.sounder or self.topic
+        if self._is_early and not (link and link.problem):
+            return State.CONNECTING, "Waiting for the first depth."
+        if (lack := self.telemetry_lack(settings)) and lack[0] is State.NO_VEHICLE:
+            return lack
+        if others := ", ".join(sorted(self.sounders.heard - {wanted})):
+            silent = f"Nothing arrives from {wanted}"
+            return State.NO_DATA, f"{silent}: check it, or set Echo sounder to one of {others}."
+        silent = "No downward DISTANCE_SENSOR or WATER_DEPTH arrives"
+        return State.NO_DATA, f"{silent}: check the sounder, and that it is set to face down."

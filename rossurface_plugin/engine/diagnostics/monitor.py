@@ -1,0 +1,272 @@
+"""Counts what the engine does, and finds the first thing that stands in the survey's way."""
+
+import math
+import re
+from collections import Counter
+
+import numpy as np
+
+from ... import events
+from ...events import Link, Skip
+from ...georeference import Datum
+from ...kernel import Bytes, Integers, kernel
+from ...navigation import Frame, MapProjection, PointTimer, Vehicle
+from ...sensors import PointStatus, Scan
+from ...settings import Settings
+from ...surface import Surface
+from ...surface.cave import Volume
+from .link_health import LinkHealth
+from .losses import Finding, Loss, explain, last_step, thinning
+from .rates import RateMeter, Rates
+from .status import State, Status, VehiclePose
+from .warnings import SurveyWarnings
+
+_SLOWEST_S = 30.0  # a longer gap between messages is an outage, and no period
+_HICCUP_S = 2.0  # a lone bad message among good ones is no change of state
+_NO_FAULT = PointStatus.KEPT, PointStatus.REJECTED, PointStatus.FRAME_CHANGED
+_MAY_BE_OLD_NEWS = events.LinkChange, events.Topics
+_ROS_WORDS = {
+    "ATTITUDE": "The orientation",
+    "that ATTITUDE": "that the orientation",
+    "GLOBAL_POSITION_INT": "NavSatFix",
+    "LOCAL_POSITION_NED": "Odometry or PoseStamped",
+    "MAVLink link": "pose's link",
+    "placed from home": "placed from the first fix",
+}
+
+
+class Monitor:
+    def __init__(
+        self, settings: Settings, vehicle: Vehicle, timer: PointTimer, grid: MapProjection
+    ) -> None:
+        self.settings = settings
+        self.active_warnings = SurveyWarnings(vehicle, timer, grid)
+        self.spike_filter = self.frame_change = ""
+        self._vehicle, self._grid = vehicle, grid
+        self._messages = 0
+        self._points = np.zeros(len(PointStatus), np.int64)
+        self._skipped: Counter[Skip] = Counter()
+        self._details: dict[Loss | None, str] = {}
+        self._in_world_frame = False
+        self._tables: dict[str, None] = {}
+        self.forget_links()
+
+    @property
+    def link_events(self) -> list[events.Event]:
+        """What another monitor must see, to know of the links what this one knows."""
+        return [*self._links.changes.values(), *filter(None, [self._links.topics])]
+
+    @property
+    def now_s(self) -> float:
+        return self._links.now_s
+
+    @property
+    def only_link(self) -> Link | None:
+        return self._links.only(self.settings)
+
+    def forget_links(self) -> None:
+        """The counts and the warnings carry on."""
+        self._links = LinkHealth(self._vehicle)
+        self._battery: events.Battery | None = None
+        self.forget_topic()
+
+    def forget_topic(self) -> None:
+        self._links.forget_topic()
+        self._last: tuple[Scan, Frame] | str = ""  # or the names of tables
+        self._meter = RateMeter()
+        self._used_s = -math.inf
+        self._loss: Loss | None = None  # what took the whole of the last message
+
+    def observe(self, event: events.Event) -> None:
+        links = self._links
+        links.now_s = event.arrival_s
+        self.active_warnings.observe(event)
+        match event:
+            case events.Attitude() | events.Position() | events.SensorMessage():
+                pass  # nearly all are these
+            case events.OnlyLink():
+                links.of_the_files, links.sounders.takes_all = event.link, True
+            case events.LinkChange():
+                links.changes[event.link] = event
+                if event.link is Link.ROSBRIDGE:
+                    links.listening_s = math.inf
+            case events.Topics():
+                links.topics = event
+            case events.Skipped():
+                self._skipped[event.reason] += event.count
+            case events.Battery():
+                self._battery = event
+        if event.arrival_s < links.listening_s and not isinstance(event, _MAY_BE_OLD_NEWS):
+            links.listening_s = event.arrival_s
+
+    def count(self, topic: str) -> None:
+        """The event just seen is a message of the sensor."""
+        links = self._links
+        self._messages += 1
+        gap_s = links.now_s - links.message_s
+        links.period_s = gap_s if gap_s < _SLOWEST_S else 0.0
+        links.topic, links.message_s = topic, links.now_s
+
+    def takes(self, depth: events.Depth) -> bool:
+        """Whether the survey is of this sounder. If so, its message is counted."""
+        is_taken = (
+            self._links.sounders.takes(depth, self.settings) and self.only_link is Link.MAVLINK
+        )
+        if is_taken:
+            self.count(depth.sounder)
+        return is_taken
+
+    def tally_table(self, name: str, statuses: Bytes) -> None:
+        self._points += np.bincount(statuses, minlength=len(PointStatus))
+        self._tables[name] = None
+        self._last = ", ".join(self._tables)
+
+    def retally_spikes(self, statuses: Bytes) -> None:
+        """Points that were counted as spikes now have these verdicts."""
+        self._points += np.bincount(statuses, minlength=len(PointStatus))
+        self._points[PointStatus.SPIKE] -= len(statuses)
+
+    def skip(self, reason: Skip, detail: str = "") -> None:
+        self._skipped[reason] += 1
+        self._loss, self._details[reason] = reason, detail
+        self._meter.add(self._links.now_s, np.zeros_like(self._points))
+
+    def tally(self, scan: Scan, frame: Frame, arrival_s: float, pose_miss: str = "") -> None:
+        counts = _counted(scan.statuses, len(self._points))
+        self._points += counts
+        self._meter.add(arrival_s, counts)
+        self._in_world_frame = frame is not Frame.SENSOR
+        self._last = scan, frame
+        self._details[PointStatus.NO_POSE] = pose_miss
+        if any(map(counts.item, _NO_FAULT)):
+            self._loss, self._used_s = None, self._links.now_s
+        else:
+            self._loss = last_step(counts)
+            self._details[self._loss] = pose_miss
+
+    def status(
+        self, surface: Surface, volume: Volume | None, datum: Datum, vehicle: VehiclePose | None
+    ) -> Status:
+        state, advice = self._finding()
+        topic = self._links.topic or self.settings.topic or ""
+        wild = Counter({Skip.WILD_FIX: self._vehicle.wild_fixes})
+        is_heard = self._links.is_vehicle_heard
+        active_warnings = self.active_warnings.all(self._points, self.settings)
+        if (disagreement := surface.passes.disagreement()) and disagreement.warning:
+            active_warnings["passes"] = disagreement.warning
+        if volume and surface.estimator != "mean":
+            active_warnings["unused estimator"] = (
+                "The estimator is not used: a cave's voxels are averaged."
+            )
+        if left_out := self._skipped[Skip.BACKLOG]:
+            active_warnings["thinned"] = thinning(left_out, self._messages, self.settings.record)
+        return Status(
+            state=state,
+            advice=advice,
+            link=self._links.line(self.settings),
+            topic=topic,
+            sensor=self._sensor_line() or topic,
+            topics=self._links.topics.types if self._links.topics else None,
+            messages=self._messages,
+            points=dict(zip(PointStatus, self._points.tolist(), strict=True)),
+            skipped=self._skipped + wild,
+            rates=Rates() if self._links.is_sensor_silent else self._meter.rates(),
+            spike_filter=self.spike_filter,
+            is_volume=volume is not None,
+            is_georeferenced=self._grid.is_georeferenced,
+            is_pinned=self._grid.is_georeferenced and self._vehicle.track is not None,
+            cells=surface.measured_cells,
+            cell_m=surface.cell_m,
+            tiles=len(surface.tiles),
+            max_tiles=self.settings.max_tiles,
+            room=surface.room,
+            estimator=surface.estimator,
+            disagreement=disagreement,
+            chunks=volume.chunks if volume else 0,
+            triangles=volume.triangles if volume else 0,
+            vertical_reference=datum.description,
+            water_level_m=datum.water_level_m,
+            vehicle=vehicle,
+            navigation=self._navigation(),
+            gps=self.active_warnings.fixes.latest if is_heard and not self._vehicle.track else None,
+            clock_rate=self._vehicle.clock.rate,
+            battery_v=self._battery.volts if self._battery and is_heard else None,
+            active_warnings={
+                kind: self._in_the_links_words(text) for kind, text in active_warnings.items()
+            },
+        )
+
+    def why_nothing(self) -> str:
+        """Why there is no surface, as the end of a sentence."""
+        if not (self._messages or self._tables):
+            advice = self._finding()[1]
+        elif self._points[PointStatus.KEPT]:
+            advice = "The returns are too few to mesh: sweep more, or lower Min samples."
+        elif self._points[PointStatus.NO_POSE] and (
+            lack := self._links.telemetry_lack(self.settings, math.inf)
+        ):
+            advice = lack[1]
+        else:
+            advice = self._explain(last_step(self._points) or self._loss)[1]
+        return advice[0].lower() + advice[1:] if advice[1].islower() else advice
+
+    def _navigation(self) -> str:
+        if track := self._vehicle.track:
+            return f"relative ({'dead reckoning' if track.is_reckoning else 'local position'})"
+        source = "NavSatFix" if self.only_link is Link.ROSBRIDGE else "GPS"
+        return "fixed" if self.settings.pose else f"absolute ({source})"
+
+    def _sensor_line(self) -> str:
+        if isinstance(self._last, str):
+            return self._last
+        if self.only_link is not Link.MAVLINK:
+            return _describe(self._links.topic, *self._last)
+        others = ", ".join(sorted(self._links.sounders.heard - {self._links.topic}))
+        return f"{self._links.topic} · echo sounder" + f" · not used: {others}" * bool(others)
+
+    def _finding(self) -> Finding:
+        if self.frame_change:
+            remedy = "export the surface, and clear it to start a new one"
+            return State.FRAME_CHANGED, f"{self.frame_change}: {remedy}."
+        if lack := self._links.sensor_lack(self.settings):
+            return lack
+        if self._links.now_s - self._used_s < _HICCUP_S or (
+            self._used_s > -math.inf and not self._loss
+        ):
+            return State.ACCUMULATING, ""
+        wants_pose = self._loss in (None, PointStatus.NO_POSE, PointStatus.NO_HOME)
+        if wants_pose and (lack := self._links.telemetry_lack(self.settings)):
+            return lack
+        if self._loss is None:
+            return State.CONNECTING, "The first points are waiting for their pose."
+        return self._explain(self._loss)
+
+    def _explain(self, loss: Loss | None) -> Finding:
+        detail, position = self._details.get(loss, ""), self._vehicle.position_message
+        state, advice = explain(loss, detail, self._in_world_frame, position)
+        return state, self._in_the_links_words(advice)
+
+    def _in_the_links_words(self, text: str) -> str:
+        if self.only_link is not Link.ROSBRIDGE:
+            return text
+        return re.sub("|".join(_ROS_WORDS), lambda found: _ROS_WORDS[found[0]], text)
+
+
+@kernel
+def _counted(statuses: Bytes, kinds: int) -> Integers:
+    counts, dropped = np.zeros(kinds, np.int64), 0
+    for verdict in statuses:
+        if verdict:  # adding up the kept ones one by one would stall on each
+            counts[verdict] += 1
+            dropped += 1
+    counts[0] = len(statuses) - dropped
+    return counts
+
+
+def _describe(topic: str, scan: Scan, frame: Frame) -> str:
+    treated = "sensor" if frame is Frame.SENSOR else f"world, {frame.name}"
+    line = f"{topic} · {scan.type_name} · frame {scan.frame_id[:60]!r} ({treated})"
+    first_s, last_s = scan.span_s
+    if frame is Frame.SENSOR and last_s > first_s:
+        line += f" · each point at its own time, over {last_s - first_s:.2g} s"
+    return line

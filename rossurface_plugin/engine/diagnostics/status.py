@@ -1,0 +1,202 @@
+"""How the survey is going, in the words that both the dock and the command show."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from ...events import GpsStatus, Skip
+from ...sensors import PointStatus
+from ...surface import TILE
+from ...surface.cave import CHUNK, TILES_A_CHUNK
+from ...surface.passes import Disagreement
+from .clearance import ALARM, Below
+from .rates import Rates
+
+COVERAGE_IS_OFF = "Coverage is off: it needs a floor that is georeferenced."
+_REAL_TIME = 0.02  # a clock's rate this near to 1 is not worth a word
+_NOTHING_BELOW = Below()
+
+
+class State(Enum):
+    CONNECTING = "Connecting"
+    NO_ROSBRIDGE = "No rosbridge"
+    NO_TOPIC = "No topic"
+    NO_DATA = "No data"
+    NO_VEHICLE = "No vehicle"
+    NO_POSITION = "No position"
+    NO_POSE = "No pose"
+    NO_HOME = "No home"
+    NO_TIDE = "No tide"
+    NO_RTK = "No RTK"
+    BAD_MESSAGES = "Bad messages"
+    EMPTY_MESSAGES = "Empty messages"
+    NO_VALID_POINTS = "No valid points"
+    SURFACE_FULL = "Surface full"
+    FRAME_CHANGED = "Frame changed"
+    ACCUMULATING = "Accumulating"
+
+
+@dataclass(frozen=True)
+class VehiclePose:
+    x: float
+    y: float
+    height_m: float
+    heading_deg: float  # clockwise from grid north
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State
+    advice: str  # one sentence on what is wrong and what to do; empty when all is well
+    link: str  # empty for files
+    topic: str
+    sensor: str  # the topic, its type, and how its frame is treated
+    topics: Mapping[str, str] | None  # None until rosbridge has listed them
+    messages: int
+    points: Mapping[PointStatus, int]
+    skipped: Mapping[Skip, int]
+    rates: Rates
+    spike_filter: str  # why it drops nothing; empty while it is at work
+    is_volume: bool
+    is_georeferenced: bool
+    is_pinned: bool  # georeferenced by hand, perhaps with a pin that is left from another site
+    cells: int  # of a floor
+    cell_m: float
+    tiles: int
+    max_tiles: int
+    room: int  # for so many tiles in memory
+    estimator: str
+    disagreement: Disagreement | None  # between passes
+    chunks: int  # of a volume
+    triangles: int
+    vertical_reference: str
+    water_level_m: float | None
+    vehicle: VehiclePose | None
+    navigation: str  # where the pose comes from
+    gps: GpsStatus | None
+    clock_rate: float
+    battery_v: float | None
+    active_warnings: Mapping[
+        str, str
+    ]  # the warnings by their kind, which stays while their figures move
+    below: Below = _NOTHING_BELOW
+    chosen: str = ""  # the automatic settings, as a line
+    fill_cells: int = 0  # the widest gap that is filled
+
+    @property
+    def alarm(self) -> str:
+        """The one warning that cannot wait."""
+        return self.active_warnings.get(ALARM, "")
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Without the alarm, which is of the moment and says nothing of the surface."""
+        return tuple(text for kind, text in self.active_warnings.items() if kind != ALARM)
+
+    @property
+    def last_warnings(self) -> list[str]:
+        """For a finished surface: also that it ends early, which the state alone says till then."""
+        ended = f"{self.advice.partition(':')[0]}. The points after that were left out."
+        return [*self.warnings, *[ended] * (self.state is State.FRAME_CHANGED)]
+
+    @property
+    def points_used(self) -> int:
+        return self.points[PointStatus.KEPT]
+
+    @property
+    def left_out(self) -> int:
+        """Messages that arrived, and that this computer had no time for."""
+        return self.skipped.get(Skip.BACKLOG, 0)
+
+    @property
+    def is_thinned(self) -> bool:
+        return self.left_out > 0
+
+    @property
+    def has_surface(self) -> bool:
+        return bool(self.cells or self.triangles)
+
+    @property
+    def can_cover(self) -> bool:
+        """Whether the coverage of an area on the map means anything for this surface."""
+        return self.is_georeferenced and not self.is_volume
+
+    @property
+    def area(self) -> str:
+        area_m2 = self.cells * self.cell_m**2
+        return f"{area_m2 / 1e4:,.2f} ha" if area_m2 >= 1e4 else f"{area_m2:,.0f} m²"
+
+    @property
+    def headline(self) -> str:
+        size = f"{self.cells:,} cells of {self.cell_m:g} m · {self.area}"
+        if self.is_volume:
+            size = f"{self.triangles:,} triangles · voxels of {self.cell_m:g} m"
+        elif self.estimator != "mean":
+            size += f" · {'CUBE' if self.estimator == 'cube' else self.estimator}"
+        size += " · thinned" * self.is_thinned
+        if not self.is_georeferenced:
+            return f"{size} · not georeferenced"
+        return f"{size} · placed by the pin" if self.is_pinned else size
+
+    def lines(
+        self, drawn: str = "", areas: Sequence[str] = (), recording: str = ""
+    ) -> list[tuple[str, str]]:
+        """The status lines with their subjects. What is drawn or planned is the caller's to say."""
+        room = f"{self.tiles:,} / {self.room:,} tiles of {TILE}²"
+        if self.tiles > self.room:
+            room = f"{self.tiles:,} tiles of {TILE}², the far ones on the disk"
+        if self.is_volume:
+            room = f"{self.chunks:,} / {self.max_tiles // TILES_A_CHUNK:,} chunks of {CHUNK}³"
+        lines = [
+            ("Below", self.below.line if self.below != _NOTHING_BELOW or self.has_surface else ""),
+            ("Link", self.link),
+            ("Topic", self.sensor),
+            ("Chosen", self.chosen),
+            ("Rate", self._rate_line()),
+            ("Surface", f"{room} · {self.headline}"),
+            ("Passes", self.disagreement.line if self.disagreement else ""),
+            *(("Area", area) for area in areas),
+            ("Drawn", drawn),
+            ("Pose", self._pose_line()),
+            ("Record", recording),
+        ]
+        return [(subject, text) for subject, text in lines if text]
+
+    def totals(self, with_passes: bool = True) -> list[str]:
+        """Every point and message accounted for, a line a subject."""
+        used = f"{self.points_used:,} points used"
+        used += f", from {self.messages:,} messages" * bool(self.messages)
+        lines = [used] if self.messages or self.points_used else []
+        dropped = [f"{n:,} {why.label}" for why, n in self.points.items() if why and n]
+        if dropped:
+            lines.append(f"Points dropped: {', '.join(dropped)}")
+        if skipped := [f"{why.value}: {n:,}" for why, n in self.skipped.items() if n]:
+            lines.append(f"Skipped {'; '.join(skipped)}")
+        if self.disagreement and with_passes:
+            lines.append(f"Passes {self.disagreement.line}")
+        if self.has_surface:
+            lines.append(f"Heights: {self.vertical_reference}")
+        return lines
+
+    def _rate_line(self) -> str:
+        rates = self.rates
+        if not rates.messages:
+            return "0 msg/s" if self.messages else ""
+        share = rates.spikes / rates.points if rates.points else 0.0
+        dropped = f"{rates.spikes:,.0f} spikes dropped ({share:.1%})"
+        spikes = dropped if rates.spikes else self.spike_filter or dropped
+        return (
+            f"{rates.messages:,.{1 if rates.messages < 9.5 else 0}f} msg/s · "
+            f"{rates.points:,.0f} points/s in · {rates.sampled:,.0f} sampled · "
+            f"{rates.averaged:,.0f} averaged · {spikes}"
+        )
+
+    def _pose_line(self) -> str:
+        parts = [self.navigation if self.vehicle else "none yet"]
+        if gps := self.gps:
+            parts.append(gps.fix.label + f", {gps.satellites} satellites" * bool(gps.satellites))
+        if abs(self.clock_rate - 1) > _REAL_TIME:
+            parts.append(f"autopilot clock ×{self.clock_rate:.1f}")
+        if self.battery_v:
+            parts.append(f"battery {self.battery_v:.1f} V")
+        return " · ".join(parts)

@@ -1,0 +1,157 @@
+"""What heights are measured from, and where the water stands."""
+
+from collections.abc import Iterator
+
+from ..events import GeodeticPosition, KeyedWarning, TableRows, VerticalReference
+from ..kernel import Floats
+from ..navigation.vehicle import Vehicle
+from ..sensors import PointStatus
+from ..settings import Settings
+
+_OF_THE_WHOLE = "no tide", "other level", "tides' datums"
+
+
+class Datum:
+    """Home moves at each arming, so the first one that a sounding needs is held for good."""
+
+    moves = False  # against the autopilot's altitude, so that each scan must `follow` it
+
+    def __init__(self, settings: Settings) -> None:
+        self.is_ellipsoidal = False  # Earth-centred points, and no receiver to give the geoid
+        self.follows_water = self._is_afloat = settings.vertical == "water"
+        self.lack = ""  # why `follow` last failed
+        self._is_true, self._earlier_fault = settings.has_datum, ""
+        self._zero = (
+            "in the datum of the fixed pose's altitude"
+            if settings.pose
+            else "above the vehicle's local zero"
+            if settings.is_relative
+            else "above the autopilot's sea level (no surveyed datum)"
+        )
+        self._table_zero: VerticalReference | None = None  # where a table began the surface
+        self._typed_m = settings.water_level_m
+        self._waterline_m = settings.waterline_m
+        self._water_at_home_m: float | None = None  # in the autopilot's heights
+
+    def configure(self, settings: Settings, is_afloat: bool) -> None:
+        """Takes what was chosen for the vehicle, which is known only once it has been heard."""
+        self.follows_water, self._is_afloat = settings.vertical == "water", is_afloat
+        self._waterline_m = settings.waterline_m
+
+    @property
+    def water_level_m(self) -> float | None:
+        """In the surface's heights. None on land."""
+        if self.is_ellipsoidal:
+            return None
+        if self._typed_m is None and (self._is_afloat or self._table_zero):
+            return self._water_at_home_m
+        return self._typed_m
+
+    @property
+    def description(self) -> str:
+        if self.is_ellipsoidal:
+            return "metres above the WGS 84 ellipsoid"
+        if self._typed_m is not None:
+            return f"metres in the datum of the typed water level, {self._typed_m:.3f} m"
+        if self._table_zero:
+            is_water = self._table_zero is VerticalReference.WATER
+            return f"metres {'above' if is_water else 'in'} {self._table_zero.value}"
+        level_m = self.water_level_m
+        water = "water held at" if self.follows_water else "the water at home at"
+        held = "" if level_m is None else f", {water} {level_m:.3f} m"
+        return f"metres {self._zero}{held}"
+
+    @property
+    def needs_home(self) -> bool:
+        return self.vehicle_height() is None
+
+    @property
+    def fault(self) -> str:
+        """Why the surface must not be taken for finished."""
+        return self._earlier_fault
+
+    def active_warnings(self) -> Iterator[KeyedWarning]:
+        """Warnings, each after its kind."""
+        if self.fault:
+            yield "no tide", self.fault
+
+    def lasting_warnings(self) -> Iterator[KeyedWarning]:
+        """Those that the next outing's datum will not know of, and that bear on heights."""
+        return (each for each in self.active_warnings() if each[0] not in _OF_THE_WHOLE)
+
+    def _doubt_of_typed_level(
+        self, water_m: float | None, within_m: float
+    ) -> Iterator[KeyedWarning]:
+        """Where it only names the level of depths. 0 is a chart's, and may lie anywhere."""
+        if self._typed_m and water_m is not None and abs(self._typed_m - water_m) > within_m:
+            yield (
+                "other level",
+                f"Depths count from the typed Water level, {self._typed_m:.2f} m, but the water "
+                f"was at {water_m:.2f} m: empty it, or check that both are in one datum.",
+            )
+
+    def go_on_from(self, earlier: "Datum") -> None:
+        """On another day. With no datum of its own, the water is taken to stand where it stood."""
+        self.is_ellipsoidal, self._table_zero = earlier.is_ellipsoidal, earlier._table_zero
+        self._earlier_fault = earlier.fault
+        if not self._is_true:
+            self._water_at_home_m = earlier._water_at_home_m
+
+    def is_ready(self, vehicle: Vehicle) -> bool:
+        return True
+
+    def follow(self, vehicle: Vehicle, ground_s: float, uptime_s: float | None) -> PointStatus:
+        """Make the heights those of this moment, or give the reason why there are none."""
+        return PointStatus.KEPT
+
+    def levels_under(self, table: TableRows) -> Floats | float:
+        """The water's height at each row; NaN where it is unknown."""
+        return self.water_level_m or 0.0
+
+    def water_now_m(self) -> float | None:
+        if self.follows_water:
+            return self.water_level_m
+        shift_m, home_m = self.shift_m(), self._water_at_home_m
+        return None if shift_m is None or home_m is None else home_m + shift_m
+
+    def counts_from(self, zero: VerticalReference, is_held: bool) -> bool:
+        """Whether such heights fit the surface. One that is not held yet takes their zero."""
+        if self._is_true:
+            return zero is VerticalReference.VEHICLE or not self.is_ellipsoidal
+        if zero is VerticalReference.VEHICLE:
+            return not self._table_zero or (
+                self._table_zero is VerticalReference.WATER and self.follows_water
+            )
+        if not is_held:
+            self._table_zero, self._water_at_home_m = (
+                zero,
+                0.0 if zero is VerticalReference.WATER else None,
+            )
+        return zero is self._table_zero or (
+            zero is VerticalReference.WATER and self.water_level_m is not None
+        )
+
+    def follow_ros_fixes(self) -> None:
+        self._zero = "above the WGS 84 ellipsoid, as NavSatFix has it"
+
+    def hold(self, home: GeodeticPosition | None) -> None:
+        if home and self._water_at_home_m is None and not self._table_zero:
+            self._water_at_home_m = home.altitude_m - self._waterline_m
+
+    def shift_m(self) -> float | None:
+        """What to add to one of the autopilot's heights. None until home is known."""
+        if self._typed_m is None:
+            return 0.0
+        return None if self._water_at_home_m is None else self._typed_m - self._water_at_home_m
+
+    def shift_from_ellipsoid_m(self, receivers_geoid_m: float) -> float | None:
+        shift_m = self.shift_m()
+        return None if shift_m is None else shift_m - receivers_geoid_m
+
+    def vehicle_height(self) -> tuple[float, float] | None:
+        """Height = gain × the autopilot's altitude + offset. None until home is known."""
+        if self.follows_water:
+            level_m = self.water_now_m()
+            return None if level_m is None else (0.0, level_m + self._waterline_m)
+        shift_m = self.shift_m()
+        return None if shift_m is None else (1.0, shift_m)

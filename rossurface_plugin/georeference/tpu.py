@@ -1,0 +1,144 @@
+"""A sounding's own uncertainty, from the fix, attitude, range, beam angle and timing."""
+
+import math
+
+import numpy as np
+
+from ..events import (
+    Attitude,
+    Event,
+    FixType,
+    GpsStatus,
+    LocalPosition,
+    Position,
+    TableRows,
+    Triple,
+    Velocity,
+    VerticalReference,
+)
+from ..kernel import Floats, Heights, kernel
+from ..settings import Settings
+from ..settings import accuracies as usual
+from ..surface.attributes import UNCERTAINTY, Records
+from .tpu_conditions import TpuConditions
+
+_SMOOTHING = 0.05  # of each attitude's rates
+
+
+class TpuModel:
+    """It follows the telemetry, for the fix and for the motion that an error of timing acts on."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._fix = FixType.PLAIN  # until the vehicle says otherwise
+        self._velocity_ned = (0.0, 0.0, 0.0)
+        self._tilting = self._turning = 0.0  # mean squares of the rates
+        self._conditions = TpuConditions(settings.vertical == "water")
+        self.configure(settings)
+
+    def configure(self, settings: Settings) -> None:
+        self._settings = settings
+        self._variances = self._variances_under(self._conditions)
+
+    def set_conditions(self, conditions: TpuConditions) -> None:
+        if conditions != self._conditions:
+            self._conditions = conditions
+            self.configure(self._settings)
+
+    def observe(self, event: Event) -> None:
+        if isinstance(event, Attitude):
+            roll, pitch, yaw = event.rates_rad_s
+            tilting, turning = max(roll * roll, pitch * pitch), yaw * yaw
+            if math.isfinite(tilting + turning):
+                self._tilting += (tilting - self._tilting) * _SMOOTHING
+                self._turning += (turning - self._turning) * _SMOOTHING
+        elif isinstance(event, Position | Velocity | LocalPosition):
+            if math.isfinite(sum(event.velocity_ned)):
+                self._velocity_ned = event.velocity_ned
+        elif isinstance(event, GpsStatus) and event.fix != self._fix:
+            self._fix = event.fix
+            self.configure(self._settings)
+
+    def of_points(self, points: Floats, sensor: Triple) -> Records:
+        """As seen from one place."""
+        north, east, down = self._velocity_ned
+        motion = float(north**2 + east**2), float(down**2), self._tilting, self._turning
+        found = np.empty(4 * len(points), np.float32)
+        _propagate(points, *sensor, self._variances, *motion, found)
+        return found.view(UNCERTAINTY)
+
+    def of_table(self, table: TableRows) -> Records:
+        """As straight below a sounder whose fix and motion are not known."""
+        below = np.zeros((len(table.down_m), 3))
+        variances = self._variances_under(TpuConditions(is_sonar=True))
+        below[:, 2] = -np.nan_to_num(table.down_m) if table.are_depths else 0.0
+        horizontal_m, vertical_m = usual.FIX_SD_M[FixType.PLAIN]
+        by_fix = (
+            horizontal_m,
+            usual.WATER_SD_M if table.zero is VerticalReference.WATER else vertical_m,
+        )
+        variances[:2] = np.square(self._settings.position_sd_m or by_fix)
+        found = np.empty(4 * len(below), np.float32)
+        _propagate(below, 0.0, 0.0, 0.0, variances, 0.0, 0.0, 0.0, 0.0, found)
+        return found.view(UNCERTAINTY)
+
+    def _variances_under(self, conditions: TpuConditions) -> Floats:
+        settings = self._settings
+        profile = usual.ACCURACIES.get(settings.profile, usual.LIDAR)
+        if conditions.is_sonar and profile is usual.LIDAR:
+            profile = usual.SONAR
+        noise_m, noise, scale = settings.range_sd or profile.range_sd
+        if conditions.is_speed_guessed and not settings.range_sd:
+            scale = usual.GUESSED_SPEED_SD_PERCENT
+        if (beam_deg := settings.beam_sd_deg) is None:
+            beam_deg = max(profile.beam_sd_deg, math.degrees(conditions.cone_rad) / usual.CONE_SDS)
+            # On a slope the echo is from uphill, and short by up to what the cone's edge allows.
+            scale = math.hypot(scale, 100 * (1 - math.cos(conditions.cone_rad / 2)) / 2)
+        timing_ms = settings.timing_sd_ms
+        timing_ms = usual.TIMING_SD_MS[settings.time] if timing_ms is None else timing_ms
+        tilt, heading = map(math.radians, settings.attitude_sd_deg or profile.attitude_sd_deg)
+        horizontal_m, vertical_m = self._position_sd_m(conditions.is_by_water)
+        of_vehicle = horizontal_m, math.hypot(vertical_m, conditions.unfollowed_m)
+        of_sensor = noise_m, noise / 100, scale / 100, math.radians(beam_deg)
+        return np.square([*of_vehicle, *of_sensor, tilt, heading, timing_ms / 1000])
+
+    def _position_sd_m(self, is_by_water: bool) -> tuple[float, float]:
+        settings = self._settings
+        if settings.position_sd_m:
+            return settings.position_sd_m
+        if settings.pose:
+            return usual.FIXED_POSE_SD_M
+        horizontal_m, vertical_m = (
+            usual.RELATIVE_SD_M if settings.is_relative else usual.FIX_SD_M[self._fix]
+        )
+        return horizontal_m, usual.WATER_SD_M if is_by_water else vertical_m
+
+
+@kernel
+def _propagate(
+    points: Floats,
+    x: float,
+    y: float,
+    z: float,
+    variances: Floats,
+    speed: float,
+    climb: float,
+    tilting: float,
+    turning: float,
+    found: Heights,
+) -> None:
+    """To the first order. But for the places, every factor here is a variance or a square."""
+    position, height, noise, share, scale, beam, tilt, heading, timing = variances
+    position, height = position + timing * speed, height + timing * climb
+    tilt, heading = tilt + timing * tilting, heading + timing * turning
+    # The fixed noise of a range counts in full both ways, which spares a division.
+    position += noise
+    places = points.ravel()
+    for point in range(len(points)):
+        out = (places[3 * point] - x) ** 2 + (places[3 * point + 1] - y) ** 2
+        down_m = z - places[3 * point + 2]
+        down = down_m * down_m
+        found[4 * point] = noise + share * down + beam * out
+        # Refraction makes a wrong sound speed count no less in the outer beams than at nadir.
+        found[4 * point + 1] = height + (tilt + scale) * out + scale * down
+        found[4 * point + 2] = position + (tilt + beam) * down + (heading + share + scale) * out
+        found[4 * point + 3] = down_m

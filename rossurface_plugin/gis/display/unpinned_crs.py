@@ -1,0 +1,62 @@
+"""Where a surface that is not georeferenced is drawn: at 0°, 0°, in the open sea.
+
+Its own CRS would make QGIS complain at every turn that it has no transform.
+"""
+
+from functools import cache
+from typing import Any
+
+from pyproj import CRS
+from qgis.core import QgsCoordinateReferenceSystem, QgsProject
+
+from ..extents import point_in_crs
+from ..tasks.engine_channel import Update
+
+_MOST_STRETCH = 0.1
+
+
+def drawn_wkt(update: Update) -> str:
+    return update.crs_wkt if update.status.is_georeferenced else _stand_in_wkt()
+
+
+@cache
+def _stand_in_wkt() -> str:
+    """A Mercator is true to scale at its zero, and still shows any place to pin that to."""
+    named = CRS(proj="merc", datum="WGS84").to_json_dict() | {"name": "Not georeferenced"}
+    return str(CRS.from_json_dict(named).to_wkt())
+
+
+class ProjectCrs:
+    """Lends the project a CRS that can show the surface, and gives its own back."""
+
+    def __init__(self) -> None:
+        self._lent = self._own = QgsCoordinateReferenceSystem()
+
+    def suit(self, update: Update, crs: Any) -> None:
+        project = QgsProject.instance()
+        is_free = not project.crs().isValid() or not project.count()
+        if not update.status.is_georeferenced:
+            if is_free or not _is_true_at_zero(crs, project.crs()):
+                self._own = self._own if self._lent.isValid() else project.crs()
+                self._lent = crs
+                with QgsProject.blockDirtying(project):
+                    project.setCrs(crs)
+        elif is_free:
+            project.setCrs(crs)
+
+    def give_back(self) -> None:
+        project, lent, self._lent = (
+            QgsProject.instance(),
+            self._lent,
+            QgsCoordinateReferenceSystem(),
+        )
+        if lent.isValid() and project.crs() == lent:
+            with QgsProject.blockDirtying(project):
+                project.setCrs(self._own)
+
+
+def _is_true_at_zero(stand_in: Any, crs: Any) -> bool:
+    if crs == stand_in or crs.isGeographic():
+        return True
+    zero, east = (point_in_crs(x, 0, stand_in, crs) for x in (0, 1))
+    return zero is not None and east is not None and abs(zero.distance(east) - 1) < _MOST_STRETCH

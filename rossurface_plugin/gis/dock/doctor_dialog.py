@@ -1,0 +1,75 @@
+"""Check the links: the doctor's report, in a window."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+from qgis.PyQt.QtWidgets import QApplication, QDialog
+
+from ...doctor import LISTEN_S, Check, Severity, examine, verdict
+from ...settings import Settings
+from .. import NAME
+from ..tasks.job import Job
+from ..translation import tr
+from .pages import load_form
+
+_BADGES = {
+    Severity.GOOD: (tr("OK"), "#2e7d32"),
+    Severity.DOUBT: (tr("Warning"), "#a86200"),
+    Severity.FAULT: (tr("Fault"), "#c62828"),
+}
+
+
+class DoctorDialog(QDialog):
+    """Modal, since it holds the ports that a survey would want."""
+
+    def __init__(self, parent: Any) -> None:
+        super().__init__(parent)
+        load_form("doctor_dialog", self)
+        self.checks: Sequence[Check] = ()
+        self._job: Job | None = None
+        self.progressBar.setRange(0, 0)
+        self.againButton.clicked.connect(lambda: self.check(self._settings))
+        self.copyButton.clicked.connect(self._copy)
+        self.closeButton.clicked.connect(self.reject)
+
+    def check(self, settings: Settings) -> None:
+        self._settings, self.checks = settings, ()
+        waiting = tr("Listening to the links for {seconds:g} s…").format(seconds=LISTEN_S)
+        self.reportText.setPlainText(waiting)
+        title = tr("{name} check").format(name=NAME)
+        self._job = Job(
+            title, lambda job: examine(settings, cancelled=job.isCanceled), self._show
+        ).start()
+        self._refresh()
+        self.open()
+
+    def reject(self) -> None:
+        if self._job:
+            self._job.abandon()
+        self._job = None
+        super().reject()
+
+    def _show(self, checks: Sequence[Check] | None, problem: str) -> None:
+        self._job, self.checks = None, checks or ()
+        rows = "".join(map(_row, self.checks))
+        heading = html.escape(verdict(checks) if checks else problem)
+        self.reportText.setHtml(
+            f"<h3>{heading}</h3><table cellpadding=4 cellspacing=3>{rows}</table>"
+        )
+        self._refresh()
+
+    def _copy(self) -> None:
+        lines = (f"{each.grade.value}: {each.subject}: {each.text}" for each in self.checks)
+        QApplication.clipboard().setText("\n".join(lines))
+
+    def _refresh(self) -> None:
+        self.progressBar.setVisible(self._job is not None)
+        self.againButton.setEnabled(self._job is None)
+        self.copyButton.setEnabled(bool(self.checks))
+
+
+def _row(check: Check) -> str:
+    word, colour = _BADGES[check.grade]
+    badge = f'<td bgcolor="{colour}" align="center"><b style="color: white">{word}</b></td>'
+    return f"<tr>{badge}<td><b>{check.subject}</b></td><td>{html.escape(check.text)}</td></tr>"

@@ -1,0 +1,113 @@
+"""The dock's Export…, the arrow beside it, and what is told afterwards."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from qgis.core import Qgis
+from qgis.PyQt.QtCore import QObject, Qt, pyqtSignal
+from qgis.PyQt.QtWidgets import QSizePolicy, QToolButton
+
+from ...export import Exported
+from ...export.contours import check_no_layer_is_lost, contours_beside
+from ..planning.chosen_areas import ChosenAreas
+from ..tasks.controller import Controller
+from ..tasks.job import attempt
+from ..translation import tr
+from . import dialogs
+from .export_dialog import CAVE_KINDS, FLOOR_KINDS, POINT_KINDS, ExportDialog, ExportKind
+from .export_layers import add_layers, remove_layers, why_not_write
+
+_Level = Qgis.MessageLevel
+
+
+class Exporter(QObject):
+    said = pyqtSignal(str, object, int)  # as Announcer.say takes them
+    problem_changed = pyqtSignal(str)
+
+    def __init__(self, dock: Any, controller: Controller, chosen: ChosenAreas) -> None:
+        super().__init__(dock)
+        self._dock, self._controller, self._chosen = dock, controller, chosen
+        self.dialog = ExportDialog(dock)
+        self.moreButton = QToolButton(dock)
+        self.moreButton.setText(tr("More…"))
+        self.moreButton.setToolTip(
+            tr("More exports: contours, points, a mesh, another CRS, a lake map.")
+        )
+        self.moreButton.setArrowType(Qt.ArrowType.DownArrow)
+        self.moreButton.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        dock.runLayout.addWidget(self.moreButton)
+        dock.exportButton.clicked.connect(self._export_plainly)
+        self.moreButton.clicked.connect(self._ask)
+        controller.changed.connect(self._refresh)
+        controller.updated.connect(self._refresh)
+        controller.exports.done.connect(self._tell)
+        controller.exports.rebuilding.connect(self._tell_of_rebuild)
+        self._refresh()
+
+    @property
+    def _kinds(self) -> Sequence[ExportKind]:
+        status = self._controller.status
+        return CAVE_KINDS if status and status.is_volume else FLOOR_KINDS
+
+    def _refresh(self, *_: object) -> None:
+        controller = self._controller
+        is_busy = controller.exports.is_busy or controller.is_rebuilding
+        for button in (self._dock.exportButton, self.moreButton):
+            button.setEnabled(controller.has_surface and not is_busy)
+
+    def _export_plainly(self) -> None:
+        if path := self._choose(tr("Export the surface"), self._kinds):
+            remove_layers([path])
+            self._controller.exports.surface(path)
+
+    def _ask(self) -> None:
+        controller, dialog, shore = self._controller, self.dialog, self._chosen.areas
+        status, no_lake, no_points = controller.status, "", ""
+        if status and not status.can_cover:
+            no_lake = tr("A lake map is of a floor that has a place on the map.")
+        elif not shore:
+            no_lake = tr("A lake map needs the shore: draw or open an area on the Plan page.")
+        if not controller.can_rebuild:
+            no_points = (
+                f"{tr('The points come from a whole recording.')} {controller.survey_project.lacks}"
+            )
+        kinds, is_georeferenced = (
+            (*self._kinds, *POINT_KINDS),
+            not status or status.is_georeferenced,
+        )
+        if not dialog.ask(kinds, is_georeferenced, shore, no_lake, no_points):
+            return
+        title = tr("Export: {kind}").format(kind=dialog.kind.label)
+        if (path := self._choose(title, [dialog.kind])) is None:
+            return
+        if dialog.kind in POINT_KINDS:
+            controller.exports.points(path, dialog.choices().out_crs)
+            return
+        shore = shore if dialog.lakeBox.isChecked() else ()
+        has_contours = shore and path.suffix.lower() in (".tif", ".tiff")
+        remove_layers([path, contours_beside(path)] if has_contours else [path])
+        controller.exports.surface(path, dialog.choices(), shore)
+
+    def _choose(self, title: str, kinds: Sequence[ExportKind]) -> Path | None:
+        path = dialogs.choose_target(self._dock, title, {k.filter: k.suffix for k in kinds})
+        if path is None:
+            return None
+        if not (problem := why_not_write(path, self._controller, self._chosen.layer)):
+            _, problem = attempt(lambda: check_no_layer_is_lost(path))
+        self.problem_changed.emit(problem)
+        return None if problem else path
+
+    def _tell_of_rebuild(self) -> None:
+        text = tr("The live surface is thinned, so the export is being rebuilt from the recording.")
+        self.said.emit(text, _Level.Info, 12)
+
+    def _tell(self, exported: Exported) -> None:
+        paths = ", ".join(map(str, exported.paths))
+        self.said.emit(tr("Wrote {paths}").format(paths=paths), _Level.Success, 8)
+        if exported.lake:
+            add_layers(exported.paths, " ".join([*exported.lake, *exported.warnings]))
+        for line in reversed(exported.lake):  # the bar shows the last
+            self.said.emit(line, _Level.Success, 0)
+        if exported.warnings:
+            self.said.emit(" ".join(exported.warnings), _Level.Warning, 12)

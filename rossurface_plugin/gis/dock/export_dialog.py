@@ -1,0 +1,122 @@
+"""The choices of an export."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from qgis.core import Qgis
+from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox
+
+from ...errors import SettingError
+from ...settings.export import ExportSettings
+from ...survey.areas import Area
+from ..translation import tr
+from .pages import load_form
+
+
+class ExportKind(NamedTuple):
+    label: str
+    suffix: str
+
+    @property
+    def filter(self) -> str:
+        return f"{self.label} (*.{self.suffix}{' *.tiff' * (self.suffix == 'tif')})"
+
+
+POINT_KINDS = (
+    ExportKind(tr("Placed points as LAZ"), "laz"),
+    ExportKind(tr("Placed points as XYZ"), "xyz"),
+)
+# The first of each is the whole surface.
+FLOOR_KINDS = (
+    ExportKind(tr("GeoTIFF"), "tif"),
+    ExportKind(tr("Contours as GeoPackage"), "gpkg"),
+    ExportKind(tr("Cells as LAZ"), "laz"),
+    ExportKind(tr("Cells as XYZ"), "xyz"),
+    ExportKind(tr("PLY mesh"), "ply"),
+)
+CAVE_KINDS = (
+    ExportKind(tr("PLY mesh"), "ply"),
+    ExportKind(tr("OBJ mesh"), "obj"),
+    ExportKind(tr("Floor, ceiling and headroom"), "tif"),
+    ExportKind(tr("The floor's contours as GeoPackage"), "gpkg"),
+    ExportKind(tr("Vertices as LAZ"), "laz"),
+    ExportKind(tr("Vertices as XYZ"), "xyz"),
+)
+
+
+class ExportDialog(QDialog):
+    """It keeps its choices from one export to the next."""
+
+    def __init__(self, parent: Any) -> None:
+        super().__init__(parent)
+        load_form("export_dialog", self)
+        self._kinds: Sequence[ExportKind] = ()
+        self._has_shore, self._no_points = False, ""
+        self.exportButton = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
+        self.exportButton.setText(tr("Export…"))
+        self.crsBox.setNotSetText(tr("The surface's"))
+        self.crsBox.setOptionVisible(self.crsBox.CrsOption.CrsNotSet, True)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.kindBox.currentIndexChanged.connect(self._refresh)
+        self.lakeBox.toggled.connect(self._refresh)
+        self.crsBox.crsChanged.connect(self._refresh)
+
+    @property
+    def kind(self) -> ExportKind:
+        return self._kinds[self.kindBox.currentIndex()]
+
+    def choices(self) -> ExportSettings:
+        crs, text = self.crsBox.crs(), None
+        if self.crsBox.isEnabled() and crs.isValid():
+            is_known = crs.authid().startswith("EPSG:")  # PROJ has none of QGIS's USER: codes
+            text = crs.authid() if is_known else crs.toWkt(Qgis.CrsWktVariant.Preferred)
+        interval_m = self.intervalBox.value() if self.intervalBox.isEnabled() else 0
+        return ExportSettings(out_crs=text, contour_m=interval_m or None)
+
+    def ask(
+        self,
+        kinds: Sequence[ExportKind],
+        is_georeferenced: bool,
+        shore: Sequence[Area],
+        no_lake: str,
+        no_points: str,
+    ) -> bool:
+        """`no_lake` and `no_points` say why there can be no such export, if so."""
+        if kinds != self._kinds:
+            self._kinds = kinds
+            self.kindBox.clear()
+            self.kindBox.addItems([kind.label for kind in kinds])
+        self.crsBox.setEnabled(is_georeferenced)
+        self._has_shore, self._no_points = not no_lake, no_points
+        if len(shore) == 1:
+            how = tr("Interpolates between the lanes, with depth 0 at the edge of {area}.")
+            how = how.format(area=shore[0].name)
+        else:
+            how = tr("Interpolates between the lanes, with depth 0 at the edge of the {n} areas.")
+            how = how.format(n=len(shore))
+        self.lakeLabel.setText(no_lake or how)
+        self._refresh()
+        return bool(self.exec())
+
+    def _refresh(self, *_: object) -> None:
+        if not self.kindBox.count():
+            return
+        suffix, is_points = self.kind.suffix, self.kind in POINT_KINDS
+        problem = self._no_points if is_points else ""
+        self.lakeBox.setEnabled(self._has_shore and not is_points)
+        self.lakeLabel.setEnabled(not is_points)
+        if not self.lakeBox.isEnabled():
+            self.lakeBox.setChecked(False)
+        has_contours = suffix == "gpkg" or (suffix == "tif" and self.lakeBox.isChecked())
+        for widget in (self.intervalLabel, self.intervalBox):
+            widget.setEnabled(has_contours)
+        try:
+            self.choices()
+        except SettingError as error:
+            problem = str(error)
+        self.problemLabel.setText(problem)
+        self.problemLabel.setVisible(bool(problem))
+        self.exportButton.setEnabled(not problem)
+        self.layout().activate()
+        self.resize(self.width(), self.heightForWidth(self.width()))  # the labels wrap

@@ -1,0 +1,120 @@
+"""The fields of a group of declared settings, and their memory in the QGIS profile."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from qgis.core import QgsSettings
+from qgis.gui import QgsCollapsibleGroupBoxBasic
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+from qgis.PyQt.QtWidgets import QFormLayout, QLabel
+
+from ...errors import SettingError
+from ...settings.kinds import Choice, Switch
+from ...settings.spec import Declared, specs_of
+from ..setting_labels import label_of, tooltip_of
+from ..translation import tr, translated
+from .fields import Field, field_for
+from .palette import FAULT_STYLE
+
+_REFUSED = f"QLineEdit {{ {FAULT_STYLE} }}"
+
+
+class Form(QObject):
+    """Pages lay the fields out, wherever they like."""
+
+    typed = pyqtSignal()
+    edited = pyqtSignal()
+
+    def __init__(self, declared: type[Declared], store: str, parent: Any) -> None:
+        super().__init__(parent)
+        self.specs = specs_of(declared)
+        self.folds: dict[str, Any] = {}
+        self._declared, self._store = declared, f"rossurface/{store}"
+        self._fields = {name: self._field_for(name) for name in self.specs}
+        stored = QgsSettings()
+        for name, default in declared().as_text().items():
+            field = self._fields[name]
+            field.set_text(str(stored.value(f"{self._store}/{name}", default)))
+            field.widget.setToolTip(tooltip_of(self.specs[name], self._default_of(name, default)))
+            field.typed.connect(self.typed)
+            field.edited.connect(lambda name=name: self._take_edit(name))
+
+    def widget(self, name: str) -> Any:
+        return self._fields[name].widget
+
+    def value(self, name: str) -> Any:
+        """Raises SettingError."""
+        return self.specs[name].read(self._fields[name].text())
+
+    def values(self) -> Any:
+        """Raises SettingError, and marks the fields at fault."""
+        for name, field in self._fields.items():
+            try:
+                self.value(name)
+                style = ""
+            except SettingError:
+                style = _REFUSED
+            if style != field.widget.styleSheet():
+                field.widget.setStyleSheet(style)
+        return self._declared(**{name: field.text() for name, field in self._fields.items()})
+
+    def fill(self, texts: Mapping[str, str]) -> None:
+        """As if typed."""
+        self.show(texts)
+        self.edited.emit()
+
+    def show(self, texts: Mapping[str, str]) -> None:
+        for name, text in texts.items():
+            self._fields[name].set_text(text)
+        self.typed.emit()
+
+    def remember(self, values: Declared) -> None:
+        store = QgsSettings()
+        for name, text in values.as_text().items():
+            store.setValue(f"{self._store}/{name}", str(text))  # Qt would pickle a subclass
+
+    def add_rows(self, layout: Any, group: str) -> None:
+        for name, spec in self.specs.items():
+            if spec.group == group:
+                self._add_row(layout, name)
+
+    def _add_row(self, layout: Any, name: str) -> None:
+        spec, widget = self.specs[name], self.widget(name)
+        if isinstance(spec.kind, Switch):
+            layout.addRow(widget)
+        else:
+            label = QLabel(label_of(spec))
+            label.setToolTip(widget.toolTip())
+            layout.addRow(label, widget)
+
+    def add_folded(self, layout: Any, groups: Iterable[str]) -> None:
+        labels = []
+        for group in groups:
+            fold = self.folds[group] = QgsCollapsibleGroupBoxBasic(translated(group))
+            rows = QFormLayout(fold)
+            rows.setVerticalSpacing(4)
+            self.add_rows(rows, group)
+            fold.setCollapsed(True)
+            layout.addWidget(fold)
+            items = (
+                rows.itemAt(at, QFormLayout.ItemRole.LabelRole) for at in range(rows.rowCount())
+            )
+            labels += [item.widget() for item in items if item]
+        width = max((label.sizeHint().width() for label in labels), default=0)
+        for label in labels:
+            label.setMinimumWidth(width)
+
+    def _field_for(self, name: str) -> Field:
+        return field_for(self.specs[name])
+
+    def _default_of(self, name: str, text: str) -> str:
+        spec = self.specs[name]
+        if isinstance(spec.kind, Choice):
+            return translated(spec.kind.labels[text])
+        if isinstance(spec.kind, Switch):
+            return tr("on") if spec.kind.read(text) else tr("off")
+        return text or translated(spec.unset)
+
+    def _take_edit(self, name: str) -> None:
+        self.typed.emit()
+        self.edited.emit()

@@ -1,0 +1,128 @@
+"""The Calibrate button, what it found, and the offer to apply that."""
+
+from functools import partial
+from typing import Any
+
+from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtWidgets import QGroupBox, QScrollArea
+
+from ...calibration import Calibration, calibrate
+from ...session import SurveyProject
+from ...settings import Settings
+from .. import NAME
+from ..tasks.controller import Controller
+from ..tasks.job import Job
+from ..translation import tr
+from .pages import load_form
+from .settings_form import SettingsForm
+
+
+class PatchTestBox(QGroupBox):
+    """It replays the survey so far on an engine of its own, so a live one is not held up."""
+
+    def __init__(self, controller: Controller, form: SettingsForm) -> None:
+        super().__init__()
+        load_form("patch_test_box", self)
+        self._controller, self._form = controller, form
+        self.found: Calibration | None = None
+        self._job: Job | None = None
+        self._remark = ""
+        self.calibrateButton.clicked.connect(self._start_or_cancel)
+        self.applyButton.clicked.connect(self._apply)
+        controller.cleared.connect(self._forget)
+        controller.changed.connect(self._refresh)
+        form.edited.connect(self._refresh)
+        self._refresh()
+
+    def showEvent(self, _: Any) -> None:
+        self._refresh()
+
+    def close(self) -> None:
+        if job := self._job:
+            self._job = None
+            job.abandon()
+
+    def _start_or_cancel(self) -> None:
+        controller = self._controller
+        if self._job:
+            self._job.cancel()
+            return
+        self.found, self._remark = None, ""
+        work = partial(_calibrate, controller.survey_project.copy(), controller.settings)
+        self._job = Job(tr("{name} patch test").format(name=NAME), work, self._take)
+        self._job.progressChanged.connect(self._show_progress)
+        self.progressBar.setValue(0)
+        self._job.start()
+        self._refresh()
+        self._come_into_view()
+
+    def _show_progress(self, percent: float) -> None:
+        self.progressBar.setValue(round(percent))
+
+    def _take(self, found: Calibration | None, problem: str) -> None:
+        is_wanted = self._job is not None and not self._job.isCanceled()
+        self._job, self.found, self._remark = None, found if is_wanted else None, problem
+        self._refresh()
+        self._come_into_view()
+
+    def _come_into_view(self) -> None:
+        QTimer.singleShot(50, self._scroll_here)  # once the page has grown
+
+    def _scroll_here(self) -> None:
+        area = self.parent()
+        while area and not isinstance(area, QScrollArea):
+            area = area.parent()
+        if area:
+            area.ensureWidgetVisible(self, 0, 0)
+
+    def _forget(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self.found, self._remark = None, ""
+        self._refresh()
+
+    def _apply(self) -> None:
+        controller = self._controller
+        if found := self.found:
+            self._form.fill(found.texts)
+            if found.is_in(controller.settings):  # or another field is at fault, and says so
+                controller.correct(controller.settings, set(found.texts))
+            self._refresh()
+
+    def _refresh(self) -> None:
+        controller, found, is_busy = self._controller, self.found, self._job is not None
+        self.calibrateButton.setText(tr("Cancel") if is_busy else tr("Calibrate"))
+        can_start = controller.has_surface and controller.can_rebuild
+        self.calibrateButton.setEnabled(is_busy or can_start)
+        self.progressBar.setVisible(is_busy)
+        is_current = bool(found and found.is_of(controller.settings))
+        self.applyButton.setVisible(bool(found and found.is_revealing))
+        self.applyButton.setEnabled(is_current and controller.can_rebuild)
+        self.findings.setVisible(found is not None)
+        for each in found.findings if found else ():
+            getattr(self, f"{each.name}Label").setText(each.text)
+        self.remarkLabel.setText("\n".join(self._lines()))
+        self.remarkLabel.setVisible(not is_busy)
+
+    def _lines(self) -> list[str]:
+        controller, found = self._controller, self.found
+        if found is None:
+            usual = tr("Finds the mount's angles and the lag, from lanes that overlap.")
+            if controller.has_surface and not controller.can_rebuild:
+                usual = f"{tr('It needs a whole recording.')} {controller.survey_project.lacks}"
+            return [self._remark or usual]
+        if found.is_of(controller.settings):
+            state = found.verdict
+        elif found.is_in(controller.settings):
+            state = tr("This has been applied.")
+        else:
+            state = tr("The set-up has changed since: calibrate again.")
+        return [
+            each for each in (found.mismatch_line, state, *found.advice, *found.warnings) if each
+        ]
+
+
+def _calibrate(survey_project: SurveyProject, settings: Settings, job: Job) -> Calibration:
+    return calibrate(
+        survey_project, settings, lambda share: job.setProgress(100 * share), job.isCanceled
+    )

@@ -1,0 +1,211 @@
+"""The plan's page: the areas, the route and its mission, the coverage and the infill."""
+
+import html
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from qgis.core import QgsProject
+from qgis.PyQt.QtCore import QTimer, pyqtSignal
+from qgis.PyQt.QtWidgets import QWidget
+
+from ...errors import SettingError
+from ...export.mission import write_mission
+from ...sources.links.mission_client import VehicleLocation
+from ...survey.missions.download import Download
+from ...survey.missions.transfer import TransferResult
+from ...survey.missions.upload import Upload
+from ...survey.planning.fence import Fence, fence_around
+from ...survey.planning.plan import Plan
+from ..planning.planning import Planning
+from ..planning.request import Request
+from ..planning.transfers import Transfers
+from ..tasks.controller import Controller
+from ..tasks.job import attempt
+from ..translation import tr
+from . import dialogs
+from .area_chooser import AreaChooser
+from .pages import load_form
+from .palette import FAULT_STYLE, WARNING_STYLE
+from .plan_form import PlanForm
+from .status_text import area_lines
+
+_MISSIONS = {
+    "Mission Planner (*.waypoints)": "waypoints",
+    "QGroundControl (*.plan)": "plan",
+    f"{tr('GPX for a helmsman')} (*.gpx)": "gpx",
+}
+_NO_AREA = tr("Draw an area, open a file, or choose a polygon layer.")
+_BEFORE_UPLOAD = tr("The vehicle will wait until you start the mission in your ground station.")
+_MOST_WARNINGS = 6
+
+
+class PlanPage(QWidget):
+    failed = pyqtSignal(str)
+    saved = pyqtSignal(str)
+    transferred = pyqtSignal(object, bool)  # an Outcome, and whether it is an upload's
+
+    def __init__(
+        self,
+        iface: Any,
+        controller: Controller,
+        planning: Planning,
+        has_settings: Callable[[], bool],
+    ) -> None:
+        """`has_settings` makes sure that the link that is typed is the one in force."""
+        super().__init__()
+        icons = {"drawButton": "mActionCapturePolygon.svg", "openButton": "mActionFileOpen.svg"}
+        load_form("plan_page", self, **icons)
+        self._planning, self._has_settings = planning, has_settings
+        self._refusal = ""  # of a setting
+        self._outcome: TransferResult | None = None
+        self._sent: Plan | None = None  # if that is an upload's
+        self.chooser = AreaChooser(iface, self, planning.chosen)
+        self.form = PlanForm(iface.mapCanvas(), self)
+        self.form.add_folded(self.foldsLayout, ["Lanes", "Swath", "Ground", "Route", "Coverage"])
+        self.form.folds["Lanes"].setCollapsed(False)
+        self.transfers = Transfers(controller, self)
+        self._timer = QTimer(self)
+        self._connect()
+        self.form.recall()
+
+    def forget_the_vehicle(self) -> None:
+        """Its mission is nothing to another site, and a simulated one's nothing to a real one."""
+        self._planning.held = self._outcome = self._sent = None
+        self._refresh()
+
+    def close(self) -> None:
+        QgsProject.instance().cleared.disconnect(self.forget_the_vehicle)
+        self._timer.stop()
+        for part in (self.transfers, self.chooser, self.form):
+            part.close()
+
+    def _connect(self) -> None:
+        planning, transfers = self._planning, self.transfers
+        self.form.edited.connect(self._apply)
+        QgsProject.instance().cleared.connect(self.forget_the_vehicle)
+        planning.changed.connect(self._refresh)
+        transfers.changed.connect(self._refresh)
+        transfers.ended.connect(self._take_outcome)
+        for source in (transfers, self.chooser):
+            source.failed.connect(self.failed)
+        self.saveButton.clicked.connect(self._save)
+        self.uploadButton.clicked.connect(self._find_the_vehicle)
+        self.downloadButton.clicked.connect(self._download)
+        self.cancelButton.clicked.connect(transfers.cancel)
+        self.infillButton.clicked.connect(planning.plan_infill)
+        self.lanesButton.clicked.connect(planning.plan_lanes)
+        self._timer.timeout.connect(
+            lambda: self.progressBar.setValue(round(100 * transfers.progress))
+        )
+        self._timer.start(200)
+
+    def _apply(self) -> None:
+        try:
+            self._refusal = ""
+            self._planning.apply(*self.form.take())
+        except SettingError as error:
+            self._refusal = str(error)
+        self._refresh()
+
+    def _save(self) -> None:
+        plan = self._planning.plan
+        if plan and (path := dialogs.choose_target(self, tr("Save the mission"), _MISSIONS)):
+            _, problem = attempt(partial(write_mission, plan.mission, path))
+            self.failed.emit(problem)
+            if not problem:
+                self.saved.emit(str(path))
+
+    def _download(self) -> None:
+        if self._has_settings():
+            self.transfers.carry(Download())
+
+    def _find_the_vehicle(self) -> None:
+        """The way to the first lane must keep to the water too, so it is planned from there."""
+        asked, shown = self._planning.request, self._planning.plan
+        if shown and self._has_settings():
+            request = asked.with_the_lanes_of(shown)
+            self.transfers.find_vehicle(
+                Upload(shown.mission),
+                partial(_routed, request),
+                lambda found: self._confirm(asked, *found),
+            )
+
+    def _confirm(
+        self, asked: Request, plan: Plan, where: VehicleLocation, fence: Fence | None, no_fence: str
+    ) -> None:
+        if asked != self._planning.request:
+            self.failed.emit(tr("The plan changed in the meantime, so nothing was sent."))
+            return
+        self._planning.show_plan(plan)
+        parts = [tr("Replace the vehicle's mission?"), f"{plan.headline}\n{plan.detail}"]
+        parts += [f"▲ {each}" for each in plan.warnings[:_MOST_WARNINGS]]
+        parts += [_BEFORE_UPLOAD, fence.line if fence else no_fence]
+        with_fence = tr("Upload with fence")
+        answers = [tr("Upload"), *([with_fence] if fence else [])]
+        if answer := dialogs.ask(self, "\n\n".join(parts), *answers):
+            self._sent = plan
+            corners = fence.items if fence and answer == with_fence else ()
+            self.transfers.carry(Upload(plan.mission, corners, where.position))
+
+    def _take_outcome(self, outcome: TransferResult, is_upload: bool) -> None:
+        if outcome.succeeded or is_upload:  # after a failed upload, nobody knows what it holds
+            self._outcome = outcome
+            if not outcome.is_untouched:
+                self._planning.held = outcome.mission
+            self._sent = self._sent if is_upload else None
+        self.transferred.emit(outcome, is_upload)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        planning, doing = self._planning, self.transfers.doing
+        plan, watch, areas = planning.plan, planning.watch, planning.chosen.areas
+        problem = self._refusal or planning.chosen.problem or planning.problem
+        summary = "" if problem else _NO_AREA
+        if planning.is_planning and areas:
+            summary = f"<b>{tr('Planning…')}</b><br>"
+        elif plan and not self._refusal:
+            summary = f"<b>{html.escape(plan.headline)}</b><br>{html.escape(plan.detail)}"
+        warnings = [*dict.fromkeys(area.repair for area in areas), *(plan.warnings if plan else ())]
+        warnings = [f"▲ {each}" for each in warnings if each][:_MOST_WARNINGS]
+        _show(self.routeLabel, [summary])
+        _show(self.problemLabel, [problem, watch.problem], FAULT_STYLE)
+        _show(self.warningLabel, warnings, WARNING_STYLE)
+        self._show_outcome(None if doing else self._outcome)
+        _show(self.coverageLabel, ["<br>".join(area_lines(watch.count))])
+        is_ready = bool(plan) and not (planning.is_planning or self._refusal)
+        self.saveButton.setEnabled(is_ready)
+        self.uploadButton.setEnabled(is_ready and not doing)
+        self.downloadButton.setEnabled(not doing)
+        self.transferRow.setVisible(bool(doing))
+        self.progressBar.setFormat(doing)
+        self.infillButton.setVisible(bool(watch.count.areas))
+        self.infillButton.setEnabled(bool(watch.gaps))
+        self.lanesButton.setVisible(planning.is_infill)
+
+    def _show_outcome(self, outcome: TransferResult | None) -> None:
+        text, plan = outcome.text if outcome else "", self._planning.plan
+        if outcome and not outcome.succeeded:
+            _show(self.outcomeLabel, [text], FAULT_STYLE)
+        elif text and plan and self._sent and plan.mission.items != self._sent.mission.items:
+            _show(self.outcomeLabel, [tr("This route has not been uploaded.")])
+        else:
+            _show(self.outcomeLabel, [text])
+
+
+def _routed(
+    request: Request, where: VehicleLocation
+) -> tuple[Plan, VehicleLocation, Fence | None, str]:
+    """The plan from where the vehicle is, and its fence or why it has none."""
+    plan = request.plan(where)
+    assert plan
+    assert where.position
+    fence = partial(fence_around, request.areas, plan.mission, where.position, where.home)
+    return plan, where, *attempt(fence)
+
+
+def _show(label: Any, lines: Iterable[str], style: str = "") -> None:
+    label.setText("\n".join(filter(None, lines)))
+    label.setVisible(bool(label.text()))
+    if (style := style and f"{style}; padding: 2px") != label.styleSheet():
+        label.setStyleSheet(style)

@@ -1,0 +1,137 @@
+"""Puts edited settings into force, and asks before anything discards a surface."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+
+from ...errors import RosSurfaceError, SettingError
+from ...sensors import PointStatus
+from ...settings import SPECS, Settings
+from ...settings.attachments import keeping_lost_files
+from ...sources.reference import check_reference
+from ...sources.topics import rooted
+from ...water import check_files
+from ..tasks.controller import Controller
+from ..translation import tr, translated
+from . import dialogs
+from .settings_form import SettingsForm
+
+_DISCARD, _KEEP, _REBUILD = tr("Discard the surface"), tr("Add to it"), tr("Rebuild it")
+
+
+class SettingsChanges(QObject):
+    problem_changed = pyqtSignal(str)
+
+    def __init__(self, controller: Controller, form: SettingsForm, dock: Any) -> None:
+        super().__init__(dock)
+        self._controller, self._form, self._dock = controller, form, dock
+        self._is_asking = False
+        self._own: Settings | None = None  # set aside, while a rehearsal's are in force
+        form.edited.connect(self.apply)
+        controller.refused.connect(self._show_those_in_force)
+        with suppress(SettingError):  # remembered by another release; Start will say
+            controller.apply(form.values())
+
+    def apply(self) -> bool:
+        """Returns whether the settings in the form are now in force."""
+        if self._is_asking:  # the question took the focus, which ends the edit a second time
+            return False
+        controller = self._controller
+        try:
+            settings: Settings = keeping_lost_files(self._form.values(), controller.settings)
+            changed = settings.differences(controller.settings)
+            if "reference" in changed:
+                check_reference(settings.reference)
+            if changed:
+                check_files(settings)
+        except RosSurfaceError as error:
+            self.problem_changed.emit(str(error))
+            return False
+        self.problem_changed.emit("")
+        if not (answer := self._ask_about(changed, settings)):
+            self._show_those_in_force()
+            return False
+        if self._own is None:
+            self._remember(settings)
+        if answer == _DISCARD:
+            controller.clear(settings)
+        elif answer == _REBUILD:
+            controller.correct(settings, controller.survey_project.correctable(changed))
+        elif changed:
+            controller.apply(settings)
+        return True
+
+    def may_discard(self, reason: str) -> bool:
+        return bool(self._ask(reason, _DISCARD))
+
+    def borrow(self, settings: Settings) -> None:
+        """A new surface, with settings that are never remembered."""
+        self._own = self._own or self._controller.settings
+        self._controller.clear(settings)
+        self._show_those_in_force()
+
+    def adopt(self, settings: Settings) -> None:
+        """A new surface, with these as the user's own."""
+        self._own = None
+        self._controller.clear(settings)
+        self._remember(settings)
+        self._show_those_in_force()
+
+    @property
+    def own(self) -> Settings:
+        return self._own or self._controller.settings
+
+    def give_back(self) -> None:
+        """A new surface, with the user's own settings again."""
+        own, self._own = self._own, None
+        self._controller.clear(own)
+        self._show_those_in_force()
+
+    def _remember(self, settings: Settings) -> None:
+        self._form.remember(replace(settings, pin=None))  # it would misplace the next site's dive
+
+    def _show_those_in_force(self) -> None:
+        self._form.show(self._controller.settings.as_text())
+        self._form.values()  # to take the marks off any that were refused
+
+    def _ask_about(self, changed: set[str], settings: Settings) -> str:
+        held = [spec for name, spec in SPECS.items() if name in changed and spec.shapes_surface]
+        if held:
+            reason = tr("One surface cannot hold two values of {setting}.")
+            return self._ask_to_reshape(reason.format(setting=translated(held[0].label)))
+        topic, read = settings.topic, self._controller.topic
+        if "topic" in changed and topic and rooted(topic) != rooted(read):
+            return self._ask(tr("The surface is of another topic."), _KEEP, _DISCARD)
+        return _KEEP
+
+    def _ask_to_reshape(self, reason: str) -> str:
+        controller = self._controller
+        is_coming = controller.is_rebuilding or (controller.is_running and not controller.is_live)
+        if status := controller.status:  # soundings that only wait for their heights
+            is_coming |= bool(
+                status.points[PointStatus.NO_TIDE] or status.points[PointStatus.NO_RTK]
+            )
+        if not (controller.can_rebuild and (controller.has_surface or is_coming)):
+            return self._ask(reason, _DISCARD)
+        if recordings := controller.survey_project.recordings:
+            name = recordings[-1].folder.name
+            reason += " " + tr("Rebuilding corrects it in {recording}.").format(recording=name)
+        return self._ask(reason, _REBUILD, _DISCARD)
+
+    def _ask(self, reason: str, *answers: str) -> str:
+        """With no surface at stake, the first answer stands unasked."""
+        if not self._controller.has_surface:
+            return answers[0]
+        is_unsaved = self._controller.is_unsaved
+        stake = (
+            tr("The surface has soundings that were never exported.")
+            if is_unsaved
+            else tr("The surface is exported.")
+        )
+        self._is_asking = True
+        try:
+            return dialogs.ask(self._dock, f"{reason} {stake}", *answers)
+        finally:
+            self._is_asking = False

@@ -1,0 +1,95 @@
+"""Trying without a vehicle: the button that starts and ends a rehearsal."""
+
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
+from qgis.PyQt.QtWidgets import QMenu
+
+from ...engine import warm_up
+from ...render import relief
+from ...settings import Settings
+from ...simulator import PRESETS
+from .. import NAME
+from ..tasks.job import Job
+from ..tasks.simulator_process import SimulatorProcess
+from ..translation import tr, translated
+
+_SPEEDS = (1, 5, 20)
+
+
+class SimulationButton(QObject):
+    wanted = pyqtSignal(str)  # a label; `begin` it if nothing stands in the way
+    began = pyqtSignal(object)  # the Settings that follow it
+    end_wanted = pyqtSignal()
+    failed = pyqtSignal(str)
+
+    def __init__(self, button: Any) -> None:
+        super().__init__(button)
+        self.is_on = self._is_starting = False
+        self._button, self._invitation = button, button.text()
+        self._process = SimulatorProcess(self)
+        self._process.ready.connect(self._configure)
+        self._process.failed.connect(self._fail)
+        self._job: Job | None = None
+        self._scratch: TemporaryDirectory[str] | None = None  # for its recordings
+        self._menu = QMenu(button)
+        for label in PRESETS:
+            self._menu.addAction(translated(label), lambda label=label: self.wanted.emit(label))
+        self._menu.addSeparator()
+        at = tr("At ×{speed}")
+        self._speeds = {self._menu.addAction(at.format(speed=speed)): speed for speed in _SPEEDS}
+        self.speed = _SPEEDS[0]
+        for action, speed in self._speeds.items():
+            action.setCheckable(True)
+            action.triggered.connect(lambda _, speed=speed: self._set_speed(speed))
+        button.clicked.connect(lambda: self.is_on and self.end_wanted.emit())
+        self._refresh()
+
+    def begin(self, label: str) -> None:
+        def launch(*_: object) -> None:
+            self._job = None
+            self._process.start(label, self.speed)
+
+        def compile_kernels(job: Job) -> None:
+            """First, or the vehicle would be far along before anything is drawn."""
+            warm_up(job.isCanceled, "3d" if PRESETS[label].scene == "cave" else "floor")
+            if not job.isCanceled():
+                relief.warm_up()
+
+        self._job = Job(tr("{name} start").format(name=NAME), compile_kernels, launch).start()
+        self._is_starting = True
+        self._refresh()
+
+    def end(self) -> None:
+        if self._job:
+            self._job.abandon()
+        self._process.stop()
+        if self._scratch:
+            self._scratch.cleanup()
+        self._job, self._is_starting, self.is_on = None, False, False
+        self._refresh()
+
+    def _configure(self, settings: dict[str, Any]) -> None:
+        self._is_starting, self.is_on = False, True
+        self._refresh()
+        self._scratch = TemporaryDirectory(prefix="rossurface-", ignore_cleanup_errors=True)
+        self.began.emit(Settings.for_profile(**settings, recordings=self._scratch.name))
+
+    def _fail(self, problem: str) -> None:
+        self._is_starting = False
+        self._refresh()
+        self.failed.emit(problem)
+
+    def _set_speed(self, speed: int) -> None:
+        self.speed = speed
+        self._refresh()
+        QTimer.singleShot(0, self._button.showMenu)  # the vehicle is still to be chosen
+
+    def _refresh(self) -> None:
+        for action, speed in self._speeds.items():
+            action.setChecked(speed == self.speed)
+        text = tr("Starting the simulator…") if self._is_starting else self._invitation
+        self._button.setText(tr("End the rehearsal") if self.is_on else text)
+        self._button.setMenu(None if self.is_on else self._menu)
+        self._button.setEnabled(not self._is_starting)

@@ -1,0 +1,79 @@
+"""The ways to begin a surface: live, from a crash, from files, and from recordings."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+
+from ...errors import RosSurfaceError
+from ...recording.folder import Recording, last_interrupted
+from ...session import SurveyProject
+from ..tasks.controller import Controller
+from ..tasks.session import folder_of_recordings
+from ..translation import tr
+from . import dialogs
+from .settings_changes import SettingsChanges
+
+_RESUME, _ANEW = tr("Resume it"), tr("Start a new one")
+_ALL, _LAST = tr("All of it"), tr("What followed the last Clear")
+
+
+class SurveyLauncher(QObject):
+    failed = pyqtSignal(str)
+
+    def __init__(self, controller: Controller, changes: SettingsChanges, dock: Any) -> None:
+        super().__init__(dock)
+        self._controller, self._changes, self._dock = controller, changes, dock
+
+    def interrupted(self) -> Recording | None:
+        return last_interrupted(folder_of_recordings(self._controller.settings))
+
+    def start(self) -> None:
+        controller = self._controller
+        if controller.has_surface or (recording := self.interrupted()) is None:
+            controller.start()
+            return
+        question = tr("The survey {name} was interrupted. Its recording is kept.")
+        question = question.format(name=recording.folder.name)
+        answer = dialogs.ask(self._dock, question, _RESUME, _ANEW)
+        if answer == _ANEW:
+            recording.close()
+            controller.start()
+        elif answer == _RESUME:
+            try:
+                (survey_project := SurveyProject()).resume(recording.folder)
+                self._changes.adopt(survey_project.resumed_settings(controller.settings, {}))
+            except RosSurfaceError as error:
+                self.failed.emit(str(error))
+            else:
+                controller.start(survey_project)
+
+    def open(self, paths: Sequence[Path], adds: bool = False) -> None:
+        """A recording brings its own settings, which are given back with its surface."""
+        controller, changes = self._controller, self._changes
+        try:
+            survey_project = controller.survey_project.copy() if adds else SurveyProject()
+            survey_project.add(paths)
+            own = controller.settings if adds else changes.own
+            settings = survey_project.settings(own)
+            if not (adds or self._is_agreed(survey_project)):
+                return
+        except RosSurfaceError as error:
+            self.failed.emit(str(error))
+            return
+        if survey_project.recordings:
+            changes.borrow(settings)
+        else:
+            changes.give_back()
+        controller.open(survey_project)
+
+    def _is_agreed(self, survey_project: SurveyProject) -> bool:
+        if not self._changes.may_discard(tr("What you open will take the place of this surface.")):
+            return False
+        if not survey_project.has_cleared_soundings():
+            return True
+        question = tr("The surface was cleared during that survey. Which soundings do you want?")
+        if (answer := dialogs.ask(self._dock, question, _LAST, _ALL)) == _ALL:
+            survey_project.keep_cleared_soundings()
+        return bool(answer)

@@ -1,0 +1,138 @@
+"""The first page: the four settings that a survey needs, set-ups, and the status lines."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QInputDialog, QMenu, QWidget
+
+from ...engine import Status
+from ...errors import RosSurfaceError, SettingError
+from ...export.files import replacing
+from ...settings import Settings
+from ...settings.setups import read_setup, setup_text
+from ..folders import own_folder
+from ..translation import tr
+from . import dialogs
+from .pages import load_form
+from .settings_form import SettingsForm
+from .status_text import rich
+
+_KINDS = f"{tr('Set-ups')} (*.toml)"
+_SUBJECTS = {
+    "Below": tr("Below"),
+    "Link": tr("Link"),
+    "Topic": tr("Topic"),
+    "Chosen": tr("Chosen"),
+    "Rate": tr("Rate"),
+    "Surface": tr("Surface"),
+    "Passes": tr("Passes"),
+    "Area": tr("Area"),
+    "Drawn": tr("Drawn"),
+    "Pose": tr("Pose"),
+    "Record": tr("Record"),
+    "In all": tr("In all"),
+}
+_ONLY_WHILE_RUNNING = ("Link", "Rate", "Pose", "Below")
+_NAME = re.compile(r"\w[\w .()+-]{0,59}")
+
+
+class SurveyPage(QWidget):
+    failed = pyqtSignal(str)
+    saved = pyqtSignal(str)
+
+    def __init__(self, form: SettingsForm) -> None:
+        super().__init__()
+        load_form("survey_page", self, openButton="mActionFileOpen.svg")
+        self._form = form
+        self._name = ""
+        form.add_rows(self.formLayout, "Survey")
+        form.typed.connect(self._grey_unused_links)
+        self._grey_unused_links()
+        self.setupButton.setMenu(QMenu(self))
+        self.setupButton.menu().aboutToShow.connect(self._list_setups)
+
+    def show_status(
+        self,
+        status: Status | None,
+        drawn: str,
+        areas: Sequence[str],
+        recording: str,
+        is_running: bool,
+    ) -> None:
+        """`areas` are in rich text."""
+        lines = status.lines(drawn, areas, recording) if status else []
+        lines = [line for line in lines if is_running or line[0] not in _ONLY_WHILE_RUNNING]
+        if status and (totals := status.totals(with_passes=False)):
+            lines.append(("In all", ". ".join(totals)))
+        rows = (
+            f"<tr><td><b>{_SUBJECTS.get(subject, subject).replace(' ', '&nbsp;')}&nbsp;</b></td>"
+            f"<td>{text if subject == 'Area' else rich(text)}</td></tr>"
+            for subject, text in lines
+        )
+        self.statusLabel.setText(f"<table cellspacing=1>{''.join(rows)}</table>")
+
+    def _grey_unused_links(self) -> None:
+        links = self._form.value("links")
+        for name in ("ros_url", "topic"):
+            self._form.widget(name).setEnabled(links != "mavlink")
+        self._form.widget("mavlink").setEnabled(links != "ros")
+
+    def _list_setups(self) -> None:
+        menu = self.setupButton.menu()
+        menu.clear()
+        for path in sorted(_folder().glob("*.toml"), key=lambda path: path.stem.casefold()):
+            menu.addAction(path.stem.replace("&", "&&"), lambda path=path: self._configure(path))
+        menu.addSeparator()
+        menu.addAction(tr("Save as…"), self._save_by_name)
+        menu.addAction(tr("Save to a file…"), self._save_to_file)
+        menu.addAction(tr("Open a file…"), self._open_file)
+
+    def _configure(self, path: Path) -> None:
+        try:
+            settings = Settings(**read_setup(path))
+        except RosSurfaceError as error:
+            self.failed.emit(str(error))
+        else:
+            self._name = path.stem
+            self._form.fill(settings.as_text())
+
+    def _open_file(self) -> None:
+        for path in dialogs.choose_files(self, tr("Open a set-up"), _KINDS):
+            self._configure(path)
+
+    def _save_by_name(self) -> None:
+        name, is_given = QInputDialog.getText(
+            self, tr("Save the set-up"), tr("Vessel"), text=self._name
+        )
+        path = _folder() / f"{name.strip()}.toml"
+        question = tr("Replace the set-up {name}?").format(name=path.stem)
+        if is_given and not _NAME.fullmatch(name.strip()):
+            self.failed.emit(
+                tr("A set-up's name takes up to 60 letters, digits, spaces and . ( ) + -")
+            )
+        elif is_given and (not path.exists() or dialogs.ask(self, question, tr("Replace"))):
+            self._save(path)
+
+    def _save_to_file(self) -> None:
+        if path := dialogs.choose_target(self, tr("Save the set-up"), {_KINDS: "toml"}):
+            self._save(path)
+
+    def _save(self, path: Path) -> None:
+        try:
+            text = setup_text(self._form.values())
+            with replacing(path) as draft:
+                draft.write_bytes(text.encode())
+        except RosSurfaceError as error:
+            unsaved = tr("The set-up was not saved. {problem}").format(problem=error)
+            self.failed.emit(unsaved if isinstance(error, SettingError) else str(error))
+        else:
+            self._name = path.stem
+            self.saved.emit(str(path))
+
+
+def _folder() -> Path:
+    folder = own_folder() / "setups"
+    folder.mkdir(exist_ok=True)
+    return folder

@@ -1,0 +1,138 @@
+"""Changes of state and new warnings, in QGIS's message bar."""
+
+import html
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from qgis.core import Qgis
+from qgis.gui import QgsMessageBarItem
+from qgis.PyQt import sip
+from qgis.PyQt.QtWidgets import QApplication, QPushButton, QTextBrowser
+
+from ..engine import State
+from ..engine.diagnostics.clearance import ALARM
+from ..survey.missions.transfer import TransferResult
+from . import NAME
+from .tasks.controller import Controller
+from .translation import tr, translated
+
+_Level = Qgis.MessageLevel
+_NEWS_AGAIN_S = 60.0
+_MOST_LINES = 5
+_PASSING_S = 1.5  # a survey that is starting goes through several states sooner than this
+
+
+class MessageBarNotifier:
+    def __init__(self, iface: Any, controller: Controller) -> None:
+        self._iface, self._controller = iface, controller
+        self._state: State | None = None
+        self._due_s = math.inf  # when to tell of it
+        self._state_item: Any = None
+        self._alarm_item: Any = None
+        self._warned_s: dict[str, float] = {}  # when each kind of warning last stood
+
+    def say(self, text: str, level: Any, seconds: int) -> Any:
+        """With 0 seconds it stays until it is closed."""
+        item = QgsMessageBarItem(NAME, html.escape(text, quote=False), level, seconds)
+        _show_all_lines(item)
+        self._iface.messageBar().pushItem(item)
+        return item
+
+    def offer(self, text: str, label: str, action: Callable[[], None]) -> None:
+        """It stays until its button is pressed, or a survey begins."""
+        self._withdraw()
+        self._state_item = item = self.say(text, _Level.Info, 0)
+        item.setWidget(button := QPushButton(label, item))  # setWidget does not take ownership
+        button.clicked.connect(self._withdraw)
+        button.clicked.connect(lambda: action())
+
+    def wrote(self, paths: str) -> None:
+        self.say(tr("Wrote {paths}").format(paths=paths), _Level.Success, 8)
+
+    def hint(self, text: str) -> None:
+        self.say(text, _Level.Info, 8)
+
+    def transferred(self, outcome: TransferResult, is_upload: bool) -> None:
+        if outcome.succeeded:
+            self.say(outcome.text, _Level.Success, 8)
+        else:
+            self.say(outcome.text, *((_Level.Critical, 0) if is_upload else (_Level.Warning, 8)))
+
+    def broke_off(self, problem: str) -> None:
+        self.refresh()
+        self._raise_alarm(tr("The survey has ended. {problem}").format(problem=problem))
+
+    def refresh(self, *_: object) -> None:
+        controller = self._controller
+        if controller.is_rebuilding:
+            return
+        status = controller.status if controller.is_live else None
+        active_warnings = status.active_warnings if status else {}
+        if not controller.is_running:  # those that stood before were told then
+            active_warnings = {
+                kind: text for kind, text in active_warnings.items() if kind not in self._warned_s
+            }
+        alarm = status.alarm if status and controller.is_running else ""
+        if not alarm:
+            self._pop(self._alarm_item)
+            self._alarm_item = None
+        elif self._alarm_item is None:
+            self._alarm_item = self.say(alarm, _Level.Critical, 0)
+            self._ring()
+        for kind, warning in active_warnings.items():
+            if (
+                kind != ALARM
+                and time.monotonic() - self._warned_s.get(kind, -math.inf) > _NEWS_AGAIN_S
+            ):
+                self.say(warning, _Level.Warning, 8)
+            self._warned_s[kind] = time.monotonic()
+        state = status.state if status and controller.is_running else None
+        if state is not self._state:
+            self._state, self._due_s = state, time.monotonic()
+            if state is not State.ACCUMULATING and not controller.has_stalled:
+                self._due_s += _PASSING_S
+            self._withdraw()
+        if status is None or state is None or time.monotonic() < self._due_s:
+            return
+        self._due_s = math.inf
+        told = f"{translated(state.value)}: {status.advice}"
+        if state is State.ACCUMULATING:
+            told = tr("Accumulating {topic}").format(topic=controller.topic)
+            self._state_item = self.say(told, _Level.Success, 4)
+        elif controller.has_stalled:
+            self._raise_alarm(tr("Accumulation has stopped. {cause}").format(cause=told))
+        else:
+            level = _Level.Info if state is State.CONNECTING else _Level.Warning
+            self._state_item = self.say(told, level, 8)
+
+    def close(self) -> None:
+        self._withdraw()
+        self._pop(self._alarm_item)
+
+    def _withdraw(self) -> None:
+        """The last state's message or offer, which no longer holds."""
+        self._pop(self._state_item)
+        self._state_item = None
+
+    def _pop(self, item: Any) -> None:
+        if item is not None and not sip.isdeleted(item):
+            self._iface.messageBar().popWidget(item)
+
+    def _raise_alarm(self, text: str) -> None:
+        self._state_item = self.say(text, _Level.Critical, 0)
+        self._ring()
+
+    def _ring(self) -> None:
+        QApplication.beep()
+        QApplication.alert(self._iface.mainWindow())
+
+
+def _show_all_lines(item: Any) -> None:
+    """QGIS gives a message one line, and cuts the second in half."""
+    if text := item.findChild(QTextBrowser):
+        line = text.fontMetrics().lineSpacing()
+        text.document().documentLayout().documentSizeChanged.connect(
+            lambda size: text.setFixedHeight(int(min(size.height(), _MOST_LINES * line) + line / 2))
+        )

@@ -1,0 +1,324 @@
+"""Starting, changing, rebuilding, stopping and clearing a survey."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
+
+from ...engine import State, Status, Survey
+from ...engine.automatic import settings_in_force
+from ...engine.sweeps import SensorView
+from ...errors import InputError, RosSurfaceError
+from ...events import Event
+from ...recording.edits import Rejection
+from ...session import SurveyProject
+from ...session.playback_speed import PlaybackSpeed
+from ...settings import Settings, SettingsInForce
+from ...sources import list_topics
+from ...sources.links.mission_client import MissionClient
+from .. import NAME
+from ..translation import tr
+from .engine_channel import Command, EngineChannel, Update
+from .exports import Exports
+from .job import Job
+from .session import SurveySession
+
+_POLL_MS = 20
+_NO_VIEW = SensorView()
+_JOB_TITLES = {"survey": tr("{name} survey"), "topics": tr("{name} topics")}
+
+
+class Controller(QObject):
+    """While a survey runs, its task alone changes the workshop. Otherwise the GUI thread may."""
+
+    changed = pyqtSignal()  # whether it runs, exports, or has a surface
+    updated = pyqtSignal(object)  # an Update
+    cleared = pyqtSignal()
+    restarted = pyqtSignal()  # the surface is being made anew
+    files_read = pyqtSignal()
+    topics_listed = pyqtSignal(dict)
+    failed = pyqtSignal(str)
+    refused = pyqtSignal()  # some settings, so that `settings` is not as it was asked for
+    broke_off = pyqtSignal(str)  # a live survey, unasked
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.settings, self.survey_project, self.pacer = (
+            Settings(),
+            SurveyProject(),
+            PlaybackSpeed(),
+        )
+        self.status: Status | None = None
+        self.has_surface = self.is_rebuilding = False
+        self.is_live = False  # of the current or the last run
+        self.time_s = 0.0  # of the last event
+        self.rejections: tuple[Rejection, ...] = ()
+        self.uncorrected: set[str] = set()  # settings that have changed under the surface
+        self._session: SurveySession | None = None
+        self._has_accumulated = False  # in this run
+        self._is_opening = False
+        self._surface_number = self._points_seen = 0
+        self._channel = EngineChannel()
+        self._held: list[Command] = []  # until the playing that they cut short has ended
+        self._jobs: dict[str, Job] = {}
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._poll)
+        self.exports = Exports(self)
+
+    @property
+    def is_running(self) -> bool:
+        return "survey" in self._jobs
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self._points_seen > self.exports.points_saved
+
+    @property
+    def has_stalled(self) -> bool:
+        """Whether a survey that was accumulating has stopped doing so, unasked."""
+        is_well = not self.status or self.status.state in (State.ACCUMULATING, State.CONNECTING)
+        return self._has_accumulated and not (is_well or self.is_rebuilding)
+
+    @property
+    def topic(self) -> str:
+        """The one that is read, also where the settings leave it open."""
+        return self.status.topic if self.status else ""
+
+    @property
+    def can_rebuild(self) -> bool:
+        return self.survey_project.is_whole
+
+    @property
+    def recording_line(self) -> str:
+        return run.line if self._session and (run := self._session.run) else ""
+
+    def settings_in_force(self, typed: Settings) -> SettingsInForce:
+        """Returns these settings, with what the engine would choose for the automatic ones."""
+        return self._session.engine.resolve(typed) if self._session else settings_in_force(typed)
+
+    @property
+    def sensor_view(self) -> SensorView:
+        return self._session.engine.sweeps.view if self._session else _NO_VIEW
+
+    @property
+    def missions(self) -> MissionClient | None:
+        """That of the survey's MAVLink link, while it holds the port."""
+        run = self._session.run if self._session else None
+        return run.missions if run and self.settings.uses_mavlink else None
+
+    def start(self, resumed: SurveyProject | None = None) -> None:
+        """Survey live, adding to the surface if there is one, or else to that of `resumed`."""
+        if self.is_running:
+            return
+        if resumed or not (self._session and (self.has_surface or self.rejections)):
+            if not self._set_up(resumed or SurveyProject()):
+                return
+        elif self.survey_project.names and not self.survey_project.current and self.settings.memory:
+            self.settings = replace(self.settings, memory=0)  # or today would wipe out that day
+            self.refused.emit()
+        if session := self._session:
+            self._run(session, session.live, is_live=True)
+
+    def open(self, survey_project: SurveyProject) -> None:
+        """In place of the surface."""
+        if not self.is_running and self._set_up(survey_project):
+            self._is_opening = True
+            self.play()
+
+    def play(self) -> None:
+        """Make the surface anew."""
+        if (session := self._session) and not self.is_running:
+            self.pacer.is_paused = False
+            self._run(session, partial(session.played, self.pacer), is_live=False)
+
+    def stop(self) -> None:
+        if self.is_running:
+            self._jobs["survey"].cancel()
+
+    def apply(self, settings: Settings) -> None:
+        """At once, also while a survey runs. The surface stays."""
+        if self.status and (self.status.messages or self.has_surface):
+            self.uncorrected |= self.survey_project.correctable(settings.differences(self.settings))
+        self.settings = settings
+        self.command(lambda session: session.apply(settings))
+
+    def set_look(self, look: str) -> None:
+        """So that the tiles come again with its band, if it has one."""
+        if look != self._channel.look:
+            self._channel.look = look
+            self.command(lambda _: None)
+
+    def correct(self, settings: Settings, names: set[str]) -> None:
+        """Rebuild the surface, as these settings were wrong all along."""
+        self.settings, self.uncorrected = settings, self.uncorrected - names
+        self._edit(lambda session: session.correct(settings, names))
+
+    def set_rejections(self, rejections: Sequence[Rejection]) -> None:
+        self.rejections = wanted = tuple(rejections)
+        self._edit(lambda session: session.set_rejections(wanted))
+
+    def clear(self, settings: Settings | None = None) -> None:
+        """Discard the surface. A live survey goes on with a new one, perhaps set otherwise."""
+        self.settings = wanted = settings or self.settings
+        self._surface_number = number = self._surface_number + 1
+
+        def command(session: SurveySession) -> None:
+            self._channel.surface_number = number
+            session.clear(wanted)
+
+        if self.is_running and self.is_live:
+            self._channel.send(command)
+        else:
+            self.stop()
+            self._session, self.status, self.survey_project, self._held = (
+                None,
+                None,
+                SurveyProject(),
+                [],
+            )
+        self.rejections, self.uncorrected, self.has_surface = (), set(), False
+        self._points_seen = 0
+        self.cleared.emit()
+        self.changed.emit()
+
+    def command(self, command: Command) -> None:
+        """It is run on the thread that owns the workshop."""
+        if self._session:
+            self._channel.send(command)
+            if not self.is_running:
+                self._catch_up(self._session)
+
+    def list_topics(self) -> None:
+        settings = self.settings
+        if "topics" not in self._jobs:
+            remedies: list[str] = []
+
+            def listed(types: dict[str, str]) -> None:
+                self.topics_listed.emit(types)
+                for remedy in remedies:
+                    self.failed.emit(remedy)
+
+            self._begin(
+                "topics", lambda job: list_topics(settings, job.isCanceled, remedies.append), listed
+            )
+
+    def shut_down(self) -> Survey | None:
+        """End all work. Returns the survey if it holds soundings that were never exported."""
+        self._timer.stop()
+        if survey_job := self._jobs.pop("survey", None):
+            survey_job.abandon()
+        if session := self._session:
+            session.run = None
+            self._channel.run_commands(session)  # an export may be waiting for its snapshot
+        self.exports.close()
+        while self._jobs:
+            self._jobs.popitem()[1].abandon()
+        # One that is still being played is a part of what the disk holds anyway.
+        if session and session.engine.has_surface and session.survey_project.is_played:
+            is_unsaved = session.engine.status().points_used > self.exports.points_saved
+            with suppress(InputError):  # a surface above the water is not worth saving
+                return session.engine.survey() if is_unsaved else None
+        return None
+
+    def _set_up(self, survey_project: SurveyProject) -> bool:
+        self.clear()
+        try:
+            self._session = SurveySession(self.settings, survey_project)
+        except RosSurfaceError as error:
+            self.failed.emit(str(error))
+            return False
+        self.survey_project, self.rejections = survey_project, tuple(survey_project.rejections)
+        self._channel.surface_number = self._surface_number
+        return True
+
+    def _edit(self, command: Command) -> None:
+        if self.is_running and not self.is_live:
+            self._held.append(command)
+            self.stop()
+        else:
+            self.command(command)
+        self.changed.emit()
+
+    def _catch_up(self, session: SurveySession) -> None:
+        self._channel.run_commands(session)
+        self._show(self._channel.make_update(session))
+        if session.wants_to_play and session is self._session:
+            self.play()
+
+    def _run(
+        self, session: SurveySession, events: Callable[[Job], Iterable[Event]], is_live: bool
+    ) -> None:
+        try:
+            if is_live:
+                session.engine.resume(self.settings)
+        except RosSurfaceError as error:
+            self.failed.emit(str(error))
+            return
+        self.is_live, self.status, self._has_accumulated = is_live, None, False
+
+        def work(job: Job) -> None:
+            self._channel.drive(session, events(job), is_live)
+            if not (is_live or job.isCanceled()):
+                session.engine.check_surface()
+
+        session.wants_to_play = False
+        self._timer.start(_POLL_MS)
+        self._begin("survey", work, ended=partial(self._take_back, session))
+
+    def _begin(
+        self,
+        name: str,
+        work: Callable[[Job], Any],
+        succeeded: Callable[[Any], None] | None = None,
+        ended: Callable[[str], None] | None = None,
+    ) -> None:
+        def done(result: Any, problem: str) -> None:
+            del self._jobs[name]
+            if ended:
+                ended(problem)
+            if problem:
+                self.failed.emit(problem)
+            elif succeeded and result:
+                succeeded(result)
+            self.changed.emit()
+
+        self._jobs[name] = Job(_JOB_TITLES[name].format(name=NAME), work, done).start()
+        self.changed.emit()
+
+    def _take_back(self, session: SurveySession, problem: str) -> None:
+        self._timer.stop()
+        self._poll()
+        has_broken_off = problem and self.is_live and self._has_accumulated
+        session.run, self.is_rebuilding = None, False
+        while self._held:
+            self._channel.send(self._held.pop(0))
+        self._catch_up(session)
+        if has_broken_off:
+            self.broke_off.emit(problem)
+        if self._is_opening:
+            self._is_opening = False
+            self.files_read.emit()
+
+    def _poll(self) -> None:
+        if update := self._channel.take_update():
+            self._show(update)
+
+    def _show(self, update: Update) -> None:
+        if update.surface_number != self._surface_number:
+            return
+        if update.refusal:
+            self.settings = update.settings
+            self.refused.emit()
+            self.failed.emit(update.refusal)
+        if update.is_afresh:
+            self.restarted.emit()
+        self.is_rebuilding, self.time_s = update.is_rebuilding, update.time_s
+        self.status, self._points_seen = update.status, update.status.points_used
+        self._has_accumulated |= update.status.state is State.ACCUMULATING
+        had_surface, self.has_surface = self.has_surface, update.status.has_surface
+        self.updated.emit(update)
+        if self.has_surface != had_surface:
+            self.changed.emit()

@@ -1,0 +1,131 @@
+"""What the engine's thread hands to the GUI's."""
+
+import queue
+import time
+import weakref
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from ...engine import Engine, Status, VehiclePose
+from ...errors import RosSurfaceError
+from ...events import Event
+from ...render.band_modes import BAND_MODES, BandSource, to_draw
+from ...settings import Settings
+from ...surface import TileKey
+from ...surface.cave import ChunkKey, TriangleMesh
+from ...surface.tile_cache import TileCache
+from ...surface.tiles import Measured
+from .session import SurveySession
+
+# While a recording is played, each update costs the engine time and most are soon painted over.
+_LIVE_UPDATE_S, _PLAYED_UPDATE_S = 0.17, 0.5
+_SCAN_WAIT_S = 0.1  # an update just before a scan would leave that out for a whole period
+_POSE_S = 0.5  # of the survey's own time
+
+
+@dataclass(frozen=True)
+class Update:
+    status: Status
+    settings: Settings  # those in force
+    crs_wkt: str  # empty until the first fix
+    tiles: Mapping[TileKey, Measured]  # those that changed since the last update
+    shells: Mapping[ChunkKey, TriangleMesh]  # likewise, of a volume
+    passed: Sequence[VehiclePose]  # since the last update, which in a replay may be many lanes ago
+    surface_number: int  # one that was on its way when its surface was cleared is of no use
+    refusal: str  # why the engine did not take some settings
+    is_afresh: bool  # the tiles of earlier updates no longer hold
+    is_rebuilding: bool  # a live survey's recording is being played, and the status is the past's
+    time_s: float  # of the last event
+
+
+Command = Callable[[SurveySession], None]
+
+
+class _Trail:
+    """The vehicle's poses over one surface, until they are taken."""
+
+    def __init__(self) -> None:
+        self._poses: list[VehiclePose] = []
+        self._surface: Callable[[], object] = bool  # weakly
+        self._noted_s = 0.0
+
+    def follow(self, engine: Engine, time_s: float) -> None:
+        if abs(time_s - self._noted_s) >= _POSE_S and (pose := engine.vehicle_pose()):
+            self._poses = self.take(engine)
+            self._poses.append(pose)
+            self._surface, self._noted_s = weakref.ref(engine.surface), time_s
+
+    def take(self, engine: Engine) -> list[VehiclePose]:
+        poses, self._poses = self._poses, []
+        return poses if self._surface() is engine.surface else []
+
+
+class EngineChannel:
+    """Updates go out and commands come in. A slow GUI gets fewer updates, never a backlog."""
+
+    def __init__(self) -> None:
+        self.surface_number = 0  # the engine's side of it
+        self.look = ""  # which the GUI sets: tiles carry its values, if it shows a band
+        self._source: BandSource | None = None
+        self._updates: queue.SimpleQueue[Update] = queue.SimpleQueue()
+        self._commands: queue.SimpleQueue[Command] = queue.SimpleQueue()
+        self._refusal, self._time_s = "", 0.0
+        self._trail = _Trail()
+        self._surface: Callable[[], object] = bool  # the last update's, weakly
+
+    def drive(self, session: SurveySession, events: Iterable[Event], is_live: bool) -> None:
+        """On the engine's thread."""
+        due_s = 0.0
+        for event in events:
+            placed = session.engine.scans_placed
+            session.engine.feed(event)
+            self._time_s = event.arrival_s or self._time_s
+            self._trail.follow(session.engine, self._time_s)
+            if not session.is_rebuilding:
+                self.run_commands(session)
+            wait_s = _SCAN_WAIT_S if session.engine.scans_placed == placed else 0.0
+            if time.monotonic() >= due_s + wait_s and self._updates.empty():
+                self._updates.put(self.make_update(session))
+                is_now = is_live and not session.is_rebuilding
+                due_s = time.monotonic() + (_LIVE_UPDATE_S if is_now else _PLAYED_UPDATE_S)
+        session.engine.finish()
+
+    def make_update(self, session: SurveySession) -> Update:
+        engine, surface = session.engine, session.engine.surface
+        is_afresh, self._surface = self._surface() is not surface, weakref.ref(surface)
+        refusal, self._refusal = self._refusal, ""
+        status, look = engine.status(), self.look
+        source = (
+            BandSource(look, engine.settings, status.water_level_m) if look in BAND_MODES else None
+        )
+        if source and source != self._source:
+            surface.touch_all()
+        self._source = source
+        tiles: TileCache[TileKey, Measured] = TileCache()
+        tiles.update((key, to_draw(surface, key, source)) for key in sorted(surface.take_changes()))
+        return Update(
+            status=status,
+            settings=engine.settings,
+            crs_wkt=engine.crs.to_wkt() if engine.crs else "",
+            tiles=tiles,
+            shells=engine.volume.take_changes() if engine.volume else {},
+            passed=self._trail.take(engine),
+            surface_number=self.surface_number,
+            refusal=refusal,
+            is_afresh=is_afresh,
+            is_rebuilding=session.is_rebuilding,
+            time_s=self._time_s,
+        )
+
+    def take_update(self) -> Update | None:
+        return None if self._updates.empty() else self._updates.get()
+
+    def send(self, command: Command) -> None:
+        self._commands.put(command)
+
+    def run_commands(self, session: SurveySession) -> None:
+        while not self._commands.empty():
+            try:
+                self._commands.get()(session)
+            except RosSurfaceError as error:
+                self._refusal = str(error)

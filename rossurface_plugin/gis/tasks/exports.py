@@ -1,0 +1,171 @@
+"""Writing the surface or its points, off the GUI thread and while the survey goes on."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+
+from ...engine import Engine, Status, Survey
+from ...errors import ExportError, InputError
+from ...export import Exported, export_survey, writing_points
+from ...session import SurveyProject
+from ...session.rebuild import play_all, unthinned
+from ...settings import Settings
+from ...settings.export import ExportSettings
+from ...survey.areas import Area
+from .. import NAME
+from ..translation import tr
+from .job import Job
+from .session import SurveySession
+
+if TYPE_CHECKING:
+    from .controller import Controller
+
+_UNFINISHED = tr("That surface is unfinished: not all of its soundings had been played.")
+
+
+@dataclass(frozen=True)
+class _Snapshot:
+    survey: Survey
+    status: Status
+    settings: Settings
+    survey_project: (
+        SurveyProject | None
+    )  # if the surface is thinned, and all that it lacks is on the disk
+    last_part: Callable[[], int | None]
+
+    @classmethod
+    def of(cls, session: SurveySession) -> "_Snapshot":
+        engine, status = session.engine, session.engine.status()
+        survey_project = (
+            session.survey_project.copy()
+            if status.is_thinned and session.survey_project.is_whole
+            else None
+        )
+        last_part = session.run.cut() if survey_project and session.run else lambda: None
+        survey = replace(engine.survey(), is_unrecorded=not session.survey_project.is_whole)
+        return cls(survey, status, engine.settings, survey_project, last_part)
+
+
+class Exports(QObject):
+    """One at a time."""
+
+    done = pyqtSignal(object)  # an Exported
+    rebuilding = pyqtSignal()  # a thinned surface, which takes a while
+
+    def __init__(self, controller: "Controller") -> None:
+        super().__init__(controller)
+        self.points_saved = 0  # of those that the surface has used
+        self._controller = controller
+        self._job: Job | None = None
+        self._build = 0
+        self._rebuilt: tuple[object, Survey] | None = None  # kept for the next format
+        controller.cleared.connect(self._forget)
+        controller.restarted.connect(self._forget)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._job is not None
+
+    def surface(
+        self, path: Path, choices: ExportSettings | None = None, shore: Sequence[Area] = ()
+    ) -> None:
+        self.begin(lambda survey: export_survey(survey, [path], choices, shore))
+
+    def points(self, path: Path, crs: str | None) -> None:
+        controller = self._controller
+        if controller.can_rebuild and not self.is_busy:
+            write = partial(
+                _points, controller.survey_project.copy(), controller.settings, path, crs
+            )
+            self._start(write, self.done.emit)
+
+    def begin(self, write: Callable[[Survey], Exported]) -> None:
+        """`write` is given the surface as it now stands, or rebuilt if it is thinned."""
+        controller, build = self._controller, self._build
+        if not controller.has_surface or self.is_busy:
+            return
+        is_finished = controller.survey_project.is_played
+        promised: Future[_Snapshot] = Future()
+
+        def take_snapshot(session: SurveySession) -> None:
+            try:
+                promised.set_result(_Snapshot.of(session))
+            except Exception as error:  # the export fails, and the survey goes on
+                promised.set_exception(error)
+
+        def work(job: Job) -> tuple[Exported, int]:
+            snapshot = promised.result()
+            survey, warnings = snapshot.survey, [_UNFINISHED] * (not is_finished)
+            try:
+                survey = self._whole(snapshot, build, job)
+            except InputError as error:
+                warnings.append(tr("It could not be rebuilt. {problem}").format(problem=error))
+            exported = write(survey)
+            exported = replace(exported, warnings=[*exported.warnings, *warnings])
+            return exported, snapshot.status.points_used
+
+        def succeeded(result: tuple[Exported, int]) -> None:
+            if self._build == build and result[0].is_whole:
+                self.points_saved = result[1]
+            self.done.emit(result[0])
+
+        controller.command(take_snapshot)
+        self._start(work, succeeded)
+
+    def close(self) -> None:
+        if job := self._job:
+            self._job = None
+            job.abandon()
+        self._rebuilt = None
+
+    def _whole(self, snapshot: _Snapshot, build: int, job: Job) -> Survey:
+        """On the job's thread."""
+        status, settings, rebuilt = snapshot.status, snapshot.settings, self._rebuilt
+        if snapshot.survey_project is None:
+            return snapshot.survey
+        made_of = build, status.messages, status.left_out, settings
+        if rebuilt is None or rebuilt[0] != made_of:
+            self.rebuilding.emit()
+            how = job.isCanceled, job.setProgress, snapshot.last_part()
+            try:
+                engine = unthinned(snapshot.survey_project, settings, status, *how)
+            finally:
+                _check_wanted(job)
+            rebuilt = self._rebuilt = made_of, engine.survey()
+        return rebuilt[1]
+
+    def _start(self, work: Callable[[Job], object], succeeded: Callable[..., None]) -> None:
+        def done(result: object, problem: str) -> None:
+            self._job = None
+            if problem:
+                self._controller.failed.emit(problem)
+            elif result:
+                succeeded(result)
+            self._controller.changed.emit()
+
+        self._job = Job(tr("{name} export").format(name=NAME), work, done).start()
+        self._controller.changed.emit()
+
+    def _forget(self) -> None:
+        self._build += 1
+        self.points_saved, self._rebuilt = 0, None
+
+
+def _points(
+    survey_project: SurveyProject, settings: Settings, path: Path, crs: str | None, job: Job
+) -> Exported:
+    engine = Engine(settings)
+    with writing_points(engine, [path], crs) as written:
+        play_all(survey_project, engine, job.isCanceled, job.setProgress)
+        _check_wanted(job)
+    return Exported([path], written.warnings, lake=(), is_whole=False)
+
+
+def _check_wanted(job: Job) -> None:
+    if job.isCanceled():
+        raise ExportError(tr("The export was cancelled."))  # so that no file is left

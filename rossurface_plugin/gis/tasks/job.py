@@ -1,0 +1,78 @@
+"""Work off the GUI thread."""
+
+import threading
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from qgis.core import Qgis, QgsApplication, QgsMessageLog, QgsTask
+
+from ...errors import RosSurfaceError
+from .. import NAME
+from ..translation import tr
+
+_UNLOAD_WAIT_S = 30.0  # a kernel that is being compiled cannot be interrupted
+
+
+def attempt(work: Callable[[], Any]) -> tuple[Any, str]:
+    """The result, or None and the problem."""
+    try:
+        return work(), ""
+    except RosSurfaceError as error:
+        return None, str(error)
+    except Exception as error:
+        QgsMessageLog.logMessage(traceback.format_exc(), NAME, Qgis.MessageLevel.Critical)
+        problem = tr("Unexpected {error}: the message log has the details.")
+        return None, problem.format(error=type(error).__name__)
+
+
+class Job(QgsTask):
+    """Runs `work`, and then tells `done` on the GUI thread its result and its problem, if any."""
+
+    def __init__(
+        self,
+        description: str,
+        work: Callable[["Job"], Any],
+        done: Callable[[Any, str], None],
+    ) -> None:
+        # Without CancelWithoutPrompt, QGIS would not quit during a survey.
+        flags = QgsTask.Flag.CanCancel | QgsTask.Flag.CancelWithoutPrompt | QgsTask.Flag.Silent
+        super().__init__(description, flags)
+        self._work = work
+        self._done: Callable[[Any, str], None] | None = done
+        self._result: Any = None
+        self._problem = ""
+        self._running = threading.Lock()
+
+    def start(self) -> "Job":
+        QgsApplication.taskManager().addTask(self)
+        return self
+
+    def abandon(self) -> None:
+        """Cancel, and wait until the work has let go of all that it holds. `done` is not told."""
+        self._done = None
+        self.cancel()
+        if self._running.acquire(timeout=_UNLOAD_WAIT_S):
+            self._running.release()
+
+    def run(self) -> bool:
+        # pyproj frees its per-thread context when a task ends, yet goes on using it when Qt
+        # reuses the thread, and QGIS crashes. So each task does its work on a fresh thread.
+        with self._running:
+            if not self.isCanceled():
+                worker = threading.Thread(target=self._attempt, name="rossurface-job", daemon=True)
+                worker.start()
+                pool = QgsApplication.taskManager().threadPool()
+                pool.releaseThread()  # or a day's survey would keep other tasks waiting
+                worker.join()
+                pool.reserveThread()
+        return True
+
+    def _attempt(self) -> None:
+        self._result, problem = attempt(lambda: self._work(self))
+        self._problem = "" if self.isCanceled() else problem  # half a file proves nothing
+
+    def finished(self, _: bool) -> None:
+        done, result, self._done, self._result = self._done, self._result, None, None
+        if done:
+            done(result, self._problem)

@@ -1,0 +1,90 @@
+"""The projected CRS of the surface, and true east and north within it."""
+
+import math
+from typing import Any
+
+import numpy as np
+from pyproj import CRS, Geod, Transformer
+
+from ..events import GeodeticPosition
+from ..kernel import Floats
+
+WGS84 = Geod(ellps="WGS84")
+_MARGIN_DEG = 3.0  # grids are often used a little beyond their zone
+REACH_M = 200_000.0  # from the first fix; anything farther is no part of this survey
+_AXES_HOLD_M = 50.0  # grid north turns by under 0.002° in this distance, up to 75° of latitude
+
+
+def utm_zone(place: GeodeticPosition) -> CRS:
+    if not -80 <= place.latitude <= 84:
+        return CRS.from_epsg(5041 if place.latitude > 0 else 5042)  # polar stereographic
+    zone = int((place.longitude + 180) // 6) % 60 + 1
+    return CRS.from_epsg((32600 if place.latitude >= 0 else 32700) + zone)
+
+
+def distance_m(a: GeodeticPosition, b: GeodeticPosition) -> float:
+    level_m = WGS84.inv(a.longitude, a.latitude, b.longitude, b.latitude)[2]
+    return math.hypot(level_m, b.altitude_m - a.altitude_m)
+
+
+class MapProjection:
+    """With no CRS given, it takes the UTM zone of the first place that it is asked about.
+
+    Until it is held, a place out of reach starts it anew: a stale fix must not anchor a survey.
+    """
+
+    def __init__(self, crs: str | None = None) -> None:
+        self.is_held, self.is_georeferenced = False, True
+        self.starts = 0
+        self.crs = self._typed_crs = CRS(crs) if crs else None
+        self._start = self._axes_at = (math.inf, math.inf)
+        self._axes = np.eye(2)
+        self._project: Any = None  # from longitude and latitude
+
+    @property
+    def scale(self) -> float:
+        """Grid metres to one on the ground, where the survey last was."""
+        return math.sqrt(abs(np.linalg.det(self._axes)))
+
+    def locate(self, place: GeodeticPosition) -> tuple[float, float] | None:
+        """x and y, or None for a place beyond the survey's reach."""
+        if self.starts:
+            xy = self._project(place.longitude, place.latitude)
+            if math.dist(xy, self._start) <= REACH_M:
+                return xy
+        if self.is_held:
+            return None
+        self.crs, self.starts = self._typed_crs or utm_zone(place), self.starts + 1
+        self._project = Transformer.from_crs("EPSG:4326", self.crs, always_xy=True).transform
+        self._start = self._project(place.longitude, place.latitude)
+        self._axes_at = (math.inf, math.inf)
+        return self._start if math.isfinite(sum(self._start)) else None
+
+    def locate_all(self, longitudes: Floats, latitudes: Floats) -> Floats:
+        """A row of x and y for each, or of NaN beyond the reach. The middle one starts the grid."""
+        middle = np.argsort(latitudes)[len(latitudes) // 2]
+        place = GeodeticPosition(float(latitudes[middle]), float(longitudes[middle]), 0.0)
+        if start := self.locate(place):
+            self.axes(place, start)
+        # Rounded, so that a point on a cell's edge in this CRS comes back to that edge.
+        xy = np.round(np.column_stack(self._project(longitudes, latitudes)), 6)
+        with np.errstate(invalid="ignore"):
+            is_near = np.linalg.norm(xy - self._start, axis=1) <= REACH_M
+        return np.where(is_near[:, None], xy, np.nan)
+
+    def axes(self, place: GeodeticPosition, xy: tuple[float, float]) -> Floats:
+        """The matrix from metres true east and north to grid x and y, near `place`."""
+        if math.dist(xy, self._axes_at) > _AXES_HOLD_M:
+            starts = [place.longitude] * 2, [place.latitude] * 2
+            longitudes, latitudes, _ = WGS84.fwd(*starts, [90.0, 0.0], [1.0, 1.0])
+            ends = np.array(self._project(longitudes, latitudes))
+            self._axes, self._axes_at = ends - np.array(xy)[:, None], xy
+        return self._axes
+
+
+def is_meant_for(crs: CRS, longitude: float, latitude: float) -> bool:
+    if (area := crs.area_of_use) is None:
+        return True
+    width = (area.east - area.west) % 360 or 360
+    is_abreast = area.south - _MARGIN_DEG <= latitude <= area.north + _MARGIN_DEG
+    return is_abreast and (longitude - area.west + _MARGIN_DEG) % 360 <= width + 2 * _MARGIN_DEG

@@ -1,0 +1,97 @@
+"""What a survey is judged on: its cells, and what is known of how they came about."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from pyproj import CRS
+
+from ..engine import Engine, Status, Survey
+from ..errors import CancelledError, InputError
+from ..kernel import Floats
+from ..progress import Progress, ignore_progress
+from ..session import SurveyProject
+from ..session.rebuild import play_all
+from ..settings import SPECS, Settings
+from .cells import Cells
+from .crossings import Crossings, PassLog
+
+OF_QUALITY = tuple(name for name, spec in SPECS.items() if spec.group == "Quality")
+ONLY_FLOORS = "Quality is judged on a floor, and this is a cave: set Surfaces to Floor only."
+
+
+@dataclass(frozen=True)
+class QualityInputs:
+    cells: Cells
+    crs: CRS
+    vertical_reference: str
+    water_level_m: float | None
+    settings: Settings
+    sources: Sequence[str] = ()
+    crossings: Crossings | None = None
+    no_crossings: str = "The survey was not recorded, so its lines cannot be told apart."
+    sensor: str = ""
+    is_of_tables: bool = False  # alone, so that no mount or timing played a part
+    totals: Sequence[str] = ()  # what became of every point
+    warnings: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, survey: Survey) -> "QualityInputs":
+        if survey.shells is not None:
+            raise InputError(ONLY_FLOORS)
+        datum = survey.vertical_reference, survey.water_level_m
+        return cls(survey.surface, survey.crs, *datum, survey.settings)
+
+    def told(self, status: Status) -> "QualityInputs":
+        """With the engine's account of the run."""
+        totals = [line for line in status.totals() if not line.startswith("Heights")]
+        told = replace(self, sensor=status.sensor, totals=totals, warnings=status.last_warnings)
+        return replace(told, is_of_tables=not status.messages)
+
+
+class QualityCollector:
+    """An engine of its own to play a survey on, and a note of each pass over each cell."""
+
+    def __init__(self, settings: Settings) -> None:
+        if settings.is_volume:
+            raise InputError(ONLY_FLOORS)
+        self.engine, self._log = Engine(settings), PassLog()
+        self._of_quality = {name: getattr(settings, name) for name in OF_QUALITY}
+        self.engine.on_placed = self._observe
+
+    def evidence(self, sources: Sequence[str]) -> QualityInputs:
+        engine = self.engine
+        engine.check_surface()
+        survey = engine.blank_survey()
+        settings = replace(survey.settings, **self._of_quality)
+        evidence = QualityInputs.of(replace(survey, surface=engine.surface, settings=settings))
+        return replace(
+            evidence.told(engine.status()),
+            sources=sources,
+            crossings=self._log.crossings(),
+            no_crossings="The soundings have no times, so their lines cannot be told apart.",
+        )
+
+    def _observe(self, points: Floats, times_s: Floats) -> None:
+        self._log.add(points, times_s, self.engine.surface.cell_m, self._vehicle)
+
+    def _vehicle(self) -> tuple[float, float] | None:
+        return (pose.x, pose.y) if (pose := self.engine.status().vehicle) else None
+
+
+def played(
+    survey_project: SurveyProject,
+    settings: Settings,
+    progress: Progress = ignore_progress,
+    cancelled: Callable[[], bool] = bool,
+    last_part: int | None = None,
+) -> QualityInputs:
+    """Of a survey that may be going on, so a tide that ends early is only warned of."""
+    collector = QualityCollector(settings)
+
+    def tell(percent: int) -> None:
+        progress(percent / 100)
+
+    play_all(survey_project, collector.engine, cancelled, tell, last_part)
+    if cancelled():
+        raise CancelledError
+    return collector.evidence(survey_project.names)

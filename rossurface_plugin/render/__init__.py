@@ -1,0 +1,1 @@
+"""Turns the surface into colours, legends and meshes, for any toolkit to draw."""

@@ -1,0 +1,53 @@
+"""The angular response of all that a logbook holds."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from ..engine import Engine
+from ..engine.backscatter import AngularResponse
+from ..errors import CancelledError, InputError
+from ..events import Notice
+from ..georeference.observation import CalibrationObservation
+from ..settings import Settings
+from ..settings.response_curve import Curve
+from .project import SurveyProject
+
+# The levels must be the raw ones, and the surface is of no interest.
+_PLAIN: dict[str, Any] = {"backscatter_correction": "none", "surfaces": "floor", "cell_m": "20"}
+_PLAIN |= {"vertical": "vehicle", "tide": "", "water_level_m": ""}  # so no height is waited for
+
+
+def measure_response(
+    survey_project: SurveyProject,
+    settings: Settings,
+    progress: Callable[[float], object] = bool,
+    cancelled: Callable[[], bool] = bool,
+) -> tuple[Curve, tuple[str, ...]]:
+    """From the soundings that pass the filters and are not rejected, with any warnings."""
+    survey_project, response = survey_project.copy(_PLAIN), AngularResponse()
+    engine = Engine(replace(settings, **_PLAIN))
+
+    def add(observation: CalibrationObservation) -> None:
+        response.add(observation.scan, observation.beams, engine.in_force.mount_deg)
+
+    engine.on_observation = add
+    kinds = {"mount"}  # of the warnings that bear on a curve: the rest are of place and time
+    for event in survey_project.play(engine, cancelled):
+        engine.feed(event)
+        if (
+            isinstance(event, Notice) and not survey_project.current
+        ):  # a growing one looks cut short
+            kinds.add(event.kind or event.text)
+        progress(survey_project.progress)
+    if cancelled():
+        raise CancelledError
+    status = engine.status()
+    if not (curve := response.curve()):
+        if not status.points_used:
+            engine.check_surface()
+        raise InputError(
+            f"There is no backscatter in {status.topic or 'these files'}: it needs intensities, "
+            "and points in the sensor's frame."
+        )
+    return curve, tuple(text for kind, text in status.active_warnings.items() if kind in kinds)

@@ -1,0 +1,274 @@
+"""The files and recordings that a surface is made of, and what was rejected of them."""
+
+import copy
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..engine import Engine
+from ..errors import ExportError, InputError, SettingError
+from ..events import Event, Notice
+from ..recording.edits import Correction, Rejection
+from ..recording.folder import Recording, recording_at
+from ..recording.journal import EntryKind
+from ..settings import SPECS, Settings
+from ..sources import FileSource
+from .replay import OF_THE_DAY, Replay, last_settings
+
+_NOTHING_FORGOTTEN = {"memory": "unlimited"}
+_MUST_AGREE = ("surfaces", "vertical")
+# These are of no one moment.
+_OF_THE_WHOLE = ("fill_m", "max_tiles", "min_samples", "object_m", "order", "pin", "reference")
+_LINKS = ("ros_url", "mavlink")
+_NO_CORRECTION = (*_OF_THE_WHOLE, "max_rate_hz", "min_clearance_m", "profile")
+
+
+class SurveyProject:
+    """Files are played first, all together, and then each recording, the oldest first."""
+
+    def __init__(
+        self,
+        paths: Iterable[Path | str] = (),
+        overrides: Mapping[str, str] | None = None,
+        with_cleared: bool = False,
+    ) -> None:
+        """`overrides` hold over the recordings' own settings. `with_cleared` ignores each Clear."""
+        self.files: list[Path] = []
+        self.recordings: list[Recording] = []
+        self.current: Recording | None = None  # the last, if live surveys add to it
+        self.rejections: list[Rejection] = []
+        self.is_played = True  # whether the engine has all of it
+        self.lacks = ""  # what the surface has and the logbook has not
+        self._overrides, self._with_cleared = dict(overrides or {}), with_cleared
+        self._of_the_files: dict[str, Any] = {}  # their settings, from when they were first played
+        self._brought: set[Rejection] = set()  # by recordings, when they were added
+        self._progress: Callable[[], float] = float
+        self.add(paths)
+
+    @property
+    def progress(self) -> float:
+        return min(self._progress(), 1.0)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether all that is in the surface is also on the disk."""
+        return bool(self.names) and not self.lacks
+
+    @property
+    def has_several(self) -> bool:
+        return bool(self.files) + len(self.recordings) > 1
+
+    @property
+    def names(self) -> list[str]:
+        return [path.name for path in (*self.files, *(each.folder for each in self.recordings))]
+
+    def add(self, paths: Iterable[Path | str]) -> None:
+        files, recordings = list(self.files), list(self.recordings)
+        for path in map(Path, paths):
+            if (folder := recording_at(path)) is None:
+                files.append(path)
+            elif not any(each.folder.samefile(folder) for each in recordings):
+                recordings.append(Recording(folder))
+        recordings.sort(key=lambda each: (each is self.current, _start_s(each)))
+        self.is_played &= (files, recordings) == (self.files, self.recordings)
+        self.files, self.recordings = files, recordings
+        earlier = [each for recording in recordings for each in recording.edits.rejections]
+        self._brought |= set(earlier) - set(self.rejections)
+        self.rejections = list(dict.fromkeys([*self.rejections, *earlier]))
+
+    def copy(self, overrides: Mapping[str, str] | None = None) -> "SurveyProject":
+        """To play on another engine, while a survey goes on with this one."""
+        twin = copy.copy(self)
+        twin.files, twin.recordings = list(self.files), list(self.recordings)
+        twin._of_the_files = dict(self._of_the_files)
+        twin._overrides = self._overrides | dict(overrides or {})
+        return twin
+
+    def begin(self, recording: Recording) -> None:
+        """A live survey's. Beside another, all is played again, if all is on the disk."""
+        self.recordings.append(recording)
+        self.current = recording
+        self.is_played &= not self.has_several or bool(self.lacks)
+        self._note_companions()
+
+    def resume(self, folder: Path) -> None:
+        """A live survey will go on in this recording if a crash ended it, and else beside it."""
+        if (found := recording_at(folder)) is None:
+            raise InputError(f"{folder} is no recording: it has no journal.jsonl.")
+        self.add([found])
+        if (recording := self.recordings[-1]).was_interrupted():
+            recording.seal()
+            self.current = recording
+            self.add(each for each in recording.edits.companions if recording_at(Path(each)))
+
+    def correctable(self, names: Iterable[str]) -> set[str]:
+        """Those of these settings that would make another surface of the same soundings."""
+        fixed = {*_NO_CORRECTION, *["topic"] * bool(self.recordings)}  # they hold just the one
+        return {name for name in names if name not in fixed and not SPECS[name].live_only}
+
+    def clear(self, is_journalled: bool) -> None:
+        """With the surface. A recording that does not hold this Clear would undo it."""
+        self.current, self._with_cleared = self.current if is_journalled else None, False
+        self._overrides = {}
+        self.keep_only_current()
+        self.rejections, self._of_the_files, self.is_played = [], {}, True
+        self.lacks = ""
+
+    def keep_only_current(self) -> None:
+        self.files, self.recordings = [], [self.current] if self.current else []
+        self._note_companions()
+
+    def drop_current(self) -> None:
+        """From the disk too, as nothing ever arrived."""
+        if self.current:
+            self.recordings.pop().discard()
+            self.current = None
+
+    def settings(self, own: Settings) -> Settings:
+        """Those that the surface ends with: any last recording's, on `own` links."""
+        if self.recordings:
+            links = {name: getattr(own, name) for name in _LINKS}
+            own = replace(last_settings(self.recordings[-1], self._overrides, own), **links)
+        texts: dict[str, Any] = self._all_overrides()
+        return replace(own, **texts)
+
+    def resumed_settings(self, own: Settings, changes: Mapping[str, Any]) -> Settings:
+        """For a live survey that adds to this surface, with `changes` from now on."""
+        before = self.settings(own)
+        forgets_nothing: dict[str, Any] = {} if self.current else _NOTHING_FORGOTTEN
+        settings = replace(before, **{**forgets_nothing, **changes})
+        held = [SPECS[n] for n in settings.differences(before) if SPECS[n].shapes_surface]
+        if held and self.current:
+            raise SettingError(
+                f"{held[0].label} (--{held[0].flag}) cannot change under the surface that is "
+                "resumed: correct it afterwards, with `rossurface process`."
+            )
+        return settings
+
+    def has_cleared_soundings(self) -> bool:
+        entries = (entry for each in self.recordings for entry in each.entries())
+        return any(entry.kind is EntryKind.CLEAR for entry in entries)
+
+    def keep_cleared_soundings(self) -> None:
+        self._with_cleared = True
+
+    def correct(self, texts: Mapping[str, str]) -> None:
+        """For the last outing so far. Raises ExportError if that cannot be remembered.
+
+        The others keep their own mount and water level, and take on only the grid.
+        """
+        self.is_played = False
+        if self.has_several:
+            common = {n for n in texts if SPECS[n].shapes_surface and n not in OF_THE_DAY}
+            self._overrides |= {name: texts[name] for name in common}
+        if texts and self.recordings:
+            last = self.recordings[-1]
+            new = Correction(len(last.entries()), dict(texts))
+            last.save(replace(last.edits, corrections=(*last.edits.corrections, new)))
+        elif self._of_the_files:
+            self._of_the_files.update(texts)
+
+    def set_rejections(self, rejections: Iterable[Rejection]) -> None:
+        """A new one holds for all that is here now. Raises ExportError if it is not remembered."""
+        wanted, failure = list(rejections), None
+        new = [each for each in wanted if each not in self.rejections]
+        self.rejections, self.is_played = wanted, False
+        for recording in self.recordings:
+            own = (*(each for each in recording.edits.rejections if each in wanted), *new)
+            try:
+                if own != recording.edits.rejections:
+                    recording.save(replace(recording.edits, rejections=own))
+            except ExportError as error:
+                failure = error
+        if failure:
+            raise failure
+
+    def play(self, engine: Engine, cancelled: Callable[[], bool] = bool) -> Iterator[Event]:
+        """Makes the surface anew. Feed each event to the engine before asking for the next."""
+        yield from self.play_in_stretches(engine, cancelled, [None])
+        engine.finish()
+        if self.is_played:
+            engine.check_tide()
+            # What a recording holds was warned of at the time, and must not keep it from opening.
+            engine.check_corrections(self._overrides if self.recordings else SPECS)
+
+    def play_in_stretches(
+        self, engine: Engine, cancelled: Callable[[], bool], last_parts: Iterable[int | None]
+    ) -> Iterator[Event]:
+        """The last recording may be growing: it is played up to each of `last_parts` in turn."""
+        self.is_played = False
+        for event in self._events(engine, cancelled, last_parts):
+            if cancelled():
+                text = "This surface is unfinished, as it was stopped while it was being built."
+                yield Notice(event.arrival_s, text, "unfinished")
+                return
+            yield event
+        self.is_played = not cancelled()
+
+    def _events(
+        self, engine: Engine, cancelled: Callable[[], bool], last_parts: Iterable[int | None]
+    ) -> Iterator[Event]:
+        settings, takes = engine.settings, bool(self.files) + len(self.recordings)
+        self._progress, now = float, settings.as_text()
+        overrides: dict[str, Any] = self._all_overrides() | {n: now[n] for n in _OF_THE_WHOLE}
+        self._check_that_they_agree(settings)
+        engine.restart(settings)
+        engine.reject(self._rejections_of(None))
+        if self.files:
+            self._of_the_files = self._of_the_files or now
+            engine.restart(Settings(**self._of_the_files | overrides))
+            source = FileSource(self.files, engine.settings, cancelled)
+            self._progress = lambda: source.progress / takes
+            yield from source
+        for done, recording in enumerate(self.recordings, bool(self.files)):
+            engine.finish()
+            engine.reject(self._rejections_of(recording))
+            replay = Replay(recording, engine, overrides, self.has_several, self._with_cleared)
+            self._progress = partial(_share, replay, done, takes)
+            for last_part in last_parts if recording is self.recordings[-1] else [None]:
+                yield from replay.play(last_part)
+
+    def _all_overrides(self) -> dict[str, str]:
+        return (_NOTHING_FORGOTTEN if self.has_several else {}) | self._overrides
+
+    def _check_that_they_agree(self, settings: Settings) -> None:
+        for recording in self.recordings if self.has_several else ():
+            own = last_settings(recording, self._overrides, settings)
+            if own.is_relative or settings.is_relative:
+                raise InputError(
+                    "Surveys without GPS cannot be joined: each has a local zero of its own."
+                )
+            verticals = {own.vertical, settings.vertical}
+            names = _MUST_AGREE[: 1 if "auto" in verticals and "rtk" not in verticals else 2]
+            if differing := [name for name in names if name in own.differences(settings)]:
+                spec = SPECS[differing[0]]
+                raise InputError(
+                    f"{recording.folder.name} was made with another {spec.label} (--{spec.flag}): "
+                    "give one value for all of them."
+                )
+
+    def _rejections_of(self, recording: Recording | None) -> list[Rejection]:
+        """Or of the files. One that was made on another day alone is nothing to this one."""
+        if recording is None:
+            return [each for each in self.rejections if each not in self._brought]
+        stored = {each for other in self.recordings for each in other.edits.rejections}
+        own = recording.edits.rejections
+        return [each for each in self.rejections if each in own or each not in stored]
+
+    def _note_companions(self) -> None:
+        """So that they come back after a crash."""
+        others = tuple(str(each.folder.resolve()) for each in self.recordings[:-1])
+        if (current := self.current) and others != current.edits.companions:
+            with suppress(ExportError):  # a disk that fails is warned of anyway
+                current.save(replace(current.edits, companions=others))
+
+
+def _share(replay: Replay, done: int, takes: int) -> float:
+    return (done + replay.progress) / takes
+
+
+def _start_s(recording: Recording) -> float:
+    return next((each.time_s for each in recording.entries()), 0.0)

@@ -1,0 +1,213 @@
+"""A recording as the events and the changes of settings that the live engine saw."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from pymavlink.dialects.v20 import ardupilotmega as mavlink
+from rosbags.serde import SerdeError
+
+from ..engine import Engine
+from ..errors import InputError, SettingError
+from ..events import Depth, Event, Notice, SensorMessage, Skip, Skipped, Tick
+from ..recording.folder import Recording
+from ..recording.journal import OF_THIS_COMPUTER, Entry, EntryKind, as_recorded
+from ..recording.messages import as_event
+from ..recording.parts import Message, Packet, PartReader
+from ..sensors import sensor_type
+from ..settings import SPECS, Settings
+from ..settings.migrations import recorded_in_format_1
+from ..settings.profiles import overridden
+from ..sources import telemetry
+from ..sources.autopilot_filter import AutopilotFilter
+from ..sources.live import is_wanted
+
+# Settings that shape a surface, and of which each joined outing has its own all the same.
+OF_THE_DAY = (
+    *("water_level_m", "waterline_m"),
+    *("tide", "tide_date", "tide_zone", "tide_unit"),
+    *("antenna_frd", "rtk_height", "rtk_hold_s"),
+)
+_ON_ALTITUDES = (
+    "Each of these surveys rests on its autopilot's altitude, which can differ by metres from one "
+    "outing to the next: check Passes where they overlap, or tie each to a datum."
+)
+
+
+def entries_of(recording: Recording, overrides: Mapping[str, str]) -> list[Entry]:
+    """With the corrections and then the overrides in their settings."""
+    entries = recording.entries()
+    for correction in recording.edits.corrections:
+        entries[: correction.entries] = [
+            replace(each, settings=each.settings | correction.settings)
+            for each in entries[: correction.entries]
+        ]
+    is_old = recording.version() == 1
+
+    def texts_of(entry: Entry) -> dict[str, str]:
+        if is_old and entry.sets_all:
+            return overridden(recorded_in_format_1(entry.settings, overrides), overrides)
+        return overridden(entry.settings, overrides)
+
+    return [replace(each, settings=texts_of(each)) for each in entries]
+
+
+def last_settings(recording: Recording, overrides: Mapping[str, str], own: Settings) -> Settings:
+    if last := [each for each in entries_of(recording, overrides) if each.sets_all]:
+        return _settings(last[-1].settings, own)
+    raise InputError(f"{recording.folder} holds no survey: it ended as it began.")
+
+
+def _settings(texts: Mapping[str, str], own: Settings) -> Settings:
+    """What no recording holds is taken from `own`."""
+    local = {name: getattr(own, name) for name in OF_THIS_COMPUTER}
+    if texts.get("ros_url") == as_recorded(own)["ros_url"]:
+        local["ros_url"] = own.ros_url  # with its password
+    return Settings(**{**texts, **local})
+
+
+def _mismatches(day: Settings, last_day: Settings) -> Iterator[str]:
+    if day.has_datum != last_day.has_datum:
+        yield (
+            "Only some of these surveys have a typed water level or a tide, so the water is taken "
+            "to have stood alike on those days: give one for each."
+        )
+    if day.backscatter_correction != last_day.backscatter_correction:
+        yield (
+            "Only some of these surveys have their backscatter corrected, so the mosaic mixes two "
+            "scales: give all of them one Backscatter correction."
+        )
+
+
+class Replay:
+    """Feed each event to the engine before asking for the next. It may be played in stretches."""
+
+    def __init__(
+        self,
+        recording: Recording,
+        engine: Engine,
+        overrides: Mapping[str, str],
+        joins: bool,
+        with_cleared: bool = False,
+    ) -> None:
+        """If it `joins`, it adds to the engine's surface. Otherwise it starts a new one."""
+        self._recording, self._engine, self._overrides = recording, engine, overrides
+        self._joins, self._with_cleared, self._own = joins, with_cleared, engine.settings
+        self._autopilot_filter, self._parser = AutopilotFilter(0), mavlink.MAVLink(None)
+        self._played_parts, self._played_bytes = -1, 0
+        self._clears_ahead, self._has_begun = 0, False
+        self._reader: PartReader | None = None
+        self._size_bytes = recording.size_bytes() or 1
+
+    @property
+    def progress(self) -> float:
+        of_the_part = self._reader.read_bytes if self._reader else 0
+        return (self._played_bytes + of_the_part) / self._size_bytes
+
+    def play(self, last_part: int | None = None) -> Iterator[Event]:
+        entries: dict[int, deque[Entry]] = defaultdict(deque)
+        for entry in entries_of(self._recording, self._overrides):
+            entries[entry.part].append(entry)
+        on_disk = set(self._recording.parts())
+        numbers = [
+            number
+            for number in sorted(on_disk | set(entries))
+            if self._played_parts < number <= (number if last_part is None else last_part)
+        ]
+        self._clears_ahead = sum(
+            each.kind is EntryKind.CLEAR for n in numbers for each in entries[n]
+        )
+        for number in numbers:
+            if number in on_disk:
+                yield from self._play_part(number, entries[number])
+            elif any(each.packets or each.messages for each in entries[number]):
+                yield Notice(0.0, f"Part {number} of {self._recording.folder.name} is missing.")
+            for entry in entries[number]:
+                yield from self._follow(entry)
+            self._played_parts = number
+        used, has_datum = self._engine.in_force, self._own.has_datum
+        if (
+            self._joins
+            and used.vertical == "vehicle"
+            and not (used.has_datum or has_datum or used.pose)
+        ):
+            yield Notice(0.0, _ON_ALTITUDES)
+
+    def _play_part(self, number: int, entries: deque[Entry]) -> Iterator[Event]:
+        self._reader = reader = PartReader(self._recording.folder, number)
+        packets = messages = 0
+        for item in reader:
+            while entries and entries[0].packets <= packets and entries[0].messages <= messages:
+                yield from self._follow(entries.popleft())
+            if isinstance(item, Packet):
+                packets, event = packets + 1, self._handle_event(item)
+            else:
+                messages, event = messages + 1, self._read(item)
+            if event and is_wanted(event, self._engine.settings) and not self._is_cleared(event):
+                yield event
+        self._reader, self._played_bytes = None, self._played_bytes + reader.read_bytes
+        for path in reader.cut_short:
+            name = f"{path.parent.name}/{path.name}"
+            yield Notice(0.0, f"{name} is cut short or damaged, and was read up to there.")
+
+    def _handle_event(self, packet: Packet) -> Event | None:
+        if packet.message_id not in telemetry.MESSAGE_IDS:
+            return None
+        try:
+            message = self._parser.decode(bytearray(packet.data))
+        except mavlink.MAVError:
+            return Skipped(packet.arrival_s, Skip.MALFORMED_PACKET)
+        return self._autopilot_filter.handle_event(message, packet.arrival_s)
+
+    def _read(self, message: Message) -> Event | None:
+        try:
+            return as_event(message)
+        except (SerdeError, AssertionError, KeyError, ValueError, IndexError):
+            return Skipped(message.arrival_s, Skip.MALFORMED_MESSAGE)
+
+    def _is_cleared(self, event: Event) -> bool:
+        if self._with_cleared or not self._clears_ahead:
+            return False
+        is_scan = isinstance(event, SensorMessage) and sensor_type(event.type_name)
+        return bool(is_scan) or isinstance(event, Depth)
+
+    def _follow(self, entry: Entry) -> Iterator[Event]:
+        engine = self._engine
+        if entry.kind is EntryKind.LINK:
+            self._autopilot_filter = AutopilotFilter(
+                SPECS["system_id"].read(entry.settings["system_id"])
+            )
+        elif entry.kind is EntryKind.GAP:
+            name = self._recording.folder.name
+            yield Notice(0.0, f"{name} has gaps, as the disk did not take it all.")
+        if not entry.sets_all:
+            return
+        settings = _settings(entry.settings, self._own)
+        if self._joins:
+            yield from (Notice(0.0, text) for text in _mismatches(settings, self._own))
+        if self._joins or self._with_cleared:
+            settings = self._fitted(settings)
+        if entry.kind is EntryKind.BEGIN:
+            engine.finish()
+            begin = engine.join if self._joins else engine.restart
+            (engine.resume if self._has_begun else begin)(settings)
+            self._has_begun = True
+            return
+        yield Tick(entry.time_s)
+        self._clears_ahead -= entry.kind is EntryKind.CLEAR
+        with suppress(SettingError):  # as it was refused live
+            if entry.kind is EntryKind.CHANGE or self._with_cleared:
+                engine.apply(settings)
+            elif self._joins:
+                engine.join(settings, after_a_clear=True)
+            else:
+                engine.clear(settings)
+
+    def _fitted(self, settings: Settings) -> Settings:
+        """To a surface that was begun with others."""
+        held = self._engine.settings if self._joins else self._own
+        names = [name for name, spec in SPECS.items() if spec.shapes_surface]
+        if self._joins and held.has_datum == settings.has_datum:
+            names = [name for name in names if name not in OF_THE_DAY]
+        return replace(settings, **{name: getattr(held, name) for name in names})

@@ -1,0 +1,95 @@
+"""A vehicle's scene and sensors, whoever steers it, and the settings that suit them."""
+
+from dataclasses import astuple, replace
+
+from ..errors import SettingError
+from ..events import GeodeticPosition, Triple
+from .scenario import Scenario, sensor_names
+from .scenes import SCENES, Scene, open_scene
+from .sensors import Channel, Rig
+from .vehicle.kinds import KINDS, VehicleKind
+from .vehicle.track import Mover
+
+_PROFILES = dict.fromkeys(("lidar", "slam", "scan"), "aerial-lidar") | {
+    "sector": "sector-sonar",
+    "detections": "multibeam",
+}
+_CELLS_M = {"lidar": 0.3, "slam": 0.3, "scan": 0.3, "echo-sounder": 2.0, "imaging": 1.0}
+
+
+class SimulatedPlatform:
+    def __init__(
+        self, scenario: Scenario, scene: Scene, kind: VehicleKind, home: Triple, mover: Mover
+    ) -> None:
+        self.scenario, self.scene, self.kind, self.home = scenario, scene, kind, home
+        self.lever_frd = scenario.lever_frd or kind.lever_frd
+        rig = Rig(scenario, scene, mover, self.lever_frd, home, kind.floats)
+        self.channels = [Channel(name, rig) for name in _sensors(scenario, scene, kind)]
+
+    def settings(self, speed: float = 1) -> dict[str, str]:
+        """What a survey with the first sensor should be set to, by the settings' names."""
+        first, scenario = self.channels[0], self.scenario
+        chosen: dict[str, object] = {
+            "topic": first.topic,
+            "profile": _PROFILES.get(first.name, "sea-bed"),
+            "mount_deg": ",".join(f"{angle:g}" for angle in first.sensor.mount_deg),
+            "lever_frd": ",".join(f"{metres:g}" for metres in self.lever_frd),
+            "time": "stamp",
+            "lag_ms": scenario.delay_ms / speed,
+            "vertical": "vehicle",
+            "cell_m": _CELLS_M.get(first.name, 0.5),
+            "attitude_sd_deg": "0.1,0.5",  # its attitude is exact but for the telemetry's rate
+        }
+        if self.scene.has_water:
+            chosen |= {
+                "water_level_m": self.scene.site.zero.altitude_m,
+                "waterline_m": self.home[2],
+            }
+        if self.kind.floats and (
+            scenario.baro_offset_m or scenario.baro_drift_m_h or scenario.sitl
+        ):
+            chosen |= {"vertical": "water", "heave": "on"}
+        if self.scene.route:
+            chosen |= {"surfaces": "3d", "cell_m": 0.3}
+        if scenario.stabilised:
+            chosen["stabilised"] = "on"
+        if scenario.no_gps:
+            chosen["navigation"] = "relative"
+        if scenario.no_ros:
+            chosen = {"links": "mavlink"} | chosen | {"lag_ms": 0}  # it is on the autopilot's clock
+            del chosen["topic"], chosen["time"]
+        if first.name == "slam":  # its points are placed already
+            del chosen["lever_frd"], chosen["lag_ms"]
+        if first.name == "sector":
+            chosen["beam_edge_deg"] = scenario.sector_beam_deg / 5
+        return {
+            name: value if isinstance(value, str) else f"{value:.10g}"
+            for name, value in chosen.items()
+        }
+
+
+def scene_around(scenario: Scenario, start: GeodeticPosition | None) -> tuple[Scenario, Scene]:
+    """A built-in scene comes to a vehicle that starts outside it. The scenario then says where."""
+    is_raster = scenario.scene.lower() not in SCENES
+    if start and not scenario.home and (is_raster or not open_scene(scenario.scene).holds(start)):
+        scenario = replace(scenario, home=astuple(start))
+    return scenario, open_scene(scenario.scene, scenario.home_place, scenario.water_level_m)
+
+
+def kind_for(scenario: Scenario, scene: Scene) -> VehicleKind:
+    kind = KINDS[scenario.vehicle or scene.vehicle]
+    if scene.route and kind.name != scene.vehicle:
+        raise SettingError(f"Only an ROV fits into {scene.name}: leave out --vehicle.")
+    if kind.name != "copter" and not scene.has_water:
+        raise SettingError(
+            f"There is no water at home in {scene.name}: choose a copter, or flood a raster with "
+            "--water-level."
+        )
+    return kind
+
+
+def _sensors(scenario: Scenario, scene: Scene, kind: VehicleKind) -> list[str]:
+    usual, wanted = "profiler" if scene.route else kind.sensor, scenario.sensor or ""
+    if scenario.no_ros:
+        return sensor_names(f"echo-sounder,{wanted}".rstrip(","))
+    return sensor_names(f"{usual},all" if wanted.lower() == "all" else wanted or usual)

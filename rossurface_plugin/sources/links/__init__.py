@@ -1,0 +1,1 @@
+"""The live links to a vehicle."""

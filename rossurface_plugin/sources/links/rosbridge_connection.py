@@ -1,0 +1,146 @@
+"""One WebSocket connection to rosbridge: roslibpy's asyncio protocol, taught CBOR and fragments.
+
+roslibpy's own factory is not used. It hides why a connection failed, cannot be given a certificate,
+and keeps retrying on a thread that the whole process shares.
+"""
+
+import asyncio
+import itertools
+import ssl
+import struct
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from autobahn.asyncio.websocket import WebSocketClientFactory
+from roslibpy.comm import RosBridgeException
+from roslibpy.comm.comm_asyncio import AsyncioEventLoopManager, AsyncioRosBridgeProtocol
+
+from ...errors import MessageError
+from ...events import SensorMessage, Skip, Skipped
+from .event_queue import EventQueue
+from .rosbridge_frames import MAX_MESSAGE_BYTES, FrameReader
+
+_OPEN_WAIT_S = 5.0
+# Without pings, a frozen server looks connected. Any byte counts as the answer, since on a thin
+# link the pong can wait a long time behind one cloud. That wait also measures the link's backlog.
+_PING_S, _FROZEN_S = 0.25, 8
+_PING_TIME = struct.Struct("<d")
+_LONGEST_TRANSFER_S = (
+    1.0  # a message that is dated earlier would seem to have waited for the engine
+)
+
+
+class _Protocol(AsyncioRosBridgeProtocol):
+    def data_received(self, data: bytes) -> None:
+        self.factory.bytes_heard_s = self.factory.event_queue.now()
+        super().data_received(data)
+
+    def send_message(self, payload: bytes) -> None:
+        if self.state == self.STATE_OPEN:  # or roslibpy logs a traceback
+            self.sendMessage(payload)
+
+    def onPong(self, payload: bytes) -> None:
+        if len(payload) == _PING_TIME.size:
+            self.factory.on_round_trip(
+                self.factory.event_queue.now() - _PING_TIME.unpack(payload)[0]
+            )
+
+    def onMessageBegin(self, isBinary: bool) -> None:
+        self._first_byte_s = self.factory.event_queue.now()
+        super().onMessageBegin(isBinary)
+
+    def onMessage(self, payload: bytes, isBinary: bool) -> None:
+        connection: Connection = self.factory
+        # The last byte comes later the narrower the link is, and would misplace the points.
+        arrival_s = max(self._first_byte_s, connection.event_queue.now() - _LONGEST_TRANSFER_S)
+        try:
+            operation = connection.frames.read(payload, isBinary) or {}
+            if operation.get("op") == "publish":
+                message = SensorMessage(arrival_s, str(operation["topic"]), operation["msg"])
+                connection.on_publish(message, isBinary, len(payload))
+            elif operation.get("op") == "service_response":
+                self._handle_service_response({"values": {}} | operation)
+        except (MessageError, KeyError, TypeError, ValueError, RosBridgeException):
+            connection.event_queue.put(Skipped(arrival_s, Skip.MALFORMED_FRAME))
+
+
+class Connection(WebSocketClientFactory):
+    protocol = _Protocol
+
+    def __init__(
+        self,
+        url: str,
+        manager: AsyncioEventLoopManager,
+        event_queue: EventQueue,
+        on_publish: Callable[[SensorMessage, bool, int], None],
+        on_round_trip: Callable[[float], None],
+    ) -> None:
+        super().__init__(url, loop=manager.loop)
+        self.setProtocolOptions(
+            maxMessagePayloadSize=MAX_MESSAGE_BYTES,
+            utf8validateIncoming=False,  # so that one bad frame does not end the connection
+        )
+        self.manager, self.event_queue, self.on_publish = manager, event_queue, on_publish
+        self.on_round_trip = on_round_trip
+        self.frames = FrameReader()
+        self.bytes_heard_s = event_queue.now()
+        self._calls = itertools.count()
+        self.lost = asyncio.Event()
+        self._settled = asyncio.Event()
+
+    @asynccontextmanager
+    async def opened(self, tls: ssl.SSLContext | None) -> AsyncIterator[None]:
+        transport = pinging = None
+        try:
+            async with asyncio.timeout(_OPEN_WAIT_S):
+                transport, self._protocol = await self.loop.create_connection(
+                    self, self.host, self.port, ssl=tls
+                )
+                await self._settled.wait()
+            if self.lost.is_set():
+                raise ConnectionError("what answers there is no WebSocket server")
+            pinging = asyncio.ensure_future(self._keep_pinging())
+            yield
+        finally:
+            if pinging:
+                pinging.cancel()
+            if transport:
+                transport.abort()
+                await asyncio.sleep(0)  # the socket closes on the loop's next turn
+
+    @property
+    def is_alive(self) -> bool:
+        return not self.lost.is_set() and self.event_queue.now() - self.bytes_heard_s < _FROZEN_S
+
+    @property
+    def is_receiving(self) -> bool:
+        """Whether a message is on its way in."""
+        return bool(self._protocol.inside_message)
+
+    def send(self, operation: dict[str, Any]) -> None:
+        self._protocol.send_ros_message(operation)
+
+    def call(self, service: str) -> asyncio.Future[Any]:
+        """The future holds the service's reply, or None if it failed."""
+        reply: asyncio.Future[Any] = self.loop.create_future()
+        call_id = f"call:{service}:{next(self._calls)}"
+        self._protocol.send_ros_service_request(
+            {"op": "call_service", "id": call_id, "service": service, "args": {}},
+            reply.set_result,
+            lambda _: reply.set_result(None),
+        )
+        return reply
+
+    async def _keep_pinging(self) -> None:
+        while not self.lost.is_set():
+            self._protocol.sendPing(_PING_TIME.pack(self.event_queue.now()))
+            await asyncio.sleep(_PING_S)
+
+    # roslibpy's protocol calls these two.
+    def ready(self, _: _Protocol) -> None:
+        self._settled.set()
+
+    def connection_lost(self, _: _Protocol) -> None:
+        self.lost.set()
+        self._settled.set()
