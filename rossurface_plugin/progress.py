@@ -6,6 +6,7 @@ from typing import TypeVar
 from .errors import CancelledError
 
 Progress = Callable[[float], object]  # takes the share that is done, and may raise CancelledError
+Cancelled = Callable[[], bool]
 Item = TypeVar("Item")
 
 
@@ -13,12 +14,16 @@ def ignore_progress(_: float) -> None:
     """For work that nobody watches."""
 
 
+def never_cancelled() -> bool:
+    return False
+
+
 def part(progress: Progress, start: float, end: float) -> Progress:
     """For a stage that takes up this part of the whole."""
     return lambda share: progress(start + (end - start) * share)
 
 
-def stoppable(progress: Progress, cancelled: Callable[[], bool]) -> Progress:
+def stoppable(progress: Progress, cancelled: Cancelled) -> Progress:
     def tell(share: float) -> None:
         progress(share)
         if cancelled():

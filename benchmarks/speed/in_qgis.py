@@ -133,7 +133,7 @@ def _update_costs(side: int) -> Any:
     display, canvas = plugin().display, iface.mapCanvas()
     settings = source("settings").Settings()
     session = source("gis.tasks.session").SurveySession(settings, source("session").SurveyProject())
-    exchange, surface = source("gis.running.updates").Exchange(), session.engine.surface
+    exchange, surface = source("gis.tasks.engine_channel").EngineChannel(), session.engine.surface
     cell_m, crs_wkt = settings.cell_m, Transformer.from_crs(4326, 32632).target_crs.to_wkt()
     random, corner = np.random.default_rng(0), np.array([480_000.0, 4_800_000.0])
 
