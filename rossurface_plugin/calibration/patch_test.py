@@ -141,15 +141,15 @@ def _sample(
         )
     if soundings.is_single_beam and np.any(soundings.rows["xyz"][:, 1:]):
         raise InputError(
-            "This Mount (--mount) does not look down, so it is not the echo sounder's: start from "
-            "0,-90,0."
+            "These Mount angles (--mount) do not look down, so are not the echo sounder's: start "
+            "from 0,-90,0."
         )
     warnings = []
     if others:
         warnings.append(f"{others:,} messages had another mount or timing, and were left out.")
     if not np.any(soundings.rows["lag_gain"]):
         warnings.append(
-            "The stamps are not on this clock, so the lag has no effect: set Time of points "
+            "The stamps are not on this clock, so the lag has no effect: set Time source "
             "(--time) to arrival."
         )
     return soundings, mount_deg, warnings

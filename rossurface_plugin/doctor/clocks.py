@@ -50,7 +50,7 @@ def _stamps(heard: LinkObservations) -> Check:
     found = f"They arrive {age}, and that varies by {spread_s * 1000:.0f} ms."
     synchronise = "synchronise the companion computer's clock with this one"
     if by_stamp and not in_step:
-        remedy = f"The survey goes by them: {synchronise}, or set Time of points to arrival."
+        remedy = f"The survey goes by them: {synchronise}, or set Time source to arrival."
         return Check("Stamps", Severity.DOUBT, f"{found} {remedy}")
     if not by_stamp and spread_s > _STEADY_S:
         stamps_s = np.array([ping.stamp_s for ping in stamped])

@@ -14,7 +14,7 @@ from .listening import LinkObservations
 
 _WANTED_HZ = {"ATTITUDE": 10, "GLOBAL_POSITION_INT": 5, "LOCAL_POSITION_NED": 5}
 _ENOUGH = 0.8  # of a rate
-_WITHIN = 1.06  # Max rate lets a sensor through that is up to this much faster
+_WITHIN = 1.06  # Rate limit lets a sensor through that is up to this much faster
 _DAMAGED_SHARE = 0.02
 _NO_SOUNDINGS = State.NO_TOPIC, State.NO_DATA, State.BAD_MESSAGES
 _SAID_ELSEWHERE = "unsynced", "slow telemetry", "cut back", "link loss", "livox"
@@ -72,7 +72,7 @@ def _sensor(heard: LinkObservations) -> Check:
         rate_hz, carried_hz = cuts[0].sensor_hz or rate_hz, cuts[0].carried_hz
     found = f"{status.sensor}: {rate_hz:.1f} messages a second."
     if times_s and most_hz and _WITHIN * most_hz < rate_hz and most_hz <= carried_hz:
-        lost = f"Max rate is {most_hz:g} Hz, so {1 - most_hz / rate_hz:.0%} of them would be lost"
+        lost = f"Rate limit is {most_hz:g} Hz, so {1 - most_hz / rate_hz:.0%} of them would be lost"
         return Check("Sensor", Severity.DOUBT, f"{found} {lost}: turn it off to record them all.")
     if cuts:
         return Check("Sensor", Severity.DOUBT, f"{found} {cuts[0].text}")

@@ -24,7 +24,7 @@ _CENTRES = np.indices((TILE, TILE))[::-1].transpose(1, 2, 0) + 0.5
 
 NO_LEVEL = (
     "A lake map needs the water's level: "
-    "set Vertical (--vertical) to water, or give a Water level (--water-level)."
+    "set Height source (--vertical) to water, or give a Water level (--water-level)."
 )
 
 

@@ -67,7 +67,7 @@ class RtkDatum(Datum):
             yield (
                 "no rtk",
                 f"For {self._lost_s:,.0f} s there was no RTK height, and those soundings were left "
-                "out: run that stretch again, or rebuild with a longer RTK hold or with a tide.",
+                "out: run that stretch again, or rebuild with a longer RTK hold time or a tide.",
             )
         if (undulation_m := self._turned_undulation_m) is not None:
             yield (

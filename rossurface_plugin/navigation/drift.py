@@ -25,8 +25,8 @@ class AltitudeDrift:
             yield (
                 "drift",
                 f"The autopilot's altitude has drifted {self.worst_m:.2f} m from the RTK "
-                "receiver's, and the heights with it: rebuild with Vertical (--vertical) on the "
-                "RTK receiver.",
+                "receiver's, and the heights with it: rebuild with Height source (--vertical) on "
+                "the RTK receiver.",
             )
 
     def observe(self, uptime_s: float, altitude_m: float, antenna_m: float) -> None:

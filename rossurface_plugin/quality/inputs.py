@@ -16,7 +16,7 @@ from .cells import Cells
 from .crossings import Crossings, PassLog
 
 OF_QUALITY = tuple(name for name, spec in SPECS.items() if spec.group == "Quality")
-ONLY_FLOORS = "Quality is judged on a floor, and this is a cave: set Surfaces to Floor only."
+ONLY_FLOORS = "Quality is judged on a floor, and this is a cave: set Surface type to Floor only."
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The choices of an export, for the dock and the flags."""
+"""Settings of an export."""
 
 from dataclasses import dataclass
 
@@ -12,9 +12,9 @@ class ExportSettings(Declared):
     # fmt: off
     out_crs: str | None = setting(
         None, "out-crs", "Export CRS", "Export", Text("EPSG:4326", check_export_crs),
-        "The CRS of what is written, which may be in degrees or feet. Heights stay in metres.",
-        unset="the surface's")
+        "The coordinate reference system of the exported files. It may be in degrees or feet. "
+        "Heights stay in metres.", unset="same as the surface")
     contour_m: float | None = setting(
         None, "contour-interval", "Contour interval", "Export", Number(0.01, 1000, step=0.5),
-        "The height from one exported contour to the next.", "m", unset="by the range")
+        "The height difference between two exported contours.", "m", unset="automatic")
     # fmt: on

@@ -13,7 +13,7 @@ from .tlog import is_tlog
 
 _HEAD_BYTES = 2**16
 _BAG_PARTS = (".mcap", ".db3")
-_AS_REFERENCE = "give it as the Reference (--reference) to compare a survey with it"
+_AS_REFERENCE = "give it as the Reference surface (--reference) to compare a survey with it"
 _OTHERS = {
     b"\x89HDF": f"an HDF5 grid, such as a hydrographic BAG, and no ROS bag: {_AS_REFERENCE}",
     b"II*\0": f"a raster: {_AS_REFERENCE}",

@@ -127,12 +127,12 @@ class FileSource:
         settings, first = self._settings, self._tables[0]
         if settings.is_volume or settings.is_relative:
             raise InputError(
-                f"{first.path} holds a floor on the globe: set Surfaces to floor (--surfaces) and "
-                "Navigation to absolute (--navigation)."
+                f"{first.path} holds a floor on the globe: set Surface type (--surfaces) to floor "
+                "and Navigation to absolute (--navigation)."
             )
         if settings.vertical == "rtk":
             raise InputError(
-                f"{first.path} has no RTK fixes: choose another Vertical (--vertical)."
+                f"{first.path} has no RTK fixes: choose another Height source (--vertical)."
             )
         self._tables = [corrected(table, settings) for table in self._tables]
         zeros = {table.soundings.zero: table.path.name for table in self._tables}

@@ -83,7 +83,7 @@ def test_several_days_make_one_surface_in_which_none_is_forgotten(tmp_path):
     assert both.status().water_level_m == 49
 
     third = write_recording(tmp_path, outing(days=2), VOYAGE.settings())
-    with pytest.raises(InputError, match=r"another Vertical \(--vertical\)"):
+    with pytest.raises(InputError, match=r"another Height source \(--vertical\)"):
         played(first, third)
 
 

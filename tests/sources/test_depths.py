@@ -178,7 +178,7 @@ def test_the_status_says_what_a_survey_with_no_ros_lacks():
         ({"links": "mavlink"}, [events.Tick(9)], "No autopilot is heard"),
         ({"links": "mavlink"}, [events.Heartbeat(9, 1)], "No downward DISTANCE_SENSOR"),
         ({"links": "mavlink", "sounder": "B"}, [events.Heartbeat(9, 1), depth], "one of A/1/0"),
-        ({"links": "mavlink"}, [replace(depth, confidence=5)], "lower Min confidence"),
+        ({"links": "mavlink"}, [replace(depth, confidence=5)], "lower Minimum confidence"),
     ]:
         engine = Engine(Settings(**values))
         engine.run([up, events.Tick(0), *stream])

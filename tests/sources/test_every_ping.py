@@ -152,7 +152,7 @@ def test_a_message_arrives_with_its_first_byte():
     ("link", "values", "grade", "words"),
     [
         ({"burst": 4}, {}, Severity.GOOD, ""),
-        ({}, {"max_rate_hz": 10}, Severity.DOUBT, "Max rate is 10 Hz, so 8"),
+        ({}, {"max_rate_hz": 10}, Severity.DOUBT, "Rate limit is 10 Hz, so 8"),
         ({"bandwidth_kbit_s": 20 * PING_KBIT}, {}, Severity.DOUBT, "are being lost"),
     ],
     ids=["bursts", "max rate", "narrow link"],

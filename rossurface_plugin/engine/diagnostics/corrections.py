@@ -46,7 +46,7 @@ class CorrectionUse:
         if settings.mount_deg == self._sideways_mount and not is_usual:
             obstacles["mount_deg"] = "an echo sounder's mount must be within 60° of 0,-90,0"
         if settings.vertical != "rtk":
-            obstacles["geoid"] = "it is for RTK heights, and Vertical (--vertical) is not rtk"
+            obstacles["geoid"] = "it is for RTK heights, and Height source (--vertical) is not rtk"
         return {
             name: f"The {SPECS[name].label} (--{SPECS[name].flag}) cannot be applied, because "
             f"{why}. Leave it out."

@@ -28,8 +28,8 @@ _FINDINGS: dict[Loss | None, Finding] = {
     ),
     PointStatus.NO_RTK: (
         State.NO_RTK,
-        "There is no RTK height{detail}: mend that, or choose another Vertical. A recording keeps "
-        "these soundings.",
+        "There is no RTK height{detail}: mend that, or choose another Height source. A recording "
+        "keeps these soundings.",
     ),
     PointStatus.WILD: (
         State.NO_VALID_POINTS,
@@ -42,8 +42,8 @@ _FINDINGS: dict[Loss | None, Finding] = {
     ),
     PointStatus.LOW_CONFIDENCE: (
         State.NO_VALID_POINTS,
-        "The echo sounder does not trust its depths: check that it is in the water, or lower Min "
-        "confidence.",
+        "The echo sounder does not trust its depths: check that it is in the water, or lower "
+        "Minimum confidence.",
     ),
     PointStatus.FLAGGED: (
         State.NO_VALID_POINTS,
@@ -51,8 +51,8 @@ _FINDINGS: dict[Loss | None, Finding] = {
     ),
     PointStatus.SURFACE_FULL: (
         State.SURFACE_FULL,
-        "The surface holds all the tiles that it may, and none can go to the disk: raise Max "
-        "tiles, or export and clear it.",
+        "The surface holds all the tiles that it may, and none can go to the disk: raise the "
+        "Memory limit, or export and clear it.",
     ),
     PointStatus.REJECTED: (State.NO_VALID_POINTS, "Every sounding is rejected: undo a rejection."),
     Skip.EMPTY_MESSAGE: (

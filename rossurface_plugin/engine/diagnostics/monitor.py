@@ -201,7 +201,7 @@ class Monitor:
         if not (self._messages or self._tables):
             advice = self._finding()[1]
         elif self._points[PointStatus.KEPT]:
-            advice = "The returns are too few to mesh: sweep more, or lower Min samples."
+            advice = "The returns are too few to mesh: sweep more, or lower Minimum samples."
         elif self._points[PointStatus.NO_POSE] and (
             lack := self._links.telemetry_lack(self.settings, math.inf)
         ):

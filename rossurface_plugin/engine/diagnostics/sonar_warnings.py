@@ -29,5 +29,5 @@ def sonar_warnings(
 def _mount_advice(scan: Scan, mount: str) -> str:
     return (
         f"With this mount the sonar does not look down. For a {scan.type_name} that needs {mount}, "
-        "or an empty Mount."
+        "or empty Mount angles."
     )

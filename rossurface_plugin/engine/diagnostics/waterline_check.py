@@ -8,8 +8,8 @@ _LEAST_DIP = 0.05  # a beam that falls less than this for each metre is level
 _RECENT_SCANS = 20
 _ADVICE = (
     "Most soundings lie level with the boat or above the water, so they are not the bed. "
-    "Correct the Mount (--mount) or the Lever arm (--lever), in which down is positive. "
-    "For a lidar on a boat, set the Profile (--profile) to aerial-lidar."
+    "Correct the Mount angles (--mount) or the Lever arm (--lever), in which down is positive. "
+    "For a lidar on a boat, set the Sensor profile (--profile) to aerial-lidar."
 )
 
 

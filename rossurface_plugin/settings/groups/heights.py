@@ -1,4 +1,4 @@
-"""What heights are measured from, and the water that the sound goes through."""
+"""Settings of the vertical datum, the tide, the sound speed and RTK heights."""
 
 from dataclasses import dataclass
 
@@ -16,71 +16,74 @@ _SOUND_SPEED = Number(1350, 1800)
 class HeightsGroup(Declared):
     # fmt: off
     vertical: str = setting(
-        "auto", "vertical", "Vertical", "Heights",
+        "auto", "vertical", "Height source", "Heights",
         Choice({"auto": "Automatic", "vehicle": "Vehicle altitude", "water": "Water surface (boat)",
                 "rtk": "RTK receiver"}),
-        "Where the vehicle's height comes from. Automatic holds a boat at the level of the water, "
-        "and follows the autopilot's altitude for any other vehicle.", shapes_surface=True)
+        "Where the vehicle's height comes from. Automatic keeps a boat at the water level, and "
+        "uses the autopilot's altitude for any other vehicle.", shapes_surface=True)
     heave: str = setting(
         "auto", "heave", "Heave", "Heights", Choice({"auto": "Automatic", **ON_OR_OFF.labels}),
-        "Follows a boat's rise and fall in the waves by its vertical velocity. Automatic turns it "
-        "on where an autopilot gives that velocity.", changes_cells=True)
+        "Corrects for the rise and fall of a boat in waves, using its vertical velocity. "
+        "Automatic turns this on if the autopilot sends that velocity.", changes_cells=True)
     water_level_m: float | None = setting(
         None, "water-level", "Water level", "Heights", HEIGHT,
-        "The height of the water in your own datum, which then becomes the surface's datum. With a "
-        "tide or RTK, it is only the level that depths count from: 0 for a chart's.", "m",
-        unset="from home", shapes_surface=True)
+        "The height of the water in your own datum. The surface is then in that datum. With a "
+        "tide or RTK, this only sets the level that depths are measured from: enter 0 for depths "
+        "below chart datum.", "m", unset="from the home position", shapes_surface=True)
     waterline_m: float = setting(
         0.0, "waterline", "Waterline", "Heights", Number(-100, 100, step=0.05),
-        "The height above the water of the vehicle's reference point, where the lever arm starts.",
-        "m", shapes_surface=True)
+        "The height of the vehicle's reference point above the water. The lever arm starts at "
+        "that point.", "m", shapes_surface=True)
 
     tide: Attachment | None = setting(
         None, "tide", "Tide", "Tide and sound speed",
         Attached("gauge.csv", patterns="*.csv *.txt *.tid *.dat"),
-        "A gauge's times and levels. Heights are then in its datum. It must span the survey.",
-        unset="none", shapes_surface=True)
+        "A file of times and water levels from a tide gauge. It must cover the whole time of the "
+        "survey. Heights are then in the gauge's datum.", unset="none", shapes_surface=True)
     tide_date: str | None = setting(
         None, "tide-date", "Tide date", "Tide and sound speed", Text("2026-08-26", date_from),
-        "The day of the gauge's first reading, where its file leaves that open.",
-        unset="the file's", shapes_surface=True)
+        "The date of the first reading in the tide file. It is needed if the file's dates are "
+        "missing or ambiguous.", unset="from the file", shapes_surface=True)
     tide_zone: str | None = setting(
-        None, "tide-time-zone", "Tide time zone", "Tide and sound speed",
-        Text("+02:00", zone_from),
-        "The time zone of a gauge's file that names none: UTC, an offset, or a name such as "
-        "Europe/Berlin.", unset="the file's", shapes_surface=True)
+        None, "tide-time-zone", "Tide time zone", "Tide and sound speed", Text("+02:00", zone_from),
+        "The time zone of the tide file, if the file does not state one. Enter UTC, an offset "
+        "such as +02:00, or a name such as Europe/Berlin.", unset="from the file",
+        shapes_surface=True)
     tide_unit: str = setting(
         "auto", "tide-unit", "Tide unit", "Tide and sound speed",
-        Choice({"auto": "The file's, else metres", "m": "Metres", "cm": "Centimetres",
+        Choice({"auto": "From the file, or metres", "m": "Metres", "cm": "Centimetres",
                 "mm": "Millimetres", "ft": "Feet"}),
-        "The unit of a gauge's file that names none.", shapes_surface=True)
+        "The unit of the levels in the tide file, if the file does not state one.",
+        shapes_surface=True)
     sound_speed: Attachment | float | None = setting(
         None, "sound-speed", "Sound speed", "Tide and sound speed",
         Attached("cast.svp", patterns="*.svp *.asvp *.vel *.csv *.txt", number=_SOUND_SPEED),
-        "A cast to trace each beam through, or the water's true speed in m/s.",
-        unset="the sonar's", changes_cells=True)
+        "The true speed of sound in the water in m/s, or a file with a sound speed profile (a "
+        "cast). Each beam is ray-traced through a profile.", unset="as set in the sonar",
+        changes_cells=True)
     sonar_speed_m_s: float = setting(
         1500.0, "sonar-sound-speed", "Sonar's sound speed", "Tide and sound speed", _SOUND_SPEED,
-        "The speed of sound that the sonar made its ranges with, where its messages do not say. "
-        "It counts only with a Sound speed.", "m/s", changes_cells=True)
+        "The speed of sound that the sonar used to calculate its ranges, if its messages do not "
+        "state it. It is used only when Sound speed is set.", "m/s", changes_cells=True)
 
     antenna_frd: Triple = setting(
-        (0.0, 0.0, 0.0), "antenna", "Antenna", "RTK heights", OFFSET,
-        "Where the antenna's phase centre is, measured from the vehicle's reference point, like "
-        "the lever arm. Above it is negative.", "m", shapes_surface=True)
+        (0.0, 0.0, 0.0), "antenna", "Antenna offset", "RTK heights", OFFSET,
+        "The position of the antenna's phase centre, measured from the vehicle's reference point. "
+        "Down is negative for an antenna above that point.", "m", shapes_surface=True)
     geoid: Attachment | float | None = setting(
         None, "geoid", "Geoid", "RTK heights",
         Attached("geoid.tif", patterns="*.tif *.gtx *.byn *.isg", number=Number(-150, 150),
                  most_bytes=2**27),
-        "How far your datum lies above the ellipsoid: a grid, or one number of metres.",
-        unset="the ellipsoid", shapes_surface=True)
+        "The height of your datum above the ellipsoid. Give a geoid grid file, or one number in "
+        "metres.", unset="the ellipsoid", shapes_surface=True)
     rtk_height: str = setting(
         "ellipsoid", "rtk-height", "RTK height", "RTK heights",
-        Choice({"ellipsoid": "Ellipsoidal height", "altitude": "Altitude, set to ellipsoidal"}),
-        "Choose the altitude only where the autopilot is set to give ellipsoidal heights in its "
-        "place, as by bit 4 of ArduPilot's GPS_DRV_OPTIONS.", shapes_surface=True)
+        Choice({"ellipsoid": "Ellipsoidal height", "altitude": "Altitude (set to ellipsoidal)"}),
+        "Which of the receiver's values is the height above the ellipsoid. Choose Altitude only "
+        "if the autopilot is set to send ellipsoidal heights as its altitude, for example by bit "
+        "4 of ArduPilot's GPS_DRV_OPTIONS.", shapes_surface=True)
     rtk_hold_s: float = setting(
-        5.0, "rtk-hold", "RTK hold", "RTK heights", Number(1, 3600),
-        "How long after the last RTK fixed solution the autopilot's altitude may carry the height "
-        "on. Later soundings are left out.", "s", shapes_surface=True)
+        5.0, "rtk-hold", "RTK hold time", "RTK heights", Number(1, 3600),
+        "When the RTK fixed solution is lost, the height follows the autopilot's altitude for "
+        "this long. Later soundings are left out.", "s", shapes_surface=True)
     # fmt: on

@@ -1,4 +1,4 @@
-"""The recording, and the links' finer points."""
+"""Settings of the recording, and advanced settings of the links."""
 
 from dataclasses import dataclass
 
@@ -12,38 +12,42 @@ class LinksGroup(Declared):
     # fmt: off
     record: bool = setting(
         True, "record", "Record live surveys", "Recording", Switch(),
-        "A recording outlasts a crash, and lets the surface be rebuilt. A change counts from the "
-        "next start.", live_only=True)
+        "Saves the raw data, so that a crash loses nothing and the surface can be rebuilt. A "
+        "change applies from the next start.", live_only=True)
     recordings: str | None = setting(
         None, "recordings", "Recordings folder", "Recording", Folder("surveys"),
-        "Where each new recording gets its own folder. The usual place is ROS Surface in your home "
-        "folder, or for the command beside its output.", unset="the usual place", live_only=True)
+        "Each new recording gets its own folder in here. By default the dock uses ROS Surface in "
+        "your home folder, and the command uses the folder of its output.",
+        unset="the default folder", live_only=True)
 
     transport: str = setting(
-        "cbor", "transport", "Transport", "Links", Choice({"cbor": "CBOR", "json": "JSON"}),
-        "How rosbridge encodes messages. JSON is larger, and is tried anyway if CBOR stays silent.",
-        live_only=True)
+        "cbor", "transport", "Message encoding", "Links", Choice({"cbor": "CBOR", "json": "JSON"}),
+        "How rosbridge encodes its messages. JSON messages are larger. JSON is tried "
+        "automatically if nothing arrives in CBOR.", live_only=True)
     max_rate_hz: float = setting(
-        0.0, "max-rate", "Max rate", "Links", Number(0.1, 1000, zero="off"),
-        "rosbridge thins a faster topic to about this rate, and the rest is not recorded. When it "
-        "is off, a topic is cut back only while the link is too slow. It never applies to a file.",
-        "Hz")
+        0.0, "max-rate", "Rate limit", "Links", Number(0.1, 1000, zero="off"),
+        "rosbridge drops messages to keep the topic at about this rate. Dropped messages are not "
+        "recorded. With no limit, messages are dropped only while the link is too slow. The limit "
+        "never applies to a file.", "Hz")
     ca_file: str | None = setting(
         None, "ca-file", "Certificate", "Links", File("vehicle.pem", patterns="*.pem *.crt"),
-        "A PEM file to verify a wss:// server against, such as its self-signed certificate.",
-        unset="the system's authorities", live_only=True)
+        "A PEM file that is used to verify a wss:// server, for example the server's self-signed "
+        "certificate.", unset="the system's certificates", live_only=True)
     system_id: int = setting(
-        0, "system", "System id", "Links", Number(1, 255, whole=True, zero="first"),
-        "The MAVLink system id to follow, where several vehicles share a link or a log.")
+        0, "system", "System ID", "Links", Number(1, 255, whole=True, zero="first"),
+        "The MAVLink system ID of the vehicle to follow, if several vehicles share a link or a "
+        "log.")
     pose_topics: str | None = setting(
         None, "pose-topics", "Pose topics", "Links", Text("/fix,/imu/data"),
-        "With no MAVLink: the NavSatFix and the Imu, or the Odometry or PoseStamped.",
-        unset="MAVROS's, or the only ones")
+        "The ROS topics that give the vehicle's pose when there is no MAVLink. Name a NavSatFix "
+        "and an Imu topic, or one Odometry or PoseStamped topic.",
+        unset="MAVROS topics, or the only ones")
     run_service: str | None = setting(
-        None, "run-service", "Run service", "Links", Text("/start_motor", check_service),
-        "An Empty or Trigger service to call when the survey starts.", unset="none",
-        live_only=True)
+        None, "run-service", "Start service", "Links", Text("/start_motor", check_service),
+        "A ROS service of type Empty or Trigger, which is called when the survey starts.",
+        unset="none", live_only=True)
     halt_service: str | None = setting(
-        None, "halt-service", "Halt service", "Links", Text("/stop_motor", check_service),
-        "An Empty or Trigger service to call when the survey ends.", unset="none", live_only=True)
+        None, "halt-service", "Stop service", "Links", Text("/stop_motor", check_service),
+        "A ROS service of type Empty or Trigger, which is called when the survey stops.",
+        unset="none", live_only=True)
     # fmt: on

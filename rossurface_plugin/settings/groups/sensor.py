@@ -1,4 +1,4 @@
-"""The sensor: its mount, its filters and its timing, or the table that stands in for it."""
+"""Settings of the sensor's mount, filters and timing, and of imported tables."""
 
 from dataclasses import dataclass
 
@@ -13,107 +13,113 @@ from .shared import ANGLE, AUTOMATIC, HEIGHT, OFFSET, ON_OR_OFF
 
 DEEPEST_M = 12_000.0
 _ATTITUDE = {"roll": ANGLE, "pitch": ANGLE, "yaw": ANGLE}
-_PLACE = {"latitude": Number(-90, 90), "longitude": Number(-180, 180), "altitude": HEIGHT}
+_POSITION = {"latitude": Number(-90, 90), "longitude": Number(-180, 180), "altitude": HEIGHT}
 
 
 @dataclass(frozen=True, kw_only=True)
 class SensorGroup(Declared):
     # fmt: off
     mount_deg: Triple | None = setting(
-        None, "mount", "Mount", "Mount", Numbers(_ATTITUDE),
-        "How the sensor is turned on the vehicle, as ZYX Euler angles. 0,-90,0 looks down, but "
-        "for a SonarDetections 0,0,0 does. The automatic mount looks down.", "°", unset=AUTOMATIC,
-        changes_cells=True)
+        None, "mount", "Mount angles", "Mount", Numbers(_ATTITUDE),
+        "How the sensor is turned on the vehicle, as roll, pitch and yaw (ZYX Euler angles). A "
+        "sensor that looks down has 0,-90,0, or 0,0,0 if it sends SonarDetections. The automatic "
+        "mount looks down.", "°", unset=AUTOMATIC, changes_cells=True)
     lever_frd: Triple = setting(
         (0.0, 0.0, 0.0), "lever", "Lever arm", "Mount", OFFSET,
-        "Where the sensor is, measured from the vehicle's reference point. That is the autopilot, "
-        "unless ArduPilot's INS_POS is set: then it is the point that INS_POS was measured from.",
-        "m", changes_cells=True)
+        "The position of the sensor, measured from the vehicle's reference point. That point is "
+        "the autopilot. If ArduPilot's INS_POS is set, it is the point that INS_POS was measured "
+        "from.", "m", changes_cells=True)
     draft_m: float | None = setting(
         None, "draft", "Draft", "Mount", Number(-30, 30, step=0.05),
-        "How far a boat's transducer is under the water. It is the lever arm's down less the "
-        "waterline, and replaces the offset in an NMEA log.", "m", unset="from the lever arm",
-        changes_cells=True)
+        "The depth of a boat's transducer below the water. It equals the lever arm's down value "
+        "minus the Waterline. It replaces the transducer offset in an NMEA log.", "m",
+        unset="from the lever arm", changes_cells=True)
     range_m: tuple[float, float] | None = setting(
         None, "range-window", "Range window", "Sensor",
         Numbers(dict.fromkeys(("nearest", "farthest"), Number(0, DEEPEST_M, step=0.5))),
-        "Returns nearer or farther than this are dropped. The automatic window goes by the "
-        "message's own limits.", "m", unset=AUTOMATIC)
+        "Returns outside these ranges are rejected. The automatic window uses the limits in the "
+        "sensor's messages.", "m", unset=AUTOMATIC)
     spikes: str = setting(
         "on", "spikes", "Spike filter", "Sensor", ON_OR_OFF,
-        "Drops returns far from their neighbours in an ordered scan, such as bubbles and fish.")
+        "Rejects returns that lie far from their neighbours in an ordered scan, such as bubbles "
+        "and fish.")
     beam_edge_deg: float = setting(
         0.0, "beam-edge", "Beam edge", "Sensor", Number(0, 15, step=0.1),
-        "A wide beam meets the bed first with its lower edge, and reads too shallow. This turns "
-        "each return so far towards the vertical: try a fifth of the beam's width.", "°",
-        changes_cells=True)
+        "The lower edge of a wide beam reaches the bed first, so the depth reads too shallow. "
+        "Each return is turned towards the vertical by this angle. Try a fifth of the beam width.",
+        "°", changes_cells=True)
     stabilised: str = setting(
         "off", "stabilised-beam", "Stabilised beam", "Sensor", ON_OR_OFF,
-        "For a sensor on a gimbal: the vehicle's roll and pitch move it, but do not turn it.",
-        changes_cells=True)
+        "Turn this on for a sensor on a gimbal. The vehicle's roll and pitch then move the "
+        "sensor, but do not turn it.", changes_cells=True)
     min_clearance_m: float = setting(
         0.0, "min-clearance", "Clearance alarm", "Sensor", Number(0.05, 500, zero="off", step=0.5),
-        "Raises an alarm when the ground straight beneath the sensor is nearer than this.", "m")
+        "Raises an alarm when the ground directly below the sensor is nearer than this.", "m")
     frame: str = setting(
-        "auto", "frame", "Points frame", "Sensor",
-        Choice({"auto": "Auto", "sensor": "Sensor", "enu": "World, ENU", "ned": "World, NED"}),
-        "The frame that the points are in. Auto goes by the message's frame_id.",
+        "auto", "frame", "Frame of points", "Sensor",
+        Choice({"auto": "Automatic", "sensor": "Sensor", "enu": "World, ENU", "ned": "World, NED"}),
+        "The coordinate frame of the points in a message. Automatic uses the message's frame_id.",
         changes_cells=True)
     points_per_message: int = setting(
         0, "points", "Points per message", "Sensor",
         Number(1, 10_000_000, whole=True, zero="all", step=1000),
-        "Uses at most this many points of each message, evenly spread.")
+        "Uses at most this many points from each message, evenly spread.")
     pose: tuple[float, ...] | None = setting(
-        None, "pose", "Fixed pose", "Sensor", Numbers(_PLACE | _ATTITUDE, required=3),
-        "Stands the sensor at one place, with no vehicle. The mount and lever arm still apply.",
-        unset="the vehicle's pose")
+        None, "pose", "Fixed pose", "Sensor", Numbers(_POSITION | _ATTITUDE, required=3),
+        "The position and attitude of a sensor that stands still, with no vehicle. The mount "
+        "angles and the lever arm still apply.", unset="the vehicle's pose")
 
     backscatter_correction: str = setting(
         "none", "backscatter-correction", "Backscatter correction", "Backscatter",
         Choice({"none": "Not corrected", "empirical": "Corrected by the curve"}),
-        "Empirical takes the curve off each intensity, by its beam's angle, which removes the "
+        "Corrects each intensity for its beam angle, using the Response curve. This removes the "
         "bright stripe under the track.", changes_cells=True)
     backscatter_curve: Attachment | None = setting(
         None, "backscatter-curve", "Response curve", "Backscatter",
         Attached("curve.csv", patterns="*.csv", most_bytes=2**20),
-        "The sonar's angular response, as rossurface angular-response writes it.", unset="none",
-        changes_cells=True)
+        "A CSV file of the sonar's angular response, which is estimated from a survey.",
+        unset="none", changes_cells=True)
 
     min_confidence: float = setting(
-        50.0, "min-confidence", "Min confidence", "Single beam", Number(1, 100, zero="off", step=5),
-        "Depths that the echo sounder itself trusts less than this are dropped.", "%")
+        50.0, "min-confidence", "Minimum confidence", "Single beam",
+        Number(1, 100, zero="off", step=5),
+        "A depth is rejected if the echo sounder reports a lower confidence than this.", "%")
     sounder: str | None = setting(
         None, "sounder", "Echo sounder", "Single beam", Text("DISTANCE_SENSOR/194/1"),
-        "Which of a vehicle's downward rangefinders to use, by the name that the status gives it.",
-        unset="automatic")
+        "Which downward rangefinder to use, if the vehicle has several. Enter the name that the "
+        "status shows.", unset="automatic")
 
     columns: str | None = setting(
         None, "columns", "Columns", "Tables", Text("lat,lon,-,depth", column_roles),
-        "A table's columns in their order, with - for one to skip, or some by title or number, as "
-        "in depth=Ping2.", unset="by titles or values")
+        "What each column of a table holds. List the columns in order, with - for a column to "
+        "skip. Or name some of them by title or number, as in depth=Ping2.",
+        unset="from titles or values")
     depth_unit: str = setting(
         "auto", "depth-unit", "Depth unit", "Tables",
-        Choice({"auto": "By title, else metres", "m": "Metres", "cm": "Centimetres",
+        Choice({"auto": "From the title, or metres", "m": "Metres", "cm": "Centimetres",
                 "mm": "Millimetres", "ft": "Feet", "fathom": "Fathoms"}),
-        "The unit of a table's depths or elevations.")
+        "The unit of the depths or elevations in a table.")
     table_crs: str | None = setting(
         None, "table-crs", "Table CRS", "Tables", Text("EPSG:32632", crs_on_earth),
-        "The CRS of a table's x and y.", unset="degrees, else the grid's")
+        "The coordinate reference system of x and y in a table.",
+        unset="degrees, or the grid's CRS")
     table_zone: str | None = setting(
         None, "table-time-zone", "Table time zone", "Tables", Text("+02:00", zone_from),
-        "The time zone of a table whose times name none. With a tide, this or the tide's is "
-        "needed.", unset="the tide's, else UTC")
+        "The time zone of a table, if its times do not state one. To apply a tide, this or the "
+        "Tide time zone must be known.", unset="as the tide, or UTC")
 
     time: str = setting(
-        "arrival", "time", "Time of points", "Timing",
-        Choice({"arrival": "Arrival − lag", "stamp": "Header stamp + lag"}),
-        "What dates a message. The stamp is better, but needs synchronised clocks.",
-        changes_cells=True)
+        "arrival", "time", "Time source", "Timing",
+        Choice({"arrival": "Arrival time − latency", "stamp": "Header stamp + latency"}),
+        "Where the time of a sensor message comes from. The header stamp is more accurate, but "
+        "the clocks must be synchronised.", changes_cells=True)
     lag_ms: float = setting(
-        0.0, "lag", "Lag", "Timing", Number(-2000, 2000, step=10),
-        "With arrival time, the points' delay less the telemetry's. With stamps, the "
-        "telemetry's delay.", "ms", changes_cells=True)
+        0.0, "lag", "Latency", "Timing", Number(-2000, 2000, step=10),
+        "With arrival time, this is the delay of the sensor's messages minus the delay of the "
+        "telemetry. With header stamps, it is the delay of the telemetry.", "ms",
+        changes_cells=True)
     clock_offset_s: float | None = setting(
         None, "clock-offset", "Clock offset", "Timing", Number(-4e9, 4e9),
-        "How far a bag's clock was ahead of its telemetry log's.", "s", unset="by SYSTEM_TIME")
+        "How far the clock of a bag was ahead of the clock of its telemetry log.", "s",
+        unset="from SYSTEM_TIME")
     # fmt: on

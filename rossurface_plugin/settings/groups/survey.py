@@ -1,4 +1,4 @@
-"""What is surveyed, over which links, and how the vehicle knows its place."""
+"""Settings of the links, the kind of sensor and the navigation."""
 
 from dataclasses import dataclass
 
@@ -16,41 +16,43 @@ class SurveyGroup(Declared):
         "both", "links", "Links", "Survey",
         Choice({"both": "rosbridge and MAVLink", "mavlink": "MAVLink only: echo sounder",
                 "ros": "rosbridge only: pose from ROS"}),
-        "With MAVLink alone, the soundings are the vehicle's downward rangefinder's. With "
-        "rosbridge alone, the pose comes from ROS topics. A lone bag or log needs no setting.")
+        "How the vehicle is connected. With MAVLink only, the soundings come from its downward "
+        "rangefinder. With rosbridge only, the pose comes from ROS topics. You need not set this "
+        "to open a single bag or log.")
     ros_url: str = setting(
         "ws://127.0.0.1:9090", "ros", "rosbridge", "Survey",
         Text("ws://HOST:9090", check_rosbridge_url),
-        "The rosbridge server on the vehicle's companion computer.", live_only=True)
+        "The address of the rosbridge server on the vehicle's companion computer.", live_only=True)
     mavlink: str = setting(
         "udpin:127.0.0.1:14445", "mavlink", "MAVLink", "Survey",
         Text("udpin:HOST:PORT", mavlink_address),
-        "Where telemetry comes from: udpin:HOST:PORT, udpout:HOST:PORT, tcp:HOST:PORT or "
-        "serial:DEVICE:BAUD.", live_only=True)
+        "The address of the vehicle's telemetry: udpin:HOST:PORT, udpout:HOST:PORT, tcp:HOST:PORT "
+        "or serial:DEVICE:BAUD.", live_only=True)
     topic: str | None = setting(
         None, "topic", "Topic", "Survey", Text("/livox/lidar"),
-        "The PointCloud2, LaserScan, Range or SonarDetections topic.",
+        "The sensor's ROS topic. Its type is PointCloud2, LaserScan, Range or SonarDetections.",
         unset="the only sensor topic")
     profile: str = setting(
-        "auto", "profile", "Profile", "Survey",
+        "auto", "profile", "Sensor profile", "Survey",
         Choice({"auto": "Automatic"} | {name: each.label for name, each in PROFILES.items()}),
-        "The kind of sensor. It decides the filters and the usual accuracies. Automatic goes by "
-        "the vehicle's type and the message.")
+        "The kind of sensor. It sets the filters and the default accuracies. Automatic chooses "
+        "from the type of the vehicle and of the message.")
 
     surfaces: str = setting(
-        "floor", "surfaces", "Surfaces", "Caves and no GPS",
+        "floor", "surfaces", "Surface type", "Caves and no GPS",
         Choice({"floor": "Floor only", "3d": "3D: caves, overhangs"}),
-        "One height a cell, or a volume that holds floor, walls and ceiling alike.",
+        "A floor has one height in each cell. A 3D surface also holds walls and ceilings.",
         shapes_surface=True)
     navigation: str = setting(
         "absolute", "navigation", "Navigation", "Caves and no GPS",
         Choice({"absolute": "Absolute (GPS)", "relative": "Relative (no GPS)"}),
-        "Relative places points from the vehicle's local zero, by its local position or else by "
-        "dead reckoning.")
+        "Choose Relative for a vehicle without GPS. Points are then measured from the vehicle's "
+        "local origin, using its local position or, without that, dead reckoning.")
     pin: tuple[float, ...] | None = setting(
         None, "pin", "Pin", "Caves and no GPS",
         Numbers({"latitude": Number(-89, 89), "longitude": Number(-180, 180), "heading": ANGLE},
                 required=2),
-        "Where the local zero is, and the true bearing of what the vehicle takes for north. It "
-        "may be set or moved at any time.", "°", unset="not georeferenced")
+        "Puts a survey without GPS on the map. Give the latitude and longitude of the local "
+        "origin, and the true bearing of the vehicle's local north. You can set or move it at any "
+        "time.", "°", unset="not georeferenced")
     # fmt: on

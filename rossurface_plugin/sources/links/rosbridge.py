@@ -220,8 +220,8 @@ class RosbridgeLink:
                 self._event_queue.put(notice)
         if most_hz := self._settings.max_rate_hz:
             text = (
-                f"{topic} is faster than Max rate, so only {most_hz:g} of its messages a second "
-                "are recorded: turn Max rate off to keep them all."
+                f"{topic} is faster than Rate limit, so only {most_hz:g} of its messages a second "
+                "are recorded: turn Rate limit off to keep them all."
             )
             is_held = self._throttle.knows_rate and is_held_at(most_hz, self._throttle.sensor_hz)
             self._event_queue.put(Notice(now_s, text * is_held, "max rate"))

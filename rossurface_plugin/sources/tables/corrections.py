@@ -27,8 +27,8 @@ def corrected(table: Table, settings: Settings) -> Table:
         track = TableTrack(rows.longitudes, rows.latitudes)
         if not track.is_in_order:
             raise InputError(
-                f"The rows of {table.path} do not follow a track, so a Lag (--lag) or a Lever arm "
-                "(--lever) forward or to the side cannot be applied. Leave them out."
+                f"The rows of {table.path} do not follow a track, so a Latency (--lag) or a Lever "
+                "arm (--lever) forward or to the side cannot be applied. Leave them out."
             )
         moves_m = np.zeros_like(track.xy)
         if settings.lag_ms:
@@ -53,8 +53,8 @@ def _times_s(table: Table) -> Floats:
             rows = np.arange(len(times_s))
             return np.interp(rows, rows[is_known], times_s[is_known])
     raise InputError(
-        f"{table.path} has no times that can be read, so the Lag (--lag) cannot be applied. Leave "
-        "it out, or name the time column in Columns (--columns)."
+        f"{table.path} has no times that can be read, so the Latency (--lag) cannot be applied. "
+        "Leave it out, or name the time column in Columns (--columns)."
     )
 
 
