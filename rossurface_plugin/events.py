@@ -61,9 +61,12 @@ class TableRows(Event):
     confidences: Any
     times_s: Any
     are_depths: bool = True  # as a sounder gave them, and not finished heights
+    intensities: Any = None  # on the file's own scale; None if its format has none
 
     def part(self, rows: Any) -> "TableRows":
-        names = "longitudes", "latitudes", "down_m", "tops_m", "confidences", "times_s"
+        names = ["longitudes", "latitudes", "down_m", "tops_m", "confidences", "times_s"]
+        if self.intensities is not None:
+            names.append("intensities")
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
 
@@ -242,6 +245,13 @@ class Skip(Enum):
 class Skipped(Event):
     reason: Skip
     count: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Remark(Event):
+    """Plain information on how a source was read. A Notice, in contrast, is shown as a warning."""
+
+    text: str
 
 
 @dataclass(frozen=True, slots=True)
