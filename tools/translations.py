@@ -10,6 +10,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 from rossurface_plugin.engine import State
+from rossurface_plugin.export.writers import WRITERS
 from rossurface_plugin.render.band_modes import BAND_MODES
 from rossurface_plugin.settings import Settings, Spec, View
 from rossurface_plugin.settings.export import ExportSettings
@@ -77,6 +78,7 @@ def _declared() -> Words:
         "a state": [state.value for state in State],
         "a legend": ["Height", "Depth", *GRADE_LABELS, *(k.title for k in BAND_MODES.values())],
         "why a look is empty": [look.lack for look in BAND_MODES.values()],
+        "an export format": [label for writer in WRITERS for label in writer.labels.values()],
         "a usual mount": MOUNTS,
         "a rehearsal": PRESETS,
     }.items():

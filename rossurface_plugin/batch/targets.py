@@ -1,4 +1,4 @@
-"""What a survey is written to: the checks beforehand, and the writing."""
+"""The output files of a batch job: checking them beforehand, and writing them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -6,17 +6,12 @@ from pathlib import Path
 
 from ..engine import Engine, Survey
 from ..errors import ExportError
-from ..export import (
-    check_choices,
-    check_format,
-    check_points_format,
-    check_target,
-    export_survey,
-    writing_points,
-)
+from ..export import check_choices, check_format, check_target, export_survey
 from ..export.contours import check_no_layer_is_lost
 from ..export.files import check_replaceable
 from ..export.lake import NO_LEVEL
+from ..export.placed_points import writing_points
+from ..export.writers import SOUNDINGS, writer_for
 from ..quality.shoals import dropped_shoal_lines
 from ..settings import Settings
 from ..settings.export import ExportSettings
@@ -36,7 +31,7 @@ class Targets:
         read: Sequence[Path | None] = (),
         overwrite: bool = False,
     ) -> None:
-        """`points` get every placed sounding. `read` are the files that must not be replaced."""
+        """`points` get every sounding. `read` are the inputs, which must not be replaced."""
         self.outs, self._choices, self._points = outs, choices, points
         self._read_shore, self._read, self._overwrite = read_shore, read, overwrite
         self._shore: Sequence[Area] = ()
@@ -44,31 +39,31 @@ class Targets:
         self._lines: list[str] = []
 
     def check(self, settings: Settings, read: Sequence[Path] = ()) -> None:
-        """Fail now, and not after a day's survey."""
+        """Checks every output before the survey starts, so that none fails at its end."""
         for path in self.outs:
             check_format(path, settings.is_volume)
         check_reference(settings.reference)
         check_choices(settings, self._choices, is_lake=bool(self._read_shore))
         for path in self._points:
-            check_points_format(path)
+            writer_for(path, SOUNDINGS)
         written = [*self.outs, *self._points]
         for number, path in enumerate(written):
             if path.resolve() in [each.resolve() for each in written[:number]]:
-                raise ExportError(f"{path} is to be written twice: give each export its own name.")
+                raise ExportError(f"{path} is named twice. Give each export its own name.")
             check_no_layer_is_lost(path)
             check_target(path, self._overwrite, [*read, *self._read, *named_files(settings)])
         if self._read_shore:
             self._shore = self._read_shore()
 
     def check_live(self, settings: Settings) -> None:
-        """A table of depths brings its own water level, and a vehicle does not."""
+        """Also checks that a lake map has a water level, which only a table brings by itself."""
         self.check(settings)
         if self._shore and settings.vertical == "vehicle" and not settings.has_datum:
             raise ExportError(NO_LEVEL)
 
     @contextmanager
     def writing_points(self, engine: Engine) -> Iterator[None]:
-        """Around the engine's whole run."""
+        """The engine's whole run must happen inside this block."""
         with writing_points(engine, self._points, self._choices.out_crs) as points:
             yield
         if self._points:

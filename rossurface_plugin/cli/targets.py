@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import ExportError
+from ..export.writers import CAVE, FLOOR, SOUNDINGS, suffixes_text, writers_of
 from ..settings.export import ExportSettings
 from .areas import areas_from
 from .options import FILE, declared_from, declared_options, overwrite_option
@@ -17,14 +18,14 @@ from .options import FILE, declared_from, declared_options, overwrite_option
 if TYPE_CHECKING:
     from ..batch.targets import Targets
 
+_FORMATS = ", ".join(f"{each.labels[FLOOR]} ({each.suffixes[0]})" for each in writers_of(FLOOR))
 _OPTIONS = (
     click.option(
         "--out",
         required=True,
         multiple=True,
         type=FILE,
-        help="A file to write: .tif, .laz, .xyz, .ply, contours as .gpkg, or a cave as .obj. "
-        "Repeatable.",
+        help=f"A file to write: {_FORMATS}. A cave can be {suffixes_text(CAVE)}. Repeatable.",
     ),
     overwrite_option,
     declared_options(ExportSettings),
@@ -44,7 +45,7 @@ placed_points_option = click.option(
     "--placed-points",
     multiple=True,
     type=FILE,
-    help="Also writes every sounding that is used, with its time: a .laz, .las or .xyz.",
+    help=f"Also writes every sounding that is used, with its time: {suffixes_text(SOUNDINGS)}.",
 )
 
 

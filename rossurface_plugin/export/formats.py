@@ -1,33 +1,21 @@
-"""Which file a name stands for, and the writing of several."""
+"""Exporting one survey to several files, each in the format of its suffix."""
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..engine import Survey
 from ..errors import ExportError
 from ..settings import Settings
 from ..settings.export import ExportSettings
-from ..survey.areas import Area
-from . import clouds
-from .cave_mesh import write_obj, write_ply
-from .cells import write_cells
-from .contents import Contents
-from .contours import contours_beside, write_contours
 from .files import check_replaceable
-from .floor_mesh import write_floor
-from .geotiff import write_geotiff
+from .writers import CAVE, CONTOURS, FLOOR, GEOTIFF, SOUNDINGS, writer_for
 
-Writer = Callable[[Contents, Path], list[Path]]
-
-_OF_BOTH: dict[str, Writer] = {
-    ".tif": write_geotiff,
-    ".tiff": write_geotiff,
-    ".gpkg": write_contours,
-}
-_OF_BOTH |= dict.fromkeys(clouds.SUFFIXES, write_cells)
-_OF_A_FLOOR = _OF_BOTH | {".ply": write_floor}
-_OF_A_CAVE = _OF_BOTH | {".ply": write_ply, ".obj": write_obj}
+if TYPE_CHECKING:
+    from ..engine import Survey
+    from ..survey.areas import Area
 
 
 @dataclass(frozen=True)
@@ -39,16 +27,16 @@ class Exported:
 
 
 def check_format(path: Path, is_volume: bool) -> None:
-    _writer(path, is_volume)
+    writer_for(path, CAVE if is_volume else FLOOR)
 
 
 def check_choices(settings: Settings, choices: ExportSettings, is_lake: bool) -> None:
-    """What can be told before there is a surface."""
+    """Makes the checks that need no surface yet."""
     if is_lake and settings.is_volume:
-        raise ExportError("A lake map is of a floor, and this is a cave: leave out the shore.")
+        raise ExportError("A lake map needs a floor, and this is a cave. Leave out the shore.")
     if (is_lake or choices.out_crs) and settings.is_relative and not settings.pin:
         wanted = "a shore" if is_lake else "another CRS"
-        raise ExportError(f"A survey without GPS cannot take {wanted}: give it a Pin (--pin).")
+        raise ExportError(f"A survey without GPS cannot use {wanted}. Give it a Pin (--pin).")
 
 
 def export_survey(
@@ -57,48 +45,39 @@ def export_survey(
     choices: ExportSettings | None = None,
     shore: Sequence[Area] = (),
 ) -> Exported:
-    """Each file in the format of its suffix. With a `shore`, they are all of the lake map.
+    """With a `shore`, every file holds the lake map.
 
-    It replaces whatever is there, so the caller checks each path first.
+    Existing files are replaced, so the caller checks each path first.
     """
-    is_volume, choices = survey.shells is not None, choices or ExportSettings()
+    from .cells import write_cells  # these are slow to import
+    from .contents import Contents
+    from .contours import contours_beside
+
+    kind, choices = FLOOR if survey.shells is None else CAVE, choices or ExportSettings()
     check_choices(survey.settings, choices, bool(shore))
-    jobs = [(_writer(path, is_volume), path) for path in paths]
-    writers = dict(reversed(jobs))  # each with its first file
-    if shore and write_geotiff in writers and write_contours not in writers:
-        jobs.append((write_contours, contours_beside(writers[write_geotiff])))
+    paths, writers = list(paths), [writer_for(path, kind) for path in paths]
+    if shore and GEOTIFF in writers and CONTOURS not in writers:
+        paths.append(contours_beside(paths[writers.index(GEOTIFF)]))
+        writers.append(CONTOURS)
     contents = Contents(survey, choices, shore)
     written, problems = [], []
-    for writer, path in jobs:  # one that fails must not cost the others
+    for writer, path in zip(writers, paths, strict=True):
+        write = write_cells if SOUNDINGS in writer.labels else writer.load()
         try:
-            written += writer(contents, path)
-        except ExportError as error:
+            written += write(contents, path)
+        except ExportError as error:  # the other files are still written
             problems.append(str(error))
     if problems:
-        done = [f"Wrote only {', '.join(map(str, written))}."] * bool(written)
-        raise ExportError(" ".join([*dict.fromkeys(problems), *done]))
-    whole = {write_ply, write_obj} if is_volume else {write_geotiff}
+        if written:
+            problems.append(f"Wrote only {', '.join(map(str, written))}.")
+        raise ExportError(" ".join(dict.fromkeys(problems)))
+    is_whole = not shore and any(writer.preserves is kind for writer in writers)
     lake = contents.lake.summary if contents.lake else ()
-    return Exported(written, contents.warnings, lake, not (shore or whole.isdisjoint(writers)))
+    return Exported(written, contents.warnings, lake, is_whole)
 
 
 def write_survey(survey: Survey, path: Path | str, overwrite: bool = False) -> list[Path]:
-    """One export with no choices. Returns the files written."""
+    """Exports to one path with the default choices, and returns the files written."""
     check_format(Path(path), survey.shells is not None)
     check_replaceable(Path(path), overwrite)
     return export_survey(survey, [Path(path)]).paths
-
-
-def _writer(path: Path, is_volume: bool) -> Writer:
-    suffix = path.suffix.lower()
-    if writer := (_OF_A_CAVE if is_volume else _OF_A_FLOOR).get(suffix):
-        return writer
-    if is_volume:
-        raise ExportError(
-            "Give a cave a name that ends in .ply, .obj, .tif, .laz, .las, .xyz or .gpkg, "
-            f"not {path}."
-        )
-    hint = " An OBJ is of a cave, and needs --surfaces 3d." if suffix == ".obj" else ""
-    raise ExportError(
-        f"Give a name that ends in .tif, .laz, .las, .xyz, .gpkg or .ply, not {path}.{hint}"
-    )

@@ -1,4 +1,4 @@
-"""Who wrote a file, as told by the marks that our writers leave in it."""
+"""Recognising our own files, by the marks that our writers leave in them."""
 
 import os
 import re
@@ -8,8 +8,6 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-import rasterio
-
 from .. import __version__
 
 ONLY_COPY_TAG = "UNRECORDED"
@@ -17,12 +15,12 @@ ONLY_COPY_TAG = "UNRECORDED"
 _SOFTWARE = f"ROS Surface {__version__}"
 _HEAD_BYTES = 2**16
 _OWN_LAYERS = {"contours", "layer_styles"}
+# The mark of any format that is not listed below: its first comment is our format tag.
 _TAGGED = rb"(#|ply\n.*\ncomment) ROSSURFACE_\w+_FORMAT"
 # The format has no place for a mark, but no ground station writes these numbers of decimals.
 _WAYPOINTS = rb"QGC WPL 110\r?\n((\S+\t){8}(-?\d+\.\d{7}\t){2}-?\d+\.\d\d\t1\r?\n)+\Z"
 # Each pattern matches from the start of a file.
 _MARKS = {
-    **dict.fromkeys((".xyz", ".obj", ".ply"), _TAGGED),
     **dict.fromkeys((".las", ".laz"), rb"(?s)LASF.{54}ROS Surface "),
     **dict.fromkeys((".csv", ".txt"), rb"# ROS Surface angular |number,.*\bobjects_format\b"),
     **dict.fromkeys((".html", ".htm"), rb'(?s).{0,999}<meta name="rossurface-report-format"'),
@@ -68,7 +66,7 @@ def _origin_by_mark(path: Path) -> FileOrigin:
     suffix = path.suffix.lower()
     with path.open("rb") as file:
         head = file.read(_MOST_BYTES if suffix in _READ_WHOLE else _HEAD_BYTES)
-    if suffix not in _MARKS or not re.match(_MARKS[suffix], head):
+    if not re.match(_MARKS.get(suffix, _TAGGED), head):
         return FileOrigin.OTHER
     is_only_copy = re.search(rf'[ "]{ONLY_COPY_TAG}"?: '.encode(), head)
     return FileOrigin.ONLY_COPY if is_only_copy else FileOrigin.OURS
@@ -76,6 +74,8 @@ def _origin_by_mark(path: Path) -> FileOrigin:
 
 def _origin_of_raster(path: Path) -> FileOrigin:
     """GDAL's tools copy our tags to what they derive, but they do not keep the COG layout."""
+    import rasterio  # slow to import
+
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
         with rasterio.open(path.absolute(), driver="GTiff") as raster:

@@ -12,7 +12,7 @@ from pyproj import Transformer
 
 from rossurface_plugin.cli import main
 from rossurface_plugin.engine import Engine
-from rossurface_plugin.export import writing_points
+from rossurface_plugin.export.placed_points import writing_points
 from support.exports import read_contours, read_xyz
 from support.files import write_bag, write_tlog
 from support.voyage import DEPTH, EPOCH, GRADIENT, Voyage
@@ -79,7 +79,7 @@ def test_points_reach_the_disk_as_they_come_and_a_cancel_leaves_the_old_file(tmp
     ("flags", "cause"),
     [
         ("--out a.tif --placed-points p.csv", "ends in .laz"),
-        ("--out a.xyz --placed-points ./a.xyz", "written twice"),
+        ("--out a.xyz --placed-points ./a.xyz", "named twice"),
         ("--out a.tif --out-crs EPSG:4979", "no height axis"),
         ("--out a.tif --lake Mill", "give --shore"),
         ("--out a.tif --shore a.tlog", "not an area file"),

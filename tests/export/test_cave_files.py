@@ -74,6 +74,6 @@ def test_other_names_are_refused(tmp_path):
     survey = two_storeys()
     with pytest.raises(ExportError, match=r"\.ply, \.obj, \.tif"):
         write_survey(survey, tmp_path / "cave.stl")
-    with pytest.raises(ExportError, match="needs --surfaces 3d"):
+    with pytest.raises(ExportError, match="Only a cave can be"):
         write_survey(replace(survey, shells=None), tmp_path / "floor.obj")
     assert not any(tmp_path.iterdir())

@@ -190,7 +190,7 @@ def test_a_pinned_cave_takes_another_crs(tmp_path):
     assert np.abs(vertices[:, :2] - (11.6, 45.8)).max() < 1e-4
     assert tags["crs"] == "EPSG:4326"
     assert read_xyz(paths[1])[1]["y"] == pytest.approx(vertices[:, 1], abs=1e-8)
-    with pytest.raises(ExportError, match="give it a Pin"):
+    with pytest.raises(ExportError, match="Give it a Pin"):
         export_survey(two_storeys(), paths, degrees)
 
 

@@ -10,12 +10,13 @@ from qgis.PyQt.QtWidgets import QSizePolicy, QToolButton
 
 from ...export import Exported
 from ...export.contours import check_no_layer_is_lost, contours_beside
+from ...export.writers import CAVE, FLOOR, GEOTIFF, SOUNDINGS
 from ..planning.chosen_areas import ChosenAreas
 from ..tasks.controller import Controller
 from ..tasks.job import attempt
 from ..translation import tr
 from . import dialogs
-from .export_dialog import CAVE_KINDS, FLOOR_KINDS, POINT_KINDS, ExportDialog, ExportKind
+from .export_dialog import ExportDialog, ExportKind, export_kinds
 from .export_layers import add_layers, remove_layers, why_not_write
 
 _Level = Qgis.MessageLevel
@@ -48,7 +49,7 @@ class Exporter(QObject):
     @property
     def _kinds(self) -> Sequence[ExportKind]:
         status = self._controller.status
-        return CAVE_KINDS if status and status.is_volume else FLOOR_KINDS
+        return export_kinds(CAVE if status and status.is_volume else FLOOR)
 
     def _refresh(self, *_: object) -> None:
         controller = self._controller
@@ -73,7 +74,7 @@ class Exporter(QObject):
                 f"{tr('The points come from a whole recording.')} {controller.survey_project.lacks}"
             )
         kinds, is_georeferenced = (
-            (*self._kinds, *POINT_KINDS),
+            (*self._kinds, *export_kinds(SOUNDINGS)),
             not status or status.is_georeferenced,
         )
         if not dialog.ask(kinds, is_georeferenced, shore, no_lake, no_points):
@@ -81,11 +82,11 @@ class Exporter(QObject):
         title = tr("Export: {kind}").format(kind=dialog.kind.label)
         if (path := self._choose(title, [dialog.kind])) is None:
             return
-        if dialog.kind in POINT_KINDS:
+        if dialog.kind.result is SOUNDINGS:
             controller.exports.points(path, dialog.choices().out_crs)
             return
         shore = shore if dialog.lakeBox.isChecked() else ()
-        has_contours = shore and path.suffix.lower() in (".tif", ".tiff")
+        has_contours = shore and path.suffix.lower() in GEOTIFF.suffixes
         remove_layers([path, contours_beside(path)] if has_contours else [path])
         controller.exports.surface(path, dialog.choices(), shore)
 

@@ -7,41 +7,32 @@ from qgis.core import Qgis
 from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox
 
 from ...errors import SettingError
+from ...export.writers import CONTOURS, GEOTIFF, SOUNDINGS, ResultKind, Writer, writers_of
 from ...settings.export import ExportSettings
 from ...survey.areas import Area
-from ..translation import tr
+from ..translation import tr, translated
 from .pages import load_form
 
 
 class ExportKind(NamedTuple):
-    label: str
-    suffix: str
+    writer: Writer
+    result: ResultKind
+
+    @property
+    def label(self) -> str:
+        return translated(self.writer.labels[self.result])
+
+    @property
+    def suffix(self) -> str:
+        return self.writer.suffixes[0].removeprefix(".")
 
     @property
     def filter(self) -> str:
-        return f"{self.label} (*.{self.suffix}{' *.tiff' * (self.suffix == 'tif')})"
+        return self.writer.file_filter(self.label)
 
 
-POINT_KINDS = (
-    ExportKind(tr("Placed points as LAZ"), "laz"),
-    ExportKind(tr("Placed points as XYZ"), "xyz"),
-)
-# The first of each is the whole surface.
-FLOOR_KINDS = (
-    ExportKind(tr("GeoTIFF"), "tif"),
-    ExportKind(tr("Contours as GeoPackage"), "gpkg"),
-    ExportKind(tr("Cells as LAZ"), "laz"),
-    ExportKind(tr("Cells as XYZ"), "xyz"),
-    ExportKind(tr("PLY mesh"), "ply"),
-)
-CAVE_KINDS = (
-    ExportKind(tr("PLY mesh"), "ply"),
-    ExportKind(tr("OBJ mesh"), "obj"),
-    ExportKind(tr("Floor, ceiling and headroom"), "tif"),
-    ExportKind(tr("The floor's contours as GeoPackage"), "gpkg"),
-    ExportKind(tr("Vertices as LAZ"), "laz"),
-    ExportKind(tr("Vertices as XYZ"), "xyz"),
-)
+def export_kinds(result: ResultKind) -> list[ExportKind]:
+    return [ExportKind(writer, result) for writer in writers_of(result)]
 
 
 class ExportDialog(QDialog):
@@ -102,13 +93,13 @@ class ExportDialog(QDialog):
     def _refresh(self, *_: object) -> None:
         if not self.kindBox.count():
             return
-        suffix, is_points = self.kind.suffix, self.kind in POINT_KINDS
+        writer, is_points = self.kind.writer, self.kind.result is SOUNDINGS
         problem = self._no_points if is_points else ""
         self.lakeBox.setEnabled(self._has_shore and not is_points)
         self.lakeLabel.setEnabled(not is_points)
         if not self.lakeBox.isEnabled():
             self.lakeBox.setChecked(False)
-        has_contours = suffix == "gpkg" or (suffix == "tif" and self.lakeBox.isChecked())
+        has_contours = writer is CONTOURS or (writer is GEOTIFF and self.lakeBox.isChecked())
         for widget in (self.intervalLabel, self.intervalBox):
             widget.setEnabled(has_contours)
         try:

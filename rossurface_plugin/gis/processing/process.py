@@ -11,17 +11,26 @@ from qgis.core import (
 from ...batch.surfaces import build_surface
 from ...batch.targets import Targets
 from ...errors import ExportError
+from ...export.writers import CAVE, FLOOR, GEOTIFF, SOUNDINGS, ResultKind, writers_of
 from ...progress import part
 from ...settings.export import ExportSettings
 from ...settings.spec import specs_of
 from ..planning.area_layers import areas_of
-from ..translation import tr
+from ..translation import tr, translated
 from . import parameters
 from .tool import Product, Tool, Watch, Work
 from .values import ParameterValues
 
-_EXPORTS = "GeoPackage (*.gpkg);;PLY (*.ply);;OBJ (*.obj);;LAZ (*.laz);;LAS (*.las);;XYZ (*.xyz)"
-_POINTS = "LAZ (*.laz);;LAS (*.las);;XYZ (*.xyz)"
+
+def _file_filters(*kinds: ResultKind) -> str:
+    """One filter for each suffix. The GeoTIFF has a parameter of its own."""
+    filters: dict[tuple[str, ...], str] = {}
+    for kind in kinds:
+        for writer in writers_of(kind):
+            if writer is not GEOTIFF:
+                label = translated(writer.labels[kind])
+                filters.setdefault(writer.suffixes, writer.file_filter(label))
+    return ";;".join(filters.values())
 
 
 class ProcessTool(Tool):
@@ -46,8 +55,10 @@ class ProcessTool(Tool):
             parameters.described(parameters.polygons("SHORE", tr("Shore"), text, True), text, True),
             *parameters.declared(ExportSettings),
             QgsProcessingParameterRasterDestination("OUTPUT", tr("Surface"), optional=True),
-            parameters.target("EXPORT", tr("Another export"), _EXPORTS, False),
-            parameters.target("PLACED_POINTS", tr("Placed points"), _POINTS, False),
+            parameters.target("EXPORT", tr("Another export"), _file_filters(FLOOR, CAVE), False),
+            parameters.target(
+                "PLACED_POINTS", tr("Placed points"), _file_filters(SOUNDINGS), False
+            ),
         )
         self.add_outputs(QgsProcessingOutputNumber, SOUNDINGS=tr("Soundings used"))
 

@@ -11,7 +11,8 @@ from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ...engine import Engine, Status, Survey
 from ...errors import ExportError, InputError
-from ...export import Exported, export_survey, writing_points
+from ...export import Exported, export_survey
+from ...export.placed_points import writing_points
 from ...session import SurveyProject
 from ...session.rebuild import play_all, unthinned
 from ...settings import Settings
