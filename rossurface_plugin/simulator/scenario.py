@@ -1,4 +1,4 @@
-"""What is simulated: each choice, declared once for the command's flags and for scripts."""
+"""The settings of a simulation, declared once for the command's flags and for scripts."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ TOPICS = {
 
 
 def sensor_names(text: str) -> list[str]:
-    """From a list with commas, of names or topics. `all` stands for those not yet named."""
+    """Parses comma-separated sensor names or topics. `all` adds the sensors not yet named."""
     by_topic = {topic: name for name, topic in TOPICS.items()}
     words = [by_topic.get(word.strip(), word.strip()) for word in text.lower().split(",")]
     if not set(words) <= {*TOPICS, "all"}:
@@ -43,12 +43,12 @@ _SONAR_RANGE = Number(2, 200)
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario(Declared):
-    """With a seed, it settles a whole survey."""
+    """The same scenario always gives the same survey, because all noise comes from its seed."""
 
     # fmt: off
     scene: str = setting(
         "seabed", "scene", "Scene", "Scene", Text("garda"),
-        "seabed, terrain, cave, garda or garda-complex; or the path of an elevation raster.")
+        "Choose seabed, terrain, cave, garda or garda-complex, or give an elevation raster.")
     home: Triple | None = setting(
         None, "home", "Home", "Scene",
         Numbers({"latitude": Number(-89, 89), "longitude": Number(-180, 180), "altitude": _HEIGHT},
@@ -57,34 +57,36 @@ class Scenario(Declared):
         unset="the scene's")
     water_level_m: float | None = setting(
         None, "water-level", "Water level", "Scene", _HEIGHT,
-        "The water's height over a raster. Where home is lower, the raster is a bed.", "m",
+        "The water level on a raster. If home is below it, the raster is a lake or sea bed.", "m",
         unset="the raster's, or 0")
     seed: int = setting(
         0, "seed", "Seed", "Scene", Number(0, 2**32 - 1, whole=True),
-        "For the waves, the noise and the radio.")
+        "The random seed for the waves, the noise and the radio.")
 
     vehicle: str | None = setting(
         None, "vehicle", "Vehicle", "Vehicle",
         Choice({"copter": "Copter", "boat": "Boat", "rov": "ROV"}),
-        "What carries the sensors.", unset="the scene's")
+        "The vehicle that carries the sensors.", unset="the scene's")
     mission: str = setting(
         "lanes", "mission", "Mission", "Vehicle", File("survey.waypoints"),
-        "A .waypoints or .plan file; lanes or double-grid over the area; or none, to wait for an "
-        "upload.")
+        "Give a .waypoints or .plan file. Or choose lanes for parallel survey lines, double-grid "
+        "for two crossed sets, or none to wait for an upload.")
     area: tuple[float, ...] | None = setting(
         None, "extent", "Extent", "Vehicle",
         Numbers(dict.fromkeys(("west", "south", "east", "north"), _METRES)),
-        "What the lanes cover, from the scene's zero.", "m", unset="the scene's")
+        "The area that the survey lines cover, measured from the scene's origin.", "m",
+        unset="the scene's")
     spacing_m: float | None = setting(
-        None, "spacing", "Lane spacing", "Vehicle", Number(0.5, 1000),
-        "The distance between the lanes.", "m", unset="70 % of the swath")
+        None, "spacing", "Line spacing", "Vehicle", Number(0.5, 1000),
+        "The distance between survey lines.", "m", unset="70 % of the swath")
     cruise_m_s: float | None = setting(
         None, "cruise", "Cruising speed", "Vehicle", Number(0.05, 20),
-        "Until the mission sets another.", "m/s", unset="copter 8, boat 2, ROV 0.5")
+        "The vehicle's speed, until the mission sets another.", "m/s",
+        unset="copter 8, boat 2, ROV 0.5")
     pose: tuple[float, ...] | None = setting(
         None, "pose", "Pose", "Vehicle",
         Numbers({"east": _METRES, "north": _METRES, "up": _HEIGHT, "yaw": Number(-360, 360)}),
-        "Starts here, from the scene's zero, and keeps station in place of running lanes.",
+        "The vehicle starts here and holds its position. It is measured from the scene's origin.",
         "m, °", unset="home")
     waves_m: float = setting(
         0.2, "waves", "Waves", "Vehicle", Number(0, 2),
@@ -100,16 +102,16 @@ class Scenario(Declared):
 
     delay_ms: float = setting(
         0.0, "delay", "Radio delay", "Faults", Number(0, 2000),
-        "The least time that telemetry takes to arrive.", "ms")
+        "The shortest time that telemetry takes to arrive.", "ms")
     jitter_ms: float = setting(
         0.0, "jitter", "Radio jitter", "Faults", Number(0, 2000),
-        "The mean of a random further delay.", "ms")
+        "The mean of a random delay that is added.", "ms")
     loss_percent: float = setting(
         0.0, "loss", "Radio loss", "Faults", Number(0, 90),
-        "The share of packets that is lost, each way.", "%")
+        "The share of packets that is lost in each direction.", "%")
     bandwidth_kbit_s: float | None = setting(
         None, "bandwidth", "Bandwidth", "Faults", Number(8, 1e6),
-        "What the link from rosbridge can carry.", "kbit/s", unset="no limit")
+        "The capacity of the link from rosbridge.", "kbit/s", unset="no limit")
     burst: int = setting(
         1, "burst", "Burst", "Faults", Number(1, 100, whole=True),
         "A sensor's messages reach rosbridge this many at a time.")
@@ -118,101 +120,105 @@ class Scenario(Declared):
         "How much too high the altitude reads once home is set.", "m")
     baro_drift_m_h: float = setting(
         0.0, "baro-drift", "Barometer drift", "Faults", Number(-1000, 1000),
-        "How fast that error grows.", "m/h")
+        "How fast the altitude error grows.", "m/h")
     misalignment_deg: Triple = setting(
         (0.0, 0.0, 0.0), "misalignment", "Misalignment", "Faults", _angles(45),
-        "Turns the sensors about the vehicle's axes, off the mounts that are printed.", "°")
+        "A boresight error. It turns the sensors away from the printed mount angles.", "°")
     rtk_outage_s: tuple[float, ...] | None = setting(
         None, "rtk-outage", "RTK outage", "Faults",
         Numbers(dict.fromkeys(("from", "until"), Number(0, 1e6))),
-        "In this time the fix is only RTK float, and its height is 0.4 m off.", "s", unset="none")
+        "During this time the fix is only RTK float, and its height is wrong by 0.4 m.", "s",
+        unset="none")
     ekf_wait_s: float = setting(
         0.0, "ekf-wait", "EKF wait", "Faults", Number(0, 150),
-        "For this long the EKF is not ready, and the altitude and home count from 0 m, as they "
-        "do for 30 s after ArduPilot boots.", "s")
+        "The EKF is not ready for this long, so the altitude and home start from 0 m. ArduPilot "
+        "does this for 30 s after it boots.", "s")
     no_gps: bool = setting(
         False, "no-gps", "No GPS", "Faults", Switch(),
         "The vehicle has no fix, and knows only its local position.")
     fish: bool = setting(
         False, "fish", "Fish", "Faults", Switch(),
-        "Every sonar meets fish and plumes of bubbles, as the imaging and the sector sonar do.")
+        "Adds fish and bubble plumes for every sonar. Imaging and sector sonars always have them.")
     clean: bool = setting(
         False, "clean", "Clean", "Faults", Switch(),
-        "No range noise or bins, aeration, fish or dropouts. Beams keep their width.")
+        "Removes range noise, range bins, bubbles, fish and dropouts. Beams keep their width.")
 
     sensor: str | None = setting(
         None, "sensor", "Sensor", "Sensors", Text("sector", sensor_names),
-        f"One or more of {', '.join(TOPICS)} and all, with commas. The lanes and the printed "
-        "settings suit the first.", unset="the vehicle's")
+        f"One or more of {', '.join(TOPICS)} and all, with commas. The survey lines and the "
+        "printed settings suit the first.", unset="the vehicle's")
     no_ros: bool = setting(
         False, "no-ros", "No ROS", "Sensors", Switch(),
-        "The first sensor is an echo sounder, and the printed settings take it from MAVLink.")
+        "The first sensor is an echo sounder that sends its depths over MAVLink.")
     ros1: bool = setting(
         False, "ros1", "ROS 1", "Sensors", Switch(),
-        "Names types and stamps as ROS 1 does, and records a .bag.")
+        "Uses the message types and time stamps of ROS 1, and records a .bag file.")
     lever_frd: Triple | None = setting(
         None, "lever", "Lever arm", "Sensors",
         Numbers(dict.fromkeys(("forward", "right", "down"), Number(-20, 20))),
         "Where the sensors are, from the vehicle's reference point.", "m", unset="the vehicle's")
     stabilised: bool = setting(
         False, "stabilised-beam", "Stabilised beam", "Sensors", Switch(),
-        "The sensors hang in gimbals, which take out the vehicle's roll and pitch.")
+        "The sensors hang in gimbals, which remove the vehicle's roll and pitch.")
     lidar_mount_deg: Triple = setting(
         (180.0, 0.0, 0.0), "lidar-mount", "Lidar mount", "Sensors", _MOUNT,
-        "For lidar and slam.", "°")
+        "The mount angles of lidar and slam.", "°")
     down_mount_deg: Triple = setting(
         _DOWN, "down-mount", "Down mount", "Sensors", _MOUNT,
-        "For scan, multibeam, echo-sounder and imaging.", "°")
+        "The mount angles of scan, multibeam, echo-sounder and imaging.", "°")
     profiler_mount_deg: Triple = setting(
         (0.0, 0.0, 0.0), "profiler-mount", "Profiler mount", "Sensors", _MOUNT,
-        "For profiler.", "°")
+        "The mount angles of profiler.", "°")
     sector_mount_deg: Triple = setting(
-        _DOWN, "sector-mount", "Sector mount", "Sensors", _MOUNT, "For sector.", "°")
+        _DOWN, "sector-mount", "Sector mount", "Sensors", _MOUNT,
+        "The mount angles of sector.", "°")
     detections_mount_deg: Triple = setting(
         (0.0, 0.0, 0.0), "detections-mount", "Detections mount", "Sensors", _MOUNT,
-        "For detections.", "°")
+        "The mount angles of detections.", "°")
     sounder_rate_hz: float = setting(
         10.0, "sounder-rate", "Sounder rate", "Sensors", Number(0.4, 40),
         "The echo sounder's ping rate. The autopilot repeats each reading until the next.", "Hz")
     lidar_points: int = setting(
         5000, "lidar-points", "Lidar points", "Sensors", Number(10, 200_000, whole=True),
-        "The rays in each of the lidar's ten messages a second.")
+        "The number of rays in each lidar message. There are ten messages a second.")
 
     sonar_aperture_deg: float = setting(
         90.0, "sonar-aperture", "Sonar aperture", "Imaging sonar", Number(5, 170),
         "The imaging sonar's swath, across the track.", "°")
     sonar_fan_deg: float = setting(
         10.0, "sonar-fan", "Sonar fan", "Imaging sonar", Number(0, 40),
-        "Its beams' width along the track. With 0 they are pencils.", "°")
+        "The width of each beam along the track. With 0, a beam has no width.", "°")
     sonar_beams: int = setting(
         256, "sonar-beams", "Sonar beams", "Imaging sonar", Number(2, 2048, whole=True),
-        "Its number of beams.")
+        "The imaging sonar's number of beams.")
     sonar_range_m: float = setting(
-        90.0, "sonar-range", "Sonar range", "Imaging sonar", _SONAR_RANGE, "Its range.", "m")
+        90.0, "sonar-range", "Sonar range", "Imaging sonar", _SONAR_RANGE,
+        "The imaging sonar's range.", "m")
     sonar_rate_hz: float = setting(
-        8.0, "sonar-rate", "Sonar rate", "Imaging sonar", Number(0.1, 50), "Its ping rate.", "Hz")
+        8.0, "sonar-rate", "Sonar rate", "Imaging sonar", Number(0.1, 50),
+        "The imaging sonar's ping rate.", "Hz")
 
     sector_aperture_deg: float = setting(
         120.0, "sector-aperture", "Sector aperture", "Sector sonar", Number(10, 360),
-        "What the sector sonar's head sweeps, back and forth.", "°")
+        "The angle that the sonar's head sweeps back and forth.", "°")
     sector_step_deg: float = setting(
         1.8, "sector-step", "Sector step", "Sector sonar", Number(0.1, 10),
         "How far the head turns between two pings.", "°")
     sector_range_m: float = setting(
         40.0, "sector-range", "Sector range", "Sector sonar", _SONAR_RANGE,
-        "Its range, which also sets its ping rate.", "m")
+        "The sector sonar's range. It also sets the ping rate.", "m")
     sector_beam_deg: float = setting(
         2.0, "sector-beam", "Sector beam", "Sector sonar", Number(0, 40),
-        "Its beam's width in the plane of the sweep.", "°")
+        "The beam's width in the plane of the sweep.", "°")
     sector_fan_deg: float = setting(
         2.0, "sector-fan", "Sector fan", "Sector sonar", Number(0, 40),
-        "Its beam's width across that plane: 25 for a Ping360.", "°")
+        "The beam's width across the plane of the sweep. A Ping360 has 25°.", "°")
     sector_batch_s: float = setting(
         1.0, "sector-batch", "Sector batch", "Sector sonar", Number(0.01, 10),
         "How much of a sweep goes into one message.", "s")
     sector_untimed: bool = setting(
         False, "sector-untimed", "Sector untimed", "Sector sonar", Switch(),
-        "Leaves time_increment at 0, as a careless driver does.")
+        "Leaves time_increment at 0, as some drivers do.")
     # fmt: on
 
     def __post_init__(self) -> None:

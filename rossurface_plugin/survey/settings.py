@@ -14,76 +14,80 @@ CORNERS = {"nw": (-1, 1), "ne": (1, 1), "sw": (-1, -1), "se": (1, -1)}  # east, 
 class PlanSettings(Declared):
     # fmt: off
     vehicle: str = setting(
-        "boat", "vehicle", "Vehicle", "Lanes", Choice({"boat": "Boat", "aircraft": "Aircraft"}),
+        "boat", "vehicle", "Vehicle", "Survey lines",
+        Choice({"boat": "Boat", "aircraft": "Aircraft"}),
         "An aircraft takes off, flies at its altitude, and by default turns outside the area.")
     spacing_m: float | None = setting(
-        None, "spacing", "Spacing", "Lanes", Number(0.1, 5000),
-        "The distance between lanes.", "m", unset="from the sensor")
+        None, "spacing", "Line spacing", "Survey lines", Number(0.1, 5000),
+        "The distance between survey lines.", "m", unset="from the sensor")
     direction_deg: float | None = setting(
-        None, "direction", "Direction", "Lanes", Number(-360, 360, step=5),
-        "The bearing of the lanes, clockwise from true north.", "°", unset="shortest run")
+        None, "direction", "Direction", "Survey lines", Number(-360, 360, step=5),
+        "The bearing of the survey lines, clockwise from true north.", "°",
+        unset="shortest route")
     speed_m_s: float | None = setting(
-        None, "speed", "Speed", "Lanes", Number(0.1, 50, step=0.1),
+        None, "speed", "Speed", "Survey lines", Number(0.1, 50, step=0.1),
         "The speed over the ground.", "m/s", unset="boat 1.5, aircraft 5")
 
     swath_angle_deg: float = setting(
         120.0, "swath-angle", "Swath angle", "Swath", Number(1, 179, step=5),
-        "The whole angle that the sensor sees across the track.", "°")
+        "The full angle that the sensor covers across the track.", "°")
     range_m: float = setting(
         100.0, "range", "Range", "Swath", Number(0.1, 12_000, step=5),
-        "The farthest that the sensor measures.", "m")
+        "The longest distance that the sensor can measure.", "m")
     distance_m: float | None = setting(
-        None, "distance", "Distance", "Swath", Number(0.1, 11_000),
-        "From the sensor to the ground: the depth that the lanes are designed for.", "m",
+        None, "distance", "Distance to ground", "Swath", Number(0.1, 11_000),
+        "The usual distance from the sensor to the ground. It sets the line spacing.", "m",
         unset="boat 10, aircraft its altitude")
     overlap_percent: float = setting(
         30.0, "overlap", "Overlap", "Swath", Number(0, 95, step=5),
-        "How much of a swath the next lane sees again.", "%")
+        "How much of a swath the next survey line covers again.", "%")
 
     depths: str | None = setting(
         None, "depths", "Depths or DEM", "Ground",
         File("lake.tif", patterns="*.tif *.tiff *.bag *.asc *.hgt"),
-        "An earlier surface or a DEM. A boat keeps off its shoals, and has closer lanes in the "
-        "shallows unless a spacing is typed. An aircraft follows its ground.", unset="none")
+        "An earlier surface or a DEM. A boat avoids its shoals. Unless you set a line spacing, "
+        "the survey lines are closer in shallow water. An aircraft follows its ground.",
+        unset="none")
     level_m: float | None = setting(
         None, "level", "Level", "Ground", Number(-11_000, 9000),
-        "The height of the water, or of an aircraft's launch point, in the datum of those depths.",
+        "The height of the water, or of an aircraft's launch point, in the datum of that file.",
         "m", unset="the file's, or 0")
     least_depth_m: float = setting(
         1.0, "least-depth", "Least depth", "Ground", Number(0, 1000, step=0.1),
         "A boat keeps out of water that is known to be shallower than this.", "m")
     least_spacing_m: float = setting(
-        3.0, "min-spacing", "Min spacing", "Ground", Number(0.1, 5000),
-        "Lanes that follow the depths come no closer than this.", "m")
+        3.0, "min-spacing", "Minimum spacing", "Ground", Number(0.1, 5000),
+        "Survey lines that follow the depths are never closer than this.", "m")
 
     margin_m: float = setting(
         2.0, "margin", "Margin", "Route", Number(0, 1000),
         "How far the route stays from the shore, islands and shoals.", "m")
     overshoot_m: float | None = setting(
         None, "overshoot", "Overshoot", "Route", Number(0, 1000),
-        "How far lanes run past the area's edge. For a boat they stop short of headlands. "
-        "At 0 the route never leaves the area.", "m",
+        "How far the survey lines go past the edge of the area. A boat never goes towards a "
+        "headland. With 0, the route stays inside the area.", "m",
         unset="boat 0, aircraft 10")
     altitude_m: float = setting(
         40.0, "altitude", "Altitude", "Route", Number(1, 3000, step=5),
-        "An aircraft's height above the DEM, or with no DEM above its launch point.", "m")
+        "An aircraft's height above the DEM. With no DEM, it is the height above the launch point.",
+        "m")
     double_grid: bool = setting(
         False, "double-grid", "Double grid", "Route", Switch(),
-        "Runs a second set of lanes across the first.")
+        "Adds a second set of survey lines across the first.")
     cross_lines: int = setting(
         0, "cross-lines", "Cross-lines", "Route", Number(1, 100, whole=True, zero="none"),
-        "Lines across the lanes, run last, to check them against.")
+        "The number of lines that cross the survey lines to check them. They are run last.")
     corner: str = setting(
         "auto", "corner", "Start corner", "Route",
-        Choice({"auto": "Shortest run", "nw": "North-west", "ne": "North-east",
+        Choice({"auto": "Shortest route", "nw": "North-west", "ne": "North-east",
                 "sw": "South-west", "se": "South-east"}),
-        "Where the first lane starts.")
+        "Where the first survey line starts.")
     launch: tuple[float, float] | None = setting(
         None, "launch", "Launch point", "Route", _PLACE,
-        "Where the vehicle starts and comes home to.", "°", unset="the vehicle's home, if known")
+        "Where the vehicle starts and returns.", "°", unset="the vehicle's home, if known")
     go_home: bool = setting(
         True, "return", "Return to launch", "Route", Switch(),
-        "Ends the mission at the launch point, by waypoints that keep to the water.")
+        "Ends the mission at the launch point. The route back stays on the water.")
     # fmt: on
 
     @property
@@ -108,10 +112,10 @@ class CoverageSettings(Declared):
     # fmt: off
     soundings: int = setting(
         5, "enough-soundings", "Enough soundings", "Coverage", Number(1, 250, whole=True),
-        "How many soundings a cell needs to count as well measured.")
+        "A cell with this many soundings counts as well measured.")
     gap_m: float | None = setting(
         None, "gap-size", "Gap size", "Coverage", Number(0.02, 1000),
-        "A gap is wherever a square of this side holds no sounding.", "m",
+        "An empty place counts as a gap if a square of this size fits in it.", "m",
         unset="too wide to fill")
     # fmt: on
 

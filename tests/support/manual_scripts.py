@@ -122,12 +122,12 @@ def draw(reader, _):
 
 
 def plan(reader, folder):
-    for name, text in (("Spacing", "55"), ("Direction", "90"), ("Speed", "2")):
+    for name, text in (("Line spacing", "55"), ("Direction", "90"), ("Speed", "2")):
         yield from reader.set(name, text)
     for fold, name, text in (("Route", "Cross-lines", "1"), ("Coverage", "Gap size", "1.5")):
         yield from reader.unfold(fold)
         yield from reader.set(name, text)
-    yield from planned("3 lanes · 1 cross")
+    yield from planned("3 survey lines · 1 cross")
     yield from picture(folder / "plan.png")
 
 
@@ -141,7 +141,7 @@ def survey(reader, folder):
 
 def close_the_gaps(reader, _):
     page = plugin().dock.plan_page
-    yield from reader.set("Spacing", "20")
+    yield from reader.set("Line spacing", "20")
     unread = reader.unread
     for _ in range(5):
         reader.unread = list(unread)

@@ -89,28 +89,28 @@ def areas(folder):
     yield from planned("Nothing is selected in ponds")
     ponds.selectByIds([1])
     page.form.fill({"spacing_m": "15.24", "direction_deg": "0", "margin_m": "3.048"})
-    yield from planned("24 lanes")  # 20 across, of which the island cuts 4
+    yield from planned("24 survey lines")  # 20 across, of which the island cuts 4
     assert pond.buffer(-9.9).covers(shapes("Route", feet))
     assert [each["label"] for each in layer("Coverage").getFeatures()] == ["<b>Mill</b> · 4.09 ha"]
     assert [box.itemText(at) for at in range(1, box.count())] == ["ponds"]
 
     ponds.startEditing()
     ponds.changeGeometry(1, QgsGeometry.fromRect(QgsRectangle(0, 0, 500, 500)))
-    yield from planned("10 lanes")
+    yield from planned("10 survey lines")
     ponds.changeGeometry(1, QgsGeometry.fromWkt("POLYGON((0 0, 500 500, 500 0, 0 500, 0 0))"))
     yield from planned("not joined to the rest by water")
     assert not page.saveButton.isEnabled()
     assert "was repaired" in page.warningLabel.text()
     ponds.rollBack()
-    yield from planned("24 lanes")
+    yield from planned("24 survey lines")
     ponds.startEditing()  # a second island, as a polygon of its own that is not selected
     rock = shapely.box(100, 200, 200, 300)
     ponds.addFeature(driver.source("gis.planning.area_layers").feature_of(rock, "Rock"))
-    yield from planned("26 lanes")
+    yield from planned("26 survey lines")
     assert shapes("Route", feet).distance(rock) > 9.9
     assert "Rock lies within" in page.warningLabel.text()
     ponds.rollBack()
-    yield from planned("24 lanes")
+    yield from planned("24 survey lines")
     page.form.fill({"spacing_m": "", "range_m": "5"})
     yield from planned("does not reach beyond the ground")
     assert layer("Route") is None
@@ -123,13 +123,13 @@ def areas(folder):
     yield from press(page.openButton, choose(folder / "a.tlog"))
     yield from says("is not an area file")
     yield from press(page.openButton, choose(folder / "fenced.plan"))
-    yield from planned("lanes")
+    yield from planned("survey lines")
     (survey,) = planning.chosen.areas
     assert (survey.name, survey.keep_out.is_empty) == ("Survey 1", False)
     page.form.pick.trigger()
     middle = iface.mapCanvas().center()
     yield from click(middle.x() - 30, middle.y())
-    yield from planned("lanes")
+    yield from planned("survey lines")
     launch = page.form.value("launch")
     assert survey.shape.contains(shapely.Point(launch[::-1]))
     yield from press(page.saveButton, choose(folder / "lanes"))
@@ -172,7 +172,7 @@ def loop(folder):
 
     # One lane, which the swath is too narrow for.
     page.form.fill({"spacing_m": "60", "direction_deg": "90", "speed_m_s": "5", "go_home": "off"})
-    yield from planned("1 lane")
+    yield from planned("1 survey line")
     yield from press(page.uploadButton, say("Cancel"))
     yield from press(page.downloadButton)
     yield from until(lambda: "has 0 waypoints" in page.outcomeLabel.text(), "No download")
@@ -217,7 +217,7 @@ def loop(folder):
 
     # With no survey running, on a link of its own.
     page.form.fill({"spacing_m": "2", "direction_deg": "0"})
-    yield from planned("lanes")
+    yield from planned("survey lines")
     yield from cancel_an_upload(page)
     yield from until(lambda: "now incomplete" in page.outcomeLabel.text(), "No word of it")
     assert iface.messageBar().currentItem().level() == Qgis.MessageLevel.Critical

@@ -22,7 +22,7 @@ def planned(shape, launch=None, **values):
     return plan_survey([GARDA.area(shape)], settings)
 
 
-def runs_of(plan, purpose=Purpose.LANE):
+def runs_of(plan, purpose=Purpose.LINE):
     return [GARDA.in_metres(run.points) for run in plan.runs if run.purpose is purpose]
 
 
@@ -56,11 +56,13 @@ def test_in_any_lake_the_route_keeps_its_margin_and_the_swath_covers_the_water(s
 
 def test_a_rectangle_gets_the_lanes_that_arithmetic_gives():
     plan = planned(FIELD, (0, 0), **SONAR, direction_deg=0, overshoot_m=10, speed_m_s=1.2)
-    lanes = runs_of(plan)
-    assert len(lanes) == 12
-    assert np.abs(np.diff([lane[:, 0].mean() for lane in lanes])) == pytest.approx(33.95, abs=0.01)
-    assert np.sort(np.array(lanes)[:, :, 1]) == pytest.approx(np.tile([-10, 410], (12, 1)), abs=0.2)
-    assert plan.headline == "12 lanes · 5.8 km · 1 h 21 min"  # 12 × 420 + 2 × 11 × 34 m and a bit
+    lines = runs_of(plan)
+    assert len(lines) == 12
+    assert np.abs(np.diff([line[:, 0].mean() for line in lines])) == pytest.approx(33.95, abs=0.01)
+    assert np.sort(np.array(lines)[:, :, 1]) == pytest.approx(np.tile([-10, 410], (12, 1)), abs=0.2)
+    assert (
+        plan.headline == "12 survey lines · 5.8 km · 1 h 21 min"
+    )  # 12 × 420 + 2 × 11 × 34 m and a bit
 
 
 def test_in_deep_water_the_range_bounds_the_swath():
@@ -86,8 +88,8 @@ def test_the_first_lane_starts_in_the_chosen_corner(corner, place):
 
 def test_a_second_grid_follows_the_first_and_cross_lines_come_last():
     plan = planned(FIELD, spacing_m=40, direction_deg=0, double_grid=True, cross_lines=2)
-    lanes = runs_of(plan)
-    assert (bearings(lanes[:10]), bearings(lanes[10:]), len(lanes)) == ({0}, {90}, 20)
+    lines = runs_of(plan)
+    assert (bearings(lines[:10]), bearings(lines[10:]), len(lines)) == ({0}, {90}, 20)
     assert plan.runs[-1].purpose is Purpose.CROSS
     crossing = sorted(line[0, 1] for line in runs_of(plan, Purpose.CROSS))
     assert crossing == pytest.approx([100, 300], abs=2)
@@ -169,10 +171,10 @@ def test_a_plan_with_no_launch_point_is_warned_of():
     ("values", "cause"),
     [
         ({"range_m": 10, "distance_m": 14}, "range .* of 10 m does not reach"),
-        ({"spacing_m": 0.1}, r"needs 3,\d+ lanes"),
+        ({"spacing_m": 0.1}, r"needs 3,\d+ survey lines"),
         (
             {"swath_angle_deg": 1, "distance_m": 0.1, "overlap_percent": 95},
-            r"needs 4,\d+,\d+ lanes",
+            r"needs 4,\d+,\d+ survey lines",
         ),
         ({"margin_m": 200}, "leaves no room"),
         ({"overlap_percent": 100}, "from 0 to 95"),

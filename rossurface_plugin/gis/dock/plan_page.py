@@ -62,8 +62,9 @@ class PlanPage(QWidget):
         self._sent: Plan | None = None  # if that is an upload's
         self.chooser = AreaChooser(iface, self, planning.chosen)
         self.form = PlanForm(iface.mapCanvas(), self)
-        self.form.add_folded(self.foldsLayout, ["Lanes", "Swath", "Ground", "Route", "Coverage"])
-        self.form.folds["Lanes"].setCollapsed(False)
+        groups = ["Survey lines", "Swath", "Ground", "Route", "Coverage"]
+        self.form.add_folded(self.foldsLayout, groups)
+        self.form.folds["Survey lines"].setCollapsed(False)
         self.transfers = Transfers(controller, self)
         self._timer = QTimer(self)
         self._connect()

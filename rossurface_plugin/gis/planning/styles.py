@@ -34,7 +34,7 @@ def route(layer: Any) -> None:
     _set_rules(
         layer,
         (tr("Transit"), f"purpose = '{Purpose.TRANSIT.value}'", transit),
-        (tr("Lane"), f"purpose in ('{Purpose.LANE.value}', '{Purpose.EDGE.value}')", _run(_YELLOW)),
+        (tr("Lane"), f"purpose in ('{Purpose.LINE.value}', '{Purpose.EDGE.value}')", _run(_YELLOW)),
         (tr("Cross-line"), f"purpose = '{Purpose.CROSS.value}'", _run("#7fe3ff")),
         (tr("Infill"), f"purpose = '{Purpose.INFILL.value}'", _run("#ff9f1c")),
         (tr("Check this leg"), f"purpose = '{UNSAFE}'", _run("#ff1f1f", 1.2)),

@@ -129,7 +129,9 @@ class Depths:
                 return
             yield across, -math.inf, math.inf
             count += 1
-            check_run_count(count, "raise the Min spacing, or plan a smaller area")
+            check_run_count(
+                count, "Increase Minimum spacing (--min-spacing), or plan a smaller area."
+            )
 
 
 def depths_to_follow(settings: PlanSettings, waters: NavigableWater) -> Depths | None:

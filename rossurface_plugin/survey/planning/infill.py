@@ -57,7 +57,7 @@ def plan_infill(
     shares = stepping(_GROUPINGS, part(progress, 0.05, 0.1))
     grouped = (_grouped(pieces, share * swath.spacing_m) for share in shares)
     groupings = {len(groups): groups for groups in grouped}
-    check_run_count(min(groupings), "raise the gap size")
+    check_run_count(min(groupings), "Increase Gap size (--gap-size).")
     fewest = [groups for count, groups in groupings.items() if count <= max(min(groupings), _MANY)]
     routes = (route_over(*each) for each in staged(fewest, part(progress, 0.1, 0.8)))
     route = min(routes, key=lambda each: cost_m(each, site.turn_m))

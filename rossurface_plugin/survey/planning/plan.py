@@ -48,8 +48,12 @@ class Plan:
 
     @property
     def headline(self) -> str:
-        purposes = (Purpose.LANE, Purpose.CROSS, Purpose.INFILL)
-        runs = [counted(self.count(each), each.value) for each in purposes if self.count(each)]
+        names = {
+            Purpose.LINE: "survey line",
+            Purpose.CROSS: "cross-line",
+            Purpose.INFILL: "infill run",
+        }
+        runs = [counted(self.count(each), name) for each, name in names.items() if self.count(each)]
         runs = runs or [counted(self.count(Purpose.EDGE), Purpose.EDGE.value)]
         return " · ".join([*runs, length_text(self.length_m), time_text(self.duration_s)])
 
@@ -64,7 +68,7 @@ class Plan:
     @property
     def figures(self) -> dict[str, Any]:
         return {
-            "lanes": self.count(Purpose.LANE),
+            "lanes": self.count(Purpose.LINE),
             "shore_runs": self.count(Purpose.EDGE),
             "cross_lines": self.count(Purpose.CROSS),
             "infill_runs": self.count(Purpose.INFILL),

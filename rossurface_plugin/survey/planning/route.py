@@ -20,8 +20,10 @@ _FORBIDDEN_M = 1e7
 
 
 class Purpose(Enum):
-    LANE = "lane"
-    EDGE = "shore run"  # reaches what the lanes miss along a shore
+    """The values are stored in the `purpose` field of route layers, so they must not change."""
+
+    LINE = "lane"
+    EDGE = "shore run"  # covers what the survey lines miss along a shore
     CROSS = "cross-line"
     INFILL = "infill run"
     TRANSIT = "transit"
@@ -36,7 +38,8 @@ class Run:
 def check_run_count(count: float, remedy: str) -> None:
     if count > MOST_RUNS:
         raise SettingError(
-            f"That needs {count:,.0f} lanes or more, and the limit is {MOST_RUNS:,}: {remedy}."
+            f"The plan needs {count:,.0f} survey lines or more, and the limit is {MOST_RUNS:,}. "
+            f"{remedy}"
         )
 
 

@@ -27,7 +27,7 @@ from .swath import Swath
 
 _ROUNDS = 6
 _BEARINGS = tuple(range(0, 180, 15))
-_FEWER = "widen the spacing, or for an infill raise the gap size"
+_FEWER = "Increase Line spacing (--spacing). For an infill, increase Gap size (--gap-size)."
 
 
 def seen_from(runs: Sequence[Run], swath: Swath, depths: Depths | None = None) -> Shape:

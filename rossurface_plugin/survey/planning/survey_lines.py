@@ -12,7 +12,7 @@ from .navigable_water import NavigableWater
 from .route import Purpose, Run, check_run_count
 
 _SHORTEST = 0.1  # of the spacing: a shorter lane is only a turn
-_WIDER = "widen the spacing, or plan a smaller area"
+_WIDER = "Increase Line spacing (--spacing), or plan a smaller area."
 
 
 def lanes(
@@ -30,7 +30,7 @@ def lanes(
         check_run_count(count := max(count, 1), _WIDER)
         return _full((first + last) / 2 + (np.arange(count) - (count - 1) / 2) * spacing_m)
 
-    return _clipped(waters, heading, lines_over, Purpose.LANE, spacing_m)
+    return _clipped(waters, heading, lines_over, Purpose.LINE, spacing_m)
 
 
 def cross_lines(
