@@ -114,7 +114,7 @@ def process(path: Path, **values: str) -> None:
         json.dumps(contents(path, own))
     survey_project = SurveyProject([path])
     engine = Engine(survey_project.settings(own))
-    engine.run(survey_project.play(engine))
+    survey_project.play_into(engine)
     engine.status()
     for rejection in survey_project.rejections:
         assert rejection.label

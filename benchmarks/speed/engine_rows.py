@@ -116,7 +116,7 @@ def _cube_work() -> tuple[int, Callable[[], None]]:
 def _process(files: Sequence[Path], settings: Settings, out: Path | None = None) -> Engine:
     """What the command does once it has started."""
     engine = Engine(settings)
-    engine.run(SurveyProject(files).play(engine))
+    SurveyProject(files).play_into(engine)
     if out:
         write_survey(engine.survey(), out)
     return engine

@@ -53,13 +53,10 @@ def named_files(settings: Settings) -> list[Path]:
 def play(
     survey_project: SurveyProject, engine: Engine, progress: Progress, cancelled: Callable[[], bool]
 ) -> None:
-    """`progress` is told each hundredth, once there is a surface."""
-    percent = 0
-    for event in survey_project.play(engine, cancelled):
-        engine.feed(event)
-        if int(100 * survey_project.progress) > percent and engine.has_surface:
-            percent = int(100 * survey_project.progress)
-            progress(percent / 100)
+    """Reports progress only once there is a surface."""
+    survey_project.play_into(
+        engine, cancelled, lambda share: engine.has_surface and progress(share)
+    )
 
 
 def rejections_of(areas: Iterable[Area], times: Iterable[str]) -> list[Rejection]:

@@ -116,7 +116,7 @@ def _sample(
     # One outing has one mount, whatever was typed on the way. Another day's may have been moved.
     texts = {name: text for name, text in settings.as_text().items() if name in SET_UP}
     survey_project = survey_project.copy({} if survey_project.has_several else texts)
-    engine, sampler, others, percent = Engine(settings), Sampler(), 0, 0
+    engine, sampler, others = Engine(settings), Sampler(), 0
 
     def observe(observation: CalibrationObservation) -> None:
         nonlocal others
@@ -126,10 +126,7 @@ def _sample(
             others += 1
 
     engine.on_observation = observe
-    for event in survey_project.play(engine, cancelled):
-        engine.feed(event)
-        if percent != (percent := int(100 * survey_project.progress)):
-            progress(survey_project.progress)
+    survey_project.play_into(engine, cancelled, progress)
     progress(1)
     engine.check_surface()
     mount_deg = settings.mount_deg or engine.in_force.mount_deg

@@ -134,11 +134,11 @@ def _rebuilt(thinned: Engine, survey_project: SurveyProject) -> Engine | None:
         with suppress(OSError):
             say(text, err=True)
 
-    def tell_progress(percent: int) -> None:
+    def tell_progress(share: float) -> None:
         nonlocal told_s
         if time.monotonic() > told_s + _PROGRESS_S:
             told_s = time.monotonic()
-            tell(f"Rebuilding: {percent} %")
+            tell(f"Rebuilding: {100 * share:.0f} %")
 
     with stop_signals() as stop:
         tell("Rebuilding from the recording. Ctrl-C writes the thinned surface instead.")

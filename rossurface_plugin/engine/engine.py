@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Container, Iterable, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -37,6 +38,7 @@ from ..surface import Surface
 from ..surface.attributes import NO_ATTRIBUTES, SoundingAttributes
 from ..surface.cave import TILES_A_CHUNK, Volume
 from ..surface.spacing import Spacing
+from . import transitions
 from .automatic import SettingsChooser
 from .diagnostics.clearance import ALARM, Alarm, look_below
 from .diagnostics.corrections import CorrectionUse
@@ -213,6 +215,29 @@ class Engine:
                 self._observe_vehicle()
             case TableRows():
                 self._add_table(event)
+            case transitions.Conditional():
+                if event.applies(self.in_force):
+                    self.feed(event.event)
+            case transitions.NewSurface():
+                self.restart(event.settings)
+            case transitions.NewSession():
+                with suppress(SettingError) if event.after_a_clear else nullcontext():
+                    self.join(event.settings, event.after_a_clear)
+            case transitions.Resume():
+                self.resume(event.settings)
+            case transitions.SettingsChanged():
+                with suppress(SettingError):
+                    self.apply(event.settings)
+            case transitions.Clear():
+                with suppress(SettingError):
+                    self.clear(event.settings)
+            case transitions.RejectionsChanged():
+                self.reject(event.rejections)
+            case transitions.EndOfInput():
+                self.finish()
+            case transitions.CheckCorrections():
+                self.check_tide()
+                self.check_corrections(event.names)
             case _:
                 self._handle_event(event)
         self._place_what_is_due(event.arrival_s)

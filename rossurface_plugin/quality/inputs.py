@@ -10,7 +10,6 @@ from ..errors import CancelledError, InputError
 from ..kernel import Floats
 from ..progress import Progress, ignore_progress
 from ..session import SurveyProject
-from ..session.rebuild import play_all
 from ..settings import SPECS, Settings
 from .cells import Cells
 from .crossings import Crossings, PassLog
@@ -87,11 +86,7 @@ def played(
 ) -> QualityInputs:
     """Of a survey that may be going on, so a tide that ends early is only warned of."""
     collector = QualityCollector(settings)
-
-    def tell(percent: int) -> None:
-        progress(percent / 100)
-
-    play_all(survey_project, collector.engine, cancelled, tell, last_part)
+    survey_project.play_into(collector.engine, cancelled, progress, [last_part])
     if cancelled():
         raise CancelledError
     return collector.evidence(survey_project.names)

@@ -33,13 +33,12 @@ def measure_response(
 
     engine.on_observation = add
     kinds = {"mount"}  # of the warnings that bear on a curve: the rest are of place and time
-    for event in survey_project.play(engine, cancelled):
+    for event in survey_project.play(engine.settings, cancelled, progress):
         engine.feed(event)
         if (
             isinstance(event, Notice) and not survey_project.current
         ):  # a growing one looks cut short
             kinds.add(event.kind or event.text)
-        progress(survey_project.progress)
     if cancelled():
         raise CancelledError
     status = engine.status()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..disk import cause_of
 from ..engine import Engine
+from ..engine.transitions import Resume
 from ..errors import ExportError, InputError
 from ..events import Event, Notice
 from ..formatting import bytes_text, time_text
@@ -65,8 +66,8 @@ class LiveSession:
         if recorder is None:
             if not survey_project.is_played:
                 self.is_rebuilding = True
-                yield from survey_project.play(self._engine, self._stopped)
-                self._engine.resume(self._settings)
+                yield from survey_project.play(self._settings, self._stopped)
+                yield Resume(self._settings)
                 self.is_rebuilding = False
             survey_project.lacks = _UNRECORDED
         try:
@@ -156,9 +157,8 @@ class LiveSession:
 
     def _played(self) -> Iterator[Event]:
         """What arrives meanwhile is only recorded, and is then played too."""
-        self._engine.restart(self._settings)
-        return self._survey_project.play_in_stretches(
-            self._engine, self._stopped, self._last_parts()
+        return self._survey_project.play(
+            self._settings, self._stopped, last_parts=self._last_parts()
         )
 
     def _last_parts(self) -> Iterator[int]:

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ..engine import Engine
+from ..engine.transitions import CheckCorrections, EndOfInput, NewSurface, RejectionsChanged
 from ..errors import ExportError, InputError, SettingError
 from ..events import Event, Notice
+from ..progress import Cancelled, Progress, ignore_progress, never_cancelled
 from ..recording.edits import Correction, Rejection
 from ..recording.folder import Recording, recording_at
 from ..recording.journal import EntryKind
@@ -186,50 +188,71 @@ class SurveyProject:
         if failure:
             raise failure
 
-    def play(self, engine: Engine, cancelled: Callable[[], bool] = bool) -> Iterator[Event]:
-        """Makes the surface anew. Feed each event to the engine before asking for the next."""
-        yield from self.play_in_stretches(engine, cancelled, [None])
-        engine.finish()
-        if self.is_played:
-            engine.check_tide()
-            # What a recording holds was warned of at the time, and must not keep it from opening.
-            engine.check_corrections(self._overrides if self.recordings else SPECS)
-
-    def play_in_stretches(
-        self, engine: Engine, cancelled: Callable[[], bool], last_parts: Iterable[int | None]
+    def play(
+        self,
+        settings: Settings,
+        cancelled: Cancelled = never_cancelled,
+        progress: Progress = ignore_progress,
+        last_parts: Iterable[int | None] | None = None,
     ) -> Iterator[Event]:
-        """The last recording may be growing: it is played up to each of `last_parts` in turn."""
-        self.is_played = False
-        for event in self._events(engine, cancelled, last_parts):
+        """Yields the events that build the surface from nothing. Reports each new per cent.
+
+        With `last_parts`, the last recording may still be growing. It is played up to each of
+        these parts in turn, and a tide that ends early is a warning instead of an error.
+        """
+        self.is_played, percent = False, 0
+        for event in self._events(settings, cancelled, last_parts or [None]):
             if cancelled():
                 text = "This surface is unfinished, as it was stopped while it was being built."
                 yield Notice(event.arrival_s, text, "unfinished")
-                return
+                break
             yield event
+            if int(100 * self.progress) != percent:
+                percent = int(100 * self.progress)
+                progress(percent / 100)
         self.is_played = not cancelled()
+        if last_parts is None:
+            yield EndOfInput()
+            if self.is_played:
+                # A recording's own settings were warned of live, and must not keep it from opening.
+                yield CheckCorrections(self._overrides if self.recordings else SPECS)
+
+    def play_into(
+        self,
+        engine: Engine,
+        cancelled: Cancelled = never_cancelled,
+        progress: Progress = ignore_progress,
+        last_parts: Iterable[int | None] | None = None,
+    ) -> None:
+        """Feeds `play` to an engine, with that engine's settings."""
+        for event in self.play(engine.settings, cancelled, progress, last_parts):
+            engine.feed(event)
+        engine.finish()
 
     def _events(
-        self, engine: Engine, cancelled: Callable[[], bool], last_parts: Iterable[int | None]
+        self, settings: Settings, cancelled: Cancelled, last_parts: Iterable[int | None]
     ) -> Iterator[Event]:
-        settings, takes = engine.settings, bool(self.files) + len(self.recordings)
+        sessions = bool(self.files) + len(self.recordings)
         self._progress, now = float, settings.as_text()
         overrides: dict[str, Any] = self._all_overrides() | {n: now[n] for n in _OF_THE_WHOLE}
         self._check_that_they_agree(settings)
-        engine.restart(settings)
-        engine.reject(self._rejections_of(None))
         if self.files:
             self._of_the_files = self._of_the_files or now
-            engine.restart(Settings(**self._of_the_files | overrides))
-            source = FileSource(self.files, engine.settings, cancelled)
-            self._progress = lambda: source.progress / takes
+            settings = Settings(**self._of_the_files | overrides)
+        yield NewSurface(settings)
+        yield RejectionsChanged(self._rejections_of(None))
+        if self.files:
+            source = FileSource(self.files, settings, cancelled)
+            self._progress = lambda: source.progress / sessions
             yield from source
         for done, recording in enumerate(self.recordings, bool(self.files)):
-            engine.finish()
-            engine.reject(self._rejections_of(recording))
-            replay = Replay(recording, engine, overrides, self.has_several, self._with_cleared)
-            self._progress = partial(_share, replay, done, takes)
+            yield EndOfInput()
+            yield RejectionsChanged(self._rejections_of(recording))
+            replay = Replay(recording, settings, overrides, self.has_several, self._with_cleared)
+            self._progress = partial(_share, replay, done, sessions)
             for last_part in last_parts if recording is self.recordings[-1] else [None]:
                 yield from replay.play(last_part)
+            settings = replay.settings
 
     def _all_overrides(self) -> dict[str, str]:
         return (_NOTHING_FORGOTTEN if self.has_several else {}) | self._overrides

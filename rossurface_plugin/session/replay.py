@@ -2,14 +2,14 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 from rosbags.serde import SerdeError
 
-from ..engine import Engine
-from ..errors import InputError, SettingError
+from ..engine import transitions
+from ..errors import InputError
 from ..events import Depth, Event, Notice, SensorMessage, Skip, Skipped, Tick
 from ..recording.folder import Recording
 from ..recording.journal import OF_THIS_COMPUTER, Entry, EntryKind, as_recorded
@@ -80,20 +80,25 @@ def _mismatches(day: Settings, last_day: Settings) -> Iterator[str]:
         )
 
 
+def _rests_on_altitude(settings: Settings) -> bool:
+    return settings.vertical == "vehicle" and not (settings.has_datum or settings.pose)
+
+
 class Replay:
-    """Feed each event to the engine before asking for the next. It may be played in stretches."""
+    """Plays one recording. While the recording grows, `play` can be called again for more."""
 
     def __init__(
         self,
         recording: Recording,
-        engine: Engine,
+        settings: Settings,
         overrides: Mapping[str, str],
         joins: bool,
         with_cleared: bool = False,
     ) -> None:
         """If it `joins`, it adds to the engine's surface. Otherwise it starts a new one."""
-        self._recording, self._engine, self._overrides = recording, engine, overrides
-        self._joins, self._with_cleared, self._own = joins, with_cleared, engine.settings
+        self.settings = settings  # the last that were given to the engine
+        self._recording, self._overrides = recording, overrides
+        self._joins, self._with_cleared, self._own = joins, with_cleared, settings
         self._autopilot_filter, self._parser = AutopilotFilter(0), mavlink.MAVLink(None)
         self._played_parts, self._played_bytes = -1, 0
         self._clears_ahead, self._has_begun = 0, False
@@ -126,13 +131,8 @@ class Replay:
             for entry in entries[number]:
                 yield from self._follow(entry)
             self._played_parts = number
-        used, has_datum = self._engine.in_force, self._own.has_datum
-        if (
-            self._joins
-            and used.vertical == "vehicle"
-            and not (used.has_datum or has_datum or used.pose)
-        ):
-            yield Notice(0.0, _ON_ALTITUDES)
+        if self._joins:
+            yield transitions.Conditional(0.0, Notice(0.0, _ON_ALTITUDES), _rests_on_altitude)
 
     def _play_part(self, number: int, entries: deque[Entry]) -> Iterator[Event]:
         self._reader = reader = PartReader(self._recording.folder, number)
@@ -144,8 +144,11 @@ class Replay:
                 packets, event = packets + 1, self._handle_event(item)
             else:
                 messages, event = messages + 1, self._read(item)
-            if event and is_wanted(event, self._engine.settings) and not self._is_cleared(event):
-                yield event
+            if event is None or self._is_cleared(event):
+                continue
+            if isinstance(event, SensorMessage):
+                event = transitions.Conditional(event.arrival_s, event, partial(is_wanted, event))
+            yield event
         self._reader, self._played_bytes = None, self._played_bytes + reader.read_bytes
         for path in reader.cut_short:
             name = f"{path.parent.name}/{path.name}"
@@ -173,7 +176,6 @@ class Replay:
         return bool(is_scan) or isinstance(event, Depth)
 
     def _follow(self, entry: Entry) -> Iterator[Event]:
-        engine = self._engine
         if entry.kind is EntryKind.LINK:
             self._autopilot_filter = AutopilotFilter(
                 SPECS["system_id"].read(entry.settings["system_id"])
@@ -188,25 +190,29 @@ class Replay:
             yield from (Notice(0.0, text) for text in _mismatches(settings, self._own))
         if self._joins or self._with_cleared:
             settings = self._fitted(settings)
+        self.settings = settings
         if entry.kind is EntryKind.BEGIN:
-            engine.finish()
-            begin = engine.join if self._joins else engine.restart
-            (engine.resume if self._has_begun else begin)(settings)
+            yield transitions.EndOfInput()
+            if self._has_begun:
+                yield transitions.Resume(settings)
+            elif self._joins:
+                yield transitions.NewSession(settings)
+            else:
+                yield transitions.NewSurface(settings)
             self._has_begun = True
             return
         yield Tick(entry.time_s)
         self._clears_ahead -= entry.kind is EntryKind.CLEAR
-        with suppress(SettingError):  # as it was refused live
-            if entry.kind is EntryKind.CHANGE or self._with_cleared:
-                engine.apply(settings)
-            elif self._joins:
-                engine.join(settings, after_a_clear=True)
-            else:
-                engine.clear(settings)
+        if entry.kind is EntryKind.CHANGE or self._with_cleared:
+            yield transitions.SettingsChanged(settings)
+        elif self._joins:
+            yield transitions.NewSession(settings, after_a_clear=True)
+        else:
+            yield transitions.Clear(settings)
 
     def _fitted(self, settings: Settings) -> Settings:
         """To a surface that was begun with others."""
-        held = self._engine.settings if self._joins else self._own
+        held = self.settings if self._joins else self._own
         names = [name for name, spec in SPECS.items() if spec.shapes_surface]
         if self._joins and held.has_datum == settings.has_datum:
             names = [name for name in names if name not in OF_THE_DAY]

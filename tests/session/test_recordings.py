@@ -16,6 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rossurface_plugin.cli import main
+from rossurface_plugin.engine import Engine
 from rossurface_plugin.errors import InputError, RosSurfaceError
 from rossurface_plugin.events import Event, Heartbeat, Tick
 from rossurface_plugin.recording.edits import Rejection
@@ -209,6 +210,28 @@ def test_a_joined_day_is_whole_after_its_clear_and_after_another_days_change_of_
     assert played(*days).status().points_used == sum(
         played(each).status().points_used for each in days
     )
+
+
+@pytest.mark.parametrize("days", [1, 2])
+def test_the_events_of_a_project_can_be_listed_first_and_fed_afterwards(days, tmp_path):
+    settings, stream = VOYAGE.settings(vertical="water"), outing()
+    stream.insert(len(stream) // 4, EntryKind.CLEAR)
+    stream.insert(len(stream) // 2, replace(settings, lever_frd=(0, 0, 1)))
+    paths = [write_recording(tmp_path, each, settings) for each in (stream, outing(1))[:days]]
+    project = SurveyProject(paths)
+    start_s = stream[-1].arrival_s - 2
+    project.set_rejections([Rejection(start_s, start_s + 1)])
+    engine = Engine(project.settings(settings))
+    engine.run(list(project.play(engine.settings)))
+    assert_same(engine.surface, played(*paths).surface)
+    assert engine.status().points[PointStatus.REJECTED]
+
+
+def test_a_change_that_was_refused_live_does_not_switch_the_topic_in_a_replay(tmp_path):
+    settings, stream = VOYAGE.settings(), outing()
+    whole = played(write_recording(tmp_path, stream, settings))
+    stream.insert(len(stream) // 2, replace(settings, cell_m=7, topic="/other"))
+    assert_same(played(write_recording(tmp_path, stream, settings)).surface, whole.surface)
 
 
 def test_days_that_each_rest_on_a_barometer_are_told_of(tmp_path):

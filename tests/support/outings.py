@@ -40,7 +40,7 @@ def write_recording(parent, stream, settings):
 def played(*paths, with_cleared=False, **overrides):
     survey_project = SurveyProject(paths, overrides, with_cleared)
     engine = Engine(survey_project.settings(Settings()))
-    engine.run(survey_project.play(engine))
+    survey_project.play_into(engine)
     return engine
 
 

@@ -14,7 +14,7 @@ from ...errors import ExportError, InputError
 from ...export import Exported, export_survey
 from ...export.placed_points import writing_points
 from ...session import SurveyProject
-from ...session.rebuild import play_all, unthinned
+from ...session.rebuild import unthinned
 from ...settings import Settings
 from ...settings.export import ExportSettings
 from ...survey.areas import Area
@@ -132,7 +132,7 @@ class Exports(QObject):
         made_of = build, status.messages, status.left_out, settings
         if rebuilt is None or rebuilt[0] != made_of:
             self.rebuilding.emit()
-            how = job.isCanceled, job.setProgress, snapshot.last_part()
+            how = job.isCanceled, lambda share: job.setProgress(100 * share), snapshot.last_part()
             try:
                 engine = unthinned(snapshot.survey_project, settings, status, *how)
             finally:
@@ -162,7 +162,9 @@ def _points(
 ) -> Exported:
     engine = Engine(settings)
     with writing_points(engine, [path], crs) as written:
-        play_all(survey_project, engine, job.isCanceled, job.setProgress)
+        survey_project.play_into(
+            engine, job.isCanceled, lambda share: job.setProgress(100 * share), [None]
+        )
         _check_wanted(job)
     return Exported([path], written.warnings, lake=(), is_whole=False)
 

@@ -37,13 +37,11 @@ class SurveySession:
         return self.run
 
     def played(self, pacer: PlaybackSpeed, job: Job) -> Iterator[Event]:
-        percent = 0
-        for event in pacer.paced(
-            self.survey_project.play(self.engine, job.isCanceled), job.isCanceled
-        ):
-            if percent != (percent := int(100 * self.survey_project.progress)):
-                job.setProgress(percent)
-            yield event
+        settings, cancelled = self.engine.settings, job.isCanceled
+        events = self.survey_project.play(
+            settings, cancelled, lambda share: job.setProgress(100 * share)
+        )
+        yield from pacer.paced(events, cancelled)
 
     def apply(self, settings: Settings) -> None:
         (self.run or self.engine).apply(settings)
