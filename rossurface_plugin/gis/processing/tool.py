@@ -53,7 +53,7 @@ class Tool(QgsProcessingAlgorithm):
         raise NotImplementedError
 
     def name(self) -> str:
-        return type(self).__name__.lower()
+        return type(self).__name__.removesuffix("Tool").lower()
 
     def displayName(self) -> str:
         return self.words()[0]
