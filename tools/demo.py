@@ -81,7 +81,7 @@ def _local_crs() -> Any:
 
 
 def _chart() -> Any:
-    """Bands of depth, as a stand-in for whatever basemap a project has."""
+    """Returns a raster of depth bands, which serves as the basemap."""
     pixel_m, (west, south) = _CHART_M / _CHART_PIXELS, _CHART_CORNER
     steps = (np.arange(_CHART_PIXELS) + 0.5) * pixel_m
     east, north = np.meshgrid(west + steps, south + steps[::-1])

@@ -54,7 +54,7 @@ def scratch_profiles() -> Iterator[Path]:
 
 
 def qgis_command(profiles: Path, is_linked: bool = True) -> list[str]:
-    """QGIS on a profile of its own. A linked one has this checkout as a plugin."""
+    """Returns the command for QGIS with its own profile. `is_linked` installs this checkout."""
     profile = profiles / "profiles" / "default"
     if is_linked:
         link = profile / "python" / "plugins" / PLUGIN
@@ -104,7 +104,7 @@ def run_script(
             return qgis.wait(timeout=timeout_s if headless else None)
         finally:
             with suppress(ProcessLookupError):
-                os.killpg(qgis.pid, signal.SIGKILL)  # takes the simulator that QGIS started
+                os.killpg(qgis.pid, signal.SIGKILL)  # also ends the simulator that QGIS started
             qgis.wait()
 
 

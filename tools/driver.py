@@ -29,7 +29,7 @@ _STEP_MS = 30
 
 
 def start(script: str, arguments: dict[str, Any], watchdog_s: float) -> None:
-    """A desktop that stands still for `watchdog_s` ends, and shows where it stood."""
+    """Runs the script. If QGIS hangs for `watchdog_s`, it prints its stack and exits."""
 
     def run() -> Steps:
         module, name = script.split(":")
@@ -61,7 +61,7 @@ def start(script: str, arguments: dict[str, Any], watchdog_s: float) -> None:
 
 
 def quit_qgis() -> None:
-    """As a user would, who declines to save the project. Any other question is a failure."""
+    """Quits without saving the project. Any other question from QGIS is a failure."""
 
     def decline() -> None:
         if box := QApplication.activeModalWidget():
@@ -120,7 +120,7 @@ def fill_the_screen() -> Steps:
 
 
 def screenshot(path: Path) -> None:
-    """Of the whole screen: a widget's own grab leaves out the 3D view."""
+    """Grabs the whole screen, because a widget's own grab leaves out the 3D view."""
     QApplication.primaryScreen().grabWindow(0).save(str(path))
 
 

@@ -1,4 +1,4 @@
-"""Starting, stopping and reloading the plugin inside QGIS, and counting what stays behind."""
+"""Starts, stops and reloads the plugin inside QGIS, and counts leaked resources."""
 
 import gc
 import os
@@ -16,7 +16,7 @@ from .driver import Steps, pause, plugin, until
 
 
 def census() -> dict[str, int]:
-    """On Linux."""
+    """Counts the open resources. This works only on Linux."""
     gc.collect()
     targets = []
     for descriptor in Path("/proc/self/fd").iterdir():
@@ -37,7 +37,7 @@ def census() -> dict[str, int]:
 
 
 def start() -> Steps:
-    """Until new soundings are on the map."""
+    """Starts the survey, and waits until new soundings are on the map."""
     controller, display = plugin().controller, plugin().display
     used = controller.status.points_used if controller.status else 0
     plugin().dock.startButton.click()

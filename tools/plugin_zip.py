@@ -18,7 +18,7 @@ _MOST_BYTES = 25 * 10**6
 
 
 def build(folder: Path, addresses: Mapping[str, str]) -> Path:
-    """The same sources give the same bytes."""
+    """Builds the zip reproducibly: the same sources give the same bytes."""
     metadata = _metadata()
     metadata["general"].update(addresses)
     metadata.write(text := io.StringIO(), space_around_delimiters=False)

@@ -9,7 +9,7 @@ from PIL import Image
 from .desktop import ROOT, run_script, scratch_profiles
 
 _LAPTOP = "1366x768"
-# Each one's generator, its screen, its further arguments, and the pictures that it leaves.
+# Each script's generator, screen size, further arguments and pictures.
 _SCRIPTS: dict[str, tuple[str, str, dict[str, object], tuple[str, ...]]] = {
     "tutorial": ("support.manual_scripts:tutorial", _LAPTOP, {}, ("plan", "gaps", "quality")),
     "cave": ("support.manual_scripts:cave", _LAPTOP, {}, ("cave",)),

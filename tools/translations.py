@@ -1,4 +1,4 @@
-"""Gathers the interface's words for Qt Linguist, and compiles translations: `make translations`."""
+"""Collects the interface's texts for Qt Linguist, and compiles them: `make translations`."""
 
 import argparse
 import ast

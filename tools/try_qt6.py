@@ -1,7 +1,7 @@
-"""Set the plugin against PyQt6, with no QGIS built on it at hand: `make try-qt6`.
+"""Check the plugin against PyQt6, without a QGIS built on it: `make try-qt6`.
 
-Each form is loaded, and each name of Qt's is looked up. Of QGIS's names, each enum must be scoped.
-The two Qts cannot share a process, so this runs itself a second time.
+It loads each form, looks up each Qt name, and checks that each QGIS enum is scoped. Qt 5 and 6
+cannot share a process, so this script runs itself a second time.
 """
 
 import ast
@@ -65,7 +65,7 @@ def _under_qt6() -> None:
 
 
 def _with_plain_widgets(form: str) -> str:
-    """Each of QGIS's own gives way to the Qt widget that it extends."""
+    """Replaces each QGIS widget with the Qt widget that it extends."""
     for custom, plain in re.findall(r"<class>(\w+)</class>\s*<extends>(\w+)<", form):
         form = form.replace(f'class="{custom}"', f'class="{plain}"')
     return form

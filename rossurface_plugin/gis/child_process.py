@@ -1,4 +1,4 @@
-"""Starting and ending Python beside QGIS."""
+"""Starts and ends a Python process outside QGIS."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def start_python(process: Any, arguments: list[str], variables: Mapping[str, str
 
 
 def end_quietly(process: Any) -> None:
-    """So that nobody takes it for a failure."""
+    """Kills the process with its signals blocked, so that no failure is reported."""
     process.blockSignals(True)
     process.kill()
     process.waitForFinished(3000)

@@ -1,4 +1,4 @@
-"""The plugin where its packages are there, and else their installer."""
+"""Loads the plugin, or the installer if its packages are missing."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def open_plugin(iface: Any) -> Any:
             from .plugin import Plugin
 
             return Plugin(iface)
-        except (ImportError, OSError, ValueError):  # a library, or a build for another numpy
+        except (ImportError, OSError, ValueError):  # such as a build for another numpy
             failure = traceback.format_exc()
             QgsMessageLog.logMessage(failure, NAME, Qgis.MessageLevel.Critical)
     from .installer.offer import Offer

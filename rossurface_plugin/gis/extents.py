@@ -1,4 +1,4 @@
-"""The survey's places in whatever CRS a view has."""
+"""Transforms extents and points. Each function returns None outside the target CRS's area."""
 
 import math
 from typing import Any
@@ -7,7 +7,6 @@ from qgis.core import QgsCoordinateTransform, QgsCsException, QgsProject
 
 
 def in_crs(area: Any, crs: Any) -> Any:
-    """None where that CRS does not reach."""
     transform = QgsCoordinateTransform(area.crs(), crs, QgsProject.instance())
     try:
         return transform.transformBoundingBox(area)
@@ -16,7 +15,6 @@ def in_crs(area: Any, crs: Any) -> Any:
 
 
 def point_in_crs(x: float, y: float, own_crs: Any, crs: Any) -> Any:
-    """None where that CRS does not reach."""
     try:
         place = QgsCoordinateTransform(own_crs, crs, QgsProject.instance()).transform(x, y)
     except QgsCsException:

@@ -1,4 +1,4 @@
-"""Our layers' place in the project. The user may remove any of them, at any time."""
+"""The plugin's group of layers in the project. The user may remove any layer at any time."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -26,16 +26,15 @@ class LayerGroup:
 
     @property
     def is_loading(self) -> bool:
-        """Whether a project is being read, which takes the layers of the last one away."""
+        """Whether QGIS is reading a project, which removes all layers."""
         return bool(self._iface.mapCanvas().isFrozen())
 
     def may_change(self, changed_s: float) -> bool:
-        """Any change makes the map start again, so a slow one would never be finished."""
+        """Each change restarts the drawing of the map, so a slow map gets time to finish."""
         is_overdue = time.monotonic() >= changed_s + _PATIENCE_S
         return not self.is_loading and (is_overdue or not self._iface.mapCanvas().isDrawing())
 
     def layer(self, layer_id: str) -> Any:
-        """None if it is gone."""
         return self._project.mapLayer(layer_id)
 
     def add_to_map(
@@ -45,7 +44,7 @@ class LayerGroup:
         legend_rows: Sequence[int] | None = None,
         is_expanded: bool = True,
     ) -> str:
-        """It goes over the layers of lower rank."""
+        """Adds the layer above those of lower rank, and returns its id."""
         with QgsProject.blockDirtying(self._project):  # these layers are never saved with it
             self._register(layer)
             if (group := self._group()) is None:
@@ -61,19 +60,19 @@ class LayerGroup:
         return str(layer.id())
 
     def add_to_3d(self, layer: Any, renderer: Callable[[], Any]) -> str:
-        """It shows from the next `list_in_3d`.
+        """Adds a layer that appears after the next `list_in_3d`, and returns its id.
 
-        It stays out of the layer tree, where each change would make QGIS draw the map anew.
+        It stays out of the layer tree, where each change would redraw the map.
         """
         layer.setFlags(layer.flags() | QgsMapLayer.LayerFlag.Private)
         with QgsProject.blockDirtying(self._project):
             self._register(layer)
-            layer.setRenderer3D(renderer())  # a mesh's needs the layer to be in the project
+            layer.setRenderer3D(renderer())  # a mesh renderer needs its layer in the project
         self._in_3d.append(layer.id())
         return str(layer.id())
 
     def list_in_3d(self, settings: Any) -> None:
-        """Give a 3D view our 3D layers, and not the map's, which would be their blurred twins."""
+        """Gives a 3D view our 3D layers in place of our map layers, which would look blurred."""
         listed = settings.layers()
         own = [layer for each in self._in_3d if (layer := self.layer(each)) is not None]
         wanted = [layer for layer in listed if layer.id() not in self._ids] + own
@@ -90,13 +89,13 @@ class LayerGroup:
         with QgsProject.blockDirtying(self._project):
             self._project.removeMapLayers(present)
         self._ids -= set(layer_ids)
-        if was_on_the_map.intersection(present):  # or their picture would stay
+        if was_on_the_map.intersection(present):  # the map would still show them
             self._iface.mapCanvas().refresh()
 
     def clear(self) -> None:
         self.remove(list(self._ids))
         group = self._group()
-        if group is not None and not group.children():  # else the user has put theirs in it
+        if group is not None and not group.children():  # the user may have added layers to it
             with QgsProject.blockDirtying(self._project):
                 group.parent().removeChildNode(group)
 
@@ -124,4 +123,4 @@ class LayerGroup:
 
     def _leave_out_of_saved_layers(self, layer: Any, element: Any, _: Any) -> None:
         if layer.id() in self._ids:
-            element.setTagName("unsaved-layer")  # it has no parent yet to be removed from
+            element.setTagName("unsaved-layer")  # it has no parent yet, so it cannot be removed

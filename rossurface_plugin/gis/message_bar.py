@@ -1,4 +1,4 @@
-"""Changes of state and new warnings, in QGIS's message bar."""
+"""Shows changes of state and new warnings in QGIS's message bar."""
 
 import html
 import math
@@ -21,27 +21,27 @@ from .translation import tr, translated
 _Level = Qgis.MessageLevel
 _NEWS_AGAIN_S = 60.0
 _MOST_LINES = 5
-_PASSING_S = 1.5  # a survey that is starting goes through several states sooner than this
+_PASSING_S = 1.5  # a survey passes through shorter states while it starts
 
 
 class MessageBarNotifier:
     def __init__(self, iface: Any, controller: Controller) -> None:
         self._iface, self._controller = iface, controller
         self._state: State | None = None
-        self._due_s = math.inf  # when to tell of it
+        self._due_s = math.inf  # when to announce that state
         self._state_item: Any = None
         self._alarm_item: Any = None
-        self._warned_s: dict[str, float] = {}  # when each kind of warning last stood
+        self._warned_s: dict[str, float] = {}  # when each kind of warning was last active
 
     def say(self, text: str, level: Any, seconds: int) -> Any:
-        """With 0 seconds it stays until it is closed."""
+        """With 0 seconds, the message stays until it is closed."""
         item = QgsMessageBarItem(NAME, html.escape(text, quote=False), level, seconds)
         _show_all_lines(item)
         self._iface.messageBar().pushItem(item)
         return item
 
     def offer(self, text: str, label: str, action: Callable[[], None]) -> None:
-        """It stays until its button is pressed, or a survey begins."""
+        """Shows a message with a button, until that is pressed or a survey starts."""
         self._withdraw()
         self._state_item = item = self.say(text, _Level.Info, 0)
         item.setWidget(button := QPushButton(label, item))  # setWidget does not take ownership
@@ -70,7 +70,7 @@ class MessageBarNotifier:
             return
         status = controller.status if controller.is_live else None
         active_warnings = status.active_warnings if status else {}
-        if not controller.is_running:  # those that stood before were told then
+        if not controller.is_running:  # earlier warnings were shown during the survey
             active_warnings = {
                 kind: text for kind, text in active_warnings.items() if kind not in self._warned_s
             }
@@ -102,7 +102,7 @@ class MessageBarNotifier:
             told = tr("Accumulating {topic}").format(topic=controller.topic)
             self._state_item = self.say(told, _Level.Success, 4)
         elif controller.has_stalled:
-            self._raise_alarm(tr("Accumulation has stopped. {cause}").format(cause=told))
+            self._raise_alarm(tr("No more data is being added. {cause}").format(cause=told))
         else:
             level = _Level.Info if state is State.CONNECTING else _Level.Warning
             self._state_item = self.say(told, level, 8)
@@ -112,7 +112,7 @@ class MessageBarNotifier:
         self._pop(self._alarm_item)
 
     def _withdraw(self) -> None:
-        """The last state's message or offer, which no longer holds."""
+        """Removes the last state message or offer."""
         self._pop(self._state_item)
         self._state_item = None
 

@@ -1,4 +1,4 @@
-"""Marks a surface that is not georeferenced, and pins its local zero on the map."""
+"""Marks a surface that is not georeferenced, and lets the user pin it on the map."""
 
 from typing import Any
 
@@ -20,8 +20,8 @@ from .extents import point_in_crs
 from .translation import tr
 
 _DRAG_PIXELS = 12
-_UNPINNED = tr("<b>Not georeferenced.</b> Drawn at 0°, 0°.")
-_HOW = tr("Click the local zero, or drag from it towards the vehicle's north.")
+_UNPINNED = tr("<b>Not georeferenced.</b> The surface is drawn at 0°, 0°.")
+_HOW = tr("Click the local origin, or drag from it towards the vehicle's north.")
 _STYLE = "QFrame { background: #ffe9c2; color: #5c2e00; border-radius: 4px }"
 
 
@@ -44,7 +44,7 @@ class Pinning(QObject):
         self.button.clicked.connect(self._toggle)
         icon = QgsApplication.getThemeIcon("/mActionPinLabels.svg")
         action = form.widget("pin").addAction(icon, QLineEdit.ActionPosition.TrailingPosition)
-        action.setToolTip(tr("Pin it on the map."))
+        action.setToolTip(tr("Pin the survey on the map."))
         action.triggered.connect(self._toggle)
         self._canvas.mapToolSet.connect(self._refresh)
         display.layers_changed.connect(self._refresh)
@@ -102,7 +102,7 @@ class _PinTool(QgsMapTool):
     def __init__(self, canvas: Any) -> None:
         super().__init__(canvas)
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self._start: Any = None  # the pixel, and its place on the map
+        self._start: Any = None  # the pixel and its map point
         self._line: Any = None
 
     def canvasPressEvent(self, event: Any) -> None:

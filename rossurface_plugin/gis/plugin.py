@@ -1,4 +1,4 @@
-"""What the plugin adds to QGIS, and takes back."""
+"""Adds the plugin to QGIS, connects its parts, and removes them on unloading."""
 
 import time
 from dataclasses import replace
@@ -32,7 +32,7 @@ class Plugin:
         self._provider: Provider | None = None
 
     def initProcessing(self) -> None:
-        """All that `qgis_process` calls, with no iface."""
+        """`qgis_process` calls only this, and has no iface."""
         if self._provider is None:
             self._provider = Provider()
             QgsApplication.processingRegistry().addProvider(self._provider)
@@ -75,7 +75,7 @@ class Plugin:
         iface.addToolBarIcon(self._action)
         iface.pluginMenu().addAction(self._action)  # QGIS never frees a submenu that it made
         if dock.launcher.interrupted():
-            offer = tr("A survey was interrupted. Start offers to resume it.")
+            offer = tr("A survey was interrupted. Press Start to resume it.")
             announcer.say(offer, Qgis.MessageLevel.Warning, 0)
         if note := QgsSettings().value(_RESCUE_KEY, ""):
             QgsSettings().remove(_RESCUE_KEY)
@@ -104,16 +104,14 @@ class Plugin:
 
 
 def _rescue(survey: Survey, is_recorded: bool) -> None:
-    """Unloading cannot be refused, and must not cost a day on the water."""
+    """Saves a surface that was not exported, because a plugin cannot refuse to be unloaded."""
     name = time.strftime("unexported-%Y%m%d-%H%M%S") + (".ply" if survey.shells else ".tif")
     try:
         survey = replace(survey.without_reference(), is_unrecorded=not is_recorded)
         path = write_survey(survey, own_folder() / name)[0]
-        note = tr("The last surface was never exported, so it was saved as {path}").format(
-            path=path
-        )
+        note = tr("The last surface was not exported, so it was saved as {path}").format(path=path)
     except (ExportError, OSError) as error:
-        note = tr("The last surface was never exported, and could not be saved. {problem}")
+        note = tr("The last surface was not exported, and could not be saved. {problem}")
         note = note.format(problem=error)
     QgsMessageLog.logMessage(note, NAME, Qgis.MessageLevel.Warning)
     QgsSettings().setValue(_RESCUE_KEY, note)

@@ -1,4 +1,4 @@
-"""Drawing one polygon on the map, with no layer behind it."""
+"""A map tool that draws one polygon, without a layer."""
 
 from typing import Any
 
@@ -70,7 +70,7 @@ class PolygonTool(QgsMapTool):
             return ""
         try:
             area = make_area("", shapely.Polygon([(each.x(), each.y()) for each in places]))
-        except InputError:  # it encloses nothing
+        except InputError:  # the polygon has no area
             return ""
         return str(shapely.to_wkt(area.shape, 8))
 

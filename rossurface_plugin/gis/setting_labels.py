@@ -1,4 +1,4 @@
-"""A declared setting's words, in QGIS's language."""
+"""The translated label and tooltip of a setting."""
 
 import html
 
@@ -28,7 +28,7 @@ def _with_unit(text: str, spec: Spec) -> str:
 
 
 def _values(kind: Number | Numbers) -> str:
-    """The word for 0 is the one to type, and so stays English."""
+    """Describes the valid values. The word for 0 stays English, because the user types it."""
     if isinstance(kind, Number):
         text = tr("from {lowest} to {highest}")
         if kind.zero:

@@ -1,4 +1,4 @@
-"""The interface in QGIS's language, where `i18n/rossurface_LOCALE.qm` holds it."""
+"""Translates the interface with `i18n/rossurface_LOCALE.qm`, if that file exists."""
 
 from pathlib import Path
 from string import Formatter
@@ -13,19 +13,19 @@ _NAME = "rossurface_translator"
 
 
 def tr(text: str) -> str:
-    """Give it a literal, and fill that in afterwards: `tr("{n} lanes").format(n=n)`."""
+    """Translates a literal. Fill it in afterwards: `tr("{n} lines").format(n=n)`."""
     return translated(text)
 
 
 def marked(text: str) -> str:
-    """A literal for the translators that stays English here, as it is also a key."""
+    """Marks a literal for translation but returns it unchanged, for use as a key."""
     return text
 
 
 def translated(text: str) -> str:
-    """Of words that were `marked`, or declared in a layer that cannot import Qt.
+    """Translates text that was `marked`, or declared in a layer that cannot import Qt.
 
-    A translation that has spoilt a placeholder is passed over, as filling it in would fail.
+    A translation with damaged placeholders is ignored, because formatting it would fail.
     """
     other = str(QCoreApplication.translate(CONTEXT, text))
     try:
@@ -35,7 +35,7 @@ def translated(text: str) -> str:
 
 
 def load_translation(folder: Path = UI_FOLDER.parent / "i18n", locale: str = "") -> None:
-    """Before the plugin's modules are imported, since some translate their constants."""
+    """Call this before importing the plugin's modules, which translate their constants."""
     application = QCoreApplication.instance()
     translator = application.findChild(QTranslator, _NAME) or QTranslator(application)
     translator.setObjectName(_NAME)  # so that a reloaded plugin finds it again

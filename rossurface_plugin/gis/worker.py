@@ -1,4 +1,4 @@
-"""A thread for the drawing's work, one piece at a time."""
+"""Background threads that run one piece of work at a time."""
 
 import threading
 import time
@@ -35,7 +35,7 @@ class Worker(Generic[Result]):
         self._work, self._due_s = self._pool.submit(work), time.monotonic() + self._period_s
 
     def take(self) -> Result | None:
-        """The result, once there is one. A failure is logged: the survey matters more."""
+        """Returns the result if it is ready. A failure is only logged, so the survey goes on."""
         if self._work is None or not self._work.done():
             return None
         work, self._work = self._work, None
@@ -46,7 +46,7 @@ class Worker(Generic[Result]):
         return work.result()
 
     def close(self, last: Callable[[], None] | None = None) -> None:
-        """`last` runs on its thread, for what has to be closed where it was opened."""
+        """`last` runs on the worker's thread, to close what was opened there."""
         self._closing.set()
         if last:
             self._pool.submit(last).result()

@@ -86,7 +86,7 @@ def simulation(folder):
     call(controller.settings.ros_url, "/stop_motor")
     yield from until(lambda: state() == "No data", "The silence went unnoticed")
     (alarm,) = (item for item in bar.items() if item.level() == Qgis.MessageLevel.Critical)
-    assert "Accumulation has stopped" in alarm.text()
+    assert "No more data is being added" in alarm.text()
     yield from is_mostly(dock.strip.banner, "#b2182b")
     yield from until(lambda: not (plot.scope.traces or plot.scope.is_live), "The scope went on")
     yield from type_into(form.widget("run_service"), "/start_motor")
@@ -174,7 +174,7 @@ def views(folder, chart):
         assert counts["Soundings"] > 1000
         PROJECT.layerTreeRoot().removeChildNode(PROJECT.layerTreeRoot().children()[0])
     yield from press(page.chartButton, choose(folder / "a.tlog"))
-    yield from says("is no S-57 chart")
+    yield from says("is not an S-57 chart")
 
     PROJECT.setCrs(
         feet := QgsCoordinateReferenceSystem.fromProj("+proj=utm +zone=32 +units=ft +datum=WGS84")

@@ -105,7 +105,7 @@ def survey(folder):
         assert len(laspy.read(Path(folder) / "under-way.laz")) >= used
         yield from stop()
     yield from export(Path(folder) / "stopped.tif")
-    assert "and exported" in dock.strip.adviceLabel.text()
+    assert "has been exported" in dock.strip.adviceLabel.text()
     finish(folder)
 
 
@@ -146,7 +146,7 @@ def upheaval(folder):
 
         assert qgis.utils.loadPlugin(PLUGIN)
         assert qgis.utils.startPlugin(PLUGIN)
-        assert "never exported" in iface.messageBar().currentItem().text()
+        assert "was not exported" in iface.messageBar().currentItem().text()
         assert not plugin().controller.is_running
         yield from start({})  # on the same port, with the settings remembered
         yield from press(plugin().dock.strip.viewButton)
@@ -218,7 +218,7 @@ def mistakes_and_files(folder):
     yield from says("add the .tlog")
     form.fill({"vertical": "water", "water_level_m": "100"})
     yield from press(page.openButton, choose(folder / "a.bag", folder / "a.tlog"))
-    yield from says("not exported yet")
+    yield from says("not been exported yet")
     yield from settle()
     cells = raster_cells()
     yield from press(strip.clearButton, say("Cancel"))

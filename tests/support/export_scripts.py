@@ -106,7 +106,7 @@ def more_exports(folder):
     yield from until(lambda: plugin().planning.chosen.areas, "The shore was not read")
     yield from export_as("GeoTIFF", folder / "lake.tif", "", True, 2, folder / "dialog.png")
     assert any("The lake holds" in each.text() for each in iface.messageBar().items())
-    yield from says("not exported yet")
+    yield from says("not been exported yet")
     PROJECT.removeMapLayer(shore)
 
     lake, contours = named("lake"), named("lake-contours")

@@ -191,8 +191,8 @@ def take_it_home(reader, folder):
     yield from until(lambda: not controller.is_unsaved, "Nothing was exported", LONG_S)
     check_against_the_scene(folder / "lake.tif", 80_000, "garda-complex")
     yield from reader.turn_to("Survey")
-    yield from reader.confirm("End the rehearsal", "Discard the surface")
-    yield from until(lambda: state() == "Ready", "The rehearsal did not end")
+    yield from reader.confirm("End the simulation", "Discard the surface")
+    yield from until(lambda: state() == "Ready", "The simulation did not end")
 
 
 def planned(words):

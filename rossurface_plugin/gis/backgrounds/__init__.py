@@ -1,1 +1,1 @@
-"""What lies behind the surface: tiles, charts and terrain. These layers are the user's."""
+"""Background layers: map tiles, charts and terrain. They are saved with the project."""

@@ -32,7 +32,7 @@ _TILES = {
 
 
 def add(*names: str) -> None:
-    """At the bottom of the project, each over the one before. Those already there stay."""
+    """Adds the missing basemaps at the bottom of the project, each above the one before."""
     project = QgsProject.instance()
     root = project.layerTreeRoot()
     parent, index = root, -1

@@ -34,13 +34,13 @@ _SOUNDING = 'format_number("DEPTH", if(abs("DEPTH") < 31, 1, 0), \'en\')'
 
 
 def add(path: Path) -> Any:
-    """Returns the ground that the chart covers."""
+    """Adds the chart's layers, and returns their extent."""
     layers = [layer for kind in _KINDS if (layer := _layer(path, *kind))]
     if not layers:
         raise InputError(
             tr(
-                "{path} is no S-57 chart with depths or land. "
-                "An encrypted (S-63) one cannot be read."
+                "{path} is not an S-57 chart with depths or land. Encrypted (S-63) charts cannot "
+                "be read."
             ).format(path=path)
         )
     project = QgsProject.instance()
@@ -53,7 +53,7 @@ def add(path: Path) -> Any:
 
 
 def _layer(path: Path, name: str, code: str, shape: str, style: Callable[[Any], None]) -> Any:
-    """None where the chart has no such objects."""
+    """Returns None if the chart has no such objects."""
     source = f"{path}|layername={code}|geometrytype={shape}"
     if code == "SOUNDG":  # as stored, they are a few large multipoints
         source += "|option:SPLIT_MULTIPOINT=ON|option:ADD_SOUNDG_DEPTH=ON"
@@ -73,7 +73,7 @@ def _soundings(layer: Any) -> None:
 
 
 def _only_close_up(layer: Any) -> None:
-    """From farther away its marks would merge into blots."""
+    """At a smaller scale the symbols would overlap."""
     layer.setScaleBasedVisibility(True)
     layer.setMinimumScale(_DETAIL_SCALE)
 
@@ -99,7 +99,7 @@ def _depth_areas(layer: Any) -> None:
     for (least, most), tint in zip(pairwise(_DEPTHS_M), _TINTS, strict=True):
         words = tr("dries") if least < 0 else tr("from {depth} m").format(depth=least)
         symbol = QgsFillSymbol.createSimple({"color": tint, "outline_style": "no"})
-        # A range holds its upper end, and an area from 5 m belongs with the deeper water.
+        # A range includes its upper end, but an area from 5 m belongs to the deeper class.
         ranges.append(QgsRendererRange(least - 0.001, most - 0.001, symbol, words))
     layer.setRenderer(QgsGraduatedSymbolRenderer('coalesce("DRVAL1", 0)', ranges))
 

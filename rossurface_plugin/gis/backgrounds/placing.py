@@ -7,7 +7,7 @@ from qgis.core import QgsLayerTree, QgsProject
 
 
 def place_above_basemaps(insert: Callable[[Any, int], Any]) -> Any:
-    """Under all that the project has, but for tiles and other rasters, which would hide it."""
+    """Inserts a node below all layers except the basemaps and rasters that would hide it."""
     root = QgsProject.instance().layerTreeRoot()
     nodes = root.children()
     index = len(nodes)

@@ -23,7 +23,7 @@ _TINTS = ("#a9c2a5", "#cfd3a4", "#d3bd94", "#b99f8a", "#efe9e2")
 
 
 def add(path: Path) -> Any:
-    """Returns the ground that the DEM covers."""
+    """Adds the DEM, and returns its extent."""
     check_reference(str(path))
     layer = QgsRasterLayer(str(path), path.stem, "gdal")
     if not layer.isValid():
@@ -38,7 +38,7 @@ def add(path: Path) -> Any:
 
 
 def _tint(layer: Any) -> None:
-    """By height. Hill shading would show the steps of SRTM's whole metres."""
+    """Colours by height, because hill shading would show the steps of SRTM's whole metres."""
     provider = layer.dataProvider()
     low, high = provider.cumulativeCut(1, 0.01, 0.99, layer.extent(), 250_000)
     if not low < high:
@@ -52,7 +52,7 @@ def _tint(layer: Any) -> None:
 
 
 def dem_layer() -> Any:
-    """The project's terrain, however it was set. None where that is no raster."""
+    """Returns the project's terrain layer, or None if the terrain is not a raster."""
     provider = QgsProject.instance().elevationProperties().terrainProvider()
     return provider.layer() if isinstance(provider, QgsRasterDemTerrainProvider) else None
 

@@ -1,4 +1,4 @@
-"""The depth or height under the map's cursor, in its corner: the status bar has no room."""
+"""Shows the depth or height under the cursor in the map's corner. The status bar has no room."""
 
 import math
 from typing import Any

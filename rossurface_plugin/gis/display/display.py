@@ -1,4 +1,4 @@
-"""One survey after another on the map: its layers, the zoom, and what the dock is told."""
+"""Shows the current survey on the map and in 3D, and zooms to it."""
 
 import time
 from typing import Any
@@ -22,16 +22,16 @@ from .unpinned_crs import ProjectCrs
 
 _TICK_MS = 25
 _SLOW_MAP_S = 0.5
-_FOLLOW_SHARE = 0.7  # of the map, which the vehicle may roam before the map moves
+_FOLLOW_SHARE = 0.7  # the map moves when the vehicle leaves this share of it
 _RIDE_M = 5.0
-_SPECK = 30  # on a map this many times wider than the survey, it would go unseen
+_SPECK = 30  # a survey is too small to see on a map this many times wider
 
 
 class Display(QObject):
     legend_changed = pyqtSignal(object, str)  # a Legend, or None and why
     painted = pyqtSignal(object)  # the keys of the tiles that changed
     drawn_changed = pyqtSignal(str)  # the status line
-    layers_changed = pyqtSignal()  # for those of another surface, or none
+    layers_changed = pyqtSignal()  # the layers were replaced or removed
 
     def __init__(self, iface: Any) -> None:
         super().__init__()
@@ -40,12 +40,12 @@ class Display(QObject):
         self.group = LayerGroup(iface)
         self.views = Views3d(iface, self.group)
         self.cursor = CursorReading(iface)
-        self.earlier_view: Any = None  # the map's, before it went to a surface with no place
+        self.earlier_view: Any = None  # the map's extent before an unpinned surface
         self._iface, self._project_crs = iface, ProjectCrs()
-        self._is_new = False  # the layers, to the 3D views
+        self._is_new = False  # whether the 3D views have yet to see these layers
         self._wants_zoom = ""  # or "always", or "unless in sight"
-        self._has_aimed = False  # the map, while there is no surface to go to
-        self._kept: Any = None  # the map's view, while the surface is made anew
+        self._has_aimed = False  # whether the map went to the vehicle before any surface
+        self._kept: Any = None  # the map's extent, kept during a rebuild
         self._followed: VehiclePose | None = None
         self._ridden: VehiclePose | None = None
         self._ticked_s = 0.0
@@ -78,8 +78,8 @@ class Display(QObject):
         self._wants_zoom, self._kept = "always", None
 
     def show_background(self, area: Any, is_first: bool) -> None:
-        """Go to a new chart or DEM, unless there is a survey to look at."""
-        if is_first and area.crs().isGeographic():  # in which QGIS would show it stretched
+        """Zooms to a new chart or DEM, unless a survey is shown."""
+        if is_first and area.crs().isGeographic():  # QGIS would show it stretched
             self._iface.layerTreeCanvasBridge().setCanvasLayers()
             zone = utm_zone(GeodeticPosition(area.center().y(), area.center().x(), 0))
             QgsProject.instance().setCrs(QgsCoordinateReferenceSystem(zone.to_string()))
@@ -95,7 +95,7 @@ class Display(QObject):
             self._ridden = None
 
     def restart(self) -> None:
-        """For a surface that is made anew, where the user is looking."""
+        """Removes the layers before a rebuild, and keeps the map's extent."""
         if self.layers and self.layers.picture and not self._wants_zoom:
             canvas = self._iface.mapCanvas()
             self._kept = QgsReferencedRectangle(
@@ -126,7 +126,7 @@ class Display(QObject):
     def _configure(self, layers: SurveyLayers) -> None:
         canvas, self._is_new = self._iface.mapCanvas(), True
         has_map, has_place = QgsProject.instance().count(), layers.update.status.is_georeferenced
-        # Once; after that the map is the user's to move.
+        # Zoom only once. After that, the user moves the map.
         self._wants_zoom = "unless in sight" if has_map and has_place else "always"
         if self._kept is not None:  # QGIS itself goes to the first layer of an empty map
             self._is_new, self._wants_zoom = False, "always"
@@ -165,7 +165,7 @@ class Display(QObject):
             self._follow(pose, layers)
 
     def _aim(self, layers: SurveyLayers) -> None:
-        """QGIS goes to the first layer of an empty map, and would fill it with the vehicle."""
+        """Zooms to the surface. On an empty map, QGIS would zoom in far on the vehicle."""
         has_surface = bool(layers.picture and layers.picture.heights)
         if not has_surface and (self._has_aimed or self._wants_zoom != "always"):
             return
@@ -222,7 +222,7 @@ class Display(QObject):
         if layers and not self.view.shown:
             lack = drawn = tr("The surface is hidden.")
         elif layers and picture is None and layers.update.status.has_surface:
-            lack = tr("Drawing… The very first time takes longer.")
+            lack = tr("Drawing… The first time takes longer.")
         elif layers and (patches := len(layers.meshes.layer_ids)):
             if not layers.meshes.is_reduced:
                 mesh = tr("{triangles:,} triangles in {patches} patches")

@@ -1,4 +1,4 @@
-"""The layers of one surface, and all that is needed to make them again if they are removed."""
+"""The layers of one surface. They are created again if the user removes them."""
 
 import math
 import time
@@ -51,8 +51,8 @@ class SurveyLayers:
         self.vehicle = VehicleLayers(
             group, self.crs, _CAVE_VEHICLE_M if self.is_cave else _VEHICLE_M
         )
-        self._renderer = renderer(update.crs_wkt, self.cell_m)  # the worker's alone
-        self._raster = LiveRaster(crs_wkt, self.cell_m, files)  # likewise
+        self._renderer = renderer(update.crs_wkt, self.cell_m)  # only the worker uses it
+        self._raster = LiveRaster(crs_wkt, self.cell_m, files)  # only the worker uses it
         self._worker: Worker[RenderResult] = Worker("paint", _PAINT_PERIOD_S)
         self._pending: TileCache[Any, Any] = TileCache()  # tiles, or a cave's chunks
         self._shells: dict[ChunkKey, TriangleMesh] = {}
@@ -62,7 +62,7 @@ class SurveyLayers:
 
     @property
     def tiles(self) -> Mapping[TileKey, Painted]:
-        """Any thread may read them."""
+        """The painted tiles, which any thread may read."""
         return self.picture.tiles if self.picture else {}
 
     @property
@@ -84,7 +84,7 @@ class SurveyLayers:
             self.vehicle.move(pose)
 
     def paint(self, view: View) -> None:
-        """Begin on what has changed, unless the painter is at work."""
+        """Starts painting what has changed, unless the worker is busy."""
         if not self._worker.is_free:
             return
         settings, pose = self.update.settings, self.vehicle.pose
@@ -115,7 +115,7 @@ class SurveyLayers:
                 self.meshes.note(picture.changed, picture.tiles)
         if self.picture:
             self.map.show(self.picture, view)
-        # With the surface if that is on its way, so that the map is drawn once for both.
+        # Wait for the surface, so that the map is drawn once for both.
         if self._worker.is_idle or time.monotonic() > self._begun_s + _VEHICLE_WAIT_S:
             self.vehicle.refresh_map()
         self.paint(view)
@@ -139,11 +139,10 @@ class SurveyLayers:
         self.meshes.refresh(style, focus, is_busy)
 
     def area(self) -> Any:
-        """The measured ground, with room around a survey that has only just begun."""
+        """Returns the surface's extent, with a margin while the survey is small."""
         return self._with_room(QgsRectangle(*TileBox.around(self._corners).bounds(self.cell_m)))
 
     def round_the_vehicle(self) -> Any:
-        """None until it has a position."""
         pose = self.vehicle.pose
         return self._with_room(QgsRectangle(pose.x, pose.y, pose.x, pose.y)) if pose else None
 

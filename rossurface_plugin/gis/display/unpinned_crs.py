@@ -1,6 +1,6 @@
-"""Where a surface that is not georeferenced is drawn: at 0°, 0°, in the open sea.
+"""Draws a surface that is not georeferenced at 0°, 0°, in the open sea.
 
-Its own CRS would make QGIS complain at every turn that it has no transform.
+In the surface's own CRS, QGIS would warn repeatedly that it has no transform.
 """
 
 from functools import cache
@@ -21,13 +21,13 @@ def drawn_wkt(update: Update) -> str:
 
 @cache
 def _stand_in_wkt() -> str:
-    """A Mercator is true to scale at its zero, and still shows any place to pin that to."""
+    """Mercator is true to scale at its origin, and can also show any place to pin it to."""
     named = CRS(proj="merc", datum="WGS84").to_json_dict() | {"name": "Not georeferenced"}
     return str(CRS.from_json_dict(named).to_wkt())
 
 
 class ProjectCrs:
-    """Lends the project a CRS that can show the surface, and gives its own back."""
+    """Gives the project a CRS that can show the surface, and restores its own CRS later."""
 
     def __init__(self) -> None:
         self._lent = self._own = QgsCoordinateReferenceSystem()

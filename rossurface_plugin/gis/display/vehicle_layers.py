@@ -47,14 +47,14 @@ class VehicleLayers:
         self.pose, here = pose, (pose.x, pose.y, pose.height_m)
         if not self._track or math.dist(here, self._track[-1]) >= self._step_m:
             self._track.append(here)
-        if len(self._track) > _TRACK_POINTS:  # a long day's track costs no more than a short one's
+        if len(self._track) > _TRACK_POINTS:  # this limits the cost of drawing a long track
             self._track, self._step_m = self._track[::2], 2 * self._step_m
 
     def take_over(self, other: "VehicleLayers") -> None:
         self._track, self._step_m = other._track, other._step_m
 
     def behind(self, distance_m: float) -> Triple | None:
-        """The place on the track that is so far from the vehicle, or else its start."""
+        """Returns the track's point at this distance from the vehicle, or else its start."""
         if self.pose is None:
             return None
         here = nearer = self.pose.x, self.pose.y, self.pose.height_m

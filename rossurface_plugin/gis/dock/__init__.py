@@ -1,1 +1,1 @@
-"""The dock: the strip that is always in sight, and the pages beneath it."""
+"""The dock: the status banner and the pages below it."""

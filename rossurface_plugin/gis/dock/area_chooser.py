@@ -1,4 +1,4 @@
-"""Choosing, drawing and opening the areas. The choice is kept in the project."""
+"""Lets the user choose, draw or open the survey areas. The project stores the choice."""
 
 from functools import partial
 from typing import Any
@@ -21,7 +21,7 @@ _HOW = tr("Click the corners, and right-click to finish.")
 class AreaChooser(QObject):
     failed = pyqtSignal(str)
     hinted = pyqtSignal(str)
-    added = pyqtSignal(object, bool)  # the ground of an opened file, and if it is the first layer
+    added = pyqtSignal(object, bool)  # the file's extent, and whether it is the first layer
 
     def __init__(self, iface: Any, page: Any, chosen: ChosenAreas) -> None:
         super().__init__(page)
@@ -31,7 +31,9 @@ class AreaChooser(QObject):
         box.setAllowEmptyLayer(True, tr("Choose a polygon layer"))
         box.setFilters(Qgis.LayerFilter.PolygonLayer)
         box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        box.setToolTip(tr("Its polygons are the areas to survey. A hole is an island."))
+        box.setToolTip(
+            tr("The polygons of this layer are the areas to survey. A hole is an island.")
+        )
         box.wheelEvent = lambda event: event.ignore()  # scrolling the dock must not change it
         page.areaLayout.insertWidget(0, box, stretch=1)
         box.activated.connect(lambda: self.choose(box.currentLayer()))
@@ -65,7 +67,7 @@ class AreaChooser(QObject):
         project.layersRemoved.disconnect(self._list)
 
     def _list(self, *_: object) -> None:
-        """Left to itself, the box would move on to another layer when its own is removed."""
+        """Also resets the choice, because the box picks another layer when one is removed."""
         layers = QgsProject.instance().mapLayers().values()
         own = [each for each in layers if each.type() == Qgis.LayerType.Vector]
         self.box.setExceptedLayerList([each for each in own if is_live_layer(each)])

@@ -1,4 +1,4 @@
-"""The share of the areas that is measured, within the share that is drawn."""
+"""A bar that shows how much of the areas is measured, and how much is drawn."""
 
 from typing import Any
 
@@ -20,9 +20,8 @@ class CoverageBar(QWidget):
         self.setFixedHeight(self.fontMetrics().height() + 5)
         self.setToolTip(
             tr(
-                "Of the planned areas. Measured cells hold a sounding. "
-                "The drawn ones include the holes that were filled in. "
-                "The bar turns green once no gap is left."
+                "The coverage of the planned areas. Measured cells have a sounding. Drawn cells "
+                "also include filled holes. The bar turns green when no gap is left."
             )
         )
         self.hide()

@@ -1,4 +1,4 @@
-"""The questions and the file dialogs."""
+"""Question boxes and file dialogs."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -33,7 +33,7 @@ def choose_folder(parent: Any, title: str) -> Path | None:
 
 
 def choose_target(parent: Any, title: str, suffixes: Mapping[str, str]) -> Path | None:
-    """`suffixes` has one for each kind of file. It asks before a file would be lost."""
+    """`suffixes` maps each file filter to its suffix. Asks before a file would be lost."""
     dialog = QFileDialog(parent, title, str(last_folder()), ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
@@ -44,7 +44,7 @@ def choose_target(parent: Any, title: str, suffixes: Mapping[str, str]) -> Path 
 
 
 def ask(parent: Any, question: str, *answers: str) -> str:
-    """The answer that was chosen, or "" for Cancel, which is the default."""
+    """Returns the chosen answer, or "" for Cancel, which is the default."""
     box = QMessageBox(QMessageBox.Icon.Warning, NAME, "", QMessageBox.StandardButton.Cancel, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(question)
@@ -63,7 +63,7 @@ def _may_replace(parent: Any, path: Path) -> bool:
         why = tr("{name} is the only copy of a survey that was not recorded.")
     else:
         why = tr("{name} already exists, and ROS Surface cannot make it again.")
-    question = f"{why.format(name=path.name)}\n\n{tr('Replace it? What it holds will be lost.')}"
+    question = f"{why.format(name=path.name)}\n\n{tr('Replace it? Its contents will be lost.')}"
     return bool(ask(parent, question, tr("Replace")))
 
 

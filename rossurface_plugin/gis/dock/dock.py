@@ -1,4 +1,4 @@
-"""The dock: its buttons and pages, and what an edit or a click sets going."""
+"""The dock, which holds the pages and connects their buttons to the survey."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -92,7 +92,7 @@ class Dock(QDockWidget):
         self._show_status()
 
     def close(self) -> None:
-        """Ends the pages' tasks, and their hold on the map and the project."""
+        """Ends the pages' tasks, and disconnects them from the map and the project."""
         self.doctor.reject()
         boxes = self.mount_page.patch_test, self.settings_page.response_box
         for part in (self.plan_page, self.replay_page, self.quality_page, self.recordings, *boxes):
@@ -113,7 +113,7 @@ class Dock(QDockWidget):
         return page
 
     def _add_settings_page(self) -> None:
-        """Behind a cog, as one more word would not fit the bar on a small screen."""
+        """The tab shows an icon, because one more word would not fit on a small screen."""
         self.settings_page = page = SettingsPage(self._controller, self.form)
         page.response_box.failed.connect(self.strip.show_problem)
         index = self.tabs.addTab(scrolling(page), QIcon(str(UI_FOLDER / "cog.svg")), "")
@@ -154,7 +154,7 @@ class Dock(QDockWidget):
         self.doctor.check(self._controller.settings)
 
     def _clear(self) -> None:
-        if not self._changes.may_discard(tr("Clearing discards the surface.")):
+        if not self._changes.may_discard(tr("Clear discards the surface.")):
             return
         if self.simulation.is_on or (self._controller.is_running and self._controller.is_live):
             self._controller.clear()
@@ -164,19 +164,19 @@ class Dock(QDockWidget):
     def _ask_to_rehearse(self, label: str) -> None:
         if self._controller.is_running:
             self.strip.show_problem(tr("Stop the survey first."))
-        elif self._changes.may_discard(tr("The rehearsal will take the place of this surface.")):
+        elif self._changes.may_discard(tr("The simulation will replace this surface.")):
             self._controller.clear()
             self.simulation.begin(label)
 
     def _follow_rehearsal(self, settings: Settings) -> None:
-        if self._controller.is_running or self._controller.has_surface:  # begun in the meantime
+        if self._controller.is_running or self._controller.has_surface:  # a survey began meanwhile
             self.simulation.end()
             return
         self._changes.borrow(settings)
         self._controller.start()
 
     def _end_rehearsal(self) -> None:
-        if self._changes.may_discard(tr("Ending the rehearsal discards its surface.")):
+        if self._changes.may_discard(tr("Ending the simulation discards its surface.")):
             self._controller.stop()
             self.simulation.end()
             self.plan_page.forget_the_vehicle()

@@ -1,4 +1,4 @@
-"""Check the links: the doctor's report, in a window."""
+"""The dialog of the Check links button."""
 
 import html
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _BADGES = {
 
 
 class DoctorDialog(QDialog):
-    """Modal, since it holds the ports that a survey would want."""
+    """The dialog is modal, because it uses the ports that a survey needs."""
 
     def __init__(self, parent: Any) -> None:
         super().__init__(parent)

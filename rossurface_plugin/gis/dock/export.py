@@ -1,4 +1,4 @@
-"""The dock's Export…, the arrow beside it, and what is told afterwards."""
+"""The Export… button, the arrow beside it, and the messages after an export."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,7 +23,7 @@ _Level = Qgis.MessageLevel
 
 
 class Exporter(QObject):
-    said = pyqtSignal(str, object, int)  # as Announcer.say takes them
+    said = pyqtSignal(str, object, int)  # the arguments of MessageBarNotifier.say
     problem_changed = pyqtSignal(str)
 
     def __init__(self, dock: Any, controller: Controller, chosen: ChosenAreas) -> None:
@@ -33,7 +33,7 @@ class Exporter(QObject):
         self.moreButton = QToolButton(dock)
         self.moreButton.setText(tr("More…"))
         self.moreButton.setToolTip(
-            tr("More exports: contours, points, a mesh, another CRS, a lake map.")
+            tr("More exports: contours, points, a mesh, another CRS or a lake map.")
         )
         self.moreButton.setArrowType(Qt.ArrowType.DownArrow)
         self.moreButton.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
@@ -66,17 +66,13 @@ class Exporter(QObject):
         controller, dialog, shore = self._controller, self.dialog, self._chosen.areas
         status, no_lake, no_points = controller.status, "", ""
         if status and not status.can_cover:
-            no_lake = tr("A lake map is of a floor that has a place on the map.")
+            no_lake = tr("A lake map needs a georeferenced floor.")
         elif not shore:
-            no_lake = tr("A lake map needs the shore: draw or open an area on the Plan page.")
+            no_lake = tr("A lake map needs the shore. Draw or open an area on the Plan page.")
         if not controller.can_rebuild:
-            no_points = (
-                f"{tr('The points come from a whole recording.')} {controller.survey_project.lacks}"
-            )
-        kinds, is_georeferenced = (
-            (*self._kinds, *export_kinds(SOUNDINGS)),
-            not status or status.is_georeferenced,
-        )
+            no_points = f"{tr('Exporting points needs a complete recording.')} {controller.survey_project.lacks}"
+        kinds = (*self._kinds, *export_kinds(SOUNDINGS))
+        is_georeferenced = not status or status.is_georeferenced
         if not dialog.ask(kinds, is_georeferenced, shore, no_lake, no_points):
             return
         title = tr("Export: {kind}").format(kind=dialog.kind.label)
@@ -100,7 +96,7 @@ class Exporter(QObject):
         return None if problem else path
 
     def _tell_of_rebuild(self) -> None:
-        text = tr("The live surface is thinned, so the export is being rebuilt from the recording.")
+        text = tr("The live surface is thinned, so the export is rebuilt from the recording.")
         self.said.emit(text, _Level.Info, 12)
 
     def _tell(self, exported: Exported) -> None:
@@ -108,7 +104,7 @@ class Exporter(QObject):
         self.said.emit(tr("Wrote {paths}").format(paths=paths), _Level.Success, 8)
         if exported.lake:
             add_layers(exported.paths, " ".join([*exported.lake, *exported.warnings]))
-        for line in reversed(exported.lake):  # the bar shows the last
+        for line in reversed(exported.lake):  # the bar shows the newest message
             self.said.emit(line, _Level.Success, 0)
         if exported.warnings:
             self.said.emit(" ".join(exported.warnings), _Level.Warning, 12)

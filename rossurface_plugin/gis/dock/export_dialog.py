@@ -1,4 +1,4 @@
-"""The choices of an export."""
+"""The dialog for the format, CRS and other choices of an export."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -36,8 +36,6 @@ def export_kinds(result: ResultKind) -> list[ExportKind]:
 
 
 class ExportDialog(QDialog):
-    """It keeps its choices from one export to the next."""
-
     def __init__(self, parent: Any) -> None:
         super().__init__(parent)
         load_form("export_dialog", self)
@@ -45,7 +43,7 @@ class ExportDialog(QDialog):
         self._has_shore, self._no_points = False, ""
         self.exportButton = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.exportButton.setText(tr("Export…"))
-        self.crsBox.setNotSetText(tr("The surface's"))
+        self.crsBox.setNotSetText(tr("Same as the surface"))
         self.crsBox.setOptionVisible(self.crsBox.CrsOption.CrsNotSet, True)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
@@ -73,7 +71,7 @@ class ExportDialog(QDialog):
         no_lake: str,
         no_points: str,
     ) -> bool:
-        """`no_lake` and `no_points` say why there can be no such export, if so."""
+        """`no_lake` and `no_points` are the reasons why those exports are unavailable, or ""."""
         if kinds != self._kinds:
             self._kinds = kinds
             self.kindBox.clear()
@@ -81,10 +79,12 @@ class ExportDialog(QDialog):
         self.crsBox.setEnabled(is_georeferenced)
         self._has_shore, self._no_points = not no_lake, no_points
         if len(shore) == 1:
-            how = tr("Interpolates between the lanes, with depth 0 at the edge of {area}.")
+            how = tr("Interpolates between the survey lines, with depth 0 at the edge of {area}.")
             how = how.format(area=shore[0].name)
         else:
-            how = tr("Interpolates between the lanes, with depth 0 at the edge of the {n} areas.")
+            how = tr(
+                "Interpolates between the survey lines, with depth 0 at the edges of {n} areas."
+            )
             how = how.format(n=len(shore))
         self.lakeLabel.setText(no_lake or how)
         self._refresh()

@@ -1,4 +1,4 @@
-"""Exported files and the project: a lake map's layers, and the files that are in use."""
+"""Adds exported files to the project, and protects the files that the survey reads."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,11 +15,11 @@ _EXPORTED = "rossurface/exported"
 
 
 def why_not_write(path: Path, controller: Controller, area_layer: Any) -> str:
-    """An export must not replace what the survey is made from."""
+    """Returns an error message if the path is one of the survey's inputs, or else ""."""
     files = *controller.survey_project.files, controller.settings.reference
     read = [Path(each).resolve() for each in files if each]
     if path.resolve() in [*read, None if area_layer is None else file_of(area_layer)]:
-        return tr("The survey reads {path}: choose another name.").format(path=path)
+        return tr("{path} is an input of this survey. Choose another name.").format(path=path)
     return ""
 
 
@@ -29,14 +29,14 @@ def file_of(layer: Any) -> Path | None:
 
 
 def remove_layers(paths: Sequence[Path]) -> None:
-    """Those that we added of these files. They would go stale, and on Windows hold the files."""
+    """Removes our layers of these files. They would be outdated, and Windows would lock them."""
     project, files = QgsProject.instance(), {path.resolve() for path in paths}
     ours = [each for each in project.mapLayers().values() if each.customProperty(_EXPORTED)]
     project.removeMapLayers([layer.id() for layer in ours if file_of(layer) in files])
 
 
 def add_layers(paths: Sequence[Path], abstract: str) -> None:
-    """Contours go on top. A raster goes under the survey, whose lanes show what was measured."""
+    """Adds contours on top, and a raster below the survey, which shows what was measured."""
     for path in paths:
         if path.suffix.lower() == ".gpkg":
             lines = QgsVectorLayer(f"{path}|layername={LAYER}", path.stem, "ogr")

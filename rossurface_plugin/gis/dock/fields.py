@@ -1,4 +1,4 @@
-"""A widget for each kind of setting. Values pass as the text that the command line would take."""
+"""A widget for each kind of setting. Values are passed as text, as on the command line."""
 
 from contextlib import suppress
 from itertools import chain, repeat
@@ -25,8 +25,8 @@ from .dialogs import choose_files, choose_folder
 
 
 class Field(QObject):
-    typed = pyqtSignal()  # at each key
-    edited = pyqtSignal()  # once the value is meant
+    typed = pyqtSignal()  # at each key press
+    edited = pyqtSignal()  # when the edit is finished
     widget: Any
 
     def text(self) -> str:
@@ -36,7 +36,7 @@ class Field(QObject):
         self.widget.setText(text)
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
-        """Scrolling the dock must not change whichever value passes under the pointer."""
+        """Ignores the wheel, so that scrolling the dock does not change a value."""
         if event.type() != QEvent.Type.Wheel:
             return False
         event.ignore()
@@ -74,7 +74,7 @@ class _TextField(Field):
         if isinstance(kind := spec.kind, File):
             icon = QgsApplication.getThemeIcon("/mActionFileOpen.svg")
             browse = self.widget.addAction(icon, QLineEdit.ActionPosition.TrailingPosition)
-            browse.setToolTip(tr("Choose it."))
+            browse.setToolTip(tr("Browse…"))
             browse.triggered.connect(lambda: self._browse(translated(spec.label), kind))
 
     def _browse(self, label: str, kind: File) -> None:
@@ -144,7 +144,7 @@ class _NumbersField(Field):
 
 
 class NumberBox(QAbstractSpinBox):
-    """Qt's own would take a typed 900 as 90, or 0,5 as 5. This keeps the text, to be checked."""
+    """Keeps the typed text for checking. Qt's spin box would read 900 as 90, or 0,5 as 5."""
 
     def __init__(self, kind: Number, unset: str) -> None:
         super().__init__()
@@ -153,7 +153,7 @@ class NumberBox(QAbstractSpinBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def typed(self) -> str:
-        """A comma is a decimal comma, unless it could as well mark thousands."""
+        """Returns the text. A comma becomes a decimal point, unless it could mark thousands."""
         text = str(self.line.text()).strip()
         whole, comma, rest = text.partition(",")
         is_ambiguous = comma and len(rest) == 3 and whole.strip("-−0")

@@ -1,4 +1,4 @@
-"""The fields of a group of declared settings, and their memory in the QGIS profile."""
+"""The fields of a group of settings, whose values are stored in the QGIS profile."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -20,7 +20,7 @@ _REFUSED = f"QLineEdit {{ {FAULT_STYLE} }}"
 
 
 class Form(QObject):
-    """Pages lay the fields out, wherever they like."""
+    """The form owns the fields, and the pages lay them out."""
 
     typed = pyqtSignal()
     edited = pyqtSignal()
@@ -43,11 +43,10 @@ class Form(QObject):
         return self._fields[name].widget
 
     def value(self, name: str) -> Any:
-        """Raises SettingError."""
         return self.specs[name].read(self._fields[name].text())
 
     def values(self) -> Any:
-        """Raises SettingError, and marks the fields at fault."""
+        """Returns the settings, or marks the invalid fields and raises SettingError."""
         for name, field in self._fields.items():
             try:
                 self.value(name)
@@ -59,7 +58,7 @@ class Form(QObject):
         return self._declared(**{name: field.text() for name, field in self._fields.items()})
 
     def fill(self, texts: Mapping[str, str]) -> None:
-        """As if typed."""
+        """Sets these fields as if the user had edited them."""
         self.show(texts)
         self.edited.emit()
 

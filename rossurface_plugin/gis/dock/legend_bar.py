@@ -1,4 +1,4 @@
-"""The look's colours and their range, for the map and the 3D view alike."""
+"""The legend of the display mode, for both the map and the 3D view."""
 
 from typing import Any
 
@@ -19,11 +19,10 @@ class LegendBar(QWidget):
         self.texts = ("", "", "")  # at the left, in the middle and at the right
         self._legend: Legend | None = None
         self.setFixedHeight(_BAR + self.fontMetrics().height() + 1)
-        self.setToolTip(tr("Pale cells were filled in, and not measured."))
+        self.setToolTip(tr("Pale cells are interpolated, not measured."))
         self.hide()
 
     def show_legend(self, legend: Legend | None, lack: str = "") -> None:
-        """`lack` says why there is no legend."""
         self._legend, self.texts = legend, ("", lack, "")
         if legend:
             low, high = map(legend.label, legend.limits)

@@ -28,7 +28,7 @@ class MountDrawing(QWidget):
         self._grip = QPointF()
         self.setMinimumHeight(120)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.setToolTip(tr("Drag to look from another side."))
+        self.setToolTip(tr("Drag to turn the picture."))
 
     def show_preview(self, preview: MountPreview) -> None:
         self.preview = preview

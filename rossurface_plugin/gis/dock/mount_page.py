@@ -1,4 +1,4 @@
-"""The mount and the lever arm, their presets, a preview as they are typed, and the patch test."""
+"""The Mount page: mount angles, lever arm, their preview, and the patch test."""
 
 from contextlib import suppress
 from typing import Any
@@ -24,7 +24,7 @@ class MountPage(QWidget):
         self._controller, self._form = controller, form
         self.drawing = MountDrawing()
         self.previewLayout.addWidget(self.drawing)
-        self.presetButton, presets = QPushButton(tr("Usual mounts")), QMenu(self)
+        self.presetButton, presets = QPushButton(tr("Mount presets")), QMenu(self)
         presets.addAction(tr("Automatic"), lambda: form.fill({"mount_deg": ""}))
         for label, angles in MOUNTS.items():
             text = form.specs["mount_deg"].show(angles)
@@ -43,7 +43,7 @@ class MountPage(QWidget):
 
     def _refresh(self) -> None:
         if self.isVisible():
-            with suppress(SettingError):  # half typed
+            with suppress(SettingError):  # the user is still typing
                 names = "mount_deg", "lever_frd", "profile"
                 typed = Settings(**{name: self._form.value(name) for name in names})
                 used, view = self._controller.settings_in_force(typed), self._controller.sensor_view

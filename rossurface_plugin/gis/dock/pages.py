@@ -1,4 +1,4 @@
-"""What the dock's pages have in common."""
+"""What the dock's pages share: forms, icons and colours."""
 
 from typing import Any
 
@@ -12,14 +12,14 @@ from .. import UI_FOLDER
 
 
 def load_form(name: str, widget: Any, **icons: str) -> None:
-    """`icons` gives buttons, by name, icons from QGIS's theme."""
+    """`icons` maps the names of buttons to icons of QGIS's theme."""
     uic.loadUi(str(UI_FOLDER / f"{name}.ui"), widget)
     for button, icon in icons.items():
         getattr(widget, button).setIcon(QgsApplication.getThemeIcon(f"/{icon}"))
 
 
 def icon(dot: str = "") -> Any:
-    """The plugin's, with a dot of this colour: it tells the state while the dock is closed."""
+    """Returns the plugin's icon with a coloured dot, which shows the state on the toolbar."""
     picture = QIcon(str(UI_FOLDER / "icon.svg")).pixmap(64, 64)
     picture.setDevicePixelRatio(picture.width() / 64)
     if dot:

@@ -16,7 +16,7 @@ from ..translation import marked, tr
 from . import project_entries
 from .form import Form
 
-_OF_THE_SITE = ("launch", "depths", "level_m", "surface")  # another lake's would be a danger
+_OF_THE_SITE = ("launch", "depths", "level_m", "surface")  # unsafe at another site
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,8 +24,8 @@ class _PlanPageSettings(CoverageSettings, PlanSettings):
     # fmt: off
     surface: str | None = setting(
         None, "", marked("Surface"), "Coverage", File("lake.tif", patterns="*.tif *.tiff"),
-        marked("An exported surface to count, and to plan the infill of."),
-        unset=marked("the present one"))
+        marked("An exported surface to use for the coverage and the infill."),
+        unset=marked("the current surface"))
     # fmt: on
 
 
@@ -36,13 +36,13 @@ class PlanForm(Form):
         self._picker.canvasClicked.connect(self._take_launch_point)
         icon = QgsApplication.getThemeIcon("/cursors/mCapturePoint.svg")
         self.pick = self.widget("launch").addAction(icon, QLineEdit.ActionPosition.TrailingPosition)
-        self.pick.setToolTip(tr("Click it on the map."))
+        self.pick.setToolTip(tr("Click the launch point on the map."))
         self.pick.triggered.connect(lambda: canvas.setMapTool(self._picker))
         for signal in self._project_signals():
             signal.connect(self.recall)
 
     def take(self) -> tuple[PlanSettings, CoverageSettings, str]:
-        """And remembers them. Raises SettingError."""
+        """Stores and returns the settings and the surface file. Raises SettingError."""
         values = self.values()
         texts = values.as_text()
         self.remember(replace(values, **dict.fromkeys(_OF_THE_SITE)))

@@ -1,4 +1,4 @@
-"""The plan's page: the areas, the route and its mission, the coverage and the infill."""
+"""The Plan page: the areas, the route and its mission, the coverage and the infill."""
 
 import html
 from collections.abc import Callable, Iterable
@@ -43,7 +43,7 @@ _MOST_WARNINGS = 6
 class PlanPage(QWidget):
     failed = pyqtSignal(str)
     saved = pyqtSignal(str)
-    transferred = pyqtSignal(object, bool)  # an Outcome, and whether it is an upload's
+    transferred = pyqtSignal(object, bool)  # a TransferResult, and whether it is an upload
 
     def __init__(
         self,
@@ -52,14 +52,14 @@ class PlanPage(QWidget):
         planning: Planning,
         has_settings: Callable[[], bool],
     ) -> None:
-        """`has_settings` makes sure that the link that is typed is the one in force."""
+        """`has_settings` applies the typed settings, and returns whether they are valid."""
         super().__init__()
         icons = {"drawButton": "mActionCapturePolygon.svg", "openButton": "mActionFileOpen.svg"}
         load_form("plan_page", self, **icons)
         self._planning, self._has_settings = planning, has_settings
-        self._refusal = ""  # of a setting
+        self._refusal = ""  # why a setting is invalid
         self._outcome: TransferResult | None = None
-        self._sent: Plan | None = None  # if that is an upload's
+        self._sent: Plan | None = None  # the plan that was last uploaded
         self.chooser = AreaChooser(iface, self, planning.chosen)
         self.form = PlanForm(iface.mapCanvas(), self)
         groups = ["Survey lines", "Swath", "Ground", "Route", "Coverage"]
@@ -71,7 +71,7 @@ class PlanPage(QWidget):
         self.form.recall()
 
     def forget_the_vehicle(self) -> None:
-        """Its mission is nothing to another site, and a simulated one's nothing to a real one."""
+        """Forgets the vehicle's mission, when the site changes or a simulation ends."""
         self._planning.held = self._outcome = self._sent = None
         self._refresh()
 
@@ -122,7 +122,7 @@ class PlanPage(QWidget):
             self.transfers.carry(Download())
 
     def _find_the_vehicle(self) -> None:
-        """The way to the first lane must keep to the water too, so it is planned from there."""
+        """Plans again from the vehicle's position, so that the way to the first line is safe."""
         asked, shown = self._planning.request, self._planning.plan
         if shown and self._has_settings():
             request = asked.with_the_lanes_of(shown)
@@ -136,7 +136,9 @@ class PlanPage(QWidget):
         self, asked: Request, plan: Plan, where: VehicleLocation, fence: Fence | None, no_fence: str
     ) -> None:
         if asked != self._planning.request:
-            self.failed.emit(tr("The plan changed in the meantime, so nothing was sent."))
+            self.failed.emit(
+                tr("Nothing was uploaded, because the plan has changed. Upload it again.")
+            )
             return
         self._planning.show_plan(plan)
         parts = [tr("Replace the vehicle's mission?"), f"{plan.headline}\n{plan.detail}"]
@@ -150,7 +152,7 @@ class PlanPage(QWidget):
             self.transfers.carry(Upload(plan.mission, corners, where.position))
 
     def _take_outcome(self, outcome: TransferResult, is_upload: bool) -> None:
-        if outcome.succeeded or is_upload:  # after a failed upload, nobody knows what it holds
+        if outcome.succeeded or is_upload:  # a failed upload leaves the mission unknown
             self._outcome = outcome
             if not outcome.is_untouched:
                 self._planning.held = outcome.mission
@@ -197,7 +199,7 @@ class PlanPage(QWidget):
 def _routed(
     request: Request, where: VehicleLocation
 ) -> tuple[Plan, VehicleLocation, Fence | None, str]:
-    """The plan from where the vehicle is, and its fence or why it has none."""
+    """Returns the plan from the vehicle's position, and its fence or why it has none."""
     plan = request.plan(where)
     assert plan
     assert where.position

@@ -1,4 +1,4 @@
-"""What belongs to one site, and so is kept in the project and not in the profile."""
+"""Values that belong to one site, and so are stored in the project and not in the profile."""
 
 from collections.abc import Iterable, Mapping
 
@@ -13,7 +13,7 @@ def read(names: Iterable[str]) -> dict[str, str]:
 
 
 def write(texts: Mapping[str, str]) -> None:
-    """Only a change marks the project as changed."""
+    """Writes only changed values, so that the project is not marked as modified needlessly."""
     for name, text in read(texts).items():
         if text != texts[name]:
             QgsProject.instance().writeEntry(_SCOPE, f"{_FOLDER}/{name}", texts[name])

@@ -1,4 +1,4 @@
-"""A project holds no surface. It names the recordings, and offers them when it is opened."""
+"""Stores the recordings' folders in the project, and offers to rebuild the surface from them."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -15,8 +15,8 @@ _ENTRY = "recordings"
 
 
 class ProjectRecordings(QObject):
-    offered = pyqtSignal(str, str, object)  # as Announcer.offer takes them
-    chosen = pyqtSignal(list)  # their folders
+    offered = pyqtSignal(str, str, object)  # the arguments of MessageBarNotifier.offer
+    chosen = pyqtSignal(list)  # the recordings' folders
 
     def __init__(
         self, controller: Controller, is_rehearsal: Callable[[], bool], parent: QObject
@@ -31,7 +31,7 @@ class ProjectRecordings(QObject):
         QgsProject.instance().readProject.disconnect(self._offer)
 
     def _note(self, *_: object) -> None:
-        """With no surface, the project goes on naming those that it did."""
+        """Without a surface, the project keeps the folders that it had."""
         recordings = self._controller.survey_project.recordings
         if recordings and self._controller.has_surface and not self._is_rehearsal():
             project_entries.write({_ENTRY: "\n".join(str(each.folder) for each in recordings)})
@@ -42,4 +42,4 @@ class ProjectRecordings(QObject):
         if folders and all(map(recording_at, folders)) and not is_in_use:
             text = tr("This project's surface was made from {names}.")
             text = text.format(names=", ".join(folder.name for folder in folders))
-            self.offered.emit(text, tr("Build it again"), lambda: self.chosen.emit(folders))
+            self.offered.emit(text, tr("Rebuild it"), lambda: self.chosen.emit(folders))

@@ -1,4 +1,4 @@
-"""Recordings: opening and joining them, playing them, and rejecting soundings."""
+"""The Replay page, which opens, joins and plays recordings, and rejects soundings."""
 
 import html
 import time
@@ -77,7 +77,7 @@ class ReplayPage(QWidget):
         if folder and recording_at(folder):
             self.chosen.emit([folder], adds)
         elif folder:
-            problem = tr("{folder} is no recording: it has no journal.jsonl.")
+            problem = tr("{folder} is not a recording, because it has no journal.jsonl.")
             self.failed.emit(problem.format(folder=folder))
 
     def _draw(self) -> None:
@@ -106,7 +106,7 @@ class ReplayPage(QWidget):
             self.failed.emit(str(error))
 
     def _undo(self) -> None:
-        """The one that is selected, or else the last."""
+        """Undoes the selected rejection, or else the last one."""
         rejections, rows = list(self._controller.rejections), self.rejectionList.selectedIndexes()
         del rejections[rows[0].row() if rows else -1]
         self._controller.set_rejections(rejections)

@@ -1,4 +1,4 @@
-"""Measures the angular response of the survey so far, shows it, and puts it to use."""
+"""Measures the sonar's angular response from the survey, shows it, and applies it."""
 
 from functools import partial
 from pathlib import Path
@@ -28,7 +28,7 @@ class ResponseBox(QWidget):
         self._controller, self._form = controller, form
         self._job: Job | None = None
         self.button, self.plot, self.caption = QPushButton(), QLabel(), QLabel()
-        self.button.setToolTip(tr("From the survey so far, which must be recorded."))
+        self.button.setToolTip(tr("Measure the response curve from the recording of this survey."))
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.plot.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.caption.setTextFormat(Qt.TextFormat.PlainText)
@@ -62,7 +62,9 @@ class ResponseBox(QWidget):
         if self._job:
             self.close()
         elif not self._controller.can_rebuild:
-            self.failed.emit(tr("The curve is measured from a recording, and this has none."))
+            self.failed.emit(
+                tr("The curve is measured from a recording, but this survey has none.")
+            )
         elif path := dialogs.choose_target(self, tr("Save the curve"), {"CSV (*.csv)": "csv"}):
             self.measure(path)
 

@@ -1,4 +1,4 @@
-"""The sweep scope, and its two keys."""
+"""The Scope page, which shows the last sweeps and saves them."""
 
 import math
 import time

@@ -74,7 +74,7 @@ def _draw_rings(painter: Any, scope: Scope, scale: float) -> None:
 
 
 def _polygon(points: Floats) -> Any:
-    """Filled through its memory, as a QPointF for each dot would hold up the GUI."""
+    """Fills the polygon's memory directly, because a QPointF for each dot is too slow."""
     polygon = QPolygonF()
     if len(points):
         polygon.fill(QPointF(), len(points))

@@ -1,4 +1,4 @@
-"""Puts edited settings into force, and asks before anything discards a surface."""
+"""Applies edited settings, and asks before a surface is discarded."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -28,15 +28,15 @@ class SettingsChanges(QObject):
         super().__init__(dock)
         self._controller, self._form, self._dock = controller, form, dock
         self._is_asking = False
-        self._own: Settings | None = None  # set aside, while a rehearsal's are in force
+        self._own: Settings | None = None  # the user's, during a simulation or a replay
         form.edited.connect(self.apply)
         controller.refused.connect(self._show_those_in_force)
-        with suppress(SettingError):  # remembered by another release; Start will say
+        with suppress(SettingError):  # stored by another release; Start shows the error
             controller.apply(form.values())
 
     def apply(self) -> bool:
         """Returns whether the settings in the form are now in force."""
-        if self._is_asking:  # the question took the focus, which ends the edit a second time
+        if self._is_asking:  # the question takes the focus, which ends the edit again
             return False
         controller = self._controller
         try:
@@ -67,13 +67,13 @@ class SettingsChanges(QObject):
         return bool(self._ask(reason, _DISCARD))
 
     def borrow(self, settings: Settings) -> None:
-        """A new surface, with settings that are never remembered."""
+        """Starts a new surface with temporary settings, which are not stored."""
         self._own = self._own or self._controller.settings
         self._controller.clear(settings)
         self._show_those_in_force()
 
     def adopt(self, settings: Settings) -> None:
-        """A new surface, with these as the user's own."""
+        """Starts a new surface, and stores these settings as the user's own."""
         self._own = None
         self._controller.clear(settings)
         self._remember(settings)
@@ -84,26 +84,26 @@ class SettingsChanges(QObject):
         return self._own or self._controller.settings
 
     def give_back(self) -> None:
-        """A new surface, with the user's own settings again."""
+        """Starts a new surface with the user's own settings."""
         own, self._own = self._own, None
         self._controller.clear(own)
         self._show_those_in_force()
 
     def _remember(self, settings: Settings) -> None:
-        self._form.remember(replace(settings, pin=None))  # it would misplace the next site's dive
+        self._form.remember(replace(settings, pin=None))  # a pin is wrong at the next site
 
     def _show_those_in_force(self) -> None:
         self._form.show(self._controller.settings.as_text())
-        self._form.values()  # to take the marks off any that were refused
+        self._form.values()  # clears the marks of invalid fields
 
     def _ask_about(self, changed: set[str], settings: Settings) -> str:
         held = [spec for name, spec in SPECS.items() if name in changed and spec.shapes_surface]
         if held:
-            reason = tr("One surface cannot hold two values of {setting}.")
+            reason = tr("Changing {setting} needs a new surface.")
             return self._ask_to_reshape(reason.format(setting=translated(held[0].label)))
         topic, read = settings.topic, self._controller.topic
         if "topic" in changed and topic and rooted(topic) != rooted(read):
-            return self._ask(tr("The surface is of another topic."), _KEEP, _DISCARD)
+            return self._ask(tr("This surface was made from another topic."), _KEEP, _DISCARD)
         return _KEEP
 
     def _ask_to_reshape(self, reason: str) -> str:
@@ -117,18 +117,20 @@ class SettingsChanges(QObject):
             return self._ask(reason, _DISCARD)
         if recordings := controller.survey_project.recordings:
             name = recordings[-1].folder.name
-            reason += " " + tr("Rebuilding corrects it in {recording}.").format(recording=name)
+            reason += " " + tr("Rebuilding also corrects the recording {recording}.").format(
+                recording=name
+            )
         return self._ask(reason, _REBUILD, _DISCARD)
 
     def _ask(self, reason: str, *answers: str) -> str:
-        """With no surface at stake, the first answer stands unasked."""
+        """If there is no surface, returns the first answer without asking."""
         if not self._controller.has_surface:
             return answers[0]
         is_unsaved = self._controller.is_unsaved
         stake = (
-            tr("The surface has soundings that were never exported.")
+            tr("The surface has soundings that were not exported.")
             if is_unsaved
-            else tr("The surface is exported.")
+            else tr("The surface has been exported.")
         )
         self._is_asking = True
         try:

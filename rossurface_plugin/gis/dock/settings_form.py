@@ -1,4 +1,4 @@
-"""The survey's settings: their memory from the last release, and the list of topics."""
+"""The form of the survey's settings, and its field for the topic."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -53,7 +53,7 @@ def _migrate_remembered() -> None:
 
 
 class TopicField(Field):
-    """Shows `name · type`. Any name can be typed, and stays even while nobody publishes it."""
+    """Shows `name · type`. Any name can be typed, and is kept even if it is not published."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The settings that no other page shows, folded by group, and a search among them."""
+"""The Settings page: the remaining groups of settings, and a search box."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from ..translation import tr, translated
 from .response_box import ResponseBox
 from .settings_form import SettingsForm
 
-_FIRST = ("Grid", "Heights", "Timing", "Sensor")  # which nearly every survey needs
+_FIRST = ("Grid", "Heights", "Timing", "Sensor")  # most surveys need these
 _ON_OTHER_PAGES = {
     "Survey": tr("Survey"),
     "Mount": tr("Mount"),
@@ -27,7 +27,7 @@ class SettingsPage(QWidget):
         self._form = form
         self.searchBox, self.noteLabel = QgsFilterLineEdit(), QLabel()
         self.searchBox.setShowSearchIcon(True)
-        self.searchBox.setPlaceholderText(tr("Find a setting, by its name or its flag"))
+        self.searchBox.setPlaceholderText(tr("Find a setting"))
         self.searchBox.textChanged.connect(self._search)
         self.noteLabel.setWordWrap(True)
         self.noteLabel.hide()
@@ -42,7 +42,7 @@ class SettingsPage(QWidget):
         layout.addStretch()
 
     def _search(self, text: str) -> None:
-        """Opens the groups that hold such a setting, and hides the others."""
+        """Opens the groups that have a matching setting, and hides the others."""
         wanted = text.strip().casefold()
         found = [spec for spec in SPECS.values() if wanted and wanted in _names_of(spec)]
         for group, fold in self._form.folds.items():
@@ -55,7 +55,7 @@ class SettingsPage(QWidget):
 
 
 def _names_of(spec: Spec) -> str:
-    """The English label too, which is the manual's."""
+    """Includes the English label and the flag, which the manual uses."""
     names = spec.label, translated(spec.label), translated(spec.group), f"--{spec.flag}"
     return "\n".join(names).casefold()
 

@@ -1,4 +1,4 @@
-"""Trying without a vehicle: the button that starts and ends a rehearsal."""
+"""The button that starts and ends a simulation."""
 
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,8 +19,8 @@ _SPEEDS = (1, 5, 20)
 
 
 class SimulationButton(QObject):
-    wanted = pyqtSignal(str)  # a label; `begin` it if nothing stands in the way
-    began = pyqtSignal(object)  # the Settings that follow it
+    wanted = pyqtSignal(str)  # a preset's label, to pass to `begin`
+    began = pyqtSignal(object)  # the Settings that connect to the simulator
     end_wanted = pyqtSignal()
     failed = pyqtSignal(str)
 
@@ -52,7 +52,7 @@ class SimulationButton(QObject):
             self._process.start(label, self.speed)
 
         def compile_kernels(job: Job) -> None:
-            """First, or the vehicle would be far along before anything is drawn."""
+            """Compiles first, or the vehicle would be far along before anything is drawn."""
             warm_up(job.isCanceled, "3d" if PRESETS[label].scene == "cave" else "floor")
             if not job.isCanceled():
                 relief.warm_up()
@@ -90,6 +90,6 @@ class SimulationButton(QObject):
         for action, speed in self._speeds.items():
             action.setChecked(speed == self.speed)
         text = tr("Starting the simulator…") if self._is_starting else self._invitation
-        self._button.setText(tr("End the rehearsal") if self.is_on else text)
+        self._button.setText(tr("End the simulation") if self.is_on else text)
         self._button.setMenu(None if self.is_on else self._menu)
         self._button.setEnabled(not self._is_starting)

@@ -1,4 +1,4 @@
-"""What must be seen at a glance: the light, the state, the counters, the warnings and the look."""
+"""The top of the dock: the state, the counters, the warnings and the display mode."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,9 +20,9 @@ from .palette import FAULT_STYLE, WARNING_STYLE
 _GOOD, _WAITING, _BAD, _IDLE = "#1b7837", "#b35806", "#b2182b", "#4d5761"
 _LIGHTS = {_GOOD: "#5dff7f", _WAITING: "#ffc857", _BAD: "#ffffff", _IDLE: "#9aa4ad"}
 _FIRST_STEPS = {
-    "both": tr("Give the links and the lever arm, and press Start."),
-    "mavlink": tr("Give the MAVLink link, and press Start."),
-    "ros": tr("Give rosbridge's address and the lever arm, and press Start."),
+    "both": tr("Enter the links and the lever arm, then press Start."),
+    "mavlink": tr("Enter the MAVLink address, then press Start."),
+    "ros": tr("Enter the rosbridge address and the lever arm, then press Start."),
 }
 _BLINK_MS = 500
 _WARNING_LINES = 4
@@ -37,7 +37,7 @@ class _Banner:
 
 
 class StatusBanner(QWidget):
-    light_changed = pyqtSignal(str)  # its colour, or nothing while no survey runs
+    light_changed = pyqtSignal(str)  # the colour, or "" while no survey runs
 
     def __init__(self, controller: Controller, view_form: Form) -> None:
         super().__init__()
@@ -53,7 +53,7 @@ class StatusBanner(QWidget):
         for button in (self.viewButton, self.clearButton):
             button.setFixedWidth(button.fontMetrics().horizontalAdvance(button.text()) + 36)
         self.rebuildButton = QPushButton(QgsApplication.getThemeIcon("/mActionRefresh.svg"), "")
-        self.rebuildButton.setToolTip(tr("Place all soundings again, as if it had always been so."))
+        self.rebuildButton.setToolTip(tr("Process all soundings again with the new settings."))
         self.rebuildButton.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.rebuildButton.clicked.connect(
             lambda: controller.correct(controller.settings, set(controller.uncorrected))
@@ -67,7 +67,7 @@ class StatusBanner(QWidget):
         self._timer.start(_BLINK_MS)
 
     def show_problem(self, problem: str) -> None:
-        """Of something that the user just did. It does not hide how the survey is going."""
+        """Shows an error from the user's last action, separately from the survey's state."""
         self.problemLabel.setText(problem)
         self.problemLabel.setVisible(bool(problem))
 
@@ -119,9 +119,9 @@ class StatusBanner(QWidget):
         if not controller.is_running:
             if not controller.has_surface:
                 return _Banner(_IDLE, tr("Ready"), _FIRST_STEPS[controller.settings.links])
-            kept = tr("The surface is kept, and exported.")
+            kept = tr("The surface has been exported.")
             if controller.is_unsaved:
-                kept = tr("The surface is kept, and not exported yet.")
+                kept = tr("The surface has not been exported yet.")
             return _Banner(_IDLE, tr("Stopped"), kept)
         if not controller.is_live:
             is_paused = controller.pacer.is_paused
@@ -129,9 +129,9 @@ class StatusBanner(QWidget):
             return _Banner(_GOOD, state.format(share=controller.survey_project.progress))
         if controller.is_rebuilding:
             state = tr("Rebuilding: {share:.0%}").format(share=controller.survey_project.progress)
-            return _Banner(_WAITING, state, tr("The survey goes on being recorded."))
+            return _Banner(_WAITING, state, tr("Recording continues."))
         if status is None:
-            first = tr("The very first start takes some seconds longer.")
+            first = tr("The first start takes a few seconds longer.")
             return _Banner(_WAITING, tr("Starting"), first, blinks=True)
         if status.alarm and not controller.has_stalled:
             return _Banner(_BAD, tr("Low clearance"), status.below.line, blinks=True)

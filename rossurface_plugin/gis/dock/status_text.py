@@ -1,4 +1,4 @@
-"""Status lines as rich text, in which what comes from a vehicle or a file stays text."""
+"""Status lines as rich text. Text from a vehicle or a file is escaped."""
 
 import html
 import re
@@ -11,13 +11,13 @@ _MOST_AREAS = 8
 
 
 def rich(text: str) -> str:
-    """A long topic or address must wrap and not widen the page, and a unit must not."""
+    """Escapes the text, lets long topics and addresses wrap, and keeps units with their numbers."""
     text = re.sub(r"(?<=\d) (?=(m|m²|ha|s|V|min|h)\b|%)", "\u00a0", text)
     return html.escape(re.sub(r"(\S{28})", "\\1\u200b", text))
 
 
 def area_lines(count: Count) -> list[str]:
-    """Among very many areas, those that are least covered."""
+    """Returns a line for each area. If there are many, only the least covered are listed."""
     areas = list(count.areas)
     if len(areas) > _MOST_AREAS:
         areas = [overall(areas), *sorted(areas, key=lambda each: each.drawn)[:_MOST_AREAS]]

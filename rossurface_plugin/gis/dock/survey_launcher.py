@@ -1,4 +1,4 @@
-"""The ways to begin a surface: live, from a crash, from files, and from recordings."""
+"""Starts a survey: live, after a crash, or from files and recordings."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +16,7 @@ from . import dialogs
 from .settings_changes import SettingsChanges
 
 _RESUME, _ANEW = tr("Resume it"), tr("Start a new one")
-_ALL, _LAST = tr("All of it"), tr("What followed the last Clear")
+_ALL, _LAST = tr("All soundings"), tr("Only those after the last Clear")
 
 
 class SurveyLauncher(QObject):
@@ -50,7 +50,7 @@ class SurveyLauncher(QObject):
                 controller.start(survey_project)
 
     def open(self, paths: Sequence[Path], adds: bool = False) -> None:
-        """A recording brings its own settings, which are given back with its surface."""
+        """Opens files or recordings. A recording's settings apply until its surface is cleared."""
         controller, changes = self._controller, self._changes
         try:
             survey_project = controller.survey_project.copy() if adds else SurveyProject()
@@ -69,7 +69,7 @@ class SurveyLauncher(QObject):
         controller.open(survey_project)
 
     def _is_agreed(self, survey_project: SurveyProject) -> bool:
-        if not self._changes.may_discard(tr("What you open will take the place of this surface.")):
+        if not self._changes.may_discard(tr("The opened survey will replace this surface.")):
             return False
         if not survey_project.has_cleared_soundings():
             return True

@@ -1,4 +1,4 @@
-"""The first page: the four settings that a survey needs, set-ups, and the status lines."""
+"""The Survey page: the main settings, saved set-ups, and the status lines."""
 
 import re
 from collections.abc import Sequence
@@ -104,13 +104,13 @@ class SurveyPage(QWidget):
 
     def _save_by_name(self) -> None:
         name, is_given = QInputDialog.getText(
-            self, tr("Save the set-up"), tr("Vessel"), text=self._name
+            self, tr("Save the set-up"), tr("Name of the vehicle"), text=self._name
         )
         path = _folder() / f"{name.strip()}.toml"
         question = tr("Replace the set-up {name}?").format(name=path.stem)
         if is_given and not _NAME.fullmatch(name.strip()):
             self.failed.emit(
-                tr("A set-up's name takes up to 60 letters, digits, spaces and . ( ) + -")
+                tr("A set-up's name may have up to 60 letters, digits, spaces and . ( ) + -")
             )
         elif is_given and (not path.exists() or dialogs.ask(self, question, tr("Replace"))):
             self._save(path)

@@ -1,4 +1,4 @@
-"""How the surface is shown, and what lies behind it."""
+"""The View page: display settings and background layers."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -17,7 +17,7 @@ from .pages import load_form
 
 class ViewPage(QWidget):
     failed = pyqtSignal(str)
-    added = pyqtSignal(object, bool)  # the ground of a chart or a DEM, and if it is the first layer
+    added = pyqtSignal(object, bool)  # the new layer's extent, and whether it is the first
 
     def __init__(self, view_form: Form, settings_form: Form) -> None:
         super().__init__()

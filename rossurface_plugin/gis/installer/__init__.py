@@ -1,1 +1,1 @@
-"""What a QGIS that lacks our packages gets. It may import none of them."""
+"""Installs the missing Python packages. This folder must not import any of them."""

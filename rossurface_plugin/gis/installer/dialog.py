@@ -1,4 +1,4 @@
-"""Lists what is missing, asks for consent, and shows how the installation goes."""
+"""Lists the missing packages, asks for consent, and shows the installation's progress."""
 
 from __future__ import annotations
 
@@ -43,13 +43,13 @@ class InstallDialog(QDialog):
             self.installButton.setEnabled(False)
         elif failure:
             self.logText.setPlainText(failure)
-            self._show_failure(tr("A package is there and does not load: the details name it."))
+            self._show_failure(tr("An installed package cannot be loaded. See the Details tab."))
 
     def reject(self) -> None:
         if self.installation.is_running:
             self.installation.stop()
             self._rest()
-            self._say(tr("It was stopped, and nothing was changed."))
+            self._say(tr("The installation was stopped. Nothing was changed."))
         super().reject()
 
     def _install(self) -> None:
@@ -73,7 +73,9 @@ class InstallDialog(QDialog):
     def _finish(self, is_usable: bool) -> None:
         self._rest()
         self.installButton.setEnabled(False)
-        self._say(tr("Installed.") if is_usable else tr("Installed: restart QGIS to use them."))
+        self._say(
+            tr("Installed.") if is_usable else tr("Installed. Restart QGIS to use the packages.")
+        )
         if is_usable:
             self.ready.emit()
 
@@ -88,8 +90,8 @@ class InstallDialog(QDialog):
 
 
 def _obstacle(lacking: list[Requirement]) -> str:
-    """What no installation can mend."""
-    text = tr("This QGIS has {name} {found}, and ROS Surface needs {wanted}: install a newer QGIS.")
+    """Returns a problem that installing packages cannot solve, or ""."""
+    text = tr("This QGIS has {name} {found}, but ROS Surface needs {wanted}. Install a newer QGIS.")
     if sys.version_info < OLDEST_PYTHON:
         wanted = ">={}.{}".format(*OLDEST_PYTHON)
         return text.format(name="Python", found=platform.python_version(), wanted=wanted)

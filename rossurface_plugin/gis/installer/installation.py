@@ -1,4 +1,4 @@
-"""One run of pip, which plans and then fetches, while QGIS stays responsive."""
+"""Runs pip in the background, first to choose the releases and then to install them."""
 
 from __future__ import annotations
 
@@ -19,30 +19,30 @@ from ..child_process import end_quietly, start_python
 from ..translation import tr
 
 _REMEDIES = {
-    "no python": tr("QGIS's Python could not be started: repair or reinstall QGIS."),
-    "no pip": tr("QGIS's Python has no pip: install python3-pip with what installed QGIS."),
-    "old pip": tr("QGIS's pip is too old: update it to 22.2 or later."),
-    "disk": tr("The disk is full: free 2 GB, and try again."),
-    "permission": tr("The profile's folder cannot be written to: check its permissions."),
+    "no python": tr("QGIS's Python could not be started. Repair or reinstall QGIS."),
+    "no pip": tr("QGIS's Python has no pip. Install python3-pip in the same way as QGIS."),
+    "old pip": tr("QGIS's pip is too old. Update it to 22.2 or later."),
+    "disk": tr("The disk is full. Free 2 GB and try again."),
+    "permission": tr("The QGIS profile folder is not writable. Check its permissions."),
     "certificate": tr(
-        "The package index's certificate is not trusted: check this computer's date, sign in to "
-        "the network if it asks for that, or try another network."
+        "The certificate of the package index is not trusted. Check this computer's date, sign in "
+        "to the network if needed, or try another network."
     ),
     "network": tr(
-        "The package index cannot be reached: connect to the internet, or check the proxy in "
+        "The package index cannot be reached. Connect to the internet, or check the proxy in "
         "Settings ▸ Options ▸ Network, and try again."
     ),
-    "conflict": tr("No set of the packages suits this QGIS's numpy: try another release of QGIS."),
-    "no wheel": tr(
-        "A package has no build for this computer and this Python: the details name it."
+    "conflict": tr(
+        "The packages do not work with the numpy of this QGIS. Try another QGIS release."
     ),
-    "": tr("pip failed: the details say why."),
+    "no wheel": tr("A package is not available for this computer. See the Details tab."),
+    "": tr("pip failed. See the Details tab."),
 }
 
 
 class Installation(QObject):
-    said = pyqtSignal(str)  # a line of pip's
-    advanced = pyqtSignal(str, int, int)  # what goes on, and steps done of how many; 0 if unknown
+    said = pyqtSignal(str)  # a line of pip's output
+    advanced = pyqtSignal(str, int, int)  # a text, steps done, and all steps (0 if unknown)
     failed = pyqtSignal(str)
     done = pyqtSignal(bool)  # whether the packages can be used with no restart
 
@@ -74,16 +74,16 @@ class Installation(QObject):
     def _plan(self) -> None:
         self._packages.discard_draft()
         self._packages.path.parent.mkdir(parents=True, exist_ok=True)
-        # Beside their folder, as a temporary folder in memory may be too small for pip.
+        # The system's temporary folder may be in memory, and too small for pip.
         self._scratch = ExitStack()
         folder = self._scratch.enter_context(scratch_folder(self._packages.path.parent))
         self._report, self._steps = folder / "plan.json", 0
-        self.advanced.emit(tr("Finding releases that suit this QGIS…"), 0, 0)
+        self.advanced.emit(tr("Finding releases that work with this QGIS…"), 0, 0)
         self._run(pip_steps.plan_arguments(needs(), self._report), self._fetch)
 
     def _fetch(self) -> None:
         if not (plan := pip_steps.read_plan(self._report)):
-            self._fail(tr("pip finds nothing to add: repair or reinstall QGIS's own packages."))
+            self._fail(tr("pip found nothing to install. Repair or reinstall QGIS."))
             return
         self._steps, self._begun = len(plan) + 1, 0
         self._run(pip_steps.fetch_arguments(plan, self._packages.draft), self._finish)
@@ -107,7 +107,7 @@ class Installation(QObject):
             self.said.emit(line)
             if name := pip_steps.package_in(line):
                 self._begun += 1
-                text = tr("Fetching {name}…") if self._steps else tr("Looking at {name}…")
+                text = tr("Downloading {name}…") if self._steps else tr("Checking {name}…")
                 self.advanced.emit(text.format(name=name), self._begun - 1, self._steps)
             elif line.startswith("Installing collected"):
                 self.advanced.emit(tr("Unpacking…"), self._steps - 1, self._steps)
@@ -128,7 +128,7 @@ class Installation(QObject):
             self._fail(_REMEDIES[cause] if cause else str(error))
 
     def _see_error(self, error: object) -> None:
-        if error == QProcess.ProcessError.FailedToStart:  # after any other, it also finishes
+        if error == QProcess.ProcessError.FailedToStart:  # other errors also emit `finished`
             self.said.emit(self._process.errorString())
             self._fail(_REMEDIES["no python"])
 
@@ -138,7 +138,7 @@ class Installation(QObject):
 
 
 def _proxy_variables() -> dict[str, str]:
-    """QGIS's own proxy, which pip would not know of."""
+    """Passes QGIS's proxy settings on to pip."""
     proxy, kinds = QgsNetworkAccessManager.instance().fallbackProxy(), QNetworkProxy.ProxyType
     if proxy.type() not in (kinds.HttpProxy, kinds.HttpCachingProxy):
         return {}

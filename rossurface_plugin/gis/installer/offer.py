@@ -1,4 +1,4 @@
-"""Stands in for the plugin, and offers to install what it needs."""
+"""Replaces the plugin while packages are missing, and offers to install them."""
 
 from __future__ import annotations
 
@@ -22,11 +22,11 @@ _PLUGIN = __name__.partition(".")[0]
 
 class Offer:
     def __init__(self, iface: Any, packages: PackageFolder, failure: str) -> None:
-        """`failure` is the traceback of a package that is there and does not load."""
+        """`failure` is the traceback of an installed package that cannot be loaded."""
         self._iface, self._packages, self._failure = iface, packages, failure
 
     def initProcessing(self) -> None:
-        text = tr("Its tools need Python packages: open the QGIS desktop to install them.")
+        text = tr("Python packages are missing. Open the QGIS desktop to install them.")
         QgsMessageLog.logMessage(text, NAME, Qgis.MessageLevel.Warning)
 
     def initGui(self) -> None:
@@ -37,7 +37,7 @@ class Offer:
         self._action.triggered.connect(self.dialog.show)
         iface.addToolBarIcon(self._action)
         iface.addPluginToMenu(NAME, self._action)
-        self._message = bar.createMessage(NAME, tr("It needs Python packages that QGIS lacks."))
+        self._message = bar.createMessage(NAME, tr("The plugin needs more Python packages."))
         self.button = QPushButton(tr("Show them…"))
         self.button.clicked.connect(self.dialog.show)
         self._message.layout().addWidget(self.button)
@@ -55,7 +55,7 @@ class Offer:
 
 
 def _reload(iface: Any) -> None:
-    text = tr("It is ready.")
+    text = tr("The plugin is ready.")
     qgis.utils.reloadPlugin(_PLUGIN)
     if hasattr(qgis.utils.plugins.get(_PLUGIN), "dock"):
         iface.messageBar().pushSuccess(NAME, text)

@@ -1,1 +1,1 @@
-"""From measured tiles to a painted raster, and its layers on the map."""
+"""Paints measured tiles into a raster, and shows that on the map."""

@@ -1,4 +1,4 @@
-"""Each look's colours, for the map, the 3D view and the legend."""
+"""The colours of each display mode, for the map, the 3D view and the legend."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from ...render.legend import Legend
 from ...surface.grades import GRADE_COLOURS
 
 FILLED_OPACITY = 0.55  # a filled cell is paler than a measured one
-UNKNOWN = QColor("#b4b9be")  # where a look has nothing to say
+UNKNOWN = QColor("#b4b9be")  # for cells with no value in this display mode
 
 _BLUE_TO_RED = ("#2455c3", "#21a6d8", "#5fd08a", "#f3df4b", "#f58a2b", "#d6191f")
 _CALM_TO_ALARMING = ("#1b7f79", "#7cc47f", "#f5e26b", "#f0893c", "#b3174a")
@@ -35,17 +35,17 @@ _RAMPS = {
 
 
 def ramp_of(legend: Legend) -> list[Any]:
-    """From the lower limit to the upper."""
+    """Returns the colours from the lower limit to the upper."""
     return [QColor(name) for name in _RAMPS[legend.quantity]]
 
 
 def paler(colour: Any) -> Any:
-    """As a filled cell looks on a white map."""
+    """Returns the colour that a filled cell has on a white map."""
     return QColor.fromRgbF(*(1 - FILLED_OPACITY * (1 - part) for part in colour.getRgbF()[:3]))
 
 
 def shader(colours: Sequence[Any], low: float, high: float) -> Any:
-    """With the colours evenly spread between the limits."""
+    """Spreads the colours evenly between the limits."""
     last = len(colours) - 1
     stops = [QgsGradientStop(index / last, colours[index]) for index in range(1, last)]
     ramp = QgsColorRampShader(

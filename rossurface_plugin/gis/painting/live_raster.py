@@ -39,7 +39,7 @@ class LiveRaster:
         water_level_m: float | None,
         cancelled: Callable[[], bool],
     ) -> None:
-        """A file that the disk will not hold is begun anew in memory."""
+        """If the disk is full, the raster is created again in memory."""
         try:
             self._update(tiles, changed, water_level_m, cancelled)
         except RuntimeError:
@@ -63,7 +63,7 @@ class LiveRaster:
             self._patch(block, {key: _bands(changed[key], water_level_m) for key in keys})
 
     def _patch(self, block: BlockKey, bands: Mapping[TileKey, Heights]) -> None:
-        """The file is opened anew for each block, or GDAL would keep them all in its cache."""
+        """The file is reopened for each block, or GDAL would keep them all in its cache."""
         raster = _opened(gdal.Open(self.path, gdal.GA_Update))
         gdal.ErrorReset()
         values = self._read(raster, block)
@@ -91,7 +91,7 @@ class LiveRaster:
         mosaic, corners = self._mosaic, TileBox.around(tiles).corners()
         while True:
             tight = TileBox.around(map(mosaic.block_of, corners))
-            # Room in proportion to the size, so that growing stays rare.
+            # The margin is in proportion to the size, so the raster seldom has to grow.
             across, up = tight.width // 4, tight.height // 4
             width, height = tight.width + 2 * across, tight.height + 2 * up
             if width * height <= _MOST_BLOCKS or mosaic.step == COARSEST:
@@ -120,7 +120,7 @@ def _opened(raster: Any) -> Any:
 
 
 def _checked(result: Any) -> Any:
-    """GDAL raises this itself only if some plugin has asked it to."""
+    """GDAL raises exceptions only if some plugin has turned them on."""
     if gdal.GetLastErrorType() >= gdal.CE_Failure:
         raise RuntimeError(gdal.GetLastErrorMsg())
     return result

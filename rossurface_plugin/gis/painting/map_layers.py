@@ -28,8 +28,8 @@ from .tile_renderer import RenderResult
 
 _CONTOURS = 14  # at most, over the range of heights
 _MOST_CONTOURS = 500
-_SHADE_RANGE = (-0.55, 0.76)  # level ground keeps nearly all its colour, and shadow two fifths
-_LEGEND_ROWS = {"Colours": [1], marked("Shading"): [], "Contours": []}  # others would name a band
+_SHADE_RANGE = (-0.55, 0.76)  # level ground keeps nearly all its colour, and shadow 40 %
+_LEGEND_ROWS = {"Colours": [1], marked("Shading"): [], "Contours": []}  # other rows name a band
 
 
 class MapLayers:
@@ -41,11 +41,11 @@ class MapLayers:
         self._is_outdated = False
 
     def renew(self, path: str) -> None:
-        """The raster has changed, and is now in this file."""
+        """Notes that the raster has changed, and which file it is in now."""
         self._path, self._is_outdated = path, True
 
     def show(self, picture: RenderResult, view: View) -> None:
-        """It costs nothing unless something has changed, or a layer was removed."""
+        """Does nothing unless something has changed or a layer was removed."""
         legend, is_gray = picture.legend, picture.recipe.look == "gray"
         styles: dict[str, tuple[Any, ...]] = {}
         if view.shown and picture.heights:
@@ -90,7 +90,7 @@ class MapLayers:
 
 
 def _unstyled(path: str, name: str) -> Any:
-    """QGIS still stretches the bands, and GDAL would complain of one that has a single value."""
+    """Silences GDAL, which warns when QGIS stretches a band that has a single value."""
     gdal.PushErrorHandler("CPLQuietErrorHandler")
     try:
         return QgsRasterLayer(

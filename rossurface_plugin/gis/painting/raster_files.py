@@ -1,4 +1,4 @@
-"""Where the map's raster lives: in GDAL's memory while it is small, and then on the disk."""
+"""The files of the map's raster: in GDAL's memory while it is small, and then on the disk."""
 
 import shutil
 import uuid
@@ -15,7 +15,7 @@ _PREFIX, _IN_MEMORY = "map-", "/vsimem/rossurface"
 
 
 class RasterFiles:
-    """The painter's thread makes them, and the GUI's removes them."""
+    """The painting thread creates the files, and the GUI thread removes them."""
 
     def __init__(self) -> None:
         self._paths: deque[str] = deque()
@@ -33,11 +33,11 @@ class RasterFiles:
         self._folder = _IN_MEMORY
 
     def remove_before(self, path: str | None) -> None:
-        """Once no layer reads them."""
+        """Removes the files older than this one. No layer may still read them."""
         while self._paths and self._paths[0] != path:
             outgrown = self._paths.popleft()
             for name in (outgrown, f"{outgrown}.aux.xml"):  # QGIS's statistics are in the second
-                with suppress(RuntimeError):  # Windows may hold it until the folder goes
+                with suppress(RuntimeError):  # Windows may keep it locked
                     if gdal.VSIStatL(name):
                         gdal.Unlink(name)
 
@@ -46,9 +46,9 @@ class RasterFiles:
         self._opened.close()
 
     def _make_folder(self) -> str:
-        """Not in the temporary folder, or QGIS would warn of lost data on quitting."""
+        """Avoids the temporary folder, for which QGIS warns of lost data on quitting."""
         parent = own_folder()
-        # One that nobody holds is left from a crash, or had a file that Windows would not let go.
+        # An unlocked folder was left by a crash, or held a file that Windows kept locked.
         for left in parent.glob(f"{_PREFIX}*"):
             with suppress(OSError):
                 with FileLock(left / "lock", timeout=0):

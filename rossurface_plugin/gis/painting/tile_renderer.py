@@ -1,4 +1,4 @@
-"""From measured tiles to painted ones, off the GUI thread."""
+"""Paints measured tiles, off the GUI thread."""
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -39,7 +39,7 @@ class RenderOptions:
 
 @dataclass(frozen=True)
 class RenderResult:
-    tiles: Mapping[TileKey, Painted]  # all of them, as the easel goes on to paint them
+    tiles: Mapping[TileKey, Painted]  # all tiles; the renderer keeps updating them
     changed: Mapping[TileKey, Painted]
     recipe: RenderOptions
     legend: Legend | None
@@ -47,7 +47,7 @@ class RenderResult:
     heights: Limits | None
     buried_m: float | None  # the most that the terrain lies above the surface
     summary: str
-    shells: Mapping[ChunkKey, TriangleMesh] = field(default_factory=dict)  # of a cave, that changed
+    shells: Mapping[ChunkKey, TriangleMesh] = field(default_factory=dict)  # those that changed
     colouring: Colouring | None = None  # of a cave
 
 
@@ -129,12 +129,12 @@ class TileRenderer:
         if recipe.look == "dist":
             return tr("The vehicle's position is not known.")
         if (path := recipe.reference or recipe.terrain) is None:
-            return tr("Choose a reference or a terrain, under View.")
-        return self._problems.get(path, tr("The reference does not reach this ground."))
+            return tr("Choose a reference surface or a terrain on the View page.")
+        return self._problems.get(path, tr("The reference surface does not cover this area."))
 
 
 class CaveRenderer(TileRenderer):
-    """Its tiles are the cave's plan."""
+    """Paints the cave's floor, as seen from above."""
 
     def __init__(self, crs_wkt: str, cell_m: float) -> None:
         super().__init__(crs_wkt, cell_m)
@@ -162,5 +162,7 @@ class CaveRenderer(TileRenderer):
 
     def _lack(self, recipe: RenderOptions) -> str:
         return (
-            super()._lack(recipe) if recipe.look == "dist" else tr("This look is for floors only.")
+            super()._lack(recipe)
+            if recipe.look == "dist"
+            else tr("A cave has no such display mode.")
         )

@@ -1,1 +1,1 @@
-"""Areas, their route and their coverage, in the project."""
+"""Survey areas, their route and their coverage, as layers of the project."""

@@ -1,4 +1,4 @@
-"""Areas out of a polygon layer, and layers for the areas that are drawn or opened."""
+"""Reads areas from a polygon layer, and creates layers for drawn or opened areas."""
 
 import re
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ from ...survey.shapes import Shape, merged
 from ..folders import own_folder
 from ..translation import tr
 
-_FEW = 200  # polygons; of a larger layer, only those near the selected ones are read
+_FEW = 200  # in a layer with more polygons, only those near the selection are read
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,13 @@ class Outline:
 
 
 def outlines_of(layer: Any, only_selected: bool) -> list[Outline]:
-    """With the edits that are not saved yet."""
+    """Reads the layer's polygons, including edits that are not saved yet."""
     if not layer.crs().isValid():
-        raise InputError(tr("{layer} has no CRS: assign one.").format(layer=layer.name()))
+        raise InputError(
+            tr("{layer} has no CRS. Assign one in the layer's properties.").format(
+                layer=layer.name()
+            )
+        )
     crs = layer.crs().toWkt(Qgis.CrsWktVariant.Preferred)
     columns = {name.lower(): name for name in layer.fields().names()}
     name_column = next((columns[each] for each in NAME_FIELDS if each in columns), None)
@@ -74,7 +78,7 @@ def outlines_of(layer: Any, only_selected: bool) -> list[Outline]:
         name = area_name(feature[name_column] if name_column else None, len(outlines) + 1)
         outlines.append(Outline(name, bytes(shape.asWkb()), crs, role, is_chosen))
         if len(outlines) > MOST_AREAS:
-            problem = tr("{layer} has over {most:,} polygons: select fewer.")
+            problem = tr("{layer} has more than {most:,} polygons. Select fewer.")
             raise InputError(problem.format(layer=layer.name(), most=MOST_AREAS))
     return outlines
 
@@ -88,7 +92,7 @@ def areas_of(outlines: Sequence[Outline]) -> list[Area]:
         except InputError:
             if outline.is_chosen or outline.role:
                 raise
-            continue  # a neighbour that encloses nothing, or a whole sea
+            continue  # an unselected polygon that is empty or far too large
         if area and outline.role == KEEP_OUT:
             exclusions.append(area)
         elif area:
@@ -102,7 +106,7 @@ def is_ours(layer: Any) -> bool:
 
 
 def add_layer(title: str, crs: Any = None, areas: Sequence[Area] = ()) -> Any:
-    """A GeoPackage in the profile, since a scratch layer would be gone on the day of the survey."""
+    """Saves a GeoPackage in the profile, because a scratch layer is lost when QGIS quits."""
     draft = QgsVectorLayer(
         f"MultiPolygon?field=name:string&field={ROLE_FIELD}:string", "", "memory"
     )

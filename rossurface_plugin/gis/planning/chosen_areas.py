@@ -1,4 +1,4 @@
-"""The areas of the chosen layer, kept up with its edits."""
+"""Reads the areas of the chosen layer again whenever it is edited."""
 
 from functools import partial
 from typing import Any
@@ -28,7 +28,7 @@ _NEWS = (
 
 class ChosenAreas(QObject):
     changed = pyqtSignal()
-    unchanged = pyqtSignal()  # it was busy for nothing
+    unchanged = pyqtSignal()  # the layer was read again, and is the same
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -37,7 +37,7 @@ class ChosenAreas(QObject):
         self._layer_id, self._only_selected = "", False
         self._links: list[Any] = []
         self._outlines: list[Outline] | None = None
-        self._unread = ""  # why there are none
+        self._unread = ""  # why the outlines could not be read
         self._reader = Latest("areas", self)
         self._reader.done.connect(self._take)
         self._soon = QTimer(self)  # one edit may send many signals

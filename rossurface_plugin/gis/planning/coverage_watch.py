@@ -1,4 +1,4 @@
-"""Coverage and gaps, counted off the GUI thread from the tiles that change."""
+"""Counts coverage and gaps from the changed tiles, off the GUI thread."""
 
 import time
 from collections.abc import Iterable, Mapping
@@ -23,7 +23,7 @@ from ..display.survey_layers import SurveyLayers
 from ..tasks.job import attempt
 from ..worker import Worker
 
-_PACE_S = 2.0  # the time left moves on while no tile does
+_PACE_S = 2.0  # how often the time left is updated while no tile changes
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class CoverageWatch:
         self.count, self.problem = Count(), ""
         self.gaps: dict[PieceKey, Shape] = {}
         self._worker: Worker[tuple[Count | None, str]] = Worker("coverage")
-        self._coverage: Coverage | None = None  # the worker's alone
+        self._coverage: Coverage | None = None  # only the worker uses it
         self._question: _Question | None = None
         self._pending: set[TileKey] = set()
         self._is_afresh, self._counted_s = False, 0.0
@@ -62,7 +62,7 @@ class CoverageWatch:
             self._pending.update(changed)
 
     def take(self) -> set[PieceKey] | None:
-        """The pieces of gap that changed, if there is a new count."""
+        """Returns the pieces of gaps that changed, or None if there is no new count."""
         if (answer := self._worker.take()) is None:
             return None
         self.count, self.problem = answer[0] or Count(), answer[1]
@@ -83,7 +83,7 @@ class CoverageWatch:
         surface: SurveyLayers | None,
         is_live: bool,
     ) -> None:
-        """A `file` is counted in place of the surface."""
+        """Starts a new count if one is due. A `file` is counted in place of the surface."""
         if not self._worker.is_free:
             return
         surface = None if file or not areas else surface

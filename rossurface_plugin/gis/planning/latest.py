@@ -13,7 +13,7 @@ _LOOK_MS = 40
 
 
 class Latest(QObject):
-    """Only the answer to the newest question is told, and the work on any other is stopped."""
+    """Reports only the result of the newest work, and stops older work."""
 
     done = pyqtSignal(object, str)  # the result, or None and the problem
 
@@ -33,7 +33,7 @@ class Latest(QObject):
         self._timer.start(_LOOK_MS)
 
     def is_outdated(self) -> bool:
-        """For the work to ask, on its own thread."""
+        """The work calls this on its own thread, to see whether it should stop."""
         return self._next is not None or self._worker.is_closing()
 
     def close(self) -> None:

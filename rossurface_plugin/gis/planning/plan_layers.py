@@ -19,7 +19,7 @@ from . import styles
 from .area_layers import feature_of
 
 _SHARES = "field=measured:double&field=drawn:double&field=enough:double&field=complete:integer"
-# The geometry and the fields, the rank, and what styles it.
+# Each layer's geometry and fields, rank, and style function.
 _KINDS: dict[str, tuple[str, int, Callable[[Any], None]]] = {
     marked("Gaps"): ("MultiPolygon?", 60, styles.gaps),
     marked("Vehicle's mission"): ("MultiLineString?", 70, styles.mission),
@@ -29,7 +29,7 @@ _KINDS: dict[str, tuple[str, int, Callable[[Any], None]]] = {
 
 
 class PlanLayers:
-    """Each is made again if it has been removed, and is removed when it has nothing to show."""
+    """A layer is created again if the user removes it, and is removed when it is empty."""
 
     def __init__(self, group: LayerGroup) -> None:
         self.ids: dict[str, str] = {}

@@ -36,8 +36,8 @@ class Planning(QObject):
         super().__init__()
         self.request = Request((), PlanSettings())
         self.plan: Plan | None = None
-        self.problem = ""  # why there is none
-        self.held: Mission | None = None  # the vehicle's, as last read from it
+        self.problem = ""  # why there is no plan
+        self.held: Mission | None = None  # the mission last read from the vehicle
         self.chosen, self.watch = ChosenAreas(self), CoverageWatch()
         self.layers = PlanLayers(display.group)
         self._controller, self._display = controller, display
@@ -64,7 +64,7 @@ class Planning(QObject):
         return self.request.gaps is not None
 
     def apply(self, settings: PlanSettings, counting: CoverageSettings, file: str) -> None:
-        """A `file` is an exported surface, to count in place of the present one."""
+        """A `file` is an exported surface, which is counted in place of the current one."""
         self._counting, self._file = counting, file
         if settings != self.request.settings:
             self._ask(replace(self.request, settings=settings))
@@ -101,7 +101,7 @@ class Planning(QObject):
         self._ask(Request(self.chosen.areas, self.request.settings))
 
     def _ask(self, request: Request) -> None:
-        """Lanes are shown from home, and an infill from where the vehicle is."""
+        """Survey lines are planned from home, and an infill from the vehicle's position."""
         line = self._controller.missions
         self.request, self._where = request, line.whereabouts if line else VehicleLocation()
         where = self._where if self.is_infill else VehicleLocation(home=self._where.home)

@@ -1,4 +1,4 @@
-"""All that a plan is made from, so that it can be made again from where the vehicle then is."""
+"""The inputs of a plan, kept so that it can be planned again from the vehicle's position."""
 
 from dataclasses import dataclass, replace
 
@@ -18,13 +18,13 @@ from ...survey.shapes import Shape
 class Request:
     areas: tuple[Area, ...]
     settings: PlanSettings
-    gaps: tuple[Shape, ...] | None = None  # their pieces, for an infill
-    crs: str = ""  # of those
-    surface: HeightSource | None = None  # that they are in
+    gaps: tuple[Shape, ...] | None = None  # the pieces of the gaps, for an infill
+    crs: str = ""  # of the gaps
+    surface: HeightSource | None = None  # the surface that has the gaps
 
     def plan(self, where: VehicleLocation, progress: Progress = ignore_progress) -> Plan | None:
         settings, position = self.settings, None
-        # In a route for this very aircraft, altitudes count from its home, whatever is typed.
+        # For a connected aircraft, altitudes count from its home and not from the typed point.
         if where.home and (not settings.launch or (settings.flies and where.position)):
             settings = replace(settings, launch=(where.home.latitude, where.home.longitude))
         if where.position:
@@ -37,5 +37,5 @@ class Request:
         return plan_infill(self.areas, gaps, self.crs, settings, position, progress, self.surface)
 
     def with_the_lanes_of(self, plan: Plan) -> "Request":
-        """From another start, another direction might be the shortest."""
+        """Fixes the direction of the lines, which a new start point might otherwise change."""
         return replace(self, settings=replace(self.settings, direction_deg=plan.bearing_deg))

@@ -1,4 +1,4 @@
-"""How the plan's layers look: readable over a chart, a photograph and the surface alike."""
+"""Styles of the plan's layers, which must be readable over charts, photographs and surfaces."""
 
 from typing import Any
 
@@ -34,7 +34,11 @@ def route(layer: Any) -> None:
     _set_rules(
         layer,
         (tr("Transit"), f"purpose = '{Purpose.TRANSIT.value}'", transit),
-        (tr("Lane"), f"purpose in ('{Purpose.LINE.value}', '{Purpose.EDGE.value}')", _run(_YELLOW)),
+        (
+            tr("Survey line"),
+            f"purpose in ('{Purpose.LINE.value}', '{Purpose.EDGE.value}')",
+            _run(_YELLOW),
+        ),
         (tr("Cross-line"), f"purpose = '{Purpose.CROSS.value}'", _run("#7fe3ff")),
         (tr("Infill"), f"purpose = '{Purpose.INFILL.value}'", _run("#ff9f1c")),
         (tr("Check this leg"), f"purpose = '{UNSAFE}'", _run("#ff1f1f", 1.2)),
@@ -43,7 +47,7 @@ def route(layer: Any) -> None:
 
 
 def mission(layer: Any) -> None:
-    """A broad band, so that a route which the vehicle holds is seen to lie on it."""
+    """The band is broad, so that the planned route is visible on top of it."""
     style = {"color": "110,60,220,80", "width": "1.6", "joinstyle": "round", "capstyle": "round"}
     symbol = QgsLineSymbol.createSimple(style)
     symbol.appendSymbolLayer(_marks(_Place.Vertex, "circle", "white", 1.6))
@@ -51,7 +55,7 @@ def mission(layer: Any) -> None:
 
 
 def gaps(layer: Any) -> None:
-    """With no outline, which would show the squares that they are kept in."""
+    """Gaps have no outline, because it would show the squares that they are stored in."""
     style = {"color": "255,0,140,70", "outline_style": "no"}
     layer.renderer().setSymbol(QgsFillSymbol.createSimple(style))
 

@@ -1,4 +1,4 @@
-"""Missions to and from the vehicle, over the survey's link or one of their own."""
+"""Uploads and downloads missions, over the survey's link if it is open, or else a new one."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -20,7 +20,7 @@ from ..translation import tr
 
 class Transfers(QObject):
     changed = pyqtSignal()
-    ended = pyqtSignal(object, bool)  # an Outcome, and whether it is an upload's
+    ended = pyqtSignal(object, bool)  # a TransferResult, and whether it is an upload
     failed = pyqtSignal(str)  # before anything was sent
 
     def __init__(self, controller: Controller, parent: QObject) -> None:
@@ -32,9 +32,9 @@ class Transfers(QObject):
     def find_vehicle(
         self, upload: Upload, use: Callable[[VehicleLocation], Any], then: Callable[[Any], None]
     ) -> None:
-        """Fails unless it is ready for such an upload.
+        """Checks that the vehicle is ready for this upload, and finds its position.
 
-        `use` runs off the GUI thread, and `then` on it with the result.
+        `use` runs in the background. `then` gets its result on the GUI thread.
         """
 
         def work(line: MissionClient, job: Job) -> Any:
@@ -48,7 +48,7 @@ class Transfers(QObject):
         def work(line: MissionClient, job: Job) -> TransferResult:
             try:
                 return line.carry(transfer, job.isCanceled, self._note_progress)
-            except LinkError as error:  # a cancelled upload must be told of too
+            except LinkError as error:  # a cancelled upload must be reported too
                 return TransferResult(str(error))
 
         is_upload = isinstance(transfer, Upload)

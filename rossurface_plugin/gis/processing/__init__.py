@@ -1,1 +1,1 @@
-"""The Processing tools. They run the command's own jobs, and need no desktop."""
+"""The Processing tools. They run the same jobs as the command, and need no desktop."""

@@ -21,11 +21,11 @@ class CalibrateTool(Tool):
 
     def words(self) -> tuple[str, ...]:
         return (
-            tr("Calibrate the mount and the lag"),
-            tr("Finds the mount's roll, pitch and yaw, and the lag, from lanes that overlap."),
+            tr("Calibrate the mount and the latency"),
+            tr("Finds the mount angles and the latency from overlapping survey lines."),
             tr(
-                "The log gives each with its uncertainty at 95 %. One that the lanes do not "
-                "reveal is left alone, and the log says which lanes to run."
+                "The log gives each value with its 95 % uncertainty. A value that cannot be found "
+                "stays unchanged, and the log says which survey lines to run."
             ),
             tr("In a model, pass the set-up file on to “Build a surface”."),
         )
@@ -36,10 +36,10 @@ class CalibrateTool(Tool):
             QgsProcessingParameterBoolean("APPLY", tr("Correct the recordings"), False),
             parameters.target("OUTPUT", tr("Calibrated set-up"), "TOML (*.toml)"),
         )
-        self.add_outputs(QgsProcessingOutputString, FOUND_MOUNT=tr("Mount (°)"))
+        self.add_outputs(QgsProcessingOutputString, FOUND_MOUNT=tr("Mount angles (°)"))
         self.add_outputs(
             QgsProcessingOutputNumber,
-            FOUND_LAG=tr("Lag (ms)"),
+            FOUND_LAG=tr("Latency (ms)"),
             BEFORE=tr("Mismatch before (m)"),
             AFTER=tr("Mismatch after (m)"),
         )

@@ -25,10 +25,10 @@ class CompareTool(Tool):
     def words(self) -> tuple[str, ...]:
         return (
             tr("Compare two surfaces"),
-            tr("Sets a surface against an earlier one, a DEM, or a scene of the simulator."),
+            tr("Compares a surface with an earlier one, a DEM, or a scene of the simulator."),
             tr(
-                "The figures are of the surface less the other, in the cells that both measured. "
-                "The log adds the filled cells."
+                "The results are the surface minus the reference, in the cells that both measured. "
+                "The log also gives them for the filled cells."
             ),
         )
 
@@ -55,7 +55,7 @@ class CompareTool(Tool):
             given.texts(_SCENE),
         )
         if not (reference or "scene" in texts):
-            raise SettingError(tr("Give a reference, or a scene."))
+            raise SettingError(tr("Choose a reference or a scene."))
         path = given.target("MAP")
         picture = (
             MapOptions(path, given.switch("DIFFERENCE"), overwrite=given.overwrite)

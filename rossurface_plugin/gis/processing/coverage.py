@@ -26,7 +26,7 @@ Results = tuple[dict[str, Any], OutputTable]
 
 
 class _Counting(Tool):
-    setting = ""  # the one that matters to it
+    setting = ""  # the name of the coverage setting that the tool uses
 
     def results(self, areas: Sequence[Area], covered: Covered) -> Results:
         raise NotImplementedError
@@ -36,7 +36,7 @@ class _Counting(Tool):
         spec, default = COVERAGE_SPECS[self.setting], getattr(CoverageSettings, self.setting)
         self.add(
             parameters.described(surface, tr("A GeoTIFF that ROS Surface wrote.")),
-            parameters.polygons("AREA", tr("Areas"), tr("What was to be surveyed.")),
+            parameters.polygons("AREA", tr("Areas"), tr("The areas that were planned.")),
             parameters.parameter_for(spec, default),
             QgsProcessingParameterFeatureSink(
                 "OUTPUT", output, Qgis.ProcessingSourceType.VectorPolygon
@@ -66,11 +66,11 @@ class CoverageTool(_Counting):
     def words(self) -> tuple[str, ...]:
         return (
             tr("Measure the coverage"),
-            tr("Says how much of each area a surface covers."),
+            tr("Measures how much of each area a surface covers."),
             tr(
-                "Each share is from 0 to 1. Measured cells hold a sounding, drawn ones may also "
-                "be filled, and dense ones hold enough soundings. An area is complete if over "
-                "90 % is drawn and it has no gap."
+                "Each share is from 0 to 1. Measured cells have a sounding, drawn cells also "
+                "include filled holes, and dense cells have enough soundings. An area is complete "
+                "if over 90 % is drawn and it has no gap."
             ),
         )
 
@@ -101,13 +101,15 @@ class GapsTool(_Counting):
     def words(self) -> tuple[str, ...]:
         return (
             tr("Find the gaps"),
-            tr("Outlines where a surface has no soundings within the areas, the largest first."),
-            tr("To go back to them, give the surface to “Plan the lanes”."),
+            tr("Outlines the parts of the areas that have no soundings, the largest first."),
+            tr("To plan their infill, give the surface to “Plan the survey lines”."),
         )
 
     def initAlgorithm(self, _: Any = None) -> None:
         self.add_parameters(tr("Gaps"))
-        self.add_outputs(QgsProcessingOutputNumber, COUNT=tr("Gaps"), SIZE=tr("Their area (m²)"))
+        self.add_outputs(
+            QgsProcessingOutputNumber, COUNT=tr("Gaps"), SIZE=tr("Area of the gaps (m²)")
+        )
 
     def results(self, areas: Sequence[Area], covered: Covered) -> Results:
         rows = [(gap, number, round(gap.area, 2)) for number, gap in enumerate(covered.gaps, 1)]

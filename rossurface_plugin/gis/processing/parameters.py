@@ -1,4 +1,4 @@
-"""The parameters that several tools have, and those that come from declared settings."""
+"""Parameters that several tools share, and parameters made from settings."""
 
 from collections.abc import Container, Iterator
 from typing import Any
@@ -26,7 +26,7 @@ _USUAL = ("topic", "profile", "mount_deg", "lever_frd", "time", "lag_ms")
 
 
 def name_of(spec: Spec) -> str:
-    """--swath-angle is SWATH_ANGLE."""
+    """Returns the parameter's name, such as SWATH_ANGLE."""
     return spec.flag.upper().replace("-", "_")
 
 
@@ -38,27 +38,27 @@ def described(parameter: Any, text: str, is_advanced: bool = False) -> Any:
 
 
 def survey_inputs(*usual: str) -> Iterator[Any]:
-    """The files, and every setting. None has a default, which would override a recording's own."""
-    # One file each: QGIS's dialogs forget a list's files that are no layers, when it is restored.
+    """Yields the files and settings, with no defaults: those would override a recording's."""
+    # Each takes one file, because QGIS forgets files that are not layers when it restores a list.
     file = QgsProcessingParameterFile("INPUT", tr("Bag, log or table"), optional=True)
     yield described(file, tr("The file with the soundings."))
     log = QgsProcessingParameterFile("TELEMETRY", tr("Telemetry log"), optional=True)
-    yield described(log, tr("The .tlog or DataFlash log that gives a bag its pose."))
+    yield described(log, tr("The .tlog or DataFlash log with the vehicle's poses for a bag."))
     more = QgsProcessingParameterMultipleLayers(
         "MORE", tr("More files"), Qgis.ProcessingSourceType.File, optional=True
     )
-    yield described(more, tr("A recording's journal.jsonl stands for its folder."), True)
+    yield described(more, tr("To add a recording, choose its journal.jsonl."), True)
     folder = QgsProcessingParameterFile(
         "FOLDER",
         tr("A recording, or a ROS 2 bag"),
         Qgis.ProcessingFileParameterBehavior.Folder,
         optional=True,
     )
-    yield described(folder, tr("A recording has its own settings. Those given here correct them."))
+    yield described(folder, tr("Settings given here correct those of the recording."))
     setup = QgsProcessingParameterFile(
         "SETTINGS", tr("Set-up file"), optional=True, fileFilter="TOML (*.toml)"
     )
-    yield described(setup, tr("As the dock saves them. The other parameters override it."))
+    yield described(setup, tr("A set-up saved by the dock. The other parameters override it."))
     for name, spec in SURVEY_SPECS.items():
         yield parameter_for(spec, None, is_advanced=name not in (*_USUAL, *usual))
     yield from _rejections()
@@ -112,12 +112,12 @@ def polygons(name: str, label: str, text: str, optional: bool = False) -> Any:
 
 def _rejections() -> Iterator[Any]:
     text = tr("The soundings within these polygons are left out.")
-    yield described(polygons("REJECT", tr("Rejected places"), text, True), text, True)
+    yield described(polygons("REJECT", tr("Rejected areas"), text, True), text, True)
     times = QgsProcessingParameterString("REJECT_TIME", tr("Rejected times"), optional=True)
-    text = tr("Such as 2026-06-01T14:02/14:05:30, with semicolons between several.")
+    text = tr("For example 2026-06-01T14:02/14:05:30. Separate several with semicolons.")
     yield described(times, text, True)
     cleared = QgsProcessingParameterBoolean("WITH_CLEARED", tr("Use cleared soundings"), False)
-    yield described(cleared, tr("Those of a recording, from before a Clear."), True)
+    yield described(cleared, tr("Also use the soundings recorded before a Clear."), True)
 
 
 def overwrite() -> Any:
@@ -130,7 +130,7 @@ def overwrite() -> Any:
 
 
 def target(name: str, label: str, kinds: str, is_usual: bool = True) -> Any:
-    """A file that may be skipped, and by default is unless it `is_usual`."""
+    """Returns an optional output file, which is created by default if it `is_usual`."""
     return QgsProcessingParameterFileDestination(
         name, label, kinds, optional=True, createByDefault=is_usual
     )

@@ -40,12 +40,12 @@ _MISSIONS = "Mission Planner (*.waypoints);;QGroundControl (*.plan);;GPX (*.gpx)
 class PlanTool(Tool):
     def words(self) -> tuple[str, ...]:
         return (
-            tr("Plan the lanes"),
-            tr("Plans the lanes over areas, or the infill of a surface's gaps."),
+            tr("Plan the survey lines"),
+            tr("Plans survey lines over areas, or the infill of a surface's gaps."),
             tr(
-                "A boat's route keeps inside the polygons, and clear of islands and of the shoals "
-                "in the depths. An aircraft follows the DEM. Where no route is safe, nothing is "
-                "written. Nothing is sent to a vehicle."
+                "A boat's route stays inside the polygons, and avoids islands and known shoals. An "
+                "aircraft follows the DEM. If no route is safe, nothing is written. Nothing is "
+                "sent to a vehicle."
             ),
         )
 
@@ -59,7 +59,7 @@ class PlanTool(Tool):
             ),
             *parameters.declared(PlanSettings, _USUAL),
             parameters.parameter_for(POSITION, is_advanced=True),
-            parameters.described(surface, tr("With one, only the infill of its gaps is planned.")),
+            parameters.described(surface, tr("If given, only the infill of its gaps is planned.")),
             parameters.parameter_for(_GAP["gap_m"], is_advanced=True),
             parameters.target("OUTPUT", tr("Mission"), _MISSIONS),
             QgsProcessingParameterFeatureSink(
@@ -68,7 +68,7 @@ class PlanTool(Tool):
         )
         self.add_outputs(
             QgsProcessingOutputNumber,
-            LANES=tr("Lanes"),
+            LANES=tr("Survey lines"),
             LENGTH=tr("Length (m)"),
             DURATION=tr("Duration (s)"),
             UNSAFE_LEGS=tr("Unsafe legs"),

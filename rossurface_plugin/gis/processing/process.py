@@ -39,17 +39,17 @@ class ProcessTool(Tool):
             tr("Build a surface"),
             tr("Builds a surface from recordings, bags, logs or tables of soundings."),
             tr(
-                "Give a bag with its telemetry log, or a recording's folder. A setting that is "
-                "left empty comes from the recording, the set-up file or the profile."
+                "Give a bag with its telemetry log, or a recording's folder. An empty setting "
+                "comes from the recording, the set-up file or the sensor profile."
             ),
             tr(
-                "The GeoTIFF's first band is the elevation. The other export is contours, a mesh "
-                "or the cells as points, by its ending."
+                "The GeoTIFF's first band is the elevation. The file extension of the other export "
+                "chooses contours, a mesh or the cells as points."
             ),
         )
 
     def initAlgorithm(self, _: Any = None) -> None:
-        text = tr("With a shore, the outputs are of the lake map.")
+        text = tr("If a shore is given, the outputs are a lake map.")
         self.add(
             *parameters.survey_inputs("cell_m", "estimator"),
             parameters.described(parameters.polygons("SHORE", tr("Shore"), text, True), text, True),
@@ -57,7 +57,7 @@ class ProcessTool(Tool):
             QgsProcessingParameterRasterDestination("OUTPUT", tr("Surface"), optional=True),
             parameters.target("EXPORT", tr("Another export"), _file_filters(FLOOR, CAVE), False),
             parameters.target(
-                "PLACED_POINTS", tr("Placed points"), _file_filters(SOUNDINGS), False
+                "PLACED_POINTS", tr("Georeferenced points"), _file_filters(SOUNDINGS), False
             ),
         )
         self.add_outputs(QgsProcessingOutputNumber, SOUNDINGS=tr("Soundings used"))

@@ -1,4 +1,4 @@
-"""The tools' place in the Processing toolbox."""
+"""Lists the tools in the Processing toolbox."""
 
 from typing import Any
 

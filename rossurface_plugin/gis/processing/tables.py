@@ -1,4 +1,4 @@
-"""Shapes with their attributes, and their way into a vector output."""
+"""Writes shapes and their attributes to a vector output."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class OutputTable:
 
 
 def check_sink(table: OutputTable, given: ParameterValues) -> None:
-    """QGIS writes these files and leaves no mark of ours, so we know them by their columns."""
+    """QGIS writes these files without our mark, so they are recognised by their columns."""
     if path := given.existing_files[table.name]:
         check_not_read(path, given.read)
         if not (given.overwrite or _holds_only(path, table)):

@@ -1,4 +1,4 @@
-"""What all the tools do alike: read the parameters, work on a fresh thread, and report."""
+"""The base of all tools, which reads the parameters, works on a new thread, and reports."""
 
 import html
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ _POLL_S = 0.1
 
 
 class Watch:
-    """Between the work and QGIS's feedback, whose signals belong to another thread."""
+    """Passes progress to QGIS's feedback, whose signals belong to another thread."""
 
     def __init__(self, cancelled: Callable[[], bool]) -> None:
         self.share, self.cancelled = 0.0, cancelled
@@ -40,16 +40,14 @@ Work = Callable[[Watch], Product]
 
 
 class Tool(QgsProcessingAlgorithm):
-    """One of these gives its `words`, its parameters and its `work`."""
-
     replaces_files = True
 
     def words(self) -> tuple[str, ...]:
-        """Its title, one sentence on it, and the paragraphs of its help."""
+        """Returns the title, a one-sentence summary, and the paragraphs of the help."""
         raise NotImplementedError
 
     def work(self, given: ParameterValues) -> Work:
-        """Takes what it needs from QGIS now. What it returns touches nothing of QGIS."""
+        """Reads the parameters now, and returns work that does not use QGIS."""
         raise NotImplementedError
 
     def name(self) -> str:
@@ -74,7 +72,7 @@ class Tool(QgsProcessingAlgorithm):
         return type(self)()
 
     def add(self, *parameters: Any) -> None:
-        """All of the tool's parameters, in one call."""
+        """Adds all of the tool's parameters. Call it once."""
         for parameter in (*parameters, *[overwrite()] * self.replaces_files):
             self.addParameter(parameter)
 
@@ -83,7 +81,7 @@ class Tool(QgsProcessingAlgorithm):
             self.addOutput(kind(name, label))
 
     def prepareAlgorithm(self, parameters: dict[str, Any], context: Any, _: Any) -> bool:
-        """This is on the thread that owns the layers."""
+        """QGIS calls this on the thread that owns the layers."""
         self._given = ParameterValues(self, parameters, context)
         try:
             self._work = self.work(self._given)

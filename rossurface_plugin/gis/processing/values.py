@@ -29,13 +29,13 @@ from .parameters import SURVEY_SPECS, name_of
 class ParameterValues:
     def __init__(self, tool: Any, parameters: dict[str, Any], context: Any) -> None:
         self._tool, self._parameters, self._context = tool, parameters, context
-        self.read: list[Path] = []  # the files that have been asked for, as inputs
+        self.read: list[Path] = []  # the input files read so far
         self.overwrite = self._has("OVERWRITE") and self.switch("OVERWRITE")
         outputs = (each.name() for each in tool.destinationParameterDefinitions())
         self.existing_files = {name: self._existing_file(name) for name in outputs}
 
     def release(self) -> None:
-        """Or the garbage collector could delete the context's layers on another thread."""
+        """Drops the context, whose layers the garbage collector must not free on another thread."""
         del self._tool, self._parameters, self._context
 
     def text(self, name: str) -> str:
@@ -45,7 +45,7 @@ class ParameterValues:
         return bool(self._as("Boolean", name))
 
     def texts(self, specs: Mapping[str, Spec]) -> dict[str, Any]:
-        """Those of these settings that are given, unchecked: a CRS's check would run pyproj."""
+        """Returns the given settings unchecked, because checking a CRS would run pyproj."""
         given = {
             name: self._value(spec) for name, spec in specs.items() if self._has(name_of(spec))
         }
@@ -56,7 +56,7 @@ class ParameterValues:
         return [Path(name) for name in names if name]
 
     def inputs(self, paths: list[Path]) -> Callable[[], Inputs]:
-        """To be called on the work's thread, as it may run pyproj."""
+        """Call the result on the work's thread, because it may run pyproj."""
         flags = self.texts(SURVEY_SPECS) | {"setup": self.text("SETTINGS") or None}
         places, with_cleared = self.outlines("REJECT"), self.switch("WITH_CLEARED")
         times = [each for each in self.text("REJECT_TIME").split(";") if each.strip()]
@@ -73,7 +73,9 @@ class ParameterValues:
         if (layer := self._as("RasterLayer", name)) is None:
             raise QgsProcessingException(self._tool.invalidRasterError(self._parameters, name))
         if (path := file_of(layer)) is None or not path.is_file():
-            raise InputError(tr("{name} is no file: export it first.").format(name=layer.name()))
+            raise InputError(
+                tr("{name} is not a file. Export the layer first.").format(name=layer.name())
+            )
         self.read.append(path)
         return path
 
@@ -89,12 +91,12 @@ class ParameterValues:
         if layer and is_definition and value.selectedFeaturesOnly:
             outlines = outlines_of(layer, True)  # with the islands and fences of the others
         else:
-            source.setInvalidGeometryCheck(Qgis.InvalidGeometryCheck.NoCheck)  # we mend them
+            source.setInvalidGeometryCheck(Qgis.InvalidGeometryCheck.NoCheck)  # we repair them
             copy = source.materialize(QgsFeatureRequest())
             copy.setName(source.sourceName())
             outlines = outlines_of(copy, False)
         if not any(each.is_chosen for each in outlines):
-            raise InputError(tr("{name} holds no polygon.").format(name=source.sourceName()))
+            raise InputError(tr("{name} has no polygon.").format(name=source.sourceName()))
         return outlines
 
     def target(self, name: str) -> Path | None:
@@ -102,7 +104,7 @@ class ParameterValues:
         return Path(path) if path else None
 
     def layer_target(self, name: str) -> Path | None:
-        """QGIS may load this one when the tool has ended."""
+        """Returns an output that QGIS may load as a layer when the tool ends."""
         path = self._as("OutputLayer", name)
         return Path(path) if path else None
 

@@ -1,1 +1,1 @@
-"""The surface judged while it grows, its objects on the map, and the report."""
+"""Quality checks of the growing surface, its objects on the map, and the report."""

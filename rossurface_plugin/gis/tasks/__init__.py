@@ -1,1 +1,1 @@
-"""A survey's task, and all that passes between its engine and the GUI."""
+"""The background tasks, and the messages between the engine and the GUI."""

@@ -1,4 +1,4 @@
-"""Starting, changing, rebuilding, stopping and clearing a survey."""
+"""Starts, changes, rebuilds, stops and clears a survey."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -32,17 +32,17 @@ _JOB_TITLES = {"survey": tr("{name} survey"), "topics": tr("{name} topics")}
 
 
 class Controller(QObject):
-    """While a survey runs, its task alone changes the workshop. Otherwise the GUI thread may."""
+    """While a survey runs, only its task changes the session. Otherwise the GUI thread may."""
 
-    changed = pyqtSignal()  # whether it runs, exports, or has a surface
+    changed = pyqtSignal()  # a task began or ended, or a surface came or went
     updated = pyqtSignal(object)  # an Update
     cleared = pyqtSignal()
-    restarted = pyqtSignal()  # the surface is being made anew
+    restarted = pyqtSignal()  # the surface is being rebuilt
     files_read = pyqtSignal()
     topics_listed = pyqtSignal(dict)
     failed = pyqtSignal(str)
-    refused = pyqtSignal()  # some settings, so that `settings` is not as it was asked for
-    broke_off = pyqtSignal(str)  # a live survey, unasked
+    refused = pyqtSignal()  # the engine refused settings, so `settings` was reset
+    broke_off = pyqtSignal(str)  # a live survey ended with this error
 
     def __init__(self) -> None:
         super().__init__()
@@ -56,13 +56,13 @@ class Controller(QObject):
         self.is_live = False  # of the current or the last run
         self.time_s = 0.0  # of the last event
         self.rejections: tuple[Rejection, ...] = ()
-        self.uncorrected: set[str] = set()  # settings that have changed under the surface
+        self.uncorrected: set[str] = set()  # settings that changed after soundings were added
         self._session: SurveySession | None = None
         self._has_accumulated = False  # in this run
         self._is_opening = False
         self._surface_number = self._points_seen = 0
         self._channel = EngineChannel()
-        self._held: list[Command] = []  # until the playing that they cut short has ended
+        self._held: list[Command] = []  # commands that wait for a replay to stop
         self._jobs: dict[str, Job] = {}
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._poll)
@@ -78,13 +78,13 @@ class Controller(QObject):
 
     @property
     def has_stalled(self) -> bool:
-        """Whether a survey that was accumulating has stopped doing so, unasked."""
+        """Whether a survey was accumulating and no longer gets usable data."""
         is_well = not self.status or self.status.state in (State.ACCUMULATING, State.CONNECTING)
         return self._has_accumulated and not (is_well or self.is_rebuilding)
 
     @property
     def topic(self) -> str:
-        """The one that is read, also where the settings leave it open."""
+        """The topic that is being read, also if it was chosen automatically."""
         return self.status.topic if self.status else ""
 
     @property
@@ -105,31 +105,31 @@ class Controller(QObject):
 
     @property
     def missions(self) -> MissionClient | None:
-        """That of the survey's MAVLink link, while it holds the port."""
+        """The mission client of the survey's MAVLink link, while that link is open."""
         run = self._session.run if self._session else None
         return run.missions if run and self.settings.uses_mavlink else None
 
     def start(self, resumed: SurveyProject | None = None) -> None:
-        """Survey live, adding to the surface if there is one, or else to that of `resumed`."""
+        """Starts a live survey that adds to the current surface, or to that of `resumed`."""
         if self.is_running:
             return
         if resumed or not (self._session and (self.has_surface or self.rejections)):
             if not self._set_up(resumed or SurveyProject()):
                 return
         elif self.survey_project.names and not self.survey_project.current and self.settings.memory:
-            self.settings = replace(self.settings, memory=0)  # or today would wipe out that day
+            self.settings = replace(self.settings, memory=0)  # it would erase the earlier session
             self.refused.emit()
         if session := self._session:
             self._run(session, session.live, is_live=True)
 
     def open(self, survey_project: SurveyProject) -> None:
-        """In place of the surface."""
+        """Replaces the surface with that of this project."""
         if not self.is_running and self._set_up(survey_project):
             self._is_opening = True
             self.play()
 
     def play(self) -> None:
-        """Make the surface anew."""
+        """Rebuilds the surface from its recordings or files."""
         if (session := self._session) and not self.is_running:
             self.pacer.is_paused = False
             self._run(session, partial(session.played, self.pacer), is_live=False)
@@ -139,20 +139,20 @@ class Controller(QObject):
             self._jobs["survey"].cancel()
 
     def apply(self, settings: Settings) -> None:
-        """At once, also while a survey runs. The surface stays."""
+        """Applies the settings at once, also during a survey, and keeps the surface."""
         if self.status and (self.status.messages or self.has_surface):
             self.uncorrected |= self.survey_project.correctable(settings.differences(self.settings))
         self.settings = settings
         self.command(lambda session: session.apply(settings))
 
     def set_look(self, look: str) -> None:
-        """So that the tiles come again with its band, if it has one."""
+        """Asks for a new update, whose tiles carry the band that this mode shows."""
         if look != self._channel.look:
             self._channel.look = look
             self.command(lambda _: None)
 
     def correct(self, settings: Settings, names: set[str]) -> None:
-        """Rebuild the surface, as these settings were wrong all along."""
+        """Rebuilds the surface as if the named settings had always had these values."""
         self.settings, self.uncorrected = settings, self.uncorrected - names
         self._edit(lambda session: session.correct(settings, names))
 
@@ -161,7 +161,7 @@ class Controller(QObject):
         self._edit(lambda session: session.set_rejections(wanted))
 
     def clear(self, settings: Settings | None = None) -> None:
-        """Discard the surface. A live survey goes on with a new one, perhaps set otherwise."""
+        """Discards the surface. A live survey continues with a new one."""
         self.settings = wanted = settings or self.settings
         self._surface_number = number = self._surface_number + 1
 
@@ -185,7 +185,7 @@ class Controller(QObject):
         self.changed.emit()
 
     def command(self, command: Command) -> None:
-        """It is run on the thread that owns the workshop."""
+        """Runs the command on the thread that owns the session."""
         if self._session:
             self._channel.send(command)
             if not self.is_running:
@@ -206,7 +206,7 @@ class Controller(QObject):
             )
 
     def shut_down(self) -> Survey | None:
-        """End all work. Returns the survey if it holds soundings that were never exported."""
+        """Ends all tasks. Returns the survey if it has soundings that were not exported."""
         self._timer.stop()
         if survey_job := self._jobs.pop("survey", None):
             survey_job.abandon()
@@ -216,7 +216,7 @@ class Controller(QObject):
         self.exports.close()
         while self._jobs:
             self._jobs.popitem()[1].abandon()
-        # One that is still being played is a part of what the disk holds anyway.
+        # An unfinished replay need not be saved, because its input is on the disk.
         if session and session.engine.has_surface and session.survey_project.is_played:
             is_unsaved = session.engine.status().points_used > self.exports.points_saved
             with suppress(InputError):  # a surface above the water is not worth saving

@@ -1,4 +1,4 @@
-"""What the engine's thread hands to the GUI's."""
+"""Passes updates from the engine's thread to the GUI, and commands the other way."""
 
 import queue
 import time
@@ -17,24 +17,24 @@ from ...surface.tile_cache import TileCache
 from ...surface.tiles import Measured
 from .session import SurveySession
 
-# While a recording is played, each update costs the engine time and most are soon painted over.
+# Replays update less often: each update costs the engine time, and is soon outdated.
 _LIVE_UPDATE_S, _PLAYED_UPDATE_S = 0.17, 0.5
-_SCAN_WAIT_S = 0.1  # an update just before a scan would leave that out for a whole period
-_POSE_S = 0.5  # of the survey's own time
+_SCAN_WAIT_S = 0.1  # an update waits this long to include the next scan
+_POSE_S = 0.5  # between two poses of the track, in survey time
 
 
 @dataclass(frozen=True)
 class Update:
     status: Status
-    settings: Settings  # those in force
+    settings: Settings  # the settings in force
     crs_wkt: str  # empty until the first fix
     tiles: Mapping[TileKey, Measured]  # those that changed since the last update
-    shells: Mapping[ChunkKey, TriangleMesh]  # likewise, of a volume
-    passed: Sequence[VehiclePose]  # since the last update, which in a replay may be many lanes ago
-    surface_number: int  # one that was on its way when its surface was cleared is of no use
-    refusal: str  # why the engine did not take some settings
-    is_afresh: bool  # the tiles of earlier updates no longer hold
-    is_rebuilding: bool  # a live survey's recording is being played, and the status is the past's
+    shells: Mapping[ChunkKey, TriangleMesh]  # the same for a cave
+    passed: Sequence[VehiclePose]  # the poses since the last update
+    surface_number: int  # identifies updates of a surface that has since been cleared
+    refusal: str  # why the engine refused some settings
+    is_afresh: bool  # the tiles of earlier updates are no longer valid
+    is_rebuilding: bool  # a live survey is replaying its recording
     time_s: float  # of the last event
 
 
@@ -42,11 +42,11 @@ Command = Callable[[SurveySession], None]
 
 
 class _Trail:
-    """The vehicle's poses over one surface, until they are taken."""
+    """Collects the vehicle's poses between two updates of one surface."""
 
     def __init__(self) -> None:
         self._poses: list[VehiclePose] = []
-        self._surface: Callable[[], object] = bool  # weakly
+        self._surface: Callable[[], object] = bool
         self._noted_s = 0.0
 
     def follow(self, engine: Engine, time_s: float) -> None:
@@ -61,20 +61,20 @@ class _Trail:
 
 
 class EngineChannel:
-    """Updates go out and commands come in. A slow GUI gets fewer updates, never a backlog."""
+    """A slow GUI gets fewer updates, and never a backlog."""
 
     def __init__(self) -> None:
-        self.surface_number = 0  # the engine's side of it
-        self.look = ""  # which the GUI sets: tiles carry its values, if it shows a band
+        self.surface_number = 0  # as the engine's thread knows it
+        self.look = ""  # set by the GUI; tiles carry the band that it shows
         self._source: BandSource | None = None
         self._updates: queue.SimpleQueue[Update] = queue.SimpleQueue()
         self._commands: queue.SimpleQueue[Command] = queue.SimpleQueue()
         self._refusal, self._time_s = "", 0.0
         self._trail = _Trail()
-        self._surface: Callable[[], object] = bool  # the last update's, weakly
+        self._surface: Callable[[], object] = bool  # that of the last update
 
     def drive(self, session: SurveySession, events: Iterable[Event], is_live: bool) -> None:
-        """On the engine's thread."""
+        """Feeds the events to the engine. This runs on the engine's thread."""
         due_s = 0.0
         for event in events:
             placed = session.engine.scans_placed

@@ -1,4 +1,4 @@
-"""Writing the surface or its points, off the GUI thread and while the survey goes on."""
+"""Writes the surface or its points in the background, while the survey continues."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -26,7 +26,7 @@ from .session import SurveySession
 if TYPE_CHECKING:
     from .controller import Controller
 
-_UNFINISHED = tr("That surface is unfinished: not all of its soundings had been played.")
+_UNFINISHED = tr("The exported surface is incomplete, because the replay had not finished.")
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,10 @@ class _Snapshot:
 
 
 class Exports(QObject):
-    """One at a time."""
+    """Runs one export at a time."""
 
     done = pyqtSignal(object)  # an Exported
-    rebuilding = pyqtSignal()  # a thinned surface, which takes a while
+    rebuilding = pyqtSignal()  # a thinned surface is rebuilt first
 
     def __init__(self, controller: "Controller") -> None:
         super().__init__(controller)
@@ -64,7 +64,7 @@ class Exports(QObject):
         self._controller = controller
         self._job: Job | None = None
         self._build = 0
-        self._rebuilt: tuple[object, Survey] | None = None  # kept for the next format
+        self._rebuilt: tuple[object, Survey] | None = None  # reused by the next export
         controller.cleared.connect(self._forget)
         controller.restarted.connect(self._forget)
 
@@ -86,7 +86,7 @@ class Exports(QObject):
             self._start(write, self.done.emit)
 
     def begin(self, write: Callable[[Survey], Exported]) -> None:
-        """`write` is given the surface as it now stands, or rebuilt if it is thinned."""
+        """Calls `write` with the current surface, which is rebuilt first if it is thinned."""
         controller, build = self._controller, self._build
         if not controller.has_surface or self.is_busy:
             return
@@ -105,7 +105,9 @@ class Exports(QObject):
             try:
                 survey = self._whole(snapshot, build, job)
             except InputError as error:
-                warnings.append(tr("It could not be rebuilt. {problem}").format(problem=error))
+                warnings.append(
+                    tr("The surface could not be rebuilt. {problem}").format(problem=error)
+                )
             exported = write(survey)
             exported = replace(exported, warnings=[*exported.warnings, *warnings])
             return exported, snapshot.status.points_used
@@ -125,7 +127,7 @@ class Exports(QObject):
         self._rebuilt = None
 
     def _whole(self, snapshot: _Snapshot, build: int, job: Job) -> Survey:
-        """On the job's thread."""
+        """Returns the survey with every message in it. This runs on the job's thread."""
         status, settings, rebuilt = snapshot.status, snapshot.settings, self._rebuilt
         if snapshot.survey_project is None:
             return snapshot.survey

@@ -1,4 +1,4 @@
-"""Work off the GUI thread."""
+"""Runs work in the background as a QGIS task."""
 
 import threading
 import traceback
@@ -15,19 +15,19 @@ _UNLOAD_WAIT_S = 30.0  # a kernel that is being compiled cannot be interrupted
 
 
 def attempt(work: Callable[[], Any]) -> tuple[Any, str]:
-    """The result, or None and the problem."""
+    """Returns the result and "", or None and the error message."""
     try:
         return work(), ""
     except RosSurfaceError as error:
         return None, str(error)
     except Exception as error:
         QgsMessageLog.logMessage(traceback.format_exc(), NAME, Qgis.MessageLevel.Critical)
-        problem = tr("Unexpected {error}: the message log has the details.")
+        problem = tr("An unexpected {error} occurred. See the QGIS message log for details.")
         return None, problem.format(error=type(error).__name__)
 
 
 class Job(QgsTask):
-    """Runs `work`, and then tells `done` on the GUI thread its result and its problem, if any."""
+    """Runs `work`, and then calls `done` on the GUI thread with the result and any error."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class Job(QgsTask):
         return self
 
     def abandon(self) -> None:
-        """Cancel, and wait until the work has let go of all that it holds. `done` is not told."""
+        """Cancels the work and waits until it has ended. `done` is not called."""
         self._done = None
         self.cancel()
         if self._running.acquire(timeout=_UNLOAD_WAIT_S):
@@ -70,7 +70,7 @@ class Job(QgsTask):
 
     def _attempt(self) -> None:
         self._result, problem = attempt(lambda: self._work(self))
-        self._problem = "" if self.isCanceled() else problem  # half a file proves nothing
+        self._problem = "" if self.isCanceled() else problem  # cancelling can cause errors
 
     def finished(self, _: bool) -> None:
         done, result, self._done, self._result = self._done, self._result, None, None

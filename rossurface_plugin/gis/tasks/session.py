@@ -1,4 +1,4 @@
-"""An engine with its logbook. While a survey runs, only its task may call any of this."""
+"""An engine and its survey project. While a survey runs, only its task may use them."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -22,7 +22,7 @@ class SurveySession:
     def __init__(self, settings: Settings, survey_project: SurveyProject) -> None:
         self.engine, self.survey_project = Engine(settings), survey_project
         self.run: LiveSession | None = None
-        self.wants_to_play = False  # an edit has come while nothing runs
+        self.wants_to_play = False  # an edit was made while nothing was running
 
     @property
     def is_rebuilding(self) -> bool:
@@ -47,7 +47,7 @@ class SurveySession:
         (self.run or self.engine).apply(settings)
 
     def clear(self, settings: Settings) -> None:
-        """Settings that are refused do not keep the surface from going."""
+        """Clears the surface, even if the engine refuses the new settings."""
         owner = self.run or self.engine
         if self.run is None:
             self.survey_project.clear(is_journalled=False)
@@ -58,7 +58,7 @@ class SurveySession:
             raise
 
     def correct(self, settings: Settings, names: set[str]) -> None:
-        """These settings were wrong all along."""
+        """Rebuilds the surface as if the named settings had always had these values."""
         texts = {name: text for name, text in settings.as_text().items() if name in names}
         if self.run:
             self.run.correct(settings, texts)

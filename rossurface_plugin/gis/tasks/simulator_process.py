@@ -1,4 +1,4 @@
-"""The simulator beside QGIS. Inside it, every pause of the GUI would hold up the vehicle too."""
+"""Runs the simulator in its own process, so that a busy GUI does not delay the vehicle."""
 
 import json
 from pathlib import Path
@@ -15,7 +15,7 @@ _PACKAGE = Path(__file__).parents[2]
 
 
 class SimulatorProcess(QObject):
-    ready = pyqtSignal(dict)  # the settings that follow it, as texts
+    ready = pyqtSignal(dict)  # the settings that connect to it, as texts
     failed = pyqtSignal(str)
 
     def __init__(self, parent: QObject) -> None:
@@ -44,7 +44,7 @@ class SimulatorProcess(QObject):
                     self.ready.emit(told["settings"])
 
     def _see_error(self, error: object) -> None:
-        if error == QProcess.ProcessError.FailedToStart:  # after any other, it also finishes
+        if error == QProcess.ProcessError.FailedToStart:  # other errors also emit `finished`
             self._mourn()
 
     def _mourn(self, *_: object) -> None:
@@ -52,4 +52,7 @@ class SimulatorProcess(QObject):
         QgsMessageLog.logMessage(
             report or self._process.errorString(), NAME, Qgis.MessageLevel.Info
         )
-        self.failed.emit(self._problem or tr("The simulator has ended: the message log says why."))
+        self.failed.emit(
+            self._problem
+            or tr("The simulator has stopped. See the QGIS message log for the cause.")
+        )

@@ -51,7 +51,7 @@ class CaveBuilder:
 
 
 def _as_it_bears_on(shell: TriangleMesh, style: MeshStyle) -> MeshStyle:
-    """Without what would leave this patch looking the same."""
+    """Returns the style without the parts that do not affect this patch."""
     colouring, legend = style.colouring, style.legend
     if style.lines_every_m:
         colouring = legend = None
@@ -66,7 +66,7 @@ def _as_it_bears_on(shell: TriangleMesh, style: MeshStyle) -> MeshStyle:
 
 
 def _colours(shell: TriangleMesh, style: MeshStyle) -> Bytes:
-    """Of each triangle, with its shade: QGIS's own light would leave a ceiling flat and dark."""
+    """Returns each triangle's shaded colour. QGIS's light would leave a ceiling flat and dark."""
     colours = np.array([UNKNOWN.getRgb()[:3]], float)
     if style.legend and style.colouring:
         values = style.colouring.values(shell.vertices, shell.roughness_deg)[shell.triangles]

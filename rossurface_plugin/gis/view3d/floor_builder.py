@@ -52,7 +52,7 @@ class FloorBuilder:
         return Swap(made, triangles, mesher.is_reduced)
 
     def _layers(self, patch: Patch, mesh: Mesh, style: MeshStyle) -> list[Unstyled] | None:
-        """None if they would look just like those that are shown."""
+        """Returns None if the layers would look the same as those shown."""
         if every_m := style.lines_every_m:
             if not self._is_new(patch, mesh.vertices, mesh.triangles, (style.opacity, every_m)):
                 return None

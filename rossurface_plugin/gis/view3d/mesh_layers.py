@@ -25,7 +25,7 @@ Unstyled = tuple[Any, Callable[[], Any]]  # a layer, and what makes its renderer
 
 @dataclass(frozen=True)
 class MeshStyle:
-    lines_every_m: float | None  # for the Gray look alone
+    lines_every_m: float | None  # only in the Gray display mode
     legend: Legend | None
     opacity: float
     exaggeration: float
@@ -40,7 +40,7 @@ class MeshStyle:
 @dataclass(frozen=True)
 class Swap:
     made: dict[Hashable, list[Unstyled]]
-    triangles: Mapping[Hashable, int]  # of every patch that there now is
+    triangles: Mapping[Hashable, int]  # of every current patch
     is_reduced: bool
 
 
@@ -53,7 +53,7 @@ class Builder(Protocol):
         shown: set[Hashable],
         cancelled: Callable[[], bool],
     ) -> Swap:
-        """Layers for the patches that are not `shown`, or that would now look different."""
+        """Builds layers for the patches that are not `shown`, or that have changed."""
 
 
 class MeshLayers:
@@ -61,21 +61,21 @@ class MeshLayers:
         self.layer_ids: dict[Hashable, list[str]] = {}
         self.triangles, self.is_reduced = 0, False
         self._group = group
-        self._builder = builder  # the worker's alone
+        self._builder = builder  # only the worker uses it
         self._worker: Worker[Swap] = Worker("mesh")
         self._pending: set[Any] = set()
         self._source: Mapping[Any, Any] = {}
         self._asked: object = None
         self._refreshed_s = 0.0
-        self._swap: Swap | None = None  # whose layers are not all shown yet
-        self._retired: dict[str, float] = {}  # and since when
+        self._swap: Swap | None = None  # a swap whose layers are not all shown yet
+        self._retired: dict[str, float] = {}  # replaced layers, and when they were replaced
 
     @property
     def is_settled(self) -> bool:
         return self._worker.is_idle and not (self._pending or self._swap or self._retired)
 
     def note(self, changed: Iterable[Any], source: Mapping[Any, Any]) -> None:
-        """The keys of tiles or chunks, and all of them as the builder takes them."""
+        """Takes the keys of the changed tiles or chunks, and a mapping of all of them."""
         self._pending.update(changed)
         self._source = source
 
@@ -125,9 +125,9 @@ class MeshLayers:
         return swap
 
     def _show_some(self, swap: Swap) -> None:
-        """Few at a time: QGIS makes an OpenGL context for each, which holds up the GUI.
+        """Adds a few layers, because QGIS makes an OpenGL context for each, which blocks the GUI.
 
-        More while frames are slow, or those between them would take far longer.
+        It adds more when frames are slow, or the whole swap would take far too long.
         """
         slow_s = time.monotonic() - self._refreshed_s
         for _ in range(min(1 + int(slow_s / _PATCH_S), len(swap.made))):

@@ -13,7 +13,7 @@ def world_direction(east: float, north: float, up: float) -> Any:
 
 
 def dock_the_window(title: str) -> None:
-    """It opens a new view as a window whatever the settings say. Its last button docks it."""
+    """QGIS 3.40 always opens a new view as a window. The toolbar's last button docks it."""
     for window in QApplication.topLevelWidgets() if _HAS_Y_UP else ():
         if window.windowTitle() == title and (bar := window.findChild(QToolBar)):
             button = [each for each in bar.findChildren(QToolButton) if each.isCheckable()][-1]

@@ -25,9 +25,9 @@ _COLOURS = 1  # the dataset group; the heights are 0
 
 
 def coloured(mesh: Mesh, values: Heights, legend: Legend | None) -> tuple[Floats, Integers]:
-    """Vertices with a fourth number, their place in the ramp of `layer_of`; and triangles.
+    """Returns vertices, each with its position in the ramp of `layer_of`, and triangles.
 
-    That ramp holds the look's colours, then the same but paler for filled cells, then a grey.
+    That ramp holds the legend's colours, then paler ones for filled cells, then a grey.
     """
     low, high = legend.limits if legend else (0, 1)
     steps = len(ramp_of(legend)) if legend else 1

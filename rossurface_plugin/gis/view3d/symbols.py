@@ -37,7 +37,7 @@ def veil(colour: str, opacity: float) -> Any:
 
 
 def rock() -> Any:
-    """Unlit, in each feature's own colour. From outside, the near wall is left out."""
+    """Draws each feature unlit in its own colour. Seen from outside, the near wall is hidden."""
     symbol, material = QgsPolygon3DSymbol(), QgsPhongMaterialSettings()
     symbol.setCullingMode(Qgs3DTypes.CullingMode.Back)
     # A material's data-defined colours have no Python binding, but can be read from XML.

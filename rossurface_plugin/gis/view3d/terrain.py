@@ -19,7 +19,7 @@ _DEM_RESOLUTION = 32
 
 
 def adjust(settings: Any, picture: RenderResult, view: View) -> None:
-    """Its scale is also the exaggeration of every vector layer."""
+    """Sets the terrain's offset and scale. The scale also exaggerates every vector layer."""
     if Qgis.versionInt() < 34200:  # where a view keeps the terrain that it was opened with
         is_flat = QgsProject.instance().elevationProperties().terrainProvider().type() == "flat"
         now = settings.terrainElevationOffset(), settings.terrainVerticalScale()
@@ -41,7 +41,7 @@ def adjust(settings: Any, picture: RenderResult, view: View) -> None:
 def _wanted(
     offset: float, scale: float, is_flat: bool, picture: RenderResult, view: View
 ) -> tuple[float, float] | None:
-    """Another offset and scale, unless these will do."""
+    """Returns a new offset and scale, or None if the current ones are good enough."""
     low, high = picture.heights or (0.0, 0.0)
     room_m = max(_LEAST_ROOM_M, (high - low) / 2)
     now_m, offset_m = offset / (scale or 1), 0.0
@@ -56,7 +56,7 @@ def _wanted(
 
 
 def _project_terrain(settings: Any) -> Any:
-    """Where that has changed, which an open view does not notice. Otherwise None."""
+    """Returns the project's terrain if it has changed, which an open view does not notice."""
     layer = dem_layer()
     layer_id = "" if layer is None else layer.id()
     if layer_id == (settings.property(_TAKEN_UP) or ""):

@@ -1,4 +1,4 @@
-"""How many triangles this computer can draw during a survey, and still answer the mouse."""
+"""Finds how many triangles this computer can draw during a survey and stay responsive."""
 
 import math
 
@@ -19,7 +19,7 @@ class TriangleBudget:
 
     @property
     def is_spent(self) -> bool:
-        """With hardly a triangle left to give up, the views must be redrawn less often."""
+        """Whether the budget is so low that the views must be redrawn less often instead."""
         return self.triangles < _FIRST
 
     def see_growth(self, now_s: float) -> None:
@@ -30,7 +30,7 @@ class TriangleBudget:
         gap_s, self._ticked_s = now_s - self._ticked_s, now_s
         is_at_rest = now_s - gap_s > self._grew_s + _REST_S
         if is_at_rest or not shown or math.isinf(gap_s):
-            # A new view starts low, as to come down from too many takes ten slow seconds.
+            # A new view starts low, because reducing from too many takes ten slow seconds.
             self.triangles, self._gaps_s = math.inf if is_at_rest else _FIRST, []
             self._growth = _FIRST_GROWTH
             return

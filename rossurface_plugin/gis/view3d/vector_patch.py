@@ -28,7 +28,7 @@ def rock(corners: Floats, colours: Bytes, crs: Any) -> list[Unstyled]:
 def gray(
     lines: Floats | Sequence[Floats], corners: Floats, opacity: float, crs: Any
 ) -> list[Unstyled]:
-    """Lines over a see-through body."""
+    """Returns the layers of the Gray display mode: lines over a transparent surface."""
     layers: list[Unstyled] = []
     if len(lines):
         layers.append((_lines_layer(lines, crs), partial(symbols.lines, _LINES, 1)))
@@ -39,7 +39,7 @@ def gray(
 
 
 def _faces_layer(corners: Floats, colours: Bytes, crs: Any) -> Any:
-    """With a feature for each colour."""
+    """Returns a layer with one feature for each colour."""
     shapes = np.zeros(len(corners), _TRIANGLE)
     shapes["order"], shapes["kind"] = 1, _POLYGON_Z
     shapes["rings"], shapes["count"], shapes["xyz"] = 1, 4, corners[:, [0, 1, 2, 0]]

@@ -1,4 +1,4 @@
-"""Opening a 3D view on the survey, and keeping the survey visible in every view that is open."""
+"""Opens a 3D view of the survey, and keeps the survey visible in every open view."""
 
 import math
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ class Views3d(QObject):
         self._own: Any = None  # the view that we opened
 
     def open(self, area: Any, picture: RenderResult, shown: View) -> None:
-        """Open our view, or aim the open ones at the survey again."""
+        """Opens our view, or aims the open views at the survey again."""
         if not self._iface.mapCanvases3D():
             self._create(area)
         self.keep_up(area, picture, shown)
@@ -75,7 +75,7 @@ class Views3d(QObject):
         return float(2 * half_view * view.cameraController().distance() / max(view.height(), 1))
 
     def follow(self, pose: VehiclePose, crs: Any, picture: RenderResult, shown: View) -> None:
-        """Look at the ground under the vehicle, or in a cave at itself, from the same side."""
+        """Aims at the ground below the vehicle, or in a cave at the vehicle, without turning."""
         for view in self._iface.mapCanvases3D():
             settings, camera = view.mapSettings(), view.cameraController()
             if (place := point_in_crs(pose.x, pose.y, crs, settings.crs())) is not None:
@@ -87,7 +87,7 @@ class Views3d(QObject):
                 camera.setLookingAtPoint(target, camera.distance(), camera.pitch(), camera.yaw())
 
     def ride(self, pose: VehiclePose, eye: Triple, crs: Any, shown: View) -> None:
-        """Look at the vehicle from a place on its track."""
+        """Aims at the vehicle from a point on its track."""
         for view in self._iface.mapCanvases3D():
             settings = view.mapSettings()
             start, end = (
@@ -96,7 +96,7 @@ class Views3d(QObject):
             if start is None or end is None:
                 continue
             level, down = start.distance(end), shown.exaggeration * (eye[2] - pose.height_m)
-            # In a shaft, the track has no bearing to speak of.
+            # In a vertical shaft, the track has no usable bearing.
             bearing_deg = start.azimuth(end) if level > _LEAST_RIDE_M else pose.heading_deg
             pitch = (
                 math.atan2(level, down) if math.hypot(level, down) > _LEAST_RIDE_M else math.pi / 2
@@ -137,7 +137,7 @@ class Views3d(QObject):
         self._watched = []
 
     def list_layers(self) -> None:
-        """Also whenever the layer tree changes, as QGIS then gives a view the map's layers."""
+        """This also runs when the layer tree changes, as QGIS then resets a view's layers."""
         for settings in self._watched:
             if not sip.isdeleted(settings):
                 self._group.list_in_3d(settings)
