@@ -83,7 +83,7 @@ def main(runs: int, kinds: list[str]) -> None:
             except InputError as error:
                 print(f"{kind}, seed {seed}: {error}")
                 continue
-            told = np.array([(each.change, each.uncertainty) for each in found.findings], float)
+            told = np.array([(each.change, each.uncertainty) for each in found.estimates], float)
             rows.append([told[:, 0] - truth, told[:, 1]])
         cells = []
         for errors, stated in np.reshape(rows, (-1, 2, 4)).T:

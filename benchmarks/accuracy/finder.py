@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from pyproj import Transformer
 
-from rossurface_plugin.quality.bed_object import BedObject, Doubt
+from rossurface_plugin.quality.bed_object import BedObject, UnconfirmedReason
 from rossurface_plugin.quality.objects import find_objects
 from rossurface_plugin.simulator import Scenario
 from rossurface_plugin.simulator.scenes.solids import Solids
@@ -46,8 +46,8 @@ def objects_on_the_bed(folder: Path, quick: bool) -> Rows:
     yield note(
         "their least depths", f"median {cm(np.median(errors))} off, worst {cm(errors.max())}"
     )
-    active_warnings = Counter(each.doubt for each in score.unconfirmed)
-    thin, dropped = active_warnings[Doubt.THIN], active_warnings[Doubt.DROPPED]
+    reasons = Counter(each.reason for each in score.unconfirmed)
+    thin, dropped = reasons[UnconfirmedReason.THIN], reasons[UnconfirmedReason.DROPPED]
     yield note("listed as unconfirmed", f"{thin} thin contacts, {dropped} dropped shoals")
     yield note("with CUBE", _score(survey, estimator="cube").text(12))
     for cell_m in (0.25, 1.0):

@@ -30,7 +30,7 @@ def calibrate_survey(
             read_setup(setup)
     found = calibrate(survey_project, settings, progress, cancelled)
     lines = found.lines()
-    if corrects and found.is_revealing:
+    if corrects and found.has_estimates:
         lines += [f"Corrected {folder}" for folder in keep_in_recordings(found, survey_project)]
     if setup:
         keep_in_setup(found, setup)

@@ -64,17 +64,17 @@ def _draw(
     progress: Progress,
 ) -> None:
     from ..comparison.drawing import draw_map  # matplotlib is slow to import
-    from ..comparison.map_image import scene_sheet, surface_sheet
+    from ..comparison.map_image import scene_image, surface_image
 
     extent, pixel_m = picture.extent, picture.pixel_m
     if raster is None:
         assert scene
-        sheet = scene_sheet(scene, extent, pixel_m)
+        sheet = scene_image(scene, extent, pixel_m)
     elif result and picture.of_difference:
         title = f"{raster.path.name} less {result.reference}"
-        sheet = surface_sheet(raster, title, scene, extent, pixel_m, result.differences)
+        sheet = surface_image(raster, title, scene, extent, pixel_m, result.differences)
     else:
-        sheet = surface_sheet(raster, raster.path.name, scene, extent, pixel_m)
+        sheet = surface_image(raster, raster.path.name, scene, extent, pixel_m)
     progress(0.4)
     draw_map(sheet, picture.path)
 

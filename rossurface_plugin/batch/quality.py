@@ -8,8 +8,8 @@ from pathlib import Path
 from ..errors import InputError
 from ..export import check_not_read, check_target
 from ..progress import Progress, ignore_progress
-from ..quality import QualityInputs, judge
-from ..quality.exported import SUFFIXES, exported_evidence
+from ..quality import QualityInputs, assess
+from ..quality.exported import SUFFIXES, geotiff_inputs
 from ..quality.inputs import QualityCollector
 from ..quality.object_files import check_objects_format, write_objects
 from ..quality.summary import figures_of
@@ -19,7 +19,7 @@ from .inputs import Inputs, play
 from .outcome import Cancelled, Outcome, stop_if
 
 
-def judge_survey(
+def assess_survey(
     inputs: Inputs,
     areas: Sequence[Area] = (),
     gap_m: float | None = None,
@@ -42,7 +42,7 @@ def judge_survey(
     for path in targets:
         check_target(path, overwrite, read)
     with _evidence(inputs, targets, progress, cancelled) as evidence:
-        findings = judge(evidence, areas, gap_m, cancelled)
+        findings = assess(evidence, areas, gap_m, cancelled)
         if report:
             page.write_page(findings, report, title, cancelled)
     if objects:
@@ -57,7 +57,7 @@ def _evidence(
 ) -> Iterator[QualityInputs]:
     if any(path.suffix.lower() in SUFFIXES for path in inputs.paths):
         _check_alone(inputs)
-        with exported_evidence(inputs.paths[0], inputs.values) as evidence:
+        with geotiff_inputs(inputs.paths[0], inputs.values) as evidence:
             yield evidence
         return
     survey_project, settings = inputs.open()
@@ -66,7 +66,7 @@ def _evidence(
     collector = QualityCollector(settings)
     play(survey_project, collector.engine, progress, cancelled)
     stop_if(cancelled)
-    evidence = collector.evidence(survey_project.names)
+    evidence = collector.inputs(survey_project.names)
     yield replace(
         evidence, warnings=[*evidence.warnings, *inputs.active_warnings(collector.engine.status())]
     )

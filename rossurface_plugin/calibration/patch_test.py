@@ -17,7 +17,7 @@ from ..progress import Progress, ignore_progress, part, stoppable
 from ..session import SurveyProject
 from ..settings import Settings
 from .adjustment import Adjuster, Adjustment, adjust, with_angles_given
-from .result import SET_UP, Calibration, Finding
+from .result import SET_UP, Calibration, Estimate
 from .sampler import LONGEST_LAG_S, Sampler
 from .soundings import BeamSample, turn
 
@@ -75,10 +75,10 @@ def judge(
             *warnings,
             "Most of what is left is a drift of the height or the position, which no mount mends.",
         ]
-    findings = (
-        Finding(name, unit, round(float(change), 4), round(float(uncertainty), 4))
+    estimates = (
+        Estimate(name, unit, round(float(change), 4), round(float(uncertainty), 4))
         if is_known
-        else Finding.unrevealed(name, unit, soundings.is_single_beam)
+        else Estimate.unrevealed(name, unit, soundings.is_single_beam)
         for name, unit, change, uncertainty, is_known in zip(
             _NAMES, _UNITS, changes, within, is_revealed, strict=True
         )
@@ -90,7 +90,7 @@ def judge(
         tested_deg,
         mount_deg,
         float(lag_ms),
-        tuple(findings),
+        tuple(estimates),
         before_m,
         after_m,
         found.overlaps,

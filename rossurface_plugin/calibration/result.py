@@ -19,7 +19,7 @@ _LANES_OF_ONE_BEAM = _LANES | {
 
 
 @dataclass(frozen=True)
-class Finding:
+class Estimate:
     """How far one value is to change. Angles are about the vehicle's own axes."""
 
     name: str
@@ -29,7 +29,7 @@ class Finding:
     advice: str = ""
 
     @classmethod
-    def unrevealed(cls, name: str, unit: str, is_single_beam: bool) -> "Finding":
+    def unrevealed(cls, name: str, unit: str, is_single_beam: bool) -> "Estimate":
         return cls(name, unit, None, None, (_LANES_OF_ONE_BEAM if is_single_beam else _LANES)[name])
 
     @property
@@ -47,7 +47,7 @@ class Calibration:
     tested_mount_deg: tuple[float, ...]  # which the settings may leave automatic
     mount_deg: tuple[float, ...]
     lag_ms: float
-    findings: tuple[Finding, ...]
+    estimates: tuple[Estimate, ...]
     before_m: float  # two thirds of the overlaps agree within this
     after_m: float
     overlaps: int
@@ -68,12 +68,12 @@ class Calibration:
         )
 
     @property
-    def is_revealing(self) -> bool:
-        return any(each.change is not None for each in self.findings)
+    def has_estimates(self) -> bool:
+        return any(each.change is not None for each in self.estimates)
 
     @property
-    def verdict(self) -> str:
-        if not self.is_revealing:
+    def conclusion(self) -> str:
+        if not self.has_estimates:
             return "These lanes reveal nothing, so nothing changes."
         if not self.is_needed:
             return "Nothing needs changing."
@@ -85,7 +85,7 @@ class Calibration:
     @property
     def is_needed(self) -> bool:
         """Whether any value is off by more than its uncertainty."""
-        return any(abs(each.change or 0) > (each.uncertainty or 0) for each in self.findings)
+        return any(abs(each.change or 0) > (each.uncertainty or 0) for each in self.estimates)
 
     @property
     def mismatch_line(self) -> str:
@@ -96,15 +96,15 @@ class Calibration:
     def advice(self) -> list[str]:
         return [
             f"{each.name.capitalize()} is left alone. To find it, {each.advice}."
-            for each in self.findings
+            for each in self.estimates
             if each.advice
         ]
 
-    def is_of(self, settings: Settings) -> bool:
+    def was_tested_with(self, settings: Settings) -> bool:
         """Whether these have the set-up that was tested."""
         return settings.differences(self.tested).isdisjoint(SET_UP)
 
-    def is_in(self, settings: Settings) -> bool:
+    def is_applied_in(self, settings: Settings) -> bool:
         """Whether these have the set-up that was found."""
         return settings.differences(self.applied_to(self.tested)).isdisjoint(SET_UP)
 
@@ -116,10 +116,12 @@ class Calibration:
         return replace(settings, **found)
 
     def lines(self) -> list[str]:
-        table = [f"{each.name.capitalize():<6}{each.text}" for each in self.findings]
+        table = [f"{each.name.capitalize():<6}{each.text}" for each in self.estimates]
         use = f"Use {self.flags}" if self.is_needed else ""
         return [
-            each for each in (*table, self.mismatch_line, *self.advice, use, self.verdict) if each
+            each
+            for each in (*table, self.mismatch_line, *self.advice, use, self.conclusion)
+            if each
         ]
 
     def figures(self) -> dict[str, Any]:
@@ -134,7 +136,7 @@ class Calibration:
                     "unit": each.unit,
                     "advice": each.advice or None,
                 }
-                for each in self.findings
+                for each in self.estimates
             },
             "mismatch_m": {"before": round(self.before_m, 4), "after": round(self.after_m, 4)},
             "overlaps": self.overlaps,

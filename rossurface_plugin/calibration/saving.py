@@ -30,7 +30,7 @@ def keep_in_recordings(calibration: Calibration, survey_project: SurveyProject) 
     for recording in survey_project.recordings:
         alone = survey_project.copy()
         alone.files, alone.recordings = [], [recording]
-        if calibration.is_of(alone.settings(calibration.tested)):
+        if calibration.was_tested_with(alone.settings(calibration.tested)):
             with as_export_error(recording.folder):
                 try:
                     with recording.lock():

@@ -49,10 +49,10 @@ def judge_and_tell(
     inputs, areas = inputs_from(flags), areas_from(area, only) if area else []
     inputs = replace(inputs, also_read=[*inputs.also_read, area])
 
-    from ..batch.quality import judge_survey
+    from ..batch.quality import assess_survey
 
     with progress_bar("Checking") as progress:
-        outcome = judge_survey(
+        outcome = assess_survey(
             inputs, areas, gap_m, objects, out, title, progress, overwrite=overwrite
         )
     tell(outcome, as_json)

@@ -34,7 +34,7 @@ class MapImage:
         return float((self.box[2] - self.box[0]) / self.heights.shape[1])
 
 
-def scene_sheet(scene: Scene, extent: Box | None = None, pixel_m: float | None = None) -> MapImage:
+def scene_image(scene: Scene, extent: Box | None = None, pixel_m: float | None = None) -> MapImage:
     box, east, north = _pixels(extent or scene.bounds, pixel_m, finest_m=0.1)
     zero_m = scene.site.zero.altitude_m
     heights = scene.heights(east.ravel(), north.ravel()).reshape(east.shape) + zero_m
@@ -42,7 +42,7 @@ def scene_sheet(scene: Scene, extent: Box | None = None, pixel_m: float | None =
     return MapImage(f"The scene {scene.name}", scene.site, box, heights, level_m, scene.features)
 
 
-def surface_sheet(
+def surface_image(
     surface: Raster,
     title: str,
     scene: Scene | None = None,

@@ -10,7 +10,7 @@ import shapely
 from ..kernel import Floats
 
 
-class Doubt(Enum):
+class UnconfirmedReason(Enum):
     """Why an object is unconfirmed. The values are written to files."""
 
     THIN = "thin contact"  # it is in the cells, and the bed shows beneath it
@@ -30,7 +30,7 @@ class BedObject:
     soundings: int
     bounds: tuple[float, float, float, float]
     stray_m: float | None = None  # the elevation of an echo that was left out: a fish, or a mast
-    doubt: Doubt | None = None  # why it is unconfirmed
+    reason: UnconfirmedReason | None = None  # why it is unconfirmed
 
     def least_depth_m(self, water_level_m: float | None) -> float | None:
         return None if water_level_m is None else water_level_m - self.top_m

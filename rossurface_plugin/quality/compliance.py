@@ -104,7 +104,7 @@ def _of_the_cells(findings: Findings) -> list[ComplianceCheck]:
 
 def _coverage(findings: Findings) -> ComplianceCheck:
     name, covered, found = "Coverage", findings.covered, findings.conformance
-    needed, cell_m = found.order.coverage, findings.evidence.cells.cell_m
+    needed, cell_m = found.order.coverage, findings.inputs.cells.cell_m
     if covered is None:
         return ComplianceCheck(name, CheckOutcome.OPEN, "", "No planned area was given.")
     measured = overall(covered.areas).measured
@@ -140,9 +140,9 @@ def _coverage(findings: Findings) -> ComplianceCheck:
 
 
 def _agreement(findings: Findings) -> ComplianceCheck:
-    name, evidence, order = _CROSS_LINES, findings.evidence, findings.conformance.order
-    if (found := evidence.crossings) is None:
-        return ComplianceCheck(name, CheckOutcome.OPEN, "", evidence.no_crossings)
+    name, inputs, order = _CROSS_LINES, findings.inputs, findings.conformance.order
+    if (found := inputs.crossings) is None:
+        return ComplianceCheck(name, CheckOutcome.OPEN, "", inputs.no_crossings)
     within = "are within √2 times the vertical limit"
     checks = [
         _by_share(name, share, f"of {counted(len(each), 'difference')} {where} {within}")
@@ -150,7 +150,7 @@ def _agreement(findings: Findings) -> ComplianceCheck:
             (found.crossing, "at cross-lines"),
             (found.overlapping, "between overlapping lines"),
         )
-        if len(each) and (share := each.share_within(order, evidence.water_level_m)) >= 0
+        if len(each) and (share := each.share_within(order, inputs.water_level_m)) >= 0
     ]
     # Overlaps can show a fault, but lines that run side by side share too many errors to pass.
     failed = next((check for check in checks if check.result is CheckOutcome.FAILED), None)
@@ -168,7 +168,7 @@ def assumed(findings: Findings) -> list[str]:
     """The accuracies behind the uncertainties that the surveyor did not state."""
     if findings.conformance.both is None:
         return []
-    settings = findings.evidence.settings
+    settings = findings.inputs.settings
     return [
         spec.label
         for name, spec in SPECS.items()
@@ -178,7 +178,7 @@ def assumed(findings: Findings) -> list[str]:
 
 def left_open(findings: Findings) -> list[tuple[str, str]]:
     """Each subject that was not checked, and why."""
-    evidence, order = findings.evidence, findings.conformance.order
+    inputs, order = findings.inputs, findings.conformance.order
     checks = ComplianceResult.on(findings).checks
     items = [
         (check.name, f"{check.figure} {check.words}".strip())
@@ -189,14 +189,14 @@ def left_open(findings: Findings) -> list[tuple[str, str]]:
         size = f"{order.label} asks that a cube of {order.feature} be found."
         items.append(("Feature detection", f"{size} That takes a trial over a known target."))
     datum = "The heights are tied to no surveyed datum, and may all be off by metres."
-    if evidence.settings.has_datum:
+    if inputs.settings.has_datum:
         datum = "It is as the surveyor gave it, and was compared with no benchmark."
     items.append(("Vertical datum", datum))
-    if evidence.water_level_m is None:
+    if inputs.water_level_m is None:
         items.append(("Depth", "There is no water level, so each limit is that for no depth."))
     if findings.conformance.both is not None:
         words = "They rest on the accuracies in the set-up, and on the soundings' own scatter."
-        if evidence.is_of_tables:
+        if inputs.is_of_tables:
             words = f"A table states none, so they are assumed. {words}"
         elif unstated := assumed(findings):
             words += f" Typical values were assumed for: {', '.join(unstated)}."

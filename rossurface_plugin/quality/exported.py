@@ -19,7 +19,7 @@ from ..kernel import Heights
 from ..settings import SPECS, Settings
 from ..surface import BANDS, TILE, TileKey
 from ..survey.rasters import open_raster, water_level_m
-from .inputs import OF_QUALITY, QualityInputs
+from .inputs import QUALITY_SETTINGS, QualityInputs
 
 SUFFIXES = (".tif", ".tiff")
 _SCAN_TILES = 8
@@ -27,7 +27,7 @@ _MOST_CELLS = 2**34
 
 
 @contextmanager
-def exported_evidence(path: Path, values: Mapping[str, Any]) -> Iterator[QualityInputs]:
+def geotiff_inputs(path: Path, values: Mapping[str, Any]) -> Iterator[QualityInputs]:
     """Its cells can be read while the block lasts. `values` are settings by name."""
     with open_raster(path) as raster:
         cells = ExportedCells(raster, path)
@@ -35,7 +35,7 @@ def exported_evidence(path: Path, values: Mapping[str, Any]) -> Iterator[Quality
         if fixed := [
             SPECS[name]
             for name in sorted(wanted.differences(cells.settings))
-            if name not in OF_QUALITY and not SPECS[name].live_only
+            if name not in QUALITY_SETTINGS and not SPECS[name].live_only
         ]:
             raise InputError(
                 f"{fixed[0].label} (--{fixed[0].flag}) cannot change a finished GeoTIFF: give the "

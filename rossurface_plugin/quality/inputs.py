@@ -14,7 +14,7 @@ from ..settings import SPECS, Settings
 from .cells import Cells
 from .crossings import Crossings, PassLog
 
-OF_QUALITY = tuple(name for name, spec in SPECS.items() if spec.group == "Quality")
+QUALITY_SETTINGS = tuple(name for name, spec in SPECS.items() if spec.group == "Quality")
 ONLY_FLOORS = "Quality is judged on a floor, and this is a cave: set Surface type to Floor only."
 
 
@@ -40,7 +40,7 @@ class QualityInputs:
         datum = survey.vertical_reference, survey.water_level_m
         return cls(survey.surface, survey.crs, *datum, survey.settings)
 
-    def told(self, status: Status) -> "QualityInputs":
+    def with_status(self, status: Status) -> "QualityInputs":
         """With the engine's account of the run."""
         totals = [line for line in status.totals() if not line.startswith("Heights")]
         told = replace(self, sensor=status.sensor, totals=totals, warnings=status.last_warnings)
@@ -54,17 +54,17 @@ class QualityCollector:
         if settings.is_volume:
             raise InputError(ONLY_FLOORS)
         self.engine, self._log = Engine(settings), PassLog()
-        self._of_quality = {name: getattr(settings, name) for name in OF_QUALITY}
+        self._of_quality = {name: getattr(settings, name) for name in QUALITY_SETTINGS}
         self.engine.on_placed = self._observe
 
-    def evidence(self, sources: Sequence[str]) -> QualityInputs:
+    def inputs(self, sources: Sequence[str]) -> QualityInputs:
         engine = self.engine
         engine.check_surface()
         survey = engine.blank_survey()
         settings = replace(survey.settings, **self._of_quality)
-        evidence = QualityInputs.of(replace(survey, surface=engine.surface, settings=settings))
+        inputs = QualityInputs.of(replace(survey, surface=engine.surface, settings=settings))
         return replace(
-            evidence.told(engine.status()),
+            inputs.with_status(engine.status()),
             sources=sources,
             crossings=self._log.crossings(),
             no_crossings="The soundings have no times, so their lines cannot be told apart.",
@@ -77,7 +77,7 @@ class QualityCollector:
         return (pose.x, pose.y) if (pose := self.engine.status().vehicle) else None
 
 
-def played(
+def inputs_by_replay(
     survey_project: SurveyProject,
     settings: Settings,
     progress: Progress = ignore_progress,
@@ -89,4 +89,4 @@ def played(
     survey_project.play_into(collector.engine, cancelled, progress, [last_part])
     if cancelled():
         raise CancelledError
-    return collector.evidence(survey_project.names)
+    return collector.inputs(survey_project.names)

@@ -19,16 +19,16 @@ FIELDS = (
 
 def object_rows(findings: Findings) -> list[dict[str, Any]]:
     """By FIELDS. What is not known is None."""
-    evidence, rows = findings.evidence, []
-    crs = None if evidence.crs.is_engineering else evidence.crs.to_wkt()
+    inputs, rows = findings.inputs, []
+    crs = None if inputs.crs.is_engineering else inputs.crs.to_wkt()
     for number, each in enumerate(findings.search.objects, 1):
         place = transformer(crs, DEGREES).transform(each.x, each.y) if crs else (None, None)
         stray_m = None if each.stray_m is None else each.stray_m - each.top_m
         values = (
-            *(number, each.least_depth_m(evidence.water_level_m), each.top_m, each.height_m),
+            *(number, each.least_depth_m(inputs.water_level_m), each.top_m, each.height_m),
             *(each.length_m, each.width_m, round(each.bearing_deg) % 180, each.soundings, stray_m),
             *(each.x, each.y, *place[::-1]),
-            *(("unconfirmed", each.doubt.value) if each.doubt else ("confirmed", None)),
+            *(("unconfirmed", each.reason.value) if each.reason else ("confirmed", None)),
         )
         rows.append(
             {
@@ -48,11 +48,11 @@ def check_objects_format(path: Path) -> None:
 
 def write_objects(findings: Findings, path: Path) -> None:
     check_objects_format(path)
-    evidence, rows = findings.evidence, object_rows(findings)
-    own: dict[str, Any] = {"crs": evidence.crs.to_string(), "heights": evidence.vertical_reference}
+    inputs, rows = findings.inputs, object_rows(findings)
+    own: dict[str, Any] = {"crs": inputs.crs.to_string(), "heights": inputs.vertical_reference}
     own["objects_format"] = FORMAT_VERSION
     is_table = path.suffix.lower() == ".csv"
-    if evidence.crs.is_engineering and not is_table:
+    if inputs.crs.is_engineering and not is_table:
         raise ExportError("The surface is not georeferenced: set a pin, or write a .csv.")
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         if is_table:

@@ -13,7 +13,7 @@ from ..kernel import Floats
 from ..surface import TILE
 from ..surface.tiles import TileBox
 from . import feature_detection
-from .bed_object import BedObject, Doubt, extent
+from .bed_object import BedObject, UnconfirmedReason, extent
 from .cells import Cells, window
 from .shoals import with_shoals
 
@@ -26,7 +26,7 @@ _X, _Y, _BED, _MEAN, _LOWEST, _HIGHEST, _COUNT, _SPREAD, _IS_SOLID = range(9)
 
 
 @dataclass(frozen=True)
-class Search:
+class FoundObjects:
     confirmed: tuple[BedObject, ...]  # the tallest first
     unconfirmed: tuple[BedObject, ...]  # the shoalest first
 
@@ -36,7 +36,9 @@ class Search:
         return self.confirmed + self.unconfirmed
 
 
-def find_objects(cells: Cells, least_m: float, cancelled: Callable[[], bool] = bool) -> Search:
+def find_objects(
+    cells: Cells, least_m: float, cancelled: Callable[[], bool] = bool
+) -> FoundObjects:
     """Memory goes with one block of ground, and with the cells of what is found."""
     pool = min(2 ** max(math.ceil(math.log2(_FINEST_M / cells.cell_m) - 1e-9), 0), TILE)
     cell_m, side = cells.cell_m * pool, _BLOCK_CELLS * pool // TILE
@@ -48,11 +50,14 @@ def find_objects(cells: Cells, least_m: float, cancelled: Callable[[], bool] = b
     found = np.concatenate([np.empty((0, _IS_SOLID + 1)), *parts])
     is_solid = found[:, _IS_SOLID] > 0
     objects = [_described(each, cell_m) for each in _grouped(found[is_solid], cell_m)]
-    objects += [_described(each, cell_m, Doubt.THIN) for each in _grouped(found[~is_solid], cell_m)]
+    objects += [
+        _described(each, cell_m, UnconfirmedReason.THIN)
+        for each in _grouped(found[~is_solid], cell_m)
+    ]
     objects = with_shoals(objects, cells, least_m)
-    return Search(
-        tuple(sorted((each for each in objects if not each.doubt), key=lambda o: -o.height_m)),
-        tuple(sorted((each for each in objects if each.doubt), key=lambda o: -o.top_m)),
+    return FoundObjects(
+        tuple(sorted((each for each in objects if not each.reason), key=lambda o: -o.height_m)),
+        tuple(sorted((each for each in objects if each.reason), key=lambda o: -o.top_m)),
     )
 
 
@@ -95,7 +100,7 @@ def _grouped(found: Floats, cell_m: float) -> Iterator[Floats]:
     yield from np.split(found[order], np.flatnonzero(np.diff(labels[order])) + 1)
 
 
-def _described(found: Floats, cell_m: float, doubt: Doubt | None = None) -> BedObject:
+def _described(found: Floats, cell_m: float, reason: UnconfirmedReason | None = None) -> BedObject:
     above, floors, echoes = (found[:, _MEAN : _HIGHEST + 1] - found[:, [_BED]]).T
     # The body is as high as many cells show it, or as one does that no sounding got through.
     hidden_m = floors[found[:, _COUNT] >= feature_detection.SURE_SOUNDINGS].max(initial=0)
@@ -103,7 +108,7 @@ def _described(found: Floats, cell_m: float, doubt: Doubt | None = None) -> BedO
     is_stray = echoes > _STRAY_TIMES * body_m + _STRAY_M
     is_lone = _is_lone(found, above / echoes, cell_m)
     is_stray |= is_lone & (~is_stray & ~is_lone).any()
-    is_stray &= doubt is None  # a thin contact has no body to tell its strays from
+    is_stray &= reason is None  # a thin contact has no body to tell its strays from
     tops = np.where(is_stray, -np.inf, found[:, _HIGHEST])
     top = int(np.argmax(tops))
     highest_m = float(found[:, _HIGHEST].max())
@@ -122,7 +127,7 @@ def _described(found: Floats, cell_m: float, doubt: Doubt | None = None) -> BedO
         int(found[:, _COUNT].sum()),
         (west, south, east, north),
         highest_m if highest_m > tops[top] else None,
-        doubt,
+        reason,
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..engine import Survey
 from ..surface.nearby import values_near
 from ..surface.shoals import ShoalCluster
-from .bed_object import BedObject, Doubt, extent
+from .bed_object import BedObject, UnconfirmedReason, extent
 from .cells import Cells
 
 _BESIDE_M = 1.0
@@ -34,9 +34,9 @@ def with_shoals(objects: Sequence[BedObject], cells: Cells, least_m: float) -> l
             continue
         for at in _around(cluster, boxes):
             found = listed[at]
-            if found.doubt and abs(found.top_m - cluster.top_m) <= _SAME_TOP_M:
-                doubt = None if cluster.is_confirmed else found.doubt
-                listed[at] = replace(shoal if shoal.top_m > found.top_m else found, doubt=doubt)
+            if found.reason and abs(found.top_m - cluster.top_m) <= _SAME_TOP_M:
+                reason = None if cluster.is_confirmed else found.reason
+                listed[at] = replace(shoal if shoal.top_m > found.top_m else found, reason=reason)
                 break
             if found.top_m >= cluster.top_m - _SAME_TOP_M and _reaches(cells, "highest", cluster):
                 break
@@ -50,7 +50,7 @@ def with_shoals(objects: Sequence[BedObject], cells: Cells, least_m: float) -> l
 def dropped_shoal_lines(survey: Survey) -> list[str]:
     """One line for an export's summary, if a shoal is missing from the surface."""
     shoals = with_shoals([], survey.surface, survey.settings.object_m)
-    if not (tops_m := [each.top_m for each in shoals if each.doubt is Doubt.DROPPED]):
+    if not (tops_m := [each.top_m for each in shoals if each.reason is UnconfirmedReason.DROPPED]):
         return []
     level_m = survey.water_level_m
     least = "" if level_m is None else f", with a least depth of {level_m - max(tops_m):.2f} m"
@@ -80,7 +80,7 @@ def _reaches(cells: Cells, band: str, cluster: ShoalCluster) -> bool:
 
 def _described(cluster: ShoalCluster, cell_m: float) -> BedObject:
     outline = np.array([(cluster.x, cluster.y), *cluster.outline])
-    doubt = Doubt.ONE_LINE if cluster.is_kept else Doubt.DROPPED
+    reason = UnconfirmedReason.ONE_LINE if cluster.is_kept else UnconfirmedReason.DROPPED
     (west, south), (east, north) = outline.min(axis=0).tolist(), outline.max(axis=0).tolist()
     return BedObject(
         cluster.x,
@@ -90,5 +90,5 @@ def _described(cluster: ShoalCluster, cell_m: float) -> BedObject:
         *extent(outline, min(cell_m, _BESIDE_M / 2)),
         cluster.soundings,
         (west, south, east, north),
-        doubt=None if cluster.is_confirmed else doubt,
+        reason=None if cluster.is_confirmed else reason,
     )

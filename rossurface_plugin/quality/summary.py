@@ -9,12 +9,12 @@ from .object_files import object_rows
 
 
 def figures_of(findings: Findings) -> dict[str, Any]:
-    evidence, found, verdict = (
-        findings.evidence,
+    inputs, found, verdict = (
+        findings.inputs,
         findings.conformance,
         ComplianceResult.on(findings),
     )
-    crossings, covered = evidence.crossings, findings.covered
+    crossings, covered = inputs.crossings, findings.covered
     sets = (
         {"crossing": crossings.crossing, "overlapping": crossings.overlapping} if crossings else {}
     )
@@ -22,7 +22,7 @@ def figures_of(findings: Findings) -> dict[str, Any]:
     for area in coverage["areas"]:
         del area["drawn"]  # no filled cell is judged
     return {
-        "order": evidence.settings.order,
+        "order": inputs.settings.order,
         "verdict": _word(verdict.result.value),
         "checks": {_word(check.name): _word(check.result.value) for check in verdict.checks},
         "cells": found.cells,
@@ -33,7 +33,7 @@ def figures_of(findings: Findings) -> dict[str, Any]:
         "differences": {
             name: {"count": len(each)}
             | {f"{figure}_m": value for figure, value in each.figures_m.items()}
-            | {"within": each.share_within(found.order, evidence.water_level_m)}
+            | {"within": each.share_within(found.order, inputs.water_level_m)}
             for name, each in sets.items()
             if len(each)
         },

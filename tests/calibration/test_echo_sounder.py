@@ -12,7 +12,7 @@ from support.slow_sounder import out_and_back
 def test_the_lag_is_found_with_no_flags(tmp_path, ping_hz, depth_m, lag_ms):
     log = out_and_back(tmp_path / "a.tlog", ping_hz, depth_m, lag_ms / 1000)
     found = calibrate(SurveyProject([log]), Settings())
-    lag = found.findings[3]
+    lag = found.estimates[3]
     assert abs(lag.change - lag_ms) < lag.uncertainty
     assert found.flags == f"--lag {found.lag_ms:g}"
     assert found.after_m < found.before_m / 3

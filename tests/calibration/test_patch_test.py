@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from benchmarks.calibration import KINDS, survey
 from rossurface_plugin.calibration import (
     Calibration,
-    Finding,
+    Estimate,
     calibrate,
     keep_in_recordings,
     keep_in_setup,
@@ -35,8 +35,8 @@ def short(name, wander):
 
 
 def found_for(settings):
-    findings = (Finding("lag", "ms", 80.0, 2.0),)
-    return Calibration(settings, (0, -90, 0), (90.0, -88.0, -90.0), 80.0, findings, 0.5, 0.02, 100)
+    estimates = (Estimate("lag", "ms", 80.0, 2.0),)
+    return Calibration(settings, (0, -90, 0), (90.0, -88.0, -90.0), 80.0, estimates, 0.5, 0.02, 100)
 
 
 def test_the_command_finds_a_mount_that_looks_down_through_spikes(tmp_path):
@@ -60,7 +60,7 @@ def test_the_command_finds_a_mount_that_looks_down_through_spikes(tmp_path):
 def test_a_level_bed_reveals_the_roll_and_leaves_the_yaw_alone(tmp_path):
     made, settings, truth = survey(short("level-bed", (0.02, 0.05)), 1, tmp_path)
     found = calibrate(SurveyProject([made.bag, made.tlog]), settings)
-    roll, pitch, yaw, _ = found.findings
+    roll, pitch, yaw, _ = found.estimates
     assert abs(roll.change - truth[0]) < roll.uncertainty < 0.4
     assert (pitch.change, yaw.change) == (None, None)
     assert "two lines the same way" in "".join(found.lines())
@@ -95,7 +95,7 @@ def test_a_recording_is_corrected_unless_it_had_another_mount_or_is_in_use(one_l
     ):
         keep_in_recordings(found, survey_project)
     assert keep_in_recordings(found, survey_project) == [one_lane]
-    assert found.is_in(played(one_lane).settings)
+    assert found.is_applied_in(played(one_lane).settings)
     assert played(other).settings.mount_deg == (0, -80, 0)
 
 

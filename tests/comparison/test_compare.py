@@ -8,7 +8,7 @@ from pyproj import Transformer
 
 from rossurface_plugin.cli import main
 from rossurface_plugin.comparison import Raster, against_surface
-from rossurface_plugin.comparison.map_image import surface_sheet
+from rossurface_plugin.comparison.map_image import surface_image
 from rossurface_plugin.simulator import open_scene
 from support.scene import write_raster
 
@@ -84,7 +84,7 @@ def test_an_earlier_surface_in_another_crs_is_interpolated():
 
 
 def test_a_map_has_true_north_up():
-    sheet = surface_sheet(Raster(write_raster("a.tif", -5.0 * ROWS)), "")
+    sheet = surface_image(Raster(write_raster("a.tif", -5.0 * ROWS)), "")
     northward, eastward = np.nanmedian(np.gradient(sheet.heights, sheet.pixel_m), axis=(1, 2))
     # Grid north is 1.18° east of true north there.
     assert np.degrees(np.arctan2(eastward, northward)) == pytest.approx(1.18, abs=0.02)

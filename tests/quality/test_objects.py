@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rossurface_plugin.errors import CancelledError
-from rossurface_plugin.quality.bed_object import Doubt
+from rossurface_plugin.quality.bed_object import UnconfirmedReason
 from rossurface_plugin.quality.objects import find_objects
 from rossurface_plugin.surface import Surface
 
@@ -74,7 +74,7 @@ def test_a_fish_is_no_object_and_no_object_s_top():
     surface.add(np.array([[40.1, -70.1, -15.0]]))
     search = find_objects(surface, 0.3)
     (found,), (fish,) = search.confirmed, search.unconfirmed
-    assert (fish.doubt, fish.top_m) == (Doubt.THIN, pytest.approx(-17))
+    assert (fish.reason, fish.top_m) == (UnconfirmedReason.THIN, pytest.approx(-17))
     assert (found.top_m, found.stray_m) == pytest.approx((-19, -15), abs=0.1)
 
 

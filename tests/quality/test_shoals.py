@@ -13,7 +13,7 @@ from rossurface_plugin.cli import main
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.events import Tick
 from rossurface_plugin.export import write_survey
-from rossurface_plugin.quality.bed_object import Doubt
+from rossurface_plugin.quality.bed_object import UnconfirmedReason
 from rossurface_plugin.quality.objects import find_objects
 from rossurface_plugin.recording.edits import Rejection
 from rossurface_plugin.render.relief import Relief
@@ -106,7 +106,7 @@ def test_a_reef_on_one_line_stays_and_is_listed_as_unconfirmed(pings):
     depths[30 : 30 + pings] -= 4.9
     engine = surveyed(as_table(places, depths))
     (found,) = listed(engine).objects
-    assert (spikes(engine), found.doubt, found.soundings) == (0, Doubt.ONE_LINE, pings)
+    assert (spikes(engine), found.reason, found.soundings) == (0, UnconfirmedReason.ONE_LINE, pings)
     assert -found.top_m == pytest.approx(depths.min(), abs=0.001)
 
 
@@ -151,7 +151,11 @@ def ragged_on_one_line():
 def test_a_dropped_shoal_is_listed_and_never_filled_over(source):
     engine = surveyed(source(*ragged_on_one_line()))
     (found,), surface = listed(engine).objects, engine.surface
-    assert (found.doubt, found.top_m, spikes(engine)) == (Doubt.DROPPED, pytest.approx(-1.3), 3)
+    assert (found.reason, found.top_m, spikes(engine)) == (
+        UnconfirmedReason.DROPPED,
+        pytest.approx(-1.3),
+        3,
+    )
     assert local(engine, found.x, found.y) == pytest.approx((2, 20.5), abs=0.05)
     with rasterio.open(write_survey(engine.survey(), Path("a.tif"))[0]) as raster:
         at, beside = raster.sample([(found.x, found.y), (found.x + 0.5, found.y + 3)], 1)
@@ -210,14 +214,14 @@ def test_a_pile_under_one_swath_is_listed_and_under_two_is_in_the_surface(top_m)
     places, ranges, hits = over_a_pile(1, top_m)
     engine = surveyed(shoals.swath(places, ranges))
     (found,) = listed(engine).objects
-    assert (found.doubt, found.soundings) == (Doubt.DROPPED, hits.sum())
+    assert (found.reason, found.soundings) == (UnconfirmedReason.DROPPED, hits.sum())
     assert (found.top_m, found.height_m) == pytest.approx((-top_m, 14 - top_m), abs=0.1)
     assert least_depth_m(engine) > 13.8
 
     events = shoals.swath(*over_a_pile(2, top_m)[:2])
     engine = surveyed(events)
     (found,) = listed(engine).objects
-    assert (found.doubt, spikes(engine)) == (None, 0)
+    assert (found.reason, spikes(engine)) == (None, 0)
     assert (least_depth_m(engine), -found.top_m) == pytest.approx((top_m, top_m), abs=0.02)
 
 

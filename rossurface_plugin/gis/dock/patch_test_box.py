@@ -85,7 +85,7 @@ class PatchTestBox(QGroupBox):
         controller = self._controller
         if found := self.found:
             self._form.fill(found.texts)
-            if found.is_in(controller.settings):  # or another field is at fault, and says so
+            if found.is_applied_in(controller.settings):  # or another field shows an error
                 controller.correct(controller.settings, set(found.texts))
             self._refresh()
 
@@ -95,11 +95,11 @@ class PatchTestBox(QGroupBox):
         can_start = controller.has_surface and controller.can_rebuild
         self.calibrateButton.setEnabled(is_busy or can_start)
         self.progressBar.setVisible(is_busy)
-        is_current = bool(found and found.is_of(controller.settings))
-        self.applyButton.setVisible(bool(found and found.is_revealing))
+        is_current = bool(found and found.was_tested_with(controller.settings))
+        self.applyButton.setVisible(bool(found and found.has_estimates))
         self.applyButton.setEnabled(is_current and controller.can_rebuild)
         self.findings.setVisible(found is not None)
-        for each in found.findings if found else ():
+        for each in found.estimates if found else ():
             getattr(self, f"{each.name}Label").setText(each.text)
         self.remarkLabel.setText("\n".join(self._lines()))
         self.remarkLabel.setVisible(not is_busy)
@@ -111,9 +111,9 @@ class PatchTestBox(QGroupBox):
             if controller.has_surface and not controller.can_rebuild:
                 usual = f"{tr('It needs a whole recording.')} {controller.survey_project.lacks}"
             return [self._remark or usual]
-        if found.is_of(controller.settings):
-            state = found.verdict
-        elif found.is_in(controller.settings):
+        if found.was_tested_with(controller.settings):
+            state = found.conclusion
+        elif found.is_applied_in(controller.settings):
             state = tr("This has been applied.")
         else:
             state = tr("The set-up has changed since: calibrate again.")

@@ -11,7 +11,7 @@ from qgis.PyQt.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
 from ...formatting import share_text
 from ...quality import Findings
-from ...quality.bed_object import Doubt
+from ...quality.bed_object import UnconfirmedReason
 from ...quality.compliance import CheckOutcome, ComplianceResult
 from ...quality.object_files import object_rows, write_objects
 from ...settings.orders import ENOUGH_SHARE, ENOUGH_SOUNDINGS
@@ -95,7 +95,7 @@ class QualityPage(QWidget):
             notes.append(tr("Checked at {time}.").format(time=self._listed_at))
         if status and status.is_thinned:
             notes.append(tr("This surface is thinned: the report takes every message."))
-        if findings.evidence.water_level_m is None:
+        if findings.inputs.water_level_m is None:
             notes.append(tr("With no water level, the limits are those for no depth."))
         if (covered := findings.covered) and covered.gaps and _lacks_coverage(findings):
             advice = tr("To close these gaps, set Gap size to {m:.3g} m and plan the infill.")
@@ -132,7 +132,7 @@ class QualityPage(QWidget):
     def _list(self, findings: Findings | None) -> None:
         self._listed, rows = findings, object_rows(findings) if findings else []
         self._listed_at = time.strftime("%H:%M:%S")
-        is_wet = not findings or findings.evidence.water_level_m is not None
+        is_wet = not findings or findings.inputs.water_level_m is not None
         top = tr("Least depth") if is_wet else tr("Top")
         scrolled = self.objectList.verticalScrollBar().value()
         self.objectList.clear()
@@ -158,10 +158,10 @@ class QualityPage(QWidget):
         self.objectsLabel.setText(heading.format(n=len(rows) - unconfirmed, more=unconfirmed))
 
     def _zoom(self, item: Any) -> None:
-        if (findings := self._listed) is None or findings.evidence.crs.is_engineering:
+        if (findings := self._listed) is None or findings.inputs.crs.is_engineering:
             return
         found = findings.search.objects[self.objectList.indexOfTopLevelItem(item)]
-        crs = QgsCoordinateReferenceSystem(findings.evidence.crs.to_wkt())
+        crs = QgsCoordinateReferenceSystem(findings.inputs.crs.to_wkt())
         area = QgsReferencedRectangle(QgsRectangle(*found.bounds).buffered(_AROUND_M), crs)
         if (extent := in_crs(area, self._canvas.mapSettings().destinationCrs())) is not None:
             self._canvas.setExtent(extent)
@@ -191,10 +191,14 @@ def _explanation(row: dict[str, Any]) -> str:
     """Returns the tooltip of an object that has a mark."""
     if row["reason"]:
         return {
-            Doubt.THIN: tr("Unconfirmed: it is thin, like a pile or a fish."),
-            Doubt.DROPPED: tr("Unconfirmed: the spike filter left it out of the surface."),
-            Doubt.ONE_LINE: tr("Unconfirmed: only one line crossed it. It is in the surface."),
-        }[Doubt(row["reason"])]
+            UnconfirmedReason.THIN: tr("Unconfirmed: it is thin, like a pile or a fish."),
+            UnconfirmedReason.DROPPED: tr(
+                "Unconfirmed: the spike filter left it out of the surface."
+            ),
+            UnconfirmedReason.ONE_LINE: tr(
+                "Unconfirmed: only one line crossed it. It is in the surface."
+            ),
+        }[UnconfirmedReason(row["reason"])]
     stray = tr("An echo {m:.1f} m above it was left out: a fish, or a mast.")
     return stray.format(m=row["echo_above_m"]) if row["echo_above_m"] else ""
 

@@ -9,7 +9,7 @@ from qgis.core import (
     QgsProcessingParameterString,
 )
 
-from ...batch.quality import judge_survey
+from ...batch.quality import assess_survey
 from ...errors import InputError
 from ...progress import part
 from ...survey.settings import COVERAGE_SPECS
@@ -60,7 +60,7 @@ class ReportTool(Tool):
         def work(watch: Watch) -> Product:
             areas, gap_m = areas_of(outlines), _GAP["gap_m"].read(gap.get("gap_m"))
             progress = part(watch.progress, 0, 0.8)
-            outcome = judge_survey(
+            outcome = assess_survey(
                 inputs(),
                 areas,
                 gap_m,

@@ -46,7 +46,7 @@ class ObjectLayer:
         if findings is self._shown or not self._group.may_change(self._drawn_s):
             return
         self._shown, self._drawn_s = findings, time.monotonic()
-        if not (findings and findings.search.objects) or findings.evidence.crs.is_engineering:
+        if not (findings and findings.search.objects) or findings.inputs.crs.is_engineering:
             self._group.remove([self.id])
             return
         layer = self._group.layer(self.id)
@@ -55,7 +55,7 @@ class ObjectLayer:
             (shapely.Point(row["x"], row["y"]), *row.values()) for row in object_rows(findings)
         ]
         with QgsProject.blockDirtying(QgsProject.instance()):
-            layer.setCrs(QgsCoordinateReferenceSystem(findings.evidence.crs.to_wkt()))
+            layer.setCrs(QgsCoordinateReferenceSystem(findings.inputs.crs.to_wkt()))
             layer.dataProvider().truncate()
             layer.dataProvider().addFeatures([feature_of(*point) for point in points])
             layer.updateExtents()

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ...quality import QualityInputs, judge
-from ...quality.inputs import played
+from ...quality import QualityInputs, assess
+from ...quality.inputs import inputs_by_replay
 from ...survey.areas import Area
 from .. import NAME
 from ..tasks.controller import Controller
@@ -39,9 +39,9 @@ class Reporter(QObject):
         def work(gather: _Gather, job: Job) -> Path:
             from ...quality.report.page import write_page  # matplotlib is slow to import
 
-            evidence = gather(job)
-            planned = () if evidence.crs.is_engineering else areas
-            findings = judge(evidence, planned, cancelled=job.isCanceled)
+            inputs = gather(job)
+            planned = () if inputs.crs.is_engineering else areas
+            findings = assess(inputs, planned, cancelled=job.isCanceled)
             write_page(findings, path, title, job.isCanceled)
             return path
 
@@ -74,11 +74,11 @@ def _gatherer(session: SurveySession) -> _Gather:
     """Only a replay tells the lines apart. With no whole recording, the surface must do."""
     engine, status = session.engine, session.engine.status()
     if not session.survey_project.is_whole:
-        evidence = replace(QualityInputs.of(engine.survey()), sources=session.survey_project.names)
-        return lambda _: evidence.told(status)
+        inputs = replace(QualityInputs.of(engine.survey()), sources=session.survey_project.names)
+        return lambda _: inputs.with_status(status)
     survey_project, settings = session.survey_project.copy(), engine.settings
     last_part = session.run.cut() if session.run else lambda: None
-    return lambda job: played(
+    return lambda job: inputs_by_replay(
         survey_project,
         settings,
         lambda share: job.setProgress(90 * share),

@@ -7,8 +7,8 @@ from functools import partial
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ...engine import Survey
-from ...quality import Findings, QualityInputs, judge
-from ...quality.inputs import OF_QUALITY
+from ...quality import Findings, QualityInputs, assess
+from ...quality.inputs import QUALITY_SETTINGS
 from ...surface import Surface
 from ...survey.areas import Area
 from ..layer_group import LayerGroup
@@ -55,7 +55,10 @@ class QualityWatch(QObject):
     def _question(self) -> tuple[object, object]:
         """What the user chose, and how far the survey has come."""
         settings, status = self._controller.settings, self._controller.status
-        choices = [getattr(settings, name) for name in (*OF_QUALITY, "pin")], self.chosen.areas
+        choices = (
+            [getattr(settings, name) for name in (*QUALITY_SETTINGS, "pin")],
+            self.chosen.areas,
+        )
         return choices, status and status.points_used
 
     def _tick(self) -> None:
@@ -89,9 +92,9 @@ class QualityWatch(QObject):
 
     def _findings(self, survey: Survey, areas: tuple[Area, ...]) -> Findings:
         """Without the cells, which may take much memory."""
-        evidence = QualityInputs.of(survey)
-        findings = judge(evidence, areas, cancelled=self._worker.is_closing)
-        return replace(findings, evidence=replace(evidence, cells=Surface(survey.surface.cell_m)))
+        inputs = QualityInputs.of(survey)
+        findings = assess(inputs, areas, cancelled=self._worker.is_closing)
+        return replace(findings, inputs=replace(inputs, cells=Surface(survey.surface.cell_m)))
 
     def _show(self, findings: Findings | None, problem: str) -> None:
         self.findings, self.problem, self._is_waiting = findings, problem, False

@@ -50,7 +50,7 @@ _CLOSE_UP_M, _CLOSE_UP_CELLS = (8.0, 60.0), 600
 class Maps:
     def __init__(self, findings: Findings, overview: Overview) -> None:
         self._findings, self._overview = findings, overview
-        self._level_m = findings.evidence.water_level_m
+        self._level_m = findings.inputs.water_level_m
 
     def relief(self) -> str:
         axes, heights = self._sheet(), self._overview.bands["elevation"]
@@ -108,7 +108,7 @@ class Maps:
         return _url(axes.figure)
 
     def lines(self) -> str:
-        axes, crossings = self._sheet(), self._findings.evidence.crossings
+        axes, crossings = self._sheet(), self._findings.inputs.crossings
         assert crossings
         is_measured = np.where(np.isfinite(self._overview.bands["count"]), 0, np.nan)
         self._show(axes, is_measured, cmap=ListedColormap(["#dfeaf1"]))
@@ -168,7 +168,7 @@ def histogram(sets: Sequence[tuple[str, Differences]]) -> str:
 
 
 def close_up(findings: Findings, found: BedObject) -> str:
-    cells, (west, south, east, north) = findings.evidence.cells, found.bounds
+    cells, (west, south, east, north) = findings.inputs.cells, found.bounds
     wanted_m = 1.7 * max(east - west, north - south)
     side_m = float(np.clip(wanted_m, *_CLOSE_UP_M))
     side_m = float(np.clip(side_m, 8 * cells.cell_m, _CLOSE_UP_CELLS * cells.cell_m))

@@ -27,7 +27,7 @@ class Overview:
 
     @classmethod
     def of(cls, findings: Findings) -> "Overview":
-        cells, level_m = findings.evidence.cells, findings.evidence.water_level_m
+        cells, level_m = findings.inputs.cells, findings.inputs.water_level_m
         box = TileBox.around(cells.tiles)
         pool = 2 ** max(math.ceil(math.log2(max(box.width, box.height) * TILE / _MOST_PIXELS)), 0)
         within, names = min(pool, TILE), (*_READ, "grade")

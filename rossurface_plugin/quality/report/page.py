@@ -58,11 +58,11 @@ def write_page(
 
 
 def _contents(findings: Findings) -> dict[str, Any]:
-    evidence, overview = findings.evidence, Overview.of(findings)
-    level_m, covered, objects = evidence.water_level_m, findings.covered, findings.search.confirmed
+    inputs, overview = findings.inputs, Overview.of(findings)
+    level_m, covered, objects = inputs.water_level_m, findings.covered, findings.search.confirmed
     rows, confirmed = object_rows(findings), len(findings.search.confirmed)
     heights_m = overview.heights_m
-    authority = evidence.crs.to_authority()
+    authority = inputs.crs.to_authority()
     return {
         **vars(findings),
         "format": FORMAT_VERSION,
@@ -71,7 +71,7 @@ def _contents(findings: Findings) -> dict[str, Any]:
         "verdict": ComplianceResult.on(findings),
         "overview": overview,
         "span_m": heights_m if level_m is None else [level_m - each for each in heights_m[::-1]],
-        "crs": evidence.crs.name + (f" ({':'.join(authority)})" if authority else ""),
+        "crs": inputs.crs.name + (f" ({':'.join(authority)})" if authority else ""),
         "maps": _maps(findings, overview),
         "gaps": [(gap.area, gap.point_on_surface()) for gap in covered.gaps[:_MOST_GAPS]]
         if covered
@@ -79,7 +79,7 @@ def _contents(findings: Findings) -> dict[str, Any]:
         "objects": rows[:confirmed][:_MOST_OBJECTS],
         "unconfirmed": rows[confirmed:],
         "close_ups": [figures.close_up(findings, each) for each in objects[:_MOST_CLOSE_UPS]],
-        "set_up": _set_up(evidence.settings, evidence.is_of_tables),
+        "set_up": _set_up(inputs.settings, inputs.is_of_tables),
         "assumed": assumed(findings),
         "left_open": left_open(findings),
         **_of_the_lines(findings),
@@ -87,7 +87,7 @@ def _contents(findings: Findings) -> dict[str, Any]:
 
 
 def _maps(findings: Findings, overview: Overview) -> dict[str, str]:
-    maps, crossings = figures.Maps(findings, overview), findings.evidence.crossings
+    maps, crossings = figures.Maps(findings, overview), findings.inputs.crossings
     urls = {"relief": maps.relief(), "coverage": maps.coverage()}
     if np.isfinite(overview.bands["uncertainty"]).any():
         label = "Vertical uncertainty, 95 % (m)"
@@ -103,7 +103,7 @@ def _maps(findings: Findings, overview: Overview) -> dict[str, str]:
 
 
 def _of_the_lines(findings: Findings) -> dict[str, Any]:
-    found, level_m = findings.evidence.crossings, findings.evidence.water_level_m
+    found, level_m = findings.inputs.crossings, findings.inputs.water_level_m
     if found is None or not len(found.lines.ends):
         return {"period": "", "track": None, "differences": [], "histogram": ""}
     lines, order = found.lines, findings.conformance.order
