@@ -1,4 +1,4 @@
-"""The looks that show a band. A drawn tile carries the values of the chosen look alone."""
+"""The display modes that show a band. A tile carries the values of the chosen mode only."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,14 +12,14 @@ from ..surface.tiles import Measured, TileKey
 from . import legend
 from .legend import Limits
 
-_NEEDS_CUBE = "This look needs the CUBE estimator, under Grid."
+_NEEDS_CUBE = "This display mode needs the CUBE estimator. Choose it under Grid."
 
 
 @dataclass(frozen=True)
 class BandSource:
-    """All that a look's values may depend on. When it changes, every tile is sent again."""
+    """What a mode's values depend on. When this changes, every tile is sent again."""
 
-    look: str
+    mode: str
     settings: Settings
     water_level_m: float | None
 
@@ -29,7 +29,7 @@ class BandMode:
     title: str
     unit: str
     values: Callable[[Surface, TileKey, BandSource], Heights]
-    limits: Callable[[Heights, Limits | None], Limits]  # of some values, and those now shown
+    limits: Callable[[Heights, Limits | None], Limits]  # from sample values and the current limits
     lack: str  # why no cell has a value
 
 
@@ -45,24 +45,28 @@ def _grades(surface: Surface, key: TileKey, source: BandSource) -> Heights:
 
 
 def _disagreement_limits(values: Heights, shown: Limits | None) -> Limits:
-    """Within bounds, so that neither noise looks alarming nor a wreck's side hides a fault."""
+    """The upper limit is bounded: noise must not look alarming, nor a wreck hide a real step."""
     return 0, min(legend.from_zero(values, shown, 0.2), 0.5)
 
 
-def _around(least_span: float) -> Callable[[Heights, Limits | None], Limits]:
+def _limits_spanning(least_span: float) -> Callable[[Heights, Limits | None], Limits]:
     return lambda values, shown: legend.round_limits(values, shown, least_span, stray_share=0.02)
 
 
-_NO_UNCERTAINTY = "These soundings state no uncertainty."
+_NO_UNCERTAINTY = "These soundings have no uncertainty values."
 BAND_MODES = {
     "uncertainty": BandMode(
-        "Vertical uncertainty, 95 %", "m", _band("uncertainty"), _around(0.08), _NO_UNCERTAINTY
+        "Vertical uncertainty, 95 %",
+        "m",
+        _band("uncertainty"),
+        _limits_spanning(0.08),
+        _NO_UNCERTAINTY,
     ),
     "horizontal_uncertainty": BandMode(
         "Horizontal uncertainty, 95 %",
         "m",
         _band("horizontal_uncertainty"),
-        _around(0.4),
+        _limits_spanning(0.4),
         _NO_UNCERTAINTY,
     ),
     "order": BandMode(
@@ -78,7 +82,11 @@ BAND_MODES = {
         "No ground has been measured by two passes yet.",
     ),
     "backscatter": BandMode(
-        "Backscatter", "dB", _band("backscatter"), _around(4), "The sensor gives no intensities."
+        "Backscatter",
+        "dB",
+        _band("backscatter"),
+        _limits_spanning(4),
+        "The sensor sends no intensities.",
     ),
 }
 
@@ -87,4 +95,4 @@ def to_draw(surface: Surface, key: TileKey, source: BandSource | None) -> Measur
     tile = surface.measured(key)
     if source is None:
         return tile
-    return tile._replace(look=(source.look, BAND_MODES[source.look].values(surface, key, source)))
+    return tile._replace(look=(source.mode, BAND_MODES[source.mode].values(surface, key, source)))

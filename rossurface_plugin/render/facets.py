@@ -1,7 +1,7 @@
-"""One tile as triangles: a quadtree of squares, whose vertices are the corners of cells.
+"""Triangulates one tile as a quadtree of squares, whose vertices are the corners of cells.
 
-A corner's height depends on its four cells alone, and a square takes in every corner that a
-neighbour has on their common edge. So squares of any two sizes meet without a crack.
+A corner's height depends only on its four cells, and a square uses every corner that a neighbour
+has on their common edge. So squares of any two sizes meet without a crack.
 """
 
 import math
@@ -13,13 +13,13 @@ from ..kernel import Bytes, Floats, Heights, Integers, kernel
 
 Flags = NDArray[np.bool_]
 
-FLOORS = 8  # at floor f a square is 2 ** f cells wide where it can be, and a tile at most
-_RAGGED_LEVELS = 2  # how much finer than that the data's edge is followed
+COARSENINGS = 8  # at coarsening n, squares are 2 ** n cells wide where possible, up to a tile
+_RAGGED_LEVELS = 2  # the data's edge is followed this many levels finer
 
 
 @kernel
 def corners(window: Heights, jump: float) -> tuple[Floats, Flags]:
-    """Each corner's height for each of its cells (SW, SE, NW, NE), and whether a jump parts them.
+    """Returns each corner's height for its SW, SE, NW and NE cell, and where a jump parts them.
 
     The window is a tile with a margin of one cell.
     """
@@ -34,7 +34,7 @@ def corners(window: Heights, jump: float) -> tuple[Floats, Flags]:
                 low = high = cells[one]
                 if math.isnan(low):
                     continue
-                for step in range(12):  # thrice round, to follow a chain of small steps
+                for step in range(12):  # three times round, to follow a chain of small steps
                     if low - jump <= cells[step % 4] <= high + jump:
                         low, high = min(low, cells[step % 4]), max(high, cells[step % 4])
                 total = count = 0.0
@@ -58,22 +58,24 @@ def _is_whole(heights: Heights, torn: Flags, row: int, column: int, size: int) -
 
 
 @kernel
-def squares(heights: Heights, levels: Bytes, torn: Flags, floor: int) -> tuple[Integers, Flags]:
-    """The row, column and size of each square, and which corners they use.
+def squares(
+    heights: Heights, levels: Bytes, torn: Flags, coarsening: int
+) -> tuple[Integers, Flags]:
+    """Returns the row, column and size of each square, and which corners are used.
 
     A square holds no empty cell and no jump, so the mesh never grows past the data.
     """
     side = len(heights)
     found, count = np.empty((side * side, 3), np.int64), 0
     taken, used = np.zeros((side, side), np.bool_), np.zeros((side + 1, side + 1), np.bool_)
-    for level in range(5, max(floor - _RAGGED_LEVELS, 0) - 1, -1):
+    for level in range(5, max(coarsening - _RAGGED_LEVELS, 0) - 1, -1):
         size = 2**level
         for row in range(0, side, size):
             for column in range(0, side, size):
                 top, right = row + size, column + size
                 if taken[row, column] or not _is_whole(heights, torn, row, column, size):
                     continue
-                if level <= floor or levels[row:top, column:right].min() >= level:
+                if level <= coarsening or levels[row:top, column:right].min() >= level:
                     taken[row:top, column:right] = True
                     used[row, column] = used[row, right] = True
                     used[top, column] = used[top, right] = True
@@ -84,14 +86,14 @@ def squares(heights: Heights, levels: Bytes, torn: Flags, floor: int) -> tuple[I
 
 @kernel
 def _vertex(row: int, column: int, bottom: int, left: int, side: int) -> int:
-    """A corner of the square that starts at bottom, left, with one of its cells inside that."""
+    """Returns a corner's index, for the cell that lies inside the square at bottom, left."""
     cell = (2 if row == bottom else 0) + (1 if column == left else 0)
     return (row * (side + 1) + column) * 4 + cell
 
 
 @kernel
 def triangles(found: Integers, used: Flags, counts: Heights) -> tuple[Integers, Flags]:
-    """Anticlockwise, as indices into the flattened `corners`; and which are of filled cells."""
+    """Returns anticlockwise triangles that index `corners`, and which lie in filled cells."""
     side = len(used) - 1
     result, total = np.empty((2 * side * side, 3), np.int64), 0
     is_filled, rim = np.empty(len(result), np.bool_), np.empty(4 * side, np.int64)
@@ -104,7 +106,7 @@ def triangles(found: Integers, used: Flags, counts: Heights) -> tuple[Integers, 
                     rim[count] = _vertex(row, column, bottom, left, side)
                     count += 1
                 row, column = row + up, column + across
-        # A plain square fans out from a corner; one with more on its rim, from its centre.
+        # A square with only four vertices fans out from a corner, and any other from its centre.
         centre = _vertex(bottom + size // 2, left + size // 2, bottom, left, side)
         hub, first, last = (rim[0], 1, 3) if count == 4 else (centre, 0, count)
         filled = counts[bottom : bottom + size, left : left + size].max() == 0

@@ -1,4 +1,4 @@
-"""The range of a look's colours, which follows the data without flickering."""
+"""The range of a display mode's colours, which follows the data without flickering."""
 
 import math
 from dataclasses import dataclass
@@ -7,25 +7,26 @@ import numpy as np
 
 from ..kernel import Heights
 from ..surface.grades import GRADE_LABELS
+from ..surface.tiles import TileKey
 
 Limits = tuple[float, float]
 
-_STRAY_SHARE = 0.002
-_LEAST_ROUGH_SPAN_M, _ROUGH_DEVIATIONS = 0.05, 3
-_LEAST_TURN_SPAN_DEG = 15.0
+_OUTLIER_SHARE = 0.002
+_LEAST_ROUGHNESS_SPAN_M, _LEAST_ROUGHNESS_SPAN_DEG = 0.05, 15.0
 _LEAST_DISTANCE_SPAN_M = 20.0
+_MOST_SAMPLED_TILES = 128
 
 
 @dataclass(frozen=True)
 class Legend:
-    quantity: str  # the look, but "depth" under water, and "gray height" or "gray depth"
+    quantity: str  # the display mode, or "depth", "gray height" or "gray depth"
     title: str
     unit: str
     limits: Limits
 
     @property
     def classes(self) -> tuple[str, ...]:
-        """The name of each whole value, where the values are no measure."""
+        """The label of each whole value, for a mode that shows classes."""
         return GRADE_LABELS if self.quantity == "order" else ()
 
     def label(self, value: float) -> str:
@@ -41,10 +42,33 @@ class Legend:
         return f"{value:{sign},.6g} {self.unit}".rstrip()
 
 
-def of_heights(values: Heights, shown: Limits | None, look: str, level_m: float | None) -> Legend:
-    """Or of depths, where the water has a level."""
+class LegendSample:
+    """An even sample of a growing surface's tiles, from which the limits are taken."""
+
+    def __init__(self) -> None:
+        self._seen: set[TileKey] = set()
+        self._tiles: dict[TileKey, Heights] = {}
+        self._every = 1
+
+    def observe(self, key: TileKey, values: Heights) -> None:
+        if key in self._tiles:
+            self._tiles[key] = values
+        elif key not in self._seen and np.isfinite(values).any():
+            if not len(self._seen) % self._every:
+                self._tiles[key] = values
+            self._seen.add(key)
+            if len(self._tiles) > _MOST_SAMPLED_TILES:
+                self._tiles, self._every = dict(list(self._tiles.items())[::2]), 2 * self._every
+
+    def values(self) -> Heights:
+        values = np.array(list(self._tiles.values()), np.float32)
+        return values[np.isfinite(values)]
+
+
+def of_heights(values: Heights, shown: Limits | None, mode: str, level_m: float | None) -> Legend:
+    """Returns a legend of heights, or of depths if there is a water level."""
     measure = "height" if level_m is None else "depth"
-    quantity = f"gray {measure}" if look == "gray" else measure
+    quantity = f"gray {measure}" if mode == "gray" else measure
     return Legend(quantity, measure.title(), "m", round_limits(values, shown))
 
 
@@ -52,9 +76,9 @@ def round_limits(
     values: Heights,
     shown: Limits | None,
     least_span: float = 0.5,
-    stray_share: float = _STRAY_SHARE,
+    stray_share: float = _OUTLIER_SHARE,
 ) -> Limits:
-    """Round limits that take in nearly all values. `shown` is kept for as long as it serves."""
+    """Returns round limits around nearly all values, or `shown` if those still fit."""
     low, high = np.quantile(values, [stray_share, 1 - stray_share]).tolist()
     span = max(high - low, least_span)
     if shown and shown[0] <= low and high <= shown[1] and shown[1] - shown[0] < 3 * span:
@@ -64,37 +88,36 @@ def round_limits(
 
 
 def round_step(least: float) -> float:
-    """The first of 1, 2, 5, 10 and so on, in any decade, that is as large."""
+    """Rounds up to 1, 2 or 5 times a power of ten."""
     decade = 10.0 ** math.floor(math.log10(least))
     return next(size * decade for size in (1, 2, 5, 10) if size * decade >= least * (1 - 1e-9))
 
 
 def from_zero(values: Heights, shown: Limits | None, least: float) -> float:
-    """A round upper limit that leaves out the largest few."""
+    """Returns a round upper limit that leaves out the largest few values."""
     high = max(float(np.quantile(np.abs(values), 0.98)), least)
     return shown[1] if shown and shown[1] / 4 < high <= shown[1] else round_step(high)
 
 
-def rough_limits(values: Heights, shown: Limits | None) -> Limits:
-    """From the average to three standard deviations above it, in whole centimetres."""
-    low = float(values.mean())
-    high = low + max(_ROUGH_DEVIATIONS * float(values.std()), _LEAST_ROUGH_SPAN_M)
-    return _steadied((low, high), shown, digits=2)
+def roughness_limits(values: Heights, shown: Limits | None) -> Limits:
+    return _without_flicker(_above_mean(values, _LEAST_ROUGHNESS_SPAN_M), shown, digits=2)
 
 
-def turn_limits(values: Heights, shown: Limits | None) -> Limits:
-    """As `rough_limits`, in whole degrees."""
+def cave_roughness_limits(values: Heights, shown: Limits | None) -> Limits:
+    return _without_flicker(_above_mean(values, _LEAST_ROUGHNESS_SPAN_DEG), shown, digits=0)
+
+
+def _above_mean(values: Heights, least_span: float) -> Limits:
     low = float(values.mean())
-    high = low + max(_ROUGH_DEVIATIONS * float(values.std()), _LEAST_TURN_SPAN_DEG)
-    return _steadied((low, high), shown, digits=0)
+    return low, low + max(3 * float(values.std()), least_span)
 
 
 def distance_limits(nearest_m: float, shown: Limits | None) -> Limits:
     farthest_m = nearest_m + max(_LEAST_DISTANCE_SPAN_M, 2 * nearest_m)
-    return _steadied((nearest_m, farthest_m), shown, digits=0)
+    return _without_flicker((nearest_m, farthest_m), shown, digits=0)
 
 
-def _steadied(limits: Limits, shown: Limits | None, digits: int) -> Limits:
+def _without_flicker(limits: Limits, shown: Limits | None, digits: int) -> Limits:
     slack = max(10.0**-digits, (limits[1] - limits[0]) / 10)
     if shown and all(abs(new - old) < slack for new, old in zip(limits, shown, strict=True)):
         return shown

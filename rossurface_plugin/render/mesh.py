@@ -1,18 +1,19 @@
 """The adaptive mesh, in patches that are rebuilt only where they change."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..kernel import Floats, Heights, Integers
+from ..progress import Cancelled, never_cancelled
 from ..surface.planes import jump_m
 from ..surface.tile_cache import TileCache
 from ..surface.tiles import TILE, TileKey, with_margin
 from . import facets
-from .facets import FLOORS, Flags
+from .facets import COARSENINGS, Flags
 from .patches import Patch, PatchTree
 from .relief import Drawn, with_neighbours
 
@@ -31,10 +32,10 @@ class Mesh:
     triangles: Integers  # anticlockwise from above
     is_filled: Flags  # for each triangle
     tiles: tuple[TileKey, ...]
-    cells: Integers  # one that each vertex touches, counted through those tiles
+    cells: Integers  # a cell that each vertex touches, numbered through `tiles`
 
     def at_vertices(self, band: Mapping[TileKey, Heights]) -> Heights:
-        """A tile at a time, as a far patch may span most of a survey."""
+        """Samples the band one tile at a time, as a far patch may span most of a survey."""
         order = np.argsort(self.cells)
         ends = np.searchsorted(self.cells[order], np.arange(len(self.tiles) + 1) * TILE * TILE)
         values = np.empty(len(order), np.float32)
@@ -50,24 +51,24 @@ class Mesher:
         self._cell_m = cell_m
         self._tiles: TileCache[TileKey, Drawn] = TileCache()
         self._tree = PatchTree()
-        self._floors: dict[Patch, int] = {}
+        self._coarsenings: dict[Patch, int] = {}
         self._focus: TileKey | None = None
-        self._rims: dict[TileKey, dict[TileKey, Flags]] = {}  # by side, the corners used by floor
-        self._pieces: dict[TileKey, tuple[object, Mesh]] = {}  # with what each was made for
+        self._edge_corners: dict[TileKey, dict[TileKey, Flags]] = {}  # by side and coarsening
+        self._pieces: dict[TileKey, tuple[object, Mesh]] = {}  # each tile's inputs and mesh
 
     @property
     def is_reduced(self) -> bool:
         """Whether the budget keeps some of the mesh coarser than its samples allow."""
-        return any(self._floors.values())
+        return any(self._coarsenings.values())
 
     def update(
         self,
         changed: Mapping[TileKey, Drawn],
         focus_xy: tuple[float, float],
         budget: int,
-        cancelled: Callable[[], bool] = bool,
+        cancelled: Cancelled = never_cancelled,
     ) -> set[Patch]:
-        """Returns the patches that were meshed anew. Once cancelled, it is of no further use."""
+        """Returns the rebuilt patches. A mesher that was cancelled cannot be used again."""
         redrawn = []
         for key, tile in changed.items():
             if cancelled():
@@ -79,28 +80,39 @@ class Mesher:
         for key in sorted(reshaped):
             if cancelled():
                 return set()
-            self._survey_tile(key)
-        before, self._floors = self._floors, self._tree.plan(self._follow(focus_xy), budget)
-        replanned = {patch for patch, floor in self._floors.items() if before.get(patch) != floor}
+            self._measure_tile(key)
+        before, self._coarsenings = (
+            self._coarsenings,
+            self._tree.plan(self._move_focus(focus_xy), budget),
+        )
+        replanned = {
+            patch
+            for patch, coarsening in self._coarsenings.items()
+            if before.get(patch) != coarsening
+        }
         stale = self.patches_of(with_neighbours(reshaped))
-        stale |= {patch for patch in self._floors if any(map(patch.touches, replanned))}
-        self.meshes = {patch: mesh for patch, mesh in self.meshes.items() if patch in self._floors}
+        stale |= {patch for patch in self._coarsenings if any(map(patch.touches, replanned))}
+        self.meshes = {
+            patch: mesh for patch, mesh in self.meshes.items() if patch in self._coarsenings
+        }
         rebuilt = set()
         for patch in stale:
             if cancelled():
                 break
-            keys, floor = list(self._tree.tiles(patch)), self._floors[patch]
-            renewed = [key for key in keys if self._renew_piece(key, floor)]
-            if renewed or patch not in self.meshes:
+            keys, coarsening = list(self._tree.tiles(patch)), self._coarsenings[patch]
+            updated = [key for key in keys if self._update_piece(key, coarsening)]
+            if updated or patch not in self.meshes:
                 self.meshes[patch] = _joined([self._pieces[key][1] for key in keys])
                 rebuilt.add(patch)
         return rebuilt
 
     def patches_of(self, keys: Iterable[TileKey]) -> set[Patch]:
-        levels = {patch.level for patch in self._floors}
-        return {Patch.holding(key, level) for key in keys for level in levels} & self._floors.keys()
+        levels = {patch.level for patch in self._coarsenings}
+        return {
+            Patch.holding(key, level) for key in keys for level in levels
+        } & self._coarsenings.keys()
 
-    def _follow(self, xy: tuple[float, float]) -> TileKey:
+    def _move_focus(self, xy: tuple[float, float]) -> TileKey:
         column, row = (round(metres / self._cell_m / TILE) for metres in xy)
         if self._focus is None or math.dist(self._focus, (column, row)) >= _FOCUS_STEP:
             self._focus = column, row
@@ -112,45 +124,49 @@ class Mesher:
 
         return facets.corners(with_margin(heights_of, key, 1), jump_m(self._cell_m))
 
-    def _survey_tile(self, key: TileKey) -> None:
+    def _measure_tile(self, key: TileKey) -> None:
         tile, (_, torn) = self._tiles[key], self._corners(key)
-        floors = [facets.squares(tile.steadied, tile.levels, torn, each) for each in range(FLOORS)]
-        counts = [len(facets.triangles(found, used, tile.counts)[0]) for found, used in floors]
+        squares = [
+            facets.squares(tile.steadied, tile.levels, torn, each) for each in range(COARSENINGS)
+        ]
+        counts = [len(facets.triangles(found, used, tile.counts)[0]) for found, used in squares]
         self._tree.count(key, np.array(counts))
-        self._rims[key] = {
-            side: np.array([used[edge] for _, used in floors]) for side, edge in _SIDES.items()
+        self._edge_corners[key] = {
+            side: np.array([used[edge] for _, used in squares]) for side, edge in _SIDES.items()
         }
         if key in self._pieces:
             self._pieces[key] = None, self._pieces[key][1]
 
-    def _renew_piece(self, key: TileKey, floor: int) -> bool:
+    def _update_piece(self, key: TileKey, coarsening: int) -> bool:
         """Returns whether the tile's triangles changed."""
-        beside = {}
+        neighbours = {}
         for east, north in _SIDES:
             if (near := (key[0] + east, key[1] + north)) in self._tiles:
                 (patch,) = self.patches_of([near])
-                beside[east, north] = self._rims[near][-east, -north][self._floors[patch]]
-        made_for = floor, [(side, flags.tobytes()) for side, flags in beside.items()]
-        old_made_for, old = self._pieces.get(key, (None, None))
-        if made_for == old_made_for:
+                neighbours[east, north] = self._edge_corners[near][-east, -north][
+                    self._coarsenings[patch]
+                ]
+        inputs = coarsening, [(side, flags.tobytes()) for side, flags in neighbours.items()]
+        old_inputs, old = self._pieces.get(key, (None, None))
+        if inputs == old_inputs:
             return False
-        new = self._piece(key, floor, beside)
-        self._pieces[key] = made_for, new
+        new = self._piece(key, coarsening, neighbours)
+        self._pieces[key] = inputs, new
         return old is None or not all(
             np.array_equal(getattr(old, name), getattr(new, name))
             for name in ("vertices", "triangles", "is_filled")
         )
 
-    def _piece(self, key: TileKey, floor: int, beside: Mapping[TileKey, Flags]) -> Mesh:
+    def _piece(self, key: TileKey, coarsening: int, neighbours: Mapping[TileKey, Flags]) -> Mesh:
         tile, (heights, torn) = self._tiles[key], self._corners(key)
-        found, used = facets.squares(tile.steadied, tile.levels, torn, floor)
-        for side, flags in beside.items():
+        found, used = facets.squares(tile.steadied, tile.levels, torn, coarsening)
+        for side, flags in neighbours.items():
             used[_SIDES[side]] |= flags
         faces, is_filled = facets.triangles(found, used, tile.counts)
-        named, triangles = np.unique(faces.ravel(), return_inverse=True)
-        row, column, cell = np.unravel_index(named, heights.shape)
+        used_corners, triangles = np.unique(faces.ravel(), return_inverse=True)
+        row, column, cell = np.unravel_index(used_corners, heights.shape)
         x, y = (key[0] * TILE + column) * self._cell_m, (key[1] * TILE + row) * self._cell_m
-        vertices = np.stack([x, y, heights.ravel()[named]], axis=1, dtype=np.float64)
+        vertices = np.stack([x, y, heights.ravel()[used_corners]], axis=1, dtype=np.float64)
         cells = (row - 1 + cell // 2) * TILE + column - 1 + cell % 2
         return _welded(Mesh(vertices, triangles.reshape(-1, 3), is_filled, (key,), cells))
 
@@ -168,7 +184,7 @@ def _joined(pieces: list[Mesh]) -> Mesh:
 
 
 def _welded(mesh: Mesh) -> Mesh:
-    """One vertex for each place, in order of y and then x, so that shading runs smoothly."""
+    """Merges equal vertices, so that shading is smooth, and sorts them by y and then x."""
     x, y, height = mesh.vertices.T
     order = np.lexsort((height, x, y))
     is_new = np.diff(mesh.vertices[order], axis=0, prepend=np.nan).any(axis=1)
@@ -181,7 +197,7 @@ def _welded(mesh: Mesh) -> Mesh:
 
 
 def grid_lines(mesh: Mesh, every_m: float) -> list[Floats]:
-    """The sides of the mesh's squares that lie on multiples of `every_m`, in the longest runs."""
+    """Returns the mesh's edges that lie on multiples of `every_m`, joined into lines."""
     ends = np.sort(
         np.stack([mesh.triangles, np.roll(mesh.triangles, 1, axis=1)], -1).reshape(-1, 2)
     )

@@ -1,4 +1,4 @@
-"""Tiles regrouped for the map: in larger blocks, and coarser as the survey grows."""
+"""Groups tiles into larger blocks for the map, which get coarser as the survey grows."""
 
 import math
 from collections.abc import Iterable
@@ -15,11 +15,11 @@ COARSEST = TILE  # one pixel a tile
 class Mosaic:
     """Square blocks of `side` pixels, each pixel the mean of `step` × `step` cells.
 
-    A block is an image: by band, with its northern row first, and `nothing` where it is empty.
+    A block is an image: by band, with its northern row first, and `nodata` where it is empty.
     """
 
-    def __init__(self, side: int, step: int, nothing: float) -> None:
-        self.side, self.step, self._nothing = side, step, nothing
+    def __init__(self, side: int, step: int, nodata: float) -> None:
+        self.side, self.step, self._nodata = side, step, nodata
         self._tiles_a_side = side * step // TILE
 
     def block_of(self, key: TileKey) -> BlockKey:
@@ -34,15 +34,15 @@ class Mosaic:
     def paste(self, block: Heights, key: TileKey, bands: Heights) -> None:
         pixels = TILE // self.step
         left, bottom = (index % self._tiles_a_side * pixels for index in key)
-        coarse = _coarser(bands, self.step, self._nothing)
+        coarse = _coarser(bands, self.step, self._nodata)
         block[:, ::-1][:, bottom : bottom + pixels, left : left + pixels] = coarse
 
     def halved(self, block: Heights) -> Heights:
-        return _coarser(block, 2, self._nothing)
+        return _coarser(block, 2, self._nodata)
 
 
 @kernel
-def _coarser(bands: Heights, step: int, nothing: float) -> Heights:
+def _coarser(bands: Heights, step: int, nodata: float) -> Heights:
     side = bands.shape[1] // step
     result = np.empty((len(bands), side, side), np.float32)
     for band in range(len(bands)):
@@ -52,7 +52,7 @@ def _coarser(bands: Heights, step: int, nothing: float) -> Heights:
                 for up in range(row * step, (row + 1) * step):
                     for across in range(column * step, (column + 1) * step):
                         value = bands[band, up, across]
-                        if not math.isnan(value) and value != nothing:
+                        if not math.isnan(value) and value != nodata:
                             total, count = total + value, count + 1
-                result[band, row, column] = total / count if count else nothing
+                result[band, row, column] = total / count if count else nodata
     return result

@@ -7,14 +7,14 @@ import numpy as np
 
 from ..events import Triple
 from ..kernel import Heights
+from ..progress import Cancelled, never_cancelled
 from ..surface import planes
 from ..surface.tile_cache import LazyMapping, TileCache
 from ..surface.tiles import TILE, TileKey, with_margin
 from . import legend
 from .band_modes import BAND_MODES
 from .distances import Distances
-from .legend import Legend, Limits
-from .legend_sample import LegendSample
+from .legend import Legend, LegendSample, Limits
 from .relief import Drawn, Relief, with_neighbours
 
 _LEAST_DIFFERENCE_M = 0.05
@@ -22,40 +22,38 @@ _LEAST_DIFFERENCE_M = 0.05
 
 @dataclass(frozen=True)
 class Painted:
-    """One tile. Nothing changes it any more."""
-
     drawn: Drawn
-    values: Heights  # NaN where the look has nothing to say
+    values: Heights  # NaN where the display mode has no value
     shade: Heights
 
 
 class Painter:
-    """One look of one relief. `reference` gives the heights to take a difference from."""
+    """Paints a relief in one display mode. `reference` gives the heights for a difference."""
 
     def __init__(
         self,
         relief: Relief,
-        look: str,
+        mode: str,
         water_level_m: float | None = None,
         reference: Callable[[TileKey], Heights] | None = None,
     ) -> None:
         self.tiles: TileCache[TileKey, Painted] = TileCache()
         self.legend: Legend | None = None
-        self.heights: Limits | None = None  # of nearly all the surface
-        self._relief, self._look = relief, look
+        self.heights: Limits | None = None  # the range of nearly all the surface
+        self._relief, self._mode = relief, mode
         self._water_level_m, self._reference = water_level_m, reference
         self._distances = Distances(relief.tiles, relief.cell_m)
-        self._height_probes, self._value_probes = LegendSample(), LegendSample()
+        self._height_sample, self._value_sample = LegendSample(), LegendSample()
 
     def update(
         self,
         redrawn: Collection[TileKey],
         vehicle: Triple | None,
-        cancelled: Callable[[], bool] = bool,
+        cancelled: Cancelled = never_cancelled,
     ) -> Mapping[TileKey, Painted]:
-        """Returns the tiles that look different."""
+        """Returns the tiles whose colours changed."""
         stale = with_neighbours(redrawn) & self._relief.tiles.keys()
-        moved = self._distances.move(vehicle) if self._look == "dist" else set()
+        moved = self._distances.move(vehicle) if self._mode == "dist" else set()
         changed = []
         for key in sorted(stale | moved):
             if cancelled():
@@ -66,12 +64,12 @@ class Painter:
             if old is None or _differ(old, new):
                 self.tiles[key] = new
                 changed.append(key)
-                self._height_probes.observe(key, drawn.heights)
-                self._value_probes.observe(key, new.values)
+                self._height_sample.observe(key, drawn.heights)
+                self._value_sample.observe(key, new.values)
         if changed:
-            heights = self._height_probes.values()
+            heights = self._height_sample.values()
             self.heights = legend.round_limits(heights, self.heights) if len(heights) else None
-            self.legend = self._legend(self._value_probes.values())
+            self.legend = self._legend(self._value_sample.values())
         return LazyMapping(changed, self.tiles.__getitem__)
 
     def _window(self, key: TileKey, margin: int) -> Heights:
@@ -83,12 +81,12 @@ class Painter:
 
     def _values(self, key: TileKey) -> Heights:
         drawn, cell_m = self._relief.tiles[key], self._relief.cell_m
-        if self._look in BAND_MODES:
+        if self._mode in BAND_MODES:
             own = self._relief.measured.get(key)
-            if own and own.look and own.look[0] == self._look:
+            if own and own.look and own.look[0] == self._mode:
                 return own.look[1]
             return np.full((TILE, TILE), np.nan, np.float32)
-        match self._look:
+        match self._mode:
             case "dist":
                 return self._distances.values(key)
             case "rough":
@@ -104,26 +102,24 @@ class Painter:
         return drawn.heights if level_m is None else np.float32(level_m) - drawn.heights
 
     def _legend(self, values: Heights) -> Legend | None:
-        """None while the look has no values, as where the reference does not reach."""
+        """Returns None while the mode has no values, such as outside the reference."""
         shown = self.legend.limits if self.legend else None
         if not len(values):
             return None
-        if look := BAND_MODES.get(self._look):
-            return Legend(self._look, look.title, look.unit, look.limits(values, shown))
-        match self._look:
+        if band := BAND_MODES.get(self._mode):
+            return Legend(self._mode, band.title, band.unit, band.limits(values, shown))
+        match self._mode:
             case "dist" if self._distances.limits:
                 return Legend("dist", "Distance from the vehicle", "m", self._distances.limits)
             case "rough":
-                return Legend(
-                    "rough", "Off the local plane", "m", legend.rough_limits(values, shown)
-                )
+                return Legend("rough", "Roughness", "m", legend.roughness_limits(values, shown))
             case "density":
                 most = legend.from_zero(values, shown, 1 / self._relief.cell_m**2)
                 return Legend("density", "Soundings", "/m²", (0, most))
             case "difference":
                 most = legend.from_zero(values, shown, _LEAST_DIFFERENCE_M)
                 return Legend("difference", "Above the reference", "m", (-most, most))
-        return legend.of_heights(values, shown, self._look, self._water_level_m)
+        return legend.of_heights(values, shown, self._mode, self._water_level_m)
 
 
 def _differ(old: Painted, new: Painted) -> bool:

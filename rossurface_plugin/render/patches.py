@@ -1,4 +1,4 @@
-"""How the mesh is divided, and how coarse each part must be to keep within a budget."""
+"""Divides the mesh into patches, and coarsens them to fit the triangle budget."""
 
 import heapq
 import math
@@ -9,11 +9,11 @@ import numpy as np
 
 from ..kernel import Integers
 from ..surface.tiles import TileKey
-from .facets import FLOORS
+from .facets import COARSENINGS
 
 _FINEST, _TOP = 2, 20  # a patch is at least 4 tiles wide; four at the top hold any survey
 _MOST_PATCHES = 28  # each is a layer, and QGIS slows with their number
-_SEAMS = 1.1  # triangles along the edges between tiles are not known beforehand
+_SEAM_ALLOWANCE = 1.1  # triangles along the edges between tiles are not known beforehand
 
 
 class Patch(NamedTuple):
@@ -32,7 +32,7 @@ class Patch(NamedTuple):
         return [Patch(self.level - 1, column + x, row + y) for y in (0, 1) for x in (0, 1)]
 
     def distance(self, column: float, row: float, reach: float = 0.0) -> float:
-        """In tiles, from a place or from the square that reaches out around it."""
+        """Returns the distance in tiles from a point, or from a square of half-width `reach`."""
         half = 2**self.level / 2
         east = abs(column - (2 * self.column + 1) * half) - half - reach
         north = abs(row - (2 * self.row + 1) * half) - half - reach
@@ -45,11 +45,11 @@ class Patch(NamedTuple):
 
 class PatchTree:
     def __init__(self) -> None:
-        self._triangles: dict[Patch, Integers] = {}  # at each floor
+        self._triangles: dict[Patch, Integers] = {}  # at each coarsening
         self._roots: set[Patch] = set()
 
     def count(self, key: TileKey, triangles: Integers) -> None:
-        """How many triangles a tile now has at each floor."""
+        """Records a tile's number of triangles at each coarsening."""
         change = triangles - self._triangles.get(Patch(0, *key), 0)
         for level in range(_TOP + 1):
             patch = Patch.holding(key, level)
@@ -59,23 +59,24 @@ class PatchTree:
     def tiles(self, patch: Patch) -> Iterator[TileKey]:
         if not patch.level:
             yield patch.column, patch.row
-        for part in self._parts(patch) if patch.level else ():
+            return
+        for part in self._parts(patch):
             yield from self.tiles(part)
 
     def plan(self, focus: TileKey, budget: int) -> dict[Patch, int]:
-        """The patches, small near the focus, each with its floor."""
+        """Returns each patch with its coarsening. The patches are smaller near the focus."""
         distances = {patch: 1 + patch.distance(*focus) for patch in self._divide(focus)}
-        floors = dict.fromkeys(distances, 0)
-        total = sum(int(self._triangles[patch][0]) for patch in floors)
-        # Whichever looks finest from the focus is the next to be halved.
+        coarsenings = dict.fromkeys(distances, 0)
+        total = sum(int(self._triangles[patch][0]) for patch in coarsenings)
+        # The patch whose triangles appear smallest from the focus is halved next.
         queue = sorted((1 / distance, patch) for patch, distance in distances.items())
-        while queue and total * _SEAMS > budget:
-            looks, patch = heapq.heappop(queue)
-            floors[patch] += 1
-            total += int(np.diff(self._triangles[patch])[floors[patch] - 1])
-            if floors[patch] < FLOORS - 1:
-                heapq.heappush(queue, (2 * looks, patch))
-        return floors
+        while queue and total * _SEAM_ALLOWANCE > budget:
+            apparent_size, patch = heapq.heappop(queue)
+            coarsenings[patch] += 1
+            total += int(np.diff(self._triangles[patch])[coarsenings[patch] - 1])
+            if coarsenings[patch] < COARSENINGS - 1:
+                heapq.heappush(queue, (2 * apparent_size, patch))
+        return coarsenings
 
     def _divide(self, focus: TileKey) -> list[Patch]:
         done: list[Patch] = []

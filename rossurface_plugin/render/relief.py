@@ -1,12 +1,13 @@
-"""The surface as it is drawn: holes filled, and thinly sampled cells steadied."""
+"""The surface as it is drawn: holes are filled, and thinly sampled cells are smoothed."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..kernel import Bytes, Heights, Integers
+from ..progress import Cancelled, never_cancelled
 from ..surface import holes, planes
 from ..surface.tile_cache import LazyMapping, TileCache
 from ..surface.tiles import TILE, Measured, TileKey, around, with_margin
@@ -14,12 +15,12 @@ from ..surface.tiles import TILE, Measured, TileKey, around, with_margin
 
 @dataclass(frozen=True)
 class Drawn:
-    """One tile, its southern row first. Nothing changes it any more."""
+    """One tile, with its southern row first."""
 
-    heights: Heights  # a measured cell's own, or filled, or NaN
-    counts: Heights  # of soundings: 0 in a filled cell
-    steadied: Heights  # for the mesh
-    levels: Bytes  # of the mesh: a cell is drawn at 2 ** level times its size
+    heights: Heights  # measured, filled or NaN
+    counts: Heights  # soundings in each cell; 0 in a filled cell
+    steadied: Heights  # the smoothed heights, for the mesh
+    levels: Bytes  # the mesh draws a cell at 2 ** level times its size
 
     @cached_property
     def cells_by_level(self) -> Integers:
@@ -41,9 +42,9 @@ class Relief:
         self._cells_by_level = np.zeros(planes.LEVELS, np.int64)
 
     def update(
-        self, changed: Mapping[TileKey, Measured], cancelled: Callable[[], bool] = bool
+        self, changed: Mapping[TileKey, Measured], cancelled: Cancelled = never_cancelled
     ) -> Mapping[TileKey, Drawn]:
-        """Returns the tiles that are now drawn differently. One may have become empty."""
+        """Returns the tiles that changed, some of which may now be empty."""
         self.measured.update(changed)
         redrawn = []
         for key in sorted(with_neighbours(changed, holes.reach_of(self.fill_cells))):
@@ -58,7 +59,7 @@ class Relief:
         return LazyMapping(redrawn, self.tiles.__getitem__)
 
     def summary(self) -> str:
-        """How much is drawn at each resolution, and how much of it is filled."""
+        """Says how much is drawn at each resolution, and how much is filled."""
         if not (total := self._cells_by_level.sum()):
             return ""
         shares = [
@@ -74,15 +75,15 @@ class Relief:
         heights = holes.filled(self._heights_of, key, self.fill_cells, self.cell_m)
         if own := self.measured.get(key):
             heights = holes.reopened(heights, own.heights, own.left_open)
-        nothing = np.zeros_like(heights)
-        counts = np.where(np.isnan(heights), np.nan, np.nan_to_num(own.counts) if own else nothing)
-        levels = planes.levels(own.samples if own else nothing, self.min_samples)
+        zeros = np.zeros_like(heights)
+        counts = np.where(np.isnan(heights), np.nan, np.nan_to_num(own.counts) if own else zeros)
+        levels = planes.levels(own.samples if own else zeros, self.min_samples)
         steadied = heights
         if levels[counts > 0].any():
             nearby = with_margin(self._heights_of, key, planes.STEADYING_MARGIN)
             samples = with_margin(self._samples_of, key, planes.STEADYING_MARGIN)
-            leaning = planes.steadied(nearby, samples, levels, planes.jump_m(self.cell_m))
-            steadied = np.where(counts > 0, leaning, heights)
+            smoothed = planes.steadied(nearby, samples, levels, planes.jump_m(self.cell_m))
+            steadied = np.where(counts > 0, smoothed, heights)
         return Drawn(heights, counts, steadied, levels)
 
     def _heights_of(self, key: TileKey) -> Heights | None:

@@ -1,4 +1,4 @@
-"""What the sweep scope shows, for whichever toolkit draws it."""
+"""The contents of the sweep scope, for any toolkit to draw."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from .legend import round_step
 LIVE, IDLE, RINGS, TEXT = "#06280f", "#16181b", "#5c7f68", "#e6f2e9"
 KEPT, DROPPED = "#7dff9b", "#ff9d2e"
 
-_MOST_DOTS = 2500  # of one sweep
+_MOST_DOTS = 2500  # for each sweep
 _RINGS = 5
 _QUICKEST_FADE_S, _SLOWEST_FADE_S = 0.125, 5.0  # from one level to the next, once sweeps stop
 _LEAST_SILENCE_S = 1.0
@@ -46,7 +46,7 @@ class Scope:
         battery_v: float | None,
         shown: "Scope | None" = None,
     ) -> "Scope":
-        """`silence_s` is the time since the last sweep came. The rings `shown` stay if they do."""
+        """`silence_s` is the time since the last sweep. The rings of `shown` stay if they fit."""
         period_s = 0.0
         if len(sweeps) > 1:
             period_s = float(np.median(np.diff([sweep.arrival_s for sweep in sweeps])))
@@ -70,7 +70,7 @@ class Scope:
 
 
 def _trace(sweep: Sweep, brightness: float) -> Trace:
-    # An odd stride, so that it takes from every ring of a lidar.
+    # The stride is odd, so that every ring of a lidar is sampled.
     stride = (1 + len(sweep.statuses) // _MOST_DOTS) | 1
     plane = [1, 2] if sweep.scan.is_swath else [1, 0]
     statuses, dots = sweep.statuses[::stride], sweep.scan.xyz[::stride, plane] * (-1, 1)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rossurface_plugin.render.legend_sample import LegendSample
+from rossurface_plugin.render.legend import LegendSample
 from rossurface_plugin.render.mesh import Mesher
 from rossurface_plugin.render.mosaic import Mosaic
 from rossurface_plugin.surface import tile_cache
