@@ -8,13 +8,12 @@ from pathlib import Path
 
 from .. import __version__
 from ..errors import InputError
-from ..settings import SPECS, Settings
+from ..settings import SPECS, Scope, Settings
 from ..settings.addresses import without_password
 from ..text.json_text import read_json
 
 FORMAT_VERSION = 2
 NAME = "journal.jsonl"
-OF_THIS_COMPUTER = ("ca_file", "record", "recordings", "reference")  # none of them moves a point
 _MOST_BYTES = 64 * 2**20
 _WHOLE = re.compile(r'"messages": *\d+ *}$')
 
@@ -52,7 +51,7 @@ def first_line() -> str:
 
 def as_recorded(settings: Settings) -> dict[str, str]:
     texts = settings.as_text() | {"ros_url": without_password(settings.ros_url)}
-    return {name: text for name, text in texts.items() if name not in OF_THIS_COMPUTER}
+    return {name: text for name, text in texts.items() if Scope.LOCAL not in SPECS[name].scope}
 
 
 def read_journal(path: Path) -> tuple[int, list[Entry]]:

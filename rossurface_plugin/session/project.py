@@ -16,16 +16,13 @@ from ..progress import Cancelled, Progress, ignore_progress, never_cancelled
 from ..recording.edits import Correction, Rejection
 from ..recording.folder import Recording, recording_at
 from ..recording.journal import EntryKind
-from ..settings import SPECS, Settings
+from ..settings import SPECS, Scope, Settings, names_in
+from ..settings.spec import CORRECTABLE
 from ..sources import FileSource
-from .replay import OF_THE_DAY, Replay, last_settings
+from .replay import Replay, last_settings
 
 _NOTHING_FORGOTTEN = {"memory": "unlimited"}
 _MUST_AGREE = ("surfaces", "vertical")
-# These are of no one moment.
-_OF_THE_WHOLE = ("fill_m", "max_tiles", "min_samples", "object_m", "order", "pin", "reference")
-_LINKS = ("ros_url", "mavlink")
-_NO_CORRECTION = (*_OF_THE_WHOLE, "max_rate_hz", "min_clearance_m", "profile")
 
 
 class SurveyProject:
@@ -108,8 +105,8 @@ class SurveyProject:
 
     def correctable(self, names: Iterable[str]) -> set[str]:
         """Those of these settings that would make another surface of the same soundings."""
-        fixed = {*_NO_CORRECTION, *["topic"] * bool(self.recordings)}  # they hold just the one
-        return {name for name in names if name not in fixed and not SPECS[name].live_only}
+        correctable = names_in(CORRECTABLE).intersection(names)
+        return correctable - {"topic"} if self.recordings else correctable  # they hold one topic
 
     def clear(self, is_journalled: bool) -> None:
         """With the surface. A recording that does not hold this Clear would undo it."""
@@ -132,7 +129,7 @@ class SurveyProject:
     def settings(self, own: Settings) -> Settings:
         """Those that the surface ends with: any last recording's, on `own` links."""
         if self.recordings:
-            links = {name: getattr(own, name) for name in _LINKS}
+            links = {name: getattr(own, name) for name in ("ros_url", "mavlink")}
             own = replace(last_settings(self.recordings[-1], self._overrides, own), **links)
         texts: dict[str, Any] = self._all_overrides()
         return replace(own, **texts)
@@ -164,7 +161,7 @@ class SurveyProject:
         """
         self.is_played = False
         if self.has_several:
-            common = {n for n in texts if SPECS[n].shapes_surface and n not in OF_THE_DAY}
+            common = texts.keys() & names_in(Scope.SURFACE) - names_in(Scope.PER_SESSION)
             self._overrides |= {name: texts[name] for name in common}
         if texts and self.recordings:
             last = self.recordings[-1]
@@ -234,7 +231,9 @@ class SurveyProject:
     ) -> Iterator[Event]:
         sessions = bool(self.files) + len(self.recordings)
         self._progress, now = float, settings.as_text()
-        overrides: dict[str, Any] = self._all_overrides() | {n: now[n] for n in _OF_THE_WHOLE}
+        overrides: dict[str, Any] = self._all_overrides() | {
+            n: now[n] for n in names_in(Scope.RESULT)
+        }
         self._check_that_they_agree(settings)
         if self.files:
             self._of_the_files = self._of_the_files or now

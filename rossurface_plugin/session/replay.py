@@ -12,23 +12,17 @@ from ..engine import transitions
 from ..errors import InputError
 from ..events import Depth, Event, Notice, SensorMessage, Skip, Skipped, Tick
 from ..recording.folder import Recording
-from ..recording.journal import OF_THIS_COMPUTER, Entry, EntryKind, as_recorded
+from ..recording.journal import Entry, EntryKind, as_recorded
 from ..recording.messages import as_event
 from ..recording.parts import Message, Packet, PartReader
 from ..sensors import sensor_type
-from ..settings import SPECS, Settings
+from ..settings import SPECS, Scope, Settings, names_in
 from ..settings.migrations import recorded_in_format_1
 from ..settings.profiles import overridden
 from ..sources import telemetry
 from ..sources.autopilot_filter import AutopilotFilter
 from ..sources.live import is_wanted
 
-# Settings that shape a surface, and of which each joined outing has its own all the same.
-OF_THE_DAY = (
-    *("water_level_m", "waterline_m"),
-    *("tide", "tide_date", "tide_zone", "tide_unit"),
-    *("antenna_frd", "rtk_height", "rtk_hold_s"),
-)
 _ON_ALTITUDES = (
     "Each of these surveys rests on its autopilot's altitude, which can differ by metres from one "
     "outing to the next: check Passes where they overlap, or tie each to a datum."
@@ -61,7 +55,7 @@ def last_settings(recording: Recording, overrides: Mapping[str, str], own: Setti
 
 def _settings(texts: Mapping[str, str], own: Settings) -> Settings:
     """What no recording holds is taken from `own`."""
-    local = {name: getattr(own, name) for name in OF_THIS_COMPUTER}
+    local = {name: getattr(own, name) for name in names_in(Scope.LOCAL)}
     if texts.get("ros_url") == as_recorded(own)["ros_url"]:
         local["ros_url"] = own.ros_url  # with its password
     return Settings(**{**texts, **local})
@@ -213,7 +207,7 @@ class Replay:
     def _fitted(self, settings: Settings) -> Settings:
         """To a surface that was begun with others."""
         held = self.settings if self._joins else self._own
-        names = [name for name, spec in SPECS.items() if spec.shapes_surface]
+        names = names_in(Scope.SURFACE)
         if self._joins and held.has_datum == settings.has_datum:
-            names = [name for name in names if name not in OF_THE_DAY]
+            names -= names_in(Scope.PER_SESSION)
         return replace(settings, **{name: getattr(held, name) for name in names})

@@ -14,7 +14,7 @@ from .groups.links import LinksGroup
 from .groups.sensor import SensorGroup
 from .groups.survey import SurveyGroup
 from .response_curve import read_curve
-from .spec import specs_of
+from .spec import MAIN_SCOPES, Scope, Spec, specs_of
 
 
 # A dataclass takes its bases' fields from the last to the first.
@@ -71,6 +71,13 @@ class Settings(LinksGroup, GridGroup, HeightsGroup, SensorGroup, SurveyGroup):
             return self.draft_m
         return self.lever_frd[2] - self.waterline_m
 
+    def scope_of_change(self, before: "Settings") -> Scope:
+        """All that the change from `before` to these settings does."""
+        scope = Scope(0)
+        for name in self.differences(before):
+            scope |= SPECS[name].scope
+        return scope
+
     def for_the_record(self) -> dict[str, str]:
         """Without links or folders: a client has no use for them, and a URL can hold a password."""
         texts = {name: text for name, text in self.as_text().items() if not SPECS[name].live_only}
@@ -90,4 +97,16 @@ def cells_to_fill(fill_m: float, cell_m: float) -> int:
     return min(math.floor(fill_m / cell_m + 1e-9), MOST_FILL_CELLS)
 
 
-SPECS = specs_of(Settings)
+def scoped_specs(declared: type) -> dict[str, Spec]:
+    specs = specs_of(declared)
+    if names := [name for name, spec in specs.items() if len(spec.scope & MAIN_SCOPES) != 1]:
+        raise TypeError(f"Declare exactly one main Scope for {', '.join(names)}.")
+    return specs
+
+
+SPECS = scoped_specs(Settings)
+
+
+def names_in(scope: Scope) -> set[str]:
+    """The settings that have any part of this scope."""
+    return {name for name, spec in SPECS.items() if spec.scope & scope}

@@ -1,10 +1,35 @@
 """How a setting is declared: once, for the dock, the flags, set-up files and the manual."""
 
 from dataclasses import dataclass, field, fields
+from enum import Flag, auto
 from typing import Any
 
 from ..errors import SettingError
 from .kinds import ValueKind
+
+
+class Scope(Flag):
+    """What a change of a survey's setting does."""
+
+    # Each setting has exactly one of these six.
+    INPUT = auto()  # chooses or filters later messages; a rebuild applies it to earlier ones
+    SOUNDINGS = auto()  # the same, but earlier and later cells disagree, so the user is warned
+    SURFACE = auto()  # needs a new surface
+    RESULT = auto()  # applies to the whole surface at once, so a replay uses the latest value
+    FROM_NOW = auto()  # applies from now on, and the dock offers no rebuild
+    LIVE = auto()  # matters only while the links are open
+
+    # It may also have any of these.
+    PER_SESSION = auto()  # each joined session keeps its own value
+    LOCAL = auto()  # belongs to this computer, and is not recorded
+    VEHICLE = auto()  # the telemetry may now come from another vehicle
+    SENSOR = auto()  # the messages may now come from another sensor
+    MAVLINK = auto()  # the MAVLink link is opened again
+    ROSBRIDGE = auto()  # the rosbridge link is opened again
+
+
+CORRECTABLE = Scope.INPUT | Scope.SOUNDINGS | Scope.SURFACE
+MAIN_SCOPES = CORRECTABLE | Scope.RESULT | Scope.FROM_NOW | Scope.LIVE
 
 
 @dataclass(frozen=True)
@@ -18,9 +43,15 @@ class Spec:
     help: str
     unit: str = ""
     unset: str = ""  # what it means to leave the setting empty, where that is allowed
-    live_only: bool = False
-    shapes_surface: bool = False  # one surface cannot hold two values of it
-    changes_cells: bool = False  # cells from before and after a change will disagree
+    scope: Scope = Scope(0)  # Settings refuses a field that has none
+
+    @property
+    def live_only(self) -> bool:
+        return Scope.LIVE in self.scope
+
+    @property
+    def shapes_surface(self) -> bool:
+        return Scope.SURFACE in self.scope
 
     def read(self, value: Any) -> Any:
         if self.unset and (value is None or not str(value).strip()):

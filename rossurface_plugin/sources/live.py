@@ -8,17 +8,14 @@ from ..events import Event, Link, LinkChange, Notice, SensorMessage, Topics
 from ..recording.journal import EntryKind
 from ..recording.recorder import Recorder
 from ..sensors.poses import pose_type
-from ..settings import Settings
+from ..settings import Scope, Settings
 from .links.event_queue import EventQueue
 from .links.mavlink import MavlinkLink
 from .links.mission_client import MissionClient
 from .links.rosbridge import RETRY_S, RosbridgeLink
 from .topics import rooted
 
-_OPENED_WITH = {
-    Link.MAVLINK: {"links", "mavlink", "system_id", "pose", "navigation", "vertical"},
-    Link.ROSBRIDGE: {"links", "ros_url", "ca_file"},
-}
+_OPENED_WITH = {Link.MAVLINK: Scope.MAVLINK, Link.ROSBRIDGE: Scope.ROSBRIDGE}
 
 
 class LiveSource:
@@ -36,8 +33,8 @@ class LiveSource:
 
     def apply(self, settings: Settings) -> None:
         """On the iterating thread. Only a link whose own settings changed is reopened."""
-        changed, self._settings = settings.differences(self._settings), settings
-        self._reopen_s |= {link: 0.0 for link, names in _OPENED_WITH.items() if changed & names}
+        changed, self._settings = settings.scope_of_change(self._settings), settings
+        self._reopen_s |= {link: 0.0 for link, scope in _OPENED_WITH.items() if scope in changed}
         if self._rosbridge and Link.ROSBRIDGE not in self._reopen_s:
             self._rosbridge.apply(settings)
 

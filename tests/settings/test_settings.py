@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,9 @@ from hypothesis import strategies as st
 from rossurface_plugin.errors import SettingError
 from rossurface_plugin.settings import SPECS, Settings
 from rossurface_plugin.settings.addresses import NetworkAddress, SerialAddress, mavlink_address
+from rossurface_plugin.settings.kinds import Number
+from rossurface_plugin.settings.schema import scoped_specs
+from rossurface_plugin.settings.spec import setting
 from tools.settings_page import page
 
 
@@ -91,3 +95,12 @@ def test_mavlink_addresses_as_people_type_them(text, address):
 
 def test_the_reference_page_is_current():
     assert (Path(__file__).parents[2] / "docs" / "settings.md").read_text() == page(), "make docs"
+
+
+def test_a_new_setting_must_say_what_its_change_does():
+    @dataclass(frozen=True, kw_only=True)
+    class More(Settings):
+        gain: float = setting(1.0, "gain", "Gain", "Sensor", Number(0, 9), "Help.")
+
+    with pytest.raises(TypeError, match="Scope for gain"):
+        scoped_specs(More)

@@ -9,7 +9,7 @@ from ...navigation import MapProjection, PointTimer, Vehicle
 from ...navigation.local_track import LocalTrack
 from ...navigation.projection import distance_m
 from ...sensors import PointStatus, Scan
-from ...settings import SPECS, Settings
+from ...settings import SPECS, Scope, Settings
 from .fix_quality import FixQuality
 from .link_delay import LinkDelay
 from .sonar_warnings import sonar_warnings
@@ -65,7 +65,9 @@ class SurveyWarnings:
 
     def see_change(self, names: set[str]) -> None:
         """Of settings, under a surface."""
-        changed = (spec for name, spec in SPECS.items() if name in names and spec.changes_cells)
+        changed = (
+            spec for name, spec in SPECS.items() if name in names and Scope.SOUNDINGS in spec.scope
+        )
         self._changed |= {spec.label: None for spec in changed}
 
     def all(self, points: Integers, settings: Settings) -> dict[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..addresses import check_rosbridge_url, mavlink_address
 from ..kinds import Choice, Number, Numbers, Text
 from ..profiles import PROFILES
-from ..spec import Declared, setting
+from ..spec import Declared, Scope, setting
 from .shared import ANGLE
 
 
@@ -18,41 +18,44 @@ class SurveyGroup(Declared):
                 "ros": "rosbridge only: pose from ROS"}),
         "How the vehicle is connected. With MAVLink only, the soundings come from its downward "
         "rangefinder. With rosbridge only, the pose comes from ROS topics. You need not set this "
-        "to open a single bag or log.")
+        "to open a single bag or log.",
+        scope=Scope.INPUT | Scope.VEHICLE | Scope.SENSOR | Scope.MAVLINK | Scope.ROSBRIDGE)
     ros_url: str = setting(
         "ws://127.0.0.1:9090", "ros", "rosbridge", "Survey",
         Text("ws://HOST:9090", check_rosbridge_url),
-        "The address of the rosbridge server on the vehicle's companion computer.", live_only=True)
+        "The address of the rosbridge server on the vehicle's companion computer.",
+        scope=Scope.LIVE | Scope.SENSOR | Scope.ROSBRIDGE)
     mavlink: str = setting(
         "udpin:127.0.0.1:14445", "mavlink", "MAVLink", "Survey",
         Text("udpin:HOST:PORT", mavlink_address),
         "The address of the vehicle's telemetry: udpin:HOST:PORT, udpout:HOST:PORT, tcp:HOST:PORT "
-        "or serial:DEVICE:BAUD.", live_only=True)
+        "or serial:DEVICE:BAUD.", scope=Scope.LIVE | Scope.VEHICLE | Scope.MAVLINK)
     topic: str | None = setting(
         None, "topic", "Topic", "Survey", Text("/livox/lidar"),
         "The sensor's ROS topic. Its type is PointCloud2, LaserScan, Range or SonarDetections.",
-        unset="the only sensor topic")
+        unset="the only sensor topic", scope=Scope.INPUT | Scope.SENSOR)
     profile: str = setting(
         "auto", "profile", "Sensor profile", "Survey",
         Choice({"auto": "Automatic"} | {name: each.label for name, each in PROFILES.items()}),
         "The kind of sensor. It sets the filters and the default accuracies. Automatic chooses "
-        "from the type of the vehicle and of the message.")
+        "from the type of the vehicle and of the message.", scope=Scope.FROM_NOW)
 
     surfaces: str = setting(
         "floor", "surfaces", "Surface type", "Caves and no GPS",
         Choice({"floor": "Floor only", "3d": "3D: caves, overhangs"}),
         "A floor has one height in each cell. A 3D surface also holds walls and ceilings.",
-        shapes_surface=True)
+        scope=Scope.SURFACE)
     navigation: str = setting(
         "absolute", "navigation", "Navigation", "Caves and no GPS",
         Choice({"absolute": "Absolute (GPS)", "relative": "Relative (no GPS)"}),
         "Choose Relative for a vehicle without GPS. Points are then measured from the vehicle's "
-        "local origin, using its local position or, without that, dead reckoning.")
+        "local origin, using its local position or, without that, dead reckoning.",
+        scope=Scope.INPUT | Scope.MAVLINK)
     pin: tuple[float, ...] | None = setting(
         None, "pin", "Pin", "Caves and no GPS",
         Numbers({"latitude": Number(-89, 89), "longitude": Number(-180, 180), "heading": ANGLE},
                 required=2),
         "Puts a survey without GPS on the map. Give the latitude and longitude of the local "
         "origin, and the true bearing of the vehicle's local north. You can set or move it at any "
-        "time.", "°", unset="not georeferenced")
+        "time.", "°", unset="not georeferenced", scope=Scope.RESULT)
     # fmt: on
