@@ -62,7 +62,7 @@ def survey(folder: str, quit: bool) -> Steps:
         driver.screenshot(out / f"{name}.png")
     dock.stopButton.click()
     yield from until(lambda: not plugin.controller.is_running, "The survey did not stop")
-    plugin.controller.exports.surface(out / "surface.tif")
+    plugin.exports.surface(out / "surface.tif")
     yield from until(lambda: not plugin.controller.is_unsaved, "The surface was not exported")
     driver.quit_qgis()
 

@@ -63,7 +63,7 @@ def qgis_command(profiles: Path, is_linked: bool = True) -> list[str]:
         link.symlink_to(ROOT)
     if not (ini := profile / "QGIS" / "QGIS3.ini").exists():
         ini.parent.mkdir(parents=True, exist_ok=True)
-        ini.write_text(_PROFILE_INI + _ENABLED_INI * is_linked)
+        ini.write_text(_PROFILE_INI + (_ENABLED_INI if is_linked else ""))
     return ["qgis", "--noversioncheck", "--nologo", "--profiles-path", str(profiles)]
 
 

@@ -28,7 +28,7 @@ CONTEXT = "RosSurface"  # that of gis/translation.py, which only QGIS can import
 
 _DECLARED = Settings, View, PlanSettings, CoverageSettings, ExportSettings
 _LONE_SPECS = POSITION, *(SCENARIO_SPECS[name] for name in ("scene", "home", "water_level_m"))
-_MARKS = {"gis": {"tr": 0, "marked": 0}, "surface": {"Legend": 1}}  # and the argument with words
+_MARKS = {"gis": {"tr": 0, "marked": 0}, "render": {"Legend": 1}}  # and which argument is text
 
 Words = Iterator[tuple[str, str]]  # each with a note for the translator
 
@@ -77,10 +77,10 @@ def _declared() -> Words:
     for note, texts in {
         "a state": [state.value for state in State],
         "a legend": ["Height", "Depth", *GRADE_LABELS, *(k.title for k in BAND_MODES.values())],
-        "why a look is empty": [look.lack for look in BAND_MODES.values()],
+        "why a display mode is empty": [look.lack for look in BAND_MODES.values()],
         "an export format": [label for writer in WRITERS for label in writer.labels.values()],
-        "a usual mount": MOUNTS,
-        "a rehearsal": PRESETS,
+        "a mount preset": MOUNTS,
+        "a simulation": PRESETS,
     }.items():
         yield from ((text, note) for text in texts)
 

@@ -11,10 +11,11 @@ from .desktop import ROOT, without_our_environment
 
 _JOB = """
 import importlib.util, sys, rossurface
-from rossurface_plugin.doctor.installation import Grade, check_packages
+from rossurface_plugin.doctor import Severity
+from rossurface_plugin.doctor.installation import check_packages
 from support.scene import check_against_the_scene
 assert rossurface.__file__.startswith(sys.prefix) and not importlib.util.find_spec("qgis")
-assert check_packages().grade is Grade.GOOD, check_packages()
+assert check_packages().grade is Severity.GOOD, check_packages()
 check_against_the_scene("lake.tif", 5000)
 result = rossurface.process("survey/survey", "survey/survey.tlog", profile="sea-bed")
 result.write("a.laz", "a.gpkg")
@@ -37,8 +38,8 @@ def main() -> None:
         run("git", "clone", "--quiet", ROOT, "clone")  # so that no old build can help
         run(*pip, "wheel", "--no-deps", "./clone")
         run(*pip, "install", "--no-compile", next(folder.glob("*.whl")))
-        told = run(command, "simulate", "--record", "survey", "--duration", "40")
-        job = next(line for line in told.splitlines() if line.startswith("rossurface process"))
+        output = run(command, "simulate", "--record", "survey", "--duration", "40")
+        job = next(line for line in output.splitlines() if line.startswith("rossurface process"))
         for source in ("the wheel", "git"):
             if source == "git":
                 run(*pip, "install", "--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}")

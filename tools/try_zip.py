@@ -15,7 +15,7 @@ _BESIDE_QGIS = ["sqlite>=3.45", "mesalib", "pip"]
 def main(version: str) -> int:
     bare, folder = ROOT / ".conda" / f"bare-{version}", ROOT / "build" / f"try-zip-{version}"
     if not (bare / "bin" / "qgis").exists():
-        python = ["python={}.{}".format(*sys.version_info)] * _is_ours(version)
+        python = ["python={}.{}".format(*sys.version_info)] if _is_ours(version) else []
         create(bare, [f"qgis={version}", *python, *_BESIDE_QGIS])
     shutil.rmtree(folder, ignore_errors=True)
     archive, before = plugin_zip.build(folder, {}), _python_packages(bare)

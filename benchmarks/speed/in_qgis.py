@@ -83,8 +83,8 @@ def played(folder: str, recording: str, exports: bool) -> Steps:
     samples.append((controller.time_s, _memory_mb("VmRSS")))
     driver.screenshot(Path(folder, "played.png"))
     if exports:
-        controller.exports.surface(Path(folder, "played.tif"))
-        yield from until(lambda: not controller.exports.is_busy, "No export", 3600)
+        plugin().exports.surface(Path(folder, "played.tif"))
+        yield from until(lambda: not plugin().exports.is_busy, "No export", 3600)
         assert not controller.is_unsaved
     cells = controller.status.cells
     controller.clear()

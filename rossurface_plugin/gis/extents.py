@@ -3,7 +3,12 @@
 import math
 from typing import Any
 
-from qgis.core import QgsCoordinateTransform, QgsCsException, QgsProject
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsCsException,
+    QgsProject,
+)
 
 
 def in_crs(area: Any, crs: Any) -> Any:
@@ -16,7 +21,13 @@ def in_crs(area: Any, crs: Any) -> Any:
 
 def point_in_crs(x: float, y: float, own_crs: Any, crs: Any) -> Any:
     try:
-        place = QgsCoordinateTransform(own_crs, crs, QgsProject.instance()).transform(x, y)
+        point = QgsCoordinateTransform(own_crs, crs, QgsProject.instance()).transform(x, y)
     except QgsCsException:
         return None
-    return place if math.isfinite(place.x() + place.y()) else None
+    return point if math.isfinite(point.x() + point.y()) else None
+
+
+def in_degrees(point: Any, canvas: Any) -> Any:
+    """Returns the longitude and latitude of a point on the map."""
+    crs, degrees = canvas.mapSettings().destinationCrs(), QgsCoordinateReferenceSystem("EPSG:4326")
+    return point_in_crs(point.x(), point.y(), crs, degrees) if crs.isValid() else None

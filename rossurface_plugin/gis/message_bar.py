@@ -16,12 +16,12 @@ from ..engine.diagnostics.clearance import ALARM
 from ..survey.missions.transfer import TransferResult
 from . import NAME
 from .tasks.controller import Controller
-from .translation import tr, translated
+from .translation import tr, translated, without_flags
 
 _Level = Qgis.MessageLevel
-_NEWS_AGAIN_S = 60.0
+_REPEAT_AFTER_S = 60.0
 _MOST_LINES = 5
-_PASSING_S = 1.5  # a survey passes through shorter states while it starts
+_SETTLE_S = 1.5  # a survey passes through shorter states while it starts
 
 
 class MessageBarNotifier:
@@ -35,7 +35,9 @@ class MessageBarNotifier:
 
     def say(self, text: str, level: Any, seconds: int) -> Any:
         """With 0 seconds, the message stays until it is closed."""
-        item = QgsMessageBarItem(NAME, html.escape(text, quote=False), level, seconds)
+        item = QgsMessageBarItem(
+            NAME, html.escape(without_flags(text), quote=False), level, seconds
+        )
         _show_all_lines(item)
         self._iface.messageBar().pushItem(item)
         return item
@@ -69,11 +71,9 @@ class MessageBarNotifier:
         if controller.is_rebuilding:
             return
         status = controller.status if controller.is_live else None
-        active_warnings = status.active_warnings if status else {}
+        warnings = status.active_warnings if status else {}
         if not controller.is_running:  # earlier warnings were shown during the survey
-            active_warnings = {
-                kind: text for kind, text in active_warnings.items() if kind not in self._warned_s
-            }
+            warnings = {kind: text for kind, text in warnings.items() if kind not in self._warned_s}
         alarm = status.alarm if status and controller.is_running else ""
         if not alarm:
             self._pop(self._alarm_item)
@@ -81,31 +81,29 @@ class MessageBarNotifier:
         elif self._alarm_item is None:
             self._alarm_item = self.say(alarm, _Level.Critical, 0)
             self._ring()
-        for kind, warning in active_warnings.items():
-            if (
-                kind != ALARM
-                and time.monotonic() - self._warned_s.get(kind, -math.inf) > _NEWS_AGAIN_S
-            ):
+        for kind, warning in warnings.items():
+            inactive_s = time.monotonic() - self._warned_s.get(kind, -math.inf)
+            if kind != ALARM and inactive_s > _REPEAT_AFTER_S:
                 self.say(warning, _Level.Warning, 8)
             self._warned_s[kind] = time.monotonic()
         state = status.state if status and controller.is_running else None
         if state is not self._state:
             self._state, self._due_s = state, time.monotonic()
             if state is not State.ACCUMULATING and not controller.has_stalled:
-                self._due_s += _PASSING_S
+                self._due_s += _SETTLE_S
             self._withdraw()
         if status is None or state is None or time.monotonic() < self._due_s:
             return
         self._due_s = math.inf
-        told = f"{translated(state.value)}: {status.advice}"
+        text = f"{translated(state.value)}: {status.advice}"
         if state is State.ACCUMULATING:
-            told = tr("Accumulating {topic}").format(topic=controller.topic)
-            self._state_item = self.say(told, _Level.Success, 4)
+            text = tr("Accumulating {topic}").format(topic=controller.topic)
+            self._state_item = self.say(text, _Level.Success, 4)
         elif controller.has_stalled:
-            self._raise_alarm(tr("No more data is being added. {cause}").format(cause=told))
+            self._raise_alarm(tr("No more data is being added. {cause}").format(cause=text))
         else:
             level = _Level.Info if state is State.CONNECTING else _Level.Warning
-            self._state_item = self.say(told, level, 8)
+            self._state_item = self.say(text, level, 8)
 
     def close(self) -> None:
         self._withdraw()

@@ -2,12 +2,7 @@
 
 from typing import Any
 
-from qgis.core import (
-    Qgis,
-    QgsApplication,
-    QgsCoordinateReferenceSystem,
-    QgsGeometry,
-)
+from qgis.core import Qgis, QgsApplication, QgsGeometry
 from qgis.gui import QgsMapTool, QgsRubberBand
 from qgis.PyQt.QtCore import QObject, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QColor
@@ -16,7 +11,7 @@ from qgis.PyQt.QtWidgets import QFrame, QHBoxLayout, QLabel, QLineEdit, QPushBut
 from ..navigation.projection import WGS84
 from .display.display import Display
 from .dock.form import Form
-from .extents import point_in_crs
+from .extents import in_degrees
 from .translation import tr
 
 _DRAG_PIXELS = 12
@@ -32,7 +27,7 @@ class Pinning(QObject):
         self._tool_before: Any = None
         self.tool = _PinTool(self._canvas)
         self.tool.picked.connect(self._pin)
-        self.tool.dropped.connect(self._end)
+        self.tool.cancelled.connect(self._end)
         self.notice, self.label, self.button = QFrame(self._canvas), QLabel(), QPushButton()
         self.notice.setStyleSheet(_STYLE)
         self.notice.setCursor(Qt.CursorShape.ArrowCursor)
@@ -97,7 +92,7 @@ class Pinning(QObject):
 
 class _PinTool(QgsMapTool):
     picked = pyqtSignal(float, float, float)  # latitude, longitude and heading
-    dropped = pyqtSignal()
+    cancelled = pyqtSignal()
 
     def __init__(self, canvas: Any) -> None:
         super().__init__(canvas)
@@ -118,10 +113,10 @@ class _PinTool(QgsMapTool):
 
     def canvasReleaseEvent(self, event: Any) -> None:
         if event.button() != Qt.MouseButton.LeftButton or self._line is None:
-            self.dropped.emit()
+            self.cancelled.emit()
             return
         self._drop_line()
-        zero, north = map(self._degrees, (self._start[1], event.mapPoint()))
+        zero, north = (in_degrees(at, self.canvas()) for at in (self._start[1], event.mapPoint()))
         if zero is not None and north is not None:
             is_drag = (event.pixelPoint() - self._start[0]).manhattanLength() > _DRAG_PIXELS
             bearing_deg = WGS84.inv(zero.x(), zero.y(), north.x(), north.y())[0] % 360
@@ -129,16 +124,11 @@ class _PinTool(QgsMapTool):
 
     def keyPressEvent(self, event: Any) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self.dropped.emit()
+            self.cancelled.emit()
 
     def deactivate(self) -> None:
         self._drop_line()
         super().deactivate()
-
-    def _degrees(self, place: Any) -> Any:
-        crs = self.canvas().mapSettings().destinationCrs()
-        degrees = QgsCoordinateReferenceSystem("EPSG:4326")
-        return point_in_crs(place.x(), place.y(), crs, degrees) if crs.isValid() else None
 
     def _drop_line(self) -> None:
         if self._line is not None:

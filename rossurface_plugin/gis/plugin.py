@@ -11,16 +11,16 @@ from qgis.PyQt.QtGui import QIcon
 from ..engine import Survey
 from ..errors import ExportError
 from ..export import write_survey
-from . import NAME, UI_FOLDER
+from . import NAME, UI_FOLDER, own_folder
 from .display.display import Display
 from .dock.dock import Dock
-from .folders import own_folder
 from .message_bar import MessageBarNotifier
 from .pinning import Pinning
 from .planning.planning import Planning
 from .processing.provider import Provider
 from .quality.watch import QualityWatch
 from .tasks.controller import Controller
+from .tasks.exports import Exports
 from .translation import tr
 
 _RESCUE_KEY = "rossurface/rescue_note"
@@ -44,7 +44,8 @@ class Plugin:
         self.display = display = Display(iface)
         self.planning = Planning(controller, display)
         quality = QualityWatch(controller, self.planning.chosen, display.group)
-        self.dock = dock = Dock(iface, controller, self.planning, quality)
+        self.exports = Exports(controller)
+        self.dock = dock = Dock(iface, controller, self.exports, self.planning, quality)
         self.pinning = Pinning(iface, dock.form, display)
         self._announcer = announcer = MessageBarNotifier(iface, controller)
         controller.updated.connect(display.show)
@@ -89,7 +90,9 @@ class Plugin:
             return
         self.dock.close()
         self.planning.close()
-        if unsaved := self.controller.shut_down():
+        unsaved = self.controller.shut_down()  # first, as an export may wait for the engine
+        self.exports.close()
+        if unsaved:
             _rescue(unsaved, self.controller.survey_project.is_whole)
         self.dock.simulation.end()
         self.display.close()

@@ -3,14 +3,14 @@
 from typing import Any
 
 import shapely
-from qgis.core import Qgis, QgsCoordinateReferenceSystem
+from qgis.core import Qgis
 from qgis.gui import QgsMapTool, QgsRubberBand
 from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtGui import QColor
 
 from ..errors import InputError
-from ..survey.areas import DEGREES, make_area
-from .extents import point_in_crs
+from ..survey.areas import make_area
+from .extents import in_degrees
 
 
 class PolygonTool(QgsMapTool):
@@ -61,15 +61,11 @@ class PolygonTool(QgsMapTool):
             self._end()
 
     def _outline(self) -> str:
-        crs, degrees = (
-            self.canvas().mapSettings().destinationCrs(),
-            QgsCoordinateReferenceSystem(DEGREES),
-        )
-        places = [point_in_crs(each.x(), each.y(), crs, degrees) for each in self._corners]
-        if len(places) < 3 or any(each is None for each in places):
+        corners = [in_degrees(each, self.canvas()) for each in self._corners]
+        if len(corners) < 3 or any(each is None for each in corners):
             return ""
         try:
-            area = make_area("", shapely.Polygon([(each.x(), each.y()) for each in places]))
+            area = make_area("", shapely.Polygon([(each.x(), each.y()) for each in corners]))
         except InputError:  # the polygon has no area
             return ""
         return str(shapely.to_wkt(area.shape, 8))

@@ -1,5 +1,6 @@
-"""Translates the interface with `i18n/rossurface_LOCALE.qm`, if that file exists."""
+"""Prepares text for the interface: translates it, and removes the command's flags."""
 
+import re
 from pathlib import Path
 from string import Formatter
 
@@ -10,6 +11,7 @@ from . import UI_FOLDER
 
 CONTEXT = "RosSurface"
 _NAME = "rossurface_translator"
+_FLAG_BRACKET = re.compile(r"\s*\(--[a-z][^()]*\)")
 
 
 def tr(text: str) -> str:
@@ -32,6 +34,11 @@ def translated(text: str) -> str:
         return other if other == text or _placeholders(other) == _placeholders(text) else text
     except ValueError:  # a lone brace
         return text
+
+
+def without_flags(text: str) -> str:
+    """Lower layers name a setting as `Label (--flag)`. QGIS shows only the label."""
+    return _FLAG_BRACKET.sub("", text)
 
 
 def load_translation(folder: Path = UI_FOLDER.parent / "i18n", locale: str = "") -> None:

@@ -5,12 +5,16 @@ import time
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Generic, TypeVar
+from functools import partial
+from typing import Any, Generic, TypeVar
 
 from qgis.core import Qgis, QgsMessageLog
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from . import NAME
+from .tasks.job import attempt
 
+_POLL_MS = 40
 Result = TypeVar("Result")
 
 
@@ -52,3 +56,41 @@ class Worker(Generic[Result]):
             self._pool.submit(last).result()
         self._pool.shutdown()
         self._work = None
+
+
+class LatestWorker(QObject):
+    """Reports only the result of the newest work, and stops older work."""
+
+    done = pyqtSignal(object, str)  # the result, or None and the problem
+
+    def __init__(self, name: str, parent: QObject) -> None:
+        super().__init__(parent)
+        self._worker: Worker[tuple[Any, str]] = Worker(name)
+        self._next: Callable[[], Any] | None = None
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._poll)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._timer.isActive())
+
+    def ask(self, work: Callable[[], Any]) -> None:
+        self._next = work
+        self._timer.start(_POLL_MS)
+
+    def is_outdated(self) -> bool:
+        """The work calls this on its own thread, to see whether it should stop."""
+        return self._next is not None or self._worker.is_closing()
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._worker.close()
+
+    def _poll(self) -> None:
+        answer = self._worker.take()
+        if self._next and self._worker.is_free:
+            work, self._next = self._next, None
+            self._worker.begin(partial(attempt, work))
+        elif answer and not self._next:
+            self._timer.stop()
+            self.done.emit(*answer)

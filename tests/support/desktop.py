@@ -86,7 +86,7 @@ def says(text):
 
 def export(path):
     yield from press(plugin().dock.exportButton, choose(path.with_suffix("")))
-    yield from until(lambda: path.exists() and not plugin().controller.exports.is_busy, "No export")
+    yield from until(lambda: path.exists() and not plugin().exports.is_busy, "No export")
 
 
 def stop():

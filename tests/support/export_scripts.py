@@ -43,7 +43,7 @@ def export_as(kind, path, crs="", lake=False, interval=0, picture=None):
         QTimer.singleShot(50, name_the_file)
 
     yield from press(exporter.moreButton, fill_in)
-    yield from until(lambda: path.exists() and not plugin().controller.exports.is_busy, "No export")
+    yield from until(lambda: path.exists() and not plugin().exports.is_busy, "No export")
 
 
 def export_over(path, answer):
@@ -63,7 +63,7 @@ def export_over(path, answer):
         QTimer.singleShot(50, reply)
 
     yield from press(plugin().dock.exportButton, name_the_file)
-    yield from until(lambda: not plugin().controller.exports.is_busy, "The export did not end")
+    yield from until(lambda: not plugin().exports.is_busy, "The export did not end")
     return questions[0]
 
 
@@ -76,7 +76,7 @@ def replace_only_after_a_yes(folder):
     written_ns = path.stat().st_mtime_ns
     yield from press(plugin().dock.exportButton, choose(path))  # our own needs no question
     yield from until(lambda: path.stat().st_mtime_ns > written_ns, "No second export")
-    yield from until(lambda: not plugin().controller.exports.is_busy, "The export did not end")
+    yield from until(lambda: not plugin().exports.is_busy, "The export did not end")
 
 
 def named(name):

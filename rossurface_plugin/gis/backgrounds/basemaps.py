@@ -2,7 +2,14 @@
 
 from dataclasses import dataclass
 
-from qgis.core import QgsDataSourceUri, QgsProject, QgsRasterLayer, QgsSettings
+from qgis.core import (
+    QgsDataSourceUri,
+    QgsLayerTree,
+    QgsMapLayer,
+    QgsProject,
+    QgsRasterLayer,
+    QgsSettings,
+)
 
 _ROLE = "rossurface/basemap"
 
@@ -45,6 +52,18 @@ def add(*names: str) -> None:
         node.setItemVisibilityCheckedParentRecursive(True)
         parent = node.parent()
         index = parent.children().index(node)
+
+
+def index_above_basemaps() -> int:
+    """Returns the lowest position in the layer tree that no basemap or raster would hide."""
+    nodes = QgsProject.instance().layerTreeRoot().children()
+    while nodes and QgsLayerTree.isLayer(nodes[-1]) and _is_raster(nodes[-1].layer()):
+        nodes.pop()
+    return len(nodes)
+
+
+def _is_raster(layer: QgsMapLayer | None) -> bool:
+    return layer is not None and layer.providerType() in ("wms", "gdal")
 
 
 def _layer(name: str) -> QgsRasterLayer:

@@ -24,7 +24,7 @@ from qgis.PyQt.QtGui import QColor
 
 from ...errors import InputError
 from ..translation import tr
-from .placing import place_above_basemaps
+from .basemaps import index_above_basemaps
 
 _DEPTHS_M = (-100, 0, 2, 5, 10, 20, 12_000)
 _TINTS = ("#b9cf9f", "#8fc3ea", "#abd3f0", "#c8e3f5", "#e3f0f9", "#fbfdff")
@@ -44,7 +44,7 @@ def add(path: Path) -> Any:
             ).format(path=path)
         )
     project = QgsProject.instance()
-    group = place_above_basemaps(lambda parent, index: parent.insertGroup(index, path.stem))
+    group = project.layerTreeRoot().insertGroup(index_above_basemaps(), path.stem)
     extent = layers[0].extent()
     for layer in layers:
         group.addLayer(project.addMapLayer(layer, False)).setExpanded(False)

@@ -8,15 +8,13 @@ from qgis.core import (
     QgsProject,
     QgsRasterDemTerrainProvider,
     QgsRasterLayer,
-    QgsRasterShader,
     QgsReferencedRectangle,
-    QgsSingleBandPseudoColorRenderer,
 )
 from qgis.PyQt.QtGui import QColor
 
 from ...errors import InputError
 from ...sources.reference import check_reference
-from ..painting.colours import shader
+from ..painting.colours import raster_renderer, shader
 from ..translation import tr
 
 _TINTS = ("#a9c2a5", "#cfd3a4", "#d3bd94", "#b99f8a", "#efe9e2")
@@ -39,16 +37,11 @@ def add(path: Path) -> Any:
 
 def _tint(layer: Any) -> None:
     """Colours by height, because hill shading would show the steps of SRTM's whole metres."""
-    provider = layer.dataProvider()
-    low, high = provider.cumulativeCut(1, 0.01, 0.99, layer.extent(), 250_000)
+    low, high = layer.dataProvider().cumulativeCut(1, 0.01, 0.99, layer.extent(), 250_000)
     if not low < high:
         low, high = 0, 1
-    function = QgsRasterShader(low, high)
-    function.setRasterShaderFunction(shader([QColor(name) for name in _TINTS], low, high))
-    renderer = QgsSingleBandPseudoColorRenderer(provider, 1, function)
-    renderer.setClassificationMin(low)
-    renderer.setClassificationMax(high)
-    layer.setRenderer(renderer)
+    ramp = shader([QColor(name) for name in _TINTS], low, high)
+    layer.setRenderer(raster_renderer(layer, 1, ramp))
 
 
 def dem_layer() -> Any:

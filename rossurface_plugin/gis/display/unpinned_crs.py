@@ -45,11 +45,8 @@ class ProjectCrs:
             project.setCrs(crs)
 
     def give_back(self) -> None:
-        project, lent, self._lent = (
-            QgsProject.instance(),
-            self._lent,
-            QgsCoordinateReferenceSystem(),
-        )
+        project, lent = QgsProject.instance(), self._lent
+        self._lent = QgsCoordinateReferenceSystem()
         if lent.isValid() and project.crs() == lent:
             with QgsProject.blockDirtying(project):
                 project.setCrs(self._own)

@@ -50,7 +50,8 @@ class AreaChooser(QObject):
         only_selected = self._page.selectedBox.isChecked()
         self._chosen.choose(layer, only_selected)
         layer_id = "" if layer is None else layer.id()
-        project_entries.write({"area_layer": layer_id, "only_selected": "on" * only_selected})
+        switch = "on" if only_selected else ""
+        project_entries.write({"area_layer": layer_id, "only_selected": switch})
         self._list()
 
     def recall(self, *_: object) -> None:

@@ -9,7 +9,7 @@ from qgis.PyQt.QtWidgets import QWidget
 from ...formatting import time_text
 from ...survey.coverage.shares import AreaCoverage
 from ..translation import tr
-from .palette import EDGE, EMPTY, ENOUGH, PALE, SHORT
+from .pages import EDGE, EMPTY, ENOUGH, PALE, SHORT
 
 
 class CoverageBar(QWidget):

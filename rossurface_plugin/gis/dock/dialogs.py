@@ -10,7 +10,7 @@ from qgis.PyQt.QtWidgets import QFileDialog, QMessageBox
 
 from ...export.ownership import FileOrigin, origin_of
 from .. import NAME
-from ..translation import tr
+from ..translation import tr, without_flags
 
 _FOLDER_KEY = "rossurface/last_folder"
 
@@ -47,7 +47,7 @@ def ask(parent: Any, question: str, *answers: str) -> str:
     """Returns the chosen answer, or "" for Cancel, which is the default."""
     box = QMessageBox(QMessageBox.Icon.Warning, NAME, "", QMessageBox.StandardButton.Cancel, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(question)
+    box.setText(without_flags(question))
     buttons = {box.addButton(each, QMessageBox.ButtonRole.AcceptRole): each for each in answers}
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     box.exec()

@@ -15,6 +15,7 @@ from .. import UI_FOLDER
 from ..planning.planning import Planning
 from ..quality.watch import QualityWatch
 from ..tasks.controller import Controller
+from ..tasks.exports import Exports
 from ..translation import tr
 from . import dialogs
 from .doctor_dialog import DoctorDialog
@@ -50,7 +51,12 @@ class Dock(QDockWidget):
     view_changed = pyqtSignal(object)  # a View
 
     def __init__(
-        self, iface: Any, controller: Controller, planning: Planning, quality: QualityWatch
+        self,
+        iface: Any,
+        controller: Controller,
+        exports: Exports,
+        planning: Planning,
+        quality: QualityWatch,
     ) -> None:
         super().__init__(iface.mainWindow())
         icons = {"startButton": "mActionPlay.svg", "stopButton": "mActionStop.svg"}
@@ -79,7 +85,7 @@ class Dock(QDockWidget):
         self.tabs.tabBar().setExpanding(True)
         self.simulation = SimulationButton(self.survey_page.tryButton)
         self.recordings = ProjectRecordings(controller, lambda: self.simulation.is_on, self)
-        self.exporter = Exporter(self, controller, planning.chosen)
+        self.exporter = Exporter(self, controller, exports, planning.chosen)
         self.doctor = DoctorDialog(self)
         self._connect()
         self._refresh()
@@ -123,9 +129,9 @@ class Dock(QDockWidget):
     def _connect(self) -> None:
         controller, topic = self._controller, self.form.topic
         self._changes.problem_changed.connect(self.strip.show_problem)
-        self.simulation.wanted.connect(self._ask_to_rehearse)
-        self.simulation.began.connect(self._follow_rehearsal)
-        self.simulation.end_wanted.connect(self._end_rehearsal)
+        self.simulation.wanted.connect(self._ask_to_simulate)
+        self.simulation.began.connect(self._survey_simulation)
+        self.simulation.end_wanted.connect(self._end_simulation)
         self.view_form.edited.connect(self.apply_view)
         self.strip.light_changed.connect(lambda dot: self.toggleViewAction().setIcon(icon(dot)))
         self.startButton.clicked.connect(lambda: self._with_settings(self.launcher.start))
@@ -161,21 +167,21 @@ class Dock(QDockWidget):
         else:
             self._changes.give_back()
 
-    def _ask_to_rehearse(self, label: str) -> None:
+    def _ask_to_simulate(self, label: str) -> None:
         if self._controller.is_running:
             self.strip.show_problem(tr("Stop the survey first."))
         elif self._changes.may_discard(tr("The simulation will replace this surface.")):
             self._controller.clear()
             self.simulation.begin(label)
 
-    def _follow_rehearsal(self, settings: Settings) -> None:
+    def _survey_simulation(self, settings: Settings) -> None:
         if self._controller.is_running or self._controller.has_surface:  # a survey began meanwhile
             self.simulation.end()
             return
         self._changes.borrow(settings)
         self._controller.start()
 
-    def _end_rehearsal(self) -> None:
+    def _end_simulation(self) -> None:
         if self._changes.may_discard(tr("Ending the simulation discards its surface.")):
             self._controller.stop()
             self.simulation.end()

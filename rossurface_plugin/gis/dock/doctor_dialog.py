@@ -8,9 +8,8 @@ from qgis.PyQt.QtWidgets import QApplication, QDialog
 
 from ...doctor import LISTEN_S, Check, Severity, examine, verdict
 from ...settings import Settings
-from .. import NAME
 from ..tasks.job import Job
-from ..translation import tr
+from ..translation import tr, without_flags
 from .pages import load_form
 
 _BADGES = {
@@ -37,9 +36,10 @@ class DoctorDialog(QDialog):
         self._settings, self.checks = settings, ()
         waiting = tr("Listening to the links for {seconds:g} s…").format(seconds=LISTEN_S)
         self.reportText.setPlainText(waiting)
-        title = tr("{name} check").format(name=NAME)
         self._job = Job(
-            title, lambda job: examine(settings, cancelled=job.isCanceled), self._show
+            tr("Checking the links"),
+            lambda job: examine(settings, cancelled=job.isCanceled),
+            self._show,
         ).start()
         self._refresh()
         self.open()
@@ -54,14 +54,13 @@ class DoctorDialog(QDialog):
         self._job, self.checks = None, checks or ()
         rows = "".join(map(_row, self.checks))
         heading = html.escape(verdict(checks) if checks else problem)
-        self.reportText.setHtml(
-            f"<h3>{heading}</h3><table cellpadding=4 cellspacing=3>{rows}</table>"
-        )
+        table = f"<table cellpadding=4 cellspacing=3>{rows}</table>"
+        self.reportText.setHtml(without_flags(f"<h3>{heading}</h3>{table}"))
         self._refresh()
 
     def _copy(self) -> None:
         lines = (f"{each.grade.value}: {each.subject}: {each.text}" for each in self.checks)
-        QApplication.clipboard().setText("\n".join(lines))
+        QApplication.clipboard().setText(without_flags("\n".join(lines)))
 
     def _refresh(self) -> None:
         self.progressBar.setVisible(self._job is not None)

@@ -13,6 +13,7 @@ from ...export.contours import check_no_layer_is_lost, contours_beside
 from ...export.writers import CAVE, FLOOR, GEOTIFF, SOUNDINGS
 from ..planning.chosen_areas import ChosenAreas
 from ..tasks.controller import Controller
+from ..tasks.exports import Exports
 from ..tasks.job import attempt
 from ..translation import tr
 from . import dialogs
@@ -26,9 +27,12 @@ class Exporter(QObject):
     said = pyqtSignal(str, object, int)  # the arguments of MessageBarNotifier.say
     problem_changed = pyqtSignal(str)
 
-    def __init__(self, dock: Any, controller: Controller, chosen: ChosenAreas) -> None:
+    def __init__(
+        self, dock: Any, controller: Controller, exports: Exports, chosen: ChosenAreas
+    ) -> None:
         super().__init__(dock)
         self._dock, self._controller, self._chosen = dock, controller, chosen
+        self._exports = exports
         self.dialog = ExportDialog(dock)
         self.moreButton = QToolButton(dock)
         self.moreButton.setText(tr("More…"))
@@ -38,12 +42,12 @@ class Exporter(QObject):
         self.moreButton.setArrowType(Qt.ArrowType.DownArrow)
         self.moreButton.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         dock.runLayout.addWidget(self.moreButton)
-        dock.exportButton.clicked.connect(self._export_plainly)
+        dock.exportButton.clicked.connect(self._export_with_defaults)
         self.moreButton.clicked.connect(self._ask)
         controller.changed.connect(self._refresh)
         controller.updated.connect(self._refresh)
-        controller.exports.done.connect(self._tell)
-        controller.exports.rebuilding.connect(self._tell_of_rebuild)
+        exports.done.connect(self._announce_result)
+        exports.rebuilding.connect(self._announce_rebuild)
         self._refresh()
 
     @property
@@ -53,14 +57,14 @@ class Exporter(QObject):
 
     def _refresh(self, *_: object) -> None:
         controller = self._controller
-        is_busy = controller.exports.is_busy or controller.is_rebuilding
+        is_busy = self._exports.is_busy or controller.is_rebuilding
         for button in (self._dock.exportButton, self.moreButton):
             button.setEnabled(controller.has_surface and not is_busy)
 
-    def _export_plainly(self) -> None:
+    def _export_with_defaults(self) -> None:
         if path := self._choose(tr("Export the surface"), self._kinds):
             remove_layers([path])
-            self._controller.exports.surface(path)
+            self._exports.surface(path)
 
     def _ask(self) -> None:
         controller, dialog, shore = self._controller, self.dialog, self._chosen.areas
@@ -70,7 +74,8 @@ class Exporter(QObject):
         elif not shore:
             no_lake = tr("A lake map needs the shore. Draw or open an area on the Plan page.")
         if not controller.can_rebuild:
-            no_points = f"{tr('Exporting points needs a complete recording.')} {controller.survey_project.lacks}"
+            no_points = tr("Exporting points needs a complete recording.")
+            no_points += f" {controller.survey_project.lacks}"
         kinds = (*self._kinds, *export_kinds(SOUNDINGS))
         is_georeferenced = not status or status.is_georeferenced
         if not dialog.ask(kinds, is_georeferenced, shore, no_lake, no_points):
@@ -79,12 +84,12 @@ class Exporter(QObject):
         if (path := self._choose(title, [dialog.kind])) is None:
             return
         if dialog.kind.result is SOUNDINGS:
-            controller.exports.points(path, dialog.choices().out_crs)
+            self._exports.points(path, dialog.choices().out_crs)
             return
         shore = shore if dialog.lakeBox.isChecked() else ()
         has_contours = shore and path.suffix.lower() in GEOTIFF.suffixes
         remove_layers([path, contours_beside(path)] if has_contours else [path])
-        controller.exports.surface(path, dialog.choices(), shore)
+        self._exports.surface(path, dialog.choices(), shore)
 
     def _choose(self, title: str, kinds: Sequence[ExportKind]) -> Path | None:
         path = dialogs.choose_target(self._dock, title, {k.filter: k.suffix for k in kinds})
@@ -95,11 +100,11 @@ class Exporter(QObject):
         self.problem_changed.emit(problem)
         return None if problem else path
 
-    def _tell_of_rebuild(self) -> None:
+    def _announce_rebuild(self) -> None:
         text = tr("The live surface is thinned, so the export is rebuilt from the recording.")
         self.said.emit(text, _Level.Info, 12)
 
-    def _tell(self, exported: Exported) -> None:
+    def _announce_result(self, exported: Exported) -> None:
         paths = ", ".join(map(str, exported.paths))
         self.said.emit(tr("Wrote {paths}").format(paths=paths), _Level.Success, 8)
         if exported.lake:

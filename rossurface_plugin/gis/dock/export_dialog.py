@@ -11,7 +11,7 @@ from ...export.writers import CONTOURS, GEOTIFF, SOUNDINGS, ResultKind, Writer, 
 from ...settings.export import ExportSettings
 from ...survey.areas import Area
 from ..translation import tr, translated
-from .pages import load_form
+from .pages import load_form, show_text
 
 
 class ExportKind(NamedTuple):
@@ -106,8 +106,7 @@ class ExportDialog(QDialog):
             self.choices()
         except SettingError as error:
             problem = str(error)
-        self.problemLabel.setText(problem)
-        self.problemLabel.setVisible(bool(problem))
+        show_text(self.problemLabel, problem)
         self.exportButton.setEnabled(not problem)
         self.layout().activate()
         self.resize(self.width(), self.heightForWidth(self.width()))  # the labels wrap

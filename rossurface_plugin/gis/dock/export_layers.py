@@ -7,9 +7,9 @@ from typing import Any
 from qgis.core import QgsProject, QgsProviderRegistry, QgsRasterLayer, QgsVectorLayer
 
 from ...export.contours import LAYER
-from ..backgrounds.placing import place_above_basemaps
+from ..backgrounds.basemaps import index_above_basemaps
 from ..tasks.controller import Controller
-from ..translation import tr
+from ..translation import tr, without_flags
 
 _EXPORTED = "rossurface/exported"
 
@@ -42,16 +42,13 @@ def add_layers(paths: Sequence[Path], abstract: str) -> None:
             lines = QgsVectorLayer(f"{path}|layername={LAYER}", path.stem, "ogr")
             QgsProject.instance().layerTreeRoot().insertLayer(0, _registered(lines, abstract))
         elif path.suffix.lower() in (".tif", ".tiff"):
-            _add_raster(_registered(QgsRasterLayer(str(path), path.stem, "gdal"), abstract))
-
-
-def _add_raster(layer: Any) -> None:
-    place_above_basemaps(lambda root, index: root.insertLayer(index, layer))
+            raster = _registered(QgsRasterLayer(str(path), path.stem, "gdal"), abstract)
+            QgsProject.instance().layerTreeRoot().insertLayer(index_above_basemaps(), raster)
 
 
 def _registered(layer: Any, abstract: str) -> Any:
     metadata = layer.metadata()
-    metadata.setAbstract(abstract)  # the layer's tooltip
+    metadata.setAbstract(without_flags(abstract))  # the layer's tooltip
     layer.setMetadata(metadata)
     layer.setCustomProperty(_EXPORTED, 1)
     return QgsProject.instance().addMapLayer(layer, False)

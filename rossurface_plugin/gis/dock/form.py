@@ -14,7 +14,7 @@ from ...settings.spec import Declared, specs_of
 from ..setting_labels import label_of, tooltip_of
 from ..translation import tr, translated
 from .fields import Field, field_for
-from .palette import FAULT_STYLE
+from .pages import FAULT_STYLE
 
 _REFUSED = f"QLineEdit {{ {FAULT_STYLE} }}"
 

@@ -8,7 +8,7 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ...render.legend import Legend
 from ..painting.colours import ramp_of
-from ..translation import tr, translated
+from ..translation import tr, translated, without_flags
 
 _BAR = 9
 
@@ -22,8 +22,8 @@ class LegendBar(QWidget):
         self.setToolTip(tr("Pale cells are interpolated, not measured."))
         self.hide()
 
-    def show_legend(self, legend: Legend | None, lack: str = "") -> None:
-        self._legend, self.texts = legend, ("", lack, "")
+    def show_legend(self, legend: Legend | None, missing_reason: str) -> None:
+        self._legend, self.texts = legend, ("", without_flags(missing_reason), "")
         if legend:
             low, high = map(legend.label, legend.limits)
             if legend.quantity == "rough":

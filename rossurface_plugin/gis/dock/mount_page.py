@@ -12,7 +12,7 @@ from ...settings.profiles import MOUNTS
 from ..tasks.controller import Controller
 from ..translation import tr, translated
 from .mount_drawing import MountDrawing
-from .pages import load_form
+from .pages import load_form, show_text
 from .patch_test_box import PatchTestBox
 from .settings_form import SettingsForm
 
@@ -49,4 +49,4 @@ class MountPage(QWidget):
                 used, view = self._controller.settings_in_force(typed), self._controller.sensor_view
                 preview = MountPreview.of(used.mount_deg, used.lever_frd, used.profile, view)
                 self.drawing.show_preview(preview)
-                self.captionLabel.setText(preview.caption)
+                show_text(self.captionLabel, preview.caption)

@@ -9,6 +9,16 @@ from qgis.PyQt.QtGui import QColor, QIcon, QPainter, QPen
 from qgis.PyQt.QtWidgets import QFrame, QScrollArea
 
 from .. import UI_FOLDER
+from ..translation import without_flags
+
+# Each style also sets the colour of its text, for QGIS's dark themes.
+GOOD_STYLE = "background: #c9efd2; color: #0b4d1e"
+WARNING_STYLE = "background: #ffe9c2; color: #5c2e00"
+FAULT_STYLE = "background: #ffd9d9; color: #7a0c1a"
+
+# The colours of a bar that shows a share.
+ENOUGH, SHORT, EMPTY, EDGE = "#74d48a", "#ffb454", "#f1f1f1", "#8a8a8a"
+PALE = {ENOUGH: "#c9efd2", SHORT: "#ffe2b8"}
 
 
 def load_form(name: str, widget: Any, **icons: str) -> None:
@@ -16,6 +26,12 @@ def load_form(name: str, widget: Any, **icons: str) -> None:
     uic.loadUi(str(UI_FOLDER / f"{name}.ui"), widget)
     for button, icon in icons.items():
         getattr(widget, button).setIcon(QgsApplication.getThemeIcon(f"/{icon}"))
+
+
+def show_text(label: Any, text: str) -> None:
+    """Shows a message in a label, or hides the label if the message is empty."""
+    label.setText(without_flags(text))
+    label.setVisible(bool(text))
 
 
 def icon(dot: str = "") -> Any:

@@ -3,20 +3,19 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from qgis.core import QgsApplication, QgsCoordinateReferenceSystem, QgsProject
+from qgis.core import QgsApplication, QgsProject
 from qgis.gui import QgsMapToolEmitPoint
 from qgis.PyQt.QtWidgets import QLineEdit
 
 from ...settings.kinds import File
 from ...settings.spec import setting, specs_of
-from ...survey.areas import DEGREES
 from ...survey.settings import CoverageSettings, PlanSettings
-from ..extents import point_in_crs
+from ..extents import in_degrees
 from ..translation import marked, tr
 from . import project_entries
 from .form import Form
 
-_OF_THE_SITE = ("launch", "depths", "level_m", "surface")  # unsafe at another site
+_SITE_SETTINGS = ("launch", "depths", "level_m", "surface")  # unsafe at another site
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,12 +40,12 @@ class PlanForm(Form):
         for signal in self._project_signals():
             signal.connect(self.recall)
 
-    def take(self) -> tuple[PlanSettings, CoverageSettings, str]:
+    def settings(self) -> tuple[PlanSettings, CoverageSettings, str]:
         """Stores and returns the settings and the surface file. Raises SettingError."""
         values = self.values()
         texts = values.as_text()
-        self.remember(replace(values, **dict.fromkeys(_OF_THE_SITE)))
-        project_entries.write({name: texts[name] for name in _OF_THE_SITE})
+        self.remember(replace(values, **dict.fromkeys(_SITE_SETTINGS)))
+        project_entries.write({name: texts[name] for name in _SITE_SETTINGS})
         plan, counting = (
             {name: texts[name] for name in specs_of(group)}
             for group in (PlanSettings, CoverageSettings)
@@ -54,7 +53,7 @@ class PlanForm(Form):
         return PlanSettings(**plan), CoverageSettings(**counting), texts["surface"]
 
     def recall(self, *_: object) -> None:
-        self.fill(project_entries.read(_OF_THE_SITE))
+        self.fill(project_entries.read(_SITE_SETTINGS))
 
     def close(self) -> None:
         for signal in self._project_signals():
@@ -66,8 +65,6 @@ class PlanForm(Form):
         return QgsProject.instance().readProject, QgsProject.instance().cleared
 
     def _take_launch_point(self, point: Any, _: object) -> None:
-        crs = self._canvas.mapSettings().destinationCrs()
-        place = point_in_crs(point.x(), point.y(), crs, QgsCoordinateReferenceSystem(DEGREES))
         self._canvas.unsetMapTool(self._picker)
-        if place is not None:
+        if (place := in_degrees(point, self._canvas)) is not None:
             self.fill({"launch": f"{place.y():.7f},{place.x():.7f}"})

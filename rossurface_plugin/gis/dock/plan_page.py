@@ -25,8 +25,7 @@ from ..tasks.job import attempt
 from ..translation import tr
 from . import dialogs
 from .area_chooser import AreaChooser
-from .pages import load_form
-from .palette import FAULT_STYLE, WARNING_STYLE
+from .pages import FAULT_STYLE, WARNING_STYLE, load_form, show_text
 from .plan_form import PlanForm
 from .status_text import area_lines
 
@@ -57,7 +56,7 @@ class PlanPage(QWidget):
         icons = {"drawButton": "mActionCapturePolygon.svg", "openButton": "mActionFileOpen.svg"}
         load_form("plan_page", self, **icons)
         self._planning, self._has_settings = planning, has_settings
-        self._refusal = ""  # why a setting is invalid
+        self._setting_problem = ""
         self._outcome: TransferResult | None = None
         self._sent: Plan | None = None  # the plan that was last uploaded
         self.chooser = AreaChooser(iface, self, planning.chosen)
@@ -103,10 +102,10 @@ class PlanPage(QWidget):
 
     def _apply(self) -> None:
         try:
-            self._refusal = ""
-            self._planning.apply(*self.form.take())
+            self._setting_problem = ""
+            self._planning.apply(*self.form.settings())
         except SettingError as error:
-            self._refusal = str(error)
+            self._setting_problem = str(error)
         self._refresh()
 
     def _save(self) -> None:
@@ -163,11 +162,11 @@ class PlanPage(QWidget):
     def _refresh(self) -> None:
         planning, doing = self._planning, self.transfers.doing
         plan, watch, areas = planning.plan, planning.watch, planning.chosen.areas
-        problem = self._refusal or planning.chosen.problem or planning.problem
+        problem = self._setting_problem or planning.chosen.problem or planning.problem
         summary = "" if problem else _NO_AREA
         if planning.is_planning and areas:
             summary = f"<b>{tr('Planning…')}</b><br>"
-        elif plan and not self._refusal:
+        elif plan and not self._setting_problem:
             summary = f"<b>{html.escape(plan.headline)}</b><br>{html.escape(plan.detail)}"
         warnings = [*dict.fromkeys(area.repair for area in areas), *(plan.warnings if plan else ())]
         warnings = [f"▲ {each}" for each in warnings if each][:_MOST_WARNINGS]
@@ -176,7 +175,7 @@ class PlanPage(QWidget):
         _show(self.warningLabel, warnings, WARNING_STYLE)
         self._show_outcome(None if doing else self._outcome)
         _show(self.coverageLabel, ["<br>".join(area_lines(watch.count))])
-        is_ready = bool(plan) and not (planning.is_planning or self._refusal)
+        is_ready = bool(plan) and not (planning.is_planning or self._setting_problem)
         self.saveButton.setEnabled(is_ready)
         self.uploadButton.setEnabled(is_ready and not doing)
         self.downloadButton.setEnabled(not doing)
@@ -208,7 +207,6 @@ def _routed(
 
 
 def _show(label: Any, lines: Iterable[str], style: str = "") -> None:
-    label.setText("\n".join(filter(None, lines)))
-    label.setVisible(bool(label.text()))
+    show_text(label, "\n".join(filter(None, lines)))
     if (style := style and f"{style}; padding: 2px") != label.styleSheet():
         label.setStyleSheet(style)

@@ -25,8 +25,7 @@ from ..translation import tr
 from . import dialogs
 from .export_layers import why_not_write
 from .form import Form
-from .pages import load_form
-from .palette import EDGE, EMPTY, ENOUGH, SHORT
+from .pages import EDGE, EMPTY, ENOUGH, SHORT, load_form
 
 _AROUND_M, _MOST_ROWS = 12.0, 5000
 

@@ -18,7 +18,7 @@ from ..tasks.session import folder_of_recordings
 from ..translation import tr
 from . import dialogs
 from .form import Form
-from .pages import load_form
+from .pages import load_form, show_text
 
 _SPEEDS = {tr("Full speed"): 0, "×1": 1, "×5": 5, "×20": 20, "×100": 100}
 _RECENT = 12
@@ -116,11 +116,9 @@ class ReplayPage(QWidget):
         is_playing = controller.is_running and not controller.is_live
         names, can_rebuild = ", ".join(survey_project.names), controller.can_rebuild
         made_of = tr("<b>Made from</b> {names}.").format(names=html.escape(names)) if names else ""
-        self.sourcesLabel.setText(
-            f"{made_of} {survey_project.lacks}".strip() or tr("There is no surface yet.")
-        )
-        self.diskLabel.setText(controller.recording_line.partition(" · ")[2])
-        self.diskLabel.setVisible(bool(self.diskLabel.text()))
+        sources = f"{made_of} {survey_project.lacks}".strip()
+        show_text(self.sourcesLabel, sources or tr("There is no surface yet."))
+        show_text(self.diskLabel, controller.recording_line.partition(" · ")[2])
         self.openButton.setEnabled(not controller.is_running)
         self.addButton.setEnabled(can_rebuild and not controller.is_running)
         self.playButton.setEnabled(can_rebuild and not controller.is_running)
@@ -130,8 +128,8 @@ class ReplayPage(QWidget):
         self.progressBar.setValue(round(100 * survey_project.progress))
         when = QDateTime.fromSecsSinceEpoch(int(controller.time_s)).toString("yyyy-MM-dd HH:mm:ss")
         self.progressBar.setFormat(f"{when} · %p %" if controller.time_s else "%p %")
-        has_place = bool(controller.status and controller.status.is_georeferenced)
-        self.polygonButton.setEnabled(can_rebuild and has_place)
+        is_georeferenced = bool(controller.status and controller.status.is_georeferenced)
+        self.polygonButton.setEnabled(can_rebuild and is_georeferenced)
         self.timeButton.setEnabled(can_rebuild)
         labels, shown = [each.label for each in controller.rejections], self.rejectionList
         self.undoButton.setEnabled(can_rebuild and bool(labels))

@@ -12,11 +12,11 @@ from ...export.response import describe, small_plot, write_curve
 from ...session import SurveyProject
 from ...session.angular_response import measure_response
 from ...settings import Settings
-from .. import NAME
 from ..tasks.controller import Controller
 from ..tasks.job import Job
 from ..translation import tr
 from . import dialogs
+from .pages import show_text
 from .settings_form import SettingsForm
 
 
@@ -46,8 +46,7 @@ class ResponseBox(QWidget):
         controller = self._controller
         size = self.width(), self.devicePixelRatioF()
         work = partial(_measure, controller.survey_project.copy(), controller.settings, path, *size)
-        title = tr("{name} angular response").format(name=NAME)
-        self._job = Job(title, work, partial(self._use, path)).start()
+        self._job = Job(tr("Measuring the response curve"), work, partial(self._use, path)).start()
         self._refresh()
 
     def close(self) -> None:
@@ -79,9 +78,8 @@ class ResponseBox(QWidget):
             picture.loadFromData(png)
             picture.setDevicePixelRatio(self.devicePixelRatioF())
             self.plot.setPixmap(picture)
-            self.caption.setText(caption)
+            show_text(self.caption, caption)
             self.plot.show()
-            self.caption.show()
             self._form.fill({"backscatter_correction": "empirical", "backscatter_curve": str(path)})
 
     def _refresh(self) -> None:
@@ -97,10 +95,8 @@ def _measure(
     scale: float,
     job: Job,
 ) -> tuple[str, bytes]:
-    def progress(share: float) -> None:
-        if int(100 * share) != int(job.progress()):
-            job.setProgress(100 * share)
-
-    curve, warnings = measure_response(survey_project, settings, progress, job.isCanceled)
+    curve, warnings = measure_response(
+        survey_project, settings, job.report_progress, job.isCanceled
+    )
     write_curve(curve, path)
     return " ".join([f"{describe(curve)}.", *warnings]), small_plot(curve, width, scale)

@@ -18,7 +18,7 @@ from ...render.scope import Scope
 from ..tasks.controller import Controller
 from ..translation import tr
 from .dialogs import last_folder
-from .pages import load_form
+from .pages import load_form, show_text
 from .scope_plot import ScopePlot
 
 _FRAME_MS = 100
@@ -76,17 +76,16 @@ class ScopePage(QWidget):
         if self._view.sweeps:
             self._save(".csv", partial(write_table, self._view.sweeps[-1]))
         else:
-            self._tell(tr("There is no sweep to save yet."))
+            show_text(self.savedLabel, tr("There is no sweep to save yet."))
 
     def _save(self, suffix: str, write: Callable[[Path], None]) -> None:
         try:
-            self._tell(tr("Saved {path}").format(path=save_numbered(_folder(), suffix, write)))
+            show_text(
+                self.savedLabel,
+                tr("Saved {path}").format(path=save_numbered(_folder(), suffix, write)),
+            )
         except ExportError as error:
-            self._tell(str(error))
-
-    def _tell(self, text: str) -> None:
-        self.savedLabel.setText(text)
-        self.savedLabel.show()
+            show_text(self.savedLabel, str(error))
 
     def _choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, tr("Save sweeps in"), str(_folder())):

@@ -8,6 +8,7 @@ from qgis.PyQt.QtWidgets import QLabel, QVBoxLayout, QWidget
 from ...settings import SPECS, Spec
 from ..tasks.controller import Controller
 from ..translation import tr, translated
+from .pages import show_text
 from .response_box import ResponseBox
 from .settings_form import SettingsForm
 
@@ -49,9 +50,8 @@ class SettingsPage(QWidget):
             is_found = any(spec.group == group for spec in found)
             fold.setCollapsed(not is_found)
             fold.setVisible(is_found or not wanted)
-        lines = _whereabouts(found) if found or not wanted else [tr("No setting has that name.")]
-        self.noteLabel.setText("\n".join(lines))
-        self.noteLabel.setVisible(bool(self.noteLabel.text()))
+        lines = _pages_of(found) if found or not wanted else [tr("No setting has that name.")]
+        show_text(self.noteLabel, "\n".join(lines))
 
 
 def _names_of(spec: Spec) -> str:
@@ -60,7 +60,7 @@ def _names_of(spec: Spec) -> str:
     return "\n".join(names).casefold()
 
 
-def _whereabouts(specs: list[Spec]) -> Iterator[str]:
+def _pages_of(specs: list[Spec]) -> Iterator[str]:
     for spec in specs:
         if page := _ON_OTHER_PAGES.get(spec.group):
             where = tr("{setting} is on the {page} page.")

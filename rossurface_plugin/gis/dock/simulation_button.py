@@ -10,7 +10,6 @@ from ...engine import warm_up
 from ...render import relief
 from ...settings import Settings
 from ...simulator import PRESETS
-from .. import NAME
 from ..tasks.job import Job
 from ..tasks.simulator_process import SimulatorProcess
 from ..translation import tr, translated
@@ -27,7 +26,7 @@ class SimulationButton(QObject):
     def __init__(self, button: Any) -> None:
         super().__init__(button)
         self.is_on = self._is_starting = False
-        self._button, self._invitation = button, button.text()
+        self._button, self._idle_text = button, button.text()
         self._process = SimulatorProcess(self)
         self._process.ready.connect(self._configure)
         self._process.failed.connect(self._fail)
@@ -57,7 +56,7 @@ class SimulationButton(QObject):
             if not job.isCanceled():
                 relief.warm_up()
 
-        self._job = Job(tr("{name} start").format(name=NAME), compile_kernels, launch).start()
+        self._job = Job(tr("Starting the simulator…"), compile_kernels, launch).start()
         self._is_starting = True
         self._refresh()
 
@@ -89,7 +88,7 @@ class SimulationButton(QObject):
     def _refresh(self) -> None:
         for action, speed in self._speeds.items():
             action.setChecked(speed == self.speed)
-        text = tr("Starting the simulator…") if self._is_starting else self._invitation
+        text = tr("Starting the simulator…") if self._is_starting else self._idle_text
         self._button.setText(tr("End the simulation") if self.is_on else text)
         self._button.setMenu(None if self.is_on else self._menu)
         self._button.setEnabled(not self._is_starting)

@@ -14,8 +14,7 @@ from ..translation import tr, translated
 from .coverage_bar import CoverageBar
 from .form import Form
 from .legend_bar import LegendBar
-from .pages import load_form
-from .palette import FAULT_STYLE, WARNING_STYLE
+from .pages import FAULT_STYLE, WARNING_STYLE, load_form, show_text
 
 _GOOD, _WAITING, _BAD, _IDLE = "#1b7837", "#b35806", "#b2182b", "#4d5761"
 _LIGHTS = {_GOOD: "#5dff7f", _WAITING: "#ffc857", _BAD: "#ffffff", _IDLE: "#9aa4ad"}
@@ -41,7 +40,9 @@ class StatusBanner(QWidget):
 
     def __init__(self, controller: Controller, view_form: Form) -> None:
         super().__init__()
-        load_form("strip", self, viewButton="3d.svg", clearButton="mActionDeleteSelected.svg")
+        load_form(
+            "status_banner", self, viewButton="3d.svg", clearButton="mActionDeleteSelected.svg"
+        )
         self.is_simulated = False
         self._controller = controller
         self._is_lit, self._colour = True, _IDLE
@@ -68,8 +69,7 @@ class StatusBanner(QWidget):
 
     def show_problem(self, problem: str) -> None:
         """Shows an error from the user's last action, separately from the survey's state."""
-        self.problemLabel.setText(problem)
-        self.problemLabel.setVisible(bool(problem))
+        show_text(self.problemLabel, problem)
 
     def refresh(self) -> None:
         controller, banner = self._controller, self._banner()
@@ -85,13 +85,11 @@ class StatusBanner(QWidget):
             if style != widget.styleSheet():
                 widget.setStyleSheet(style)
         counters = [status.headline] if status and has_surface else []
-        for label, text in (
-            (self.stateLabel, banner.state),
-            (self.adviceLabel, banner.advice),
-            (self.countLabel, " · ".join(counters + [tr("simulated")] * self.is_simulated)),
-        ):
-            label.setText(text)
-            label.setVisible(bool(text))
+        if self.is_simulated:
+            counters.append(tr("simulated"))
+        show_text(self.stateLabel, banner.state)
+        show_text(self.adviceLabel, banner.advice)
+        show_text(self.countLabel, " · ".join(counters))
         alarms = [status.alarm] if status and status.alarm and controller.is_running else []
         self._show_warnings([*alarms, *(status.warnings if status else ())])
         changed = [_in_a_sentence(SPECS[name].label) for name in controller.uncorrected]
@@ -109,7 +107,7 @@ class StatusBanner(QWidget):
 
     def _show_warnings(self, warnings: Sequence[str]) -> None:
         label = self.warningLabel
-        label.setText("\n".join(f"▲ {warning}" for warning in warnings))
+        show_text(label, "\n".join(f"▲ {warning}" for warning in warnings))
         most = _WARNING_LINES * label.fontMetrics().lineSpacing() + 2 * label.margin()
         self.warningArea.setFixedHeight(max(min(label.heightForWidth(self.width()), most), 0))
         self.warningArea.setVisible(bool(warnings))

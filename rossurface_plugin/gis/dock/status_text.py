@@ -5,14 +5,15 @@ import re
 
 from ...survey.coverage.shares import overall
 from ..planning.coverage_watch import Count
-from .palette import GOOD_STYLE
+from ..translation import without_flags
+from .pages import GOOD_STYLE
 
 _MOST_AREAS = 8
 
 
 def rich(text: str) -> str:
     """Escapes the text, lets long topics and addresses wrap, and keeps units with their numbers."""
-    text = re.sub(r"(?<=\d) (?=(m|m²|ha|s|V|min|h)\b|%)", "\u00a0", text)
+    text = re.sub(r"(?<=\d) (?=(m|m²|ha|s|V|min|h)\b|%)", "\u00a0", without_flags(text))
     return html.escape(re.sub(r"(\S{28})", "\\1\u200b", text))
 
 

@@ -12,7 +12,7 @@ from ...errors import RosSurfaceError, SettingError
 from ...export.files import replacing
 from ...settings import Settings
 from ...settings.setups import read_setup, setup_text
-from ..folders import own_folder
+from .. import own_folder
 from ..translation import tr
 from . import dialogs
 from .pages import load_form
@@ -32,7 +32,7 @@ _SUBJECTS = {
     "Drawn": tr("Drawn"),
     "Pose": tr("Pose"),
     "Record": tr("Record"),
-    "In all": tr("In all"),
+    "Total": tr("Total"),
 }
 _ONLY_WHILE_RUNNING = ("Link", "Rate", "Pose", "Below")
 _NAME = re.compile(r"\w[\w .()+-]{0,59}")
@@ -65,7 +65,7 @@ class SurveyPage(QWidget):
         lines = status.lines(drawn, areas, recording) if status else []
         lines = [line for line in lines if is_running or line[0] not in _ONLY_WHILE_RUNNING]
         if status and (totals := status.totals(with_passes=False)):
-            lines.append(("In all", ". ".join(totals)))
+            lines.append(("Total", ". ".join(totals)))
         rows = (
             f"<tr><td><b>{_SUBJECTS.get(subject, subject).replace(' ', '&nbsp;')}&nbsp;</b></td>"
             f"<td>{text if subject == 'Area' else rich(text)}</td></tr>"

@@ -34,11 +34,11 @@ class InstallDialog(QDialog):
         self.closeButton.clicked.connect(self.reject)
         self.folderEdit.setText(str(packages.path))
         self.progressBar.hide()
-        lacking = unmet() if sys.version_info >= OLDEST_PYTHON else []
-        for need in lacking:
+        missing = unmet() if sys.version_info >= OLDEST_PYTHON else []
+        for need in missing:
             QTreeWidgetItem(self.packageList, [need.name, need.versions, need.found or tr("none")])
         self.packageList.setColumnWidth(0, 200)
-        if obstacle := _obstacle(lacking):
+        if obstacle := _obstacle(missing):
             self._say(obstacle, is_alarm=True)
             self.installButton.setEnabled(False)
         elif failure:
@@ -48,7 +48,7 @@ class InstallDialog(QDialog):
     def reject(self) -> None:
         if self.installation.is_running:
             self.installation.stop()
-            self._rest()
+            self._show_idle()
             self._say(tr("The installation was stopped. Nothing was changed."))
         super().reject()
 
@@ -65,13 +65,13 @@ class InstallDialog(QDialog):
         self.progressBar.setValue(done)
 
     def _show_failure(self, problem: str) -> None:
-        self._rest()
+        self._show_idle()
         self._say(tr("{problem} Nothing was changed.").format(problem=problem), is_alarm=True)
         self.installButton.setText(tr("Try again"))
         self.tabs.setCurrentWidget(self.logPage)
 
     def _finish(self, is_usable: bool) -> None:
-        self._rest()
+        self._show_idle()
         self.installButton.setEnabled(False)
         self._say(
             tr("Installed.") if is_usable else tr("Installed. Restart QGIS to use the packages.")
@@ -79,23 +79,23 @@ class InstallDialog(QDialog):
         if is_usable:
             self.ready.emit()
 
-    def _rest(self) -> None:
+    def _show_idle(self) -> None:
         self.progressBar.hide()
         self.installButton.setEnabled(True)
         self.closeButton.setText(tr("Close"))
 
     def _say(self, text: str, is_alarm: bool = False) -> None:
         self.stateLabel.setText(text)
-        self.stateLabel.setStyleSheet(_ALARM * is_alarm)
+        self.stateLabel.setStyleSheet(_ALARM if is_alarm else "")
 
 
-def _obstacle(lacking: list[Requirement]) -> str:
+def _obstacle(missing: list[Requirement]) -> str:
     """Returns a problem that installing packages cannot solve, or ""."""
     text = tr("This QGIS has {name} {found}, but ROS Surface needs {wanted}. Install a newer QGIS.")
     if sys.version_info < OLDEST_PYTHON:
         wanted = ">={}.{}".format(*OLDEST_PYTHON)
         return text.format(name="Python", found=platform.python_version(), wanted=wanted)
-    for need in lacking:
+    for need in missing:
         if need.name in QGIS_OWN:
             return text.format(name=need.name, found=need.found or "-", wanted=need.versions)
     return ""

@@ -54,8 +54,8 @@ class Installation(QObject):
         self._process = process = QProcess(self)
         process.setProcessChannelMode(QProcess.ProcessChannelMode.MergedChannels)
         process.readyRead.connect(self._read)
-        process.finished.connect(self._go_on)
-        process.errorOccurred.connect(self._see_error)
+        process.finished.connect(self._handle_exit)
+        process.errorOccurred.connect(self._handle_error)
 
     @property
     def is_running(self) -> bool:
@@ -112,7 +112,7 @@ class Installation(QObject):
             elif line.startswith("Installing collected"):
                 self.advanced.emit(tr("Unpacking…"), self._steps - 1, self._steps)
 
-    def _go_on(self, code: int, status: object) -> None:
+    def _handle_exit(self, code: int, status: object) -> None:
         self._read()
         if code or status != QProcess.ExitStatus.NormalExit:
             self._fail(_REMEDIES[pip_steps.cause_of(self._output)])
@@ -127,7 +127,7 @@ class Installation(QObject):
             cause = pip_steps.cause_of(str(error))
             self._fail(_REMEDIES[cause] if cause else str(error))
 
-    def _see_error(self, error: object) -> None:
+    def _handle_error(self, error: object) -> None:
         if error == QProcess.ProcessError.FailedToStart:  # other errors also emit `finished`
             self.said.emit(self._process.errorString())
             self._fail(_REMEDIES["no python"])
@@ -142,5 +142,9 @@ def _proxy_variables() -> dict[str, str]:
     proxy, kinds = QgsNetworkAccessManager.instance().fallbackProxy(), QNetworkProxy.ProxyType
     if proxy.type() not in (kinds.HttpProxy, kinds.HttpCachingProxy):
         return {}
-    login = f"{quote(proxy.user(), safe='')}:{quote(proxy.password(), safe='')}@"
-    return {"PIP_PROXY": f"http://{login * bool(proxy.user())}{proxy.hostName()}:{proxy.port()}"}
+    login = (
+        f"{quote(proxy.user(), safe='')}:{quote(proxy.password(), safe='')}@"
+        if proxy.user()
+        else ""
+    )
+    return {"PIP_PROXY": f"http://{login}{proxy.hostName()}:{proxy.port()}"}

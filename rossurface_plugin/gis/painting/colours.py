@@ -3,7 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from qgis.core import QgsColorRampShader, QgsGradientColorRamp, QgsGradientStop
+from qgis.core import (
+    QgsColorRampShader,
+    QgsGradientColorRamp,
+    QgsGradientStop,
+    QgsRasterShader,
+    QgsSingleBandPseudoColorRenderer,
+)
 from qgis.PyQt.QtGui import QColor
 
 from ...export.style import LOW_TO_HIGH
@@ -58,3 +64,13 @@ def shader(colours: Sequence[Any], low: float, high: float) -> Any:
         ]
     )
     return ramp
+
+
+def raster_renderer(layer: Any, band: int, ramp: Any) -> Any:
+    low, high = ramp.minimumValue(), ramp.maximumValue()
+    function = QgsRasterShader(low, high)
+    function.setRasterShaderFunction(ramp)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), band, function)
+    renderer.setClassificationMin(low)
+    renderer.setClassificationMax(high)
+    return renderer

@@ -11,9 +11,7 @@ from qgis.core import (
     QgsLineSymbol,
     QgsRasterContourRenderer,
     QgsRasterLayer,
-    QgsRasterShader,
     QgsSingleBandGrayRenderer,
-    QgsSingleBandPseudoColorRenderer,
 )
 from qgis.PyQt.QtGui import QPainter
 
@@ -21,7 +19,7 @@ from ...render.legend import Legend, round_step
 from ...settings import View
 from ..layer_group import LayerGroup
 from ..translation import marked, tr, translated
-from .colours import ramp_of, shader
+from .colours import ramp_of, raster_renderer, shader
 from .live_raster import BANDS
 from .raster_files import RasterFiles
 from .tile_renderer import RenderResult
@@ -111,11 +109,7 @@ def _colour(layer: Any, legend: Legend, opacity: float) -> None:
     labels.setMinimumLabel(translated(legend.label(low)))
     labels.setMaximumLabel(translated(legend.label(high)))
     ramp.setLegendSettings(labels)
-    function = QgsRasterShader(low, high)
-    function.setRasterShaderFunction(ramp)
-    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), _band("look"), function)
-    renderer.setClassificationMin(low)
-    renderer.setClassificationMax(high)
+    renderer = raster_renderer(layer, _band("look"), ramp)
     renderer.setAlphaBand(_band("opacity"))
     renderer.setOpacity(opacity)
     layer.setRenderer(renderer)

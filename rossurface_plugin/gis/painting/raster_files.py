@@ -9,7 +9,7 @@ from filelock import FileLock
 from osgeo import gdal
 
 from ...disk import scratch_folder
-from ..folders import own_folder
+from .. import own_folder
 
 _PREFIX, _IN_MEMORY = "map-", "/vsimem/rossurface"
 

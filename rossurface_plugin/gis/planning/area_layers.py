@@ -33,7 +33,7 @@ from ...survey.neighbours import (
     role_of,
 )
 from ...survey.shapes import Shape, merged
-from ..folders import own_folder
+from .. import own_folder
 from ..translation import tr
 
 _FEW = 200  # in a layer with more polygons, only those near the selection are read

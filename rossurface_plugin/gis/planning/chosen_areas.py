@@ -9,8 +9,8 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from ...survey.areas import Area
 from ..tasks.job import attempt
 from ..translation import tr
+from ..worker import LatestWorker
 from .area_layers import Outline, areas_of, outlines_of
-from .latest import Latest
 
 _NEWS = (
     "afterCommitChanges",
@@ -38,7 +38,7 @@ class ChosenAreas(QObject):
         self._links: list[Any] = []
         self._outlines: list[Outline] | None = None
         self._unread = ""  # why the outlines could not be read
-        self._reader = Latest("areas", self)
+        self._reader = LatestWorker("areas", self)
         self._reader.done.connect(self._take)
         self._soon = QTimer(self)  # one edit may send many signals
         self._soon.setSingleShot(True)

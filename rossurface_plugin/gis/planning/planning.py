@@ -19,9 +19,9 @@ from ...survey.planning.plan import Plan
 from ...survey.settings import CoverageSettings, PlanSettings
 from ..display.display import Display
 from ..tasks.controller import Controller
+from ..worker import LatestWorker
 from .chosen_areas import ChosenAreas
 from .coverage_watch import CoverageWatch
-from .latest import Latest
 from .plan_layers import PlanLayers
 from .request import Request
 
@@ -45,7 +45,7 @@ class Planning(QObject):
         self._where = VehicleLocation()
         self._new_gaps: set[PieceKey] = set()
         self.drawn_s = 0.0  # when the layers were last brought up to date
-        self._planner = Latest("plan", self)
+        self._planner = LatestWorker("plan", self)
         self._planner.done.connect(self.show_plan)
         self.chosen.changed.connect(self._take_areas)
         self.chosen.unchanged.connect(self.changed)

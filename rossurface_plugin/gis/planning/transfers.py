@@ -12,7 +12,6 @@ from ...sources.links.mission_client import MissionClient, VehicleLocation
 from ...survey.missions.download import Download
 from ...survey.missions.transfer import TransferResult
 from ...survey.missions.upload import Upload
-from .. import NAME
 from ..tasks.controller import Controller
 from ..tasks.job import Job
 from ..translation import tr
@@ -37,17 +36,17 @@ class Transfers(QObject):
         `use` runs in the background. `then` gets its result on the GUI thread.
         """
 
-        def work(line: MissionClient, job: Job) -> Any:
-            position = line.check_ready(upload, job.isCanceled)
-            result = use(VehicleLocation(position, line.whereabouts.home))
+        def work(client: MissionClient, job: Job) -> Any:
+            position = client.check_ready(upload, job.isCanceled)
+            result = use(VehicleLocation(position, client.whereabouts.home))
             return None if job.isCanceled() else result
 
         self._begin(tr("Finding the vehicle…"), work, then)
 
     def carry(self, transfer: Upload | Download) -> None:
-        def work(line: MissionClient, job: Job) -> TransferResult:
+        def work(client: MissionClient, job: Job) -> TransferResult:
             try:
-                return line.carry(transfer, job.isCanceled, self._note_progress)
+                return client.carry(transfer, job.isCanceled, self._note_progress)
             except LinkError as error:  # a cancelled upload must be reported too
                 return TransferResult(str(error))
 
@@ -71,9 +70,9 @@ class Transfers(QObject):
     ) -> None:
         shared, settings = self._controller.missions, self._controller.settings
 
-        def on_the_line(job: Job) -> Any:
-            with nullcontext(shared) if shared else mission_line(settings) as line:
-                return work(line, job)
+        def with_client(job: Job) -> Any:
+            with nullcontext(shared) if shared else mission_line(settings) as client:
+                return work(client, job)
 
         def done(result: Any, problem: str) -> None:
             self._job, self.doing = None, ""
@@ -84,5 +83,5 @@ class Transfers(QObject):
                 QTimer.singleShot(0, lambda: then(result))
 
         self.doing, self.progress = doing, 0.0
-        self._job = Job(tr("{name} mission").format(name=NAME), on_the_line, done).start()
+        self._job = Job(doing, with_client, done).start()
         self.changed.emit()

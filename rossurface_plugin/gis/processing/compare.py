@@ -49,25 +49,18 @@ class CompareTool(Tool):
         )
 
     def work(self, given: ParameterValues) -> Work:
-        surface, reference, texts = (
-            given.raster("SURFACE"),
-            given.raster("REFERENCE"),
-            given.texts(_SCENE),
-        )
+        surface, reference = given.raster("SURFACE"), given.raster("REFERENCE")
+        texts = given.texts(_SCENE)
         if not (reference or "scene" in texts):
             raise SettingError(tr("Choose a reference or a scene."))
-        path = given.target("MAP")
-        picture = (
-            MapOptions(path, given.switch("DIFFERENCE"), overwrite=given.overwrite)
-            if path
-            else None
-        )
+        path, is_difference = given.target("MAP"), given.switch("DIFFERENCE")
+        options = MapOptions(path, is_difference, overwrite=given.overwrite) if path else None
 
         def work(watch: Watch) -> Product:
             chosen, scene = Scenario(**texts), None
             if "scene" in texts:
                 scene = open_scene(chosen.scene, chosen.home_place, chosen.water_level_m)
-            outcome = compare_surface(surface, reference, scene, picture, watch.progress)
+            outcome = compare_surface(surface, reference, scene, options, watch.progress)
             errors = outcome.figures["measured"] or {"cells": 0}
             numbers = {name.upper(): errors.get(f"{name}_m") for name in ("bias", "rms", "p95")}
             return Product(outcome, numbers | {"CELLS": errors["cells"], "MAP": str(path or "")})

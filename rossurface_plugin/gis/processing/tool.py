@@ -10,6 +10,7 @@ from qgis.core import QgsProcessingAlgorithm, QgsProcessingException
 
 from ...batch.outcome import Outcome
 from ...errors import CancelledError, RosSurfaceError
+from ..translation import without_flags
 from .parameters import overwrite
 from .tables import OutputTable, check_sink, fill_sink
 from .values import ParameterValues
@@ -73,8 +74,10 @@ class Tool(QgsProcessingAlgorithm):
 
     def add(self, *parameters: Any) -> None:
         """Adds all of the tool's parameters. Call it once."""
-        for parameter in (*parameters, *[overwrite()] * self.replaces_files):
+        for parameter in parameters:
             self.addParameter(parameter)
+        if self.replaces_files:
+            self.addParameter(overwrite())
 
     def add_outputs(self, kind: Any, **labels: str) -> None:
         for name, label in labels.items():
@@ -86,7 +89,7 @@ class Tool(QgsProcessingAlgorithm):
         try:
             self._work = self.work(self._given)
         except RosSurfaceError as error:
-            raise QgsProcessingException(str(error)) from None
+            raise QgsProcessingException(without_flags(str(error))) from None
         finally:
             self._given.release()
         return True
@@ -101,11 +104,11 @@ class Tool(QgsProcessingAlgorithm):
         except CancelledError:
             return {}
         except RosSurfaceError as error:
-            raise QgsProcessingException(str(error)) from None
+            raise QgsProcessingException(without_flags(str(error))) from None
         for warning in product.outcome.warnings:
-            feedback.pushWarning(warning)
+            feedback.pushWarning(without_flags(warning))
         for line in product.outcome.lines:
-            feedback.pushConsoleInfo(line)
+            feedback.pushConsoleInfo(without_flags(line))
         sinks = {each.name: fill_sink(self, each, parameters, context) for each in product.tables}
         feedback.setProgress(100)
         return {name: value for name, value in (product.results | sinks).items() if value != ""}

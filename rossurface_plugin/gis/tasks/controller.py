@@ -19,16 +19,14 @@ from ...session.playback_speed import PlaybackSpeed
 from ...settings import Settings, SettingsInForce
 from ...sources import list_topics
 from ...sources.links.mission_client import MissionClient
-from .. import NAME
 from ..translation import tr
 from .engine_channel import Command, EngineChannel, Update
-from .exports import Exports
 from .job import Job
 from .session import SurveySession
 
 _POLL_MS = 20
 _NO_VIEW = SensorView()
-_JOB_TITLES = {"survey": tr("{name} survey"), "topics": tr("{name} topics")}
+_JOB_TITLES = {"survey": tr("Surveying"), "topics": tr("Listing the topics")}
 
 
 class Controller(QObject):
@@ -46,17 +44,15 @@ class Controller(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.settings, self.survey_project, self.pacer = (
-            Settings(),
-            SurveyProject(),
-            PlaybackSpeed(),
-        )
+        self.settings, self.survey_project = Settings(), SurveyProject()
+        self.pacer = PlaybackSpeed()
         self.status: Status | None = None
         self.has_surface = self.is_rebuilding = False
         self.is_live = False  # of the current or the last run
         self.time_s = 0.0  # of the last event
         self.rejections: tuple[Rejection, ...] = ()
         self.uncorrected: set[str] = set()  # settings that changed after soundings were added
+        self.points_exported = 0  # the surface's point count at its last export
         self._session: SurveySession | None = None
         self._has_accumulated = False  # in this run
         self._is_opening = False
@@ -66,7 +62,6 @@ class Controller(QObject):
         self._jobs: dict[str, Job] = {}
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._poll)
-        self.exports = Exports(self)
 
     @property
     def is_running(self) -> bool:
@@ -74,13 +69,13 @@ class Controller(QObject):
 
     @property
     def is_unsaved(self) -> bool:
-        return self._points_seen > self.exports.points_saved
+        return self._points_seen > self.points_exported
 
     @property
     def has_stalled(self) -> bool:
         """Whether a survey was accumulating and no longer gets usable data."""
-        is_well = not self.status or self.status.state in (State.ACCUMULATING, State.CONNECTING)
-        return self._has_accumulated and not (is_well or self.is_rebuilding)
+        is_normal = not self.status or self.status.state in (State.ACCUMULATING, State.CONNECTING)
+        return self._has_accumulated and not (is_normal or self.is_rebuilding)
 
     @property
     def topic(self) -> str:
@@ -173,14 +168,10 @@ class Controller(QObject):
             self._channel.send(command)
         else:
             self.stop()
-            self._session, self.status, self.survey_project, self._held = (
-                None,
-                None,
-                SurveyProject(),
-                [],
-            )
+            self._session = self.status = None
+            self.survey_project, self._held = SurveyProject(), []
         self.rejections, self.uncorrected, self.has_surface = (), set(), False
-        self._points_seen = 0
+        self._points_seen = self.points_exported = 0
         self.cleared.emit()
         self.changed.emit()
 
@@ -213,12 +204,11 @@ class Controller(QObject):
         if session := self._session:
             session.run = None
             self._channel.run_commands(session)  # an export may be waiting for its snapshot
-        self.exports.close()
         while self._jobs:
             self._jobs.popitem()[1].abandon()
         # An unfinished replay need not be saved, because its input is on the disk.
         if session and session.engine.has_surface and session.survey_project.is_played:
-            is_unsaved = session.engine.status().points_used > self.exports.points_saved
+            is_unsaved = session.engine.status().points_used > self.points_exported
             with suppress(InputError):  # a surface above the water is not worth saving
                 return session.engine.survey() if is_unsaved else None
         return None
@@ -266,7 +256,7 @@ class Controller(QObject):
 
         session.wants_to_play = False
         self._timer.start(_POLL_MS)
-        self._begin("survey", work, ended=partial(self._take_back, session))
+        self._begin("survey", work, ended=partial(self._end_run, session))
 
     def _begin(
         self,
@@ -285,10 +275,10 @@ class Controller(QObject):
                 succeeded(result)
             self.changed.emit()
 
-        self._jobs[name] = Job(_JOB_TITLES[name].format(name=NAME), work, done).start()
+        self._jobs[name] = Job(_JOB_TITLES[name], work, done).start()
         self.changed.emit()
 
-    def _take_back(self, session: SurveySession, problem: str) -> None:
+    def _end_run(self, session: SurveySession, problem: str) -> None:
         self._timer.stop()
         self._poll()
         has_broken_off = problem and self.is_live and self._has_accumulated
@@ -314,6 +304,7 @@ class Controller(QObject):
             self.refused.emit()
             self.failed.emit(update.refusal)
         if update.is_afresh:
+            self.points_exported = 0
             self.restarted.emit()
         self.is_rebuilding, self.time_s = update.is_rebuilding, update.time_s
         self.status, self._points_seen = update.status, update.status.points_used

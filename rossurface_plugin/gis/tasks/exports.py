@@ -5,7 +5,6 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
@@ -18,13 +17,10 @@ from ...session.rebuild import unthinned
 from ...settings import Settings
 from ...settings.export import ExportSettings
 from ...survey.areas import Area
-from .. import NAME
 from ..translation import tr
+from .controller import Controller
 from .job import Job
 from .session import SurveySession
-
-if TYPE_CHECKING:
-    from .controller import Controller
 
 _UNFINISHED = tr("The exported surface is incomplete, because the replay had not finished.")
 
@@ -34,19 +30,14 @@ class _Snapshot:
     survey: Survey
     status: Status
     settings: Settings
-    survey_project: (
-        SurveyProject | None
-    )  # if the surface is thinned, and all that it lacks is on the disk
+    survey_project: SurveyProject | None  # to rebuild from, if the surface is thinned
     last_part: Callable[[], int | None]
 
     @classmethod
     def of(cls, session: SurveySession) -> "_Snapshot":
         engine, status = session.engine, session.engine.status()
-        survey_project = (
-            session.survey_project.copy()
-            if status.is_thinned and session.survey_project.is_whole
-            else None
-        )
+        can_rebuild = status.is_thinned and session.survey_project.is_whole
+        survey_project = session.survey_project.copy() if can_rebuild else None
         last_part = session.run.cut() if survey_project and session.run else lambda: None
         survey = replace(engine.survey(), is_unrecorded=not session.survey_project.is_whole)
         return cls(survey, status, engine.settings, survey_project, last_part)
@@ -58,9 +49,8 @@ class Exports(QObject):
     done = pyqtSignal(object)  # an Exported
     rebuilding = pyqtSignal()  # a thinned surface is rebuilt first
 
-    def __init__(self, controller: "Controller") -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self.points_saved = 0  # of those that the surface has used
         self._controller = controller
         self._job: Job | None = None
         self._build = 0
@@ -91,19 +81,19 @@ class Exports(QObject):
         if not controller.has_surface or self.is_busy:
             return
         is_finished = controller.survey_project.is_played
-        promised: Future[_Snapshot] = Future()
+        pending: Future[_Snapshot] = Future()
 
         def take_snapshot(session: SurveySession) -> None:
             try:
-                promised.set_result(_Snapshot.of(session))
+                pending.set_result(_Snapshot.of(session))
             except Exception as error:  # the export fails, and the survey goes on
-                promised.set_exception(error)
+                pending.set_exception(error)
 
         def work(job: Job) -> tuple[Exported, int]:
-            snapshot = promised.result()
-            survey, warnings = snapshot.survey, [_UNFINISHED] * (not is_finished)
+            snapshot = pending.result()
+            survey, warnings = snapshot.survey, [] if is_finished else [_UNFINISHED]
             try:
-                survey = self._whole(snapshot, build, job)
+                survey = self._unthinned(snapshot, build, job)
             except InputError as error:
                 warnings.append(
                     tr("The surface could not be rebuilt. {problem}").format(problem=error)
@@ -114,7 +104,7 @@ class Exports(QObject):
 
         def succeeded(result: tuple[Exported, int]) -> None:
             if self._build == build and result[0].is_whole:
-                self.points_saved = result[1]
+                controller.points_exported = result[1]
             self.done.emit(result[0])
 
         controller.command(take_snapshot)
@@ -126,7 +116,7 @@ class Exports(QObject):
             job.abandon()
         self._rebuilt = None
 
-    def _whole(self, snapshot: _Snapshot, build: int, job: Job) -> Survey:
+    def _unthinned(self, snapshot: _Snapshot, build: int, job: Job) -> Survey:
         """Returns the survey with every message in it. This runs on the job's thread."""
         status, settings, rebuilt = snapshot.status, snapshot.settings, self._rebuilt
         if snapshot.survey_project is None:
@@ -134,11 +124,11 @@ class Exports(QObject):
         made_of = build, status.messages, status.left_out, settings
         if rebuilt is None or rebuilt[0] != made_of:
             self.rebuilding.emit()
-            how = job.isCanceled, lambda share: job.setProgress(100 * share), snapshot.last_part()
+            how = job.isCanceled, job.report_progress, snapshot.last_part()
             try:
                 engine = unthinned(snapshot.survey_project, settings, status, *how)
             finally:
-                _check_wanted(job)
+                _raise_if_cancelled(job)
             rebuilt = self._rebuilt = made_of, engine.survey()
         return rebuilt[1]
 
@@ -151,12 +141,12 @@ class Exports(QObject):
                 succeeded(result)
             self._controller.changed.emit()
 
-        self._job = Job(tr("{name} export").format(name=NAME), work, done).start()
+        self._job = Job(tr("Exporting"), work, done).start()
         self._controller.changed.emit()
 
     def _forget(self) -> None:
         self._build += 1
-        self.points_saved, self._rebuilt = 0, None
+        self._rebuilt = None
 
 
 def _points(
@@ -164,13 +154,11 @@ def _points(
 ) -> Exported:
     engine = Engine(settings)
     with writing_points(engine, [path], crs) as written:
-        survey_project.play_into(
-            engine, job.isCanceled, lambda share: job.setProgress(100 * share), [None]
-        )
-        _check_wanted(job)
+        survey_project.play_into(engine, job.isCanceled, job.report_progress, [None])
+        _raise_if_cancelled(job)
     return Exported([path], written.warnings, lake=(), is_whole=False)
 
 
-def _check_wanted(job: Job) -> None:
+def _raise_if_cancelled(job: Job) -> None:
     if job.isCanceled():
         raise ExportError(tr("The export was cancelled."))  # so that no file is left

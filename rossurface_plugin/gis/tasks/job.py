@@ -37,7 +37,7 @@ class Job(QgsTask):
     ) -> None:
         # Without CancelWithoutPrompt, QGIS would not quit during a survey.
         flags = QgsTask.Flag.CanCancel | QgsTask.Flag.CancelWithoutPrompt | QgsTask.Flag.Silent
-        super().__init__(description, flags)
+        super().__init__(f"{NAME}: {description}", flags)
         self._work = work
         self._done: Callable[[Any, str], None] | None = done
         self._result: Any = None
@@ -47,6 +47,9 @@ class Job(QgsTask):
     def start(self) -> "Job":
         QgsApplication.taskManager().addTask(self)
         return self
+
+    def report_progress(self, share: float) -> None:
+        self.setProgress(100 * share)
 
     def abandon(self) -> None:
         """Cancels the work and waits until it has ended. `done` is not called."""

@@ -38,9 +38,7 @@ class SurveySession:
 
     def played(self, pacer: PlaybackSpeed, job: Job) -> Iterator[Event]:
         settings, cancelled = self.engine.settings, job.isCanceled
-        events = self.survey_project.play(
-            settings, cancelled, lambda share: job.setProgress(100 * share)
-        )
+        events = self.survey_project.play(settings, cancelled, job.report_progress)
         yield from pacer.paced(events, cancelled)
 
     def apply(self, settings: Settings) -> None:

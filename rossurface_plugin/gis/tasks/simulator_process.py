@@ -24,8 +24,8 @@ class SimulatorProcess(QObject):
         self._process = process = QProcess(self)
         process.setWorkingDirectory(str(_PACKAGE.parent))
         process.readyReadStandardOutput.connect(self._read)
-        process.finished.connect(self._mourn)
-        process.errorOccurred.connect(self._see_error)
+        process.finished.connect(self._report_exit)
+        process.errorOccurred.connect(self._handle_error)
 
     def start(self, label: str, speed: float) -> None:
         self._problem = ""
@@ -38,16 +38,16 @@ class SimulatorProcess(QObject):
     def _read(self) -> None:
         while self._process.canReadLine():
             if (line := bytes(self._process.readLine())).startswith(b"{"):
-                told = json.loads(line)
-                self._problem = told.get("problem", "")
-                if "settings" in told:
-                    self.ready.emit(told["settings"])
+                message = json.loads(line)
+                self._problem = message.get("problem", "")
+                if "settings" in message:
+                    self.ready.emit(message["settings"])
 
-    def _see_error(self, error: object) -> None:
+    def _handle_error(self, error: object) -> None:
         if error == QProcess.ProcessError.FailedToStart:  # other errors also emit `finished`
-            self._mourn()
+            self._report_exit()
 
-    def _mourn(self, *_: object) -> None:
+    def _report_exit(self, *_: object) -> None:
         report = bytes(self._process.readAllStandardError()).decode(errors="replace")
         QgsMessageLog.logMessage(
             report or self._process.errorString(), NAME, Qgis.MessageLevel.Info

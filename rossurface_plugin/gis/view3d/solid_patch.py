@@ -18,7 +18,7 @@ from ...export.ply import ply_bytes
 from ...kernel import Floats, Heights, Integers
 from ...render.legend import Legend
 from ...render.mesh import Mesh
-from ..folders import own_folder
+from .. import own_folder
 from ..painting.colours import UNKNOWN, paler, ramp_of, shader
 
 _COLOURS = 1  # the dataset group; the heights are 0

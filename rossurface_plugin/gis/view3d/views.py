@@ -6,16 +6,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from qgis._3d import QgsDirectionalLightSettings
-from qgis.core import (
-    QgsProject,
-    QgsReferencedRectangle,
-    QgsSettings,
-    QgsVector3D,
-)
+from qgis.core import Qgis, QgsProject, QgsReferencedRectangle, QgsSettings, QgsVector3D
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, QSignalBlocker, Qt
 from qgis.PyQt.QtGui import QColor
-from qgis.PyQt.QtWidgets import QDockWidget
+from qgis.PyQt.QtWidgets import QApplication, QDockWidget, QToolBar, QToolButton
 
 from ...engine import VehiclePose
 from ...events import Triple
@@ -25,9 +20,9 @@ from ..extents import in_crs, point_in_crs
 from ..layer_group import LayerGroup
 from ..painting.tile_renderer import RenderResult
 from . import terrain
-from .older_qgis import dock_the_window, world_direction
 
 _TITLE = f"{NAME} 3D"
+_IS_OLD_QGIS = Qgis.versionInt() < 34200
 _ROOM = 8  # times the survey's width: growing the scene makes it blink
 _PITCH_DEG, _HEADING_DEG = 50.0, 345.0
 _USUAL_FIELD_DEG, _RIDING_FIELD_DEG = 45.0, 70.0
@@ -162,11 +157,13 @@ class Views3d(QObject):
         if view is None:
             return
         sun = QgsDirectionalLightSettings()
-        sun.setDirection(world_direction(0.5, -0.35, -0.8))  # from the north-west, as on a map
+        east, north, up = 0.5, -0.35, -0.8  # from the north-west, as on a map
+        sun.setDirection(QgsVector3D(*((east, up, -north) if _IS_OLD_QGIS else (east, north, up))))
         sun.setIntensity(0.55)  # a mesh is lit on top of its own colour, and soon washes out
         view.mapSettings().setLightSources([sun])
         view.mapSettings().setBackgroundColor(QColor("#dfe7ee"))
-        dock_the_window(_TITLE)
+        if _IS_OLD_QGIS:
+            _dock_the_window()
         _dock_below_the_map(window, size, widths)
 
 
@@ -186,6 +183,15 @@ def _project_crs(crs: Any) -> Iterator[None]:
 
 def _middle(picture: RenderResult, shown: View) -> float:
     return shown.exaggeration * sum(picture.heights or ()) / 2
+
+
+def _dock_the_window() -> None:
+    """QGIS 3.40 always opens a new view as a window. The toolbar's last button docks it."""
+    for window in QApplication.topLevelWidgets():
+        if window.windowTitle() == _TITLE and (bar := window.findChild(QToolBar)):
+            button = [each for each in bar.findChildren(QToolButton) if each.isCheckable()][-1]
+            if not button.isChecked():
+                button.click()
 
 
 def _dock_below_the_map(window: Any, size: Any, widths: dict[Any, int]) -> None:
