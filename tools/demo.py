@@ -48,12 +48,12 @@ def survey(folder: str, quit: bool) -> Steps:
     dock.simulation.speed = 5
     dock.simulation.begin("Boat that waits for your mission")
     yield from until(lambda: planning.watch.count.areas, "No surface began", 180)
-    yield from until(lambda: planning.plan and planning.plan.settings.launch, "No lanes")
+    yield from until(lambda: planning.plan and planning.plan.settings.launch, "No survey lines")
     page.transfers.carry(source("survey.missions.upload").Upload(planning.plan.mission))
-    yield from until(lambda: planning.held, "The mission was not uploaded")
-    dock.strip.viewButton.click()
+    yield from until(lambda: planning.vehicle_mission, "The mission was not uploaded")
+    dock.status_banner.viewButton.click()
     yield from pause(1)
-    plugin.display.views.open(ground, plugin.display.layers.picture, plugin.display.view)
+    plugin.display.views.open(ground, plugin.display.layers.rendered, plugin.display.view)
     _zoom(ground)
     while not quit:  # the user looks around, and quits when done
         yield

@@ -88,8 +88,8 @@ def until(condition: Callable[[], object], what: str, seconds: float = 150) -> S
     deadline_s = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline_s:
-            strip = plugin().dock.strip
-            labels = strip.stateLabel, strip.adviceLabel, strip.problemLabel
+            status_banner = plugin().dock.status_banner
+            labels = status_banner.stateLabel, status_banner.adviceLabel, status_banner.problemLabel
             raise TimeoutError(f"{what}: {'. '.join(label.text() for label in labels)}")
         yield
 

@@ -63,8 +63,8 @@ def main() -> None:
         sys.exit(f"{path} is over the QGIS repository's limit of {_MOST_BYTES / 1e6:g} MB.")
     print(f"{path.relative_to(ROOT)}: {size / 1e6:.1f} MB, for Plugins > Install from ZIP.")
     stated = {*given, *_metadata()["general"]}
-    if lacking := [f"{name.upper()}=..." for name in ADDRESSES if name not in stated]:
-        print(f"The QGIS plugin repository will also want: make zip {' '.join(lacking)}")
+    if missing := [f"{name.upper()}=..." for name in ADDRESSES if name not in stated]:
+        print(f"The QGIS plugin repository will also want: make zip {' '.join(missing)}")
 
 
 if __name__ == "__main__":

@@ -16,8 +16,8 @@ _INTRODUCTION = """# Settings
 
 The dock and the command take the same settings. A flag overrides a [set-up file](files.md#set-ups).
 [Automatic settings](automatic.md) says how a value is chosen where you give none.
-In the dock a change applies at once. Changing one marked † starts a
-new surface, after asking, since one surface cannot hold two values of it.
+In the dock, a change applies at once. Changing a setting marked † needs a new surface, so the
+dock asks whether to rebuild or discard the current one.
 SD is a standard deviation.
 """
 
@@ -41,7 +41,8 @@ def _tables(declared: type[Declared], prefix: str = "") -> Iterator[str]:
         yield "| In the dock | Flag | Values | Default | Meaning |\n|---|---|---|---|---|"
         for name in names:
             spec = specs[name]
-            label = spec.label + f" ({spec.unit})" * bool(spec.unit) + " †" * spec.shapes_surface
+            label = f"{spec.label} ({spec.unit})" if spec.unit else spec.label
+            label += " †" if spec.shapes_surface else ""
             default = default_of(name, declared)
             flag = f"`--{spec.flag}`" if spec.flag else ""
             yield f"| {' | '.join([label, flag, spec.kind.describe(), default, spec.help])} |"

@@ -30,6 +30,6 @@ def open_plugin(iface: Any) -> Any:
         except (ImportError, OSError, ValueError):  # such as a build for another numpy
             failure = traceback.format_exc()
             QgsMessageLog.logMessage(failure, NAME, Qgis.MessageLevel.Critical)
-    from .installer.offer import Offer
+    from .installer.offer import InstallerPlugin
 
-    return Offer(iface, packages, failure)
+    return InstallerPlugin(iface, packages, failure)

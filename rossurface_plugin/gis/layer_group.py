@@ -9,7 +9,7 @@ from qgis.core import QgsMapLayer, QgsMapLayerLegendUtils, QgsProject
 from . import NAME
 
 _ROLE, _RANK, _LIVE = "rossurface/group", "rossurface/rank", "rossurface/live"
-_PATIENCE_S = 2.0
+_MOST_DRAWING_S = 2.0
 
 
 def is_live_layer(layer: Any) -> bool:
@@ -31,7 +31,7 @@ class LayerGroup:
 
     def may_change(self, changed_s: float) -> bool:
         """Each change restarts the drawing of the map, so a slow map gets time to finish."""
-        is_overdue = time.monotonic() >= changed_s + _PATIENCE_S
+        is_overdue = time.monotonic() >= changed_s + _MOST_DRAWING_S
         return not self.is_loading and (is_overdue or not self._iface.mapCanvas().isDrawing())
 
     def layer(self, layer_id: str) -> Any:

@@ -62,7 +62,7 @@ class MessageBarNotifier:
         else:
             self.say(outcome.text, *((_Level.Critical, 0) if is_upload else (_Level.Warning, 8)))
 
-    def broke_off(self, problem: str) -> None:
+    def aborted(self, problem: str) -> None:
         self.refresh()
         self._raise_alarm(tr("The survey has ended. {problem}").format(problem=problem))
 

@@ -4,7 +4,7 @@ import html
 
 from ..settings import Spec
 from ..settings.kinds import Number, Numbers
-from .translation import tr, translated
+from .translation import tr, translated, without_flags
 
 
 def label_of(spec: Spec) -> str:
@@ -15,11 +15,9 @@ def tooltip_of(spec: Spec, default: str) -> str:
     facts = [tr("Default: {value}").format(value=default)]
     if isinstance(kind := spec.kind, Number | Numbers):
         facts.append(tr("Values: {values}").format(values=_with_unit(_values(kind), spec)))
-    if spec.flag:
-        facts.append(tr("Flag: {flag}").format(flag=f"--{spec.flag}"))
     if spec.shapes_surface:
-        facts.append(tr("Changing it starts a new surface."))
-    purpose = html.escape(translated(spec.help))
+        facts.append(tr("Changing it needs a new surface."))
+    purpose = html.escape(without_flags(translated(spec.help)))
     return f"<p>{purpose}</p><p>{'<br>'.join(map(html.escape, facts))}</p>"
 
 

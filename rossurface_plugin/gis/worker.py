@@ -38,7 +38,7 @@ class Worker(Generic[Result]):
     def begin(self, work: Callable[[], Result]) -> None:
         self._work, self._due_s = self._pool.submit(work), time.monotonic() + self._period_s
 
-    def take(self) -> Result | None:
+    def take_result(self) -> Result | None:
         """Returns the result if it is ready. A failure is only logged, so the survey goes on."""
         if self._work is None or not self._work.done():
             return None
@@ -87,7 +87,7 @@ class LatestWorker(QObject):
         self._worker.close()
 
     def _poll(self) -> None:
-        answer = self._worker.take()
+        answer = self._worker.take_result()
         if self._next and self._worker.is_free:
             work, self._next = self._next, None
             self._worker.begin(partial(attempt, work))

@@ -9,8 +9,8 @@ from support.files import write_bag, write_tlog
 from support.voyage import Voyage
 
 
-def test_a_rehearsal_with_a_stall_and_changes_under_way(desktop):
-    assert desktop("console_scripts:rehearsal") == []
+def test_a_simulation_with_a_stall_and_changes_under_way(desktop):
+    assert desktop("console_scripts:simulation") == []
 
 
 def test_every_look_on_the_map_and_in_3d_over_tiles_and_terrain(desktop, tmp_path, field_folder):

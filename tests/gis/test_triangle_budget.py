@@ -11,7 +11,7 @@ def test_the_mesh_suits_the_computer_until_the_survey_rests(triangle_s, least, m
     triangle_budget, now_s, shown = TriangleBudget(), 0.0, 400_000
     while now_s < 60:
         now_s += max(shown * triangle_s, 0.025)
-        triangle_budget.see_growth(now_s)
+        triangle_budget.note_growth(now_s)
         triangle_budget.tick(now_s, shown)
         shown = min(400_000, triangle_budget.triangles)
     assert least <= shown <= most
@@ -23,7 +23,7 @@ def test_the_mesh_suits_the_computer_until_the_survey_rests(triangle_s, least, m
 def test_a_view_that_opens_mid_survey_starts_coarse_and_a_quick_computer_soon_has_all():
     triangle_budget, shown, seen = TriangleBudget(), 0, []
     for now_s in (tick / 40 for tick in range(280)):
-        triangle_budget.see_growth(now_s)
+        triangle_budget.note_growth(now_s)
         triangle_budget.tick(now_s, shown)
         seen.append(shown := min(400_000, triangle_budget.triangles))
         assert not triangle_budget.is_spent

@@ -1,4 +1,4 @@
-"""A multibeam rehearsal in the real desktop: its curve, and the clearance alarm."""
+"""A multibeam simulation in the real desktop: its curve, and the clearance alarm."""
 
 from pathlib import Path
 
@@ -33,4 +33,4 @@ def multibeam(folder):
     assert {"backscatter_correction", "backscatter_curve"} <= controller.uncorrected
 
     yield from press(dock.survey_page.tryButton, say("Discard"))
-    yield from until(lambda: state() == "Ready", "The rehearsal did not end")
+    yield from until(lambda: state() == "Ready", "The simulation did not end")

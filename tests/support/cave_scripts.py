@@ -49,13 +49,13 @@ def dive(folder):
     yield from pick(dock.survey_page.tryButton, "ROV in a cave")
     yield from until(lambda: raster_cells() > 100, "No plan grew")
     for words in ("triangles · voxels of 0.3 m", "not georeferenced"):  # and perhaps thinned
-        assert words in dock.strip.countLabel.text()
+        assert words in dock.status_banner.countLabel.text()
     assert "chunks of 16³" in dock.survey_page.statusLabel.text()
     assert pinning.notice.isVisible()
     assert not canvas.extent().intersects(SITE)
     yield from until(lambda: "Coverage is off" in dock.plan_page.problemLabel.text(), "It counts")
 
-    yield from press(dock.strip.viewButton)
+    yield from press(dock.status_banner.viewButton)
     (view,) = iface.mapCanvases3D()
     yield from until(lambda: coloured_pixels(view) > 1000, "No cave is seen from outside")
     drawn = display.layers.meshes.triangles
@@ -93,7 +93,7 @@ def dive(folder):
     )
     (view,) = iface.mapCanvases3D()
     yield from until(lambda: coloured_pixels(view) > 1000, "No pinned cave is seen")
-    assert dock.strip.legend.texts[2].endswith("°")
+    assert dock.status_banner.legend.texts[2].endswith("°")
     # North is now the grid's east, so the first passage runs south. A slow link misses its start.
     readings = []
     for south_m in np.arange(3.5, 12, 0.5):

@@ -62,7 +62,7 @@ def simulation(folder):
     dock.survey_page.tryButton.menu().close()
     yield from pick(dock.survey_page.tryButton, "Boat with a multibeam, in a bay")
     yield from until(lambda: raster_cells() > 2000, "No raster grew")
-    assert "simulated" in dock.strip.countLabel.text()
+    assert "simulated" in dock.status_banner.countLabel.text()
     for words in ("connected to ws://", "LaserScan", "msg/s", "tiles", "cells filled", "×5.0"):
         yield from until(lambda w=words: w in dock.survey_page.statusLabel.text(), f"No {words}")
 
@@ -87,7 +87,7 @@ def simulation(folder):
     yield from until(lambda: state() == "No data", "The silence went unnoticed")
     (alarm,) = (item for item in bar.items() if item.level() == Qgis.MessageLevel.Critical)
     assert "No more data is being added" in alarm.text()
-    yield from is_mostly(dock.strip.banner, "#b2182b")
+    yield from is_mostly(dock.status_banner.banner, "#b2182b")
     yield from until(lambda: not (plot.scope.traces or plot.scope.is_live), "The scope went on")
     yield from type_into(form.widget("run_service"), "/start_motor")
     yield from until(lambda: state() == "Accumulating", "The run service was not called")
@@ -98,14 +98,16 @@ def simulation(folder):
     assert form.topic.box.currentText() == "/gone · not published now"
     yield from type_into(form.widget("topic"), "/sonar/multibeam", say("Add to it"))
     yield from type_into(form.widget("cell_m"), "2", say("Discard"))
-    yield from until(lambda: "cells of 2 m" in dock.strip.countLabel.text(), "No new surface")
+    yield from until(
+        lambda: "cells of 2 m" in dock.status_banner.countLabel.text(), "No new surface"
+    )
     yield from type_into(form.widget("mount_deg"), "90", part=1)
     yield from says("above the water")
     dock.show_page(dock.mount_page)
     assert dock.mount_page.captionLabel.text() == "A 120° fan looks up, across the hull."
 
     yield from press(dock.survey_page.tryButton, say("Discard"))
-    yield from until(lambda: state() == "Ready", "The rehearsal did not end")
+    yield from until(lambda: state() == "Ready", "The simulation did not end")
     assert (form.value("lever_frd"), form.value("cell_m")) == ((7, 0, 0), None)
     assert QgsSettings().value("rossurface/settings_v2/cell_m") == ""
 
@@ -148,7 +150,7 @@ def hides(views, colour, most=1e-4):
 def views(folder, chart):
     """The test has left a survey of a plane, a flat DEM above it, and a survey 0.4 m lower."""
     dock, display, canvas, folder = plugin().dock, plugin().display, iface.mapCanvas(), Path(folder)
-    legend, page = dock.strip.legend, dock.view_page
+    legend, page = dock.status_banner.legend, dock.view_page
     yield from driver.fill_the_screen()
 
     tile = QImage(256, 256, QImage.Format.Format_RGB32)
@@ -193,7 +195,7 @@ def views(folder, chart):
     assert (words[0], words[-1]) == ("Depth", "soundings")
     assert abs(float(words[1]) - 18) < 0.25
 
-    yield from press(dock.strip.viewButton)
+    yield from press(dock.status_banner.viewButton)
     (view,) = iface.mapCanvases3D()
     assert (view.mapSettings().crs().authid(), PROJECT.crs()) == ("EPSG:32631", feet)
     yield from until(mesh_faces, "No mesh was built")

@@ -75,12 +75,12 @@ def say(label):
 
 
 def state():
-    return plugin().dock.strip.stateLabel.text()
+    return plugin().dock.status_banner.stateLabel.text()
 
 
 def says(text):
-    strip = plugin().dock.strip
-    labels = strip.adviceLabel, strip.problemLabel, strip.warningLabel
+    banner = plugin().dock.status_banner
+    labels = banner.adviceLabel, banner.problemLabel, banner.warningLabel
     yield from until(lambda: any(text in each.text() for each in labels), f"It never said {text}")
 
 
@@ -104,7 +104,8 @@ def settle():
     """Until the map's layers hold the surface in its look, once nothing new arrives."""
     layers, look = plugin().display.layers, plugin().display.view.look
     yield from until(
-        lambda: layers.is_settled and layers.picture.recipe.look == look, "The map did not settle"
+        lambda: layers.is_settled and layers.rendered.options.display_mode == look,
+        "The map did not settle",
     )
 
 

@@ -67,7 +67,7 @@ def survey(folder):
         assert PROJECT.crs().authid() == "EPSG:32632"
         yield from export(Path(folder) / "under-way.tif")
 
-        yield from press(dock.strip.viewButton)
+        yield from press(dock.status_banner.viewButton)
         (view,), canvas = iface.mapCanvases3D(), iface.mapCanvas()
         yield from until(lambda: mesh_faces() and coloured_pixels(view) > 1500, "No mesh is drawn")
         assert "Depth" not in [layer.name() for layer in view.mapSettings().layers()]
@@ -93,7 +93,7 @@ def survey(folder):
         yield from stop()
         yield from settle()
         cells = raster_cells()
-        assert dock.strip.countLabel.text().startswith(f"{cells:,} cells")
+        assert dock.status_banner.countLabel.text().startswith(f"{cells:,} cells")
         meshes, used = plugin().display.layers.meshes, plugin().controller.status.points_used
         yield from until(lambda: meshes.is_settled, "The mesh did not settle")
         assert cells < mesh_faces() == meshes.triangles
@@ -105,7 +105,7 @@ def survey(folder):
         assert len(laspy.read(Path(folder) / "under-way.laz")) >= used
         yield from stop()
     yield from export(Path(folder) / "stopped.tif")
-    assert "has been exported" in dock.strip.adviceLabel.text()
+    assert "has been exported" in dock.status_banner.adviceLabel.text()
     finish(folder)
 
 
@@ -114,7 +114,7 @@ def upheaval(folder):
     with driver.simulated_boat(3) as settings:
         yield from start(settings)
         PROJECT.setCrs(QgsCoordinateReferenceSystem("EPSG:4326"))
-        yield from press(plugin().dock.strip.viewButton)
+        yield from press(plugin().dock.status_banner.viewButton)
         yield from until(
             lambda: coloured_pixels(iface.mapCanvases3D()[0]) > 1500, "No mesh is drawn"
         )
@@ -135,7 +135,7 @@ def upheaval(folder):
             assert all(layer.isValid() for layer in PROJECT.mapLayers().values())
             assert len(PROJECT.mapLayersByName("Depth")) == 1
 
-        yield from press(plugin().dock.strip.viewButton)
+        yield from press(plugin().dock.status_banner.viewButton)
         yield from until(mesh_faces, "No mesh came back")
         assert qgis.utils.unloadPlugin(PLUGIN)
         yield from pause(0.3)  # for a timer that was left running to show itself
@@ -149,7 +149,7 @@ def upheaval(folder):
         assert "was not exported" in iface.messageBar().currentItem().text()
         assert not plugin().controller.is_running
         yield from start({})  # on the same port, with the settings remembered
-        yield from press(plugin().dock.strip.viewButton)
+        yield from press(plugin().dock.status_banner.viewButton)
         yield from until(mesh_faces, "No mesh was built")
         finish(folder)
         yield from until(bool, "QGIS did not quit")  # the boat goes on meanwhile
@@ -157,7 +157,7 @@ def upheaval(folder):
 
 def mistakes_and_files(folder):
     dock, folder = plugin().dock, Path(folder)
-    form, strip, page = dock.form, dock.strip, dock.survey_page
+    form, banner, page = dock.form, dock.status_banner, dock.survey_page
     yield from driver.fill_the_screen()
 
     with socket.socket(type=socket.SOCK_DGRAM) as pilot:
@@ -173,7 +173,7 @@ def mistakes_and_files(folder):
             form.fill(typed)
             yield from press(dock.startButton)
             yield from says(cause)
-    assert strip.problemLabel.textFormat() == Qt.TextFormat.PlainText
+    assert banner.problemLabel.textFormat() == Qt.TextFormat.PlainText
     assert QgsSettings().value("rossurface/settings_v2/ros_url") == nobody
     yield from stop()
 
@@ -221,7 +221,7 @@ def mistakes_and_files(folder):
     yield from says("not been exported yet")
     yield from settle()
     cells = raster_cells()
-    yield from press(strip.clearButton, say("Cancel"))
+    yield from press(banner.clearButton, say("Cancel"))
     yield from type_into(form.widget("cell_m"), "2", say("Cancel"))
     assert form.value("cell_m") == 0.5
     assert raster_cells() == cells > 500
@@ -230,7 +230,7 @@ def mistakes_and_files(folder):
     yield from export(folder / "files.tif")
     yield from type_into(form.widget("fill_m"), "off")
     yield from until(lambda: not raster_cells(filled=True), "The filled cells stayed")
-    yield from press(strip.clearButton, say("Discard"))
+    yield from press(banner.clearButton, say("Discard"))
     yield from until(lambda: not PROJECT.mapLayers(), "The layers stayed")
     assert state() == "Ready"
 
@@ -242,5 +242,5 @@ def mistakes_and_files(folder):
     yield from press(page.openButton, choose(folder / "a.csv"))
     yield from says("latitude from column 1")
     yield from until(lambda: raster_cells() == 2, "The table was not drawn")
-    yield from press(strip.clearButton, say("Discard"))
+    yield from press(banner.clearButton, say("Discard"))
     finish(folder)

@@ -112,7 +112,7 @@ def survey(folder):
     driver.screenshot(folder / "doctor.png")
     assert "Ready to survey" in (report := dock.doctor.reportText.toPlainText()), report
     yield from press(dock.doctor.closeButton)
-    yield from press(dock.strip.viewButton)
+    yield from press(dock.status_banner.viewButton)
     yield from until(mesh_faces, "No mesh was built")
     yield from settle()
     yield from until(lambda: coloured_pixels(iface.mapCanvases3D()[0]) > 1000, "No mesh is drawn")

@@ -224,7 +224,7 @@ def cave(folder):
     yield from until(lambda: desktop.raster_cells() > 1300, "No plan grew", LONG_S)
     yield from desktop.stop()
     dock.show_page(dock.view_page)
-    yield from desktop.press(dock.strip.viewButton)
+    yield from desktop.press(dock.status_banner.viewButton)
     dock.view_form.fill({"look": "dist", "inside": "on"})
     yield from until(lambda: display.layers.meshes.layer_ids, "No walls were built")
     yield from settle()

@@ -182,7 +182,7 @@ def loop(folder):
     yield from until(lambda: planning.watch.count.areas[0].drawn > 0.4, "The lane drew little")
     before = planning.watch.count.areas[0]
     assert before.drawn < 0.99
-    assert dock.strip.coverage.text.startswith(before.shares)
+    assert dock.status_banner.coverage.text.startswith(before.shares)
     yield from drawn()
     gaps = shapes("Gaps", crs)
     assert 50 < gaps.area < (1 - before.measured) * before.area_m2
@@ -207,10 +207,10 @@ def loop(folder):
     yield from settle()
     yield from until(lambda: planning.watch.is_settled, "The count went on")
     last = planning.watch.count.areas[0]
-    yield from press(dock.strip.clearButton, say("Discard"))
+    yield from press(dock.status_banner.clearButton, say("Discard"))
     yield from until(lambda: layer("Gaps") is None, "The gaps outlived their surface")
     yield from type_into(page.form.widget("surface"), str(folder / "bay.tif"))
-    yield from until(lambda: dock.strip.coverage.text, "The file was not counted")
+    yield from until(lambda: dock.status_banner.coverage.text, "The file was not counted")
     (filed,) = planning.watch.count.areas
     # The cells along the edge are weighed by block, and a file's blocks start at its corner.
     assert (filed.measured, filed.drawn) == pytest.approx((last.measured, last.drawn), abs=0.005)

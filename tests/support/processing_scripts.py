@@ -45,7 +45,8 @@ def run(algorithm, feedback=None, **parameters):
 
 def cancel(name, target, **parameters):
     """From the work's own thread and part of the way through, or it might have ended by then."""
-    watch, feedback, shares = source("gis.processing.tool").Watch, QgsProcessingFeedback(), []
+    watch = source("gis.processing.tool").ProgressRelay
+    feedback, shares = QgsProcessingFeedback(), []
     progress = watch.progress
 
     def observe(self, share):

@@ -40,7 +40,7 @@ def order_and_report(folder):
         dock.form.fill({"order": order})
         yield from checked()
         assert page.horizontalBar.text() == f"{share} meet the horizontal limit"
-    assert not dock.strip.rebuildButton.isVisible()
+    assert not dock.status_banner.rebuildButton.isVisible()
     assert page.objectsLabel.text() == "Objects found: 0"
     QDesktopServices.setUrlHandler("file", browser, "show")
     yield from press(page.reportButton, choose(folder / "report"))
@@ -48,8 +48,10 @@ def order_and_report(folder):
     QDesktopServices.unsetUrlHandler("file")
     assert browser.opened == [str(folder / "report.html")]
     assert "Exclusive Order" in html.unescape((folder / "report.html").read_text(encoding="utf-8"))
-    yield from press(page.lookButton)
-    yield from until(lambda: dock.strip.legend.texts[1] == "IHO order", "No look of the order")
+    yield from press(page.showButton)
+    yield from until(
+        lambda: dock.status_banner.legend.texts[1] == "IHO order", "No look of the order"
+    )
     yield from settle()
     tiles = plugin().display.layers.tiles
     grades = np.array([tiles[key].values for key in tiles])

@@ -74,7 +74,7 @@ def crash_and_resume(settings):
     home = Path(os.environ["ROSSURFACE_RECORDINGS"])
     crashed = shutil.copytree(folder, home / "crashed")
     yield from stop()
-    yield from press(dock.strip.clearButton, say("Discard"))
+    yield from press(dock.status_banner.clearButton, say("Discard"))
     os.utime(crashed / "journal.jsonl")
     dock.form.fill({"cell_m": "3"})
     yield from press(dock.startButton, say("Resume it"))
@@ -130,13 +130,13 @@ def day(folder):
 
     before_m, down_m = depth_m(), form.value("lever_frd")[2]
     yield from type_into(form.widget("lever_frd"), str(down_m + 1), part=2)
-    assert dock.strip.rebuildButton.text() == "Rebuild with the new lever arm"
+    assert dock.status_banner.rebuildButton.text() == "Rebuild with the new lever arm"
     wait = rebuilt("Stopped")
-    yield from press(dock.strip.rebuildButton)
+    yield from press(dock.status_banner.rebuildButton)
     yield from wait
     yield from settle()
     assert abs(depth_m() - before_m - 1) < 0.02
-    assert not dock.strip.rebuildButton.isVisible()
+    assert not dock.status_banner.rebuildButton.isVisible()
 
     boat, points, wait = controller.status.vehicle, counted("kept"), rebuilt("Stopped")
     canvas.setExtent(QgsRectangle(boat.x - 50, boat.y - 50, boat.x + 50, boat.y + 50))
@@ -153,7 +153,7 @@ def day(folder):
 
     # The other recording is the one that was copied, with its own cells and lever arm.
     page.speedBox.setCurrentText("×1")
-    assert controller.pacer.speed == 1
+    assert controller.playback.speed == 1
 
     def pause():  # as it begins, however slow the GUI is
         if not page.pauseButton.isChecked():
@@ -177,7 +177,7 @@ def day(folder):
     assert form.value("memory") == 0
     names = controller.survey_project.names
     assert PROJECT.write(str(Path(folder) / "site.qgz"))
-    yield from press(dock.strip.clearButton, say("Discard"))
+    yield from press(dock.status_banner.clearButton, say("Discard"))
     assert (form.value("memory"), form.value("lever_frd")[2]) == (0, down_m + 1)
 
     yield from do(lambda: iface.addProject(str(Path(folder) / "site.qgz")))

@@ -57,7 +57,7 @@ def everywhere(folder):
     texts = list(texts_of(plugin.dock))
     assert len(texts) > 500
     assert not (left := left_in_english(texts)), left
-    assert plugin.dock.strip.stateLabel.text() == "«Ready»"
+    assert plugin.dock.status_banner.stateLabel.text() == "«Ready»"
     assert plugin.dock.form.widget("spikes").currentText() == "«On»"
     assert plugin.dock.form.value("spikes") == "on"
     bar = plugin.dock.tabs.tabBar()  # longer words must not push the cog out of reach

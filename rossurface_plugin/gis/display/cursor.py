@@ -65,7 +65,7 @@ def _reading(layers: SurveyLayers, x: float, y: float) -> str:
         return " · ".join(parts)
     text = tr("Height {m:.2f} m") if level_m is None else tr("Depth {m:.2f} m")
     parts = [text.format(m=measure_m)]
-    legend, shown = layers.picture and layers.picture.legend, float(tile.values[up, across])
+    legend, shown = layers.rendered and layers.rendered.legend, float(tile.values[up, across])
     if legend and legend.quantity in BAND_MODES and math.isfinite(shown):
         parts.append(f"{translated(legend.title)}: {translated(legend.label(round(shown, 2)))}")
     soundings = tr("1 sounding") if count == 1 else tr("{n:,} soundings").format(n=count)

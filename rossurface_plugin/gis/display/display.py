@@ -24,7 +24,7 @@ _TICK_MS = 25
 _SLOW_MAP_S = 0.5
 _FOLLOW_SHARE = 0.7  # the map moves when the vehicle leaves this share of it
 _RIDE_M = 5.0
-_SPECK = 30  # a survey is too small to see on a map this many times wider
+_MOST_WIDTHS = 30  # a survey is too small to see on a map this many times wider
 
 
 class Display(QObject):
@@ -49,7 +49,7 @@ class Display(QObject):
         self._followed: VehiclePose | None = None
         self._ridden: VehiclePose | None = None
         self._ticked_s = 0.0
-        self._told: tuple[object, ...] = ()
+        self._emitted: tuple[object, ...] = ()
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
 
@@ -60,7 +60,7 @@ class Display(QObject):
         if self.layers is None and update.crs_wkt:
             self.layers = self.cursor.layers = SurveyLayers(self.group, update)
             if old and old.update.status.has_surface:
-                self.layers.vehicle.take_over(old.vehicle)
+                self.layers.vehicle.copy_track(old.vehicle)
             self._configure(self.layers)
             self._timer.start(_TICK_MS)
         if self.layers:
@@ -90,13 +90,13 @@ class Display(QObject):
 
     def open_3d_view(self) -> None:
         layers = self.layers
-        if layers and layers.picture and layers.picture.heights:
-            self.views.open(layers.area(), layers.picture, self.view)
+        if layers and layers.rendered and layers.rendered.heights:
+            self.views.open(layers.area(), layers.rendered, self.view)
             self._ridden = None
 
     def restart(self) -> None:
         """Removes the layers before a rebuild, and keeps the map's extent."""
-        if self.layers and self.layers.picture and not self._wants_zoom:
+        if self.layers and self.layers.rendered and not self._wants_zoom:
             canvas = self._iface.mapCanvas()
             self._kept = QgsReferencedRectangle(
                 canvas.extent(), canvas.mapSettings().destinationCrs()
@@ -119,22 +119,25 @@ class Display(QObject):
             self.layers.close()
         self.layers = self.cursor.layers = None
         self.group.clear()
-        self._project_crs.give_back()
-        self._tell()
+        self._project_crs.restore()
+        self._emit_status()
         self.layers_changed.emit()
 
     def _configure(self, layers: SurveyLayers) -> None:
         canvas, self._is_new = self._iface.mapCanvas(), True
-        has_map, has_place = QgsProject.instance().count(), layers.update.status.is_georeferenced
+        has_map, is_georeferenced = (
+            QgsProject.instance().count(),
+            layers.update.status.is_georeferenced,
+        )
         # Zoom only once. After that, the user moves the map.
-        self._wants_zoom = "unless in sight" if has_map and has_place else "always"
+        self._wants_zoom = "unless in sight" if has_map and is_georeferenced else "always"
         if self._kept is not None:  # QGIS itself goes to the first layer of an empty map
             self._is_new, self._wants_zoom = False, "always"
         self.earlier_view, self._has_aimed = None, False
-        if has_map and not has_place:
+        if has_map and not is_georeferenced:
             crs = canvas.mapSettings().destinationCrs()
             self.earlier_view = QgsReferencedRectangle(canvas.extent(), crs)
-        self._project_crs.suit(layers.update, layers.crs)
+        self._project_crs.adapt_to(layers.update, layers.crs)
         self.layers_changed.emit()
 
     def _tick(self) -> None:
@@ -148,14 +151,14 @@ class Display(QObject):
             )
             if not rests and self.group.may_change(self._ticked_s):  # 3D need not wait for the map
                 self._refresh_map(layers)
-            if layers.picture and layers.picture.heights:
-                self._refresh_3d(layers, layers.picture)
-        self._tell()
+            if layers.rendered and layers.rendered.heights:
+                self._refresh_3d(layers, layers.rendered)
+        self._emit_status()
 
     def _refresh_map(self, layers: SurveyLayers) -> None:
         self._ticked_s, project = time.monotonic(), QgsProject.instance()
         if not project.crs().isValid() or not project.count():
-            self._project_crs.suit(layers.update, layers.crs)
+            self._project_crs.adapt_to(layers.update, layers.crs)
         if changed := layers.refresh_map(self.view):
             self.painted.emit(changed)
         if self._wants_zoom and project.count():
@@ -166,25 +169,25 @@ class Display(QObject):
 
     def _aim(self, layers: SurveyLayers) -> None:
         """Zooms to the surface. On an empty map, QGIS would zoom in far on the vehicle."""
-        has_surface = bool(layers.picture and layers.picture.heights)
+        has_surface = bool(layers.rendered and layers.rendered.heights)
         if not has_surface and (self._has_aimed or self._wants_zoom != "always"):
             return
-        area = layers.area() if has_surface else layers.round_the_vehicle()
+        area = layers.area() if has_surface else layers.area_around_vehicle()
         if (area := area if self._kept is None else self._kept) is not None:
             self.zoom(area, self._wants_zoom != "always")
             self._has_aimed = True
         if has_surface:
             self._wants_zoom, self._kept = "", None
 
-    def _refresh_3d(self, layers: SurveyLayers, picture: RenderResult) -> None:
+    def _refresh_3d(self, layers: SurveyLayers, rendered: RenderResult) -> None:
         views, view = self.views, self.view
         is_new, self._is_new = self._is_new, False
         if not self._iface.mapCanvases3D():
             layers.meshes.hide()
             return
         if is_new:
-            views.renew(layers.area(), picture, view)
-        views.keep_up(layers.area(), picture, view)
+            views.renew(layers.area(), rendered, view)
+        views.refresh(layers.area(), rendered, view)
         pose, eye = layers.vehicle.pose, layers.vehicle.behind(_RIDE_M) if view.inside else None
         if pose and eye and (pose != self._ridden or is_new):
             self._ridden = pose
@@ -198,8 +201,8 @@ class Display(QObject):
         if place is not None and not canvas.extent().scaled(_FOLLOW_SHARE).contains(place):
             canvas.setCenter(place)
             canvas.refresh()
-        if layers.picture and not self.view.inside:
-            self.views.follow(pose, layers.crs, layers.picture, self.view)
+        if layers.rendered and not self.view.inside:
+            self.views.follow(pose, layers.crs, layers.rendered, self.view)
 
     def zoom(self, area: Any, unless_in_sight: bool = False) -> None:
         # QGIS has its own zoom to an empty map's first layer queued, which would undo this one.
@@ -208,21 +211,23 @@ class Display(QObject):
         if (box := in_crs(area, canvas.mapSettings().destinationCrs())) is None:
             return
         shown = canvas.extent()
-        in_sight = shown.contains(box.center()) and shown.width() < _SPECK * box.width()
+        in_sight = shown.contains(box.center()) and shown.width() < _MOST_WIDTHS * box.width()
         if not (unless_in_sight and in_sight):
             canvas.setExtent(box)
             canvas.refresh()
 
-    def _tell(self) -> None:
+    def _emit_status(self) -> None:
         layers = self.layers
-        picture = layers.picture if layers and self.view.shown else None
-        legend, lack, drawn = (
-            (picture.legend, picture.lack, picture.summary) if picture else (None, "", "")
+        rendered = layers.rendered if layers and self.view.shown else None
+        legend, missing_reason, drawn = (
+            (rendered.legend, rendered.missing_reason, rendered.summary)
+            if rendered
+            else (None, "", "")
         )
         if layers and not self.view.shown:
-            lack = drawn = tr("The surface is hidden.")
-        elif layers and picture is None and layers.update.status.has_surface:
-            lack = tr("Drawing… The first time takes longer.")
+            missing_reason = drawn = tr("The surface is hidden.")
+        elif layers and rendered is None and layers.update.status.has_surface:
+            missing_reason = tr("Drawing… The first time takes longer.")
         elif layers and (patches := len(layers.meshes.layer_ids)):
             if not layers.meshes.is_reduced:
                 mesh = tr("{triangles:,} triangles in {patches} patches")
@@ -234,7 +239,7 @@ class Display(QObject):
                     "so that this computer keeps up"
                 )
             drawn = f"{mesh.format(triangles=layers.meshes.triangles, patches=patches)} · {drawn}"
-        if (legend, lack, drawn) != self._told:
-            self._told = legend, lack, drawn
-            self.legend_changed.emit(legend, lack)
+        if (legend, missing_reason, drawn) != self._emitted:
+            self._emitted = legend, missing_reason, drawn
+            self.legend_changed.emit(legend, missing_reason)
             self.drawn_changed.emit(drawn)

@@ -41,7 +41,7 @@ class SurveyLayers:
         self.update, self.cell_m = update, update.status.cell_m
         self.is_cave, crs_wkt = update.status.is_volume, drawn_wkt(update)
         self.crs = QgsCoordinateReferenceSystem.fromWkt(crs_wkt)
-        self.picture: RenderResult | None = None
+        self.rendered: RenderResult | None = None
         self.map = MapLayers(group, files := RasterFiles())
         builder, renderer = (
             (CaveBuilder, CaveRenderer) if self.is_cave else (FloorBuilder, TileRenderer)
@@ -55,7 +55,7 @@ class SurveyLayers:
         self._raster = LiveRaster(crs_wkt, self.cell_m, files)  # only the worker uses it
         self._worker: Worker[RenderResult] = Worker("paint", _PAINT_PERIOD_S)
         self._pending: TileCache[Any, Any] = TileCache()  # tiles, or a cave's chunks
-        self._shells: dict[ChunkKey, TriangleMesh] = {}
+        self._chunk_meshes: dict[ChunkKey, TriangleMesh] = {}
         self._begun_s = 0.0
         self._asked: object = None
         self._corners: list[TileKey] = []
@@ -63,7 +63,7 @@ class SurveyLayers:
     @property
     def tiles(self) -> Mapping[TileKey, Painted]:
         """The painted tiles, which any thread may read."""
-        return self.picture.tiles if self.picture else {}
+        return self.rendered.tiles if self.rendered else {}
 
     @property
     def is_settled(self) -> bool:
@@ -78,7 +78,7 @@ class SurveyLayers:
             self._pending.update(changed)
         under_chunks = ((x * CHUNK // TILE, y * CHUNK // TILE) for x, y, _ in update.shells)
         if keys := [*update.tiles, *under_chunks]:
-            self.triangle_budget.see_growth(time.monotonic())
+            self.triangle_budget.note_growth(time.monotonic())
             self._corners = TileBox.around([*self._corners, *keys]).corners()
         for pose in filter(None, (*update.passed, update.status.vehicle)):
             self.vehicle.move(pose)
@@ -88,7 +88,7 @@ class SurveyLayers:
         if not self._worker.is_free:
             return
         settings, pose = self.update.settings, self.vehicle.pose
-        recipe = RenderOptions(
+        options = RenderOptions(
             self.update.status.fill_cells,
             settings.min_samples,
             view.look,
@@ -97,43 +97,45 @@ class SurveyLayers:
             terrain.dem_path(),
         )
         vehicle = (pose.x, pose.y, pose.height_m) if pose and view.look == "dist" else None
-        if self._pending or self._asked != (recipe, vehicle):
-            changed, self._pending, self._asked = self._pending, TileCache(), (recipe, vehicle)
-            self._worker.begin(partial(self._paint, changed, recipe, vehicle))
+        if self._pending or self._asked != (options, vehicle):
+            changed, self._pending, self._asked = self._pending, TileCache(), (options, vehicle)
+            self._worker.begin(partial(self._paint, changed, options, vehicle))
             self._begun_s = time.monotonic()
 
     def refresh_map(self, view: View) -> Collection[TileKey]:
         """Returns the tiles that changed."""
-        if picture := self._worker.take():
-            self.picture = picture
-            if picture.changed:
+        if rendered := self._worker.take_result():
+            self.rendered = rendered
+            if rendered.changed:
                 self.map.renew(self._raster.path)
             if self.is_cave:
-                self._shells.update(picture.shells)
-                self.meshes.note(picture.shells, self._shells)
+                self._chunk_meshes.update(rendered.chunk_meshes)
+                self.meshes.note(rendered.chunk_meshes, self._chunk_meshes)
             else:
-                self.meshes.note(picture.changed, picture.tiles)
-        if self.picture:
-            self.map.show(self.picture, view)
+                self.meshes.note(rendered.changed, rendered.tiles)
+        if self.rendered:
+            self.map.show(self.rendered, view)
         # Wait for the surface, so that the map is drawn once for both.
         if self._worker.is_idle or time.monotonic() > self._begun_s + _VEHICLE_WAIT_S:
             self.vehicle.refresh_map()
         self.paint(view)
-        return picture.changed if picture else ()
+        return rendered.changed if rendered else ()
 
     def refresh_3d(self, view: View, pixel_m: float, is_busy: bool) -> None:
         """`pixel_m` is the ground that a pixel covers, where the camera looks."""
         self.vehicle.refresh_3d(is_busy or self.triangle_budget.is_spent)
-        if not (view.shown and self.picture):
+        if not (view.shown and self.rendered):
             self.meshes.hide()
             return
         lines_every_m = None
-        if self.picture.recipe.look == "gray":  # lines any closer would merge into a solid grey
+        if (
+            self.rendered.options.display_mode == "gray"
+        ):  # lines any closer would merge into a solid grey
             doublings = math.ceil(math.log2(max(_LINE_PIXELS * pixel_m / self.cell_m, 1)))
             lines_every_m = self.cell_m * min(2**doublings, TILE)
-        legend, opacity = self.picture.legend, view.opacity / 100
+        legend, opacity = self.rendered.legend, view.opacity / 100
         limits = view.exaggeration, int(min(view.triangles, self.triangle_budget.triangles))
-        style = MeshStyle(lines_every_m, legend, opacity, *limits, self.picture.colouring)
+        style = MeshStyle(lines_every_m, legend, opacity, *limits, self.rendered.colouring)
         pose, middle = self.vehicle.pose, self.area().center()
         focus = (pose.x, pose.y, pose.height_m) if pose else (middle.x(), middle.y(), 0.0)
         self.meshes.refresh(style, focus, is_busy)
@@ -142,7 +144,7 @@ class SurveyLayers:
         """Returns the surface's extent, with a margin while the survey is small."""
         return self._with_room(QgsRectangle(*TileBox.around(self._corners).bounds(self.cell_m)))
 
-    def round_the_vehicle(self) -> Any:
+    def area_around_vehicle(self) -> Any:
         pose = self.vehicle.pose
         return self._with_room(QgsRectangle(pose.x, pose.y, pose.x, pose.y)) if pose else None
 
@@ -157,9 +159,9 @@ class SurveyLayers:
         self.map.close()
 
     def _paint(
-        self, changed: Mapping[Any, Any], recipe: RenderOptions, vehicle: Triple | None
+        self, changed: Mapping[Any, Any], options: RenderOptions, vehicle: Triple | None
     ) -> RenderResult:
         cancelled = self._worker.is_closing
-        picture = self._renderer.paint(changed, recipe, vehicle, cancelled)
-        self._raster.update(picture.tiles, picture.changed, recipe.water_level_m, cancelled)
-        return picture
+        rendered = self._renderer.paint(changed, options, vehicle, cancelled)
+        self._raster.update(rendered.tiles, rendered.changed, options.water_level_m, cancelled)
+        return rendered

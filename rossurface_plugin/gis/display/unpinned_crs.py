@@ -32,7 +32,7 @@ class ProjectCrs:
     def __init__(self) -> None:
         self._lent = self._own = QgsCoordinateReferenceSystem()
 
-    def suit(self, update: Update, crs: Any) -> None:
+    def adapt_to(self, update: Update, crs: Any) -> None:
         project = QgsProject.instance()
         is_free = not project.crs().isValid() or not project.count()
         if not update.status.is_georeferenced:
@@ -44,7 +44,7 @@ class ProjectCrs:
         elif is_free:
             project.setCrs(crs)
 
-    def give_back(self) -> None:
+    def restore(self) -> None:
         project, lent = QgsProject.instance(), self._lent
         self._lent = QgsCoordinateReferenceSystem()
         if lent.isValid() and project.crs() == lent:

@@ -50,7 +50,7 @@ class VehicleLayers:
         if len(self._track) > _TRACK_POINTS:  # this limits the cost of drawing a long track
             self._track, self._step_m = self._track[::2], 2 * self._step_m
 
-    def take_over(self, other: "VehicleLayers") -> None:
+    def copy_track(self, other: "VehicleLayers") -> None:
         self._track, self._step_m = other._track, other._step_m
 
     def behind(self, distance_m: float) -> Triple | None:
@@ -68,9 +68,9 @@ class VehicleLayers:
         return nearer
 
     def refresh_map(self) -> None:
-        if pose := self._news_for("Track"):
+        if pose := self._new_pose_for("Track"):
             self._set("Track", pose, self._track_to(pose)).triggerRepaint()
-        if pose := self._news_for("Vehicle"):
+        if pose := self._new_pose_for("Vehicle"):
             self._set("Vehicle", pose, QgsPoint(pose.x, pose.y, pose.height_m)).triggerRepaint()
 
     def refresh_3d(self, is_busy: bool) -> None:
@@ -78,13 +78,13 @@ class VehicleLayers:
             return
         self._turn_s = time.monotonic()
         self._turns.reverse()
-        if pose := self._news_for(self._turns[0]):
+        if pose := self._new_pose_for(self._turns[0]):
             lines = QgsMultiLineString()
             for line in (self._track_to(pose), _dart(pose, self._scale)):
                 lines.addGeometry(line.clone())
             self._set(self._turns[0], pose, lines).trigger3DUpdate()
 
-    def _news_for(self, name: str) -> VehiclePose | None:
+    def _new_pose_for(self, name: str) -> VehiclePose | None:
         is_there = self._group.layer(self.ids.get(name, "")) is not None
         return None if is_there and self._shown[name] == self.pose else self.pose
 

@@ -64,8 +64,8 @@ class Dock(QDockWidget):
         self._controller, self._planning = controller, planning
         self._drawn = ""
         self.form, self.view_form = SettingsForm(self), Form(View, "view_v1", self)
-        self.strip = StatusBanner(controller, self.view_form)
-        self.stripLayout.addWidget(self.strip)
+        self.status_banner = StatusBanner(controller, self.view_form)
+        self.stripLayout.addWidget(self.status_banner)
         self.survey_page = self._add_page(tr("Survey"), SurveyPage(self.form))
         self._changes = SettingsChanges(controller, self.form, self)
         plan_page = PlanPage(iface, controller, planning, self._changes.apply)
@@ -108,9 +108,9 @@ class Dock(QDockWidget):
         try:
             view = self.view_form.values()
         except SettingError as error:
-            self.strip.show_problem(str(error))
+            self.status_banner.show_problem(str(error))
         else:
-            self.strip.show_problem("")
+            self.status_banner.show_problem("")
             self.view_form.remember(view)
             self.view_changed.emit(view)
 
@@ -121,27 +121,29 @@ class Dock(QDockWidget):
     def _add_settings_page(self) -> None:
         """The tab shows an icon, because one more word would not fit on a small screen."""
         self.settings_page = page = SettingsPage(self._controller, self.form)
-        page.response_box.failed.connect(self.strip.show_problem)
+        page.response_box.failed.connect(self.status_banner.show_problem)
         index = self.tabs.addTab(scrolling(page), QIcon(str(UI_FOLDER / "cog.svg")), "")
         self.tabs.setTabToolTip(index, tr("Settings"))
         self.tabs.tabBar().setAccessibleTabName(index, tr("Settings"))
 
     def _connect(self) -> None:
         controller, topic = self._controller, self.form.topic
-        self._changes.problem_changed.connect(self.strip.show_problem)
+        self._changes.problem_changed.connect(self.status_banner.show_problem)
         self.simulation.wanted.connect(self._ask_to_simulate)
         self.simulation.began.connect(self._survey_simulation)
         self.simulation.end_wanted.connect(self._end_simulation)
         self.view_form.edited.connect(self.apply_view)
-        self.strip.light_changed.connect(lambda dot: self.toggleViewAction().setIcon(icon(dot)))
+        self.status_banner.light_changed.connect(
+            lambda dot: self.toggleViewAction().setIcon(icon(dot))
+        )
         self.startButton.clicked.connect(lambda: self._with_settings(self.launcher.start))
         self.replay_page.chosen.connect(self._open_recordings)
         self.recordings.chosen.connect(self._open_recordings)
         self.stopButton.clicked.connect(controller.stop)
-        self.exporter.problem_changed.connect(self.strip.show_problem)
+        self.exporter.problem_changed.connect(self.status_banner.show_problem)
         self.survey_page.openButton.clicked.connect(lambda: self._with_settings(self._open_files))
         self.survey_page.checkButton.clicked.connect(lambda: self._with_settings(self._check_links))
-        self.strip.clearButton.clicked.connect(self._clear)
+        self.status_banner.clearButton.clicked.connect(self._clear)
         topic.refresh_button.clicked.connect(lambda: self._with_settings(controller.list_topics))
         controller.topics_listed.connect(self._offer_topics)
         controller.changed.connect(self._refresh)
@@ -150,7 +152,7 @@ class Dock(QDockWidget):
         self._planning.changed.connect(self._show_status)
         pages = self.survey_page, self.plan_page, self.view_page, self.replay_page
         for source in (controller, *pages, self.quality_page, self.simulation, self.launcher):
-            source.failed.connect(self.strip.show_problem)
+            source.failed.connect(self.status_banner.show_problem)
 
     def _with_settings(self, action: Callable[[], None]) -> None:
         if self._changes.apply():
@@ -165,11 +167,11 @@ class Dock(QDockWidget):
         if self.simulation.is_on or (self._controller.is_running and self._controller.is_live):
             self._controller.clear()
         else:
-            self._changes.give_back()
+            self._changes.restore()
 
     def _ask_to_simulate(self, label: str) -> None:
         if self._controller.is_running:
-            self.strip.show_problem(tr("Stop the survey first."))
+            self.status_banner.show_problem(tr("Stop the survey first."))
         elif self._changes.may_discard(tr("The simulation will replace this surface.")):
             self._controller.clear()
             self.simulation.begin(label)
@@ -178,7 +180,7 @@ class Dock(QDockWidget):
         if self._controller.is_running or self._controller.has_surface:  # a survey began meanwhile
             self.simulation.end()
             return
-        self._changes.borrow(settings)
+        self._changes.use_temporarily(settings)
         self._controller.start()
 
     def _end_simulation(self) -> None:
@@ -186,7 +188,7 @@ class Dock(QDockWidget):
             self._controller.stop()
             self.simulation.end()
             self.plan_page.forget_the_vehicle()
-            self._changes.give_back()
+            self._changes.restore()
 
     def _open_files(self) -> None:
         kinds = f"{tr('Bags, logs and tables')} ({_INPUTS})"
@@ -196,7 +198,7 @@ class Dock(QDockWidget):
 
     def _open_recordings(self, folders: list[Path], adds: bool = False) -> None:
         if self._controller.is_running:
-            self.strip.show_problem(tr("Stop the survey first."))
+            self.status_banner.show_problem(tr("Stop the survey first."))
         else:
             self._with_settings(lambda: self.launcher.open(folders, adds))
 
@@ -220,10 +222,10 @@ class Dock(QDockWidget):
 
     def _show_status(self) -> None:
         count = self._planning.watch.count
-        self.strip.is_simulated = self.simulation.is_on
+        self.status_banner.is_simulated = self.simulation.is_on
         covered = overall(count.areas) if count.areas else None
-        self.strip.coverage.show_count(covered)
-        self.strip.refresh()
+        self.status_banner.coverage.show_count(covered)
+        self.status_banner.refresh()
         status, is_running = self._controller.status, self._controller.is_running
         self.survey_page.show_status(
             status, self._drawn, area_lines(count), self._controller.recording_line, is_running

@@ -37,7 +37,7 @@ class Form(QObject):
             field.set_text(str(stored.value(f"{self._store}/{name}", default)))
             field.widget.setToolTip(tooltip_of(self.specs[name], self._default_of(name, default)))
             field.typed.connect(self.typed)
-            field.edited.connect(lambda name=name: self._take_edit(name))
+            field.edited.connect(lambda name=name: self._handle_edit(name))
 
     def widget(self, name: str) -> Any:
         return self._fields[name].widget
@@ -114,6 +114,6 @@ class Form(QObject):
             return tr("on") if spec.kind.read(text) else tr("off")
         return text or translated(spec.unset)
 
-    def _take_edit(self, name: str) -> None:
+    def _handle_edit(self, name: str) -> None:
         self.typed.emit()
         self.edited.emit()

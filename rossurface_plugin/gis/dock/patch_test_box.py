@@ -1,4 +1,4 @@
-"""The Calibrate button, what it found, and the offer to apply that."""
+"""The patch test: its Calibrate button, its results, and the button that applies them."""
 
 from functools import partial
 from typing import Any
@@ -9,16 +9,15 @@ from qgis.PyQt.QtWidgets import QGroupBox, QScrollArea
 from ...calibration import Calibration, calibrate
 from ...session import SurveyProject
 from ...settings import Settings
-from .. import NAME
 from ..tasks.controller import Controller
 from ..tasks.job import Job
 from ..translation import tr
-from .pages import load_form
+from .pages import load_form, show_text
 from .settings_form import SettingsForm
 
 
 class PatchTestBox(QGroupBox):
-    """It replays the survey so far on an engine of its own, so a live one is not held up."""
+    """The test replays the survey in a second engine, so a live survey is not delayed."""
 
     def __init__(self, controller: Controller, form: SettingsForm) -> None:
         super().__init__()
@@ -49,23 +48,23 @@ class PatchTestBox(QGroupBox):
             return
         self.found, self._remark = None, ""
         work = partial(_calibrate, controller.survey_project.copy(), controller.settings)
-        self._job = Job(tr("{name} patch test").format(name=NAME), work, self._take)
+        self._job = Job(tr("Patch test"), work, self._handle_result)
         self._job.progressChanged.connect(self._show_progress)
         self.progressBar.setValue(0)
         self._job.start()
         self._refresh()
-        self._come_into_view()
+        self._scroll_here_soon()
 
     def _show_progress(self, percent: float) -> None:
         self.progressBar.setValue(round(percent))
 
-    def _take(self, found: Calibration | None, problem: str) -> None:
+    def _handle_result(self, found: Calibration | None, problem: str) -> None:
         is_wanted = self._job is not None and not self._job.isCanceled()
         self._job, self.found, self._remark = None, found if is_wanted else None, problem
         self._refresh()
-        self._come_into_view()
+        self._scroll_here_soon()
 
-    def _come_into_view(self) -> None:
+    def _scroll_here_soon(self) -> None:
         QTimer.singleShot(50, self._scroll_here)  # once the page has grown
 
     def _scroll_here(self) -> None:
@@ -85,7 +84,7 @@ class PatchTestBox(QGroupBox):
         controller = self._controller
         if found := self.found:
             self._form.fill(found.texts)
-            if found.is_applied_in(controller.settings):  # or another field shows an error
+            if found.is_applied_in(controller.settings):  # otherwise another field is invalid
                 controller.correct(controller.settings, set(found.texts))
             self._refresh()
 
@@ -101,28 +100,26 @@ class PatchTestBox(QGroupBox):
         self.findings.setVisible(found is not None)
         for each in found.estimates if found else ():
             getattr(self, f"{each.name}Label").setText(each.text)
-        self.remarkLabel.setText("\n".join(self._lines()))
-        self.remarkLabel.setVisible(not is_busy)
+        show_text(self.remarkLabel, "" if is_busy else "\n".join(self._lines()))
 
     def _lines(self) -> list[str]:
         controller, found = self._controller, self.found
         if found is None:
-            usual = tr("Finds the mount's angles and the lag, from lanes that overlap.")
+            usual = tr("Finds the mount angles and the latency from overlapping survey lines.")
             if controller.has_surface and not controller.can_rebuild:
-                usual = f"{tr('It needs a whole recording.')} {controller.survey_project.lacks}"
+                usual = tr("The patch test needs a complete recording.")
+                usual += f" {controller.survey_project.lacks}"
             return [self._remark or usual]
         if found.was_tested_with(controller.settings):
             state = found.conclusion
         elif found.is_applied_in(controller.settings):
-            state = tr("This has been applied.")
+            state = tr("These values have been applied.")
         else:
-            state = tr("The set-up has changed since: calibrate again.")
+            state = tr("The settings have changed. Calibrate again.")
         return [
             each for each in (found.mismatch_line, state, *found.advice, *found.warnings) if each
         ]
 
 
 def _calibrate(survey_project: SurveyProject, settings: Settings, job: Job) -> Calibration:
-    return calibrate(
-        survey_project, settings, lambda share: job.setProgress(100 * share), job.isCanceled
-    )
+    return calibrate(survey_project, settings, job.report_progress, job.isCanceled)

@@ -32,7 +32,7 @@ class PlanForm(Form):
     def __init__(self, canvas: Any, parent: Any) -> None:
         super().__init__(_PlanPageSettings, "plan_v1", parent)
         self._canvas, self._picker = canvas, QgsMapToolEmitPoint(canvas)
-        self._picker.canvasClicked.connect(self._take_launch_point)
+        self._picker.canvasClicked.connect(self._set_launch_point)
         icon = QgsApplication.getThemeIcon("/cursors/mCapturePoint.svg")
         self.pick = self.widget("launch").addAction(icon, QLineEdit.ActionPosition.TrailingPosition)
         self.pick.setToolTip(tr("Click the launch point on the map."))
@@ -64,7 +64,7 @@ class PlanForm(Form):
     def _project_signals(self) -> tuple[Any, ...]:
         return QgsProject.instance().readProject, QgsProject.instance().cleared
 
-    def _take_launch_point(self, point: Any, _: object) -> None:
+    def _set_launch_point(self, point: Any, _: object) -> None:
         self._canvas.unsetMapTool(self._picker)
         if (place := in_degrees(point, self._canvas)) is not None:
             self.fill({"launch": f"{place.y():.7f},{place.x():.7f}"})

@@ -18,7 +18,7 @@ from ...survey.missions.upload import Upload
 from ...survey.planning.fence import Fence, fence_around
 from ...survey.planning.plan import Plan
 from ..planning.planning import Planning
-from ..planning.request import Request
+from ..planning.request import PlanRequest
 from ..planning.transfers import Transfers
 from ..tasks.controller import Controller
 from ..tasks.job import attempt
@@ -71,7 +71,7 @@ class PlanPage(QWidget):
 
     def forget_the_vehicle(self) -> None:
         """Forgets the vehicle's mission, when the site changes or a simulation ends."""
-        self._planning.held = self._outcome = self._sent = None
+        self._planning.vehicle_mission = self._outcome = self._sent = None
         self._refresh()
 
     def close(self) -> None:
@@ -86,15 +86,15 @@ class PlanPage(QWidget):
         QgsProject.instance().cleared.connect(self.forget_the_vehicle)
         planning.changed.connect(self._refresh)
         transfers.changed.connect(self._refresh)
-        transfers.ended.connect(self._take_outcome)
+        transfers.ended.connect(self._handle_result)
         for source in (transfers, self.chooser):
             source.failed.connect(self.failed)
         self.saveButton.clicked.connect(self._save)
-        self.uploadButton.clicked.connect(self._find_the_vehicle)
+        self.uploadButton.clicked.connect(self._prepare_upload)
         self.downloadButton.clicked.connect(self._download)
         self.cancelButton.clicked.connect(transfers.cancel)
         self.infillButton.clicked.connect(planning.plan_infill)
-        self.lanesButton.clicked.connect(planning.plan_lanes)
+        self.linesButton.clicked.connect(planning.plan_lines)
         self._timer.timeout.connect(
             lambda: self.progressBar.setValue(round(100 * transfers.progress))
         )
@@ -120,11 +120,11 @@ class PlanPage(QWidget):
         if self._has_settings():
             self.transfers.carry(Download())
 
-    def _find_the_vehicle(self) -> None:
+    def _prepare_upload(self) -> None:
         """Plans again from the vehicle's position, so that the way to the first line is safe."""
         asked, shown = self._planning.request, self._planning.plan
         if shown and self._has_settings():
-            request = asked.with_the_lanes_of(shown)
+            request = asked.with_direction_of(shown)
             self.transfers.find_vehicle(
                 Upload(shown.mission),
                 partial(_routed, request),
@@ -132,7 +132,12 @@ class PlanPage(QWidget):
             )
 
     def _confirm(
-        self, asked: Request, plan: Plan, where: VehicleLocation, fence: Fence | None, no_fence: str
+        self,
+        asked: PlanRequest,
+        plan: Plan,
+        where: VehicleLocation,
+        fence: Fence | None,
+        no_fence: str,
     ) -> None:
         if asked != self._planning.request:
             self.failed.emit(
@@ -150,11 +155,11 @@ class PlanPage(QWidget):
             corners = fence.items if fence and answer == with_fence else ()
             self.transfers.carry(Upload(plan.mission, corners, where.position))
 
-    def _take_outcome(self, outcome: TransferResult, is_upload: bool) -> None:
+    def _handle_result(self, outcome: TransferResult, is_upload: bool) -> None:
         if outcome.succeeded or is_upload:  # a failed upload leaves the mission unknown
             self._outcome = outcome
             if not outcome.is_untouched:
-                self._planning.held = outcome.mission
+                self._planning.vehicle_mission = outcome.mission
             self._sent = self._sent if is_upload else None
         self.transferred.emit(outcome, is_upload)
         self._refresh()
@@ -183,7 +188,7 @@ class PlanPage(QWidget):
         self.progressBar.setFormat(doing)
         self.infillButton.setVisible(bool(watch.count.areas))
         self.infillButton.setEnabled(bool(watch.gaps))
-        self.lanesButton.setVisible(planning.is_infill)
+        self.linesButton.setVisible(planning.is_infill)
 
     def _show_outcome(self, outcome: TransferResult | None) -> None:
         text, plan = outcome.text if outcome else "", self._planning.plan
@@ -196,7 +201,7 @@ class PlanPage(QWidget):
 
 
 def _routed(
-    request: Request, where: VehicleLocation
+    request: PlanRequest, where: VehicleLocation
 ) -> tuple[Plan, VehicleLocation, Fence | None, str]:
     """Returns the plan from the vehicle's position, and its fence or why it has none."""
     plan = request.plan(where)

@@ -19,10 +19,10 @@ class ProjectRecordings(QObject):
     chosen = pyqtSignal(list)  # the recordings' folders
 
     def __init__(
-        self, controller: Controller, is_rehearsal: Callable[[], bool], parent: QObject
+        self, controller: Controller, is_simulation: Callable[[], bool], parent: QObject
     ) -> None:
         super().__init__(parent)
-        self._controller, self._is_rehearsal = controller, is_rehearsal
+        self._controller, self._is_simulation = controller, is_simulation
         QgsProject.instance().writeProject.connect(self._note)
         QgsProject.instance().readProject.connect(self._offer)
 
@@ -33,7 +33,7 @@ class ProjectRecordings(QObject):
     def _note(self, *_: object) -> None:
         """Without a surface, the project keeps the folders that it had."""
         recordings = self._controller.survey_project.recordings
-        if recordings and self._controller.has_surface and not self._is_rehearsal():
+        if recordings and self._controller.has_surface and not self._is_simulation():
             project_entries.write({_ENTRY: "\n".join(str(each.folder) for each in recordings)})
 
     def _offer(self, *_: object) -> None:

@@ -1,4 +1,4 @@
-"""The order and how much meets it, the objects, and the report."""
+"""The Quality page: compliance with the IHO order, the objects, and the report."""
 
 import time
 from pathlib import Path
@@ -25,9 +25,14 @@ from ..translation import tr
 from . import dialogs
 from .export_layers import why_not_write
 from .form import Form
-from .pages import EDGE, EMPTY, ENOUGH, SHORT, load_form
+from .pages import EDGE, EMPTY, ENOUGH, SHORT, load_form, show_text
 
 _AROUND_M, _MOST_ROWS = 12.0, 5000
+_REASONS = {
+    UnconfirmedReason.THIN: tr("it is thin, so it may be a pile or a fish."),
+    UnconfirmedReason.DROPPED: tr("the spike filter left it out of the surface."),
+    UnconfirmedReason.ONE_LINE: tr("only one survey line crossed it. It is in the surface."),
+}
 
 
 class QualityPage(QWidget):
@@ -46,7 +51,7 @@ class QualityPage(QWidget):
         self.objectList.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.objectList.itemClicked.connect(self._zoom)
         self.objectList.itemActivated.connect(self._zoom)
-        self.lookButton.clicked.connect(lambda: view_form.fill({"look": "order"}))
+        self.showButton.clicked.connect(lambda: view_form.fill({"look": "order"}))
         self.saveButton.clicked.connect(self._save_objects)
         self.reportButton.clicked.connect(self._report)
         self.reporter.failed.connect(self.failed)
@@ -69,33 +74,33 @@ class QualityPage(QWidget):
     def _refresh(self) -> None:
         findings, status = self.watch.findings, self._controller.status
         is_floor = self._controller.has_surface and not (status and status.is_volume)
-        self.lookButton.setEnabled(is_floor)
+        self.showButton.setEnabled(is_floor)
         self.reportButton.setEnabled(is_floor and not self.reporter.is_busy)
         self.reportButton.setText(tr("Writing…") if self.reporter.is_busy else tr("Report…"))
         self.saveButton.setEnabled(bool(findings and findings.search.objects))
         if findings is not self._listed:
             self._list(findings)
-        self.noteLabel.setText(self._note())
+        show_text(self.noteLabel, self._note())
         self._show_shares(findings)
 
     def _note(self) -> str:
         findings, status = self.watch.findings, self._controller.status
         if not self._controller.has_surface:
-            return tr("Once there is a surface, it is checked while this page is open.")
+            return tr("There is no surface yet. A surface is checked while this page is open.")
         if findings is None:
             return self.watch.problem or tr("Checking…")
         if (found := findings.conformance).both is None:
             return found.line
-        note = tr("Of {cells:,} measured cells.")
+        note = tr("{cells:,} measured cells were checked.")
         if found.is_of_areas:
-            note = tr("Of {cells:,} measured cells in the areas.")
+            note = tr("{cells:,} measured cells in the areas were checked.")
         notes = [note.format(cells=found.cells)]
         if self._controller.is_running:  # a large survey is checked only now and then
-            notes.append(tr("Checked at {time}.").format(time=self._listed_at))
+            notes.append(tr("The last check was at {time}.").format(time=self._listed_at))
         if status and status.is_thinned:
-            notes.append(tr("This surface is thinned: the report takes every message."))
+            notes.append(tr("This surface is thinned, but the report uses every message."))
         if findings.inputs.water_level_m is None:
-            notes.append(tr("With no water level, the limits are those for no depth."))
+            notes.append(tr("There is no water level, so the limits for depth 0 are used."))
         if (covered := findings.covered) and covered.gaps and _lacks_coverage(findings):
             advice = tr("To close these gaps, set Gap size to {m:.3g} m and plan the infill.")
             notes.append(advice.format(m=covered.gap_m))
@@ -121,12 +126,8 @@ class QualityPage(QWidget):
             share = overall(covered.areas).measured
             text = tr("{share} measured · gaps of {m:.3g} m or wider: {n:,}")
             text = text.format(share=share_text(share), m=covered.gap_m, n=len(covered.gaps))
-            _fill(
-                self.coveredBar,
-                share,
-                text,
-                is_good=not (covered.gaps or _lacks_coverage(findings)),
-            )
+            is_good = not (covered.gaps or _lacks_coverage(findings))
+            _fill(self.coveredBar, share, text, is_good)
 
     def _list(self, findings: Findings | None) -> None:
         self._listed, rows = findings, object_rows(findings) if findings else []
@@ -137,7 +138,7 @@ class QualityPage(QWidget):
         self.objectList.clear()
         self.objectList.setHeaderLabels([tr("No."), top, tr("Height"), tr("Size")])
         for row in rows[:_MOST_ROWS]:
-            mark = " ?" if row["reason"] else " †" * bool(row["echo_above_m"])
+            mark = " ?" if row["reason"] else " †" if row["echo_above_m"] else ""
             texts = (
                 f"{row['number']}{mark}",
                 f"{row['least_depth_m' if is_wet else 'top_m']:.2f} m",
@@ -189,21 +190,13 @@ class QualityPage(QWidget):
 def _explanation(row: dict[str, Any]) -> str:
     """Returns the tooltip of an object that has a mark."""
     if row["reason"]:
-        return {
-            UnconfirmedReason.THIN: tr("Unconfirmed: it is thin, like a pile or a fish."),
-            UnconfirmedReason.DROPPED: tr(
-                "Unconfirmed: the spike filter left it out of the surface."
-            ),
-            UnconfirmedReason.ONE_LINE: tr(
-                "Unconfirmed: only one line crossed it. It is in the surface."
-            ),
-        }[UnconfirmedReason(row["reason"])]
-    stray = tr("An echo {m:.1f} m above it was left out: a fish, or a mast.")
+        return tr("Unconfirmed: {reason}").format(reason=_REASONS[UnconfirmedReason(row["reason"])])
+    stray = tr("An echo {m:.1f} m above it was left out. That may be a fish or a mast.")
     return stray.format(m=row["echo_above_m"]) if row["echo_above_m"] else ""
 
 
 def _lacks_coverage(findings: Findings) -> bool:
-    """As the report will say. Its gaps can be narrower than the Plan page's."""
+    """Whether the report's coverage check fails. It may count smaller gaps than the Plan page."""
     checks = ComplianceResult.on(findings).checks
     return any(each.name == "Coverage" and each.result is CheckOutcome.FAILED for each in checks)
 

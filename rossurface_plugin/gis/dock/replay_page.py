@@ -22,7 +22,7 @@ from .pages import load_form, show_text
 
 _SPEEDS = {tr("Full speed"): 0, "×1": 1, "×5": 5, "×20": 20, "×100": 100}
 _RECENT = 12
-_USUAL_REJECTION_S = 60
+_DEFAULT_REJECTION_S = 60
 
 
 class ReplayPage(QWidget):
@@ -51,11 +51,11 @@ class ReplayPage(QWidget):
         self.tool.close()
 
     def _connect(self) -> None:
-        controller, pacer = self._controller, self._controller.pacer
+        controller, playback = self._controller, self._controller.playback
         self.speedBox.currentTextChanged.connect(
-            lambda text: setattr(pacer, "speed", _SPEEDS[text])
+            lambda text: setattr(playback, "speed", _SPEEDS[text])
         )
-        self.pauseButton.toggled.connect(lambda is_on: setattr(pacer, "is_paused", is_on))
+        self.pauseButton.toggled.connect(lambda is_on: setattr(playback, "is_paused", is_on))
         self.playButton.clicked.connect(controller.play)
         self.polygonButton.clicked.connect(self._draw)
         self.timeButton.clicked.connect(self._ask_for_a_time)
@@ -87,7 +87,7 @@ class ReplayPage(QWidget):
     def _ask_for_a_time(self) -> None:
         dialog, end_s = QDialog(self), int(self._controller.time_s) + 1
         load_form("time_dialog", dialog)
-        dialog.startEdit.setDateTime(QDateTime.fromSecsSinceEpoch(end_s - _USUAL_REJECTION_S))
+        dialog.startEdit.setDateTime(QDateTime.fromSecsSinceEpoch(end_s - _DEFAULT_REJECTION_S))
         dialog.endEdit.setDateTime(QDateTime.fromSecsSinceEpoch(end_s))
         dialog.buttons.accepted.connect(dialog.accept)
         dialog.buttons.rejected.connect(dialog.reject)
@@ -123,7 +123,7 @@ class ReplayPage(QWidget):
         self.addButton.setEnabled(can_rebuild and not controller.is_running)
         self.playButton.setEnabled(can_rebuild and not controller.is_running)
         self.pauseButton.setEnabled(is_playing)
-        self.pauseButton.setChecked(is_playing and controller.pacer.is_paused)
+        self.pauseButton.setChecked(is_playing and controller.playback.is_paused)
         self.progressBar.setVisible(is_playing or controller.is_rebuilding)
         self.progressBar.setValue(round(100 * survey_project.progress))
         when = QDateTime.fromSecsSinceEpoch(int(controller.time_s)).toString("yyyy-MM-dd HH:mm:ss")

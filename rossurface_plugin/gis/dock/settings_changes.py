@@ -30,7 +30,7 @@ class SettingsChanges(QObject):
         self._is_asking = False
         self._own: Settings | None = None  # the user's, during a simulation or a replay
         form.edited.connect(self.apply)
-        controller.refused.connect(self._show_those_in_force)
+        controller.refused.connect(self._show_active_settings)
         with suppress(SettingError):  # stored by another release; Start shows the error
             controller.apply(form.values())
 
@@ -51,7 +51,7 @@ class SettingsChanges(QObject):
             return False
         self.problem_changed.emit("")
         if not (answer := self._ask_about(changed, settings)):
-            self._show_those_in_force()
+            self._show_active_settings()
             return False
         if self._own is None:
             self._remember(settings)
@@ -66,33 +66,33 @@ class SettingsChanges(QObject):
     def may_discard(self, reason: str) -> bool:
         return bool(self._ask(reason, _DISCARD))
 
-    def borrow(self, settings: Settings) -> None:
+    def use_temporarily(self, settings: Settings) -> None:
         """Starts a new surface with temporary settings, which are not stored."""
         self._own = self._own or self._controller.settings
         self._controller.clear(settings)
-        self._show_those_in_force()
+        self._show_active_settings()
 
     def adopt(self, settings: Settings) -> None:
         """Starts a new surface, and stores these settings as the user's own."""
         self._own = None
         self._controller.clear(settings)
         self._remember(settings)
-        self._show_those_in_force()
+        self._show_active_settings()
 
     @property
     def own(self) -> Settings:
         return self._own or self._controller.settings
 
-    def give_back(self) -> None:
+    def restore(self) -> None:
         """Starts a new surface with the user's own settings."""
         own, self._own = self._own, None
         self._controller.clear(own)
-        self._show_those_in_force()
+        self._show_active_settings()
 
     def _remember(self, settings: Settings) -> None:
         self._form.remember(replace(settings, pin=None))  # a pin is wrong at the next site
 
-    def _show_those_in_force(self) -> None:
+    def _show_active_settings(self) -> None:
         self._form.show(self._controller.settings.as_text())
         self._form.values()  # clears the marks of invalid fields
 

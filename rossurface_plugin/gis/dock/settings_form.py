@@ -15,7 +15,7 @@ from .fields import Field
 from .form import Form
 
 _STORE = "settings_v2"
-_PARTING = " · "
+_SEPARATOR = " · "
 _UNPUBLISHED = tr("not published now")
 
 
@@ -36,10 +36,10 @@ class SettingsForm(Form):
         self.topic.box.lineEdit().setPlaceholderText(translated(self.specs[name].unset))
         return self.topic
 
-    def _take_edit(self, name: str) -> None:
+    def _handle_edit(self, name: str) -> None:
         if name == "profile":
             self.show(overridden({name: self._profile}, {name: self.value(name)}))
-        super()._take_edit(name)
+        super()._handle_edit(name)
 
 
 def _migrate_remembered() -> None:
@@ -74,11 +74,11 @@ class TopicField(Field):
         row.addWidget(self.refresh_button)
 
     def text(self) -> str:
-        return str(self.box.currentText()).partition(_PARTING.strip())[0].strip()
+        return str(self.box.currentText()).partition(_SEPARATOR.strip())[0].strip()
 
     def set_text(self, text: str) -> None:
         if text and self._types is not None:
-            text += _PARTING + self._types.get(rooted(text), _UNPUBLISHED)
+            text += _SEPARATOR + self._types.get(rooted(text), _UNPUBLISHED)
         self.box.setEditText(text)
         self.box.lineEdit().setCursorPosition(0)
 
@@ -87,7 +87,7 @@ class TopicField(Field):
             return
         self._types, name = types, self.text()
         self.box.clear()
-        self.box.addItems([_PARTING.join(each) for each in types.items()])
+        self.box.addItems([_SEPARATOR.join(each) for each in types.items()])
         self.box.setCurrentIndex(list(types).index(rooted(name)) if rooted(name) in types else -1)
         self.set_text(name)
 

@@ -49,8 +49,8 @@ class StatusBanner(QWidget):
         self.coverage, self.legend = CoverageBar(), LegendBar()
         self.pageLayout.insertWidget(1, self.coverage)
         self.pageLayout.addWidget(self.legend)
-        self.lookLayout.insertWidget(0, view_form.widget("look"), stretch=1)
-        self.lookLayout.insertWidget(1, view_form.widget("shown"))
+        self.modeLayout.insertWidget(0, view_form.widget("look"), stretch=1)
+        self.modeLayout.insertWidget(1, view_form.widget("shown"))
         for button in (self.viewButton, self.clearButton):
             button.setFixedWidth(button.fontMetrics().horizontalAdvance(button.text()) + 36)
         self.rebuildButton = QPushButton(QgsApplication.getThemeIcon("/mActionRefresh.svg"), "")
@@ -59,7 +59,7 @@ class StatusBanner(QWidget):
         self.rebuildButton.clicked.connect(
             lambda: controller.correct(controller.settings, set(controller.uncorrected))
         )
-        self.pageLayout.insertWidget(self.pageLayout.indexOf(self.lookLayout), self.rebuildButton)
+        self.pageLayout.insertWidget(self.pageLayout.indexOf(self.modeLayout), self.rebuildButton)
         self.problemLabel.setStyleSheet(f"{FAULT_STYLE}; border-radius: 4px")
         self.warningLabel.setStyleSheet(WARNING_STYLE)
         self.show_problem("")
@@ -122,7 +122,7 @@ class StatusBanner(QWidget):
                 kept = tr("The surface has not been exported yet.")
             return _Banner(_IDLE, tr("Stopped"), kept)
         if not controller.is_live:
-            is_paused = controller.pacer.is_paused
+            is_paused = controller.playback.is_paused
             state = tr("Paused: {share:.0%}") if is_paused else tr("Playing: {share:.0%}")
             return _Banner(_GOOD, state.format(share=controller.survey_project.progress))
         if controller.is_rebuilding:

@@ -4,7 +4,7 @@ import html
 import re
 
 from ...survey.coverage.shares import overall
-from ..planning.coverage_watch import Count
+from ..planning.coverage_watch import CoverageCount
 from ..translation import without_flags
 from .pages import GOOD_STYLE
 
@@ -17,7 +17,7 @@ def rich(text: str) -> str:
     return html.escape(re.sub(r"(\S{28})", "\\1\u200b", text))
 
 
-def area_lines(count: Count) -> list[str]:
+def area_lines(count: CoverageCount) -> list[str]:
     """Returns a line for each area. If there are many, only the least covered are listed."""
     areas = list(count.areas)
     if len(areas) > _MOST_AREAS:

@@ -15,7 +15,7 @@ from ..translation import tr
 from . import dialogs
 from .settings_changes import SettingsChanges
 
-_RESUME, _ANEW = tr("Resume it"), tr("Start a new one")
+_RESUME, _NEW = tr("Resume it"), tr("Start a new one")
 _ALL, _LAST = tr("All soundings"), tr("Only those after the last Clear")
 
 
@@ -36,8 +36,8 @@ class SurveyLauncher(QObject):
             return
         question = tr("The survey {name} was interrupted. Its recording is kept.")
         question = question.format(name=recording.folder.name)
-        answer = dialogs.ask(self._dock, question, _RESUME, _ANEW)
-        if answer == _ANEW:
+        answer = dialogs.ask(self._dock, question, _RESUME, _NEW)
+        if answer == _NEW:
             recording.close()
             controller.start()
         elif answer == _RESUME:
@@ -57,18 +57,18 @@ class SurveyLauncher(QObject):
             survey_project.add(paths)
             own = controller.settings if adds else changes.own
             settings = survey_project.settings(own)
-            if not (adds or self._is_agreed(survey_project)):
+            if not (adds or self._is_confirmed(survey_project)):
                 return
         except RosSurfaceError as error:
             self.failed.emit(str(error))
             return
         if survey_project.recordings:
-            changes.borrow(settings)
+            changes.use_temporarily(settings)
         else:
-            changes.give_back()
+            changes.restore()
         controller.open(survey_project)
 
-    def _is_agreed(self, survey_project: SurveyProject) -> bool:
+    def _is_confirmed(self, survey_project: SurveyProject) -> bool:
         if not self._changes.may_discard(tr("The opened survey will replace this surface.")):
             return False
         if not survey_project.has_cleared_soundings():

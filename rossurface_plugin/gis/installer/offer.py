@@ -20,7 +20,7 @@ from .dialog import InstallDialog
 _PLUGIN = __name__.partition(".")[0]
 
 
-class Offer:
+class InstallerPlugin:
     def __init__(self, iface: Any, packages: PackageFolder, failure: str) -> None:
         """`failure` is the traceback of an installed package that cannot be loaded."""
         self._iface, self._packages, self._failure = iface, packages, failure

@@ -15,7 +15,7 @@ from ...surface.tiles import TileBox
 from .colours import FILLED_OPACITY
 from .raster_files import RasterFiles
 
-BANDS = ("look", "opacity", "shade", "contoured")
+BANDS = ("values", "opacity", "shade", "contoured")
 _BLOCK = 128
 _MOST_BLOCKS = 64**2  # past 8,192² pixels the map shows coarser cells than the survey holds
 _MOST_BLOCKS_IN_MEMORY = 12**2
@@ -43,7 +43,7 @@ class LiveRaster:
         try:
             self._update(tiles, changed, water_level_m, cancelled)
         except RuntimeError:
-            self._files.give_up_the_disk()
+            self._files.use_memory()
             self._box = _NO_BOX
             self._update(tiles, tiles, water_level_m, cancelled)
 

@@ -42,16 +42,16 @@ class MapLayers:
         """Notes that the raster has changed, and which file it is in now."""
         self._path, self._is_outdated = path, True
 
-    def show(self, picture: RenderResult, view: View) -> None:
+    def show(self, rendered: RenderResult, view: View) -> None:
         """Does nothing unless something has changed or a layer was removed."""
-        legend, is_gray = picture.legend, picture.recipe.look == "gray"
+        legend, is_gray = rendered.legend, rendered.options.display_mode == "gray"
         styles: dict[str, tuple[Any, ...]] = {}
-        if view.shown and picture.heights:
+        if view.shown and rendered.heights:
             styles["Shading"] = (_shade,)
             if legend:
                 styles["Colours"] = _colour, legend, view.opacity / 100 if is_gray else 1.0
             if view.contours or is_gray:
-                span_m = picture.heights[1] - picture.heights[0]
+                span_m = rendered.heights[1] - rendered.heights[0]
                 interval_m = view.contour_m or round_step(span_m / _CONTOURS)
                 styles["Contours"] = _contour, max(interval_m, round_step(span_m / _MOST_CONTOURS))
         for role in self.ids:
@@ -109,7 +109,7 @@ def _colour(layer: Any, legend: Legend, opacity: float) -> None:
     labels.setMinimumLabel(translated(legend.label(low)))
     labels.setMaximumLabel(translated(legend.label(high)))
     ramp.setLegendSettings(labels)
-    renderer = raster_renderer(layer, _band("look"), ramp)
+    renderer = raster_renderer(layer, _band("values"), ramp)
     renderer.setAlphaBand(_band("opacity"))
     renderer.setOpacity(opacity)
     layer.setRenderer(renderer)

@@ -29,7 +29,7 @@ class RasterFiles:
         self._paths.append(path := f"{self._folder or _IN_MEMORY}/{uuid.uuid4().hex}.tif")
         return path
 
-    def give_up_the_disk(self) -> None:
+    def use_memory(self) -> None:
         self._folder = _IN_MEMORY
 
     def remove_before(self, path: str | None) -> None:

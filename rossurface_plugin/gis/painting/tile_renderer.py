@@ -31,7 +31,7 @@ _CACHED_TILES = 2048
 class RenderOptions:
     fill_cells: int
     min_samples: float
-    look: str
+    display_mode: str
     water_level_m: float | None
     reference: str | None
     terrain: str | None
@@ -41,13 +41,15 @@ class RenderOptions:
 class RenderResult:
     tiles: Mapping[TileKey, Painted]  # all tiles; the renderer keeps updating them
     changed: Mapping[TileKey, Painted]
-    recipe: RenderOptions
+    options: RenderOptions
     legend: Legend | None
-    lack: str  # why there is no legend
+    missing_reason: str  # why there is no legend
     heights: Limits | None
-    buried_m: float | None  # the most that the terrain lies above the surface
+    terrain_above_m: float | None  # the most that the terrain lies above the surface
     summary: str
-    shells: Mapping[ChunkKey, TriangleMesh] = field(default_factory=dict)  # those that changed
+    chunk_meshes: Mapping[ChunkKey, TriangleMesh] = field(
+        default_factory=dict
+    )  # those that changed
     colouring: Colouring | None = None  # of a cave
 
 
@@ -56,52 +58,56 @@ class TileRenderer:
         self._crs_wkt = crs_wkt
         self._relief = Relief(cell_m, 0)
         self._painter = Painter(self._relief, "height")
-        self._recipe: RenderOptions | None = None
+        self._options: RenderOptions | None = None
         self._opened = ExitStack()
         self._terrain: Callable[[TileKey], Heights] | None = None
-        self._buried_m = np.nan
+        self._most_above_m = np.nan
         self._problems: dict[str | None, str] = {}
 
     def paint(
         self,
         changed: Mapping[TileKey, Measured],
-        recipe: RenderOptions,
+        options: RenderOptions,
         vehicle: Triple | None,
         cancelled: Callable[[], bool],
     ) -> RenderResult:
         relief = self._relief
-        if (relief.fill_cells, relief.min_samples) != (recipe.fill_cells, recipe.min_samples):
-            relief.fill_cells, relief.min_samples = recipe.fill_cells, recipe.min_samples
+        if (relief.fill_cells, relief.min_samples) != (options.fill_cells, options.min_samples):
+            relief.fill_cells, relief.min_samples = options.fill_cells, options.min_samples
             relief.measured.update(changed)
             changed = LazyMapping(relief.measured, relief.measured.__getitem__)
         redrawn = relief.update(changed, cancelled)
-        if recipe != self._recipe:
-            self._configure(recipe)
+        if options != self._options:
+            self._configure(options)
             redrawn = relief.tiles
         painted = self._painter.update(redrawn, vehicle, cancelled)
-        buried_m = self._bury(redrawn)
+        terrain_above_m = self._terrain_above_m(redrawn)
         legend, heights = self._painter.legend, self._painter.heights
-        lack = "" if legend or not heights else self._lack(recipe)
-        shown = legend, lack, heights, buried_m, relief.summary()
-        return RenderResult(self._painter.tiles, painted, recipe, *shown)
+        missing_reason = "" if legend or not heights else self._missing_reason(options)
+        shown = legend, missing_reason, heights, terrain_above_m, relief.summary()
+        return RenderResult(self._painter.tiles, painted, options, *shown)
 
     def close(self) -> None:
         self._opened.close()
 
-    def _bury(self, redrawn: Mapping[TileKey, Drawn]) -> float | None:
+    def _terrain_above_m(self, redrawn: Mapping[TileKey, Drawn]) -> float | None:
         if self._terrain:
             for key, tile in redrawn.items():
                 above = self._terrain(key) - tile.heights
-                self._buried_m = float(np.fmax.reduce(above, axis=None, initial=self._buried_m))
-        return None if np.isnan(self._buried_m) else self._buried_m
+                self._most_above_m = float(
+                    np.fmax.reduce(above, axis=None, initial=self._most_above_m)
+                )
+        return None if np.isnan(self._most_above_m) else self._most_above_m
 
-    def _configure(self, recipe: RenderOptions) -> None:
+    def _configure(self, options: RenderOptions) -> None:
         self._opened.close()
-        self._recipe, self._problems, self._buried_m = recipe, {}, np.nan
-        self._terrain = reference = self._open(recipe.terrain)
-        if recipe.look == "difference" and recipe.reference:
-            reference = self._open(recipe.reference)
-        self._painter = Painter(self._relief, recipe.look, recipe.water_level_m, reference)
+        self._options, self._problems, self._most_above_m = options, {}, np.nan
+        self._terrain = reference = self._open(options.terrain)
+        if options.display_mode == "difference" and options.reference:
+            reference = self._open(options.reference)
+        self._painter = Painter(
+            self._relief, options.display_mode, options.water_level_m, reference
+        )
 
     def _open(self, path: str | None) -> Callable[[TileKey], Heights] | None:
         if path is None:
@@ -123,12 +129,12 @@ class TileRenderer:
 
         return heights
 
-    def _lack(self, recipe: RenderOptions) -> str:
-        if look := BAND_MODES.get(recipe.look):
-            return translated(look.lack)
-        if recipe.look == "dist":
+    def _missing_reason(self, options: RenderOptions) -> str:
+        if mode := BAND_MODES.get(options.display_mode):
+            return translated(mode.lack)
+        if options.display_mode == "dist":
             return tr("The vehicle's position is not known.")
-        if (path := recipe.reference or recipe.terrain) is None:
+        if (path := options.reference or options.terrain) is None:
             return tr("Choose a reference surface or a terrain on the View page.")
         return self._problems.get(path, tr("The reference surface does not cover this area."))
 
@@ -144,25 +150,33 @@ class CaveRenderer(TileRenderer):
     def paint(
         self,
         changed: Mapping[Any, Any],
-        recipe: RenderOptions,
+        options: RenderOptions,
         vehicle: Triple | None,
         cancelled: Callable[[], bool],
     ) -> RenderResult:
         cave = self._cave
-        painted = cave.update(changed, Colouring(recipe.look, recipe.water_level_m, vehicle))
+        painted = cave.update(
+            changed, Colouring(options.display_mode, options.water_level_m, vehicle)
+        )
         self._floors |= painted
         redone = painted
-        if recipe != self._recipe:
-            self._configure(recipe)
+        if options != self._options:
+            self._configure(options)
             redone = self._floors
         redrawn = {key: tile.drawn for key, tile in redone.items()}
-        lack = "" if cave.legend or not cave.heights else self._lack(recipe)
-        shown = cave.legend, lack, cave.heights, self._bury(redrawn), tr("the map shows the floor")
-        return RenderResult(self._floors, painted, recipe, *shown, dict(changed), cave.colouring)
+        missing_reason = "" if cave.legend or not cave.heights else self._missing_reason(options)
+        shown = (
+            cave.legend,
+            missing_reason,
+            cave.heights,
+            self._terrain_above_m(redrawn),
+            tr("the map shows the floor"),
+        )
+        return RenderResult(self._floors, painted, options, *shown, dict(changed), cave.colouring)
 
-    def _lack(self, recipe: RenderOptions) -> str:
+    def _missing_reason(self, options: RenderOptions) -> str:
         return (
-            super()._lack(recipe)
-            if recipe.look == "dist"
+            super()._missing_reason(options)
+            if options.display_mode == "dist"
             else tr("A cave has no such display mode.")
         )

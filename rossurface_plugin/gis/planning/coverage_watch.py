@@ -27,7 +27,7 @@ _PACE_S = 2.0  # how often the time left is updated while no tile changes
 
 
 @dataclass(frozen=True)
-class Count:
+class CoverageCount:
     areas: tuple[AreaCoverage, ...] = ()
     gaps_line: str = ""
     crs: str = ""  # of the gaps
@@ -35,7 +35,7 @@ class Count:
 
 
 @dataclass(frozen=True)
-class _Question:
+class _CountRequest:
     areas: tuple[Area, ...]
     settings: CoverageSettings
     file: str | None
@@ -45,13 +45,13 @@ class _Question:
 
 class CoverageWatch:
     def __init__(self) -> None:
-        self.count, self.problem = Count(), ""
+        self.count, self.problem = CoverageCount(), ""
         self.gaps: dict[PieceKey, Shape] = {}
-        self._worker: Worker[tuple[Count | None, str]] = Worker("coverage")
+        self._worker: Worker[tuple[CoverageCount | None, str]] = Worker("coverage")
         self._coverage: Coverage | None = None  # only the worker uses it
-        self._question: _Question | None = None
+        self._request: _CountRequest | None = None
         self._pending: set[TileKey] = set()
-        self._is_afresh, self._counted_s = False, 0.0
+        self._is_new_request, self._counted_s = False, 0.0
 
     @property
     def is_settled(self) -> bool:
@@ -63,11 +63,11 @@ class CoverageWatch:
 
     def take(self) -> set[PieceKey] | None:
         """Returns the pieces of gaps that changed, or None if there is no new count."""
-        if (answer := self._worker.take()) is None:
+        if (answer := self._worker.take_result()) is None:
             return None
-        self.count, self.problem = answer[0] or Count(), answer[1]
+        self.count, self.problem = answer[0] or CoverageCount(), answer[1]
         changed = set(self.count.gaps)
-        if self._is_afresh or self.problem:
+        if self._is_new_request or self.problem:
             changed, self.gaps = changed | set(self.gaps), {}
         for key, piece in self.count.gaps.items():
             self.gaps[key] = piece
@@ -75,7 +75,7 @@ class CoverageWatch:
                 del self.gaps[key]
         return changed
 
-    def keep_up(
+    def refresh(
         self,
         areas: tuple[Area, ...],
         settings: CoverageSettings,
@@ -88,20 +88,20 @@ class CoverageWatch:
             return
         surface = None if file or not areas else surface
         fill_cells = surface.update.status.fill_cells if surface else 0
-        question = _Question(areas, settings, file, surface, fill_cells)
+        request = _CountRequest(areas, settings, file, surface, fill_cells)
         pending = _counts(surface.tiles, self._pending) if surface else {}
         self._pending = set()
         now_s = time.monotonic() if is_live and surface else None
         is_timed = any(each.time_left_s for each in self.count.areas)
-        self._is_afresh = question != self._question
-        if self._is_afresh and surface and not surface.update.status.can_cover:
-            self._question, work = question, partial(self._refuse)
-        elif self._is_afresh:
-            self._question, tally = question, None
+        self._is_new_request = request != self._request
+        if self._is_new_request and surface and not surface.update.status.can_cover:
+            self._request, work = request, partial(self._refuse)
+        elif self._is_new_request:
+            self._request, tally = request, None
             if surface:
                 tally = Tally(surface.update.crs_wkt, surface.cell_m, fill_cells)
                 pending = _counts(surface.tiles, surface.tiles)
-            work = partial(self._start, question, tally, pending, now_s)
+            work = partial(self._start, request, tally, pending, now_s)
         elif self.count.areas and (
             pending or (is_timed and time.monotonic() > self._counted_s + _PACE_S)
         ):
@@ -114,32 +114,32 @@ class CoverageWatch:
     def close(self) -> None:
         self._worker.close()
 
-    def _refuse(self) -> Count:
+    def _refuse(self) -> CoverageCount:
         self._coverage = None
         raise InputError(COVERAGE_IS_OFF)
 
     def _start(
         self,
-        question: _Question,
+        request: _CountRequest,
         tally: Tally | None,
         counts: Mapping[TileKey, Heights],
         now_s: float | None,
-    ) -> Count:
+    ) -> CoverageCount:
         progress = stoppable(ignore_progress, self._worker.is_closing)
-        if question.file and question.areas:
-            tally = read_tally(question.file, question.areas, progress)
+        if request.file and request.areas:
+            tally = read_tally(request.file, request.areas, progress)
         self._coverage = None
         if tally:
             tally.paste(counts)
-            self._coverage = Coverage(question.areas, tally, question.settings, progress)
+            self._coverage = Coverage(request.areas, tally, request.settings, progress)
         return self._update({}, now_s)
 
-    def _update(self, counts: Mapping[TileKey, Heights], now_s: float | None) -> Count:
+    def _update(self, counts: Mapping[TileKey, Heights], now_s: float | None) -> CoverageCount:
         if (coverage := self._coverage) is None:
-            return Count()
+            return CoverageCount()
         coverage.update(counts)
         areas, changes = tuple(coverage.report(now_s)), coverage.gaps.take_changes()
-        return Count(areas, coverage.gaps_line, coverage.tally.crs, changes)
+        return CoverageCount(areas, coverage.gaps_line, coverage.tally.crs, changes)
 
 
 def _counts(tiles: Mapping[TileKey, Painted], keys: Iterable[TileKey]) -> Mapping[TileKey, Heights]:

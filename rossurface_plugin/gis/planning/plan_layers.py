@@ -38,7 +38,7 @@ class PlanLayers:
         self._gap_ids: dict[PieceKey, int] = {}
 
     def show_plan(self, plan: Plan | None) -> None:
-        if self._is_news("Route", plan) and plan:
+        if self._has_changed("Route", plan) and plan:
             lines = [(run.points, run.purpose.value) for run in plan.runs if len(run.points) > 1]
             lines += [(leg, styles.UNSAFE) for leg in plan.unsafe_legs]
             rows = [(shapely.LineString(line), why, n) for n, (line, why) in enumerate(lines, 1)]
@@ -46,12 +46,12 @@ class PlanLayers:
 
     def show_mission(self, mission: Mission | None) -> None:
         mission = mission if mission and any(i.is_waypoint for i in mission.items) else None
-        if self._is_news("Vehicle's mission", mission) and mission:
+        if self._has_changed("Vehicle's mission", mission) and mission:
             places = [(item.longitude, item.latitude) for item in mission.waypoints]
             self._fill("Vehicle's mission", [(shapely.LineString([places[0], *places]),)])
 
     def show_coverage(self, areas: Sequence[Area], counts: Sequence[AreaCoverage]) -> None:
-        if not (self._is_news("Coverage", [*areas, *counts]) and areas):
+        if not (self._has_changed("Coverage", [*areas, *counts]) and areas):
             return
         by_name, rows = {each.name: each for each in counts}, []
         for area in areas:
@@ -66,7 +66,7 @@ class PlanLayers:
     def show_gaps(
         self, pieces: Mapping[PieceKey, Shape], changed: Iterable[PieceKey], crs: str
     ) -> None:
-        if self._is_news("Gaps", crs):
+        if self._has_changed("Gaps", crs):
             self._drop("Gaps")
             self._gap_ids, changed = {}, pieces
         if not (crs and (changed or self._layer("Gaps") is None)):
@@ -79,12 +79,12 @@ class PlanLayers:
         layer.updateExtents()
         layer.triggerRepaint()
 
-    def _is_news(self, name: str, content: object) -> bool:
+    def _has_changed(self, name: str, content: object) -> bool:
         is_missing = bool(content) and self._layer(name) is None
-        is_news, self._shown[name] = is_missing or content != self._shown.get(name), content
+        has_changed, self._shown[name] = is_missing or content != self._shown.get(name), content
         if not content:
             self._drop(name)
-        return is_news
+        return has_changed
 
     def _layer(self, name: str) -> Any:
         return self._group.layer(self.ids.get(name, ""))

@@ -23,7 +23,7 @@ from ..worker import LatestWorker
 from .chosen_areas import ChosenAreas
 from .coverage_watch import CoverageWatch
 from .plan_layers import PlanLayers
-from .request import Request
+from .request import PlanRequest
 
 _TICK_MS = 60
 _HOME_MOVED_M = 5.0  # until the vehicle is armed, its home wanders with the GPS
@@ -34,10 +34,10 @@ class Planning(QObject):
 
     def __init__(self, controller: Controller, display: Display) -> None:
         super().__init__()
-        self.request = Request((), PlanSettings())
+        self.request = PlanRequest((), PlanSettings())
         self.plan: Plan | None = None
         self.problem = ""  # why there is no plan
-        self.held: Mission | None = None  # the mission last read from the vehicle
+        self.vehicle_mission: Mission | None = None  # the mission last read from the vehicle
         self.chosen, self.watch = ChosenAreas(self), CoverageWatch()
         self.layers = PlanLayers(display.group)
         self._controller, self._display = controller, display
@@ -47,10 +47,10 @@ class Planning(QObject):
         self.drawn_s = 0.0  # when the layers were last brought up to date
         self._planner = LatestWorker("plan", self)
         self._planner.done.connect(self.show_plan)
-        self.chosen.changed.connect(self._take_areas)
+        self.chosen.changed.connect(self._handle_areas)
         self.chosen.unchanged.connect(self.changed)
         display.painted.connect(self.watch.note)
-        controller.cleared.connect(self.plan_lanes)
+        controller.cleared.connect(self.plan_lines)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
         self._timer.start(_TICK_MS)
@@ -69,7 +69,7 @@ class Planning(QObject):
         if settings != self.request.settings:
             self._ask(replace(self.request, settings=settings))
 
-    def plan_lanes(self) -> None:
+    def plan_lines(self) -> None:
         if self.is_infill:
             self._ask(replace(self.request, gaps=None, surface=None))
 
@@ -97,13 +97,13 @@ class Planning(QObject):
         heights = LazyMapping(list(tiles), lambda key: tiles[key].drawn.heights)
         return HeightTiles(heights, update.crs_wkt, layers.cell_m, update.status.water_level_m)
 
-    def _take_areas(self) -> None:
-        self._ask(Request(self.chosen.areas, self.request.settings))
+    def _handle_areas(self) -> None:
+        self._ask(PlanRequest(self.chosen.areas, self.request.settings))
 
-    def _ask(self, request: Request) -> None:
+    def _ask(self, request: PlanRequest) -> None:
         """Survey lines are planned from home, and an infill from the vehicle's position."""
-        line = self._controller.missions
-        self.request, self._where = request, line.whereabouts if line else VehicleLocation()
+        client = self._controller.missions
+        self.request, self._where = request, client.whereabouts if client else VehicleLocation()
         where = self._where if self.is_infill else VehicleLocation(home=self._where.home)
         self._planner.ask(
             partial(request.plan, where, stoppable(ignore_progress, self._planner.is_outdated))
@@ -116,22 +116,22 @@ class Planning(QObject):
             self._new_gaps |= changed
             self.changed.emit()
         is_live = controller.is_running and controller.is_live
-        watch.keep_up(self.chosen.areas, self._counting, self._file, self._display.layers, is_live)
+        watch.refresh(self.chosen.areas, self._counting, self._file, self._display.layers, is_live)
         if self.request.areas and self._has_home_moved():
             self._ask(self.request)
         if self._display.group.may_change(self.drawn_s):
             self._draw()
 
     def _has_home_moved(self) -> bool:
-        line, known = self._controller.missions, self._where.home
-        home = line.whereabouts.home if line else None
+        client, known = self._controller.missions, self._where.home
+        home = client.whereabouts.home if client else None
         return home is not None and (known is None or distance_m(home, known) > _HOME_MOVED_M)
 
     def _draw(self) -> None:
         layers, watch, self.drawn_s = self.layers, self.watch, time.monotonic()
         with QgsProject.blockDirtying(QgsProject.instance()):
             layers.show_plan(self.plan)
-            layers.show_mission(self.held)
+            layers.show_mission(self.vehicle_mission)
             layers.show_coverage(self.chosen.areas, watch.count.areas)
             layers.show_gaps(watch.gaps, self._new_gaps, watch.count.crs)
         self._new_gaps = set()

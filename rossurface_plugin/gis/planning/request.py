@@ -15,7 +15,7 @@ from ...survey.shapes import Shape
 
 
 @dataclass(frozen=True)
-class Request:
+class PlanRequest:
     areas: tuple[Area, ...]
     settings: PlanSettings
     gaps: tuple[Shape, ...] | None = None  # the pieces of the gaps, for an infill
@@ -36,6 +36,6 @@ class Request:
         gaps = whole_gaps(self.gaps)
         return plan_infill(self.areas, gaps, self.crs, settings, position, progress, self.surface)
 
-    def with_the_lanes_of(self, plan: Plan) -> "Request":
+    def with_direction_of(self, plan: Plan) -> "PlanRequest":
         """Fixes the direction of the lines, which a new start point might otherwise change."""
         return replace(self, settings=replace(self.settings, direction_deg=plan.bearing_deg))

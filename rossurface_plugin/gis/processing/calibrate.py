@@ -12,7 +12,7 @@ from ...batch.calibration import calibrate_survey
 from ...settings import SPECS
 from ..translation import tr
 from . import parameters
-from .tool import Product, Tool, Watch, Work
+from .tool import ProgressRelay, Tool, ToolResult, Work
 from .values import ParameterValues
 
 
@@ -48,7 +48,7 @@ class CalibrateTool(Tool):
         inputs = given.inputs(given.files())
         corrects, setup = given.switch("APPLY"), given.target("OUTPUT")
 
-        def work(watch: Watch) -> Product:
+        def work(watch: ProgressRelay) -> ToolResult:
             outcome = calibrate_survey(inputs(), corrects, setup, watch.progress, watch.cancelled)
             found = outcome.figures
             results = {
@@ -58,6 +58,6 @@ class CalibrateTool(Tool):
                 "BEFORE": found["mismatch_m"]["before"],
                 "AFTER": found["mismatch_m"]["after"],
             }
-            return Product(outcome, results)
+            return ToolResult(outcome, results)
 
         return work

@@ -14,7 +14,7 @@ from ...simulator import SCENARIO_SPECS, Scenario
 from ...simulator.scenes import open_scene
 from ..translation import tr
 from . import parameters
-from .tool import Product, Tool, Watch, Work
+from .tool import ProgressRelay, Tool, ToolResult, Work
 from .values import ParameterValues
 
 _SCENE = {name: SCENARIO_SPECS[name] for name in ("scene", "home", "water_level_m")}
@@ -56,13 +56,13 @@ class CompareTool(Tool):
         path, is_difference = given.target("MAP"), given.switch("DIFFERENCE")
         options = MapOptions(path, is_difference, overwrite=given.overwrite) if path else None
 
-        def work(watch: Watch) -> Product:
+        def work(watch: ProgressRelay) -> ToolResult:
             chosen, scene = Scenario(**texts), None
             if "scene" in texts:
                 scene = open_scene(chosen.scene, chosen.home_place, chosen.water_level_m)
             outcome = compare_surface(surface, reference, scene, options, watch.progress)
             errors = outcome.figures["measured"] or {"cells": 0}
             numbers = {name.upper(): errors.get(f"{name}_m") for name in ("bias", "rms", "p95")}
-            return Product(outcome, numbers | {"CELLS": errors["cells"], "MAP": str(path or "")})
+            return ToolResult(outcome, numbers | {"CELLS": errors["cells"], "MAP": str(path or "")})
 
         return work

@@ -19,7 +19,7 @@ from ..planning.area_layers import areas_of
 from ..translation import tr
 from . import parameters
 from .tables import OutputTable
-from .tool import Product, Tool, Watch, Work
+from .tool import ProgressRelay, Tool, ToolResult, Work
 from .values import ParameterValues
 
 Results = tuple[dict[str, Any], OutputTable]
@@ -48,14 +48,14 @@ class _Counting(Tool):
         texts = given.texts({self.setting: COVERAGE_SPECS[self.setting]})
         assert surface
 
-        def work(watch: Watch) -> Product:
+        def work(watch: ProgressRelay) -> ToolResult:
             areas = areas_of(outlines)
             covered, outcome = cover(
                 surface, areas, CoverageSettings(**texts), part(watch.progress, 0, 0.95)
             )
             numbers, table = self.results(areas, covered)
             outcome.warnings.extend(dict.fromkeys(area.repair for area in areas if area.repair))
-            return Product(outcome, numbers, [table])
+            return ToolResult(outcome, numbers, [table])
 
         return work
 

@@ -19,7 +19,7 @@ from ...settings import SPECS, Spec
 from ...settings.kinds import Choice, File, Number, Numbers, Switch
 from ...settings.spec import Declared, specs_of
 from ..setting_labels import label_of
-from ..translation import tr, translated
+from ..translation import tr, translated, without_flags
 
 SURVEY_SPECS = {name: spec for name, spec in SPECS.items() if not spec.live_only}
 _USUAL = ("topic", "profile", "mount_deg", "lever_frd", "time", "lag_ms")
@@ -31,7 +31,7 @@ def name_of(spec: Spec) -> str:
 
 
 def described(parameter: Any, text: str, is_advanced: bool = False) -> Any:
-    parameter.setHelp(text)
+    parameter.setHelp(without_flags(text))
     if is_advanced:
         parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
     return parameter

@@ -20,7 +20,7 @@ from ..planning.area_layers import areas_of
 from ..translation import tr
 from . import parameters
 from .tables import OutputTable
-from .tool import Product, Tool, Watch, Work
+from .tool import ProgressRelay, Tool, ToolResult, Work
 from .values import ParameterValues
 
 _USUAL = (
@@ -79,7 +79,7 @@ class PlanTool(Tool):
         start, surface, gap = given.text("FROM"), given.raster("INFILL"), given.texts(_GAP)
         outs = [path] if (path := given.target("OUTPUT")) else []
 
-        def work(watch: Watch) -> Product:
+        def work(watch: ProgressRelay) -> ToolResult:
             settings, areas = PlanSettings(**texts), areas_of(outlines)
             for each in outs:
                 check_target(each, given.overwrite, given.read)
@@ -106,6 +106,6 @@ class PlanTool(Tool):
             route = OutputTable(
                 "ROUTE", DEGREES, {"number": int, "purpose": str}, rows, is_of_lines=True
             )
-            return Product(outcome, results, [route])
+            return ToolResult(outcome, results, [route])
 
         return work

@@ -18,7 +18,7 @@ from ...settings.spec import specs_of
 from ..planning.area_layers import areas_of
 from ..translation import tr, translated
 from . import parameters
-from .tool import Product, Tool, Watch, Work
+from .tool import ProgressRelay, Tool, ToolResult, Work
 from .values import ParameterValues
 
 
@@ -69,7 +69,7 @@ class ProcessTool(Tool):
         if not (outs := [path for path in files.values() if path]):
             raise ExportError(tr("Name a file for the surface, or for another export."))
 
-        def work(watch: Watch) -> Product:
+        def work(watch: ProgressRelay) -> ToolResult:
             targets = Targets(
                 outs,
                 ExportSettings(**choices),
@@ -83,6 +83,6 @@ class ProcessTool(Tool):
             written = {
                 name: str(path or "") for name, path in (files | {"PLACED_POINTS": points}).items()
             }
-            return Product(outcome, written | {"SOUNDINGS": outcome.figures["soundings"]})
+            return ToolResult(outcome, written | {"SOUNDINGS": outcome.figures["soundings"]})
 
         return work

@@ -16,7 +16,7 @@ from ...survey.settings import COVERAGE_SPECS
 from ..planning.area_layers import areas_of
 from ..translation import marked, tr
 from . import parameters
-from .tool import Product, Tool, Watch, Work
+from .tool import ProgressRelay, Tool, ToolResult, Work
 from .values import ParameterValues
 
 _GAP = {"gap_m": replace(COVERAGE_SPECS["gap_m"], unset=marked("3 cells"))}
@@ -26,10 +26,10 @@ class ReportTool(Tool):
     def words(self) -> tuple[str, ...]:
         return (
             tr("Write the report"),
-            tr("Writes a survey's report: one page of HTML, to send or to print."),
+            tr("Writes a survey's report as one HTML page, to send or print."),
             tr(
-                "Give the survey's own files or recording. A surface alone will do too, but it "
-                "shows no cross-lines. With the planned areas, the report also has their coverage "
+                "Give the survey's files or recording. A surface also works, but gives no "
+                "cross-line check. With the planned areas, the report also shows their coverage "
                 "and gaps."
             ),
         )
@@ -39,7 +39,7 @@ class ReportTool(Tool):
         self.add(
             *parameters.survey_inputs("order"),
             parameters.described(surface, tr("A GeoTIFF that ROS Surface wrote.")),
-            parameters.polygons("AREA", tr("Areas"), tr("What was to be surveyed."), True),
+            parameters.polygons("AREA", tr("Areas"), tr("The areas that were planned."), True),
             parameters.parameter_for(_GAP["gap_m"], is_advanced=True),
             QgsProcessingParameterString("TITLE", tr("Title"), optional=True),
             QgsProcessingParameterFileDestination(
@@ -57,7 +57,7 @@ class ReportTool(Tool):
         out, objects = given.target("OUTPUT"), given.target("OBJECTS")
         assert out
 
-        def work(watch: Watch) -> Product:
+        def work(watch: ProgressRelay) -> ToolResult:
             areas, gap_m = areas_of(outlines), _GAP["gap_m"].read(gap.get("gap_m"))
             progress = part(watch.progress, 0, 0.8)
             outcome = assess_survey(
@@ -71,6 +71,6 @@ class ReportTool(Tool):
                 watch.cancelled,
                 given.overwrite,
             )
-            return Product(outcome, {"OUTPUT": str(out), "OBJECTS": str(objects or "")})
+            return ToolResult(outcome, {"OUTPUT": str(out), "OBJECTS": str(objects or "")})
 
         return work

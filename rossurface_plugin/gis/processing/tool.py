@@ -18,7 +18,7 @@ from .values import ParameterValues
 _POLL_S = 0.1
 
 
-class Watch:
+class ProgressRelay:
     """Passes progress to QGIS's feedback, whose signals belong to another thread."""
 
     def __init__(self, cancelled: Callable[[], bool]) -> None:
@@ -31,13 +31,13 @@ class Watch:
 
 
 @dataclass(frozen=True)
-class Product:
+class ToolResult:
     outcome: Outcome
     results: dict[str, Any]  # by the names of the outputs
     tables: Sequence[OutputTable] = field(default_factory=tuple)
 
 
-Work = Callable[[Watch], Product]
+Work = Callable[[ProgressRelay], ToolResult]
 
 
 class Tool(QgsProcessingAlgorithm):
@@ -114,9 +114,9 @@ class Tool(QgsProcessingAlgorithm):
         return {name: value for name, value in (product.results | sinks).items() if value != ""}
 
 
-def _on_a_fresh_thread(work: Work, feedback: Any) -> Product:
+def _on_a_fresh_thread(work: Work, feedback: Any) -> ToolResult:
     """pyproj crashes on a thread of Qt's pool that has run it before."""
-    watch = Watch(feedback.isCanceled)
+    watch = ProgressRelay(feedback.isCanceled)
     watch.progress(0)
     with ThreadPoolExecutor(1, "rossurface-tool") as thread:
         product = thread.submit(work, watch)

@@ -35,7 +35,7 @@ _TYPES |= dict.fromkeys(("status", "reason"), "string")
 
 
 class ObjectLayer:
-    """If the user removes it, it comes back with the next findings."""
+    """If the user removes the layer, it returns with the next findings."""
 
     def __init__(self, group: LayerGroup) -> None:
         self.id = ""
@@ -85,7 +85,7 @@ class ObjectLayer:
 
 
 def _marker(shape: str, colour: str) -> Any:
-    """An outline with a white edge, which shows on any background."""
+    """The marker has a white edge, so it shows on any background."""
     edge = {"name": shape, "color": "0,0,0,0", "size": "4.5"}
     symbol = QgsMarkerSymbol.createSimple(edge | {"outline_color": "white", "outline_width": "0.9"})
     inner = QgsMarkerSymbol.createSimple(edge | {"outline_color": colour, "outline_width": "0.4"})

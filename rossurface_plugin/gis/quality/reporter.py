@@ -1,4 +1,4 @@
-"""The report of the survey so far, written while it goes on."""
+"""Writes the report in the background, while the survey continues."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,20 +10,19 @@ from qgis.PyQt.QtCore import QObject, pyqtSignal
 from ...quality import QualityInputs, assess
 from ...quality.inputs import inputs_by_replay
 from ...survey.areas import Area
-from .. import NAME
 from ..tasks.controller import Controller
 from ..tasks.job import Job, attempt
 from ..tasks.session import SurveySession
 from ..translation import tr
 
-_Gather = Callable[[Job], QualityInputs]
+_ReadInputs = Callable[[Job], QualityInputs]
 
 
 class Reporter(QObject):
     changed = pyqtSignal()
     written = pyqtSignal(object)  # the path
     failed = pyqtSignal(str)
-    _prepared = pyqtSignal(object, str)  # on the engine's thread: the work, or the problem
+    _prepared = pyqtSignal(object, str)  # from the engine's thread: the work, or an error
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
@@ -36,17 +35,17 @@ class Reporter(QObject):
         return self._job is not None
 
     def write(self, path: Path, areas: Sequence[Area], title: str) -> None:
-        def work(gather: _Gather, job: Job) -> Path:
+        def work(read_inputs: _ReadInputs, job: Job) -> Path:
             from ...quality.report.page import write_page  # matplotlib is slow to import
 
-            inputs = gather(job)
+            inputs = read_inputs(job)
             planned = () if inputs.crs.is_engineering else areas
             findings = assess(inputs, planned, cancelled=job.isCanceled)
             write_page(findings, path, title, job.isCanceled)
             return path
 
         def prepare(session: SurveySession) -> None:
-            self._prepared.emit(*attempt(lambda: partial(work, _gatherer(session))))
+            self._prepared.emit(*attempt(lambda: partial(work, _inputs_reader(session))))
 
         self._controller.command(prepare)
 
@@ -59,7 +58,7 @@ class Reporter(QObject):
         if work is None:
             self.failed.emit(problem)
         elif not (self._job or self._is_closed):
-            self._job = Job(tr("{name} report").format(name=NAME), work, self._end).start()
+            self._job = Job(tr("Writing the report"), work, self._end).start()
             self.changed.emit()
 
     def _end(self, path: Path | None, problem: str) -> None:
@@ -70,8 +69,8 @@ class Reporter(QObject):
             self.written.emit(path)
 
 
-def _gatherer(session: SurveySession) -> _Gather:
-    """Only a replay tells the lines apart. With no whole recording, the surface must do."""
+def _inputs_reader(session: SurveySession) -> _ReadInputs:
+    """Only a replay separates the survey lines. Without a recording, the surface is used."""
     engine, status = session.engine, session.engine.status()
     if not session.survey_project.is_whole:
         inputs = replace(QualityInputs.of(engine.survey()), sources=session.survey_project.names)

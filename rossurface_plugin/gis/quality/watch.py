@@ -1,4 +1,4 @@
-"""Keeps the findings in step with the surface, for as long as somebody looks at them."""
+"""Checks the surface repeatedly while the Quality page is open."""
 
 import time
 from dataclasses import replace
@@ -20,12 +20,12 @@ from ..worker import Worker
 from .object_layer import ObjectLayer
 
 _TICK_MS = 200
-_LEAST_REST_S, _REST_TIMES = 5.0, 8  # it takes all of the surface, and the survey matters more
+_LEAST_REST_S, _REST_TIMES = 5.0, 8  # a check reads the whole surface, so it runs seldom
 
 
 class QualityWatch(QObject):
     changed = pyqtSignal()
-    _copied = pyqtSignal(object, object)  # on the engine's thread: a question, and its survey
+    _copied = pyqtSignal(object, object)  # from the engine's thread: a request and its survey
 
     def __init__(self, controller: Controller, chosen: ChosenAreas, group: LayerGroup) -> None:
         super().__init__()
@@ -36,7 +36,7 @@ class QualityWatch(QObject):
         self._worker: Worker[tuple[Findings | None, str]] = Worker("quality")
         self._asked: tuple[object, object] | None = None
         self._is_waiting, self._began_s, self._due_s = False, 0.0, 0.0
-        self._copied.connect(self._judge)
+        self._copied.connect(self._assess)
         controller.cleared.connect(self._forget)
         controller.restarted.connect(self._forget)
         self._timer = QTimer(self)
@@ -45,44 +45,41 @@ class QualityWatch(QObject):
 
     @property
     def is_current(self) -> bool:
-        return not self._is_waiting and self._asked == self._question()
+        return not self._is_waiting and self._asked == self._request()
 
     def close(self) -> None:
         self._timer.stop()
         self._asked = None
         self._worker.close()
 
-    def _question(self) -> tuple[object, object]:
-        """What the user chose, and how far the survey has come."""
+    def _request(self) -> tuple[object, object]:
+        """Returns the user's choices and the survey's progress."""
         settings, status = self._controller.settings, self._controller.status
-        choices = (
-            [getattr(settings, name) for name in (*QUALITY_SETTINGS, "pin")],
-            self.chosen.areas,
-        )
-        return choices, status and status.points_used
+        values = [getattr(settings, name) for name in (*QUALITY_SETTINGS, "pin")]
+        return (values, self.chosen.areas), status and status.points_used
 
     def _tick(self) -> None:
         controller, now_s = self._controller, time.monotonic()
         if not self._worker.is_idle:
-            answer = self._worker.take()
+            answer = self._worker.take_result()
             if self._worker.is_idle and self._is_waiting:
                 self._due_s = now_s + max(_LEAST_REST_S, _REST_TIMES * (now_s - self._began_s))
                 self._show(*answer or (None, ""))
         elif self.is_wanted and controller.has_surface and not self._is_waiting:
-            question = self._question()
-            is_new_choice = self._asked is None or question[0] != self._asked[0]
+            request = self._request()
+            is_new_choice = self._asked is None or request[0] != self._asked[0]
             is_due = is_new_choice or now_s >= self._due_s or not controller.is_running
-            if question != self._asked and is_due:
-                self._asked, self._is_waiting, self._began_s = question, True, now_s
-                controller.command(partial(self._copy, question))
+            if request != self._asked and is_due:
+                self._asked, self._is_waiting, self._began_s = request, True, now_s
+                controller.command(partial(self._copy, request))
                 self.changed.emit()
         self.layer.show(self.findings)
 
-    def _copy(self, question: object, session: SurveySession) -> None:
-        self._copied.emit(question, attempt(session.engine.survey)[0])
+    def _copy(self, request: object, session: SurveySession) -> None:
+        self._copied.emit(request, attempt(session.engine.survey)[0])
 
-    def _judge(self, question: object, survey: Survey | None) -> None:
-        if question is not self._asked:
+    def _assess(self, request: object, survey: Survey | None) -> None:
+        if request is not self._asked:
             return
         if survey is None:
             self._show(None, "")
@@ -91,7 +88,7 @@ class QualityWatch(QObject):
         self._worker.begin(partial(attempt, partial(self._findings, survey, areas)))
 
     def _findings(self, survey: Survey, areas: tuple[Area, ...]) -> Findings:
-        """Without the cells, which may take much memory."""
+        """Returns the findings without the cells, which may take much memory."""
         inputs = QualityInputs.of(survey)
         findings = assess(inputs, areas, cancelled=self._worker.is_closing)
         return replace(findings, inputs=replace(inputs, cells=Surface(survey.surface.cell_m)))

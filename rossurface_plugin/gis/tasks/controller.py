@@ -40,12 +40,12 @@ class Controller(QObject):
     topics_listed = pyqtSignal(dict)
     failed = pyqtSignal(str)
     refused = pyqtSignal()  # the engine refused settings, so `settings` was reset
-    broke_off = pyqtSignal(str)  # a live survey ended with this error
+    aborted = pyqtSignal(str)  # a live survey ended with this error
 
     def __init__(self) -> None:
         super().__init__()
         self.settings, self.survey_project = Settings(), SurveyProject()
-        self.pacer = PlaybackSpeed()
+        self.playback = PlaybackSpeed()
         self.status: Status | None = None
         self.has_surface = self.is_rebuilding = False
         self.is_live = False  # of the current or the last run
@@ -126,8 +126,8 @@ class Controller(QObject):
     def play(self) -> None:
         """Rebuilds the surface from its recordings or files."""
         if (session := self._session) and not self.is_running:
-            self.pacer.is_paused = False
-            self._run(session, partial(session.played, self.pacer), is_live=False)
+            self.playback.is_paused = False
+            self._run(session, partial(session.played, self.playback), is_live=False)
 
     def stop(self) -> None:
         if self.is_running:
@@ -140,10 +140,10 @@ class Controller(QObject):
         self.settings = settings
         self.command(lambda session: session.apply(settings))
 
-    def set_look(self, look: str) -> None:
+    def set_display_mode(self, mode: str) -> None:
         """Asks for a new update, whose tiles carry the band that this mode shows."""
-        if look != self._channel.look:
-            self._channel.look = look
+        if mode != self._channel.look:
+            self._channel.look = mode
             self.command(lambda _: None)
 
     def correct(self, settings: Settings, names: set[str]) -> None:
@@ -281,13 +281,13 @@ class Controller(QObject):
     def _end_run(self, session: SurveySession, problem: str) -> None:
         self._timer.stop()
         self._poll()
-        has_broken_off = problem and self.is_live and self._has_accumulated
+        was_aborted = problem and self.is_live and self._has_accumulated
         session.run, self.is_rebuilding = None, False
         while self._held:
             self._channel.send(self._held.pop(0))
         self._catch_up(session)
-        if has_broken_off:
-            self.broke_off.emit(problem)
+        if was_aborted:
+            self.aborted.emit(problem)
         if self._is_opening:
             self._is_opening = False
             self.files_read.emit()

@@ -36,10 +36,10 @@ class SurveySession:
         warm_up(job.isCanceled, settings.surfaces, settings.estimator)
         return self.run
 
-    def played(self, pacer: PlaybackSpeed, job: Job) -> Iterator[Event]:
+    def played(self, playback: PlaybackSpeed, job: Job) -> Iterator[Event]:
         settings, cancelled = self.engine.settings, job.isCanceled
         events = self.survey_project.play(settings, cancelled, job.report_progress)
-        yield from pacer.paced(events, cancelled)
+        yield from playback.paced(events, cancelled)
 
     def apply(self, settings: Settings) -> None:
         (self.run or self.engine).apply(settings)

@@ -13,7 +13,7 @@ from ...render.patches import Patch
 from ...surface import TileKey
 from ...surface.tile_cache import LazyMapping, TileCache
 from . import solid_patch, vector_patch
-from .mesh_layers import MeshStyle, Swap, Unstyled
+from .mesh_layers import MeshStyle, MeshSwap, Unstyled
 
 
 class FloorBuilder:
@@ -31,7 +31,7 @@ class FloorBuilder:
         focus: Triple,
         shown: set[Hashable],
         cancelled: Callable[[], bool],
-    ) -> Swap:
+    ) -> MeshSwap:
         mesher, drawn = self._mesher, LazyMapping(changed, lambda key: changed[key].drawn)
         self._values.update(LazyMapping(changed, lambda key: changed[key].values))
         stale = mesher.update(drawn, focus[:2], style.triangles, cancelled)
@@ -49,7 +49,7 @@ class FloorBuilder:
                 made[patch] = layers
         self._style = style
         triangles: dict[Hashable, int] = {key: len(each.triangles) for key, each in meshes.items()}
-        return Swap(made, triangles, mesher.is_reduced)
+        return MeshSwap(made, triangles, mesher.is_reduced)
 
     def _layers(self, patch: Patch, mesh: Mesh, style: MeshStyle) -> list[Unstyled] | None:
         """Returns None if the layers would look the same as those shown."""

@@ -38,7 +38,7 @@ class MeshStyle:
 
 
 @dataclass(frozen=True)
-class Swap:
+class MeshSwap:
     made: dict[Hashable, list[Unstyled]]
     triangles: Mapping[Hashable, int]  # of every current patch
     is_reduced: bool
@@ -52,7 +52,7 @@ class Builder(Protocol):
         focus: Triple,
         shown: set[Hashable],
         cancelled: Callable[[], bool],
-    ) -> Swap:
+    ) -> MeshSwap:
         """Builds layers for the patches that are not `shown`, or that have changed."""
 
 
@@ -62,12 +62,12 @@ class MeshLayers:
         self.triangles, self.is_reduced = 0, False
         self._group = group
         self._builder = builder  # only the worker uses it
-        self._worker: Worker[Swap] = Worker("mesh")
+        self._worker: Worker[MeshSwap] = Worker("mesh")
         self._pending: set[Any] = set()
         self._source: Mapping[Any, Any] = {}
         self._asked: object = None
         self._refreshed_s = 0.0
-        self._swap: Swap | None = None  # a swap whose layers are not all shown yet
+        self._swap: MeshSwap | None = None  # a swap whose layers are not all shown yet
         self._retired: dict[str, float] = {}  # replaced layers, and when they were replaced
 
     @property
@@ -81,7 +81,7 @@ class MeshLayers:
 
     def refresh(self, style: MeshStyle, focus: Triple, is_busy: bool) -> None:
         """`is_busy` is whether a 3D view is still loading something."""
-        self._swap = self._swap or self._worker.take()
+        self._swap = self._swap or self._worker.take_result()
         if self._swap:
             self._show_some(self._swap)
         self._refreshed_s = time.monotonic()
@@ -117,14 +117,14 @@ class MeshLayers:
 
     def _build(
         self, changed: Mapping[Any, Any], style: MeshStyle, focus: Triple, shown: set[Hashable]
-    ) -> Swap:
+    ) -> MeshSwap:
         swap = self._builder.build(changed, style, focus, shown, self._worker.is_closing)
         for layers in swap.made.values():
             for layer, _ in layers:
                 layer.moveToThread(QgsApplication.instance().thread())
         return swap
 
-    def _show_some(self, swap: Swap) -> None:
+    def _show_some(self, swap: MeshSwap) -> None:
         """Adds a few layers, because QGIS makes an OpenGL context for each, which blocks the GUI.
 
         It adds more when frames are slow, or the whole swap would take far too long.

@@ -28,7 +28,7 @@ def lines(colour: str, width_px: float) -> Any:
     return _renderer(symbol, QgsSimpleLineMaterialSettings(), colour)
 
 
-def veil(colour: str, opacity: float) -> Any:
+def transparent(colour: str, opacity: float) -> Any:
     material = QgsPhongMaterialSettings()
     material.setOpacity(opacity)
     material.setDiffuse(QColor(colour))

@@ -14,23 +14,23 @@ from ..backgrounds.terrain import dem_layer
 from ..painting.tile_renderer import RenderResult
 
 _LEAST_ROOM_M = 4.0
-_TAKEN_UP = "rossurface_dem"
+_DEM_PROPERTY = "rossurface_dem"
 _DEM_RESOLUTION = 32
 
 
-def adjust(settings: Any, picture: RenderResult, view: View) -> None:
+def adjust(settings: Any, rendered: RenderResult, view: View) -> None:
     """Sets the terrain's offset and scale. The scale also exaggerates every vector layer."""
     if Qgis.versionInt() < 34200:  # where a view keeps the terrain that it was opened with
         is_flat = QgsProject.instance().elevationProperties().terrainProvider().type() == "flat"
         now = settings.terrainElevationOffset(), settings.terrainVerticalScale()
-        if wanted := _wanted(*now, is_flat, picture, view):
+        if wanted := _wanted(*now, is_flat, rendered, view):
             settings.setTerrainElevationOffset(wanted[0])
             settings.setTerrainVerticalScale(wanted[1])
         return
     other = _project_terrain(settings)
     terrain = other or settings.terrainSettings()
     now = terrain.elevationOffset(), terrain.verticalScale()
-    wanted = _wanted(*now, terrain.type() == "flat", picture, view)
+    wanted = _wanted(*now, terrain.type() == "flat", rendered, view)
     if wanted or other:
         terrain, (offset, scale) = terrain.clone(), wanted or now
         terrain.setElevationOffset(offset)
@@ -39,16 +39,20 @@ def adjust(settings: Any, picture: RenderResult, view: View) -> None:
 
 
 def _wanted(
-    offset: float, scale: float, is_flat: bool, picture: RenderResult, view: View
+    offset: float, scale: float, is_flat: bool, rendered: RenderResult, view: View
 ) -> tuple[float, float] | None:
     """Returns a new offset and scale, or None if the current ones are good enough."""
-    low, high = picture.heights or (0.0, 0.0)
+    low, high = rendered.heights or (0.0, 0.0)
     room_m = max(_LEAST_ROOM_M, (high - low) / 2)
     now_m, offset_m = offset / (scale or 1), 0.0
     if is_flat:  # it only carries the basemap, and belongs just under the surface
         offset_m = now_m if low - 5 * room_m <= now_m < low else low - 2 * room_m
-    elif view.through_terrain and picture.buried_m is not None and picture.buried_m > -1:
-        clear_m = -picture.buried_m - 1
+    elif (
+        view.through_terrain
+        and rendered.terrain_above_m is not None
+        and rendered.terrain_above_m > -1
+    ):
+        clear_m = -rendered.terrain_above_m - 1
         offset_m = now_m if clear_m - 4 * room_m <= now_m <= clear_m else clear_m - room_m
     if offset_m == now_m and math.isclose(scale, view.exaggeration, rel_tol=1e-6):
         return None
@@ -59,9 +63,9 @@ def _project_terrain(settings: Any) -> Any:
     """Returns the project's terrain if it has changed, which an open view does not notice."""
     layer = dem_layer()
     layer_id = "" if layer is None else layer.id()
-    if layer_id == (settings.property(_TAKEN_UP) or ""):
+    if layer_id == (settings.property(_DEM_PROPERTY) or ""):
         return None
-    settings.setProperty(_TAKEN_UP, layer_id)
+    settings.setProperty(_DEM_PROPERTY, layer_id)
     settings.setTerrainShadingEnabled(layer is not None)
     if layer is None:
         return _3d.QgsFlatTerrainSettings()

@@ -3,7 +3,7 @@
 import math
 
 _SLOW_S, _AIM_S, _QUICK_S = 0.13, 0.09, 0.06  # between two ticks of the GUI
-_LOOK_S, _LOOK_TICKS, _SLOW_SHARE = 2.0, 3, 0.1
+_SAMPLE_S, _SAMPLE_TICKS, _SLOW_SHARE = 2.0, 3, 0.1
 _LEAST, _FIRST = 50_000, 100_000
 _GROWTH, _FIRST_GROWTH = 1.25, 2.0  # the latter until a frame has been slow
 _REST_S = 3.0
@@ -22,7 +22,7 @@ class TriangleBudget:
         """Whether the budget is so low that the views must be redrawn less often instead."""
         return self.triangles < _FIRST
 
-    def see_growth(self, now_s: float) -> None:
+    def note_growth(self, now_s: float) -> None:
         self._grew_s = now_s
 
     def tick(self, now_s: float, shown: int) -> None:
@@ -35,7 +35,7 @@ class TriangleBudget:
             self._growth = _FIRST_GROWTH
             return
         self._gaps_s.append(gap_s)
-        if (total_s := sum(self._gaps_s)) < _LOOK_S or len(self._gaps_s) < _LOOK_TICKS:
+        if (total_s := sum(self._gaps_s)) < _SAMPLE_S or len(self._gaps_s) < _SAMPLE_TICKS:
             return
         gaps_s, self._gaps_s = self._gaps_s, []
         slow_s = [each for each in gaps_s if each > _SLOW_S]

@@ -34,7 +34,7 @@ def gray(
         layers.append((_lines_layer(lines, crs), partial(symbols.lines, _LINES, 1)))
     if opacity:
         body = _faces_layer(corners, np.zeros((len(corners), 3), np.uint8), crs)
-        layers.append((body, partial(symbols.veil, _BODY, opacity)))
+        layers.append((body, partial(symbols.transparent, _BODY, opacity)))
     return layers
 
 

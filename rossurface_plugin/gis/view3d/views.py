@@ -37,28 +37,28 @@ class Views3d(QObject):
         self._watched: list[Any] = []
         self._own: Any = None  # the view that we opened
 
-    def open(self, area: Any, picture: RenderResult, shown: View) -> None:
+    def open(self, area: Any, rendered: RenderResult, options: View) -> None:
         """Opens our view, or aims the open views at the survey again."""
         if not self._iface.mapCanvases3D():
             self._create(area)
-        self.keep_up(area, picture, shown)
+        self.refresh(area, rendered, options)
         for view in self._iface.mapCanvases3D():
             if box := in_crs(area, view.mapSettings().crs()):
-                centre = QgsVector3D(box.center().x(), box.center().y(), _middle(picture, shown))
+                centre = QgsVector3D(box.center().x(), box.center().y(), _middle(rendered, options))
                 aspect = view.width() / max(view.height(), 1)
-                low, high = picture.heights or (0, 0)
-                tall = shown.exaggeration * (high - low) if picture.colouring else 0
+                low, high = rendered.heights or (0, 0)
+                tall = options.exaggeration * (high - low) if rendered.colouring else 0
                 distance = 1.35 * max(box.width() / max(aspect, 0.5), box.height(), 1.2 * tall)
                 target = view.mapSettings().mapToWorldCoordinates(centre)
                 camera = view.cameraController()
                 camera.setLookingAtPoint(target, distance, _PITCH_DEG, _HEADING_DEG)
 
-    def renew(self, area: Any, picture: RenderResult, shown: View) -> None:
+    def renew(self, area: Any, rendered: RenderResult, options: View) -> None:
         """A view keeps the CRS that it was opened with, which may not reach a new surface."""
         if self._own in self._iface.mapCanvases3D() and self._own.mapSettings().crs() != area.crs():
             self._iface.closeMapCanvas3D(_TITLE)
             self._create(area)
-            self.open(area, picture, shown)
+            self.open(area, rendered, options)
 
     def is_busy(self) -> bool:
         return any(view.scene().totalPendingJobsCount() for view in self._iface.mapCanvases3D())
@@ -69,19 +69,19 @@ class Views3d(QObject):
         half_view = math.tan(math.radians(view.mapSettings().fieldOfView()) / 2)
         return float(2 * half_view * view.cameraController().distance() / max(view.height(), 1))
 
-    def follow(self, pose: VehiclePose, crs: Any, picture: RenderResult, shown: View) -> None:
+    def follow(self, pose: VehiclePose, crs: Any, rendered: RenderResult, options: View) -> None:
         """Aims at the ground below the vehicle, or in a cave at the vehicle, without turning."""
         for view in self._iface.mapCanvases3D():
             settings, camera = view.mapSettings(), view.cameraController()
             if (place := point_in_crs(pose.x, pose.y, crs, settings.crs())) is not None:
-                is_cave, own = picture.colouring is not None, shown.exaggeration * pose.height_m
+                is_cave, own = rendered.colouring is not None, options.exaggeration * pose.height_m
                 ground = QgsVector3D(
-                    place.x(), place.y(), own if is_cave else _middle(picture, shown)
+                    place.x(), place.y(), own if is_cave else _middle(rendered, options)
                 )
                 target = settings.mapToWorldCoordinates(ground)
                 camera.setLookingAtPoint(target, camera.distance(), camera.pitch(), camera.yaw())
 
-    def ride(self, pose: VehiclePose, eye: Triple, crs: Any, shown: View) -> None:
+    def ride(self, pose: VehiclePose, eye: Triple, crs: Any, options: View) -> None:
         """Aims at the vehicle from a point on its track."""
         for view in self._iface.mapCanvases3D():
             settings = view.mapSettings()
@@ -90,7 +90,7 @@ class Views3d(QObject):
             )
             if start is None or end is None:
                 continue
-            level, down = start.distance(end), shown.exaggeration * (eye[2] - pose.height_m)
+            level, down = start.distance(end), options.exaggeration * (eye[2] - pose.height_m)
             # In a vertical shaft, the track has no usable bearing.
             bearing_deg = start.azimuth(end) if level > _LEAST_RIDE_M else pose.heading_deg
             pitch = (
@@ -100,7 +100,7 @@ class Views3d(QObject):
             target = QgsVector3D(
                 start.x() + out * math.sin(bearing),
                 start.y() + out * math.cos(bearing),
-                shown.exaggeration * eye[2] - _NEAREST_TARGET_M * math.cos(pitch),
+                options.exaggeration * eye[2] - _NEAREST_TARGET_M * math.cos(pitch),
             )
             settings.setFieldOfView(_RIDING_FIELD_DEG)
             aim = _NEAREST_TARGET_M, math.degrees(pitch), -bearing_deg
@@ -110,7 +110,7 @@ class Views3d(QObject):
         for view in self._iface.mapCanvases3D():
             view.mapSettings().setFieldOfView(_USUAL_FIELD_DEG)
 
-    def keep_up(self, area: Any, picture: RenderResult, shown: View) -> None:
+    def refresh(self, area: Any, rendered: RenderResult, options: View) -> None:
         self._watched = [each for each in self._watched if not sip.isdeleted(each)]
         for view in self._iface.mapCanvases3D():
             settings = view.mapSettings()
@@ -123,7 +123,7 @@ class Views3d(QObject):
                 box.scale(_ROOM)
                 extent.combineExtentWith(box)
                 settings.setExtent(extent)
-            terrain.adjust(settings, picture, shown)
+            terrain.adjust(settings, rendered, options)
 
     def close(self) -> None:
         for settings in self._watched:
@@ -181,8 +181,8 @@ def _project_crs(crs: Any) -> Iterator[None]:
             project.setCrs(before)
 
 
-def _middle(picture: RenderResult, shown: View) -> float:
-    return shown.exaggeration * sum(picture.heights or ()) / 2
+def _middle(rendered: RenderResult, options: View) -> float:
+    return options.exaggeration * sum(rendered.heights or ()) / 2
 
 
 def _dock_the_window() -> None:
