@@ -12,7 +12,7 @@ from ..quality import QualityInputs, assess
 from ..quality.exported import SUFFIXES, geotiff_inputs
 from ..quality.inputs import QualityCollector
 from ..quality.object_files import check_objects_format, write_objects
-from ..quality.summary import figures_of
+from ..quality.summary import figures_of, summary_lines
 from ..settings import Settings
 from ..survey.areas import Area
 from .inputs import Inputs, play
@@ -48,7 +48,9 @@ def assess_survey(
     if objects:
         write_objects(findings, objects)
     wrote = [f"Wrote {', '.join(map(str, targets))}"] * bool(targets)
-    return Outcome([*findings.lines, *wrote], list(evidence.warnings), figures_of(findings))
+    return Outcome(
+        [*summary_lines(findings), *wrote], list(evidence.warnings), figures_of(findings)
+    )
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The patch test: the mount's roll, pitch and yaw, and the lag, from lanes that overlap."""
+"""The patch test: it finds the boresight angles and the latency from overlapping survey lines."""
 
 from .patch_test import calibrate
 from .result import Calibration, Estimate

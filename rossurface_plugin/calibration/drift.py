@@ -1,4 +1,4 @@
-"""The slow wander of the vehicle's position and height, which must not be taken for the mount."""
+"""The slow drift of the vehicle's position and height, which is no error of the mount."""
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -6,8 +6,8 @@ from scipy.linalg import block_diag
 from ..kernel import Floats
 
 _KNOT_S, _MOST_KNOTS = 12.0, 90
-# In a minute, from an RTK fix to a poor barometer or receiver. The overlaps choose.
-WANDERS_M = (0.004, 0.012, 0.04, 0.12, 0.4, 1.2)
+# Drift in a minute, from RTK to a poor barometer or receiver. The fit chooses among them.
+DRIFT_RATES_M = (0.004, 0.012, 0.04, 0.12, 0.4, 1.2)
 _OFFSET_M = 10.0  # a shift of the whole survey shows in no overlap
 
 
@@ -26,12 +26,12 @@ class NavigationDrift:
         return np.column_stack([np.interp(times_s, self._knots_s, axis) for axis in axes])
 
     def effects(self, times_s: Floats, slopes: Floats) -> Floats:
-        """How each overlap's step changes with each value."""
+        """Returns the derivative of each overlap's step by each value."""
         apart = self._blends(times_s[:, 1]) - self._blends(times_s[:, 0])
         return np.hstack([-slopes[:, :1] * apart, -slopes[:, 1:] * apart, apart])
 
     def precision(self, level_m: float, height_m: float) -> Floats:
-        """Of the values beforehand, if they wander so far in a minute."""
+        """Returns the values' prior precision, for these amounts of drift in a minute."""
         unit = np.eye(len(self._knots_s))
         steps = np.diff(unit, axis=0) / np.sqrt(np.diff(self._knots_s) / 60)[:, None]
         walk, anchor = steps.T @ steps, unit / (len(unit) * _OFFSET_M**2)

@@ -1,6 +1,6 @@
-"""Where two passes saw the same cell, and how far apart they put it.
+"""Finds the cells that two passes measured, and the step in height between the passes.
 
-One curved surface is fitted through both, with a step from the first pass to the second.
+One quadratic surface is fitted through both passes, with the step as an extra term.
 """
 
 from dataclasses import dataclass
@@ -15,33 +15,33 @@ _FULL_PASS, _SPARSE_PASS, _LEAST_PASS = 20, 5, 4  # soundings in a cell
 _LARGEST_SPARSE_CELL_M = 15.0
 _MOST_OVERLAPS = 6000
 _LEAST_NOISE_M = 0.004
-# A line of soundings tells no slope across itself. For 1, x, y, x², xy, y² and the step:
-_STIFFNESS = np.diag([1e-9, 2e-3, 2e-3, 0.05, 0.05, 0.05, 1e-9])
-_PLANE_STIFFNESS = np.diag([1e-9, 0.05, 0.05])
+# One line of soundings shows no slope across itself. The terms: 1, x, y, x², xy, y², the step.
+_DAMPING = np.diag([1e-9, 2e-3, 2e-3, 0.05, 0.05, 0.05, 1e-9])
+_PLANE_DAMPING = np.diag([1e-9, 0.05, 0.05])
 _IS_SECOND = np.repeat([False, True], _FULL_PASS)
 
 
 @dataclass(frozen=True)
 class Overlaps:
-    """One row for each. A cell that three passes saw has three."""
+    """One row for each overlap. A cell with three passes has three overlaps."""
 
     members: Integers  # soundings: those of the first pass, then those of the second
     shares: Floats  # the step is the sum of the members' heights, each times its share
-    steps_m: Floats  # the second pass, less the first
-    variances: Floats  # of the steps, by the scatter about the surface
+    steps_m: Floats  # the second pass minus the first
+    variances: Floats  # of the steps, from the scatter about the surface
     times_s: Floats  # of the two passes
     slopes: Floats  # along x and y
-    slopes_by_halves: tuple[Floats, Floats]  # the same twice, with nothing in common but the ground
+    slopes_by_halves: tuple[Floats, Floats]  # two independent estimates of the slopes
 
     @property
     def mismatch_m(self) -> float:
-        """Two thirds agree within this. Steps that the cell leaves open do not count."""
+        """Two thirds of the steps are within this. Poorly constrained steps are left out."""
         is_clear = self.variances <= np.quantile(self.variances, 0.75)
         return float(np.quantile(np.abs(self.steps_m[is_clear]), 2 / 3))
 
 
 def cell_for(points: Floats, times_s: Floats, range_m: float) -> float:
-    """The smallest in which a pass leaves enough soundings. A slow sounder needs a large one."""
+    """Returns the smallest cell size in which a pass leaves enough soundings."""
     cell_m = max(0.12 * range_m, 0.3)  # in a smaller one, noise would outweigh the slope
     while cell_m < max(range_m / 2, _LARGEST_SPARSE_CELL_M):
         counts = _passes(points, times_s, cell_m)[2]
@@ -61,65 +61,65 @@ def find_overlaps(points: Floats, times_s: Floats, cell_m: float, is_sparse: boo
     terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y, side], axis=2)
 
     weights = is_real * 1.0
-    for _ in range(3):  # each round trusts spikes less
-        solver = _solver(terms, weights, _STIFFNESS)
+    for _ in range(3):  # each round gives spikes less weight
+        solver = _solver(terms, weights, _DAMPING)
         fitted = solver @ heights[..., None]
-        misses = np.abs(heights - (terms @ fitted)[..., 0])
-        noise_m = _noise_m(misses, is_real)
-        weights = is_real / (1 + (misses / (3 * noise_m[:, None])) ** 4)
+        residuals = np.abs(heights - (terms @ fitted)[..., 0])
+        noise_m = _noise_m(residuals, is_real)
+        weights = is_real / (1 + (residuals / (3 * noise_m[:, None])) ** 4)
     shares = solver[:, -1]
 
     steps_m, rises_m = fitted[:, -1, 0], fitted[:, 1:3, 0]
     level = heights - side * steps_m[:, None]
-    # Where a pass is only a line or two, it takes both passes to know a slope.
+    # If a pass is only a line or two of soundings, a slope needs both passes.
     half = np.arange(len(_IS_SECOND)) % 2 == 0 if is_sparse else _IS_SECOND
     one, other = (
-        (_solver(terms[..., :3], weights * each, _PLANE_STIFFNESS) @ level[..., None])[:, 1:, 0]
+        (_solver(terms[..., :3], weights * each, _PLANE_DAMPING) @ level[..., None])[:, 1:, 0]
         for each in (half, ~half)
     )
-    if is_sparse:  # those halves share the waves, so a slope must be more than waves would make
+    if is_sparse:  # the halves share the waves, so a slope must exceed what waves cause
         waves = (2 * np.median(np.abs(steps_m))) ** 2 / ((rises_m**2).sum(1, keepdims=True) + 1e-12)
         one, other = (each * np.maximum(1 - waves, 0) for each in (one, other))
     return Overlaps(
         members,
         shares,
         steps_m,
-        variances=noise_m**2 * (shares**2).sum(1) + _leak(solver, terms, noise_m),
+        variances=noise_m**2 * (shares**2).sum(1) + _unconstrained_variance(solver, terms, noise_m),
         times_s=times_s[members[:, [0, _FULL_PASS]]],
         slopes=rises_m * (2 / cell_m),
         slopes_by_halves=(one * (2 / cell_m), other * (2 / cell_m)),
     )
 
 
-def _leak(solver: Floats, terms: Floats, noise_m: Floats) -> Floats:
-    """The variance of a step that comes of slopes and curves which the soundings leave open."""
+def _unconstrained_variance(solver: Floats, terms: Floats, noise_m: Floats) -> Floats:
+    """Returns the variance that unconstrained slopes and curvatures add to a step."""
     leaked = (solver[:, -1:] @ terms[..., 1:6])[:, 0]
-    return noise_m**2 * (leaked**2 / np.diag(_STIFFNESS)[1:6]).sum(1)
+    return noise_m**2 * (leaked**2 / np.diag(_DAMPING)[1:6]).sum(1)
 
 
-def _solver(terms: Floats, weights: Floats, stiffness: Floats) -> Floats:
-    """Times the heights, it gives the terms' factors."""
+def _solver(terms: Floats, weights: Floats, damping: Floats) -> Floats:
+    """Returns the matrix that turns heights into the terms' coefficients."""
     weighted = (terms * weights[..., None]).transpose(0, 2, 1)
-    return np.linalg.inv(weighted @ terms + stiffness) @ weighted
+    return np.linalg.inv(weighted @ terms + damping) @ weighted
 
 
-def _noise_m(misses: Floats, is_real: Any) -> Floats:
+def _noise_m(residuals: Floats, is_real: Any) -> Floats:
     counts = is_real.sum(1)
-    middle = np.sort(np.where(is_real, misses, np.inf))[np.arange(len(counts)), counts // 2]
+    middle = np.sort(np.where(is_real, residuals, np.inf))[np.arange(len(counts)), counts // 2]
     return np.maximum(1.48 * middle * np.sqrt(counts / np.maximum(counts - 7, 1)), _LEAST_NOISE_M)
 
 
 def _pair_up(points: Floats, times_s: Floats, cell_m: float) -> tuple[Integers, Any]:
-    """Each pass with the next over the same cell, and the last with the first."""
+    """Pairs each pass with the next over the same cell, and the last with the first."""
     order, starts, counts, cells = _passes(points, times_s, cell_m)
     starts, counts, cells = (each[counts >= _LEAST_PASS] for each in (starts, counts, cells))
     (earlier,) = np.nonzero(cells[1:] == cells[:-1])
     _, firsts, passes = np.unique(cells, return_index=True, return_counts=True)
     ends = np.column_stack([firsts, firsts + passes - 1])[passes > 2]
     pairs = np.concatenate([np.column_stack([earlier, earlier + 1]), ends])
-    if len(pairs) > _MOST_OVERLAPS:  # by their cells, so that the choice holds as points move
-        lots = np.sin(cells[pairs[:, 0]] % 1_000_003 * 12.345) * 31_415.9 % 1
-        pairs = pairs[np.argsort(lots)[:_MOST_OVERLAPS]]
+    if len(pairs) > _MOST_OVERLAPS:  # sampled by cell, so the sample is stable as points move
+        hashes = np.sin(cells[pairs[:, 0]] % 1_000_003 * 12.345) * 31_415.9 % 1
+        pairs = pairs[np.argsort(hashes)[:_MOST_OVERLAPS]]
     slots, held = np.arange(_FULL_PASS), counts[pairs][..., None]
     taken = np.minimum(held, _FULL_PASS)
     members = order[starts[pairs][..., None] + slots % taken * held // taken]
@@ -129,7 +129,7 @@ def _pair_up(points: Floats, times_s: Floats, cell_m: float) -> tuple[Integers, 
 def _passes(
     points: Floats, times_s: Floats, cell_m: float
 ) -> tuple[Integers, Integers, Integers, Integers]:
-    """The soundings by cell and time, and each pass's start in that order, count and cell."""
+    """Returns the order by cell and time, and each pass's start in it, count and cell."""
     (known,) = np.nonzero(np.isfinite(points[:, 2]))
     column, row = np.floor(points[known, :2] / cell_m).astype(np.int64).T
     cells = (column << 32) + row

@@ -6,13 +6,13 @@ from typing import Any
 from ..settings import SPECS, Settings
 
 SET_UP = ("mount_deg", "lever_frd", "time", "lag_ms")  # a result holds only for all four together
-_LANES = {
+_ADVICE = {
     "roll": "run one line out and back, over level ground",
     "pitch": "run one line out and back at one speed, straight up a slope or over an object",
     "yaw": "run two lines the same way, half a swath apart, with an object or a slope between them",
     "lag": "run one line twice the same way, slowly and then fast, up a slope or over an object",
 }
-_LANES_OF_ONE_BEAM = _LANES | {
+_SINGLE_BEAM_ADVICE = _ADVICE | {
     "roll": "run one line out and back along the side of a slope, and cross it a few times",
     "yaw": "use a swath: a single beam that is turned about itself hits the same spot",
 }
@@ -20,17 +20,19 @@ _LANES_OF_ONE_BEAM = _LANES | {
 
 @dataclass(frozen=True)
 class Estimate:
-    """How far one value is to change. Angles are about the vehicle's own axes."""
+    """The change to one value. Angles are about the vehicle's own axes."""
 
     name: str
     unit: str
-    change: float | None  # None where the lanes do not reveal it
+    change: float | None  # None if the survey lines do not reveal it
     uncertainty: float | None  # at 95 %
     advice: str = ""
 
     @classmethod
     def unrevealed(cls, name: str, unit: str, is_single_beam: bool) -> "Estimate":
-        return cls(name, unit, None, None, (_LANES_OF_ONE_BEAM if is_single_beam else _LANES)[name])
+        return cls(
+            name, unit, None, None, (_SINGLE_BEAM_ADVICE if is_single_beam else _ADVICE)[name]
+        )
 
     @property
     def text(self) -> str:
@@ -44,7 +46,7 @@ class Estimate:
 @dataclass(frozen=True)
 class Calibration:
     tested: Settings
-    tested_mount_deg: tuple[float, ...]  # which the settings may leave automatic
+    tested_mount_deg: tuple[float, ...]  # as resolved, if the setting is automatic
     mount_deg: tuple[float, ...]
     lag_ms: float
     estimates: tuple[Estimate, ...]
@@ -55,13 +57,13 @@ class Calibration:
 
     @property
     def texts(self) -> dict[str, str]:
-        """The calibrated set-up by its settings' names, as their flags would take it."""
+        """The calibrated settings by name, as text."""
         texts = self.applied_to(self.tested).as_text()
         return {name: texts[name] for name in SET_UP}
 
     @property
     def flags(self) -> str:
-        """Those that change."""
+        """The flags of the settings that change."""
         changed = self.applied_to(self.tested).differences(self.tested)
         return " ".join(
             f"--{SPECS[n].flag} {text}" for n, text in self.texts.items() if n in changed
@@ -74,7 +76,7 @@ class Calibration:
     @property
     def conclusion(self) -> str:
         if not self.has_estimates:
-            return "These lanes reveal nothing, so nothing changes."
+            return "These survey lines reveal nothing, so nothing changes."
         if not self.is_needed:
             return "Nothing needs changing."
         jumps = (abs(a - b) for a, b in zip(self.mount_deg, self.tested_mount_deg, strict=True))
@@ -90,7 +92,7 @@ class Calibration:
     @property
     def mismatch_line(self) -> str:
         before, after = (f"{100 * each:.1f} cm" for each in (self.before_m, self.after_m))
-        return f"Lanes disagree by {before} before and {after} after, in {self.overlaps:,} places."
+        return f"Lines disagree by {before} before and {after} after, in {self.overlaps:,} places."
 
     @property
     def advice(self) -> list[str]:
@@ -101,11 +103,9 @@ class Calibration:
         ]
 
     def was_tested_with(self, settings: Settings) -> bool:
-        """Whether these have the set-up that was tested."""
         return settings.differences(self.tested).isdisjoint(SET_UP)
 
     def is_applied_in(self, settings: Settings) -> bool:
-        """Whether these have the set-up that was found."""
         return settings.differences(self.applied_to(self.tested)).isdisjoint(SET_UP)
 
     def applied_to(self, settings: Settings) -> Settings:

@@ -1,4 +1,4 @@
-"""A surface set against a scene or an earlier surface, in figures and as a map."""
+"""Compares a surface with a simulated scene or an earlier surface, in figures and as a map."""
 
 from ..simulator.raster import Raster
 from .differences import Comparison, Errors, against_scene, against_surface

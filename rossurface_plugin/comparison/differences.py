@@ -1,4 +1,4 @@
-"""Each cell's elevation, less the reference's at the cell's centre."""
+"""Each cell's elevation minus the reference's elevation at the cell's centre."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _CELLS_AT_ONCE = 2**18
 
 @dataclass(frozen=True)
 class Errors:
-    """In metres. A positive bias is too high, or too shallow. Percentiles ignore the sign."""
+    """Statistics in metres. A positive bias is too high. The percentiles ignore the sign."""
 
     cells: int
     bias: float
@@ -42,15 +42,15 @@ class Errors:
 class Comparison:
     surface: Raster
     reference: str
-    differences: Floats  # one a cell of the surface; NaN where either has no height
-    is_measured: NDArray[np.bool_]  # in both, where the reference is a surface too
+    differences: Floats  # for each cell of the surface; NaN where either has no height
+    is_measured: NDArray[np.bool_]  # in both, if the reference is a surface too
     warning: str = ""
 
     def __post_init__(self) -> None:
         if np.isnan(self.differences).all():
             raise InputError(
-                f"{self.surface.path} and {self.reference} share no ground: check that they are "
-                "of one place."
+                f"{self.surface.path} and {self.reference} do not overlap. Check that they show "
+                "the same place."
             )
 
     @property
@@ -84,14 +84,14 @@ def against_surface(
     ours, theirs = (each.tags.get("VERTICAL_REFERENCE") for each in (surface, earlier))
     warning = ""
     if ours and theirs and ours != theirs:
-        warning = f"The heights may not share a zero: {ours[:120]}, against {theirs[:120]}."
+        warning = f"The vertical datums may differ: {ours[:120]}, against {theirs[:120]}."
     return Comparison(surface, str(earlier.path), differences, is_measured, warning)
 
 
 def _known_cells(
     crs: CRS, surface: Raster, progress: Progress
 ) -> Iterator[tuple[tuple[Integers, Integers], Floats, Floats]]:
-    """Some at a time: their rows and columns, and their centres in that CRS."""
+    """Yields batches of cells: their rows and columns, and their centres in `crs`."""
     known = np.flatnonzero(~np.isnan(surface.heights))
     transformer = Transformer.from_crs(surface.crs, crs, always_xy=True)
     for first in stepping(range(0, len(known), _CELLS_AT_ONCE), progress):

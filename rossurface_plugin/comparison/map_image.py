@@ -1,4 +1,4 @@
-"""What a map shows, as pixels that lie true east and north."""
+"""The contents of a map, resampled to pixels that are aligned with true north."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _USUAL_PIXELS, MOST_PIXELS = 1400, 4000  # along the longer side
 
 @dataclass(frozen=True)
 class MapImage:
-    """Rows run from the south."""
+    """The southern row comes first."""
 
     title: str
     site: SceneFrame
@@ -50,7 +50,7 @@ def surface_image(
     pixel_m: float | None = None,
     differences: Floats | None = None,
 ) -> MapImage:
-    """In the scene's frame where there is one, and else about the surface's middle."""
+    """The map is in the scene's frame, or without a scene is centred on the surface."""
     known = ~np.isnan(surface.heights)
     outline = np.zeros_like(known)
     for edge in (known.argmax(axis=1), -1 - known[:, ::-1].argmax(axis=1)):
@@ -82,8 +82,8 @@ def _pixels(box: Box, pixel_m: float | None, finest_m: float) -> tuple[Box, Floa
     pixel_m = pixel_m or (math.ceil(usual_m) if usual_m > 1 else usual_m)
     if not 1 < longest_m / pixel_m <= MOST_PIXELS:
         raise SettingError(
-            f"A map is 2 to {MOST_PIXELS:,} pixels long, and this one {longest_m:,.0f} m: "
-            "change --resolution or --extent."
+            f"A map must be 2 to {MOST_PIXELS:,} pixels long, and this one covers "
+            f"{longest_m:,.0f} m. Change the pixel size (--resolution) or the extent (--extent)."
         )
     columns, rows = (max(math.ceil(side / pixel_m), 2) for side in (east - west, north - south))
     easts, norths = np.meshgrid(

@@ -14,7 +14,7 @@ _PROBES = ((0, 0), (-0.4, -0.4), (-0.4, 0.4), (0.4, -0.4), (0.4, 0.4))  # in cel
 
 @dataclass(frozen=True)
 class ObjectHeight:
-    """In metres over the bare ground, at the highest of the measured cells that touch it."""
+    """Heights above the bare ground, at the highest measured cell that touches the object."""
 
     number: int
     name: str
@@ -24,7 +24,7 @@ class ObjectHeight:
 
 
 def object_heights(surface: Raster, scene: Scene) -> list[ObjectHeight]:
-    """Of those objects that a measured cell touches."""
+    """Objects that no measured cell touches are left out."""
     east, north = centres_in(scene.site.crs, surface, surface.is_measured)
     bands = [band[surface.is_measured] for band in (surface.heights, surface.highest)]
     cell_m, found = surface.pixel_m, []

@@ -1,4 +1,4 @@
-"""Evidence of a survey's quality: the order that it meets, its objects, and the report."""
+"""Checks a survey against an IHO order, finds the objects on its bed, and writes the report."""
 
 from .findings import Findings, assess
 from .inputs import QualityInputs

@@ -1,6 +1,6 @@
-"""The measured cells that are judged, whether a survey holds them or a file."""
+"""The measured cells to be checked, which come from a survey or from a GeoTIFF."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from itertools import product
 from typing import Protocol
 
@@ -13,7 +13,7 @@ from ..surface.tiles import TileBox
 
 
 class Cells(Protocol):
-    """A `Surface` is one."""
+    """`Surface` and `ExportedCells` implement this."""
 
     cell_m: float
 
@@ -27,18 +27,11 @@ class Cells(Protocol):
     def shoal_clusters(self) -> Sequence[ShoalCluster]: ...
 
     def read(self, names: Sequence[str], key: TileKey) -> Heights:
-        """Each with its southern row first. NaN where nothing fell, or there is no such band."""
-
-
-def _tiles_in(cells: Cells, box: TileBox) -> Iterator[tuple[TileKey, int, int]]:
-    """Those that exist, each with how many tiles up and across it lies."""
-    for up, across in product(range(box.height), range(box.width)):
-        if (key := (box.column + across, box.row + up)) in cells.tiles:
-            yield key, up, across
+        """Returns the bands, southern row first. An empty cell or a missing band is NaN."""
 
 
 def pooled(values: Heights, side: int, how: str) -> Heights:
-    """One value for each square of cells: its "lowest", "highest", "count", or else its mean."""
+    """Reduces each square of cells to its "lowest", "highest" or "count", or else its mean."""
     if side == 1:
         return values
     squares = values.reshape(len(values) // side, side, -1, side)
@@ -50,10 +43,12 @@ def pooled(values: Heights, side: int, how: str) -> Heights:
 
 
 def window(cells: Cells, names: Sequence[str], box: TileBox, pool: int) -> Heights:
-    """Some bands over a rectangle of tiles, with `pool` cells a side taken as one."""
+    """Returns the bands over a rectangle of tiles, with `pool` × `pool` cells merged into one."""
     side = TILE // pool
     bands = np.full((len(names), box.height * side, box.width * side), np.nan, np.float32)
-    for key, up, across in _tiles_in(cells, box):
+    for up, across in product(range(box.height), range(box.width)):
+        if (key := (box.column + across, box.row + up)) not in cells.tiles:
+            continue
         place = np.s_[up * side : (up + 1) * side, across * side : (across + 1) * side]
         for band, name, values in zip(bands, names, cells.read(names, key), strict=True):
             band[place] = pooled(values, pool, name)

@@ -1,10 +1,7 @@
-"""The checks that findings pass or fail, and what they leave open."""
-
-from __future__ import annotations
+"""The checks that a survey passes or fails, and the list of what was not checked."""
 
 from dataclasses import dataclass
 from enum import Enum
-from typing import TYPE_CHECKING
 
 from ..formatting import counted, share_text, size_text
 from ..settings import SPECS
@@ -12,13 +9,11 @@ from ..settings.orders import ENOUGH_SHARE, ENOUGH_SOUNDINGS
 from ..surface.grades import NO_UNCERTAINTY
 from ..survey.coverage.gaps import HOLIDAY_CELLS
 from ..survey.coverage.shares import overall
-
-if TYPE_CHECKING:
-    from .findings import Findings
+from .conformance import NO_CELLS
+from .findings import Findings
 
 _ENOUGH = share_text(ENOUGH_SHARE)
 _CROSS_LINES = "Cross-lines"
-_NO_CELLS = "No measured cell lies in the planned areas."
 
 
 class CheckOutcome(Enum):
@@ -32,11 +27,11 @@ class ComplianceCheck:
     name: str
     result: CheckOutcome
     figure: str  # empty where there is none
-    words: str
+    text: str
 
     @property
     def line(self) -> str:
-        return f"{self.name}: {self.result.value.lower()}. {f'{self.figure} {self.words}'.strip()}"
+        return f"{self.name}: {self.result.value.lower()}. {f'{self.figure} {self.text}'.strip()}"
 
 
 @dataclass(frozen=True)
@@ -45,30 +40,29 @@ class ComplianceResult:
     checks: tuple[ComplianceCheck, ...]
 
     @classmethod
-    def on(cls, findings: Findings) -> ComplianceResult:
-        checks = *_of_the_cells(findings), _coverage(findings), _agreement(findings)
+    def on(cls, findings: Findings) -> "ComplianceResult":
+        checks = *_cell_checks(findings), _coverage_check(findings), _cross_line_check(findings)
         return cls(findings.conformance.order.label, checks)
 
     @property
     def result(self) -> CheckOutcome:
-        return next(
-            (r for r in (CheckOutcome.FAILED, CheckOutcome.OPEN) if self._count(r)),
-            CheckOutcome.PASSED,
-        )
+        if self._count(CheckOutcome.FAILED):
+            return CheckOutcome.FAILED
+        return CheckOutcome.OPEN if self._count(CheckOutcome.OPEN) else CheckOutcome.PASSED
 
     @property
     def headline(self) -> str:
-        passed, failed, unmade = map(self._count, CheckOutcome)
+        passed, failed, unchecked = map(self._count, CheckOutcome)
         if self.result is CheckOutcome.PASSED:
             return f"{self.order}: all {passed} checks passed"
-        parts = [
+        counts = (
             f"{failed or passed} of {len(self.checks)} checks {'failed' if failed else 'passed'}"
-        ]
-        return f"{self.order}: {', '.join(parts + [f'{unmade} not made'] * bool(unmade))}"
+        )
+        return f"{self.order}: {counts}" + (f", {unchecked} not checked" if unchecked else "")
 
     @property
     def lines_disagree(self) -> bool:
-        """The steps between them may then pass for objects."""
+        """If they do, the steps between them may be mistaken for objects."""
         return any(
             each.name == _CROSS_LINES and each.result is CheckOutcome.FAILED for each in self.checks
         )
@@ -77,95 +71,98 @@ class ComplianceResult:
         return sum(check.result is result for check in self.checks)
 
 
-def _by_share(name: str, share: float, words: str) -> ComplianceCheck:
+def _by_share(name: str, share: float, text: str) -> ComplianceCheck:
     result = CheckOutcome.PASSED if share >= ENOUGH_SHARE else CheckOutcome.FAILED
-    return ComplianceCheck(name, result, share_text(share), f"{words}; {_ENOUGH} must.")
+    return ComplianceCheck(name, result, share_text(share), f"{text}. {_ENOUGH} is required.")
 
 
-def _of_the_cells(findings: Findings) -> list[ComplianceCheck]:
+def _cell_checks(findings: Findings) -> list[ComplianceCheck]:
     found, order = findings.conformance, findings.conformance.order
     vertical = f"√({order.fixed_m:g}² + ({order.depth_share:g} × depth)²) m"
     horizontal = f"{order.across_m:g} m"
-    horizontal += f" + {100 * order.across_share:g} % of the depth" * bool(order.across_share)
+    if order.across_share:
+        horizontal += f" + {100 * order.across_share:g} % of the depth"
     rows = (
         ("Vertical uncertainty", found.vertical, f"are within {vertical}"),
         ("Horizontal uncertainty", found.horizontal, f"are within {horizontal}"),
         ("Sounding density", found.dense, f"hold {ENOUGH_SOUNDINGS} soundings or more"),
     )
     return [
-        _by_share(name, share, f"of the measured cells {words}")
+        _by_share(name, share, f"of the measured cells {text}")
         if share is not None and found.cells
         else ComplianceCheck(
-            name, CheckOutcome.OPEN, "", NO_UNCERTAINTY if found.cells else _NO_CELLS
+            name, CheckOutcome.OPEN, "", NO_UNCERTAINTY if found.cells else NO_CELLS
         )
-        for name, share, words in rows
+        for name, share, text in rows
     ]
 
 
-def _coverage(findings: Findings) -> ComplianceCheck:
+def _coverage_check(findings: Findings) -> ComplianceCheck:
     name, covered, found = "Coverage", findings.covered, findings.conformance
     needed, cell_m = found.order.coverage, findings.inputs.cells.cell_m
     if covered is None:
         return ComplianceCheck(name, CheckOutcome.OPEN, "", "No planned area was given.")
     measured = overall(covered.areas).measured
-    figure, words = share_text(measured), "of the planned area is measured"
+
+    def check(result: CheckOutcome, ending: str) -> ComplianceCheck:
+        return ComplianceCheck(
+            name, result, share_text(measured), f"of the planned area is measured{ending}"
+        )
+
     if needed < 1:
         least = min(covered.areas, key=lambda area: area.measured)
         result = CheckOutcome.PASSED if least.measured >= needed else CheckOutcome.FAILED
-        if len(covered.areas) > 1:
-            words += f", and {share_text(least.measured)} of {least.name}"
-        return ComplianceCheck(name, result, figure, f"{words}; {share_text(needed)} must be.")
+        worst = f", and {share_text(least.measured)} of {least.name}" if covered.areas[1:] else ""
+        return check(result, f"{worst}. {share_text(needed)} is required.")
     wide = f"of {covered.gap_m:.3g} m or wider"
     if covered.gaps:
         size = size_text(max(sum(gap.area for gap in covered.gaps), 1))
         gaps = f"{counted(len(covered.gaps), 'gap')} {wide} ({size})"
-        return ComplianceCheck(
-            name, CheckOutcome.FAILED, figure, f"{words}, with {gaps}; there must be none."
-        )
-    words += f", with no gap {wide}"
-    if measured < ENOUGH_SHARE:  # holes that are each too small to be a gap
-        return ComplianceCheck(name, CheckOutcome.FAILED, figure, f"{words}; {_ENOUGH} must be.")
+        return check(CheckOutcome.FAILED, f", with {gaps}. No gap is allowed.")
+    no_gap = f", with no gap {wide}."
+    if measured < ENOUGH_SHARE:  # many holes, each too small to be a gap
+        return check(CheckOutcome.FAILED, f"{no_gap} {_ENOUGH} is required.")
     if needed > 1:
-        return ComplianceCheck(
-            name, CheckOutcome.OPEN, figure, f"{words}. That it was sounded twice is not shown."
-        )
-    # In cells that are coarse enough, even a single beam's lanes leave no gap.
+        return check(CheckOutcome.OPEN, f"{no_gap} Double coverage was not checked.")
+    # In coarse cells, even a single beam's survey lines leave no gap.
     feature_m = found.order.feature_m(found.depth_m)
     if feature_m and max(cell_m, covered.gap_m / HOLIDAY_CELLS) > feature_m * (1 + 1e-6):
-        remedy = f"cells of at most {feature_m:.3g} m, and gaps of {HOLIDAY_CELLS} such cells"
-        return ComplianceCheck(
-            name, CheckOutcome.OPEN, figure, f"{words}. That is too coarse: it takes {remedy}."
-        )
-    return ComplianceCheck(name, CheckOutcome.PASSED, figure, f"{words}.")
+        remedy = f"cells of at most {feature_m:.3g} m, and a gap size of {HOLIDAY_CELLS} such cells"
+        return check(CheckOutcome.OPEN, f"{no_gap} That is too coarse. The check needs {remedy}.")
+    return check(CheckOutcome.PASSED, no_gap)
 
 
-def _agreement(findings: Findings) -> ComplianceCheck:
+def _cross_line_check(findings: Findings) -> ComplianceCheck:
     name, inputs, order = _CROSS_LINES, findings.inputs, findings.conformance.order
     if (found := inputs.crossings) is None:
         return ComplianceCheck(name, CheckOutcome.OPEN, "", inputs.no_crossings)
     within = "are within √2 times the vertical limit"
     checks = [
-        _by_share(name, share, f"of {counted(len(each), 'difference')} {where} {within}")
+        _by_share(
+            name,
+            each.share_within(order, inputs.water_level_m),
+            f"of {counted(len(each), 'difference')} {where} {within}",
+        )
         for each, where in (
             (found.crossing, "at cross-lines"),
             (found.overlapping, "between overlapping lines"),
         )
-        if len(each) and (share := each.share_within(order, inputs.water_level_m)) >= 0
+        if len(each)
     ]
-    # Overlaps can show a fault, but lines that run side by side share too many errors to pass.
+    # Parallel lines share many errors, so their overlaps can fail the check but cannot pass it.
     failed = next((check for check in checks if check.result is CheckOutcome.FAILED), None)
     if len(found.crossing):
         return failed or checks[0]
-    lack = "No cross-lines were run."
+    cause = "No cross-lines were run."
     if len(found.lines.crossings):
-        lack = "Lines cross, but share no cell there: choose larger cells."
+        cause = "The lines cross, but share no cell there. Choose a larger cell size."
     if failed:
-        return ComplianceCheck(name, CheckOutcome.FAILED, failed.figure, f"{failed.words} {lack}")
-    return ComplianceCheck(name, CheckOutcome.OPEN, "", lack)
+        return ComplianceCheck(name, CheckOutcome.FAILED, failed.figure, f"{failed.text} {cause}")
+    return ComplianceCheck(name, CheckOutcome.OPEN, "", cause)
 
 
-def assumed(findings: Findings) -> list[str]:
-    """The accuracies behind the uncertainties that the surveyor did not state."""
+def assumed_accuracies(findings: Findings) -> list[str]:
+    """Returns the labels of the accuracies that the surveyor did not enter."""
     if findings.conformance.both is None:
         return []
     settings = findings.inputs.settings
@@ -176,31 +173,31 @@ def assumed(findings: Findings) -> list[str]:
     ]
 
 
-def left_open(findings: Findings) -> list[tuple[str, str]]:
-    """Each subject that was not checked, and why."""
+def not_checked(findings: Findings) -> list[tuple[str, str]]:
+    """Returns each subject that was not checked, with the reason."""
     inputs, order = findings.inputs, findings.conformance.order
     checks = ComplianceResult.on(findings).checks
     items = [
-        (check.name, f"{check.figure} {check.words}".strip())
+        (check.name, f"{check.figure} {check.text}".strip())
         for check in checks
         if check.result is CheckOutcome.OPEN
     ]
     if order.feature:
-        size = f"{order.label} asks that a cube of {order.feature} be found."
-        items.append(("Feature detection", f"{size} That takes a trial over a known target."))
-    datum = "The heights are tied to no surveyed datum, and may all be off by metres."
+        text = f"{order.label} requires that a cube of {order.feature} can be detected."
+        items.append(("Feature detection", f"{text} Only a trial over a known target proves it."))
+    datum = "The heights are not tied to a surveyed datum. They may all be wrong by metres."
     if inputs.settings.has_datum:
-        datum = "It is as the surveyor gave it, and was compared with no benchmark."
+        datum = "The surveyor gave the datum. It was not compared with a benchmark."
     items.append(("Vertical datum", datum))
     if inputs.water_level_m is None:
-        items.append(("Depth", "There is no water level, so each limit is that for no depth."))
+        items.append(("Depth", "There is no water level, so the limits for zero depth were used."))
     if findings.conformance.both is not None:
-        words = "They rest on the accuracies in the set-up, and on the soundings' own scatter."
+        text = "They are estimated from the accuracies in the set-up and the soundings' scatter."
         if inputs.is_of_tables:
-            words = f"A table states none, so they are assumed. {words}"
-        elif unstated := assumed(findings):
-            words += f" Typical values were assumed for: {', '.join(unstated)}."
-        items.append(("The uncertainties", f"{words} An error that all lines share does not show."))
-    items.append(("Calibration", "The mount, the lag and any sound speed are taken as set."))
-    items.append(("The objects", "A program found them. None was identified or inspected."))
+            text = f"A table gives no uncertainties, so they are assumed. {text}"
+        elif assumed := assumed_accuracies(findings):
+            text += f" Typical values were assumed for: {', '.join(assumed)}."
+        items.append(("Uncertainties", f"{text} An error common to all lines is not detected."))
+    items.append(("Calibration", "The mount, latency and sound speed were used as entered."))
+    items.append(("Objects", "They were detected automatically, and not identified or inspected."))
     return items

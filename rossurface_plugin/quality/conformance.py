@@ -13,31 +13,34 @@ from ..surface.tiles import TileBox
 from ..survey.shapes import Shape
 from .cells import Cells
 
+NO_CELLS = "No measured cell lies in the planned areas."
+
 
 @dataclass(frozen=True)
 class Conformance:
-    """Each share is of `cells`, and is None where no uncertainty was estimated."""
+    """Each share is a fraction of `cells`, or None if no uncertainty was estimated."""
 
     order: Order
     cells: int
-    is_of_areas: bool  # only the cells within the planned areas count
+    is_within_areas: bool  # only the cells in the planned areas were counted
     dense: float
     vertical: float | None
     horizontal: float | None
     both: float | None
-    depth_m: float  # their mean; 0 with no water level
+    depth_m: float  # the cells' mean; 0 with no water level
 
     @property
     def scope(self) -> str:
-        return f"{self.cells:,} measured cells" + " in the planned areas" * self.is_of_areas
+        cells = f"{self.cells:,} measured cells"
+        return f"{cells} in the planned areas" if self.is_within_areas else cells
 
     @property
     def line(self) -> str:
         if not self.cells:
-            return "No measured cell lies in the planned areas."
+            return NO_CELLS
         dense = f"{share_text(self.dense)} hold {ENOUGH_SOUNDINGS} soundings or more"
         if self.both is None:
-            return f"{self.order.label} is not judged. {NO_UNCERTAINTY} Of {self.scope}, {dense}."
+            return f"{self.order.label} was not checked. {NO_UNCERTAINTY} Of {self.scope}, {dense}."
         return (
             f"{share_text(self.both)} of {self.scope} meet the uncertainty of {self.order.label}, "
             f"and {dense}."
@@ -47,7 +50,7 @@ class Conformance:
 def conformance_of(
     cells: Cells, order: Order, water_level_m: float | None, ground: Shape | None = None
 ) -> Conformance:
-    """`ground` is that of the planned areas, in the surface's CRS."""
+    """`ground` is the union of the planned areas, in the surface's CRS."""
     totals, heights_m = np.zeros(5, np.int64), 0.0
     shapely.prepare(ground)
     for key in cells.tiles:
@@ -58,11 +61,11 @@ def conformance_of(
             meets = marks.meets_vertical & marks.meets_horizontal
             totals += [np.count_nonzero(each & inside) for each in (*marks, meets)]
     dense, *shares = (totals[1:] / max(totals[0], 1)).tolist()
-    is_judged = totals[0] and set(GRADED_BANDS) <= set(cells.bands)
-    vertical, horizontal, both = shares if is_judged else [None] * 3
-    count, is_of_areas = int(totals[0]), ground is not None
+    has_uncertainty = totals[0] and set(GRADED_BANDS) <= set(cells.bands)
+    vertical, horizontal, both = shares if has_uncertainty else [None] * 3
+    count, is_within_areas = int(totals[0]), ground is not None
     depth_m = water_level_m - heights_m / count if count and water_level_m is not None else 0.0
-    return Conformance(order, count, is_of_areas, dense, vertical, horizontal, both, depth_m)
+    return Conformance(order, count, is_within_areas, dense, vertical, horizontal, both, depth_m)
 
 
 def _inside(ground: Shape, key: TileKey, cell_m: float) -> np.ndarray | bool:

@@ -1,4 +1,4 @@
-"""A GeoTIFF of ours, read back as the cells that it was written from."""
+"""Reads an exported GeoTIFF back as the cells that it was written from."""
 
 import json
 import math
@@ -24,11 +24,13 @@ from .inputs import QUALITY_SETTINGS, QualityInputs
 SUFFIXES = (".tif", ".tiff")
 _SCAN_TILES = 8
 _MOST_CELLS = 2**34
+USE_THE_SOURCE = "Give the recording or the files that it was made from."
+_USE_THE_ORIGINAL = "Give the original export."
 
 
 @contextmanager
 def geotiff_inputs(path: Path, values: Mapping[str, Any]) -> Iterator[QualityInputs]:
-    """Its cells can be read while the block lasts. `values` are settings by name."""
+    """The cells can be read only inside the `with` block. `values` are settings by name."""
     with open_raster(path) as raster:
         cells = ExportedCells(raster, path)
         wanted = replace(cells.settings, **values)
@@ -38,8 +40,8 @@ def geotiff_inputs(path: Path, values: Mapping[str, Any]) -> Iterator[QualityInp
             if name not in QUALITY_SETTINGS and not SPECS[name].live_only
         ]:
             raise InputError(
-                f"{fixed[0].label} (--{fixed[0].flag}) cannot change a finished GeoTIFF: give the "
-                "files or the recording that it was made of."
+                f"{fixed[0].label} (--{fixed[0].flag}) cannot change a finished GeoTIFF. "
+                f"{USE_THE_SOURCE}"
             )
         thinned = cells.tags.get("THINNED", "")[:80]
         yield QualityInputs(
@@ -49,33 +51,33 @@ def geotiff_inputs(path: Path, values: Mapping[str, Any]) -> Iterator[QualityInp
             water_level_m(cells.tags, path),
             wanted,
             [path.name],
-            no_crossings="A GeoTIFF does not keep its lines apart: report on the recording.",
-            warnings=[f"This export is thinned, with {thinned}."] * bool(thinned),
+            no_crossings="A GeoTIFF holds no separate survey lines. Use the recording instead.",
+            warnings=[f"This export is thinned, with {thinned}."] if thinned else [],
         )
 
 
 class ExportedCells:
-    """Filled cells are left out: nobody measured them."""
+    """Filled cells are left out, because they were not measured."""
 
     def __init__(self, raster: Any, path: Path) -> None:
         self._raster, self._path, self.tags = raster, path, raster.tags()
         self.bands: tuple[str, ...] = tuple(name or "" for name in raster.descriptions)
         grid = raster.transform
         if not ({"SETTINGS", "VERTICAL_REFERENCE"} <= set(self.tags) and {*BANDS} <= {*self.bands}):
-            raise InputError(f"{path} is not a floor as ROS Surface writes it: give the original.")
+            raise InputError(f"{path} is not a floor exported by ROS Surface. {_USE_THE_ORIGINAL}")
         if "REPROJECTED_FROM" in self.tags:
             raise InputError(
-                f"{path} was resampled to another CRS, so its cells are not those that were "
-                "measured: give an export in the surface's own CRS."
+                f"{path} was resampled to another CRS, so its cells are not the measured ones. "
+                "Give an export in the surface's own CRS."
             )
         self.cell_m: float = self.settings.cell_m or grid.a
-        self._is_of_means = self.settings.estimator == "mean"
+        self._holds_means = self.settings.estimator == "mean"
         corner = np.array([grid.c, grid.f]) / self.cell_m
         steps = np.array([grid.a, -grid.e, grid.b, grid.d]) / self.cell_m
         if np.abs([*(corner - corner.round()), *(steps - (1, 1, 0, 0))]).max() > 1e-4:
-            raise InputError(f"{path} has been resampled since its export: give the original.")
+            raise InputError(f"{path} was resampled after its export. {_USE_THE_ORIGINAL}")
         if raster.width * raster.height > _MOST_CELLS:
-            raise InputError(f"{path} has over {_MOST_CELLS:,} cells: give its recording.")
+            raise InputError(f"{path} has over {_MOST_CELLS:,} cells. {USE_THE_SOURCE}")
         self._west, self._north = (round(each) for each in corner)  # in cells
         self.shoal_clusters = read_shoals(self.tags.get(SHOALS_TAG, "[]"), path)
         self.tiles = dict.fromkeys(self._measured_tiles()).keys()
@@ -93,7 +95,7 @@ class ExportedCells:
         own = [name for name in self.bands if name in wanted]
         found = dict(zip(own, self._square(own, key, 1), strict=True))
         if "mean" in names:
-            found["mean"] = found["elevation"] if self._is_of_means else _likely_means(found)
+            found["mean"] = found["elevation"] if self._holds_means else _likely_means(found)
         bands = [np.where(found["count"] > 0, found.get(name, np.nan), np.nan) for name in names]
         return np.array(bands, np.float32)
 
@@ -108,7 +110,7 @@ class ExportedCells:
         return keys
 
     def _square(self, names: Sequence[str], key: TileKey, tiles: int) -> Heights:
-        """From that tile to the north-east. A file that was clipped may end anywhere in it."""
+        """Reads a square whose south-west tile is `key`. A clipped file may end inside it."""
         raster, side = self._raster, tiles * TILE
         left, top = key[0] * TILE - self._west, self._north - key[1] * TILE - side
         rows = max(top, 0), min(top + side, raster.height)
@@ -122,7 +124,10 @@ class ExportedCells:
 
 
 def _likely_means(bands: Mapping[str, Heights]) -> Heights:
-    """Another estimator chose one of two levels. The spread tells how many lie on the other."""
+    """Estimates each cell's mean, where another estimator chose one of two levels.
+
+    The spread shows what share of the soundings lies on the other level.
+    """
     heights, counts, spreads, lowest, highest = (bands[name] for name in BANDS)
     with np.errstate(invalid="ignore", divide="ignore"):
         mixed = np.nan_to_num((spreads / (highest - lowest)) ** 2 * (counts - 1) / counts)

@@ -1,13 +1,12 @@
-"""All that is measured of a survey's quality."""
+"""Measures a survey's quality: its conformance, its coverage and its objects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import shapely
 
 from ..errors import InputError
-from ..formatting import counted
-from ..progress import Progress, ignore_progress, stepping, stoppable
+from ..progress import Cancelled, Progress, ignore_progress, never_cancelled, stepping, stoppable
 from ..settings.orders import ORDERS
 from ..surface.tiles import TileBox
 from ..survey.areas import Area
@@ -15,7 +14,6 @@ from ..survey.coverage.shares import Coverage, Covered
 from ..survey.coverage.tally import Tally
 from ..survey.settings import CoverageSettings
 from ..survey.shapes import merged
-from .compliance import ComplianceResult
 from .conformance import Conformance, conformance_of
 from .inputs import QualityInputs
 from .objects import FoundObjects, find_objects
@@ -28,30 +26,14 @@ class Findings:
     search: FoundObjects
     covered: Covered | None  # None with no planned area
 
-    @property
-    def lines(self) -> list[str]:
-        verdict, search = ComplianceResult.on(self), self.search
-        objects = f"{counted(len(search.confirmed), 'object')} found"
-        if search.unconfirmed:
-            objects += f", and {len(search.unconfirmed):,} unconfirmed"
-            if (level_m := self.inputs.water_level_m) is not None:
-                objects += f" with a least depth of {level_m - search.unconfirmed[0].top_m:.2f} m"
-        if strays := sum(each.stray_m is not None for each in search.objects):
-            objects += f". Echoes above {strays} of the objects were left out: look at them"
-        if search.objects and verdict.lines_disagree:
-            objects += ". Some may be only steps between lines that disagree"
-        checks = (f"  {check.line}" for check in verdict.checks)
-        datum = f"Heights: {self.inputs.vertical_reference}"
-        return [verdict.headline, *checks, self.conformance.line, f"{objects}.", datum]
-
 
 def assess(
     inputs: QualityInputs,
     areas: Sequence[Area] = (),
     gap_m: float | None = None,
-    cancelled: Callable[[], bool] = bool,
+    cancelled: Cancelled = never_cancelled,
 ) -> Findings:
-    """A gap is by default NOAA's holiday, of three cells by three: no filling hides one."""
+    """By default a gap is NOAA's holiday of 3 × 3 cells, whether or not it is filled."""
     cells, settings = inputs.cells, inputs.settings
     if not cells.tiles:
         raise InputError("The surface has no measured cell.")
@@ -67,7 +49,7 @@ def _covered(
     inputs: QualityInputs, areas: Sequence[Area], gap_m: float | None, progress: Progress
 ) -> Covered:
     if inputs.crs.is_engineering:
-        raise InputError("The surface is not georeferenced, so it lies in no area: set a pin.")
+        raise InputError("The surface is not georeferenced, so areas cannot be used. Set a pin.")
     cells, tally = inputs.cells, Tally(inputs.crs.to_wkt(), inputs.cells.cell_m)
     shapely.prepare(ground := merged(area.shape_in(tally.crs) for area in areas))
     for key in stepping(cells.tiles, progress):

@@ -1,4 +1,4 @@
-"""A vehicle's track as straight lines, and which of them cross."""
+"""Divides a vehicle's track into straight survey lines, and finds those that cross."""
 
 import math
 from dataclasses import dataclass
@@ -12,21 +12,21 @@ from ..kernel import Floats, Integers
 _STRAIGHT_M = 3.0  # a line may wander this far
 _PAUSE_S = 15.0
 _LEAST_ANGLE_RAD = math.radians(30)
-_BEYOND_M = 5.0  # each must go on so far past the other: a turn at a lane's end crosses nothing
+_BEYOND_M = 5.0  # each line must run this far past the other, so a turn is no crossing
 
 
 @dataclass(frozen=True)
 class Lines:
-    ends: Floats  # for each, in the order of time, its start and its end as x, y and time
-    crossings: Integers  # pairs of them: a main line, and the cross-line over it
+    ends: Floats  # the start and end of each line as x, y and time, sorted by time
+    crossings: Integers  # pairs of indices: a main line, and its cross-line
 
     @classmethod
     def of(cls, track: Floats) -> "Lines":
-        """From rows of x, y and time, in the order of time."""
+        """`track` has rows of x, y and time, sorted by time."""
         ends: list[tuple[Floats, Floats]] = []
         for part in np.split(track, np.flatnonzero(np.diff(track[:, 2]) > _PAUSE_S) + 1):
             if len(part) > 1:
-                # The time rides along as the third coordinate, which simplifying ignores.
+                # The time is the third coordinate, which simplifying ignores.
                 simple = shapely.LineString(part).simplify(_STRAIGHT_M, preserve_topology=False)
                 ends += pairwise(shapely.get_coordinates(simple, include_z=True))
         straight = np.reshape(ends, (-1, 2, 3))

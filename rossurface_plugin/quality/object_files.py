@@ -1,4 +1,4 @@
-"""Objects as a point layer: GeoJSON, or a table."""
+"""Writes the objects as GeoJSON points or as a table."""
 
 import csv
 import json
@@ -18,7 +18,7 @@ FIELDS = (
 
 
 def object_rows(findings: Findings) -> list[dict[str, Any]]:
-    """By FIELDS. What is not known is None."""
+    """Each row has the keys in FIELDS. An unknown value is None."""
     inputs, rows = findings.inputs, []
     crs = None if inputs.crs.is_engineering else inputs.crs.to_wkt()
     for number, each in enumerate(findings.search.objects, 1):
@@ -43,26 +43,26 @@ def object_rows(findings: Findings) -> list[dict[str, Any]]:
 
 def check_objects_format(path: Path) -> None:
     if path.suffix.lower() not in (".geojson", ".csv"):
-        raise ExportError(f"Give the objects a name that ends in .geojson or .csv, not {path}.")
+        raise ExportError(f"Cannot write {path}. The objects' file must end in .geojson or .csv.")
 
 
 def write_objects(findings: Findings, path: Path) -> None:
     check_objects_format(path)
     inputs, rows = findings.inputs, object_rows(findings)
-    own: dict[str, Any] = {"crs": inputs.crs.to_string(), "heights": inputs.vertical_reference}
-    own["objects_format"] = FORMAT_VERSION
+    metadata: dict[str, Any] = {"crs": inputs.crs.to_string(), "heights": inputs.vertical_reference}
+    metadata["objects_format"] = FORMAT_VERSION
     is_table = path.suffix.lower() == ".csv"
     if inputs.crs.is_engineering and not is_table:
-        raise ExportError("The surface is not georeferenced: set a pin, or write a .csv.")
+        raise ExportError("The surface is not georeferenced. Set a pin, or write a .csv file.")
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         if is_table:
-            table = csv.DictWriter(file, [*FIELDS, *own])
+            table = csv.DictWriter(file, [*FIELDS, *metadata])
             table.writeheader()
-            table.writerows(row | own for row in rows)
+            table.writerows(row | metadata for row in rows)
             return
         points = [{"type": "Point", "coordinates": [r["longitude"], r["latitude"]]} for r in rows]
         features = [
             {"type": "Feature", "properties": row, "geometry": point}
             for row, point in zip(rows, points, strict=True)
         ]
-        json.dump({"type": "FeatureCollection", "rossurface": own, "features": features}, file)
+        json.dump({"type": "FeatureCollection", "rossurface": metadata, "features": features}, file)

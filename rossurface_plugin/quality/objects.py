@@ -1,7 +1,7 @@
 """Objects that stand proud of the bed, each with its top, its height and its size."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from ..errors import CancelledError
 from ..kernel import Floats
+from ..progress import Cancelled, never_cancelled
 from ..surface import TILE
 from ..surface.tiles import TileBox
 from . import feature_detection
@@ -17,11 +18,11 @@ from .bed_object import BedObject, UnconfirmedReason, extent
 from .cells import Cells, window
 from .shoals import with_shoals
 
-_FINEST_M = 0.2  # finer cells are pooled: they add time and holes, and no object
-_BLOCK_CELLS, _BORDER = 384, 8  # the latter shows where the measured ground ends
-_ONE_OBJECT_M = 2.0  # parts with no more than this between them
+_FINEST_M = 0.2  # finer cells are merged, as they add only time and holes
+_BLOCK_CELLS, _BORDER = 384, 8  # the border shows where the measured ground ends
+_ONE_OBJECT_M = 2.0  # parts that are this close are one object
 _STRAY_TIMES, _STRAY_M = 1.1, 0.2  # an echo this far above an object's body may be a fish
-_BODY_SHARE = 0.4  # of a cell; one that an object only grazes adds nothing to its size
+_LEAST_BODY_SHARE = 0.4  # a cell that is covered less than this adds nothing to the size
 _X, _Y, _BED, _MEAN, _LOWEST, _HIGHEST, _COUNT, _SPREAD, _IS_SOLID = range(9)
 
 
@@ -32,14 +33,14 @@ class FoundObjects:
 
     @property
     def objects(self) -> tuple[BedObject, ...]:
-        """All of them, in the order of their numbers."""
+        """All objects, in the order in which they are numbered."""
         return self.confirmed + self.unconfirmed
 
 
 def find_objects(
-    cells: Cells, least_m: float, cancelled: Callable[[], bool] = bool
+    cells: Cells, least_m: float, cancelled: Cancelled = never_cancelled
 ) -> FoundObjects:
-    """Memory goes with one block of ground, and with the cells of what is found."""
+    """Searches one block at a time, so that a large survey needs little memory."""
     pool = min(2 ** max(math.ceil(math.log2(_FINEST_M / cells.cell_m) - 1e-9), 0), TILE)
     cell_m, side = cells.cell_m * pool, _BLOCK_CELLS * pool // TILE
     parts: list[Floats] = []
@@ -49,9 +50,9 @@ def find_objects(
         parts += _proud_cells(cells, TileBox(column * side, row * side, side, side), pool, least_m)
     found = np.concatenate([np.empty((0, _IS_SOLID + 1)), *parts])
     is_solid = found[:, _IS_SOLID] > 0
-    objects = [_described(each, cell_m) for each in _grouped(found[is_solid], cell_m)]
+    objects = [_to_object(each, cell_m) for each in _grouped(found[is_solid], cell_m)]
     objects += [
-        _described(each, cell_m, UnconfirmedReason.THIN)
+        _to_object(each, cell_m, UnconfirmedReason.THIN)
         for each in _grouped(found[~is_solid], cell_m)
     ]
     objects = with_shoals(objects, cells, least_m)
@@ -62,7 +63,7 @@ def find_objects(
 
 
 def _proud_cells(cells: Cells, block: TileBox, pool: int, least_m: float) -> Iterator[Floats]:
-    """The block's own, judged with enough of the ground around it."""
+    """Yields the block's proud cells. A margin is read too, to see the bed around them."""
     margin = math.ceil(1.5 * feature_detection.WIDEST_M / (TILE * cells.cell_m))
     size = block.width + 2 * margin
     box = TileBox(block.column - margin, block.row - margin, size, size)
@@ -90,7 +91,7 @@ def _proud_cells(cells: Cells, block: TileBox, pool: int, least_m: float) -> Ite
 def _grouped(found: Floats, cell_m: float) -> Iterator[Floats]:
     if not len(found):
         return
-    # Linked on a grid of about a metre, so that a large wreck in fine cells makes few pairs.
+    # Cells are linked on a grid of about a metre, so that a large wreck makes few pairs.
     step_m = max(cell_m, _ONE_OBJECT_M / 2)
     squares, square_of = np.unique(found[:, :2] // step_m, axis=0, return_inverse=True)
     pairs = KDTree(squares).query_pairs(max(_ONE_OBJECT_M / step_m, 1) + 0.9, output_type="ndarray")
@@ -100,19 +101,19 @@ def _grouped(found: Floats, cell_m: float) -> Iterator[Floats]:
     yield from np.split(found[order], np.flatnonzero(np.diff(labels[order])) + 1)
 
 
-def _described(found: Floats, cell_m: float, reason: UnconfirmedReason | None = None) -> BedObject:
+def _to_object(found: Floats, cell_m: float, reason: UnconfirmedReason | None = None) -> BedObject:
     above, floors, echoes = (found[:, _MEAN : _HIGHEST + 1] - found[:, [_BED]]).T
-    # The body is as high as many cells show it, or as one does that no sounding got through.
-    hidden_m = floors[found[:, _COUNT] >= feature_detection.SURE_SOUNDINGS].max(initial=0)
+    # The body's height is what many cells show, or one cell where no sounding reached the bed.
+    hidden_m = floors[found[:, _COUNT] >= feature_detection.RELIABLE_SOUNDINGS].max(initial=0)
     body_m = max(np.quantile(above, 0.9), np.quantile(echoes, 0.75, method="higher"), hidden_m)
     is_stray = echoes > _STRAY_TIMES * body_m + _STRAY_M
     is_lone = _is_lone(found, above / echoes, cell_m)
     is_stray |= is_lone & (~is_stray & ~is_lone).any()
-    is_stray &= reason is None  # a thin contact has no body to tell its strays from
+    is_stray &= reason is None  # a thin contact has no body to compare with
     tops = np.where(is_stray, -np.inf, found[:, _HIGHEST])
     top = int(np.argmax(tops))
     highest_m = float(found[:, _HIGHEST].max())
-    is_body = above >= min(_BODY_SHARE, np.max(above / echoes)) * echoes * (1 - 1e-9)
+    is_body = above >= min(_LEAST_BODY_SHARE, np.max(above / echoes)) * echoes * (1 - 1e-9)
     length_m, width_m, bearing_deg = extent(found[is_body, :2], cell_m)
     west, south = (found[:, :2].min(axis=0) - cell_m / 2).tolist()
     east, north = (found[:, :2].max(axis=0) + cell_m / 2).tolist()
@@ -132,6 +133,6 @@ def _described(found: Floats, cell_m: float, reason: UnconfirmedReason | None = 
 
 
 def _is_lone(found: Floats, shares: Floats, cell_m: float) -> feature_detection.Mask:
-    """The cells that touch no other, and in which about one echo stands up."""
+    """Finds the cells that touch no other, and hold only about one raised echo."""
     neighbours = KDTree(found[:, :2]).query(found[:, :2], [2], p=math.inf)[0][:, 0]
     return np.asarray((neighbours > 1.5 * cell_m) & (shares * found[:, _COUNT] < 1.5))

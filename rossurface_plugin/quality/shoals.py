@@ -1,4 +1,4 @@
-"""The shoals that the spike filter noted, merged with the objects that the cells show."""
+"""Merges the shoals that the spike filter noted with the objects found in the cells."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,23 +16,25 @@ _SAME_TOP_M = 0.2
 
 
 def with_shoals(objects: Sequence[BedObject], cells: Cells, least_m: float) -> list[BedObject]:
-    """Each hazard is listed once, at the shoalest that was measured of it."""
+    """Lists each hazard once, at its highest measured point."""
     listed, merged = [*objects], set[int]()
     boxes = np.reshape([each.bounds for each in objects], (-1, 4))
     for cluster in cells.shoal_clusters:
         if cluster.height_m < least_m:
             continue
-        shoal = _described(cluster, cells.cell_m)
+        shoal = _to_object(cluster, cells.cell_m)
         # A single beam sees one wreck as a strip under each line.
         parts = [
-            at for at in _within(shoal, boxes) if listed[at].top_m <= shoal.top_m + _SAME_TOP_M
+            at
+            for at in _boxes_within(shoal, boxes)
+            if listed[at].top_m <= shoal.top_m + _SAME_TOP_M
         ]
         if cluster.is_confirmed and len(parts) > 1:
             merged.update(parts)
             highest = max((shoal, *(listed[at] for at in parts)), key=lambda each: each.top_m)
             listed.append(replace(shoal, x=highest.x, y=highest.y, top_m=highest.top_m))
             continue
-        for at in _around(cluster, boxes):
+        for at in _boxes_around(cluster, boxes):
             found = listed[at]
             if found.reason and abs(found.top_m - cluster.top_m) <= _SAME_TOP_M:
                 reason = None if cluster.is_confirmed else found.reason
@@ -48,7 +50,7 @@ def with_shoals(objects: Sequence[BedObject], cells: Cells, least_m: float) -> l
 
 
 def dropped_shoal_lines(survey: Survey) -> list[str]:
-    """One line for an export's summary, if a shoal is missing from the surface."""
+    """Returns a line for an export's summary, if a shoal is missing from the surface."""
     shoals = with_shoals([], survey.surface, survey.settings.object_m)
     if not (tops_m := [each.top_m for each in shoals if each.reason is UnconfirmedReason.DROPPED]):
         return []
@@ -60,25 +62,25 @@ def dropped_shoal_lines(survey: Survey) -> list[str]:
     ]
 
 
-def _around(cluster: ShoalCluster, boxes: np.ndarray) -> Iterator[int]:
+def _boxes_around(cluster: ShoalCluster, boxes: np.ndarray) -> Iterator[int]:
     place = np.array([cluster.x, cluster.y])
     is_inside = (boxes[:, :2] - _BESIDE_M <= place) & (place <= boxes[:, 2:] + _BESIDE_M)
     yield from np.flatnonzero(is_inside.all(axis=1)).tolist()
 
 
-def _within(shoal: BedObject, boxes: np.ndarray) -> Iterator[int]:
+def _boxes_within(shoal: BedObject, boxes: np.ndarray) -> Iterator[int]:
     outer = np.add(shoal.bounds, np.array([-2, -2, 2, 2]) * _BESIDE_M)
     is_inside = (outer[:2] <= boxes[:, :2]) & (boxes[:, 2:] <= outer[2:])
     yield from np.flatnonzero(is_inside.all(axis=1)).tolist()
 
 
 def _reaches(cells: Cells, band: str, cluster: ShoalCluster) -> bool:
-    """Whether that band is as high as the cluster, at its top or beside it."""
+    """Whether the band is as high as the cluster's top, at or beside that top."""
     values = values_near(cells, [band], cluster.x, cluster.y, _BESIDE_M)
     return bool(np.any(values >= cluster.top_m - _SAME_TOP_M))
 
 
-def _described(cluster: ShoalCluster, cell_m: float) -> BedObject:
+def _to_object(cluster: ShoalCluster, cell_m: float) -> BedObject:
     outline = np.array([(cluster.x, cluster.y), *cluster.outline])
     reason = UnconfirmedReason.ONE_LINE if cluster.is_kept else UnconfirmedReason.DROPPED
     (west, south), (east, north) = outline.min(axis=0).tolist(), outline.max(axis=0).tolist()

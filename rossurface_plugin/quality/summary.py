@@ -1,30 +1,45 @@
-"""Findings as plain figures, for a script."""
+"""The findings as lines of text, and as figures for a script."""
 
 import re
 from typing import Any
 
+from ..formatting import counted
 from .compliance import ComplianceResult
 from .findings import Findings
 from .object_files import object_rows
 
 
+def summary_lines(findings: Findings) -> list[str]:
+    compliance, search = ComplianceResult.on(findings), findings.search
+    objects = f"{counted(len(search.confirmed), 'object')} found"
+    if search.unconfirmed:
+        objects += f", and {len(search.unconfirmed):,} unconfirmed"
+        if (level_m := findings.inputs.water_level_m) is not None:
+            objects += f" with a least depth of {level_m - search.unconfirmed[0].top_m:.2f} m"
+    if strays := sum(each.stray_m is not None for each in search.objects):
+        objects += f". Echoes above {strays} of the objects were left out. Inspect them"
+    if search.objects and compliance.lines_disagree:
+        objects += ". Some may be only steps between lines that disagree"
+    checks = (f"  {check.line}" for check in compliance.checks)
+    datum = f"Heights: {findings.inputs.vertical_reference}"
+    return [compliance.headline, *checks, findings.conformance.line, f"{objects}.", datum]
+
+
 def figures_of(findings: Findings) -> dict[str, Any]:
-    inputs, found, verdict = (
-        findings.inputs,
-        findings.conformance,
-        ComplianceResult.on(findings),
-    )
+    inputs, found, compliance = findings.inputs, findings.conformance, ComplianceResult.on(findings)
     crossings, covered = inputs.crossings, findings.covered
     sets = (
         {"crossing": crossings.crossing, "overlapping": crossings.overlapping} if crossings else {}
     )
     coverage: Any = covered.figures if covered else {"areas": [], "gaps": None}
     for area in coverage["areas"]:
-        del area["drawn"]  # no filled cell is judged
+        del area["drawn"]  # filled cells do not count here
     return {
         "order": inputs.settings.order,
-        "verdict": _word(verdict.result.value),
-        "checks": {_word(check.name): _word(check.result.value) for check in verdict.checks},
+        "verdict": _json_key(compliance.result.value),
+        "checks": {
+            _json_key(check.name): _json_key(check.result.value) for check in compliance.checks
+        },
         "cells": found.cells,
         "shares": {
             name: getattr(found, name) for name in ("vertical", "horizontal", "both", "dense")
@@ -41,5 +56,5 @@ def figures_of(findings: Findings) -> dict[str, Any]:
     }
 
 
-def _word(label: str) -> str:
+def _json_key(label: str) -> str:
     return re.sub(r"\W", "_", label.lower())

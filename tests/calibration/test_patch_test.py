@@ -79,7 +79,7 @@ def one_lane(tmp_path):
 def test_one_lane_is_refused_and_a_cancel_ends_it(one_lane):
     survey_project = SurveyProject([one_lane])
     settings = survey_project.settings(Settings())
-    with pytest.raises(InputError, match="No two lanes overlap"):
+    with pytest.raises(InputError, match="No two survey lines overlap"):
         calibrate(survey_project, settings)
     with pytest.raises(CancelledError):
         calibrate(survey_project, settings, cancelled=lambda: True)

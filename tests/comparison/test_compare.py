@@ -119,12 +119,12 @@ def test_a_scene_is_drawn_with_its_objects_numbered(tmp_path):
         ("a.tif --scene atlantis", "no scene or file"),
         ("a.tif --scene cave", "no one height"),
         ("missing.tif --scene garda", "Cannot read missing.tif"),
-        ("far.tif --scene garda", "share no ground"),
-        ("far.tif --reference a.tif", "share no ground"),
-        ("a.tif --map a.tif", "ends in .png"),
+        ("far.tif --scene garda", "do not overlap"),
+        ("far.tif --reference a.tif", "do not overlap"),
+        ("a.tif --map a.tif", "end in .png"),
         ("a.tif --map nowhere/a.png", "does not exist"),
         ("a.tif --map a.png --extent 900,900,999,999", "nothing to draw"),
-        ("--scene garda --map a.png --resolution 0.01", "change --resolution"),
+        ("--scene garda --map a.png --resolution 0.01", "(--resolution)"),
     ],
 )
 def test_a_mistake_gets_one_sentence(flags, cause):

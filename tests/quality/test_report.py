@@ -73,7 +73,7 @@ def test_the_page_holds_the_findings_and_needs_nothing_else():
     for words in ("1 gap of 3 m or wider (16 m²)", "Cross-lines Failed", "−1.000", day, STEPS):
         assert words in text
     assert re.search(r"Order 1a: \d of 5 checks failed", said)[0] in text
-    assert "datum. The uncertainties rest in part on assumed accuracies. Processing gave" in text
+    assert "datum. Some of the accuracies behind the uncertainties were assumed. Processing" in text
     assert "they are assumed" in text
     assert "Lever arm" not in text
     (found,) = json.loads(Path("objects.geojson").read_text())["features"]
@@ -104,7 +104,7 @@ def test_it_passes_only_what_was_checked():
     assert re.search(r"Coverage: failed. (50|49.9) % .* and 0 % of Far", said)
     write_survey(hole=False)
     said = run("quality", *good).output
-    assert "4 of 5 checks passed, 1 not made" in said
+    assert "4 of 5 checks passed, 1 not checked" in said
     assert "No cross-lines were run" in said
 
 

@@ -53,7 +53,7 @@ class Maps:
         self._level_m = findings.inputs.water_level_m
 
     def relief(self) -> str:
-        axes, heights = self._sheet(), self._overview.bands["elevation"]
+        axes, heights = self._empty_map(), self._overview.bands["elevation"]
         limits = round_limits(heights[np.isfinite(heights)], None)
         self._show(axes, _shaded(heights, self._overview.pixel_m, limits))
         if self._level_m is None:
@@ -78,49 +78,51 @@ class Maps:
         for number, each in enumerate(search.objects[:_MOST_NUMBERS], 1):
             style = {"fontsize": 7.5, "weight": "bold", "color": _INK, "path_effects": _HALO}
             axes.annotate(number, (each.x, each.y), (4, 4), textcoords="offset points", **style)
-        return _url(axes.figure)
+        return _data_url(axes.figure)
 
     def grades(self) -> str:
-        axes, colours = self._sheet(), ListedColormap(GRADE_COLOURS)
+        axes, colours = self._empty_map(), ListedColormap(GRADE_COLOURS)
         self._show(axes, self._overview.bands["grade"], cmap=colours, vmin=-0.5, vmax=3.5)
-        _key(axes, map(_swatch, GRADE_COLOURS, GRADE_LABELS))
-        return _url(axes.figure)
+        _legend(axes, map(_swatch, GRADE_COLOURS, GRADE_LABELS))
+        return _data_url(axes.figure)
 
     def band(self, name: str, label: str, colours: str, least_span: float) -> str:
-        axes, values = self._sheet(), self._overview.bands[name]
+        axes, values = self._empty_map(), self._overview.bands[name]
         low, high = round_limits(values[np.isfinite(values)], None, least_span, stray_share=0.02)
         _colour_bar(axes, self._show(axes, values, cmap=colours, vmin=low, vmax=high), label)
-        return _url(axes.figure)
+        return _data_url(axes.figure)
 
     def coverage(self) -> str:
-        axes, covered = self._sheet(), self._findings.covered
+        axes, covered = self._empty_map(), self._findings.covered
         colours, steps = ("#f3df4b", "#a9d6e5", "#5a9fc4"), (0, ENOUGH_SOUNDINGS, 20, 1e12)
         style = {"cmap": ListedColormap(colours), "norm": BoundaryNorm(steps, len(colours))}
         self._show(axes, self._overview.bands["count"], **style)
-        labels = f"Under {steps[1]} soundings a cell", f"{steps[1]} to {steps[2]}", "More"
+        labels = f"Under {steps[1]} soundings", f"{steps[1]} to {steps[2]}", f"Over {steps[2]}"
         entries = [*map(_swatch, colours, labels)]
         if covered and covered.gaps:
             axes.add_artist(PathPatch(_outline(covered.gaps), color=_GAP, linewidth=0.7))
             entries.append(_swatch(_GAP, "Gap"))
         if covered:
             entries.append(Line2D([], [], color=_INK, linestyle="--", label="Planned area"))
-        _key(axes, entries)
-        return _url(axes.figure)
+        _legend(axes, entries)
+        return _data_url(axes.figure)
 
     def lines(self) -> str:
-        axes, crossings = self._sheet(), self._findings.inputs.crossings
+        axes, crossings = self._empty_map(), self._findings.inputs.crossings
         assert crossings
         is_measured = np.where(np.isfinite(self._overview.bands["count"]), 0, np.nan)
         self._show(axes, is_measured, cmap=ListedColormap(["#dfeaf1"]))
         ends, cross = crossings.lines.ends[:, :, :2], crossings.lines.cross_lines
         axes.add_collection(LineCollection(list(ends), colors="#2563b8", linewidths=0.7))
         axes.add_collection(LineCollection(list(ends[cross]), colors=_CROSS, linewidths=1.3))
-        entries = [Line2D([], [], color="#2563b8", label="Line")]
-        _key(axes, entries + [Line2D([], [], color=_CROSS, label="Cross-line")] * bool(len(cross)))
-        return _url(axes.figure)
+        entries = [Line2D([], [], color="#2563b8", label="Survey line")]
+        if len(cross):
+            entries.append(Line2D([], [], color=_CROSS, label="Cross-line"))
+        _legend(axes, entries)
+        return _data_url(axes.figure)
 
-    def _sheet(self) -> Any:
-        """Empty, with its grid, its scale and the planned areas."""
+    def _empty_map(self) -> Any:
+        """Returns axes with the grid, the scale bar and the planned areas."""
         overview, covered = self._overview, self._findings.covered
         rows, columns = np.nonzero(np.isfinite(overview.bands["count"]))
         pixels = np.array([(columns.min(), rows.min()), (columns.max() + 1, rows.max() + 1)])
@@ -136,7 +138,7 @@ class Maps:
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
             axis.set_major_formatter(StrMethodFormatter("{x:.0f}"))
-        _quieten(axes)
+        _style_axes(axes)
         axes.grid(color=_GRID, linewidth=0.4)
         axes.set_axisbelow(True)
         if covered and not covered.ground.is_empty:
@@ -163,8 +165,8 @@ def histogram(sets: Sequence[tuple[str, Differences]]) -> str:
         axes.set_xlabel("Difference (m)", fontsize=8, color=_INK)
         axes.set_ylabel("Share (%)", fontsize=8, color=_INK)
         axes.spines[["top", "right"]].set_visible(False)
-        _quieten(axes)
-    return _url(figure)
+        _style_axes(axes)
+    return _data_url(figure)
 
 
 def close_up(findings: Findings, found: BedObject) -> str:
@@ -187,11 +189,11 @@ def close_up(findings: Findings, found: BedObject) -> str:
     axes.set(xlim=(x - half_m, x + half_m), ylim=(y - half_m, y + half_m), autoscale_on=False)
     axes.set_axis_off()
     _scale_bar(axes, round_step(side_m / 7))
-    return _url(axes.figure)
+    return _data_url(axes.figure)
 
 
 def _shaded(heights: Heights, pixel_m: float, limits: Sequence[float], stretch: float = 2) -> Any:
-    """Lit from the north-west."""
+    """Returns coloured relief that is lit from the north-west."""
     is_unknown = np.isnan(heights)
     nearest = ndimage.distance_transform_edt(
         is_unknown, return_distances=False, return_indices=True
@@ -222,7 +224,7 @@ def _scale_bar(axes: Any, length_m: float) -> None:
 def _colour_bar(axes: Any, colours: Any, label: str) -> Any:
     bar = axes.figure.colorbar(colours, ax=axes, shrink=0.8, aspect=28, pad=0.02, extend="both")
     bar.set_label(label, fontsize=8, color=_INK)
-    _quieten(bar.ax)
+    _style_axes(bar.ax)
     return bar
 
 
@@ -230,17 +232,17 @@ def _swatch(colour: str, label: str) -> Any:
     return Patch(color=colour, label=label)
 
 
-def _key(axes: Any, entries: Iterable[Any]) -> None:
+def _legend(axes: Any, entries: Iterable[Any]) -> None:
     style = {"ncols": 5, "frameon": False, "fontsize": 7.5, "labelcolor": _INK}
     axes.figure.legend(handles=list(entries), loc="outside lower center", **style)
 
 
-def _quieten(axes: Any) -> None:
+def _style_axes(axes: Any) -> None:
     axes.tick_params(labelsize=7, colors="#52616f", length=2)
     axes.spines[:].set_color("#8a98a5")
     axes.spines[:].set_linewidth(0.6)
 
 
-def _url(figure: Any) -> str:
+def _data_url(figure: Any) -> str:
     figure.savefig(picture := io.BytesIO(), format="png", dpi=_DPI)
     return f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"

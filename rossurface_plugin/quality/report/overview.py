@@ -1,4 +1,4 @@
-"""A surface of any size as one small picture's worth of bands."""
+"""Reduces the bands of a surface of any size to the size of a picture."""
 
 import math
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _READ = (*GRADED_BANDS, "backscatter")
 class Overview:
     bands: dict[str, Heights]  # southern row first; `grade` is the worst of each pixel's cells
     bounds: tuple[float, float, float, float]
-    pool: int  # cells to a pixel's side
+    pool: int  # cells along a pixel's side
     pixel_m: float
     heights_m: tuple[float, float]  # of the lowest and the highest cell
     cells: int

@@ -1,7 +1,6 @@
-"""Findings, put into the page's template."""
+"""Fills the page's template with the findings."""
 
 import re
-from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,9 +12,10 @@ from ... import __version__
 from ...errors import CancelledError, ExportError
 from ...export.files import replacing
 from ...formatting import counted, length_text, share_text, size_text
+from ...progress import Cancelled, never_cancelled
 from ...settings import SPECS, Settings
 from ...settings.kinds import Choice
-from ..compliance import ComplianceResult, assumed, left_open
+from ..compliance import ComplianceResult, assumed_accuracies, not_checked
 from ..findings import Findings
 from ..object_files import object_rows
 from . import figures
@@ -23,7 +23,7 @@ from .overview import Overview
 
 FORMAT_VERSION = 1
 _MOST_GAPS, _MOST_OBJECTS, _MOST_CLOSE_UPS = 10, 200, 12
-# These are stated even at their defaults; the others only where they differ.
+# These settings are always listed. The others are listed only if they were changed.
 _ALWAYS_STATED = (
     *("profile", "mount_deg", "lever_frd", "range_m", "spikes", "time", "lag_ms", "vertical"),
     *("water_level_m", "cell_m", "estimator"),
@@ -32,11 +32,11 @@ _ALWAYS_STATED = (
 
 def check_report_format(path: Path) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
-        raise ExportError(f"Give the report a name that ends in .html, not {path}.")
+        raise ExportError(f"Cannot write {path}. The report's name must end in .html.")
 
 
 def write_page(
-    findings: Findings, path: Path, title: str = "", cancelled: Callable[[], bool] = bool
+    findings: Findings, path: Path, title: str = "", cancelled: Cancelled = never_cancelled
 ) -> None:
     check_report_format(path)
     templates = jinja2.Environment(
@@ -68,7 +68,7 @@ def _contents(findings: Findings) -> dict[str, Any]:
         "format": FORMAT_VERSION,
         "version": __version__,
         "written": _time(datetime.now(UTC).timestamp()),
-        "verdict": ComplianceResult.on(findings),
+        "compliance": ComplianceResult.on(findings),
         "overview": overview,
         "span_m": heights_m if level_m is None else [level_m - each for each in heights_m[::-1]],
         "crs": inputs.crs.name + (f" ({':'.join(authority)})" if authority else ""),
@@ -80,9 +80,9 @@ def _contents(findings: Findings) -> dict[str, Any]:
         "unconfirmed": rows[confirmed:],
         "close_ups": [figures.close_up(findings, each) for each in objects[:_MOST_CLOSE_UPS]],
         "set_up": _set_up(inputs.settings, inputs.is_of_tables),
-        "assumed": assumed(findings),
-        "left_open": left_open(findings),
-        **_of_the_lines(findings),
+        "assumed": assumed_accuracies(findings),
+        "not_checked": not_checked(findings),
+        **_line_contents(findings),
     }
 
 
@@ -102,7 +102,7 @@ def _maps(findings: Findings, overview: Overview) -> dict[str, str]:
     return urls
 
 
-def _of_the_lines(findings: Findings) -> dict[str, Any]:
+def _line_contents(findings: Findings) -> dict[str, Any]:
     found, level_m = findings.inputs.crossings, findings.inputs.water_level_m
     if found is None or not len(found.lines.ends):
         return {"period": "", "track": None, "differences": [], "histogram": ""}
@@ -133,24 +133,24 @@ def _set_up(settings: Settings, is_of_tables: bool) -> list[tuple[str, str]]:
     rows, usual = [], Settings().for_the_record()
     for name, text in settings.for_the_record().items():
         spec = SPECS[name]
-        is_of_uncertainty = spec.group == "Uncertainty"
+        is_accuracy = spec.group == "Uncertainty"
         is_stated = name in _ALWAYS_STATED and (spec.group == "Grid" or not is_of_tables)
-        if is_stated or is_of_uncertainty or text != usual[name]:
+        if is_stated or is_accuracy or text != usual[name]:
             shown = spec.kind.labels[text] if isinstance(spec.kind, Choice) else text
-            label = spec.label + f" ({spec.unit})" * bool(spec.unit)
+            label = f"{spec.label} ({spec.unit})" if spec.unit else spec.label
             rows.append((label, shown or spec.unset))
     return rows
 
 
 def _time(unix_s: float) -> str:
-    """Empty for a clock that was never set."""
+    """Returns an empty string for a clock that was never set."""
     if not 1e8 < unix_s < 1e10:
         return ""
     return datetime.fromtimestamp(unix_s, UTC).strftime("%Y-%m-%d %H:%M UTC")
 
 
 def _unbroken(value: object) -> object:
-    """No line ends between a number and its unit. Markup that a macro made is left alone."""
+    """Joins a number to its unit with a no-break space. A macro's markup is left alone."""
     return re.sub(r"(?<=\d) (?=%|m\b|m²)", "\u00a0", value) if type(value) is str else value
 
 
