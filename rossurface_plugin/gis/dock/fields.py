@@ -20,7 +20,7 @@ from qgis.PyQt.QtWidgets import (
 from ...settings import Spec
 from ...settings.groups.shared import AUTOMATIC
 from ...settings.kinds import Choice, File, Folder, Number, Numbers, Switch
-from ..translation import tr, translated
+from ..translation import marked, tr, translated
 from .dialogs import choose_files, choose_folder
 
 
@@ -60,7 +60,7 @@ def field_for(spec: Spec) -> Field:
         case Number() as number:
             return _NumbersField({"": number}, spec.unset)
         case Numbers(parts) if spec.unset in ("", AUTOMATIC):
-            return _NumbersField(dict(parts), spec.unset)
+            return _NumbersField(dict(parts), spec.unset and marked("auto"))  # the boxes are narrow
     return _TextField(spec)
 
 

@@ -40,7 +40,7 @@ class GridGroup(Declared):
     memory: int = setting(
         0, "memory", "Averaging window", "Grid", Number(1, 100_000, whole=True, zero="unlimited"),
         "After this many samples, a cell follows a moving average, so that later passes count "
-        "more than earlier ones. It applies only to the Mean estimator.", "samples",
+        "more than earlier ones. It applies only to the Mean estimator.",
         scope=Scope.INPUT)
     max_tiles: int = setting(
         16_384, "max-tiles", "Memory limit", "Grid", Number(1, 1_000_000, whole=True, step=1024),
@@ -50,7 +50,8 @@ class GridGroup(Declared):
         scope=Scope.RESULT)
     crs: str | None = setting(
         None, "crs", "CRS", "Grid", Text("EPSG:32632", check_grid_crs),
-        "The projected coordinate reference system of the grid.", unset="UTM zone of the first fix",
+        "The projected coordinate reference system of the grid. By default it is the UTM zone "
+        "of the first GPS fix.", unset="the local UTM zone",
         scope=Scope.SURFACE)
 
     position_sd_m: tuple[float, float] | None = setting(
@@ -76,7 +77,7 @@ class GridGroup(Declared):
     timing_sd_ms: float | None = setting(
         None, "timing-sd", "Timing SD", "Uncertainty", Number(0, 2000),
         "The standard deviation of the time error between a point and the vehicle's pose.", "ms",
-        unset="20, or 5 with time stamps", scope=Scope.SOUNDINGS)
+        unset="20, or 5 with stamps", scope=Scope.SOUNDINGS)
 
     order: str = setting(
         "1a", "order", "IHO order", "Quality",

@@ -29,7 +29,7 @@ class HeightsGroup(Declared):
         None, "water-level", "Water level", "Heights", HEIGHT,
         "The height of the water in your own datum. The surface is then in that datum. With a "
         "tide or RTK, this only sets the level that depths are measured from: enter 0 for depths "
-        "below chart datum.", "m", unset="from the home position",
+        "below chart datum.", "m", unset="home altitude",
         scope=Scope.SURFACE | Scope.PER_SESSION)
     waterline_m: float = setting(
         0.0, "waterline", "Waterline", "Heights", Number(-100, 100, step=0.05),
@@ -53,7 +53,7 @@ class HeightsGroup(Declared):
         scope=Scope.SURFACE | Scope.PER_SESSION)
     tide_unit: str = setting(
         "auto", "tide-unit", "Tide unit", "Tide and sound speed",
-        Choice({"auto": "From the file, or metres", "m": "Metres", "cm": "Centimetres",
+        Choice({"auto": "From the file, or m", "m": "Metres", "cm": "Centimetres",
                 "mm": "Millimetres", "ft": "Feet"}),
         "The unit of the levels in the tide file, if the file does not state one.",
         scope=Scope.SURFACE | Scope.PER_SESSION)

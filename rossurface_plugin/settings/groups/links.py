@@ -32,7 +32,7 @@ class LinksGroup(Declared):
     ca_file: str | None = setting(
         None, "ca-file", "Certificate", "Links", File("vehicle.pem", patterns="*.pem *.crt"),
         "A PEM file that is used to verify a wss:// server, for example the server's self-signed "
-        "certificate.", unset="the system's certificates",
+        "certificate.", unset="the system's",
         scope=Scope.LIVE | Scope.LOCAL | Scope.ROSBRIDGE)
     system_id: int = setting(
         0, "system", "System ID", "Links", Number(1, 255, whole=True, zero="first"),
@@ -41,8 +41,9 @@ class LinksGroup(Declared):
     pose_topics: str | None = setting(
         None, "pose-topics", "Pose topics", "Links", Text("/fix,/imu/data"),
         "The ROS topics that give the vehicle's pose when there is no MAVLink. Name a NavSatFix "
-        "and an Imu topic, or one Odometry or PoseStamped topic.",
-        unset="MAVROS topics, or the only ones", scope=Scope.INPUT | Scope.VEHICLE)
+        "and an Imu topic, or one Odometry or PoseStamped topic. The automatic choice is the "
+        "MAVROS topics, or else the only topics of these types.",
+        unset="automatic", scope=Scope.INPUT | Scope.VEHICLE)
     run_service: str | None = setting(
         None, "run-service", "Start service", "Links", Text("/start_motor", check_service),
         "A ROS service of type Empty or Trigger, which is called when the survey starts.",

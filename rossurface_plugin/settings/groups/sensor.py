@@ -99,13 +99,13 @@ class SensorGroup(Declared):
         unset="from titles or values", scope=Scope.INPUT)
     depth_unit: str = setting(
         "auto", "depth-unit", "Depth unit", "Tables",
-        Choice({"auto": "From the title, or metres", "m": "Metres", "cm": "Centimetres",
+        Choice({"auto": "From the title, or m", "m": "Metres", "cm": "Centimetres",
                 "mm": "Millimetres", "ft": "Feet", "fathom": "Fathoms"}),
         "The unit of the depths or elevations in a table.", scope=Scope.INPUT)
     table_crs: str | None = setting(
         None, "table-crs", "Table CRS", "Tables", Text("EPSG:32632", crs_on_earth),
         "The coordinate reference system of x and y in a table.",
-        unset="degrees, or the grid's CRS", scope=Scope.INPUT)
+        unset="degrees, or as the grid", scope=Scope.INPUT)
     table_zone: str | None = setting(
         None, "table-time-zone", "Table time zone", "Tables", Text("+02:00", zone_from),
         "The time zone of a table, if its times do not state one. To apply a tide, this or the "
