@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from enum import Enum, IntEnum
+from enum import Enum, IntEnum, StrEnum
 from typing import Any
 
 Triple = tuple[float, float, float]
@@ -202,14 +202,16 @@ class EkfStatus(Event):
     has_position: bool
 
 
-class Link(Enum):
+class Link(StrEnum):
+    """The names of the links that the engine tells apart."""
+
     ROSBRIDGE = "rosbridge"
     MAVLINK = "MAVLink"
 
 
 @dataclass(frozen=True, slots=True)
 class LinkChange(Event):
-    link: Link
+    link: str  # its name
     up: bool
     problem: str = ""  # empty while a link that is not up has yet to fail
 

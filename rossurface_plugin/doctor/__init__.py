@@ -1,7 +1,6 @@
-"""Checks the packages, both links, their rates and the clocks, and says what to fix."""
+"""Checks the packages, the links, their rates and the clocks, and says what to fix."""
 
-from collections.abc import Callable
-
+from ..progress import Cancelled, never_cancelled
 from ..settings import Settings
 from .check import Check, Severity, verdict
 from .installation import check_packages
@@ -12,7 +11,7 @@ LISTEN_S = 10.0  # long enough to try JSON after CBOR, and for a request for tel
 
 
 def examine(
-    settings: Settings, seconds: float = LISTEN_S, cancelled: Callable[[], bool] = bool
+    settings: Settings, seconds: float = LISTEN_S, cancelled: Cancelled = never_cancelled
 ) -> list[Check]:
     """Opens the links as a survey does, and records nothing."""
     if (packages := check_packages()).grade is Severity.FAULT:

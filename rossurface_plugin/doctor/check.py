@@ -7,7 +7,7 @@ from enum import Enum
 
 class Severity(Enum):
     GOOD = "ok"
-    DOUBT = "warning"  # a survey would run, and be the worse for it
+    DOUBT = "warning"  # a survey would run, with a worse result
     FAULT = "fault"  # a survey would make no surface
 
 
@@ -21,5 +21,5 @@ class Check:
 def verdict(checks: Sequence[Check]) -> str:
     grades = {check.grade for check in checks}
     if Severity.FAULT in grades:
-        return "Not ready: mend the faults, from the top down."
+        return "Not ready. Fix the faults, starting at the top."
     return "Ready to survey" + (", but read the warnings." if Severity.DOUBT in grades else ".")

@@ -11,7 +11,7 @@ from .listening import LinkObservations
 # A stamp cannot be from the future, and a working link is quicker than this.
 _IN_STEP_S = (-0.02, 0.3)
 _STEADY_S = 0.05  # 10 cm at 2 m/s
-_MOST = 0.9
+_RISING_SHARE = 0.9
 _TIME_OF_DAY_S = 2.0
 _REAL_TIME = 0.1
 
@@ -28,37 +28,38 @@ def check_clocks(heard: LinkObservations) -> Iterator[Check]:
             yield Check("Clocks", Severity.GOOD, "This computer agrees with the autopilot.")
         else:
             side = "ahead of" if ahead_s > 0 else "behind"
-            found = (
-                f"This computer's clock is {abs(ahead_s):,.1f} s {side} the autopilot's GPS time"
+            text = (
+                f"This computer's clock is {abs(ahead_s):,.1f} s {side} the autopilot's GPS time. "
+                "Set the clock, because recordings and tides use it."
             )
-            yield Check(
-                "Clocks", Severity.DOUBT, f"{found}: set it, as recordings and tides go by it."
-            )
+            yield Check("Clocks", Severity.DOUBT, text)
 
 
 def _stamps(heard: LinkObservations) -> Check:
     by_stamp, rate = heard.settings.time == "stamp", heard.status.clock_rate
     if not (stamped := [ping for ping in heard.pings if ping.stamp_s]):
         text = "The messages have no stamps, so they are timed by arrival."
-        remedy = " Have the driver fill in header.stamp." * by_stamp
-        return Check("Stamps", Severity.DOUBT if by_stamp else Severity.GOOD, text + remedy)
+        if by_stamp:
+            return Check("Stamps", Severity.DOUBT, f"{text} Have the driver fill in header.stamp.")
+        return Check("Stamps", Severity.GOOD, text)
     ages_s = [ping.arrival_s - ping.stamp_s - ping.last_s / rate for ping in stamped]
     least_s, spread_s = min(ages_s), float(np.ptp(np.percentile(ages_s, [10, 90])))
     in_step = _IN_STEP_S[0] <= least_s <= _IN_STEP_S[1]
     size = f"{abs(least_s) * 1000:.0f} ms" if abs(least_s) < 1 else f"{abs(least_s):,.1f} s"
     age = f"{size} old" if least_s >= 0 else f"{size} from the future"
     found = f"They arrive {age}, and that varies by {spread_s * 1000:.0f} ms."
-    synchronise = "synchronise the companion computer's clock with this one"
+    synchronise = "Synchronise the companion computer's clock with this one"
     if by_stamp and not in_step:
-        remedy = f"The survey goes by them: {synchronise}, or set Time source to arrival."
+        remedy = f"The survey uses the stamps. {synchronise}, or set Time source to arrival."
         return Check("Stamps", Severity.DOUBT, f"{found} {remedy}")
     if not by_stamp and spread_s > _STEADY_S:
         stamps_s = np.array([ping.stamp_s for ping in stamped])
-        if not ((stamps_s % 1).any() and (np.diff(stamps_s) > 0).mean() > _MOST):
-            remedy = "have the driver stamp each message with its own time"
+        if not ((stamps_s % 1).any() and (np.diff(stamps_s) > 0).mean() > _RISING_SHARE):
+            remedy = "Have the driver stamp each message with its own time"
             return Check(
-                "Stamps", Severity.DOUBT, f"{found} They cannot time the points: {remedy}."
+                "Stamps", Severity.DOUBT, f"{found} They cannot time the points. {remedy}."
             )
         found += " The stamps correct for that."
-    harmless = " The clocks differ, which timing by arrival does not mind." * (not in_step)
-    return Check("Stamps", Severity.GOOD, found + harmless)
+    if not in_step:
+        found += " The clocks differ, which does not matter when points are timed by arrival."
+    return Check("Stamps", Severity.GOOD, found)

@@ -1,4 +1,4 @@
-"""What each link carries, and how fast."""
+"""Checks of what each link carries, and how fast."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,6 +8,7 @@ from .. import events
 from ..engine import State
 from ..events import Link, Skip
 from ..settings.addresses import without_password
+from ..sources.links.registry import LINKS
 from ..sources.links.rosbridge_throttle import CutBack
 from .check import Check, Severity
 from .listening import LinkObservations
@@ -21,22 +22,19 @@ _SAID_ELSEWHERE = "unsynced", "slow telemetry", "cut back", "link loss", "livox"
 
 
 def check_links(heard: LinkObservations) -> Iterator[Check]:
-    if heard.settings.links != "mavlink":
-        yield (link := _rosbridge(heard))
-        if link.grade is not Severity.FAULT:
-            yield _sensor(heard)
-            if remedy := heard.status.active_warnings.get("livox"):
-                yield Check("Livox", Severity.DOUBT, remedy)
-    if heard.settings.uses_mavlink:
-        yield (link := _mavlink(heard))
-        if link.grade is not Severity.FAULT:
-            yield from _telemetry(heard)
-            if heard.settings.links == "mavlink":
-                yield _sensor(heard)
+    for link in reversed(LINKS):  # the sensor's link comes before the autopilot's
+        if not link.is_wanted(heard.settings):
+            continue
+        if link.name == Link.MAVLINK:
+            yield from _mavlink_checks(heard)
+        elif link.name == Link.ROSBRIDGE:
+            yield from _rosbridge_checks(heard)
+        else:
+            yield _connection(heard, link.name, link.name)
 
 
 def check_surface(heard: LinkObservations, checks: Sequence[Check]) -> Iterator[Check]:
-    """The last word is the engine's, once nothing else stands in its way."""
+    """Reports the engine's own state, if no earlier check found a fault."""
     status = heard.status
     if any(check.grade is Severity.FAULT for check in checks):
         return
@@ -50,20 +48,36 @@ def check_surface(heard: LinkObservations, checks: Sequence[Check]) -> Iterator[
             yield Check("Surface", Severity.DOUBT, text)
 
 
-def _rosbridge(heard: LinkObservations) -> Check:
-    changes, url = heard.changes(Link.ROSBRIDGE), without_password(heard.settings.ros_url)
+def _connection(heard: LinkObservations, link: str, address: str) -> Check:
+    changes = heard.changes(link)
     if not (changes and changes[-1].up):
-        silent = f"No answer from {url}: check the address, and that rosbridge runs there."
-        return Check("rosbridge", Severity.FAULT, (changes and changes[-1].problem) or silent)
+        silent = f"No answer from {address}. Check the address, and that {link} runs there."
+        return Check(link, Severity.FAULT, (changes and changes[-1].problem) or silent)
     if sum(change.up for change in changes) > 1:
-        return Check("rosbridge", Severity.DOUBT, f"{url} dropped and came back: check the signal.")
-    return Check("rosbridge", Severity.GOOD, f"Connected to {url}.")
+        return Check(link, Severity.DOUBT, f"{address} dropped and came back. Check the signal.")
+    return Check(link, Severity.GOOD, f"Connected to {address}.")
+
+
+def _rosbridge_checks(heard: LinkObservations) -> Iterator[Check]:
+    yield (link := _connection(heard, Link.ROSBRIDGE, without_password(heard.settings.ros_url)))
+    if link.grade is not Severity.FAULT:
+        yield _sensor(heard)
+        if remedy := heard.status.active_warnings.get("livox"):
+            yield Check("Livox", Severity.DOUBT, remedy)
+
+
+def _mavlink_checks(heard: LinkObservations) -> Iterator[Check]:
+    yield (link := _mavlink(heard))
+    if link.grade is not Severity.FAULT:
+        yield from _telemetry(heard)
+        if heard.settings.links == "mavlink":
+            yield _sensor(heard)
 
 
 def _sensor(heard: LinkObservations) -> Check:
     status, most_hz = heard.status, heard.settings.max_rate_hz
     if not status.messages or status.state in _NO_SOUNDINGS:
-        silent = f"Nothing arrives on {status.topic or 'the topic'}: check that its driver runs."
+        silent = f"Nothing arrives on {status.topic or 'the topic'}. Check that its driver runs."
         return Check("Sensor", Severity.FAULT, status.advice or silent)
     times_s = [ping.arrival_s for ping in heard.pings]
     rate_hz = carried_hz = _ping_rate_hz(times_s) if times_s else status.rates.messages
@@ -73,7 +87,7 @@ def _sensor(heard: LinkObservations) -> Check:
     found = f"{status.sensor}: {rate_hz:.1f} messages a second."
     if times_s and most_hz and _WITHIN * most_hz < rate_hz and most_hz <= carried_hz:
         lost = f"Rate limit is {most_hz:g} Hz, so {1 - most_hz / rate_hz:.0%} of them would be lost"
-        return Check("Sensor", Severity.DOUBT, f"{found} {lost}: turn it off to record them all.")
+        return Check("Sensor", Severity.DOUBT, f"{found} {lost}. Turn it off to record them all.")
     if cuts:
         return Check("Sensor", Severity.DOUBT, f"{found} {cuts[0].text}")
     if status.skipped.get(Skip.BACKLOG):
@@ -88,15 +102,15 @@ def _mavlink(heard: LinkObservations) -> Check:
     if changes and changes[-1].problem:
         return Check("MAVLink", Severity.FAULT, changes[-1].problem)
     if not (beats := heard.events[events.Heartbeat]):
-        remedy = "check the radio, the firewall, and the ground station's MAVLink forwarding"
+        remedy = "Check the radio, the firewall, and the ground station's MAVLink forwarding"
         if damaged:
-            remedy = "what arrives is not MAVLink, so check the port and the baud rate"
+            remedy = "What arrives is not MAVLink, so check the port and the baud rate"
         elif heard.settings.system_id:
             remedy += f", and that the vehicle is system {heard.settings.system_id}"
-        return Check("MAVLink", Severity.FAULT, f"No autopilot is heard on {address}: {remedy}.")
+        return Check("MAVLink", Severity.FAULT, f"No autopilot is heard on {address}. {remedy}.")
     found = f"System {beats[-1].system} is heard on {address}."
     if damaged > max(2, _DAMAGED_SHARE * sum(map(len, heard.events.values()))):
-        remedy = f"{damaged} packets were damaged: check the antennas and the cable."
+        remedy = f"{damaged} packets were damaged. Check the antennas and the cable."
         return Check("MAVLink", Severity.DOUBT, f"{found} {remedy}")
     return Check("MAVLink", Severity.GOOD, found)
 
@@ -117,26 +131,26 @@ def _telemetry(heard: LinkObservations) -> Iterator[Check]:
         yield Check("Telemetry", Severity.GOOD, f"{found}.")
     else:
         remedy = (
-            "Asking for more did not help, as when forwarding is one-way or the radio is full: "
-            "set the EXTRA1 and POSITION stream rates to 10 Hz on the autopilot."
+            "Asking for more did not help. The forwarding may be one-way, or the radio full. "
+            "Set the EXTRA1 and POSITION stream rates to 10 Hz on the autopilot."
         )
         grade = Severity.DOUBT if all(rates.values()) else Severity.FAULT
         yield Check("Telemetry", grade, f"{found}. {remedy}")
     if (gps := heard.status.gps) and not is_relative:
-        found = gps.fix.label + f", {gps.satellites} satellites" * bool(gps.satellites)
-        remedy = "" if gps.has_fix else ": wait under an open sky, or set Navigation to relative"
+        found = f"{gps.fix.label}, {gps.satellites} satellites" if gps.satellites else gps.fix.label
+        remedy = "" if gps.has_fix else ". Wait under an open sky, or set Navigation to relative"
         yield Check("GPS", Severity.DOUBT if remedy else Severity.GOOD, f"{found}{remedy}.")
 
 
 def _ping_rate_hz(times_s: Sequence[float]) -> float:
-    """From a line through all the arrivals, which bursts do not tilt."""
+    """Fits a line through all the arrivals, so that bursts do not bias the rate."""
     if len(times_s) < 2 or times_s[-1] == times_s[0]:
         return 0.0
     return 1 / float(np.polyfit(np.arange(len(times_s)), np.subtract(times_s, times_s[0]), 1)[0])
 
 
 def _rate_hz(times_s: Sequence[float]) -> float:
-    """Over the later half of the time, when any request for more has done its work."""
+    """Uses the later half of the time, when any request for a higher rate has taken effect."""
     if len(times_s) < 2:
         return 0.0
     middle_s = min((times_s[0] + times_s[-1]) / 2, times_s[-2])

@@ -37,7 +37,7 @@ class CaveBands(Bands):
         under = sorted(plan.update(survey.shells or {}))
         self.keys = [key for key in under if np.isfinite(plan.tile(key).floors).any()]
         if not self.keys:
-            raise ExportError("The cave has only walls so far: export it as PLY or OBJ.")
+            raise ExportError("The cave has only walls so far. Export it as PLY or OBJ.")
 
     def of(self, key: TileKey) -> Heights:
         floor, ceiling, floors, _ = self._plan.tile(key)

@@ -38,7 +38,7 @@ def write_contours(contents: Contents, path: Path) -> list[Path]:
     if (high - low) / contents.contour_m > _MOST_LEVELS:
         raise ExportError(
             f"Contours every {contents.contour_m:g} m over a range of {high - low:g} m are more "
-            f"than {_MOST_LEVELS:,} levels: give a wider interval."
+            f"than {_MOST_LEVELS:,} levels. Give a wider interval."
         )
     written = 0
     with replacing(path) as draft:
@@ -74,8 +74,8 @@ def check_no_layer_is_lost(path: Path) -> None:
     with suppress(pyogrio.errors.DataSourceError):
         if others := sorted(set(pyogrio.list_layers(path)[:, 0]) - {LAYER, "layer_styles"}):
             raise ExportError(
-                f"{path} would be replaced, and its layer {others[0][:40]!r} lost: "
-                "write to another name."
+                f"{path} would be replaced, and its layer {others[0][:40]!r} lost. "
+                "Write to another name."
             )
 
 

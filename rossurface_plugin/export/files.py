@@ -34,7 +34,7 @@ def check_not_read(path: Path, read: Iterable[Path | None]) -> None:
     """An input is never replaced, not even with `--overwrite`."""
     exists = os.path.exists  # pathlib's raises on a name that is too long
     if exists(path) and any(each and exists(each) and path.samefile(each) for each in read):
-        raise ExportError(f"{path} is one of the files to read: write to another name.")
+        raise ExportError(f"{path} is one of the files to read. Write to another name.")
 
 
 def check_replaceable(path: Path, overwrite: bool) -> None:
@@ -46,7 +46,7 @@ def refuse_to_replace(path: Path, origin: FileOrigin) -> None:
     """Raises OverwriteError if a file of this origin cannot be made again."""
     if why := _WHY_KEPT.get(origin):
         raise OverwriteError(
-            f"{path} {why}: choose another name, or replace it with Overwrite (--overwrite)."
+            f"{path} {why}. Choose another name, or replace it with Overwrite (--overwrite)."
         )
 
 

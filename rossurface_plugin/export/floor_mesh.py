@@ -32,14 +32,14 @@ def write_floor(contents: Contents, path: Path) -> list[Path]:
         for vertices, triangles in _pieces(contents):
             vertex_count, face_count = vertex_count + len(vertices), face_count + len(triangles)
             if vertex_count > _MOST_VERTICES:
-                raise ExportError("The surface has more cells than a PLY can hold: use a GeoTIFF.")
+                raise ExportError("The surface has more cells than a PLY can hold. Use a GeoTIFF.")
             vertex_file.write(vertex_bytes(contents.projection.forward(vertices)))
             face_file.write(
                 face_bytes(triangles[:, :: -1 if contents.projection.is_mirrored else 1])
             )
         if not face_count:
             raise ExportError(
-                "No three cells touch, so there is no mesh: make a lake map, or export points."
+                "No three cells touch, so there is no mesh. Make a lake map, or export points."
             )
         whole.write(header_bytes(vertex_count, face_count, ["filled"], notes))
         for part in (vertex_file, face_file):

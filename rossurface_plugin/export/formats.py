@@ -60,7 +60,8 @@ def export_survey(
         paths.append(contours_beside(paths[writers.index(GEOTIFF)]))
         writers.append(CONTOURS)
     contents = Contents(survey, choices, shore)
-    written, problems = [], []
+    written: list[Path] = []
+    problems = []
     for writer, path in zip(writers, paths, strict=True):
         write = write_cells if SOUNDINGS in writer.labels else writer.load()
         try:

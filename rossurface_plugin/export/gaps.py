@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 
 def write_gaps(gaps: Sequence[Shape], crs: str, path: Path) -> None:
     if path.suffix.lower() != ".geojson":
-        raise ExportError(f"The gaps are GeoJSON: give a name that ends in .geojson, not {path}.")
+        raise ExportError(f"The gaps are GeoJSON. Give a name that ends in .geojson, not {path}.")
     features = [
         {
             "type": "Feature",

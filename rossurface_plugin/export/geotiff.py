@@ -66,7 +66,7 @@ def _check_crs(projection: Projection) -> None:
         with file.open() as trial:
             kept = trial.crs.to_wkt(version="WKT2_2019") if trial.crs else ""
     if not projection.is_stated_by(kept):
-        raise ExportError("A GeoTIFF cannot state this CRS: choose one that has an EPSG code.")
+        raise ExportError("A GeoTIFF cannot state this CRS. Choose one that has an EPSG code.")
 
 
 def _write_sheets(contents: Contents, bands: Bands, cell: Cell, path: Path) -> list[Path]:

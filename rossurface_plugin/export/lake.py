@@ -23,8 +23,8 @@ _BATCH_CELLS = 50_000
 _CENTRES = np.indices((TILE, TILE))[::-1].transpose(1, 2, 0) + 0.5
 
 NO_LEVEL = (
-    "A lake map needs the water's level: "
-    "set Height source (--vertical) to water, or give a Water level (--water-level)."
+    "A lake map needs the water's level. "
+    "Set Height source (--vertical) to water, or give a Water level (--water-level)."
 )
 
 
@@ -42,7 +42,7 @@ class LakeMap:
         bodies = polygons(merged(area.shape_in(crs) for area in shore))
         beds = self._fit(bodies)
         if not beds:
-            raise ExportError("No sounding lies inside the shore: check that it is this lake's.")
+            raise ExportError("No sounding lies inside the shore. Check that it is this lake's.")
         if left_out := len(bodies) - len(beds):
             self.warnings.append(
                 f"{left_out} of the {len(bodies)} bodies of water had no sounding, "
@@ -53,7 +53,7 @@ class LakeMap:
         self.deepest_m = max(bed.deepest_m for bed in beds)
         self.farthest_m = max(bed.farthest_m for bed in beds)
         if not self.deepest_m:
-            raise ExportError("Every sounding lies above the water: check the level and the mount.")
+            raise ExportError("Every sounding lies above the water. Check the level and the mount.")
         self.area_m2 = Area("", reprojected(self.water, crs, DEGREES)).area_m2
         self._add_up()
 
@@ -89,7 +89,7 @@ class LakeMap:
         reached = [(body, keys) for body, keys in zip(bodies, near, strict=True) if keys]
         if sum(body.area for body, _ in reached) > _MOST_CELLS * self._cell_m**2:
             raise ExportError(
-                f"The lake has over {_MOST_CELLS:,} cells of {self._cell_m:g} m: use larger cells."
+                f"The lake has over {_MOST_CELLS:,} cells of {self._cell_m:g} m. Use larger cells."
             )
         beds = []
         for body, keys in reached:

@@ -52,7 +52,7 @@ class Projection:
         x, y = self._transformer.transform(*(points.T[:2] if len(points) > 1 else points[0, :2]))
         moved = np.column_stack([np.ravel(x), np.ravel(y), points[:, 2:]])
         if not np.isfinite(moved[:, :2]).all():
-            raise ExportError(f"{self.crs.name} does not reach the survey: choose another CRS.")
+            raise ExportError(f"{self.crs.name} does not reach the survey. Choose another CRS.")
         if self._turn:  # a survey across the antimeridian stays in one piece
             moved[:, 0] -= self._turn * np.round((moved[:, 0] - self._middle) / self._turn)
         elif self._has_steps and not self._is_in_one_piece(points[:, :2], moved[:, :2]):
@@ -60,7 +60,7 @@ class Projection:
         return moved
 
     def _cut_error(self) -> ExportError:
-        return ExportError(f"The edge of {self.crs.name} runs through the survey: choose another.")
+        return ExportError(f"The edge of {self.crs.name} runs through the survey. Choose another.")
 
     def _is_in_one_piece(self, points: Floats, moved: Floats) -> bool:
         """A world map is cut along a meridian, and what lies beyond lands at its other end."""
@@ -84,7 +84,7 @@ class Projection:
     def _aim(self, source: CRS, target: CRS, near: tuple[float, float]) -> None:
         if source.is_engineering:
             raise ExportError(
-                "The survey is not georeferenced, so it can take no other CRS: pin it first."
+                "The survey is not georeferenced, so it can take no other CRS. Pin it first."
             )
         place = Transformer.from_crs(source, source.geodetic_crs, always_xy=True).transform(*near)
         self.crs = target
@@ -98,7 +98,7 @@ class Projection:
             raise self._cut_error()
         # Far from its zone a projection can give numbers that lead back to some other place.
         if not math.dist(self.back(*self.near), near) < 0.05:
-            raise ExportError(f"{target.name} does not reach the survey: choose another CRS.")
+            raise ExportError(f"{target.name} does not reach the survey. Choose another CRS.")
         self.description = chosen.description
         if not is_meant_for(target, *place):
             self.warnings.append(f"{target.name} is meant for another part of the world.")
@@ -126,4 +126,4 @@ def _best_installed(source: CRS, target: CRS, longitude: float, latitude: float)
         pass
     finally:
         network.set_network_enabled(was_online)
-    raise ExportError(f"PROJ knows no way from {source.name} to {target.name}: choose another CRS.")
+    raise ExportError(f"PROJ knows no way from {source.name} to {target.name}. Choose another CRS.")

@@ -32,7 +32,7 @@ def read_shoals(text: str, path: Path) -> list[ShoalCluster]:
         ]
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
         raise InputError(
-            f"{path} holds a list of shoals that cannot be read: give the original, or the files "
+            f"{path} holds a list of shoals that cannot be read. Give the original, or the files "
             "or the recording that it was made of."
         ) from None
 

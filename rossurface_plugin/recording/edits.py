@@ -64,7 +64,7 @@ def read_edits(path: Path) -> Edits:
     try:
         told = read_json(path.read_bytes())
         if told["format"] != FORMAT_VERSION:
-            raise InputError(f"{path} is of a later format: update ROS Surface.")
+            raise InputError(f"{path} is of a later format. Update ROS Surface.")
         corrections = (
             Correction(int(each["entries"]), check_names(dict(each["settings"]), path))
             for each in told["corrections"]
@@ -80,7 +80,7 @@ def read_edits(path: Path) -> Edits:
         return Edits()
     except (OSError, ValueError, KeyError, TypeError, OverflowError) as error:
         raise InputError(
-            f"Cannot read {path} ({str(error)[:120]}): mend it, or remove it to drop the edits."
+            f"Cannot read {path} ({str(error)[:120]}). Repair it, or remove it to drop the edits."
         ) from None
 
 

@@ -68,7 +68,7 @@ def read_journal(path: Path) -> tuple[int, list[Entry]]:
     if version not in (1, FORMAT_VERSION):
         raise InputError(
             f"{path.parent} is a recording of format {str(version)[:20]}, and this release reads "
-            f"{FORMAT_VERSION}: update ROS Surface."
+            f"{FORMAT_VERSION}. Update ROS Surface."
         )
     numbered = enumerate(map(str.strip, lines), 2)
     return version, [_entry(line, at, path) for at, line in numbered if _WHOLE.search(line)]
@@ -76,7 +76,7 @@ def read_journal(path: Path) -> tuple[int, list[Entry]]:
 
 def check_names(settings: dict[str, str], path: Path) -> dict[str, str]:
     if unknown := [name for name in settings if name not in SPECS]:
-        raise InputError(f"{path} has an unknown setting, {unknown[0][:40]!r}: update ROS Surface.")
+        raise InputError(f"{path} has an unknown setting, {unknown[0][:40]!r}. Update ROS Surface.")
     return settings
 
 
@@ -88,5 +88,5 @@ def _entry(line: str, number: int, path: Path) -> Entry:
         return Entry(EntryKind(told["kind"]), float(told["time_s"]), settings, *place)
     except (ValueError, KeyError, TypeError, OverflowError) as error:
         raise InputError(
-            f"Line {number} of {path} is damaged ({str(error)[:120]}): mend it."
+            f"Line {number} of {path} is damaged ({str(error)[:120]}). Repair it."
         ) from None

@@ -1,4 +1,4 @@
-"""Messages as rosbridge gives them, to and from ROS 2's own serialisation."""
+"""Converting messages between the dictionaries of rosbridge and ROS 2's CDR."""
 
 import base64
 import dataclasses
@@ -18,13 +18,15 @@ from .parts import Message
 from .ros_types import declared_types, typestore
 
 _STORE = Stores.ROS2_HUMBLE
+# A link's raw bytes are stored as a ROS message too, so that ROS tools still read the whole file.
+_BYTES_TOPIC, _BYTES_TYPE = "/rossurface/links/", "std_msgs/msg/UInt8MultiArray"
 _ROS1_NAMES = {"sec": "secs", "nanosec": "nsecs"}
 _PLAIN = frozenset({bool, int, float, str, np.ndarray})
 _DTYPES = {"byte": "u1", "octet": "u1", "char": "u1"}
 
 
 def as_recorded(message: SensorMessage) -> tuple[SensorMessage, Message | None]:
-    """The message as a replay will give it, and its record. A malformed one has none."""
+    """Returns the message as a replay will give it, and its record unless it is malformed."""
     name = message.type_name or ros_type_of(type_of(message.fields) or "")
     try:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -43,6 +45,18 @@ def as_recorded(message: SensorMessage) -> tuple[SensorMessage, Message | None]:
 def as_event(record: Message) -> SensorMessage:
     fields = as_fields(typestore(_STORE).deserialize_cdr(record.data, record.type_name))
     return SensorMessage(record.arrival_s, record.topic, fields, record.type_name)
+
+
+def link_bytes_record(link: str, arrival_s: float, data: bytes) -> Message:
+    cdr = typestore(_STORE).serialize_cdr(_build(_BYTES_TYPE, {"data": data}), _BYTES_TYPE)
+    return Message(arrival_s, _BYTES_TOPIC + link, _BYTES_TYPE, definition(_BYTES_TYPE), bytes(cdr))
+
+
+def read_link_bytes(record: Message) -> tuple[str, bytes] | None:
+    """Returns the link's name and its raw bytes, or None for any other message."""
+    if record.type_name != _BYTES_TYPE:
+        return None
+    return record.topic.removeprefix(_BYTES_TOPIC), as_event(record).fields["data"].tobytes()
 
 
 @cache

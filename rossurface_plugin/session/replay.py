@@ -5,22 +5,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from pymavlink.dialects.v20 import ardupilotmega as mavlink
-from rosbags.serde import SerdeError
-
 from ..engine import transitions
 from ..errors import InputError
-from ..events import Depth, Event, Notice, SensorMessage, Skip, Skipped, Tick
+from ..events import Depth, Event, Notice, SensorMessage, Tick
 from ..recording.folder import Recording
 from ..recording.journal import Entry, EntryKind, as_recorded
-from ..recording.messages import as_event
-from ..recording.parts import Message, Packet, PartReader
+from ..recording.parts import Packet, PartReader
 from ..sensors import sensor_type
 from ..settings import SPECS, Scope, Settings, names_in
 from ..settings.migrations import recorded_in_format_1
 from ..settings.profiles import overridden
-from ..sources import telemetry
-from ..sources.autopilot_filter import AutopilotFilter
+from ..sources.links.playback import LinkPlayback
 from ..sources.live import is_wanted
 
 _ON_ALTITUDES = (
@@ -93,7 +88,7 @@ class Replay:
         self.settings = settings  # the last that were given to the engine
         self._recording, self._overrides = recording, overrides
         self._joins, self._with_cleared, self._own = joins, with_cleared, settings
-        self._autopilot_filter, self._parser = AutopilotFilter(0), mavlink.MAVLink(None)
+        self._links = LinkPlayback()
         self._played_parts, self._played_bytes = -1, 0
         self._clears_ahead, self._has_begun = 0, False
         self._reader: PartReader | None = None
@@ -135,33 +130,21 @@ class Replay:
             while entries and entries[0].packets <= packets and entries[0].messages <= messages:
                 yield from self._follow(entries.popleft())
             if isinstance(item, Packet):
-                packets, event = packets + 1, self._handle_event(item)
+                packets += 1
             else:
-                messages, event = messages + 1, self._read(item)
-            if event is None or self._is_cleared(event):
-                continue
-            if isinstance(event, SensorMessage):
-                event = transitions.Conditional(event.arrival_s, event, partial(is_wanted, event))
-            yield event
+                messages += 1
+            for event in self._links.events_of(item):
+                if self._is_cleared(event):
+                    continue
+                if isinstance(event, SensorMessage):
+                    event = transitions.Conditional(
+                        event.arrival_s, event, partial(is_wanted, event)
+                    )
+                yield event
         self._reader, self._played_bytes = None, self._played_bytes + reader.read_bytes
         for path in reader.cut_short:
             name = f"{path.parent.name}/{path.name}"
             yield Notice(0.0, f"{name} is cut short or damaged, and was read up to there.")
-
-    def _handle_event(self, packet: Packet) -> Event | None:
-        if packet.message_id not in telemetry.MESSAGE_IDS:
-            return None
-        try:
-            message = self._parser.decode(bytearray(packet.data))
-        except mavlink.MAVError:
-            return Skipped(packet.arrival_s, Skip.MALFORMED_PACKET)
-        return self._autopilot_filter.handle_event(message, packet.arrival_s)
-
-    def _read(self, message: Message) -> Event | None:
-        try:
-            return as_event(message)
-        except (SerdeError, AssertionError, KeyError, ValueError, IndexError):
-            return Skipped(message.arrival_s, Skip.MALFORMED_MESSAGE)
 
     def _is_cleared(self, event: Event) -> bool:
         if self._with_cleared or not self._clears_ahead:
@@ -171,9 +154,7 @@ class Replay:
 
     def _follow(self, entry: Entry) -> Iterator[Event]:
         if entry.kind is EntryKind.LINK:
-            self._autopilot_filter = AutopilotFilter(
-                SPECS["system_id"].read(entry.settings["system_id"])
-            )
+            self._links.reopen_mavlink(SPECS["system_id"].read(entry.settings["system_id"]))
         elif entry.kind is EntryKind.GAP:
             name = self._recording.folder.name
             yield Notice(0.0, f"{name} has gaps, as the disk did not take it all.")

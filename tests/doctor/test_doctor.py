@@ -91,7 +91,7 @@ def test_rates_are_measured(every, grade):
         ("stamp", 0, 0, Severity.GOOD, "40 ms old"),
         ("stamp", 0.54, 0, Severity.DOUBT, "500 ms from the future"),
         ("stamp", -3600, 0, Severity.DOUBT, "3,600.0 s old"),
-        ("arrival", -3600, 0, Severity.GOOD, "does not mind"),
+        ("arrival", -3600, 0, Severity.GOOD, "does not matter"),
         ("arrival", 0, 0.15, Severity.GOOD, "varies by 150 ms. The stamps correct"),
     ],
 )

@@ -109,7 +109,7 @@ def test_a_lake_that_cannot_be_mapped_says_why(tmp_path):
         (replace(survey, water_level_m=None), shore, "needs the water's level"),
         (replace(survey, water_level_m=0.0), shore, "above the water"),
         (survey, shore_of(shapely.box(500, 0, 600, 100)), "No sounding lies inside"),
-        (survey, shore_of(shapely.box(0, 0, 9e4, 9e4)), "use larger cells"),
+        (survey, shore_of(shapely.box(0, 0, 9e4, 9e4)), "Use larger cells"),
     ):
         with pytest.raises(ExportError, match=cause):
             export_survey(given, [tmp_path / "a.tif"], None, areas)

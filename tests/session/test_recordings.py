@@ -136,7 +136,7 @@ def test_files_cut_anywhere_give_a_start_of_what_they_held(tmp_path, mcap, tlog,
 @pytest.mark.parametrize(
     ("name", "old", "new", "cause"),
     [
-        ("journal.jsonl", '"format": 1', '"format": 3', "update ROS Surface"),
+        ("journal.jsonl", '"format": 1', '"format": 3', "Update ROS Surface"),
         ("journal.jsonl", '"cell_m"', '"cell"', "unknown setting, 'cell'"),
         ("journal.jsonl", '"begin"', '"begun"', "Line 2"),
         ("edits.json", '"start_s"', '"start"', "edits.json"),

@@ -98,7 +98,7 @@ def quick_decisions(monkeypatch):
     monkeypatch.setattr(rosbridge_throttle, "_BEHIND_S", 0.3)
     monkeypatch.setattr(rosbridge_throttle, "_DRAIN_S", 2)
     monkeypatch.setattr(rosbridge_connection, "_PING_S", 0.06)
-    monkeypatch.setattr(rosbridge, "_LOOK_S", 0.06)
+    monkeypatch.setattr(rosbridge, "_POLL_S", 0.06)
 
 
 @pytest.mark.parametrize(("rate_hz", "burst"), [(30, 1), (40, 4)], ids=["30 Hz", "bursts of 4"])
@@ -191,7 +191,7 @@ def modelled(capacity_at, rate_hz=30, seconds=120, stamp_of=lambda time_s: 1000.
                 delivered.append((time_s, now_s - time_s))
             else:
                 throttle.add_round_trip(now_s - time_s)
-        if throttle.is_hopeless:
+        if throttle.needs_reconnect:
             link.clear()
             throttle.reconnected()
     return throttle, *np.array(delivered).T

@@ -73,7 +73,7 @@ def test_udp_out(radio):
 
 
 def test_tcp_is_retried_before_and_after(monkeypatch):
-    monkeypatch.setattr("rossurface_plugin.sources.links.mavlink._RETRY_S", 0.1)
+    monkeypatch.setattr("rossurface_plugin.sources.links.protocol.RETRY_S", 0.1)
     event_queue, port = EventQueue(), free_port(socket.SOCK_STREAM)
     with MavlinkLink(Settings(mavlink=f"tcp:127.0.0.1:{port}"), event_queue):
         assert "refused" in take_until(event_queue, lambda e: getattr(e, "problem", ""))[-1].problem

@@ -16,11 +16,11 @@ from rossurface_plugin import events
 from rossurface_plugin.errors import LinkError
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.sources import list_topics
-from rossurface_plugin.sources.links import event_queue as inbox_module
+from rossurface_plugin.sources.links import event_queue as event_queue_module
 from rossurface_plugin.sources.links import rosbridge, rosbridge_connection
 from rossurface_plugin.sources.links.event_queue import EventQueue
 from rossurface_plugin.sources.links.rosbridge import RosbridgeLink
-from rossurface_plugin.sources.links.rosbridge_failures import explain_failure
+from rossurface_plugin.sources.links.rosbridge_connection import explain_failure
 from support.links import Rosbridge, free_port, take_until, wait_until
 
 FRAMES = Path(__file__).parents[1] / "data" / "rosbridge-frames"
@@ -228,7 +228,7 @@ def test_wss_is_verified(tmp_path):
 
 
 def test_a_backlog_is_bounded_and_counted(monkeypatch):
-    monkeypatch.setattr(inbox_module, "_BACKLOG_BYTES", 150)
+    monkeypatch.setattr(event_queue_module, "_BACKLOG_BYTES", 150)
     event_queue = EventQueue()
     message = events.SensorMessage(event_queue.now() + 60, "/scan", {})  # so never late
     for _ in range(3):

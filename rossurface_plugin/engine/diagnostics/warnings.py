@@ -46,8 +46,8 @@ class SurveyWarnings:
                 self._see_sounding()
             case events.GpsStatus():
                 self.fixes.add(event)
-            case events.LinkChange():
-                self._delays[event.link] = LinkDelay()
+            case events.LinkChange(link=Link() as link):
+                self._delays[link] = LinkDelay()
             case events.Notice():
                 self._notices[event.kind or event.text] = event.text
 

@@ -1,27 +1,27 @@
-"""Where the links' threads leave events for the engine's, and for the recorder's."""
+"""The queue from the links' threads to the engine's thread and the recorder."""
 
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ...events import Event, LinkChange, Notice, SensorMessage, Skip, Skipped, Tick, Topics
 from ...recording.journal import Entry, EntryKind
-from ...recording.messages import as_recorded
-from ...recording.parts import Packet
+from ...recording.messages import as_recorded, link_bytes_record
+from ...recording.parts import Message, Packet
 from ...recording.recorder import Recorder
 from ...sensors.poses import pose_type
 
 _BACKLOG_BYTES = 256 * 2**20
 _LATE_S = 2.0  # a hiccup shorter than this leaves the surface whole
 _TICK_S = 0.1
-_NEWS = LinkChange | Notice | Topics  # of the links themselves, which no recording holds
+_LINK_STATUS = LinkChange | Notice | Topics  # no recording holds these
 
 
 class EventQueue:
     """The engine and the recorder get the same things in the same order, so a replay is exact.
 
-    But an engine that falls behind is spared the scans that have waited too long, and told so.
+    If the engine falls behind, it gets a `Skipped` in place of each scan that waited too long.
     """
 
     def __init__(self, recorder: Recorder | None = None) -> None:
@@ -33,32 +33,30 @@ class EventQueue:
         self._epoch_s = time.time() - time.perf_counter()
 
     def now(self) -> float:
-        """The time of day in whole microseconds, as a log holds it, and never stepping."""
+        """Unix time that never steps, in whole microseconds as a log holds it."""
         return round((self._epoch_s + time.perf_counter()) * 1e6) / 1e6
 
     def put(self, event: Event, size_bytes: int = 0) -> None:
-        recorder, record = self._recorder, None
-        if recorder and isinstance(event, SensorMessage):
+        record = None
+        if self._recorder and isinstance(event, SensorMessage):
             event, record = as_recorded(event)
-        with self._lock:
-            if recorder and record:
-                recorder.add(record)
-            self._queue(event, size_bytes)
+        self._put(record, [event], size_bytes)
 
     def put_packet(self, arrival_s: float, data: bytes, event: Event | None) -> None:
-        with self._lock:
-            if self._recorder:
-                self._recorder.add(Packet(arrival_s, data))
-            if event:
-                self._queue(event)
+        """Records a MAVLink packet, and queues its event."""
+        self._put(Packet(arrival_s, data), [event] if event else [])
+
+    def put_bytes(self, link: str, arrival_s: float, data: bytes, events: Sequence[Event]) -> None:
+        """Records a link's raw bytes, and queues the events that were parsed from them."""
+        self._put(link_bytes_record(link, arrival_s, data) if self._recorder else None, events)
 
     def note(self, kind: EntryKind, settings: dict[str, str]) -> None:
-        """In the recording's journal."""
+        """Adds an entry to the recording's journal."""
         if self._recorder:
             self._recorder.add(Entry(kind, self.now(), settings))
 
     def mark(self, kind: EntryKind, settings: dict[str, str]) -> list[Event]:
-        """As `note`, and hands over all that came before the entry."""
+        """Adds an entry to the journal, and returns every event that came before it."""
         with self._lock:
             entry = Entry(kind, self.now(), settings)
             if self._recorder:
@@ -66,9 +64,9 @@ class EventQueue:
             return [*map(self._unless_late, self._take_all()), Tick(entry.time_s)]
 
     def cut(self, only_records: bool) -> Callable[[], int]:
-        """End the recording's part here. From here on, data is only recorded, or also queued.
+        """Ends the recording's part. With `only_records`, later data is recorded but not queued.
 
-        Returns what waits for that part to be whole on the disk, and gives its number.
+        Returns a function that waits until that part is on the disk, and returns its number.
         """
         assert self._recorder
         with self._lock:
@@ -90,6 +88,15 @@ class EventQueue:
             self._backlog_bytes -= size_bytes
         return self._unless_late(event)
 
+    def _put(
+        self, record: Packet | Message | None, events: Sequence[Event], size_bytes: int = 0
+    ) -> None:
+        with self._lock:
+            if self._recorder and record:
+                self._recorder.add(record)
+            for event in events:
+                self._queue(event, size_bytes)
+
     def _unless_late(self, event: Event) -> Event:
         """Poses always go through: they cost little, and the scans that are kept need them all."""
         is_scan = isinstance(event, SensorMessage) and not pose_type(event.type_name)
@@ -98,7 +105,7 @@ class EventQueue:
         return event
 
     def _queue(self, event: Event, size_bytes: int = 0) -> None:
-        if self._only_records and not isinstance(event, _NEWS):
+        if self._only_records and not isinstance(event, _LINK_STATUS):
             return
         if size_bytes and self._backlog_bytes > _BACKLOG_BYTES:
             event, size_bytes = Skipped(event.arrival_s, Skip.BACKLOG), 0

@@ -1,4 +1,4 @@
-"""What we send a vehicle unasked: a heartbeat, and requests for the telemetry that is lacking."""
+"""What we send a vehicle unasked: a heartbeat, and requests for missing telemetry."""
 
 import math
 from collections import Counter
@@ -48,17 +48,17 @@ class Requests:
         self._encoder = mavlink.MAVLink(None, *OUR_ID)
         self._counts: Counter[int] = Counter()
         self._boot_ms: dict[int, tuple[int, int]] = {}  # each stream's first and last in the count
-        self._told_s: dict[int, float] = {}
+        self._last_seen_s: dict[int, float] = {}
         self._heard_s = self._beat_s = -math.inf
         self._counted_from_s = self._check_s = math.inf
         self._checks = 0  # since the autopilot was first heard
 
     def handle_event(self, message_id: int, now_s: float, boot_ms: int | None = None) -> None:
         if now_s - self._heard_s > _CHECK_S:  # first contact, or it may have rebooted
-            self._told_s.clear()
+            self._last_seen_s.clear()
             self._checks = 0
             self._count_again(now_s, _FIRST_CHECK_S)
-        self._heard_s = self._told_s[message_id] = now_s
+        self._heard_s = self._last_seen_s[message_id] = now_s
         self._counts[message_id] += 1
         if boot_ms is not None and message_id in self._streams_hz:
             self._boot_ms[message_id] = self._boot_ms.get(message_id, (boot_ms,))[0], boot_ms
@@ -70,7 +70,7 @@ class Requests:
             station = (mavlink.MAV_TYPE_GCS, mavlink.MAV_AUTOPILOT_INVALID)
             messages.append(make.heartbeat_encode(*station, 0, 0, mavlink.MAV_STATE_ACTIVE))
         if autopilot and now_s >= self._check_s:
-            for command, message_id, value in self._lacking(now_s):
+            for command, message_id, value in self._missing_streams(now_s):
                 arguments = (command, 0, message_id, value, 0, 0, 0, 0, 0)
                 messages.append(make.command_long_encode(*autopilot, *arguments))
             self._count_again(now_s, _CHECK_S)
@@ -84,13 +84,14 @@ class Requests:
             make.seq = (make.seq + 1) % 256
         return packets
 
-    def _lacking(self, now_s: float) -> list[tuple[int, int, float]]:
+    def _missing_streams(self, now_s: float) -> list[tuple[int, int, float]]:
         # Never REQUEST_DATA_STREAM: ArduPilot writes that into its parameters.
         # A simulated autopilot may run faster than the wall clock, and its rates go by its own.
         own_s = ((last - first) / 1000 for first, last in self._boot_ms.values())
         elapsed_s = max([now_s - self._counted_from_s, *own_s])
         has_one_receiver = (
-            self._checks >= _TRIES_FOR_A_SECOND_RECEIVER and _SECOND_RECEIVER not in self._told_s
+            self._checks >= _TRIES_FOR_A_SECOND_RECEIVER
+            and _SECOND_RECEIVER not in self._last_seen_s
         )
         return [
             (mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, message_id, 1e6 / rate_hz)
@@ -100,7 +101,7 @@ class Requests:
         ] + [
             (mavlink.MAV_CMD_REQUEST_MESSAGE, message_id, 0)
             for message_id in _ON_REQUEST
-            if now_s - self._told_s.get(message_id, -math.inf) > _REFRESH_S
+            if now_s - self._last_seen_s.get(message_id, -math.inf) > _REFRESH_S
         ]
 
     def _count_again(self, now_s: float, period_s: float) -> None:

@@ -9,14 +9,15 @@ from typing import Any
 
 from ...errors import LinkError, UnsafeRouteError
 from ...events import Event, GeodeticPosition, Home, Position
+from ...progress import Cancelled, Progress, ignore_progress, never_cancelled
 from ...survey.missions.download import Download
 from ...survey.missions.transfer import RemoteAutopilot, TransferResult, request_for_current_item
 from ...survey.missions.upload import Upload
 from .mavlink_requests import OUR_ID
 
-_POSITION_PATIENCE_S = 5.0  # a request for positions may be lost, and is made again after 3 s
+_POSITION_TIMEOUT_S = 5.0  # a request for positions may be lost, and is made again after 3 s
 _FRESH_S, _ASK_AGAIN_S = 5.0, 0.5
-_PATIENCE_S, _HOME_PATIENCE_S, _LOOK_S = 10.0, 2.0, 0.02
+_TIMEOUT_S, _HOME_TIMEOUT_S, _POLL_S = 10.0, 2.0, 0.02
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class VehicleLocation:
 
 
 class MissionClient:
-    """The link calls `hear`, `due` and `hang_up`. Any other thread may call the rest."""
+    """The link's thread calls `handle_event`, `due` and `disconnect`. Others call the rest."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -34,16 +35,16 @@ class MissionClient:
         self._transfer: Upload | Download | None = None
         self._is_started = False
         self._heartbeat: Any = None
-        self._mission_state: int | None = None  # as last told in the present mode
+        self._mission_state: int | None = None  # as last reported in the present mode
         self._ask_for_state_s = math.inf
         self._position: GeodeticPosition | None = None
         self._home: GeodeticPosition | None = None
-        self._placed_s = -math.inf
+        self._position_s = -math.inf
 
     @property
     def whereabouts(self) -> VehicleLocation:
-        """A position that has gone stale is no place to plan from."""
-        is_fresh = time.monotonic() - self._placed_s < _FRESH_S
+        """A stale position is left out, so that no plan starts from it."""
+        is_fresh = time.monotonic() - self._position_s < _FRESH_S
         position, autopilot = self._position if is_fresh else None, self._autopilot
         if position and autopilot and autopilot.flies and not autopilot.is_armed:
             return VehicleLocation(position, position)  # arming will move its home here
@@ -53,16 +54,18 @@ class MissionClient:
     def flies(self) -> bool:
         return bool(self._autopilot and self._autopilot.flies)
 
-    def find_vehicle(self, cancelled: Callable[[], bool] = bool) -> VehicleLocation:
-        """Waits for it to be heard, and then briefly for its position and its home."""
+    def find_vehicle(self, cancelled: Cancelled = never_cancelled) -> VehicleLocation:
+        """Waits for a heartbeat, and then briefly for the position and the home."""
         self._wait_for_autopilot(cancelled)
-        _wait(lambda: bool(self.whereabouts.position and self._home), _HOME_PATIENCE_S, cancelled)
+        _wait(lambda: bool(self.whereabouts.position and self._home), _HOME_TIMEOUT_S, cancelled)
         return self.whereabouts
 
-    def check_ready(self, upload: Upload, cancelled: Callable[[], bool] = bool) -> GeodeticPosition:
-        """Where the vehicle is. Raises an error if it must not get this upload now."""
+    def check_ready(
+        self, upload: Upload, cancelled: Cancelled = never_cancelled
+    ) -> GeodeticPosition:
+        """Returns the vehicle's position. Raises an error if it must not get this upload now."""
         self.find_vehicle(cancelled)
-        _wait(lambda: bool(self.whereabouts.position), _POSITION_PATIENCE_S, cancelled)
+        _wait(lambda: bool(self.whereabouts.position), _POSITION_TIMEOUT_S, cancelled)
         self._refresh_state(cancelled)
         position = self.whereabouts.position
         if (autopilot := self._autopilot) and (refusal := upload.refusal(autopilot)):
@@ -77,22 +80,22 @@ class MissionClient:
     def carry(
         self,
         transfer: Upload | Download,
-        cancelled: Callable[[], bool] = bool,
-        progress: Callable[[float], object] = float,
+        cancelled: Cancelled = never_cancelled,
+        progress: Progress = ignore_progress,
     ) -> TransferResult:
-        """Waits for its end. Raises LinkError if it fails."""
+        """Runs the transfer to its end. Raises LinkError if it fails."""
         self._wait_for_autopilot(cancelled)
         if isinstance(transfer, Upload):
             self._refresh_state(cancelled)
             transfer.check_position(self.whereabouts.position)
         with self._lock:
             if self._transfer:
-                raise LinkError("Another mission is on its way: wait for it to end.")
+                raise LinkError("Another mission is being transferred. Wait for it to end.")
             self._transfer, self._is_started = transfer, False
         try:
             while self._autopilot and not (transfer.outcome or cancelled()):
                 progress(transfer.progress)
-                time.sleep(_LOOK_S)
+                time.sleep(_POLL_S)
         finally:
             with self._lock:
                 self._transfer = None
@@ -104,13 +107,13 @@ class MissionClient:
         return outcome
 
     def handle_event(self, message: Any, event: Event | None, now_s: float) -> None:
-        """A message of the autopilot's, and the event that it made."""
+        """Takes a message from the autopilot, and the event that was made from it."""
         if isinstance(event, Position):
-            self._position, self._placed_s = event.place, time.monotonic()
+            self._position, self._position_s = event.place, time.monotonic()
         elif isinstance(event, Home):
             self._home = event.place
         elif message.get_type() in ("HEARTBEAT", "MISSION_CURRENT"):
-            self._hear_state(message)
+            self._update_state(message)
         if message.get_type().startswith(("MISSION_", "COMMAND_ACK")) and _is_ours(message):
             with self._lock:
                 if self._transfer and self._is_started:
@@ -128,11 +131,11 @@ class MissionClient:
                 self._transfer.start(self._autopilot, now_s)
             return self._transfer.due(now_s)
 
-    def hang_up(self) -> None:
+    def disconnect(self) -> None:
         self._autopilot = self._position = self._home = None
         self._heartbeat = self._mission_state = None
 
-    def _hear_state(self, message: Any) -> None:
+    def _update_state(self, message: Any) -> None:
         with self._lock:
             if message.get_type() == "MISSION_CURRENT":
                 self._mission_state = message.mission_state
@@ -145,20 +148,20 @@ class MissionClient:
                 if self._autopilot.is_running and isinstance(self._transfer, Upload):
                     self._transfer.notice_running()
 
-    def _refresh_state(self, cancelled: Callable[[], bool]) -> None:
+    def _refresh_state(self, cancelled: Cancelled) -> None:
         """In Auto, only a fresh MISSION_CURRENT tells whether the mission is over."""
         with self._lock:
             if not (self._autopilot and (self._autopilot.is_in_auto or self._autopilot.is_running)):
                 return
             self._mission_state, self._ask_for_state_s = None, -math.inf
             self._autopilot = RemoteAutopilot.of(self._heartbeat)
-        _wait(lambda: self._mission_state is not None, _HOME_PATIENCE_S, cancelled)
+        _wait(lambda: self._mission_state is not None, _HOME_TIMEOUT_S, cancelled)
         with self._lock:
             self._ask_for_state_s = math.inf
 
-    def _wait_for_autopilot(self, cancelled: Callable[[], bool]) -> None:
-        if not _wait(lambda: self._autopilot is not None, _PATIENCE_S, cancelled):
-            raise LinkError("No vehicle was heard, so nothing was sent: check the MAVLink address.")
+    def _wait_for_autopilot(self, cancelled: Cancelled) -> None:
+        if not _wait(lambda: self._autopilot is not None, _TIMEOUT_S, cancelled):
+            raise LinkError("No vehicle was heard, so nothing was sent. Check the MAVLink address.")
 
 
 def _is_ours(message: Any) -> bool:
@@ -167,8 +170,8 @@ def _is_ours(message: Any) -> bool:
     return all(asked in (own, 0) for asked, own in zip(addressee, OUR_ID, strict=True))
 
 
-def _wait(condition: Callable[[], bool], patience_s: float, cancelled: Callable[[], bool]) -> bool:
-    deadline_s = time.monotonic() + patience_s
+def _wait(condition: Callable[[], bool], timeout_s: float, cancelled: Cancelled) -> bool:
+    deadline_s = time.monotonic() + timeout_s
     while not (condition() or cancelled()) and time.monotonic() < deadline_s:
-        time.sleep(_LOOK_S)
+        time.sleep(_POLL_S)
     return condition()

@@ -1,4 +1,4 @@
-"""Sockets and serial ports that carry MAVLink.
+"""UDP, TCP and serial ports behind one interface.
 
 pymavlink's own connections are not used: they share a taken UDP port, which steals the pilot's
 telemetry, spin on a closed TCP peer, and run a path as a program.
@@ -20,7 +20,7 @@ _CONNECT_WAIT_S = 2.0
 
 class Port(Protocol):
     def read(self) -> tuple[bytes, Any]:
-        """Some bytes and who sent them; none after a short wait. OSError if the port is lost."""
+        """Returns bytes and their sender, or no bytes after a short wait. Raises OSError."""
 
     def write(self, data: bytes, peer: Any) -> None:
         """`peer` is None until someone has been heard."""
@@ -37,16 +37,16 @@ def open_port(address: NetworkAddress | SerialAddress) -> Port:
         where = f"{address.host}:{address.port}"
         if error.errno == errno.EADDRINUSE:
             raise LinkError(
-                f"UDP port {address.port} is taken, probably by a ground station: have it forward "
-                "MAVLink to another port, and give that one."
+                f"UDP port {address.port} is taken, probably by a ground station. Have it forward "
+                "its data to another port, and give that one."
             ) from None
         if error.errno == errno.EADDRNOTAVAIL and address.scheme == "udpin":
             raise LinkError(
-                f"{address.host} is not this computer's address: listen on 0.0.0.0, or use "
+                f"{address.host} is not this computer's address. Listen on 0.0.0.0, or use "
                 f"udpout:{where} to call the vehicle."
             ) from None
         cause = error.strerror or error
-        raise LinkError(f"Cannot reach MAVLink at {where} ({cause}): check the address.") from None
+        raise LinkError(f"Cannot reach {where} ({cause}). Check the address.") from None
 
 
 class _Udp:
@@ -114,7 +114,7 @@ class _Serial:
             )
         except (OSError, ValueError):
             raise LinkError(
-                f"Cannot open the serial port {address.device}: check that it is plugged in, that "
+                f"Cannot open the serial port {address.device}. Check that it is plugged in, that "
                 "you may use it, and that no ground station has it open."
             ) from None
 

@@ -9,47 +9,53 @@ from typing import Self
 from roslibpy.comm.comm_asyncio import AsyncioEventLoopManager
 
 from ...errors import InputError
-from ...events import Link, LinkChange, Notice, SensorMessage, Topics
+from ...events import Link, Notice, SensorMessage, Topics
 from ...sensors.decode import stamp_seconds
 from ...sensors.poses import pose_type_of
-from ...settings import Settings
+from ...settings import Scope, Settings
 from ...settings.addresses import without_password
 from ..pose_topics import choose_pose_topics, typed_pose_topics
 from ..topics import choose_topic, livox_remedy, rooted, sensor_topics
 from . import sensor_services
 from .event_queue import EventQueue
-from .rosbridge_connection import Connection
-from .rosbridge_encoding import Encoding
-from .rosbridge_failures import explain_failure, verifying_context
-from .rosbridge_requests import is_held_at, sensor_subscription
+from .protocol import RETRY_S, LiveLink
+from .rosbridge_connection import Connection, explain_failure, verifying_context
+from .rosbridge_subscription import Encoding, is_held_at, sensor_subscription
 from .rosbridge_throttle import Throttle
 
-RETRY_S = 2.0
 SILENCE_S, _LONG_SILENCE_S = 5.0, 20.0
-_ROSAPI_WAIT_S, _LOOK_S = 3.0, 0.25
+_ROSAPI_WAIT_S, _POLL_S = 3.0, 0.25
 _NO_ROSAPI = (
-    "There is no topic list, as rosapi does not answer: start rosbridge with its launch file"
+    "There is no topic list, because rosapi does not answer. Start rosbridge with its launch file"
 )
 _SUBSCRIBED_WITH = {"topic", "transport", "max_rate_hz", "pose_topics", "navigation", "pose"}
 _POSE_THROTTLE_MS = 19  # over 50 Hz, a pose gains nothing
 
 
-class RosbridgeLink:
+class RosbridgeLink(LiveLink):
+    name = Link.ROSBRIDGE
+    reopened_by = Scope.ROSBRIDGE
+
     def __init__(self, settings: Settings, event_queue: EventQueue, subscribe: bool = True) -> None:
-        self._settings, self._event_queue, self._subscribes = settings, event_queue, subscribe
+        super().__init__(settings, event_queue)
+        self._subscribes = subscribe
         self._tls = verifying_context(settings) if settings.ros_url[:3].lower() == "wss" else None
         self._topic = settings.topic
         self._encoding = Encoding(settings.transport == "cbor")
         self._throttle = Throttle()
-        self._is_outdated = False  # the subscription, by a change of settings
+        self._is_outdated = False  # whether the settings changed since the subscription
         self._connection: Connection | None = None  # the last that opened
         self._run_call: asyncio.Task[None] | None = None
-        self._heard_s, self._patience_s = -math.inf, SILENCE_S
+        self._heard_s, self._timeout_s = -math.inf, SILENCE_S
         self._is_fresh = True  # nothing has come since the last subscription
         self._header: object = None  # of the last message
         self._pose_topics: list[str] = []
         self._pose_heard_s: dict[str, float] = {}  # of each that is subscribed to
         self._manager = AsyncioEventLoopManager()
+
+    @staticmethod
+    def is_wanted(settings: Settings) -> bool:
+        return settings.links != "mavlink"
 
     def __enter__(self) -> Self:
         self._report(up=False)
@@ -59,17 +65,17 @@ class RosbridgeLink:
 
     def __exit__(self, *_: object) -> None:
         with suppress(TimeoutError):
-            asyncio.run_coroutine_threadsafe(self._wind_up(), self._manager.loop).result(6)
+            asyncio.run_coroutine_threadsafe(self._shut_down(), self._manager.loop).result(6)
         self._manager.terminate()
 
     def apply(self, settings: Settings) -> None:
-        """From any thread. The connection stays."""
-        self._manager.loop.call_soon_threadsafe(self._take_over, settings)
+        """Any thread may call this."""
+        self._manager.loop.call_soon_threadsafe(self._apply, settings)
 
-    def _take_over(self, settings: Settings) -> None:
+    def _apply(self, settings: Settings) -> None:
         changed, self._settings = settings.differences(self._settings), settings
         if "topic" in changed:
-            self._topic, self._patience_s = settings.topic, SILENCE_S
+            self._topic, self._timeout_s = settings.topic, SILENCE_S
         if "transport" in changed:
             self._encoding = Encoding(settings.transport == "cbor")
         if changed & {"topic", "max_rate_hz"}:
@@ -89,7 +95,7 @@ class RosbridgeLink:
             )
             self._run_call = asyncio.ensure_future(asking)
 
-    async def _wind_up(self) -> None:
+    async def _shut_down(self) -> None:
         if self._run_call:
             self._run_call.cancel()
         if self._subscribes and self._connection and (service := self._settings.halt_service):
@@ -108,7 +114,7 @@ class RosbridgeLink:
                     url,
                     self._manager,
                     self._event_queue,
-                    self._handle_event,
+                    self._handle_message,
                     self._throttle.add_round_trip,
                 )
                 async with connection.opened(self._tls):
@@ -116,9 +122,9 @@ class RosbridgeLink:
                     self._report(up=True)
                     self._ask_to_run()  # anew each time: the vehicle may have been restarted
                     await self._keep_subscribed(connection)
-                if self._throttle.is_hopeless:
+                if self._throttle.needs_reconnect:
                     continue
-                problem = f"The link to {shown} dropped, and is retried every {RETRY_S:g} s."
+                problem = f"The link to {shown} dropped. It is retried every {RETRY_S:g} s."
             except Exception as error:  # whatever it was, say so and try again
                 problem = explain_failure(shown, error)
             self._report(up=False, problem=problem)
@@ -130,9 +136,9 @@ class RosbridgeLink:
         request: dict[str, object] = {}  # the last that was sent
         found, self._pose_heard_s = None, {}
         self._throttle.reconnected()
-        while connection.is_alive and not self._throttle.is_hopeless:
+        while connection.is_alive and not self._throttle.needs_reconnect:
             is_due, self._is_outdated = self._is_outdated or not subscribed, False
-            if is_due or self._encoding.wants_cbor_again() or self._gives_up(connection):
+            if is_due or self._encoding.wants_cbor_again() or self._has_timed_out(connection):
                 found = await self._find_topic(connection)
                 if subscribed:
                     connection.send({"op": "unsubscribe", "id": "survey", "topic": subscribed})
@@ -143,13 +149,13 @@ class RosbridgeLink:
                 # Under the same id, rosbridge changes a subscription with no break in it.
                 if (wanted := self._subscription(*found)) != request:
                     connection.send(request := wanted)
-                self._tell_of_losses(subscribed)
+                self._report_losses(subscribed)
             self._renew_poses(connection)
             with suppress(TimeoutError):
-                await asyncio.wait_for(connection.lost.wait(), _LOOK_S if subscribed else RETRY_S)
+                await asyncio.wait_for(connection.lost.wait(), _POLL_S if subscribed else RETRY_S)
 
     def _renew_poses(self, connection: Connection) -> None:
-        """In JSON, which always works: these messages are small."""
+        """Poses are small, so they are asked for in JSON, which always works."""
         now_s, heard_s = self._event_queue.now(), self._pose_heard_s
         for topic in list(heard_s):
             if topic not in self._pose_topics or now_s - heard_s[topic] > SILENCE_S:
@@ -160,16 +166,16 @@ class RosbridgeLink:
             connection.send(request | {"throttle_rate": _POSE_THROTTLE_MS})
             heard_s[topic] = now_s
 
-    def _gives_up(self, connection: Connection) -> bool:
-        """Whether the silence has lasted long enough. The next subscription gets longer."""
-        if self._event_queue.now() - self._heard_s < self._patience_s or connection.is_receiving:
+    def _has_timed_out(self, connection: Connection) -> bool:
+        """Whether to subscribe again because of silence. Each attempt waits longer."""
+        if self._event_queue.now() - self._heard_s < self._timeout_s or connection.is_receiving:
             return False
-        self._encoding.stayed_silent()
-        self._patience_s = max(self._patience_s, min(2 * self._patience_s, _LONG_SILENCE_S))
+        self._encoding.handle_silence()
+        self._timeout_s = max(self._timeout_s, min(2 * self._timeout_s, _LONG_SILENCE_S))
         return True
 
     async def _find_topic(self, connection: Connection) -> tuple[str, str | None] | None:
-        """The topic to subscribe to, and its type if rosapi tells it."""
+        """Returns the topic to subscribe to, and its type if rosapi lists it."""
         types = await _ask_rosapi(connection)
         problem = f"{_NO_ROSAPI}, or type the topic's name."
         usable = sensor_topics(types or {})
@@ -186,15 +192,16 @@ class RosbridgeLink:
             Notice(now_s, f"{_NO_ROSAPI}." if goes_unlisted else "", kind="rosapi")
         )
         # An error says it already, and a user who typed another topic does not want the Livox.
-        is_news = not (self._subscribes and (problem or self._settings.topic))
-        self._event_queue.put(Notice(now_s, livox_remedy(types or {}) * is_news, kind="livox"))
+        is_needless = self._subscribes and (problem or self._settings.topic)
+        remedy = "" if is_needless else livox_remedy(types or {})
+        self._event_queue.put(Notice(now_s, remedy, kind="livox"))
         self._event_queue.put(Topics(now_s, None if types is None else usable, problem))
         if self._topic is None or problem:
             return None
         return rooted(self._topic), usable.get(self._topic)
 
     def _find_pose_topics(self, types: dict[str, str] | None) -> str:
-        """Returns why there are none, where they are needed."""
+        """Returns the problem if pose topics are needed and there are none."""
         settings, self._pose_topics = self._settings, []
         if settings.links != "ros" or settings.pose or not self._subscribes:
             return ""
@@ -212,8 +219,8 @@ class RosbridgeLink:
         limit_hz = min(filter(None, limits_hz), default=None)
         return sensor_subscription(topic, short_type, self._encoding.asks_cbor, limit_hz)
 
-    def _tell_of_losses(self, topic: str) -> None:
-        """Again and again, since the figures move and a rebuilt surface forgets its warnings."""
+    def _report_losses(self, topic: str) -> None:
+        """This repeats, because the figures change and a rebuild forgets the warnings."""
         now_s = self._event_queue.now()
         if self._throttle.was_cut_back:
             for notice in self._throttle.notices(now_s, topic):
@@ -221,12 +228,12 @@ class RosbridgeLink:
         if most_hz := self._settings.max_rate_hz:
             text = (
                 f"{topic} is faster than Rate limit, so only {most_hz:g} of its messages a second "
-                "are recorded: turn Rate limit off to keep them all."
+                "are recorded. Turn Rate limit off to keep them all."
             )
             is_held = self._throttle.knows_rate and is_held_at(most_hz, self._throttle.sensor_hz)
-            self._event_queue.put(Notice(now_s, text * is_held, "max rate"))
+            self._event_queue.put(Notice(now_s, text if is_held else "", "max rate"))
 
-    def _handle_event(self, message: SensorMessage, is_binary: bool, size_bytes: int) -> None:
+    def _handle_message(self, message: SensorMessage, is_binary: bool, size_bytes: int) -> None:
         if message.topic in self._pose_heard_s:
             self._pose_heard_s[message.topic] = message.arrival_s
         if type_name := pose_type_of(message.fields):
@@ -238,14 +245,11 @@ class RosbridgeLink:
             self._event_queue.put(message, size_bytes)
             self._throttle.add_message(_stamp_of(message), message.arrival_s)
         if not self._is_fresh:  # a slow topic is not a silent one
-            self._patience_s = max(SILENCE_S, 3 * (message.arrival_s - self._heard_s))
+            self._timeout_s = max(SILENCE_S, 3 * (message.arrival_s - self._heard_s))
         self._heard_s, self._is_fresh = message.arrival_s, False
-        if self._encoding.heard(is_binary):
-            text = "rosbridge sends nothing in CBOR, so JSON is used: update it for a lighter link."
+        if self._encoding.handle_message(is_binary):
+            text = "rosbridge sends nothing in CBOR, so JSON is used. Update it for a lighter link."
             self._event_queue.put(Notice(self._heard_s, text))
-
-    def _report(self, up: bool, problem: str = "") -> None:
-        self._event_queue.put(LinkChange(self._event_queue.now(), Link.ROSBRIDGE, up, problem))
 
 
 def _stamp_of(message: SensorMessage) -> float:

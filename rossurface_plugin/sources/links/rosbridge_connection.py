@@ -1,4 +1,4 @@
-"""One WebSocket connection to rosbridge: roslibpy's asyncio protocol, taught CBOR and fragments.
+"""One WebSocket connection to rosbridge: roslibpy's protocol, with CBOR and fragments added.
 
 roslibpy's own factory is not used. It hides why a connection failed, cannot be given a certificate,
 and keeps retrying on a thread that the whole process shares.
@@ -6,6 +6,8 @@ and keeps retrying on a thread that the whole process shares.
 
 import asyncio
 import itertools
+import os
+import socket
 import ssl
 import struct
 from collections.abc import AsyncIterator, Callable
@@ -16,8 +18,9 @@ from autobahn.asyncio.websocket import WebSocketClientFactory
 from roslibpy.comm import RosBridgeException
 from roslibpy.comm.comm_asyncio import AsyncioEventLoopManager, AsyncioRosBridgeProtocol
 
-from ...errors import MessageError
+from ...errors import LinkError, MessageError
 from ...events import SensorMessage, Skip, Skipped
+from ...settings import Settings
 from .event_queue import EventQueue
 from .rosbridge_frames import MAX_MESSAGE_BYTES, FrameReader
 
@@ -26,9 +29,9 @@ _OPEN_WAIT_S = 5.0
 # link the pong can wait a long time behind one cloud. That wait also measures the link's backlog.
 _PING_S, _FROZEN_S = 0.25, 8
 _PING_TIME = struct.Struct("<d")
-_LONGEST_TRANSFER_S = (
-    1.0  # a message that is dated earlier would seem to have waited for the engine
-)
+# A message that is dated earlier than this would seem to have waited for the engine.
+_LONGEST_TRANSFER_S = 1.0
+_WINDOWS_REFUSED = 1225  # ERROR_CONNECTION_REFUSED
 
 
 class _Protocol(AsyncioRosBridgeProtocol):
@@ -144,3 +147,33 @@ class Connection(WebSocketClientFactory):
     def connection_lost(self, _: _Protocol) -> None:
         self.lost.set()
         self._settled.set()
+
+
+def verifying_context(settings: Settings) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=settings.ca_file)
+    except OSError:
+        raise LinkError(f"{settings.ca_file} cannot be read as a PEM certificate.") from None
+
+
+def explain_failure(url: str, error: Exception) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        cause = str(error.verify_message).rstrip(".")
+        problem = f"The certificate of {url} is not trusted ({cause})."
+        return f"{problem} Give it as Certificate (--ca-file)."
+    if isinstance(error, ssl.SSLError):
+        return f"No TLS connection can be made to {url}. Try ws:// in place of wss://."
+    if isinstance(error, socket.gaierror):
+        cause = "the host's name is unknown"
+    elif (
+        isinstance(error, ConnectionRefusedError)
+        or getattr(error, "winerror", 0) == _WINDOWS_REFUSED
+    ):
+        cause = "connection refused"  # on Windows its errno is 22, "invalid argument"
+    elif isinstance(error, OSError) and hasattr(error, "winerror") and error.strerror:
+        cause = error.strerror.rstrip(".").lower()
+    elif isinstance(error, OSError) and error.errno:
+        cause = os.strerror(error.errno).lower()
+    else:
+        cause = str(error)[:120] or "no answer"
+    return f"Cannot reach {url} ({cause}). Check the address, the network and that rosbridge runs."

@@ -12,21 +12,21 @@ from statistics import fmean
 from ...events import Notice
 
 STEP_S = 1.0  # the least time between two decisions
-_BEHIND_S, _CAUGHT_UP_S, _HOPELESS_S = 0.8, 0.15, 6.0  # of backlog
+_BEHIND_S, _CAUGHT_UP_S, _RECONNECT_S = 0.8, 0.15, 6.0  # of backlog
 _BUSY_S = 0.02  # a full link delays a pong by at least this much
 _DRAIN_S = 5.0  # the time in which a backlog should be gone
 _HEADROOM, _LEAST_SHARE, _LEAST_HZ = 0.9, 0.25, 0.05
 _PROBE = 0.02  # the limit rises by this share after one calm step, by twice that after two...
 _WORTH_ASKING = 0.08  # a smaller change of the limit is not sent
 _OUTAGE_S = 30.0  # a longer gap between stamps is the sensor's own, and no loss
-_MEMORY_STEPS, _RATE_STAMPS, _SHOWN_STEPS = 120, 200, 10
+_HISTORY_STEPS, _RATE_STAMPS, _SHOWN_STEPS = 120, 200, 10
 
 
 @dataclass(frozen=True, slots=True)
 class CutBack(Notice):
     """The warning that a topic is being cut back, with its figures."""
 
-    sensor_hz: float | None = None  # None where the messages have no stamps to tell it
+    sensor_hz: float | None = None  # None where the messages have no stamps
     carried_hz: float = 0.0
 
 
@@ -41,10 +41,10 @@ class _Step:
 
 
 @dataclass
-class _Growth:
+class _ExcessDelay:
     """How far a delay stands above its best of the last minutes."""
 
-    history: deque[float] = field(default_factory=lambda: deque(maxlen=_MEMORY_STEPS))
+    history: deque[float] = field(default_factory=lambda: deque(maxlen=_HISTORY_STEPS))
 
     def add(self, delay_s: float) -> float:
         if math.isinf(delay_s):
@@ -60,7 +60,7 @@ class Throttle:
         self.limit_hz: float | None = None  # None while every message is wanted
         self.lost = 0.0  # messages, as estimated from the gaps between stamps
         self.was_cut_back = False
-        self._delays, self._round_trips = _Growth(), _Growth()
+        self._delays, self._round_trips = _ExcessDelay(), _ExcessDelay()
         self._stamps: deque[float] = deque(maxlen=_RATE_STAMPS)  # of a topic that came whole
         self._stamp_s = 0.0
         self._rates_hz: deque[float] = deque(maxlen=_SHOWN_STEPS)
@@ -80,9 +80,9 @@ class Throttle:
         return len(self._stamps) >= _RATE_STAMPS / 4
 
     @property
-    def is_hopeless(self) -> bool:
+    def needs_reconnect(self) -> bool:
         """Whether so much is on its way that a new connection is the quicker way to catch up."""
-        return self.limit_hz is not None and self._backlog_s > _HOPELESS_S
+        return self.limit_hz is not None and self._backlog_s > _RECONNECT_S
 
     def reconnected(self) -> None:
         self._step: _Step | None = None
@@ -90,7 +90,7 @@ class Throttle:
 
     def release(self) -> None:
         """Ask for every message again, and measure the sensor's rate anew."""
-        self.limit_hz, self._delays = None, _Growth()
+        self.limit_hz, self._delays = None, _ExcessDelay()
         self._stamps.clear()
 
     def add_round_trip(self, round_trip_s: float) -> None:
@@ -113,7 +113,7 @@ class Throttle:
             self._decide(step.messages / (arrival_s - step.start_s), self._backlog_of(step))
 
     def notices(self, now_s: float, topic: str) -> list[Notice]:
-        """The warning while the topic is cut back, and the account of its loss afterwards."""
+        """Returns a warning while the topic is cut back, and a count of the loss afterwards."""
         lost = f"About {self.lost:,.0f} messages" if self.lost >= 1 else "Some messages"
         if self.limit_hz is None:
             text = (
@@ -126,7 +126,8 @@ class Throttle:
         if sensor_hz:
             share = max(1 - carried_hz / sensor_hz, 0.01)
             loss = f"About {share:.0%} of its {sensor_hz:.3g} messages a second are being lost"
-            loss += f" ({self.lost:,.0f} so far)" * (self.lost >= 1)
+            if self.lost >= 1:
+                loss += f" ({self.lost:,.0f} so far)"
         text = (
             f"The link is too slow for {topic}, so the topic is cut back. {loss}. Move nearer, "
             "or thin the data on the vehicle."
@@ -138,13 +139,12 @@ class Throttle:
         """Returns whether the stamp can time its message."""
         before_s, self._stamp_s = self._stamp_s, stamp_s
         gap_s = stamp_s - before_s
-        if not (
-            stamp_s and gap_s and (stamp_s % 1 or before_s % 1)
-        ):  # unset, standing still, or in whole seconds
+        # The stamp may be unset, stand still, or be in whole seconds.
+        if not (stamp_s and gap_s and (stamp_s % 1 or before_s % 1)):
             return False
         is_next = 0 < gap_s < _OUTAGE_S
         if gap_s < 0:  # the vehicle's clock has been set back
-            self._delays = _Growth()
+            self._delays = _ExcessDelay()
         missed = gap_s * (self.sensor_hz or 0) - 1
         if self.limit_hz is not None:
             self.lost = max(self.lost + missed, 0) if is_next and self.sensor_hz else self.lost

@@ -14,7 +14,7 @@ async def keep_asking_to_run(connection: Connection, service: str, event_queue: 
     """The driver may come up after rosbridge does."""
     while True:
         failure = await _call(connection, service)
-        text = f"The run service {service} {failure}: check its name, and the sensor's driver."
+        text = f"The run service {service} {failure}. Check its name, and the sensor's driver."
         event_queue.put(Notice(event_queue.now(), text if failure else "", kind="run service"))
         if not failure:
             return
@@ -29,7 +29,7 @@ async def halt(connection: Connection | None, service: str, event_queue: EventQu
 
 
 async def _call(connection: Connection, service: str) -> str:
-    """What went wrong, if anything."""
+    """Returns what went wrong, or an empty string."""
     reply = connection.call(service)
     await asyncio.wait([reply], timeout=_ANSWER_WAIT_S)
     if not reply.done():

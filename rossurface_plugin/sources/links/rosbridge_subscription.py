@@ -1,4 +1,4 @@
-"""What rosbridge is asked for when we subscribe to a sensor's topic."""
+"""What we ask of rosbridge when we subscribe to a sensor's topic."""
 
 _NO_FRAGMENTS = 2**31 - 1  # or rosbridge drops a large CBOR message without a word
 # A throttle of exactly the sensor's own period would hold each message back by a varying time.
@@ -21,7 +21,8 @@ def sensor_subscription(
     # This spelling of the type suits ROS 1 and 2 alike. With none, rosbridge looks it up.
     # A multibeam's package has had two names, so that is left to rosbridge too.
     is_named = short_type and short_type != "SonarDetections"
-    return ({"type": f"sensor_msgs/{short_type}"} if is_named else {}) | {
+    return {
+        **({"type": f"sensor_msgs/{short_type}"} if is_named else {}),
         "op": "subscribe",
         "id": "survey",
         "topic": topic,
@@ -35,3 +36,35 @@ def sensor_subscription(
 def is_held_at(limit_hz: float, arriving_hz: float | None) -> bool:
     """Whether a throttle is thinning its topic, which then arrives a little above the limit."""
     return bool(limit_hz and arriving_hz and arriving_hz > limit_hz * (1 + 1 / _THROTTLE_SHARE) / 2)
+
+
+class Encoding:
+    """Chooses between CBOR and JSON.
+
+    CBOR is broken in some rosbridge releases, and their only sign of it is silence.
+    A sensor that starts late looks the same, so CBOR gets one more try once JSON has shown
+    how often messages come.
+    """
+
+    def __init__(self, prefers_cbor: bool) -> None:
+        self.asks_cbor = prefers_cbor
+        self._settled = not prefers_cbor
+        self._json_messages, self._tried_again = 0, False
+
+    def handle_message(self, is_binary: bool) -> bool:
+        """Returns whether CBOR has just been given up."""
+        if self._settled or is_binary != self.asks_cbor:
+            return False
+        self._settled = is_binary or self._tried_again
+        self._json_messages += int(not is_binary)
+        return self._settled and not is_binary
+
+    def handle_silence(self) -> None:
+        if not self._settled:
+            self.asks_cbor = not self.asks_cbor
+
+    def wants_cbor_again(self) -> bool:
+        wanted = self._json_messages > 1 and not self._settled and not self._tried_again
+        if wanted:
+            self.asks_cbor = self._tried_again = True
+        return wanted
