@@ -1,4 +1,4 @@
-"""What a user can cause. Each message is one sentence with the cause and the remedy."""
+"""The errors that a user can cause. Each message gives the cause and then the remedy."""
 
 
 class RosSurfaceError(Exception):

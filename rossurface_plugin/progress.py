@@ -1,4 +1,4 @@
-"""How long work tells how far it has come, and so lets itself be stopped."""
+"""Callbacks through which long work reports its progress and is cancelled."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
@@ -11,7 +11,7 @@ Item = TypeVar("Item")
 
 
 def ignore_progress(_: float) -> None:
-    """For work that nobody watches."""
+    """The default where no progress is shown."""
 
 
 def never_cancelled() -> bool:
@@ -19,17 +19,17 @@ def never_cancelled() -> bool:
 
 
 def part(progress: Progress, start: float, end: float) -> Progress:
-    """For a stage that takes up this part of the whole."""
+    """Returns the callback for a stage that runs from `start` to `end` of the whole."""
     return lambda share: progress(start + (end - start) * share)
 
 
 def stoppable(progress: Progress, cancelled: Cancelled) -> Progress:
-    def tell(share: float) -> None:
+    def report(share: float) -> None:
         progress(share)
         if cancelled():
             raise CancelledError
 
-    return tell
+    return report
 
 
 def stepping(items: Collection[Item], progress: Progress) -> Iterator[Item]:
@@ -39,6 +39,6 @@ def stepping(items: Collection[Item], progress: Progress) -> Iterator[Item]:
 
 
 def staged(items: Collection[Item], progress: Progress) -> Iterator[tuple[Item, Progress]]:
-    """Each with an equal part of the progress, for the work on it to tell."""
+    """Yields each item with a callback for its equal part of the progress."""
     for number, item in enumerate(items):
         yield item, part(progress, number / len(items), (number + 1) / len(items))

@@ -1,6 +1,5 @@
-"""The angular response of all that a logbook holds."""
+"""Measures the sonar's angular response from all the soundings of a project."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +8,7 @@ from ..engine.backscatter import AngularResponse
 from ..errors import CancelledError, InputError
 from ..events import Notice
 from ..georeference.observation import CalibrationObservation
+from ..progress import Cancelled, Progress, ignore_progress, never_cancelled
 from ..settings import Settings
 from ..settings.response_curve import Curve
 from .project import SurveyProject
@@ -21,10 +21,10 @@ _PLAIN |= {"vertical": "vehicle", "tide": "", "water_level_m": ""}  # so no heig
 def measure_response(
     survey_project: SurveyProject,
     settings: Settings,
-    progress: Callable[[float], object] = bool,
-    cancelled: Callable[[], bool] = bool,
+    progress: Progress = ignore_progress,
+    cancelled: Cancelled = never_cancelled,
 ) -> tuple[Curve, tuple[str, ...]]:
-    """From the soundings that pass the filters and are not rejected, with any warnings."""
+    """Returns the curve of the kept soundings, and the warnings that affect it."""
     survey_project, response = survey_project.copy(_PLAIN), AngularResponse()
     engine = Engine(replace(settings, **_PLAIN))
 
@@ -32,12 +32,11 @@ def measure_response(
         response.add(observation.scan, observation.beams, engine.in_force.mount_deg)
 
     engine.on_observation = add
-    kinds = {"mount"}  # of the warnings that bear on a curve: the rest are of place and time
+    kinds = {"mount"}  # warnings about position and time do not affect a curve
     for event in survey_project.play(engine.settings, cancelled, progress):
         engine.feed(event)
-        if (
-            isinstance(event, Notice) and not survey_project.current
-        ):  # a growing one looks cut short
+        # A recording that is still growing would be reported as cut short.
+        if isinstance(event, Notice) and not survey_project.current:
             kinds.add(event.kind or event.text)
     if cancelled():
         raise CancelledError
@@ -46,7 +45,7 @@ def measure_response(
         if not status.points_used:
             engine.check_surface()
         raise InputError(
-            f"There is no backscatter in {status.topic or 'these files'}: it needs intensities, "
-            "and points in the sensor's frame."
+            f"There is no backscatter in {status.topic or 'these files'}. A curve needs "
+            "intensities, and points in the sensor's frame."
         )
     return curve, tuple(text for kind, text in status.active_warnings.items() if kind in kinds)

@@ -19,10 +19,10 @@ from ..settings import Settings
 from ..sources import LiveSource
 from .project import SurveyProject
 
-_SLOW_S, _SOON_S, _LOOK_S = 2.0, 1800.0, 1.0
-_SHORT_STRETCH_S = 0.5
+_SLOW_S, _SOON_S, _CHECK_S = 2.0, 1800.0, 1.0
+_SHORT_PART_S = 0.5
 _UNRECORDED = "This survey was not recorded."
-_GOES_ON = "The surface goes on, but a crash would lose that part."
+_AT_RISK = "The survey continues, but a crash would lose that part."
 
 
 def recordings_folder(settings: Settings, usual: Path) -> Path:
@@ -30,7 +30,7 @@ def recordings_folder(settings: Settings, usual: Path) -> Path:
 
 
 class LiveSession:
-    """Feed each event to the engine before asking for the next, and change it only through this."""
+    """Iterating yields the events for the engine. Change its settings only through this class."""
 
     def __init__(
         self,
@@ -51,15 +51,15 @@ class LiveSession:
 
     @property
     def line(self) -> str:
-        """For the status."""
+        """The text of the status line about the recording."""
         if self._recorder is None:
             return "off"
         health = self._recorder.health
-        facts = [self._recorder.recording.folder.name, bytes_text(health.size_bytes)]
+        parts = [self._recorder.recording.folder.name, bytes_text(health.size_bytes)]
         if (left_s := health.time_left_s) is not None:
             left = time_text(left_s) if left_s < 100 * 3600 else "over 100 h"
-            facts.append(f"{left} left on the disk")
-        return " · ".join(facts)
+            parts.append(f"{left} left on the disk")
+        return " · ".join(parts)
 
     def __iter__(self) -> Iterator[Event]:
         survey_project, recorder = self._survey_project, self._recorder
@@ -94,15 +94,15 @@ class LiveSession:
         self._configure(settings)
 
     def correct(self, settings: Settings, texts: dict[str, str]) -> None:
-        """`texts` are those that were wrong all along. The rebuild starts after this event."""
-        Engine(settings)  # which may refuse them
+        """Corrects the settings in `texts` from the start. The rebuild begins after this event."""
+        Engine(settings)  # raises if the settings cannot be used
         self._catch_up(EntryKind.CHANGE, settings)
         self._configure(settings)
         self._corrected |= texts
         self._survey_project.is_played = False
 
     def cut(self) -> Callable[[], int | None]:
-        """Returns what waits until all so far is whole on the disk, and gives the last part."""
+        """Ends the current part. The returned function waits for the disk and gives its number."""
         return (
             self._source.event_queue.cut(only_records=False) if self._is_recording else lambda: None
         )
@@ -126,18 +126,18 @@ class LiveSession:
 
     def _events(self) -> Iterator[Event]:
         self._source.event_queue.note(EntryKind.BEGIN, as_recorded(self._settings))
-        look_s = 0.0
+        check_s = 0.0
         for event in self._source:
             yield event
             if self._recorder and not self._survey_project.is_played and not self._stopped():
                 yield from self._rebuild()
-            if event.arrival_s >= look_s:
-                look_s = event.arrival_s + _LOOK_S
+            if event.arrival_s >= check_s:
+                check_s = event.arrival_s + _CHECK_S
                 yield Notice(event.arrival_s, self._warning(), "recording")
 
     def _rebuild(self) -> Iterator[Event]:
         link_events, self.is_rebuilding, remark = self._engine.link_events, True, ""
-        self._source.event_queue.cut(only_records=True)()  # so that the journal is whole
+        self._source.event_queue.cut(only_records=True)()  # waits until the journal is on the disk
         corrected, self._corrected = self._corrected, {}
         try:
             self._survey_project.correct(corrected)
@@ -145,7 +145,7 @@ class LiveSession:
             remark = str(error)
         try:
             yield from self._played()
-        except InputError as error:  # what is wrong with another day must not end this one
+        except InputError as error:  # a fault of another session must not end this one
             if not self._survey_project.has_several:
                 raise
             remark = f"Only this survey is in the surface. {error}"
@@ -156,15 +156,15 @@ class LiveSession:
         yield Notice(0.0, remark, "rebuild")
 
     def _played(self) -> Iterator[Event]:
-        """What arrives meanwhile is only recorded, and is then played too."""
+        """Plays the project. Data that arrives meanwhile is only recorded, and is played next."""
         return self._survey_project.play(
             self._settings, self._stopped, last_parts=self._last_parts()
         )
 
     def _last_parts(self) -> Iterator[int]:
-        """What arrives during the last stretch must wait, and is thinned if that is long."""
+        """Cuts ever shorter parts, because data waits in a queue while the last one is played."""
         event_queue, took_s = self._source.event_queue, math.inf
-        while took_s > _SHORT_STRETCH_S:
+        while took_s > _SHORT_PART_S:
             began_s, before_s = event_queue.now(), took_s
             yield event_queue.cut(only_records=True)()
             if (took_s := event_queue.now() - began_s) >= before_s:  # it will never catch up
@@ -182,9 +182,9 @@ class LiveSession:
 
 def _warning(health: Health) -> str:
     if health.problem:
-        return f"Recording has stopped ({health.problem}), and is tried again. {_GOES_ON}"
+        return f"Recording has stopped ({health.problem}), and is tried again. {_AT_RISK}"
     if health.behind_s > _SLOW_S:
-        return f"The disk is slow: the recording is {health.behind_s:.0f} s behind. {_GOES_ON}"
+        return f"The disk is slow: the recording is {health.behind_s:.0f} s behind. {_AT_RISK}"
     if health.time_left_s is not None and health.time_left_s < _SOON_S:
-        return f"The disk will be full in {time_text(health.time_left_s)}: make room on it."
+        return f"The disk will be full in {time_text(health.time_left_s)}. Make room on it."
     return "The recording has gaps, so export this surface as it is." if health.has_gaps else ""

@@ -1,34 +1,38 @@
-"""Playing at a chosen speed."""
+"""Slows a replay down to a chosen speed."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from ..events import Event, Tick
+from ..progress import Cancelled
 
-_LONGEST_LULL_S = 2.0  # nobody wants to watch a night go by
-_NAP_S = 0.05
+_LONGEST_GAP_S = 2.0  # longer gaps, such as a night, are shortened to this
+_SLEEP_S = 0.05
 
 
 class PlaybackSpeed:
     """Any thread may set `speed` and `is_paused`."""
 
     def __init__(self) -> None:
-        self.speed = 0.0  # as fast as it goes
+        self.speed = 0.0  # 0 is as fast as possible
         self.is_paused = False
 
-    def paced(self, events: Iterable[Event], cancelled: Callable[[], bool]) -> Iterator[Event]:
-        """While it waits it gives ticks in which no time passes."""
-        last_s, owed_s, looked_s = 0.0, 0.0, time.monotonic()  # owed: of the survey's seconds
+    def paced(self, events: Iterable[Event], cancelled: Cancelled) -> Iterator[Event]:
+        """Yields the events on time. While it waits, it yields ticks in which no time passes."""
+        last_s, ahead_s, checked_s = 0.0, 0.0, time.monotonic()  # ahead_s is in survey time
         for event in events:
-            owed_s += min(max(event.arrival_s - last_s, 0), _LONGEST_LULL_S) if last_s else 0
+            ahead_s += min(max(event.arrival_s - last_s, 0), _LONGEST_GAP_S) if last_s else 0
             while not cancelled():
                 now_s, speed = time.monotonic(), self.speed
                 if not self.is_paused:
-                    owed_s = max(owed_s - (now_s - looked_s) * speed, -speed * _NAP_S) * bool(speed)
-                looked_s = now_s
-                if owed_s <= 0 and not self.is_paused:
+                    passed_s = (now_s - checked_s) * speed
+                    ahead_s = max(ahead_s - passed_s, -speed * _SLEEP_S) if speed else 0.0
+                checked_s = now_s
+                if ahead_s <= 0 and not self.is_paused:
                     break
-                time.sleep(_NAP_S if self.is_paused or not speed else min(owed_s / speed, _NAP_S))
+                time.sleep(
+                    _SLEEP_S if self.is_paused or not speed else min(ahead_s / speed, _SLEEP_S)
+                )
                 yield Tick(last_s)
             last_s = event.arrival_s or last_s
             yield event

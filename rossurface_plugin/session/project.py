@@ -1,4 +1,4 @@
-"""The files and recordings that a surface is made of, and what was rejected of them."""
+"""The files and recordings that a surface is built from, with their corrections and rejections."""
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -21,7 +21,7 @@ from ..settings.spec import CORRECTABLE
 from ..sources import FileSource
 from .replay import Replay, last_settings
 
-_NOTHING_FORGOTTEN = {"memory": "unlimited"}
+_UNLIMITED_WINDOW = {"memory": "unlimited"}
 _MUST_AGREE = ("surfaces", "vertical")
 
 
@@ -34,17 +34,17 @@ class SurveyProject:
         overrides: Mapping[str, str] | None = None,
         with_cleared: bool = False,
     ) -> None:
-        """`overrides` hold over the recordings' own settings. `with_cleared` ignores each Clear."""
+        """`overrides` replace the recordings' own settings. `with_cleared` ignores each Clear."""
         self.files: list[Path] = []
         self.recordings: list[Recording] = []
-        self.current: Recording | None = None  # the last, if live surveys add to it
+        self.current: Recording | None = None  # the recording that live surveys add to
         self.rejections: list[Rejection] = []
-        self.is_played = True  # whether the engine has all of it
-        self.lacks = ""  # what the surface has and the logbook has not
+        self.is_played = True  # whether the surface is up to date with the project
+        self.lacks = ""  # why the surface holds data that is not on the disk
         self._overrides, self._with_cleared = dict(overrides or {}), with_cleared
-        self._of_the_files: dict[str, Any] = {}  # their settings, from when they were first played
-        self._brought: set[Rejection] = set()  # by recordings, when they were added
-        self._progress: Callable[[], float] = float
+        self._file_settings: dict[str, Any] = {}  # as they were when the files were first played
+        self._imported_rejections: set[Rejection] = set()  # those that came with a recording
+        self._progress: Callable[[], float] = lambda: 0.0
         self.add(paths)
 
     @property
@@ -75,28 +75,28 @@ class SurveyProject:
         self.is_played &= (files, recordings) == (self.files, self.recordings)
         self.files, self.recordings = files, recordings
         earlier = [each for recording in recordings for each in recording.edits.rejections]
-        self._brought |= set(earlier) - set(self.rejections)
+        self._imported_rejections |= set(earlier) - set(self.rejections)
         self.rejections = list(dict.fromkeys([*self.rejections, *earlier]))
 
     def copy(self, overrides: Mapping[str, str] | None = None) -> "SurveyProject":
-        """To play on another engine, while a survey goes on with this one."""
-        twin = copy.copy(self)
-        twin.files, twin.recordings = list(self.files), list(self.recordings)
-        twin._of_the_files = dict(self._of_the_files)
-        twin._overrides = self._overrides | dict(overrides or {})
-        return twin
+        """Returns a copy to play on another engine, while a survey continues with this one."""
+        other = copy.copy(self)
+        other.files, other.recordings = list(self.files), list(self.recordings)
+        other._file_settings = dict(self._file_settings)
+        other._overrides = self._overrides | dict(overrides or {})
+        return other
 
     def begin(self, recording: Recording) -> None:
-        """A live survey's. Beside another, all is played again, if all is on the disk."""
+        """Adds a live survey's recording. Joining needs a rebuild, unless that would lose data."""
         self.recordings.append(recording)
         self.current = recording
         self.is_played &= not self.has_several or bool(self.lacks)
-        self._note_companions()
+        self._save_companions()
 
     def resume(self, folder: Path) -> None:
-        """A live survey will go on in this recording if a crash ended it, and else beside it."""
+        """Adds a recording. If a crash ended it, the next live survey continues in it."""
         if (found := recording_at(folder)) is None:
-            raise InputError(f"{folder} is no recording: it has no journal.jsonl.")
+            raise InputError(f"{folder} is not a recording: it has no journal.jsonl.")
         self.add([found])
         if (recording := self.recordings[-1]).was_interrupted():
             recording.seal()
@@ -104,30 +104,30 @@ class SurveyProject:
             self.add(each for each in recording.edits.companions if recording_at(Path(each)))
 
     def correctable(self, names: Iterable[str]) -> set[str]:
-        """Those of these settings that would make another surface of the same soundings."""
+        """Returns those of these settings that a rebuild can apply to earlier soundings."""
         correctable = names_in(CORRECTABLE).intersection(names)
         return correctable - {"topic"} if self.recordings else correctable  # they hold one topic
 
     def clear(self, is_journalled: bool) -> None:
-        """With the surface. A recording that does not hold this Clear would undo it."""
+        """Empties the project. The current recording stays only if its journal has this Clear."""
         self.current, self._with_cleared = self.current if is_journalled else None, False
         self._overrides = {}
         self.keep_only_current()
-        self.rejections, self._of_the_files, self.is_played = [], {}, True
+        self.rejections, self._file_settings, self.is_played = [], {}, True
         self.lacks = ""
 
     def keep_only_current(self) -> None:
         self.files, self.recordings = [], [self.current] if self.current else []
-        self._note_companions()
+        self._save_companions()
 
     def drop_current(self) -> None:
-        """From the disk too, as nothing ever arrived."""
+        """Deletes the current recording from the disk, for when nothing ever arrived."""
         if self.current:
             self.recordings.pop().discard()
             self.current = None
 
     def settings(self, own: Settings) -> Settings:
-        """Those that the surface ends with: any last recording's, on `own` links."""
+        """Returns the last recording's final settings with the addresses of `own`, or `own`."""
         if self.recordings:
             links = {name: getattr(own, name) for name in ("ros_url", "mavlink")}
             own = replace(last_settings(self.recordings[-1], self._overrides, own), **links)
@@ -135,15 +135,15 @@ class SurveyProject:
         return replace(own, **texts)
 
     def resumed_settings(self, own: Settings, changes: Mapping[str, Any]) -> Settings:
-        """For a live survey that adds to this surface, with `changes` from now on."""
+        """Returns the settings for a live survey that adds to this surface."""
         before = self.settings(own)
-        forgets_nothing: dict[str, Any] = {} if self.current else _NOTHING_FORGOTTEN
-        settings = replace(before, **{**forgets_nothing, **changes})
+        window: dict[str, Any] = {} if self.current else _UNLIMITED_WINDOW
+        settings = replace(before, **{**window, **changes})
         held = [SPECS[n] for n in settings.differences(before) if SPECS[n].shapes_surface]
         if held and self.current:
             raise SettingError(
-                f"{held[0].label} (--{held[0].flag}) cannot change under the surface that is "
-                "resumed: correct it afterwards, with `rossurface process`."
+                f"{held[0].label} (--{held[0].flag}) cannot change when a survey is resumed. "
+                "Resume without it, and correct the recording afterwards."
             )
         return settings
 
@@ -155,9 +155,9 @@ class SurveyProject:
         self._with_cleared = True
 
     def correct(self, texts: Mapping[str, str]) -> None:
-        """For the last outing so far. Raises ExportError if that cannot be remembered.
+        """Corrects the settings of the last session. Raises ExportError if that cannot be saved.
 
-        The others keep their own mount and water level, and take on only the grid.
+        Earlier sessions keep their own mount and water level, and get only the grid's settings.
         """
         self.is_played = False
         if self.has_several:
@@ -167,11 +167,11 @@ class SurveyProject:
             last = self.recordings[-1]
             new = Correction(len(last.entries()), dict(texts))
             last.save(replace(last.edits, corrections=(*last.edits.corrections, new)))
-        elif self._of_the_files:
-            self._of_the_files.update(texts)
+        elif self._file_settings:
+            self._file_settings.update(texts)
 
     def set_rejections(self, rejections: Iterable[Rejection]) -> None:
-        """A new one holds for all that is here now. Raises ExportError if it is not remembered."""
+        """A new rejection applies to every session so far. Raises ExportError if saving fails."""
         wanted, failure = list(rejections), None
         new = [each for each in wanted if each not in self.rejections]
         self.rejections, self.is_played = wanted, False
@@ -200,7 +200,9 @@ class SurveyProject:
         self.is_played, percent = False, 0
         for event in self._events(settings, cancelled, last_parts or [None]):
             if cancelled():
-                text = "This surface is unfinished, as it was stopped while it was being built."
+                text = (
+                    "This surface is unfinished, because it was stopped while it was being built."
+                )
                 yield Notice(event.arrival_s, text, "unfinished")
                 break
             yield event
@@ -230,14 +232,14 @@ class SurveyProject:
         self, settings: Settings, cancelled: Cancelled, last_parts: Iterable[int | None]
     ) -> Iterator[Event]:
         sessions = bool(self.files) + len(self.recordings)
-        self._progress, now = float, settings.as_text()
+        self._progress, now = lambda: 0.0, settings.as_text()
         overrides: dict[str, Any] = self._all_overrides() | {
             n: now[n] for n in names_in(Scope.RESULT)
         }
-        self._check_that_they_agree(settings)
+        self._check_joinable(settings)
         if self.files:
-            self._of_the_files = self._of_the_files or now
-            settings = Settings(**self._of_the_files | overrides)
+            self._file_settings = self._file_settings or now
+            settings = Settings(**self._file_settings | overrides)
         yield NewSurface(settings)
         yield RejectionsChanged(self._rejections_of(None))
         if self.files:
@@ -254,42 +256,42 @@ class SurveyProject:
             settings = replay.settings
 
     def _all_overrides(self) -> dict[str, str]:
-        return (_NOTHING_FORGOTTEN if self.has_several else {}) | self._overrides
+        return (_UNLIMITED_WINDOW if self.has_several else {}) | self._overrides
 
-    def _check_that_they_agree(self, settings: Settings) -> None:
+    def _check_joinable(self, settings: Settings) -> None:
         for recording in self.recordings if self.has_several else ():
             own = last_settings(recording, self._overrides, settings)
             if own.is_relative or settings.is_relative:
                 raise InputError(
-                    "Surveys without GPS cannot be joined: each has a local zero of its own."
+                    "Surveys without GPS cannot be joined, because each has its own local zero."
                 )
             verticals = {own.vertical, settings.vertical}
             names = _MUST_AGREE[: 1 if "auto" in verticals and "rtk" not in verticals else 2]
             if differing := [name for name in names if name in own.differences(settings)]:
                 spec = SPECS[differing[0]]
                 raise InputError(
-                    f"{recording.folder.name} was made with another {spec.label} (--{spec.flag}): "
-                    "give one value for all of them."
+                    f"{recording.folder.name} was made with another {spec.label} (--{spec.flag}). "
+                    "Give one value for all the surveys."
                 )
 
     def _rejections_of(self, recording: Recording | None) -> list[Rejection]:
-        """Or of the files. One that was made on another day alone is nothing to this one."""
+        """Returns the rejections that apply to a recording, or with None to the files."""
         if recording is None:
-            return [each for each in self.rejections if each not in self._brought]
+            return [each for each in self.rejections if each not in self._imported_rejections]
         stored = {each for other in self.recordings for each in other.edits.rejections}
         own = recording.edits.rejections
         return [each for each in self.rejections if each in own or each not in stored]
 
-    def _note_companions(self) -> None:
-        """So that they come back after a crash."""
+    def _save_companions(self) -> None:
+        """Saves the joined recordings' paths, so that they are joined again after a crash."""
         others = tuple(str(each.folder.resolve()) for each in self.recordings[:-1])
         if (current := self.current) and others != current.edits.companions:
-            with suppress(ExportError):  # a disk that fails is warned of anyway
+            with suppress(ExportError):  # a failing disk has its own warning
                 current.save(replace(current.edits, companions=others))
 
 
-def _share(replay: Replay, done: int, takes: int) -> float:
-    return (done + replay.progress) / takes
+def _share(replay: Replay, done: int, sessions: int) -> float:
+    return (done + replay.progress) / sessions
 
 
 def _start_s(recording: Recording) -> float:

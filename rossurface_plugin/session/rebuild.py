@@ -1,4 +1,4 @@
-"""A logbook played on an engine of its own, for an export."""
+"""Rebuilds a thinned live surface from its recording, for an export."""
 
 from ..engine import Engine, Status
 from ..errors import InputError
@@ -15,7 +15,7 @@ def unthinned(
     progress: Progress,
     last_part: int | None = None,
 ) -> Engine:
-    """With the messages that the live surface left out. Raises InputError if it cannot be had."""
+    """Returns a new engine that has every message. Raises InputError if the rebuild fails."""
     engine = Engine(settings)
     survey_project.play_into(engine, cancelled, progress, [last_part])
     if cancelled():

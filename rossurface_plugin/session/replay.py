@@ -1,4 +1,4 @@
-"""A recording as the events and the changes of settings that the live engine saw."""
+"""Turns a recording back into the events that the live engine was given."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
@@ -19,13 +19,13 @@ from ..sources.links.playback import LinkPlayback
 from ..sources.live import is_wanted
 
 _ON_ALTITUDES = (
-    "Each of these surveys rests on its autopilot's altitude, which can differ by metres from one "
-    "outing to the next: check Passes where they overlap, or tie each to a datum."
+    "These surveys take their heights from the autopilot's altitude, which can differ by metres "
+    "between sessions. Check Passes where they overlap, or tie each survey to a datum."
 )
 
 
 def entries_of(recording: Recording, overrides: Mapping[str, str]) -> list[Entry]:
-    """With the corrections and then the overrides in their settings."""
+    """Returns the journal's entries, with the corrections and then the overrides applied."""
     entries = recording.entries()
     for correction in recording.edits.corrections:
         entries[: correction.entries] = [
@@ -45,27 +45,27 @@ def entries_of(recording: Recording, overrides: Mapping[str, str]) -> list[Entry
 def last_settings(recording: Recording, overrides: Mapping[str, str], own: Settings) -> Settings:
     if last := [each for each in entries_of(recording, overrides) if each.sets_all]:
         return _settings(last[-1].settings, own)
-    raise InputError(f"{recording.folder} holds no survey: it ended as it began.")
+    raise InputError(f"{recording.folder} holds no survey: it ended before it began to record.")
 
 
 def _settings(texts: Mapping[str, str], own: Settings) -> Settings:
-    """What no recording holds is taken from `own`."""
+    """Settings that are never recorded are taken from `own`."""
     local = {name: getattr(own, name) for name in names_in(Scope.LOCAL)}
     if texts.get("ros_url") == as_recorded(own)["ros_url"]:
         local["ros_url"] = own.ros_url  # with its password
     return Settings(**{**texts, **local})
 
 
-def _mismatches(day: Settings, last_day: Settings) -> Iterator[str]:
-    if day.has_datum != last_day.has_datum:
+def _mismatches(session: Settings, other: Settings) -> Iterator[str]:
+    if session.has_datum != other.has_datum:
         yield (
-            "Only some of these surveys have a typed water level or a tide, so the water is taken "
-            "to have stood alike on those days: give one for each."
+            "Only some of these surveys have a typed water level or a tide, so the water level is "
+            "assumed to be the same in all. Give a water level or a tide for each survey."
         )
-    if day.backscatter_correction != last_day.backscatter_correction:
+    if session.backscatter_correction != other.backscatter_correction:
         yield (
             "Only some of these surveys have their backscatter corrected, so the mosaic mixes two "
-            "scales: give all of them one Backscatter correction."
+            "scales. Give all of them the same Backscatter correction."
         )
 
 
@@ -96,8 +96,8 @@ class Replay:
 
     @property
     def progress(self) -> float:
-        of_the_part = self._reader.read_bytes if self._reader else 0
-        return (self._played_bytes + of_the_part) / self._size_bytes
+        part_bytes = self._reader.read_bytes if self._reader else 0
+        return (self._played_bytes + part_bytes) / self._size_bytes
 
     def play(self, last_part: int | None = None) -> Iterator[Event]:
         entries: dict[int, deque[Entry]] = defaultdict(deque)
@@ -118,7 +118,7 @@ class Replay:
             elif any(each.packets or each.messages for each in entries[number]):
                 yield Notice(0.0, f"Part {number} of {self._recording.folder.name} is missing.")
             for entry in entries[number]:
-                yield from self._follow(entry)
+                yield from self._transitions(entry)
             self._played_parts = number
         if self._joins:
             yield transitions.Conditional(0.0, Notice(0.0, _ON_ALTITUDES), _rests_on_altitude)
@@ -128,7 +128,7 @@ class Replay:
         packets = messages = 0
         for item in reader:
             while entries and entries[0].packets <= packets and entries[0].messages <= messages:
-                yield from self._follow(entries.popleft())
+                yield from self._transitions(entries.popleft())
             if isinstance(item, Packet):
                 packets += 1
             else:
@@ -152,12 +152,12 @@ class Replay:
         is_scan = isinstance(event, SensorMessage) and sensor_type(event.type_name)
         return bool(is_scan) or isinstance(event, Depth)
 
-    def _follow(self, entry: Entry) -> Iterator[Event]:
+    def _transitions(self, entry: Entry) -> Iterator[Event]:
         if entry.kind is EntryKind.LINK:
             self._links.reopen_mavlink(SPECS["system_id"].read(entry.settings["system_id"]))
         elif entry.kind is EntryKind.GAP:
             name = self._recording.folder.name
-            yield Notice(0.0, f"{name} has gaps, as the disk did not take it all.")
+            yield Notice(0.0, f"{name} has gaps, because the disk could not store everything.")
         if not entry.sets_all:
             return
         settings = _settings(entry.settings, self._own)
@@ -186,7 +186,7 @@ class Replay:
             yield transitions.Clear(settings)
 
     def _fitted(self, settings: Settings) -> Settings:
-        """To a surface that was begun with others."""
+        """Replaces the settings that the existing surface has fixed with the surface's own."""
         held = self.settings if self._joins else self._own
         names = names_in(Scope.SURFACE)
         if self._joins and held.has_datum == settings.has_datum:

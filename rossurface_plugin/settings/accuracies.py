@@ -7,7 +7,7 @@ from ..events import FixType, Triple
 
 @dataclass(frozen=True)
 class Accuracy:
-    """Named as the settings that override them."""
+    """The fields have the names of the settings that override them."""
 
     range_sd: Triple  # noise in metres, noise in per cent, and the scale's error in per cent
     beam_sd_deg: float
@@ -23,10 +23,10 @@ ACCURACIES = {
 LIDAR = ACCURACIES["aerial-lidar"]
 SONAR = ACCURACIES["sea-bed"]  # for depths that come under a lidar's profile
 GUESSED_SPEED_SD_PERCENT = 2.0  # lakes and seas have from about 1420 to 1540 m/s
-CONE_SDS = 4.0  # across a single beam's cone, anywhere in which its echo may lie
+CONE_SDS = 4.0  # a single beam's cone is this many standard deviations wide
 TIMING_SD_MS = {"arrival": 20.0, "stamp": 5.0}
 
-# Horizontal along one axis, and vertical, in metres.
+# Each pair is horizontal (along one axis) and vertical, in metres.
 FIX_SD_M = {
     FixType.NONE: (10.0, 10.0),
     FixType.FLAT: (5.0, 10.0),

@@ -1,4 +1,4 @@
-"""A file that moves points, such as a tide. Its content goes wherever the setting goes."""
+"""Settings that name a file, such as a tide, and that carry the file's content with them."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -15,25 +15,25 @@ _Settings = TypeVar("_Settings", bound=Declared)
 
 
 class Attachment(str):
-    """A path, with what the file held when it was named. Two are equal by name and content."""
+    """A path and the file's content when it was named. Equality compares name and content."""
 
     digest = ""  # of the content; empty if there is none
-    problem = ""  # why there is none
+    problem = ""  # why there is no content
     _data = b""
 
     @classmethod
     def load(cls, path: Path | str, most_bytes: int) -> Self:
-        """Never raises: whoever needs the data decides what its lack means."""
+        """Never raises, because only the user of the data knows whether it is needed."""
         attachment, file = cls(path), Path(path)
         try:
-            facts = file.stat()
+            stat = file.stat()
             if not file.is_file():
                 attachment.problem = f"{path} is a folder or a device, not a file."
-            elif facts.st_size > most_bytes:
-                attachment.problem = f"{path} is over {most_bytes // 2**20} MB: cut it down."
+            elif stat.st_size > most_bytes:
+                attachment.problem = f"{path} is over {most_bytes // 2**20} MB. Use a smaller file."
             else:
-                read = _read_once if facts.st_size > _LARGE_BYTES else _read
-                version = facts.st_size, facts.st_mtime_ns
+                read = _read_once if stat.st_size > _LARGE_BYTES else _read
+                version = stat.st_size, stat.st_mtime_ns
                 attachment._data, attachment.digest = read(file.absolute(), version)
         except (OSError, ValueError) as error:
             attachment.problem = f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}."
@@ -45,7 +45,6 @@ class Attachment(str):
 
     @property
     def data(self) -> bytes:
-        """Raises InputError."""
         if self.problem:
             raise InputError(self.problem)
         return self._data
@@ -64,7 +63,7 @@ class Attachment(str):
 
 @dataclass(frozen=True)
 class Attached(File):
-    """The kind of such a setting. With `number`, one may be typed in place of a file."""
+    """The kind of setting that holds an Attachment. With `number`, it also takes a number."""
 
     number: Number | None = None
     most_bytes: int = 16 * 2**20
@@ -88,12 +87,12 @@ class Attached(File):
 
 
 def attachments_of(settings: Declared) -> dict[str, Attachment]:
-    """By their settings' names."""
+    """Returns the attachments by the names of their settings."""
     return {name: each for name, each in vars(settings).items() if isinstance(each, Attachment)}
 
 
 def keeping_lost_files(settings: _Settings, before: _Settings) -> _Settings:
-    """A file that is still named but has gone, as with its memory stick, keeps its content."""
+    """Keeps the content of a file that has vanished, for example with its memory stick."""
     now = attachments_of(settings)
     kept = {
         name: file

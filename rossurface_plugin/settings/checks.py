@@ -1,4 +1,4 @@
-"""Checks of typed CRSs and ROS names. Each raises ValueError, with what the text must be."""
+"""Checks of typed CRSs and ROS names. Each raises a ValueError that says what is expected."""
 
 import re
 from typing import Any
@@ -25,7 +25,9 @@ def check_grid_crs(text: str) -> None:
 
 def check_export_crs(text: str) -> None:
     if len(crs_on_earth(text).axis_info) != 2:
-        raise ValueError("must be a map's CRS with no height axis, as heights are not converted")
+        raise ValueError(
+            "must be a map's CRS with no height axis, because heights are not converted"
+        )
 
 
 def check_service(text: str) -> None:

@@ -1,11 +1,11 @@
-"""The columns of a table of soundings, as people name them in a flag."""
+"""Parses the Columns setting, which says what each column of a table of soundings holds."""
 
 ROLES = ("latitude", "longitude", "x", "y", "depth", "elevation", "altitude", "confidence", "time")
 _SHORT = {"lat": "latitude", "lon": "longitude", "lng": "longitude", "z": "elevation"}
 
 
 def column_roles(text: str) -> dict[str, str]:
-    """Each role's column, by its title or its number: from `lat,lon,-,depth` or `depth=Ping`."""
+    """Maps each role to a column's title or number, from `lat,lon,-,depth` or `depth=Ping`."""
     roles: dict[str, str] = {}
     for number, item in enumerate(text.split(","), 1):
         word, is_named, column = (part.strip() for part in item.partition("="))

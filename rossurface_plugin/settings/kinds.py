@@ -11,7 +11,7 @@ class Number:
     highest: float
     whole: bool = False
     zero: str = ""  # the word that stands for 0, where 0 turns the setting off
-    step: float = 1  # of the arrows in the dock
+    step: float = 1  # what one click on an arrow in the dock adds
 
     def read(self, value: Any) -> float:
         text = str(value).strip().replace("−", "-")
@@ -69,7 +69,7 @@ class Numbers:
 
 @dataclass(frozen=True)
 class Choice:
-    labels: Mapping[str, str]  # by the word that the command line uses
+    labels: Mapping[str, str]  # the keys are the words that the command line uses
 
     def read(self, value: Any) -> str:
         word = Switch().show(value) if isinstance(value, bool) else str(value).strip().lower()

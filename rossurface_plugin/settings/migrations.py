@@ -1,4 +1,4 @@
-"""Settings that were stored in format 1, as the texts that mean the same today.
+"""Converts settings that were stored in format 1 to texts that mean the same today.
 
 In format 1 nothing was automatic. A profile filled in the values below, and all were stored.
 """
@@ -26,7 +26,7 @@ _MOST_FILL_CELLS = 16
 
 
 def recorded_in_format_1(texts: Mapping[str, str], overrides: Mapping[str, str]) -> dict[str, str]:
-    """Returns settings that make the surface that the recording made then."""
+    """Returns settings that give the same surface as the recording gave then."""
     migrated = {**texts, "draft_m": ""}  # it applied to tables alone
     if texts.get("links") == "mavlink" and texts.get("profile") == "aerial-lidar":
         migrated |= _without_usual_range(texts)  # a lidar's window did not apply to depths
@@ -43,7 +43,7 @@ def fill_in_format_1(text: str, cell_m: float) -> str:
 
 
 def saved_in_format_1(values: Mapping[str, Any]) -> dict[str, Any]:
-    """A set-up keeps all that it says, except a range window that only its profile filled in.
+    """Keeps all of a set-up, except a range window that only its profile filled in.
 
     That window did not apply to tables or to an autopilot's depths, and a typed one does.
     """

@@ -9,19 +9,19 @@ _DEEP_M = 40
 @dataclass(frozen=True)
 class Order:
     label: str
-    fixed_m: float  # the standard's a
-    depth_share: float  # and its b
-    across_m: float
-    across_share: float
+    fixed_m: float  # a in the standard's TVU formula
+    depth_share: float  # b in that formula
+    across_m: float  # the fixed part of the THU
+    across_share: float  # the part of the THU that grows with depth
     coverage: float  # the share of the area that must be sounded
-    cube_m: float | None  # the smallest that the system must detect
-    cube_share: float = 0.0  # of the depth, in its place in deep water
+    cube_m: float | None  # the smallest cubic feature that must be detected
+    cube_share: float = 0.0  # in deep water, that feature's size as a share of the depth
 
     @property
     def feature(self) -> str:
-        """That cube in words. Empty where none is asked for."""
+        """The size of that feature in words, or empty if the order asks for none."""
         deep = f", or {100 * self.cube_share:g} % of the depth beyond {_DEEP_M} m"
-        return f"{self.cube_m:g} m{deep * bool(self.cube_share)}" if self.cube_m else ""
+        return f"{self.cube_m:g} m{deep if self.cube_share else ''}" if self.cube_m else ""
 
     def feature_m(self, depth_m: float) -> float | None:
         return self.cube_share * depth_m if self.cube_share and depth_m > _DEEP_M else self.cube_m
@@ -41,4 +41,4 @@ ORDERS = {
     "2": Order("Order 2", 1.0, 0.023, 20, 0.1, 0.05, None),
 }
 ENOUGH_SOUNDINGS = 5  # in a cell, by NOAA's specifications
-ENOUGH_SHARE = 0.95  # of the cells, likewise
+ENOUGH_SHARE = 0.95  # the share of cells that must have that many

@@ -34,7 +34,7 @@ PROFILES = {
 
 
 def overridden(stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Another profile also empties the mount, window and fill that were meant for the old one."""
+    """Merges settings. A new profile also empties the old one's mount, range window and fill."""
     old, new = (str(each.get("profile", "auto")).strip().lower() for each in (stored, given))
     is_other_sensor = old != new and "auto" not in (old, new)
     emptied = dict.fromkeys(("mount_deg", "range_m", "fill_m") if is_other_sensor else (), "")

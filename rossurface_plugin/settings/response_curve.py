@@ -37,7 +37,7 @@ def curve_text(curve: Curve) -> str:
 
 @lru_cache(maxsize=4)
 def read_curve(file: Attachment | None) -> Curve:
-    """Empty where the file is missing or has no rows. Raises SettingError for a bad row."""
+    """Returns no bins for a missing or empty file. Raises SettingError for a bad row."""
     if file is None or file.problem:
         return ()
     bins: dict[float, Bin] = {}
@@ -66,7 +66,7 @@ def read_curve(file: Attachment | None) -> Curve:
 
 
 def _cells(line: str) -> list[str]:
-    """Empty for a comment or a blank. A spreadsheet may have saved it in its own dialect."""
+    """Splits a line in any spreadsheet's dialect. A comment or a blank line has no cells."""
     if _COMMENT.match(line):
         if (version := _VERSION.search(line)) and int(version[1]) > FORMAT_VERSION:
             raise ValueError("a later release of ROS Surface wrote it")

@@ -31,7 +31,7 @@ class Settings(LinksGroup, GridGroup, HeightsGroup, SensorGroup, SurveyGroup):
         if self.vertical == "rtk" and (self.tide or self.pose or self.is_relative):
             raise SettingError(
                 "RTK heights (--vertical rtk) cannot be combined with a Tide, a Fixed pose or "
-                "relative Navigation."
+                "relative Navigation. Choose another Height source, or remove that setting."
             )
 
     @classmethod
@@ -40,7 +40,7 @@ class Settings(LinksGroup, GridGroup, HeightsGroup, SensorGroup, SurveyGroup):
 
     @property
     def is_relative(self) -> bool:
-        """A fixed pose has a place on the globe, whatever the navigation."""
+        """False with a fixed pose, which has a place on the globe whatever the navigation."""
         return self.navigation == "relative" and not self.pose
 
     @property
@@ -50,7 +50,7 @@ class Settings(LinksGroup, GridGroup, HeightsGroup, SensorGroup, SurveyGroup):
 
     @property
     def uses_mavlink(self) -> bool:
-        """A fixed pose needs no vehicle, unless the soundings are the vehicle's."""
+        """A fixed pose needs no MAVLink, unless the soundings come over it."""
         return self.links == "mavlink" or (self.links == "both" and not self.pose)
 
     @property
@@ -66,20 +66,20 @@ class Settings(LinksGroup, GridGroup, HeightsGroup, SensorGroup, SurveyGroup):
 
     @property
     def transducer_depth_m(self) -> float | None:
-        """How far the transducer is under the water, if a draft or a lever arm tells it."""
+        """How far the transducer is under the water, if the draft or the lever arm gives it."""
         if self.draft_m is not None or not self.lever_frd[2]:
             return self.draft_m
         return self.lever_frd[2] - self.waterline_m
 
     def scope_of_change(self, before: "Settings") -> Scope:
-        """All that the change from `before` to these settings does."""
+        """The combined scope of the settings that differ from `before`."""
         scope = Scope(0)
         for name in self.differences(before):
             scope |= SPECS[name].scope
         return scope
 
     def for_the_record(self) -> dict[str, str]:
-        """Without links or folders: a client has no use for them, and a URL can hold a password."""
+        """The settings for an export. Links and folders are left out, as they may be private."""
         texts = {name: text for name, text in self.as_text().items() if not SPECS[name].live_only}
         texts |= {name: text.name for name, text in texts.items() if isinstance(text, Attachment)}
         return texts | {"reference": PurePath(self.reference or "").name}
