@@ -1,4 +1,4 @@
-"""Figures as the dock and the command show them."""
+"""Formats figures for the dock, the command and the report."""
 
 import math
 
@@ -23,7 +23,7 @@ def time_text(duration_s: float) -> str:
 
 
 def share_text(share: float) -> str:
-    """Rounded down, so that 100 % means all of it."""
+    """Rounds down, so that 100 % means all of it."""
     return f"{math.floor(share * 1000 + 1e-4) / 10:g} %"
 
 

@@ -1,1 +1,1 @@
-"""Whole jobs from files to files, which the command and the Processing tools both run."""
+"""Whole jobs from files to files, shared by the command, Processing and the Python API."""

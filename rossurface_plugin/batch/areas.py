@@ -1,4 +1,4 @@
-"""The lanes over areas, and how much of them an exported surface covers."""
+"""Plans survey lines over areas, and measures how much of them a surface covers."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,8 +31,8 @@ def cover(
     lines, holiday_m = covered.lines, HOLIDAY_CELLS * tally.cell_m
     if settings.gap_m is None and covered.gap_m > holiday_m:
         lines.append(
-            "Narrower holes are filled. The report counts them too: to see its gaps, give "
-            f"--gap-size {holiday_m:.6g}."
+            "Narrower holes are filled, but the report counts them as gaps. To see those, set "
+            f"Gap size (--gap-size) to {holiday_m:.6g}."
         )
     return covered, Outcome(lines, [], covered.figures)
 
@@ -45,7 +45,7 @@ def plan_missions(
     covered: Covered | None = None,
     progress: Progress = ignore_progress,
 ) -> tuple[Plan, Outcome]:
-    """The lanes, or the infill of the gaps if some ground is `covered` already."""
+    """Plans the survey lines, or only the infill of the gaps if `covered` is given."""
     for path in outs:
         check_mission_target(path)
     if covered:
@@ -58,5 +58,6 @@ def plan_missions(
         write_mission(plan.mission, path)
     names = [each.name for each in areas]
     lines = [f"{', '.join(names[:10])}: {plan.headline} · {plan.detail}"]
-    lines += [f"Wrote {', '.join(map(str, outs))}"] * bool(outs)
+    if outs:
+        lines.append(f"Wrote {', '.join(map(str, outs))}")
     return plan, Outcome(lines, list(plan.warnings), {"areas": names} | plan.figures)

@@ -1,4 +1,4 @@
-"""A sonar's angular response, from bags or recordings to a curve on the disk."""
+"""Measures a sonar's angular response in bags or recordings, and writes the curve."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ from ..sources.file_kinds import FileKind, kind_of, open_bags
 from ..sources.topics import rooted, sensor_topics
 from .outcome import Outcome
 
-_ANYWHERE = "45,9,0"  # angles and levels need no place, so a bag needs no telemetry
+_ANYWHERE = "45,9,0"  # a dummy pose: the curve needs no position, and so no telemetry
 
 
 def measure_curve(
@@ -27,7 +27,9 @@ def measure_curve(
     targets = [out, plot] if plot else [out]
     for path, suffixes in zip(targets, ((".csv", ".txt"), PLOT_SUFFIXES), strict=False):
         if path.suffix.lower() not in suffixes:
-            raise ExportError(f"Cannot write {path}: end it in one of {', '.join(suffixes)}.")
+            raise ExportError(
+                f"Cannot write {path}. Its name must end in one of {', '.join(suffixes)}."
+            )
         check_target(path, overwrite, inputs)
     survey_project = SurveyProject(inputs, values)
     if not survey_project.recordings:
@@ -52,7 +54,7 @@ def _bags_among(files: list[Path]) -> list[Path]:
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror or error}.") from None
     if not bags:
-        raise InputError("There is no backscatter in a log or a table: give a bag.")
+        raise InputError("Logs and tables hold no backscatter. Give a bag.")
     return bags
 
 

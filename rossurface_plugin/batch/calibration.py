@@ -1,14 +1,14 @@
-"""The patch test of files or recordings, and the keeping of its result."""
+"""Runs the patch test on files or recordings, and saves its result."""
 
 from pathlib import Path
 
 from ..calibration import calibrate, keep_in_recordings, keep_in_setup
 from ..errors import InputError
 from ..export import check_writable
-from ..progress import Progress, ignore_progress
+from ..progress import Cancelled, Progress, ignore_progress, never_cancelled
 from ..settings.setups import read_setup
 from .inputs import Inputs
-from .outcome import Cancelled, Outcome
+from .outcome import Outcome
 
 
 def calibrate_survey(
@@ -16,13 +16,13 @@ def calibrate_survey(
     corrects: bool = False,
     setup: Path | None = None,
     progress: Progress = ignore_progress,
-    cancelled: Cancelled = bool,
+    cancelled: Cancelled = never_cancelled,
 ) -> Outcome:
-    """If it `corrects`, the recordings take the result. So does the file `setup`."""
+    """With `corrects`, the result is stored in the recordings. It is also saved in `setup`."""
     survey_project, settings = inputs.open()
     if corrects and not survey_project.recordings:
         raise InputError(
-            "Only a recording can be corrected: for bags and logs, save a set-up (--save-settings)."
+            "Only a recording can be corrected. For bags and logs, save a set-up (--save-settings)."
         )
     if setup:
         check_writable(setup)

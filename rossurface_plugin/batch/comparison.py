@@ -1,4 +1,4 @@
-"""A surface against a reference or a scene, as a table and a map."""
+"""Compares a surface with a reference or a scene, as a table and a map."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -71,7 +71,7 @@ def _draw(
         assert scene
         sheet = scene_image(scene, extent, pixel_m)
     elif result and picture.of_difference:
-        title = f"{raster.path.name} less {result.reference}"
+        title = f"{raster.path.name} minus {result.reference}"
         sheet = surface_image(raster, title, scene, extent, pixel_m, result.differences)
     else:
         sheet = surface_image(raster, raster.path.name, scene, extent, pixel_m)
@@ -83,7 +83,7 @@ def _outcome(result: Comparison, objects: list[ObjectHeight]) -> Outcome:
     kinds = {"measured": result.measured, "filled": result.filled}
     heads = ("bias", "RMS", "median", "80 %", "95 %", "99 %", "worst")
     lines = [
-        f"{result.surface.path} less {result.reference}, in centimetres:",
+        f"{result.surface.path} minus {result.reference}, in centimetres:",
         f"{'cells':>20}" + "".join(f"{head:>8}" for head in heads),
     ]
     for name, errors in kinds.items():
@@ -96,7 +96,7 @@ def _outcome(result: Comparison, objects: list[ObjectHeight]) -> Outcome:
         heights = f"{each.true_m:6.2f}{each.mean_m:8.2f}{each.highest_m:9.2f}"
         lines.append(f"{each.number:>2} {each.name:<21}{heights}")
     figures = {name: errors and _with_units(asdict(errors)) for name, errors in kinds.items()}
-    warnings = [result.warning] * bool(result.warning)
+    warnings = [result.warning] if result.warning else []
     return Outcome(lines, warnings, figures | {"objects": [asdict(each) for each in objects]})
 
 

@@ -1,6 +1,6 @@
-"""What a surface is built from: files, the settings that were given, and what to leave out."""
+"""The inputs of a batch job: files, the settings that were given, and what to leave out."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import Any
 
 from ..engine import Engine, Status
 from ..errors import InputError, SettingError
-from ..progress import Progress
+from ..progress import Cancelled, Progress
 from ..recording.edits import Rejection
 from ..sensors import PointStatus
 from ..session import SurveyProject
@@ -22,7 +22,7 @@ _EVER_S = 2.0**33
 @dataclass(frozen=True)
 class Inputs:
     paths: Sequence[Path]
-    values: Mapping[str, Any]  # settings by name, which correct a recording's own
+    values: Mapping[str, Any]  # settings by name, which override a recording's own
     rejections: Sequence[Rejection] = ()
     with_cleared: bool = False
     also_read: Sequence[Path | None] = ()  # such as area files
@@ -36,12 +36,12 @@ class Inputs:
         return survey_project, survey_project.settings(own)
 
     def files(self, settings: Settings) -> list[Path]:
-        """All that is read, which no output may replace."""
+        """Returns every file that is read, so that no output replaces one."""
         return [*self.paths, *filter(None, self.also_read), *named_files(settings)]
 
     def active_warnings(self, status: Status) -> list[str]:
         if self.rejections and not status.points[PointStatus.REJECTED]:
-            return ["Nothing was rejected: check the places, the day and the time zone."]
+            return ["Nothing was rejected. Check the areas, the date and the time zone."]
         return []
 
 
@@ -51,7 +51,7 @@ def named_files(settings: Settings) -> list[Path]:
 
 
 def play(
-    survey_project: SurveyProject, engine: Engine, progress: Progress, cancelled: Callable[[], bool]
+    survey_project: SurveyProject, engine: Engine, progress: Progress, cancelled: Cancelled
 ) -> None:
     """Reports progress only once there is a surface."""
     survey_project.play_into(
@@ -75,5 +75,6 @@ def _span_s(text: str) -> tuple[float, float]:
         return start.timestamp(), end.timestamp()
     except (ValueError, OverflowError, OSError):
         raise SettingError(
-            f"--reject-time must be such as 2026-06-01T14:02/14:05:30, but is {text[:80]!r}."
+            f"The times to reject (--reject-time) cannot be read: {text[:80]!r}. Write them as "
+            "2026-06-01T14:02/14:05:30."
         ) from None

@@ -22,7 +22,7 @@ class _Commands(click.Group):
 
 
 def _subcommands() -> Iterator[click.Command]:
-    """Each file here that defines a command of its own name."""
+    """Yields the command of each module here that defines one with the module's name."""
     for _, name, _ in pkgutil.iter_modules(__path__):
         if not name.startswith("_"):
             command = getattr(importlib.import_module(f".{name}", __name__), name, None)
@@ -33,6 +33,6 @@ def _subcommands() -> Iterator[click.Command]:
 @click.group(cls=_Commands, commands=list(_subcommands()))
 @click.version_option(__version__, prog_name="rossurface")
 def main() -> None:
-    """Lidar and sonar from ROS, placed by MAVLink, as a GeoTIFF."""
-    os.environ.setdefault("GDAL_CACHEMAX", "256")  # MB; it would fill a twentieth of the memory
+    """Build a surface from lidar or sonar data, live or from files."""
+    os.environ.setdefault("GDAL_CACHEMAX", "256")  # MB; the default is 5 % of the memory
     mend_proj_path()

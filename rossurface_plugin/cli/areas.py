@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from ..survey.areas import Area
 
 area_argument = click.argument("area", type=FILE)
-area_option = click.option("--area", type=FILE, help="The planned areas, as `plan` takes them.")
+area_option = click.option("--area", type=FILE, help="A file of planned areas, as for `plan`.")
 only_option = click.option(
-    "--only", metavar="NAME", multiple=True, help="Takes just this area of the file. Repeatable."
+    "--only", metavar="NAME", multiple=True, help="Uses only this area of the file. Repeatable."
 )
 
 

@@ -7,25 +7,25 @@ import click
 
 from .inputs import input_options, inputs_from
 from .options import FILE, Sectioned, json_option
-from .output import progress_bar, tell
+from .output import print_outcome, progress_bar
 
 
 @click.command(cls=Sectioned)
 @click.option(
-    "--apply", is_flag=True, help="Corrects the recordings among the inputs by what is found."
+    "--apply", is_flag=True, help="Stores the result in the input recordings, as a correction."
 )
 @click.option(
     "--save-settings",
     type=FILE,
-    help="Writes what is found into this set-up file, or into a new one.",
+    help="Writes the result into this new or existing set-up file.",
 )
 @input_options
 @json_option
 def calibrate(apply: bool, save_settings: Path | None, as_json: bool, **flags: Any) -> None:
-    """Find the mount's roll, pitch and yaw, and the lag, from lanes that overlap.
+    """Find the mount angles and the latency (a patch test).
 
-    INPUTS are recordings, bags and logs, as `process` takes them. The mount must be right to about
-    ten degrees, and the lever arm measured. Uncertainties are at 95 %.
+    INPUTS are recordings, bags and logs with overlapping survey lines. The mount angles must be
+    right to about ten degrees, and the lever arm must be measured. Uncertainties are at 95 %.
     """
     inputs = inputs_from(flags)
 
@@ -33,4 +33,4 @@ def calibrate(apply: bool, save_settings: Path | None, as_json: bool, **flags: A
 
     with progress_bar("Calibrating") as progress:
         outcome = calibrate_survey(inputs, apply, save_settings, progress)
-    tell(outcome, as_json)
+    print_outcome(outcome, as_json)

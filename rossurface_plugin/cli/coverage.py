@@ -8,7 +8,7 @@ import click
 from ..survey.settings import CoverageSettings
 from .areas import area_argument, areas_from, only_option
 from .options import FILE, declared_from, declared_options, json_option, overwrite_option
-from .output import tell
+from .output import print_outcome
 
 
 @click.command()
@@ -28,9 +28,9 @@ def coverage(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Say how much of each area a surface covers, and find its gaps.
+    """Show how much of each area a surface covers, and find its gaps.
 
-    SURFACE is a GeoTIFF of ours. AREA is any file that `plan` takes.
+    SURFACE is a GeoTIFF exported by ROS Surface. AREA is a file of areas, as for `plan`.
     """
     settings = declared_from(CoverageSettings, flags)
 
@@ -44,4 +44,4 @@ def coverage(
     covered, outcome = cover(surface, areas, settings)
     if out:
         write_gaps(covered.gaps, covered.crs, out)
-    tell(outcome, as_json)
+    print_outcome(outcome, as_json)

@@ -30,7 +30,7 @@ _INDENT = 20
 def doctor(duration_s: float, **flags: Any) -> None:
     """Check the packages, both links, their rates and the clocks.
 
-    It takes the settings of `live`, and records nothing. A fault makes the exit status 1.
+    It takes the same settings as `live`, and records nothing. After a fault, the exit status is 1.
     """
     settings = settings_from(flags)
     say(f"Listening for {duration_s:g} s…", err=True)

@@ -21,7 +21,7 @@ _DATED_FROM_S, _DATED_UNTIL_S = 1e8, 2**33  # a smaller time counts from a boot
 @setting_options(_SETTINGS)
 @json_option
 def info(file: Path, as_json: bool, **flags: Any) -> None:
-    """Say what a bag, a log, a table, a tide, a cast or an area file holds."""
+    """Show what a bag, a log, a table, a tide, a cast or an area file holds."""
     settings = settings_from(flags)
 
     from ..sources.contents import contents
@@ -40,7 +40,7 @@ def _lines(facts: dict[str, Any], min_confidence: float) -> Iterator[str]:
         line = f"{facts['duration_s']:,.1f} s"
         if _DATED_FROM_S < facts["start_s"] < _DATED_UNTIL_S:
             line += f" from {datetime.fromtimestamp(facts['start_s'], UTC):%Y-%m-%d %H:%M:%S} UTC"
-        yield line + f", of system {facts.get('system')}" * ("system" in facts)
+        yield f"{line}, of system {facts['system']}" if "system" in facts else line
     if "latitude" in facts:
         yield f"Near latitude {facts['latitude']:.5f}, longitude {facts['longitude']:.5f}"
     nouns = [noun for noun in ("attitude", "position", "sounding") if f"{noun}s" in facts]

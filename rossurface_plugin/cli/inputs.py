@@ -1,8 +1,7 @@
-"""What `process`, `calibrate`, `quality` and `report` read, as flags."""
+"""The input flags of `process`, `calibrate`, `quality` and `report`."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,12 +9,12 @@ import click
 from ..settings import SPECS
 from ..settings.setups import given_values
 from .areas import areas_from
-from .options import FILE, inputs_argument, setting_options, setup_option
+from .options import FILE, combined, inputs_argument, setting_options, setup_option
 
 if TYPE_CHECKING:
     from ..batch.inputs import Inputs
 
-_OPTIONS = (
+input_options = combined(
     inputs_argument,
     setup_option,
     setting_options(name for name, spec in SPECS.items() if not spec.live_only),
@@ -29,23 +28,17 @@ _OPTIONS = (
         "--reject-time",
         metavar="FROM/TO",
         multiple=True,
-        help="Leaves out those between two times, such as 2026-06-01T14:02/14:05:30. They are "
-        "local unless they end in Z or an offset. Repeatable.",
+        help="Leaves out the soundings between two times, such as 2026-06-01T14:02/14:05:30. "
+        "Times are local unless they end in Z or an offset. Repeatable.",
     ),
     click.option(
-        "--with-cleared", is_flag=True, help="Also uses what a recording held before a Clear."
+        "--with-cleared", is_flag=True, help="Also uses the data recorded before a Clear."
     ),
 )
 
 
-def input_options(command: Callable[..., None]) -> Callable[..., None]:
-    for decorate in reversed(_OPTIONS):
-        command = decorate(command)
-    return command
-
-
 def inputs_from(flags: dict[str, Any]) -> Inputs:
-    """`flags` must hold no others."""
+    """Remove all other flags from `flags` first: what remains is read as settings."""
     from ..batch.inputs import Inputs, rejections_of
 
     paths, area_files, times, with_cleared = (

@@ -28,7 +28,7 @@ from .options import (
     settings_from,
     setup_option,
 )
-from .output import say, stop_signals, tell
+from .output import print_outcome, say, stop_signals
 from .status_log import StatusLog
 from .targets import target_options, targets_from
 
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from ..engine import Engine, Survey
     from ..session import SurveyProject
 
-_LOOK_S, _PROGRESS_S = 0.25, 5.0
+_POLL_S, _PROGRESS_S = 0.25, 5.0
 
 
 @click.command(cls=Sectioned)
@@ -50,15 +50,16 @@ _LOOK_S, _PROGRESS_S = 0.25, 5.0
     "--resume",
     metavar="RECORDING",
     type=FILE,
-    help="Goes on with its surface and its settings, over the links that are given.",
+    help="Continues this recording, with its surface and settings. It uses the links given now.",
 )
 @declared_options(CoverageSettings)
 def live(area: Path | None, only: tuple[str, ...], resume: Path | None, **flags: Any) -> None:
     """Survey until Ctrl-C, then write the surface.
 
-    The key s saves the sweep scope beside it as a PNG, and S the last sweep as a table.
+    Press s to save the sweep scope as a PNG, or S to save the last sweep as a table. Both are
+    saved beside the surface.
     """
-    counting, targets = declared_from(CoverageSettings, flags), targets_from(flags, [area])
+    coverage, targets = declared_from(CoverageSettings, flags), targets_from(flags, [area])
     settings, beside = settings_from(flags), targets.outs[0].parent
     targets.check(settings)
 
@@ -72,17 +73,17 @@ def live(area: Path | None, only: tuple[str, ...], resume: Path | None, **flags:
         settings = survey_project.resumed_settings(settings, given_values(flags))
     targets.check_live(settings)
     with stop_signals() as stop:
-        engine, look_s = Engine(settings), 0.0
+        engine, next_poll_s = Engine(settings), 0.0
         areas = areas_from(area, only) if area else []
-        log = StatusLog(engine, areas, counting)
+        log = StatusLog(engine, areas, coverage)
         warm_up(stop.is_set, settings.surfaces, settings.estimator)
         run = LiveSession(engine, survey_project, stop.is_set, folder)
         try:
             with key_presses() as typed:
                 for event in run:
                     engine.feed(event)
-                    if event.arrival_s >= look_s and not (stop.is_set() or run.is_rebuilding):
-                        look_s = event.arrival_s + _LOOK_S
+                    if event.arrival_s >= next_poll_s and not (stop.is_set() or run.is_rebuilding):
+                        next_poll_s = event.arrival_s + _POLL_S
                         with suppress(OSError):  # a closed terminal must not end the survey
                             log.show(run.line)
                             for key in {"s", "S"} & set(typed()):
@@ -93,19 +94,19 @@ def live(area: Path | None, only: tuple[str, ...], resume: Path | None, **flags:
                 _write(engine, targets, survey_project)
             raise
         if not engine.has_surface:
-            log.show_warnings()  # such as that the sensor could not be halted
+            log.show_warnings()  # for example, that the sensor could not be stopped
             if survey_project.current:
                 say(f"Recorded in {survey_project.current.folder}")
         elif engine.status().is_thinned and survey_project.is_whole:
             log.show_warnings()
             if whole := _rebuilt(engine, survey_project):
-                engine, log = whole, StatusLog(whole, areas, counting)
+                engine, log = whole, StatusLog(whole, areas, coverage)
         written = _write(engine, targets, survey_project)
         for line in log.final_coverage():
             say(line)
         if survey_project.current:
             say(f"Recorded in {survey_project.current.folder}")
-        tell(targets.outcome(engine, written))
+        print_outcome(targets.outcome(engine, written))
         engine.check_tide()
 
 
@@ -117,7 +118,7 @@ def _offer_to_resume(folder: Path) -> Path | None:
     say(f"The survey in {recording.folder} was interrupted.", err=True)
     if not sys.stdin.isatty():
         recording.seal()
-        say("This one starts anew. To go on with that, give it as --resume.", err=True)
+        say("A new survey is starting. To continue the old one, give it as --resume.", err=True)
     elif click.confirm("Resume it?", default=True, err=True):
         return recording.folder
     else:
@@ -128,24 +129,24 @@ def _offer_to_resume(folder: Path) -> Path | None:
 def _rebuilt(thinned: Engine, survey_project: SurveyProject) -> Engine | None:
     from ..session.rebuild import unthinned
 
-    told_s, status = time.monotonic(), thinned.status()
+    printed_s, status = time.monotonic(), thinned.status()
 
-    def tell(text: str) -> None:
+    def note(text: str) -> None:
         with suppress(OSError):
             say(text, err=True)
 
-    def tell_progress(share: float) -> None:
-        nonlocal told_s
-        if time.monotonic() > told_s + _PROGRESS_S:
-            told_s = time.monotonic()
-            tell(f"Rebuilding: {100 * share:.0f} %")
+    def show_progress(share: float) -> None:
+        nonlocal printed_s
+        if time.monotonic() > printed_s + _PROGRESS_S:
+            printed_s = time.monotonic()
+            note(f"Rebuilding: {100 * share:.0f} %")
 
     with stop_signals() as stop:
-        tell("Rebuilding from the recording. Ctrl-C writes the thinned surface instead.")
+        note("Rebuilding from the recording. Ctrl-C writes the thinned surface instead.")
         try:
-            return unthinned(survey_project, thinned.settings, status, stop.is_set, tell_progress)
+            return unthinned(survey_project, thinned.settings, status, stop.is_set, show_progress)
         except InputError as error:
-            tell(f"Warning: {error} To try again, give the recording to `rossurface process`.")
+            note(f"Warning: {error} To try again, give the recording to `rossurface process`.")
             return None
 
 
@@ -174,11 +175,13 @@ def _write(engine: Engine, targets: Targets, survey_project: SurveyProject) -> l
         return targets.write(survey)
     except (ExportError, InputError) as error:  # the surface exists nowhere else
         spare = _write_spare(survey.without_reference(), targets.outs[0])
-        raise ExportError(f"{str(error).rstrip('.')}; it was saved as {spare} instead.") from None
+        raise ExportError(
+            f"{str(error).rstrip('.')}. The surface was saved as {spare} instead."
+        ) from None
 
 
 def _write_spare(survey: Survey, wanted: Path) -> Path:
-    """Beside the wanted file if it can be, as a restart may empty the temporary folder."""
+    """Tries the wanted file's folder first, as a restart may empty the temporary folder."""
     from ..export import write_survey
 
     name = (

@@ -22,7 +22,7 @@ from .options import (
 from .output import say, stop_signals
 
 _link_options = setting_options(["mavlink", "system_id"])
-_OF_THE_AREA = "depths", "level_m", "least_depth_m", "margin_m", "overshoot_m"
+_AREA_SETTINGS = "depths", "level_m", "least_depth_m", "margin_m", "overshoot_m"
 
 
 @click.group()
@@ -37,23 +37,23 @@ def mission() -> None:
 @click.option(
     "--area",
     type=FILE,
-    help="The planned area. The first leg is routed in it, and all are checked.",
+    help="The planned area. The first leg is routed inside it, and every leg is checked.",
 )
 @only_option
-@declared_options(PlanSettings, _OF_THE_AREA)
+@declared_options(PlanSettings, _AREA_SETTINGS)
 @click.option("--fence", is_flag=True, help="Also sends the area as the vehicle's fence.")
-@click.option("--yes", is_flag=True, help="Does not ask first.")
+@click.option("--yes", is_flag=True, help="Does not ask for confirmation.")
 def upload(
     file: Path, area: Path | None, only: tuple[str, ...], fence: bool, yes: bool, **flags: Any
 ) -> None:
     """Replace the vehicle's mission with a .waypoints or .plan FILE, and read it back.
 
-    The way from the vehicle to the first waypoint is routed. If no safe way is known, or the
-    vehicle is running a mission, nothing is sent.
+    A route is added from the vehicle to the first waypoint. Nothing is sent if no safe route is
+    known, or if the vehicle is running a mission.
     """
-    if not area and (fence or only or any(flags[name] is not None for name in _OF_THE_AREA)):
+    if not area and (fence or only or any(flags[name] is not None for name in _AREA_SETTINGS)):
         raise SettingError(
-            "A fence, depths and the route's limits need the area: give --area FILE."
+            "A fence, depths and the route's limits need the area. Give --area FILE."
         )
     limits, settings = declared_from(PlanSettings, flags), settings_from(flags)
 

@@ -1,4 +1,4 @@
-"""Declared settings as flags, and the flags that several subcommands share."""
+"""Turns declared settings into flags, and holds the flags that subcommands share."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -28,10 +28,10 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Prints the f
 overwrite_option = click.option(
     "--overwrite",
     is_flag=True,
-    help="Replaces another program's file, or the only copy of a survey that was not recorded.",
+    help="Allows replacing another program's file, or the only export of an unrecorded survey.",
 )
 setup_option = click.option(
-    "--settings", "setup", type=FILE, help="A set-up file, as the dock saves. Flags override it."
+    "--settings", "setup", type=FILE, help="A set-up file saved by the dock. Flags override it."
 )
 
 
@@ -42,7 +42,7 @@ class SettingOption(click.Option):
 
 
 class Sectioned(click.Command):
-    """Its help gives its own flags first, and then the settings under the manual's headings."""
+    """A command whose help lists its own flags, and then the settings by their groups."""
 
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Options": []}
@@ -54,26 +54,32 @@ class Sectioned(click.Command):
                 formatter.write_dl(rows)
 
 
-def declared_options(group: type[Declared], names: Iterable[str] = ()) -> Decorator:
-    """Each flag arrives as text under its setting's name, or as None where it was left out."""
-    specs = specs_of(group)
-    chosen = list(names or specs)
-
+def combined(*decorators: Decorator) -> Decorator:
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        for name in reversed(chosen):
-            spec = specs[name]
-            unit = f"{spec.unit}; " if spec.unit else ""
-            command = click.option(
-                f"--{spec.flag}",
-                name,
-                cls=SettingOption,
-                section=spec.group,
-                metavar=_metavar(spec),
-                help=f"{spec.help}  [{unit}default: {default_of(name, group)}]",
-            )(command)
+        for each in reversed(decorators):
+            command = each(command)
         return command
 
     return decorate
+
+
+def declared_options(group: type[Declared], names: Iterable[str] = ()) -> Decorator:
+    """Each flag arrives as text under its setting's name, or as None if it was not given."""
+    specs = specs_of(group)
+
+    def option(name: str) -> Decorator:
+        spec = specs[name]
+        unit = f"{spec.unit}; " if spec.unit else ""
+        return click.option(
+            f"--{spec.flag}",
+            name,
+            cls=SettingOption,
+            section=spec.group,
+            metavar=_metavar(spec),
+            help=f"{spec.help}  [{unit}default: {default_of(name, group)}]",
+        )
+
+    return combined(*map(option, names or specs))
 
 
 def setting_options(names: Iterable[str]) -> Decorator:
@@ -86,7 +92,7 @@ def default_of(name: str, group: type[Declared] = Settings) -> str:
 
 
 def declared_from(group: type[_Group], flags: dict[str, Any]) -> _Group:
-    """Takes the group's flags out of `flags`."""
+    """Removes the group's flags from `flags`, and returns their settings."""
     given = {name: flags.pop(name, None) for name in specs_of(group)}
     return group(**{name: text for name, text in given.items() if text is not None})
 

@@ -19,7 +19,7 @@ JSON_FORMAT_VERSION = 1
 
 
 def say(text: str, err: bool = False, alarm: bool = False) -> None:
-    """One line, without the control characters that could drive the terminal."""
+    """Prints one line. Control characters are replaced, so they cannot drive the terminal."""
     line = "".join(each if each.isprintable() else "?" for each in text)
     if alarm and sys.stderr.isatty():
         line = click.style(f"\a{line}", fg="white", bg="red", bold=True)
@@ -34,7 +34,7 @@ def warn(text: str) -> None:
     say(f"Warning: {text}", err=True)
 
 
-def tell(outcome: Outcome, as_json: bool = False) -> None:
+def print_outcome(outcome: Outcome, as_json: bool = False) -> None:
     for warning in outcome.warnings:
         warn(warning)
     if as_json:
@@ -46,7 +46,7 @@ def tell(outcome: Outcome, as_json: bool = False) -> None:
 
 @contextmanager
 def progress_bar(title: str, logs: bool = False) -> Iterator[Callable[[float], None]]:
-    """Yields what takes the share done. With no terminal, one that `logs` prints each quarter."""
+    """Yields a progress callback. Without a terminal, `logs` prints a line at each quarter."""
     from rich.console import Console
     from rich.progress import Progress
 
@@ -66,12 +66,12 @@ def progress_bar(title: str, logs: bool = False) -> Iterator[Callable[[float], N
 
 @contextmanager
 def stop_signals() -> Iterator[threading.Event]:
-    """Ctrl-C, a plain kill and a closed terminal set the event, and interrupt nothing."""
+    """Ctrl-C, SIGTERM and a closed terminal set the event instead of interrupting."""
     stop = threading.Event()
     names = [name for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     previous = {getattr(signal, name): signal.getsignal(getattr(signal, name)) for name in names}
     for number, handler in previous.items():
-        if number == signal.SIGINT or handler != signal.SIG_IGN:  # nohup means what it says
+        if number == signal.SIGINT or handler != signal.SIG_IGN:  # respects nohup
             signal.signal(number, lambda *_: stop.set())
     try:
         yield stop

@@ -8,7 +8,7 @@ import click
 from ..survey.settings import POSITION, CoverageSettings, PlanSettings
 from .areas import area_argument, areas_from, only_option
 from .options import FILE, Sectioned, declared_from, declared_options, json_option, overwrite_option
-from .output import say, tell
+from .output import print_outcome, say
 
 
 @click.command(cls=Sectioned)
@@ -26,7 +26,7 @@ from .output import say, tell
     "surface",
     metavar="SURFACE",
     type=FILE,
-    help="Plans only the infill of this surface's gaps.",
+    help="Plans only the lines that fill this surface's gaps.",
 )
 @declared_options(CoverageSettings, ["gap_m"])
 @click.option(
@@ -47,7 +47,7 @@ def plan(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Plan the lanes over an area, or the infill of its gaps.
+    """Plan survey lines over an area, or the infill of its gaps.
 
     AREA is GeoJSON, a GeoPackage, a Shapefile, KML, KMZ, a .poly or a .plan.
     """
@@ -61,6 +61,6 @@ def plan(
     for path in out:
         check_target(path, overwrite, [area])
     covered = cover(surface, areas, coverage_settings)[0] if surface else None
-    tell(plan_missions(areas, settings, out, position, covered)[1], as_json)
+    print_outcome(plan_missions(areas, settings, out, position, covered)[1], as_json)
     if not (out or as_json):
-        say("Nothing was written: give --out.")
+        say("Nothing was written. To save the mission, give --out.")

@@ -6,7 +6,7 @@ import click
 
 from .inputs import input_options, inputs_from
 from .options import Sectioned, json_option
-from .output import progress_bar, tell
+from .output import print_outcome, progress_bar
 from .targets import placed_points_option, target_options, targets_from
 
 
@@ -19,13 +19,13 @@ def process(as_json: bool, **flags: Any) -> None:
     """Build a surface from recordings, bags, logs or tables of soundings.
 
     INPUTS are recordings' folders, ROS 1 and 2 bags, MCAP files, .tlog and DataFlash logs, CSV and
-    XYZ tables and NMEA logs, in any order. A recording has its own settings, and those that are
-    given here correct them.
+    XYZ tables and NMEA logs, in any order. A recording has its own settings. Flags that are
+    given here override them.
     """
     targets, inputs = targets_from(flags), inputs_from(flags)
 
     from ..batch.surfaces import build_surface
 
-    with progress_bar("Placing", logs=True) as progress:
+    with progress_bar("Processing", logs=True) as progress:
         outcome = build_surface(inputs, targets, progress)
-    tell(outcome, as_json)
+    print_outcome(outcome, as_json)

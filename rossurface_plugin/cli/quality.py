@@ -1,18 +1,61 @@
-"""`rossurface quality`"""
+"""`rossurface quality`, and the part that `report` shares with it."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
 
-from .options import Sectioned
-from .quality_options import judge_and_tell, judging_options
+from ..errors import SettingError
+from ..survey.settings import COVERAGE_SPECS
+from .areas import area_option, areas_from, only_option
+from .inputs import input_options, inputs_from
+from .options import FILE, Sectioned, combined, json_option, overwrite_option
+from .output import print_outcome, progress_bar
+
+_GAP = COVERAGE_SPECS["gap_m"]
+quality_options = combined(
+    area_option,
+    only_option,
+    click.option(f"--{_GAP.flag}", metavar="N", help=f"{_GAP.help}  [m; default: 3 cells]"),
+    click.option("--objects", type=FILE, help="A .geojson or .csv file to write the objects to."),
+    overwrite_option,
+    input_options,
+    json_option,
+)
 
 
 @click.command(cls=Sectioned)
-@judging_options
+@quality_options
 def quality(**flags: Any) -> None:
-    """Say how much of a survey meets an IHO order, and find the objects on its bed.
+    """Check a survey against an IHO order, and find the objects on its bed.
 
-    INPUTS are whatever `process` takes, or one GeoTIFF of ours, which shows no cross-lines.
+    INPUTS are the same as for `process`, or one exported GeoTIFF. A GeoTIFF has no cross-lines.
     """
-    judge_and_tell(**flags)
+    assess_and_print(**flags)
+
+
+def assess_and_print(
+    area: Path | None,
+    only: tuple[str, ...],
+    gap_size: str | None,
+    objects: Path | None,
+    overwrite: bool,
+    as_json: bool,
+    out: Path | None = None,
+    title: str = "",
+    **flags: Any,
+) -> None:
+    gap_m = _GAP.read(gap_size)
+    if area is None and (only or gap_m):
+        raise SettingError("--only and --gap-size need the planned areas. Give --area too.")
+    inputs, areas = inputs_from(flags), areas_from(area, only) if area else []
+    inputs = replace(inputs, also_read=[*inputs.also_read, area])
+
+    from ..batch.quality import assess_survey
+
+    with progress_bar("Checking") as progress:
+        outcome = assess_survey(
+            inputs, areas, gap_m, objects, out, title, progress, overwrite=overwrite
+        )
+    print_outcome(outcome, as_json)

@@ -5,16 +5,16 @@ from typing import Any
 import click
 
 from .options import FILE, Sectioned
-from .quality_options import judge_and_tell, judging_options
+from .quality import assess_and_print, quality_options
 
 
 @click.command(cls=Sectioned)
 @click.option("--out", required=True, type=FILE, help="The .html file to write.")
 @click.option("--title", default="", help="The page's heading, such as the site and the client.")
-@judging_options
+@quality_options
 def report(**flags: Any) -> None:
-    """Write a survey's report: one page of HTML, to send or to print.
+    """Write a survey's report as one HTML page, to send or to print.
 
-    INPUTS are whatever `process` takes, or one GeoTIFF of ours, which shows no cross-lines.
+    INPUTS are the same as for `process`, or one exported GeoTIFF. A GeoTIFF has no cross-lines.
     """
-    judge_and_tell(**flags)
+    assess_and_print(**flags)

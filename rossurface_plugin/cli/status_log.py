@@ -19,19 +19,24 @@ _REPEAT_S = 5.0
 
 
 class StatusLog:
-    """A line for each change of state and each new warning, and the status lines now and then."""
+    """Prints each change of state and each new warning, and repeats the status regularly."""
 
     def __init__(
-        self, engine: Engine, areas: Sequence[Area] = (), counting: CoverageSettings | None = None
+        self,
+        engine: Engine,
+        areas: Sequence[Area] = (),
+        coverage_settings: CoverageSettings | None = None,
     ) -> None:
         from ..render.relief import Relief, warm_up
         from ..survey.coverage.gaps import gap_cells
 
         self._engine, settings = engine, engine.in_force
         self._relief = Relief(settings.cell_m, settings.fill_cells, settings.min_samples)
-        self._areas, self._counting = areas, counting or CoverageSettings()
-        gap_cells(self._counting, settings.cell_m, settings.fill_cells)  # refused now, if at all
-        warm_up()  # or the first count would hold up the engine
+        self._areas, self._coverage_settings = areas, coverage_settings or CoverageSettings()
+        gap_cells(
+            self._coverage_settings, settings.cell_m, settings.fill_cells
+        )  # rejects a bad gap size
+        warm_up()  # or compiling would hold up the engine later
         self._coverage: Coverage | None = None
         self._last: Status | None = None
         self._shown_s = -math.inf
@@ -44,7 +49,9 @@ class StatusLog:
             has_stopped = self._last and not self._last.advice and status.advice
             self._last, self._shown_s = status, time.monotonic()
             alarm = "STOPPED ACCUMULATING. " if has_stopped else ""
-            _line(f"{alarm}{status.state.value}: {status.advice or status.headline}", bool(alarm))
+            _print_timed(
+                f"{alarm}{status.state.value}: {status.advice or status.headline}", bool(alarm)
+            )
             if status.messages:
                 self._show_lines(status, recording)
         self.show_warnings()
@@ -55,18 +62,18 @@ class StatusLog:
         for kind, warning in active_warnings.items():
             if kind not in self._warned:
                 is_alarm = warning == status.alarm
-                _line(f"{'ALARM' if is_alarm else 'Warning'}: {warning}", is_alarm)
+                _print_timed(f"{'ALARM' if is_alarm else 'Warning'}: {warning}", is_alarm)
         self._warned = set(active_warnings)
 
     def _show_lines(self, status: Status, recording: str) -> None:
-        areas = self._catch_up(time.monotonic())
+        areas = self._update_coverage(time.monotonic())
         for subject, text in status.lines(self._relief.summary(), areas, recording):
             say(f"{'':9}{subject:8}{text}", err=True)
 
     def final_coverage(self) -> list[str]:
-        return self._catch_up(None) if self._areas else []
+        return self._update_coverage(None) if self._areas else []
 
-    def _catch_up(self, now_s: float | None) -> list[str]:
+    def _update_coverage(self, now_s: float | None) -> list[str]:
         """Returns a line for each area, and one for the gaps."""
         from ..engine.diagnostics.status import COVERAGE_IS_OFF
         from ..render.relief import Relief
@@ -86,10 +93,10 @@ class StatusLog:
             if not (self._areas and drawn and crs):
                 return []
             tally = Tally(crs.to_wkt(), surface.cell_m, self._relief.fill_cells)
-            self._coverage = Coverage(self._areas, tally, self._counting)
+            self._coverage = Coverage(self._areas, tally, self._coverage_settings)
         self._coverage.update(LazyMapping(drawn, lambda key: drawn[key].counts))
         return [*(each.line for each in self._coverage.report(now_s)), self._coverage.gaps_line]
 
 
-def _line(text: str, is_alarm: bool = False) -> None:
+def _print_timed(text: str, is_alarm: bool = False) -> None:
     say(f"{time.strftime('%H:%M:%S')} {text}", err=True, alarm=is_alarm)

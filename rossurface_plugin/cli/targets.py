@@ -1,8 +1,8 @@
-"""What `process` and `live` write, as flags."""
+"""The output flags of `process` and `live`."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,13 +13,13 @@ from ..errors import ExportError
 from ..export.writers import CAVE, FLOOR, SOUNDINGS, suffixes_text, writers_of
 from ..settings.export import ExportSettings
 from .areas import areas_from
-from .options import FILE, declared_from, declared_options, overwrite_option
+from .options import FILE, combined, declared_from, declared_options, overwrite_option
 
 if TYPE_CHECKING:
     from ..batch.targets import Targets
 
 _FORMATS = ", ".join(f"{each.labels[FLOOR]} ({each.suffixes[0]})" for each in writers_of(FLOOR))
-_OPTIONS = (
+target_options = combined(
     click.option(
         "--out",
         required=True,
@@ -32,13 +32,13 @@ _OPTIONS = (
     click.option(
         "--shore",
         type=FILE,
-        help="The shore, in an area file as `plan` takes them. Each --out is then of the lake map.",
+        help="An area file with the lake's shore. Every --out is then a lake map.",
     ),
     click.option(
         "--lake",
         metavar="NAME",
         multiple=True,
-        help="Takes just this area of the shore's file. Repeatable.",
+        help="Uses only this area of the shore file. Repeatable.",
     ),
 )
 placed_points_option = click.option(
@@ -49,18 +49,12 @@ placed_points_option = click.option(
 )
 
 
-def target_options(command: Callable[..., None]) -> Callable[..., None]:
-    for decorate in reversed(_OPTIONS):
-        command = decorate(command)
-    return command
-
-
 def targets_from(flags: dict[str, Any], read: Sequence[Path | None] = ()) -> Targets:
-    """Takes its own flags out of `flags`."""
+    """Removes the output flags from `flags`."""
     choices, points = declared_from(ExportSettings, flags), flags.pop("placed_points", ())
     outs, shore_file, lakes = flags.pop("out"), flags.pop("shore"), flags.pop("lake")
     if lakes and not shore_file:
-        raise ExportError("--lake names an area of the shore's file: give --shore too.")
+        raise ExportError("--lake names an area of the shore file. Give --shore too.")
 
     from ..batch.targets import Targets
 
