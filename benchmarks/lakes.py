@@ -1,19 +1,15 @@
 """Prints how true a lake map's volume is: `python -m benchmarks.lakes`."""
 
-import sys
-from pathlib import Path
-
 from rossurface_plugin.export.lake import LakeMap
 
+from .basins import BASINS, SCALE, sounded
+
 _SPACINGS_M = (20, 40, 66)
-_OFFSETS = (0, 0.25, 0.5)  # of the nearest lane from the middle, in spacings
+_OFFSETS = (0, 0.25, 0.5)  # of the nearest line from the middle, in spacings
 
 
 def main() -> None:
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-    from support.basins import BASINS, SCALE, sounded
-
-    print("| Basin |", " | ".join(f"Lanes {each} m apart" for each in _SPACINGS_M), "|")
+    print("| Basin |", " | ".join(f"Lines {each} m apart" for each in _SPACINGS_M), "|")
     print("|---" * (1 + len(_SPACINGS_M)) + "|")
     for name, (_, _, true_m3) in BASINS.items():
         worst = []

@@ -77,7 +77,7 @@ def _declared() -> Words:
     for note, texts in {
         "a state": [state.value for state in State],
         "a legend": ["Height", "Depth", *GRADE_LABELS, *(k.title for k in BAND_MODES.values())],
-        "why a display mode is empty": [mode.lack for mode in BAND_MODES.values()],
+        "why a display mode is empty": [mode.empty_reason for mode in BAND_MODES.values()],
         "an export format": [label for writer in WRITERS for label in writer.labels.values()],
         "a mount preset": MOUNTS,
         "a simulation": PRESETS,

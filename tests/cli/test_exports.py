@@ -81,7 +81,7 @@ def test_points_reach_the_disk_as_they_come_and_a_cancel_leaves_the_old_file(tmp
         ("--out a.tif --placed-points p.csv", "ends in .laz"),
         ("--out a.xyz --placed-points ./a.xyz", "named twice"),
         ("--out a.tif --out-crs EPSG:4979", "no height axis"),
-        ("--out a.tif --lake Mill", "give --shore"),
+        ("--out a.tif --lake Mill", "Give --shore"),
         ("--out a.tif --shore a.tlog", "not an area file"),
         ("--out mine.gpkg --shore mine.gpkg", "one of the files to read"),
         ("mine.xyz --out mine.xyz", "one of the files to read"),

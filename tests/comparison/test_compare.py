@@ -115,7 +115,7 @@ def test_a_scene_is_drawn_with_its_objects_numbered(tmp_path):
     [
         ("a.tif", "Give a surface with"),
         ("--scene garda", "Give a surface with"),
-        ("a.tif --scene garda --difference", "give --map too"),
+        ("a.tif --scene garda --difference", "Give --map too"),
         ("a.tif --scene atlantis", "no scene or file"),
         ("a.tif --scene cave", "no one height"),
         ("missing.tif --scene garda", "Cannot read missing.tif"),

@@ -143,5 +143,5 @@ def test_the_command_finds_the_simulated_beds_response_in_a_bag_alone(tmp_path):
 
     refused = CliRunner().invoke(main, f"angular-response {made.bag} --out {made.tlog}")
     assert refused.exit_code == 1 and ".csv" in refused.output
-    for source, cause in ((made.tlog, "give a bag"), (tmp_path / "gone.bag", "Cannot read")):
+    for source, cause in ((made.tlog, "Give a bag"), (tmp_path / "gone.bag", "Cannot read")):
         assert cause in CliRunner().invoke(main, f"angular-response {source} --out {out}").output

@@ -15,10 +15,10 @@ import rasterio
 import shapely
 from pyproj import CRS, Transformer, network
 
+from benchmarks.basins import LEVEL, MIDDLE, survey_of
 from rossurface_plugin.errors import ExportError, SettingError
 from rossurface_plugin.export import export_survey, write_survey
 from rossurface_plugin.settings.export import ExportSettings
-from support.basins import LEVEL, MIDDLE, survey_of
 from support.exports import read_contours, read_ply, read_xyz
 from support.hollows import two_storeys
 

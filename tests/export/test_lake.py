@@ -6,11 +6,11 @@ import pytest
 import rasterio
 import shapely
 
+from benchmarks.basins import BASINS, LEVEL, MIDDLE, SCALE, lanes, shore_of, sounded, survey_of
 from rossurface_plugin.errors import ExportError
 from rossurface_plugin.export import export_survey, lake_bed, write_survey
 from rossurface_plugin.export.lake import LakeMap
 from rossurface_plugin.settings.export import ExportSettings
-from support.basins import BASINS, LEVEL, MIDDLE, SCALE, lanes, shore_of, sounded, survey_of
 from support.exports import read_contours
 
 

@@ -123,7 +123,7 @@ def test_a_geotiff_gives_the_same_cells_and_never_its_filled_ones():
     )
     assert (row["least_depth_m"], row["objects_format"], exported["format"]) == ("18.0", "2", 1)
     assert sample.keys() <= row.keys()
-    assert "give --gap-size 3." in run("coverage", "lake.tif", "area.geojson").output
+    assert "(--gap-size) to 3." in run("coverage", "lake.tif", "area.geojson").output
     same = json.loads(run("coverage", "lake.tif", "area.geojson", "--gap-size", 3, "--json").stdout)
     assert same["gaps"] == pytest.approx(raw["gaps"])
     run("process", *TABLE, "--out", "degrees.tif", "--out-crs", "EPSG:4326")

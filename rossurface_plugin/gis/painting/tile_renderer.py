@@ -131,7 +131,7 @@ class TileRenderer:
 
     def _missing_reason(self, options: RenderOptions) -> str:
         if mode := BAND_MODES.get(options.display_mode):
-            return translated(mode.lack)
+            return translated(mode.empty_reason)
         if options.display_mode == "dist":
             return tr("The vehicle's position is not known.")
         if (path := options.reference or options.terrain) is None:

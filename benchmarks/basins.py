@@ -1,13 +1,17 @@
 """Lakes whose depth is a formula, sounded along straight lanes."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import shapely
 from pyproj import CRS
 
 from rossurface_plugin.engine import Survey
+from rossurface_plugin.kernel import Floats
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.surface import Surface
-from rossurface_plugin.survey.areas import make_area
+from rossurface_plugin.survey.areas import Area, make_area
 
 MIDDLE = np.array([500_000.0, 5_000_000.0])
 LEVEL = 65.0
@@ -28,20 +32,34 @@ BASINS = {
 }
 
 
-def survey_of(points, cell_m=1.0, level=LEVEL, middle=MIDDLE, epsg=32632, **values):
+def survey_of(
+    points: Any,
+    cell_m: float = 1.0,
+    level: float | None = LEVEL,
+    middle: Any = MIDDLE,
+    epsg: int = 32632,
+    **values: Any,
+) -> Survey:
     """The points are east and north of the middle, and a height."""
     surface = Surface(cell_m)
-    surface.add(np.asarray(points, float) + (*middle, 0))
+    surface.add(np.asarray(points, float) + np.append(middle, 0))
     settings = Settings(cell_m=cell_m, **values)
     return Survey(surface, CRS.from_epsg(epsg), "metres above a mark", level, settings)
 
 
-def shore_of(water):
+def shore_of(water: shapely.Polygon) -> list[Area]:
     return [make_area("Lake", shapely.transform(water, lambda xy: xy + MIDDLE), "EPSG:32632")]
 
 
-def lanes(water, depth_at, spacing, offset=0.3, noise=0.03, bearing=0.3):
-    """They stay 3 m from the shore. `offset` is of a spacing, from the middle."""
+def lanes(
+    water: shapely.Polygon,
+    depth_at: Callable[[Floats], Floats],
+    spacing: float,
+    offset: float = 0.3,
+    noise: float = 0.03,
+    bearing: float = 0.3,
+) -> Floats:
+    """Soundings on parallel lines, 3 m from the shore. `offset` is in spacings from the middle."""
     along, across = np.meshgrid(np.arange(-300, 300, 0.25), (np.arange(-30, 30) + offset) * spacing)
     x = along * np.cos(bearing) - across * np.sin(bearing)
     y = along * np.sin(bearing) + across * np.cos(bearing)
@@ -51,7 +69,9 @@ def lanes(water, depth_at, spacing, offset=0.3, noise=0.03, bearing=0.3):
     return np.column_stack([x, y, LEVEL - depth_at(x, y) + errors])
 
 
-def sounded(name, spacing, cell_m=1.0, **how):
+def sounded(
+    name: str, spacing: float, cell_m: float = 1.0, **how: float
+) -> tuple[Survey, list[Area]]:
     water, profile, _ = BASINS[name]
     points = lanes(water, lambda x, y: profile(np.hypot(x, y)), spacing, **how)
     return survey_of(points, cell_m), shore_of(water)
