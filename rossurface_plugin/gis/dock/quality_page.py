@@ -92,7 +92,7 @@ class QualityPage(QWidget):
         if (found := findings.conformance).both is None:
             return found.line
         note = tr("{cells:,} measured cells were checked.")
-        if found.is_of_areas:
+        if found.is_within_areas:
             note = tr("{cells:,} measured cells in the areas were checked.")
         notes = [note.format(cells=found.cells)]
         if self._controller.is_running:  # a large survey is checked only now and then
