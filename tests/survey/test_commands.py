@@ -120,7 +120,7 @@ def test_a_repair_is_told_of(folder):
         ("plan bay.geojson --from 45", "--from"),
         ("plan none.geojson", "no such file"),
         ("coverage bay.geojson bay.geojson", "as a raster"),
-        ("coverage dem.tif bay.geojson", "cannot be told from filled"),
+        ("coverage dem.tif bay.geojson", "filled cells look like measured"),
         ("coverage bay.tif far.geojson", "wholly outside"),
         ("coverage bay.tif bay.geojson --out bay.geojson", "one of the files to read"),
         ("live --area none.kml --out a.tif", "no such file"),

@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
+import rasterio
 import shapely
+from rasterio.transform import from_origin
 from scipy import ndimage
 
 from rossurface_plugin.errors import SettingError
 from rossurface_plugin.survey.coverage.gaps import Gaps, whole_gaps
 from rossurface_plugin.survey.coverage.shares import Coverage, overall
+from rossurface_plugin.survey.coverage.surface_files import read_tally
 from rossurface_plugin.survey.coverage.tally import Tally
 from rossurface_plugin.survey.settings import CoverageSettings
 from support.lakes import GARDA, random_lake
@@ -57,6 +60,26 @@ def test_updates_in_any_order_agree_with_counting_every_cell(seed, side):
     afresh = Coverage([GARDA.area(lake)], coverage.tally, CoverageSettings(gap_m=side * CELL_M))
     assert afresh.report()[0].measured == pytest.approx(report.measured)
     assert afresh.gaps.area_m2 == pytest.approx(gaps.area, abs=0.1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_file_has_the_coverage_of_its_live_surface_wherever_its_corner_is(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    areas, counts = [GARDA.area(random_lake(random, 150))], patchy(random)
+    (west, south), (east, north) = random.integers(1, 200, 2), random.integers(440, SIDE, 2)
+    kept = counts[south:north, west:east].copy()
+    counts[:] = np.nan
+    counts[south:north, west:east] = kept
+    grid = from_origin(west * CELL_M - 160, north * CELL_M - 160, CELL_M, CELL_M)
+    shape = {"height": north - south, "width": east - west, "count": 2, "dtype": "float32"}
+    with rasterio.open(tmp_path / "a.tif", "w", crs=GARDA.crs, transform=grid, **shape) as raster:
+        raster.write(np.stack([kept[::-1]] * 2))
+        raster.descriptions = "elevation", "count"
+    live = Coverage(areas, Tally(GARDA.crs, CELL_M), CoverageSettings())
+    live.update(tiles_of(counts))
+    filed = Coverage(areas, read_tally(tmp_path / "a.tif", areas), CoverageSettings())
+    assert filed.report() == live.report()
+    assert filed.gaps.area_m2 == pytest.approx(live.gaps.area_m2)
 
 
 def test_filled_cells_are_drawn_but_never_measured():

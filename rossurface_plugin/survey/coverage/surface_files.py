@@ -1,4 +1,4 @@
-"""The counts of a surface that was exported."""
+"""Reads the sounding counts of an exported surface."""
 
 import json
 import math
@@ -12,6 +12,7 @@ import shapely
 from rasterio.windows import Window
 
 from ...errors import InputError, SettingError
+from ...kernel import Heights
 from ...progress import Progress, ignore_progress, stepping
 from ...settings.groups.grid import MOST_FILL_CELLS
 from ...settings.migrations import fill_in_format_1
@@ -33,8 +34,8 @@ def read_tally(
         counts, heights = band_number(raster, "count"), band_number(raster, "elevation")
         if not (counts and heights):
             raise InputError(
-                f"{path} lacks the bands elevation and count, so its measured cells cannot be "
-                "told from filled ones: give a surface that ROS Surface wrote."
+                f"{path} has no elevation and count bands, so filled cells look like measured "
+                "ones. Give a surface that ROS Surface wrote."
             )
         tally = _empty_tally(raster, path)
         ground = merged(area.shape_in(tally.crs) for area in areas) & shapely.box(*raster.bounds)
@@ -42,22 +43,32 @@ def read_tally(
             raise InputError(f"{path} lies wholly outside the areas.")
         shapely.prepare(ground)
         first, last = tally.block_at(*ground.bounds[:2]), tally.block_at(*ground.bounds[2:])
-        columns, rows = (range(max(a, 0), b + 1) for a, b in zip(first, last, strict=True))
+        columns, rows = (range(a, b + 1) for a, b in zip(first, last, strict=True))
         if len(columns) * len(rows) > _MOST_BLOCKS:
-            raise InputError(f"The areas span too many cells of {path}: take fewer at once.")
+            raise InputError(f"The areas span too many cells of {path}. Choose fewer areas.")
         for row, column in stepping([*product(rows, columns)], progress):
-            width, height = raster.width - column * BLOCK, raster.height - row * BLOCK
-            square = shapely.box(*tally.bounds((column, row)))
-            if min(width, height) > 0 and ground.intersects(square):
-                top, size = max(height - BLOCK, 0), (min(width, BLOCK), min(height, BLOCK))
-                window = Window(column * BLOCK, top, *size)
-                bands = raster.read([counts, heights], window=window, masked=True)
-                count, elevation = bands.astype(np.float32).filled(np.nan)[:, ::-1]
+            bounds = tally.bounds((column, row))
+            if ground.intersects(shapely.box(*bounds)):
+                count, elevation = _read_block(raster, [counts, heights], bounds[0], bounds[3])
                 grades = grades_of(np.where(np.isfinite(elevation), np.nan_to_num(count), np.nan))
                 if grades.any():
-                    short = [(0, BLOCK - cells) for cells in grades.shape]
-                    tally.blocks[column, row] = np.pad(grades, short)
+                    tally.blocks[column, row] = grades
     return tally
+
+
+def _read_block(raster: Any, bands: list[int], west: float, north: float) -> Heights:
+    """The southern row comes first, and cells outside the raster are NaN."""
+    left, top = map(round, ~raster.transform * (west, north))
+    window = Window(left, top, BLOCK, BLOCK)
+    rows, columns = window.crop(raster.height, raster.width).toslices()
+    block = np.full((len(bands), BLOCK, BLOCK), np.nan, np.float32)
+    if rows.start < rows.stop and columns.start < columns.stop:
+        read = raster.read(bands, window=Window.from_slices(rows, columns), masked=True)
+        inside = block[
+            :, rows.start - top : rows.stop - top, columns.start - left : columns.stop - left
+        ]
+        inside[:] = read.astype(np.float32).filled(np.nan)
+    return block[:, ::-1]
 
 
 def _empty_tally(raster: Any, path: Path) -> Tally:
@@ -67,13 +78,15 @@ def _empty_tally(raster: Any, path: Path) -> Tally:
         is_square and grid.b == grid.d == 0 and crs.is_projected and crs.linear_units_factor[1] == 1
     ):
         raise InputError(
-            f"{path} is not a north-up grid of square cells in metres: give the original."
+            f"{path} is not a north-up grid of square cells in metres. Give the original file."
         )
     try:
         fill_cells = _fill_cells(raster.tags(), grid.a)
     except (KeyError, TypeError, ValueError, SettingError):
         fill_cells = 0
-    return Tally(crs.to_wkt(), grid.a, fill_cells, (raster.bounds.left, raster.bounds.bottom))
+    # Edge cells are weighted by block, so the blocks must lie where a live survey's do.
+    x, y = (round(math.remainder(edge, grid.a), 6) for edge in raster.bounds[:2])
+    return Tally(crs.to_wkt(), grid.a, fill_cells, (x, y))
 
 
 def _fill_cells(tags: dict[str, str], cell_m: float) -> int:
