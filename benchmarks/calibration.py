@@ -62,7 +62,7 @@ def survey(kind: Kind, seed: int, folder: Path) -> tuple[SimulatedRecording, Set
     made = record(scenario, folder / "survey")
     if kind.wander:
         add_wander(made.tlog, seed, *kind.wander)
-    settings = advised(made.voyage.settings(), lag_ms=0, **kind.settings)
+    settings = advised(made.simulation.settings(), lag_ms=0, **kind.settings)
     lag_ms = delay_ms if settings.time == "stamp" else -delay_ms
     return made, settings, np.array([*askew_deg, lag_ms])
 

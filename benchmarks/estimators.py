@@ -48,7 +48,7 @@ def run(survey: Survey, noise_m: float = 0.0, **changes: Any) -> Engine:
 
 def measured_cells(engine: Engine, survey: Survey) -> dict[str, Floats]:
     """Each band, with the cell's `east` and `north` in the scene and its true `error`."""
-    surface, scene, keys = engine.surface, survey.voyage.scene, list(engine.surface.tiles)
+    surface, scene, keys = engine.surface, survey.simulation.scene, list(engine.surface.tiles)
     values = np.array([surface.read(surface.bands, key) for key in keys], float)
     tiles, up, across = np.nonzero(is_measured := np.isfinite(values[:, 0]))
     cells = dict(zip(surface.bands, values[tiles, :, up, across].T, strict=True))

@@ -63,24 +63,24 @@ class Survey:
         self._folder = _unused(folder, "")
         # A ROS 1 bag is the quickest to write and to read.
         self.recording = record(replace(scenario, ros1=True), self._folder, duration_s)
-        self.voyage = self.recording.voyage
+        self.simulation = self.recording.simulation
 
     def engine(self, alter: Alteration = iter, **changes: Any) -> Engine:
         return replayed(self.recording, alter, **changes)
 
     def processed(self, until_s: float = np.inf, **changes: Any) -> Result:
         so_far = partial(takewhile, lambda event: event.arrival_s - EPOCH_S <= until_s)
-        return exported(self.engine(so_far, **changes), self.voyage.scene, self._folder)
+        return exported(self.engine(so_far, **changes), self.simulation.scene, self._folder)
 
     def truth(self) -> Iterator[Measurement]:
-        channel, until_s = self.voyage.channels[0], self.recording.duration_s
+        channel, until_s = self.simulation.channels[0], self.recording.duration_s
         indices = takewhile(lambda index: channel.sensor.span_s(index)[1] <= until_s, count())
         return map(channel.measure, indices)
 
 
 def replayed(recording: SimulatedRecording, alter: Alteration = iter, **changes: Any) -> Engine:
     """With the advised settings but for the changes, and with the events as `alter` leaves them."""
-    engine = Engine(settings := advised(recording.voyage.settings(), **changes))
+    engine = Engine(settings := advised(recording.simulation.settings(), **changes))
     engine.run(alter(FileSource([recording.bag, recording.tlog], settings)))
     return engine
 

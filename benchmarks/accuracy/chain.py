@@ -20,7 +20,7 @@ from rossurface_plugin.surface.attributes import NO_ATTRIBUTES, SoundingAttribut
 from ..surveys import advised
 from .table import Row, Rows
 
-# Askew and off centre, so that no sign can hide. Short lanes bring turns.
+# Askew and off centre, so that no sign can hide. Short lines bring turns.
 _EXACT = Scenario(
     clean=True,
     sonar_fan_deg=0,
@@ -57,13 +57,13 @@ def exact_chain(folder: Path, quick: bool) -> Rows:
     moving_mm = 1e3 * np.concatenate([_misses_m(each, *moving_s) for each in _SCENARIOS])
     worst_mm, within = moving_mm.max(), np.mean(moving_mm < 1)
     ours = f"worst {worst_mm:.1f} mm, {100 * within:.2f} % under 1 mm"
-    # Twenty attitudes a second cannot tell all of a copter's lean into a turn.
-    name, is_no_worse = "… under way, through turns", bool(worst_mm < 3 and within > 0.98)
-    yield Row(name, "", "under 1 mm", ours, bool(worst_mm < 1), is_no_worse)
+    # Twenty attitudes a second cannot follow all of a copter's lean into a turn.
+    name = "… under way, through turns"
+    yield Row(name, "", "under 1 mm", ours, bool(worst_mm < 1), (worst_mm, 1 - within))
 
 
 def _at_rest(scenario: Scenario) -> Scenario:
-    """At a place on its lanes, and still rocked by the waves or the wind."""
+    """At a place on its lines, and still rocked by the waves or the wind."""
     east, north, up, *_ = SimulatedRun(scenario).track.poses(np.array([12.0]))[0].tolist()
     return replace(scenario, pose=(east, north, up, 40))
 
@@ -82,13 +82,13 @@ class _Watched(Surface):
 
 def _misses_m(scenario: Scenario, from_s: float, until_s: float) -> Floats:
     """How far each point is placed from where its ray met the scene."""
-    voyage = SimulatedRun(scenario)
-    site, (channel,) = voyage.scene.site, voyage.channels
-    home = site.place(*voyage.home)
+    simulation = SimulatedRun(scenario)
+    site, (channel,) = simulation.scene.site, simulation.channels
+    home = site.place(*simulation.home)
     stream: list[events.Event] = [events.Home(0, home), events.Origin(0, home)]
     for step in range(round(20 * (from_s - 2)), round(20 * (until_s + 1))):
         time_s, boot_ms = step / 20, 60_000 + 50 * step
-        state = state_at(time_s, voyage.track, site, scenario)
+        state = state_at(time_s, simulation.track, site, scenario)
         stream.append(events.Attitude(time_s, boot_ms, state.euler_rad, state.rates_rad_s))
         if step % 2 == 0:
             stream.append(events.Position(time_s, boot_ms, state.place, state.velocity_ned))
@@ -104,7 +104,9 @@ def _misses_m(scenario: Scenario, from_s: float, until_s: float) -> Floats:
             stream.append(events.SensorMessage(time_s, channel.topic, fields))
             targets.append(reading.measurement.targets)
 
-    engine = Engine(advised(voyage.settings(), spikes="off", range_m=(0, 200), surfaces="floor"))
+    engine = Engine(
+        advised(simulation.settings(), spikes="off", range_m=(0, 200), surfaces="floor")
+    )
     engine.surface = watched = _Watched()
     engine.run(sorted(stream, key=lambda event: event.arrival_s))
     x, y, height = np.concatenate(watched.points).T

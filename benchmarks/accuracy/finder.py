@@ -62,7 +62,7 @@ def objects_on_the_bed(folder: Path, quick: bool) -> Rows:
 
 
 def _score(survey: Survey, **changes: Any) -> _Score:
-    engine, scene = survey.engine(**changes), survey.voyage.scene
+    engine, scene = survey.engine(**changes), survey.simulation.scene
     search = find_objects(engine.surface, engine.settings.object_m)
     to_scene = Transformer.from_crs(engine.crs, scene.site.crs, always_xy=True)
     solids = [Solids(each.solids) for each in scene.features]

@@ -14,7 +14,7 @@ from .objects import object_rows
 from .table import Row, Rows, note
 
 _IMAGING = Scenario(scene="garda", sensor="imaging", waves_m=0.5)
-_OUT_M, _BACK_M = 340, 370  # how far north the two lanes run
+_OUT_M, _BACK_M = 340, 370  # how far north the two lines run
 
 
 def imaging_sonar(folder: Path, quick: bool) -> Rows:

@@ -45,10 +45,10 @@ def sped_up(folder: Path, quick: bool) -> Rows:
 
 
 def _surveyed_live(scenario: Scenario, speed: float, folder: Path) -> tuple[Result, bool]:
-    """And whether the simulator kept up. The vehicle sets off once its telemetry is fast."""
+    """Also returns whether the simulator kept up. The vehicle waits for fast telemetry."""
     warm_up()
-    voyage = SimulatedRun(scenario)
-    waiting = replace(scenario, mission="none", pose=(*voyage.home, 0))
+    simulation = SimulatedRun(scenario)
+    waiting = replace(scenario, mission="none", pose=(*simulation.home, 0))
     with Simulator(waiting, port=0, mavlink_port=0, speed=speed) as simulator:
         simulator.sensors_running, last_ms, fast = False, 0, 0
         settings = advised(simulator.settings)
@@ -59,9 +59,10 @@ def _surveyed_live(scenario: Scenario, speed: float, folder: Path) -> tuple[Resu
             engine.feed(event)
             assert simulator.sensors_running or time.monotonic() < deadline_s, "no fast telemetry"
             if isinstance(event, events.Attitude) and not simulator.sensors_running:
-                fast, last_ms = (fast + 1) * (event.boot_ms - last_ms <= 100), event.boot_ms
+                fast = fast + 1 if event.boot_ms - last_ms <= 100 else 0
+                last_ms = event.boot_ms
                 if fast >= _FAST_ATTITUDES * speed:
-                    simulator.run_mission(voyage.mission)
+                    simulator.run_mission(simulation.mission)
                     simulator.sensors_running = True
         engine.finish()
-    return exported(engine, voyage.scene, folder), not simulator.has_fallen_behind
+    return exported(engine, simulation.scene, folder), not simulator.has_fallen_behind

@@ -1,6 +1,7 @@
 """The rows of a boat with a sector sonar."""
 
 from dataclasses import replace
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from rossurface_plugin.comparison import Errors, against_scene, against_surface,
 from rossurface_plugin.comparison.differences import centres_in
 from rossurface_plugin.simulator import Scenario, open_scene
 from rossurface_plugin.simulator.run import SimulatedRun
+from rossurface_plugin.simulator.sensors import Echo
 
 from ..surveys import ON_THE_WATER, Result, Survey, known, level_bed
 from .objects import CONTAINER, object_rows
@@ -22,7 +24,7 @@ _OVERSHOOT_M = 10
 
 
 def sector_on_a_level_bed(folder: Path, quick: bool) -> Rows:
-    scenario, duration_s = _over_a_level_bed(folder), 20 if quick else 200
+    scenario, duration_s = over_a_level_bed(folder), 20 if quick else 200
 
     def rms(**changes: Any) -> float:
         survey = Survey(folder, replace(scenario, **changes), duration_s)
@@ -31,12 +33,31 @@ def sector_on_a_level_bed(folder: Path, quick: bool) -> Rows:
     clean, noisy = rms(clean=True), rms()
     name = "Sector sonar at 2 m/s, level bed, no range noise"
     yield Row(name, "3 cm RMS", "3 cm", f"{cm(clean)} RMS", clean <= 0.03)
-    # Most cells hold one ping, whose range is 6 cm off in the RMS.
     name = "… with the noise, bubbles and fish"
-    yield Row(name, "", "3 cm", f"{cm(noisy)} RMS", noisy <= 0.03, is_no_worse=noisy <= 0.08)
+    yield Row(name, "", "3 cm", f"{cm(noisy)} RMS", noisy <= 0.03, (noisy,))
+    floor = range_noise_floor_m(scenario, duration_s)
+    yield note("the range noise alone, with a perfect filter and the true pose", f"{cm(floor)} RMS")
     if not quick:
         untimed = rms(clean=True, sector_untimed=True)
         yield note("with no noise, and one pose a message", f"{cm(untimed)} RMS", "13–15 cm")
+
+
+def range_noise_floor_m(scenario: Scenario, duration_s: float, cell_m: float = 0.5) -> float:
+    """The RMS error that range noise leaves in the cells' means, from the simulator's own truth.
+
+    Most cells hold one ping, so no gridding that keeps each cell's own mean can do better.
+    """
+    runs = (SimulatedRun(replace(scenario, clean=each), endless=True) for each in (False, True))
+    noisy, clean = (run.channels[0] for run in runs)
+    points, errors_m = [], []
+    for index in takewhile(lambda index: noisy.sensor.span_s(index)[1] <= duration_s, count()):
+        ping = noisy.measure(index)
+        is_ground = ping.echoes == Echo.GROUND
+        points.append(ping.returns[is_ground, :2])
+        errors_m.append((ping.returns - clean.measure(index).returns)[is_ground, 2])
+    _, cells = np.unique(np.vstack(points) // cell_m, axis=0, return_inverse=True)
+    means_m = np.bincount(cells, np.concatenate(errors_m)) / np.bincount(cells)
+    return float(np.sqrt(np.mean(means_m**2)))
 
 
 def sector_over_the_container(folder: Path, quick: bool) -> Rows:
@@ -51,8 +72,8 @@ def sector_over_the_container(folder: Path, quick: bool) -> Rows:
 
 def sector_survey(folder: Path, quick: bool) -> Rows:
     west, south, east, north = area = (301, 435, 369, 475) if quick else (160, 195, 540, 595)
-    lanes = west, south - _OVERSHOOT_M, east, north + _OVERSHOOT_M
-    survey = Survey(folder, replace(_SECTOR, area=lanes))
+    lines = west, south - _OVERSHOOT_M, east, north + _OVERSHOOT_M
+    survey = Survey(folder, replace(_SECTOR, area=lines))
     result = survey.processed(**_BELOW_THE_BUBBLES)
     errors, drawn = result.measured, result.drawn_share(area)
     manual, met = "median 6 cm, RMS 10 cm, bias 6 cm", errors.median <= 0.04 and errors.rms <= 0.08
@@ -64,8 +85,8 @@ def sector_survey(folder: Path, quick: bool) -> Rows:
         yield note("with no beam edge and no heave", _described(plain))
         filled = known(against_scene(result.surface, result.scene).filled)
         yield note("its filled cells", _described(filled), "median 10 cm, RMS 15 cm")
-    # The lanes leave holes that are wider than the 8 m to be filled.
-    yield Row("… the area drawn", "98 %", "98 %", percent(drawn), drawn >= 0.98, drawn >= 0.9)
+    # The lines leave holes that are wider than the 8 m to be filled.
+    yield Row("… the area drawn", "98 %", "98 %", percent(drawn), drawn >= 0.98)
     if not quick:
         wider = survey.processed(**_BELOW_THE_BUBBLES, cell_m=0.75, fill_m=12).drawn_share(area)
         yield note("drawn with 0.75 m cells, filled up to 12 m", percent(wider))
@@ -88,7 +109,7 @@ def second_grid(folder: Path, quick: bool) -> Rows:
     median = known(Errors.of(again)).median
     name, ours = "A second grid across it: cells that both hit move by", f"median {cm(median)}"
     # From the noise alone, a second ping moves the mean by 2.4 cm.
-    yield Row(name, "2 cm", "2 cm", ours, median <= 0.02, is_no_worse=median <= 0.03)
+    yield Row(name, "2 cm", "2 cm", ours, median <= 0.02, (median,))
     if not quick:
         unmoved = percent(1 - len(again) / len(changes))
         yield note("the first grid's measured cells that do not move", unmoved)
@@ -119,7 +140,7 @@ def _once_filled(first: Result, both: Result) -> Rows:
 
 
 def high_barometer(folder: Path, quick: bool) -> Rows:
-    scenario = replace(_over_a_level_bed(folder), baro_offset_m=0.4)
+    scenario = replace(over_a_level_bed(folder), baro_offset_m=0.4)
     survey = Survey(folder, scenario, 60 if quick else 200)
     bias = survey.processed(**ON_THE_WATER).measured.bias
     name = "EKF altitude 0.4 m high, water reference"
@@ -128,7 +149,7 @@ def high_barometer(folder: Path, quick: bool) -> Rows:
     yield note("with the vehicle's altitude", f"bias {cm(bias)}", "42 cm")
 
 
-def _over_a_level_bed(folder: Path) -> Scenario:
+def over_a_level_bed(folder: Path) -> Scenario:
     return Scenario(scene=str(level_bed(folder)), sensor="sector")
 
 

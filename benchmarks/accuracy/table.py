@@ -11,15 +11,14 @@ class Row:
     target: str
     ours: str
     met: bool | None  # None for a row with no target
-    # Of a target that is known to be out of reach: whether we are as near it as the docs say.
-    is_no_worse: bool = False
+    errors: tuple[float, ...] = ()  # what a row measured, if its target is out of reach
 
 
 Rows = Iterator[Row]
 
 
 def note(name: str, ours: str, manual: str = "") -> Row:
-    """It explains the row before it."""
+    """A row with no target, which explains the row before it."""
     return Row(f"… {name}", manual, "", ours, None)
 
 

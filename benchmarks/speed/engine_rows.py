@@ -73,7 +73,7 @@ def clouds(folder: Path) -> Figures:
 def pings(folder: Path) -> Figures:
     scenario = Scenario(scene="garda", sensor="detections")
     recording = record(scenario, folder / "pings", _PINGS_S)
-    settings = Settings.for_profile(**recording.voyage.settings())
+    settings = Settings.for_profile(**recording.simulation.settings())
     files = [recording.bag, recording.tlog]
     events: Sequence[Event] = list(FileSource(files, settings))
     count = _process(files, settings).status().messages

@@ -88,8 +88,8 @@ def simulate(
         from ..simulator import Simulator
 
         with Simulator(scenario, port, mavlink_port, speed) as simulator:
-            say(f"Serving {_described(simulator.outfit)}. Then run:")
-            _say_commands(["live"], simulator.settings, simulator.outfit.scenario)
+            say(f"Serving {_described(simulator.platform)}. Then run:")
+            _say_commands(["live"], simulator.settings, simulator.platform.scenario)
             warned = False
             while not stop.wait(0.05) and not (duration_s and simulator.time_s >= duration_s):
                 if simulator.problem:
@@ -104,16 +104,16 @@ def _record(scenario: Scenario, folder: Path, duration_s: float | None) -> None:
 
     with progress_bar("Recording") as progress:
         made = record(scenario, folder, duration_s, lambda _, done: progress(done))
-    voyage = made.voyage
-    say(f"Recorded {made.duration_s:,.0f} s of {_described(voyage)}. Then run:")
+    simulation = made.simulation
+    say(f"Recorded {made.duration_s:,.0f} s of {_described(simulation)}. Then run:")
     inputs = [made.tlog] if scenario.no_ros else [made.bag, made.tlog]
-    _say_commands(["process", *map(str, inputs)], voyage.settings(), voyage.scenario)
+    _say_commands(["process", *map(str, inputs)], simulation.settings(), simulation.scenario)
 
 
-def _described(outfit: SimulatedPlatform) -> str:
-    vehicle = {"rov": "an ROV"}.get(outfit.kind.name, f"a {outfit.kind.name}")
-    topics = ", ".join(channel.topic for channel in outfit.channels)
-    return f"{vehicle} with {topics} in the scene {outfit.scene.name}"
+def _described(platform: SimulatedPlatform) -> str:
+    vehicle = {"rov": "an ROV"}.get(platform.kind.name, f"a {platform.kind.name}")
+    topics = ", ".join(channel.topic for channel in platform.channels)
+    return f"{vehicle} with {topics} in the scene {platform.scene.name}"
 
 
 def _say_commands(start: list[str], settings: Mapping[str, str], scenario: Scenario) -> None:

@@ -1,4 +1,4 @@
-"""A rehearsal in a process of its own, for the dock: `python -m ….child LABEL SPEED`.
+"""A simulation in a process of its own, for the dock: `python -m ….child LABEL SPEED`.
 
 It prints a line of JSON with its settings, and another if it fails. It ends when its input is
 closed, so that it cannot outlive QGIS.

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 _PIECE_S = 0.01
-_LOOK_S = 0.002
+_POLL_S = 0.002
 
 
 class NarrowSocket:
@@ -18,8 +18,8 @@ class NarrowSocket:
     def __init__(self, wrapped: socket.socket, bytes_per_s: Callable[[], float]) -> None:
         self._socket, self._bytes_per_s = wrapped, bytes_per_s
         self._waiting: deque[bytes] = deque()
-        self._added_bytes = self._sent_bytes = 0  # each is counted by one side alone
-        self._news, self._is_closed = threading.Event(), False
+        self._added_bytes = self._sent_bytes = 0  # only one thread writes each
+        self._wake, self._is_closed = threading.Event(), False
         threading.Thread(target=self._send_until_closed, daemon=True).start()
 
     def __getattr__(self, name: str) -> Any:
@@ -28,21 +28,21 @@ class NarrowSocket:
     def sendall(self, data: bytes) -> None:
         self._added_bytes += len(data)
         self._waiting.append(data)
-        self._news.set()
+        self._wake.set()
 
     def close(self) -> None:
         self._is_closed = True
-        self._news.set()
+        self._wake.set()
         self._socket.close()
 
     def wait_for_room(self, buffer_bytes: int) -> None:
         while self._added_bytes - self._sent_bytes > buffer_bytes and not self._is_closed:
-            time.sleep(_LOOK_S)
+            time.sleep(_POLL_S)
 
     def _send_until_closed(self) -> None:
         with suppress(OSError):
-            while self._news.wait() and not self._is_closed:
-                self._news.clear()
+            while self._wake.wait() and not self._is_closed:
+                self._wake.clear()
                 due_s = time.monotonic()
                 while self._waiting:
                     due_s = self._send(memoryview(self._waiting.popleft()), due_s)

@@ -15,19 +15,23 @@ _LONGEST_CATCH_UP_S = 0.25  # of telemetry, before the sensors get a turn
 
 class OwnVehicle:
     def __init__(self, scenario: Scenario, station: StationLink, speed: float) -> None:
-        self.outfit = SimulatedRun(scenario, endless=True)
-        self.is_under_way = bool(self.outfit.mission.items)
+        self.platform = SimulatedRun(scenario, endless=True)
+        self.is_under_way = bool(self.platform.mission.items)
         self.missions: queue.SimpleQueue[Mission] = queue.SimpleQueue()
-        self._autopilot, self._station, self._speed = Autopilot(self.outfit, speed), station, speed
-        for channel in self.outfit.channels:  # compiles the kernels, before the clock runs
+        self._autopilot, self._station, self._speed = (
+            Autopilot(self.platform, speed),
+            station,
+            speed,
+        )
+        for channel in self.platform.channels:  # compiles the kernels, before the clock runs
             channel.measure(0)
         self._epoch_s = self._start_s = self.behind_s = math.nan
 
     def advance(self, until_s: float) -> float:
-        """Wait until then, or until the autopilot has work, and say what time the sensors reach.
+        """Waits until `until_s` or the autopilot's next step, and returns the time reached.
 
-        On a busy computer the telemetry goes first, for the station sets its clock by it. A late
-        message of a sensor still has a true stamp.
+        On a busy computer the telemetry goes first, because the ground station sets its clock by
+        it. A late sensor message still has a true stamp.
         """
         if math.isnan(self._start_s):
             self._epoch_s, self._start_s = time.time(), time.perf_counter()
@@ -40,7 +44,7 @@ class OwnVehicle:
             self.is_under_way = True
             self._autopilot.run(self.missions.get())
         if self.is_under_way or self._autopilot.runner.is_running:
-            self.is_under_way = self.outfit.track.end_s(now_s) > now_s
+            self.is_under_way = self.platform.track.end_s(now_s) > now_s
         latest_s = self._autopilot.next_s + _LONGEST_CATCH_UP_S * self._speed
         while (due_s := self._autopilot.next_s) <= now_s or (
             due_s < latest_s and self._lateness_s(due_s) >= 0

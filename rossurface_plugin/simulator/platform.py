@@ -1,4 +1,4 @@
-"""A vehicle's scene and sensors, whoever steers it, and the settings that suit them."""
+"""A simulated vehicle's scene and sensors, and the settings that suit them."""
 
 from dataclasses import astuple, replace
 
@@ -27,7 +27,7 @@ class SimulatedPlatform:
         self.channels = [Channel(name, rig) for name in _sensors(scenario, scene, kind)]
 
     def settings(self, speed: float = 1) -> dict[str, str]:
-        """What a survey with the first sensor should be set to, by the settings' names."""
+        """Returns the settings that suit a survey with the first sensor, by field name."""
         first, scenario = self.channels[0], self.scenario
         chosen: dict[str, object] = {
             "topic": first.topic,
@@ -58,7 +58,7 @@ class SimulatedPlatform:
         if scenario.no_ros:
             chosen = {"links": "mavlink"} | chosen | {"lag_ms": 0}  # it is on the autopilot's clock
             del chosen["topic"], chosen["time"]
-        if first.name == "slam":  # its points are placed already
+        if first.name == "slam":  # its points are already in the map frame
             del chosen["lever_frd"], chosen["lag_ms"]
         if first.name == "sector":
             chosen["beam_edge_deg"] = scenario.sector_beam_deg / 5
@@ -69,7 +69,7 @@ class SimulatedPlatform:
 
 
 def scene_around(scenario: Scenario, start: GeodeticPosition | None) -> tuple[Scenario, Scene]:
-    """A built-in scene comes to a vehicle that starts outside it. The scenario then says where."""
+    """Moves a built-in scene to a start that lies outside it, and notes that in the scenario."""
     is_raster = scenario.scene.lower() not in SCENES
     if start and not scenario.home and (is_raster or not open_scene(scenario.scene).holds(start)):
         scenario = replace(scenario, home=astuple(start))
@@ -79,11 +79,11 @@ def scene_around(scenario: Scenario, start: GeodeticPosition | None) -> tuple[Sc
 def kind_for(scenario: Scenario, scene: Scene) -> VehicleKind:
     kind = KINDS[scenario.vehicle or scene.vehicle]
     if scene.route and kind.name != scene.vehicle:
-        raise SettingError(f"Only an ROV fits into {scene.name}: leave out --vehicle.")
+        raise SettingError(f"Only an ROV fits into {scene.name}. Leave Vehicle (--vehicle) empty.")
     if kind.name != "copter" and not scene.has_water:
         raise SettingError(
-            f"There is no water at home in {scene.name}: choose a copter, or flood a raster with "
-            "--water-level."
+            f"There is no water at home in {scene.name}. Choose a copter, or set Water level "
+            "(--water-level) for a raster."
         )
     return kind
 

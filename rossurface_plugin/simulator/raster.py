@@ -34,7 +34,9 @@ class Raster:
 
     def _read(self, dataset: rasterio.DatasetReader) -> None:
         if dataset.width * dataset.height > MOST_PIXELS:
-            raise InputError(f"{self.path} has over {MOST_PIXELS:,} pixels: cut out a part.")
+            raise InputError(
+                f"{self.path} has over {MOST_PIXELS:,} pixels. Clip it to a smaller area."
+            )
         band = heights_band(dataset, self.path)
         heights = dataset.read(band, masked=True, out_dtype="float32").filled(np.nan)
         heights[~np.isfinite(heights)] = np.nan
@@ -55,7 +57,7 @@ class Raster:
             *self.transform * (column + 0.5, row + 0.5)
         )
         if not (math.isfinite(longitude) and abs(latitude) <= 90):
-            raise InputError(f"{self.path} does not lie on the Earth: check its CRS.")
+            raise InputError(f"{self.path} does not lie on the Earth. Check its CRS.")
         return GeodeticPosition(float(latitude), float(longitude), 0.0)
 
     @property
@@ -68,10 +70,7 @@ class Raster:
         return x, y
 
     def sample(self, x: Floats, y: Floats, values: NDArray[Any] | None = None) -> Floats:
-        """The heights, or other values a pixel, bilinear between the centres that have one.
-
-        NaN in a pixel that has none.
-        """
+        """Interpolates the heights, or `values`, bilinearly. A pixel with no data gives NaN."""
         values = self.heights if values is None else values
         with np.errstate(invalid="ignore"):
             edges = np.nan_to_num((~self.transform * (x, y))[::-1], nan=-9, posinf=-9, neginf=-9)

@@ -32,7 +32,7 @@ class SimulatedRecording:
     bag: Path
     tlog: Path
     duration_s: float
-    voyage: SimulatedRun
+    simulation: SimulatedRun
 
 
 def record(
@@ -41,26 +41,26 @@ def record(
     duration_s: float | None = None,
     watch: Callable[[Reading, float], None] | None = None,
 ) -> SimulatedRecording:
-    """Into a new or empty folder, until the mission ends or for a duration.
+    """Records into a new or empty folder, until the mission ends or for `duration_s`.
 
-    `watch` sees each reading with its truth, and the share of the whole that is done.
+    `watch` is called with each reading, which holds its truth, and with the share that is done.
     """
     if scenario.sitl:
-        raise SettingError("A SITL runs live: leave out --record or --sitl.")
-    folder, voyage = Path(folder), SimulatedRun(scenario, endless=duration_s is not None)
+        raise SettingError("A SITL cannot be recorded. Leave out SITL (--sitl).")
+    folder, simulation = Path(folder), SimulatedRun(scenario, endless=duration_s is not None)
     if duration_s is None:
-        duration_s = voyage.track.end_s(LONGEST_S) if voyage.mission.items else math.inf
+        duration_s = simulation.track.end_s(LONGEST_S) if simulation.mission.items else math.inf
     if not 0 < duration_s <= LONGEST_S:
-        raise SettingError("There is no mission that ends within a day: give a shorter --duration.")
+        raise SettingError("No mission ends within a day. Give a shorter duration (--duration).")
     bag, tlog = "survey.bag" if scenario.ros1 else "survey", "survey.tlog"
     try:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise ExportError(f"{folder} is in use: name a new or empty folder.")
+            raise ExportError(f"{folder} is in use. Name a new or empty folder.")
         folder.mkdir(exist_ok=True)
         with scratch_folder(folder) as scratch:
-            _write_tlog(voyage, scratch / tlog, duration_s)
-            with _bag(scratch / bag, voyage.channels, scenario.ros1) as write:
-                for arrival_s, reading in _readings(voyage, duration_s):
+            _write_tlog(simulation, scratch / tlog, duration_s)
+            with _bag(scratch / bag, simulation.channels, scenario.ros1) as write:
+                for arrival_s, reading in _readings(simulation, duration_s):
                     write(reading, arrival_s)
                     if watch:
                         watch(reading, arrival_s / duration_s)
@@ -68,23 +68,26 @@ def record(
                 (scratch / name).rename(folder / name)
     except OSError as error:
         raise ExportError(f"Cannot write {folder}: {cause_of(error)}.") from None
-    return SimulatedRecording(folder / bag, folder / tlog, duration_s, voyage)
+    return SimulatedRecording(folder / bag, folder / tlog, duration_s, simulation)
 
 
-def _readings(voyage: SimulatedRun, duration_s: float) -> Iterator[tuple[float, Reading]]:
-    payload, topics = Payload(voyage.channels), {channel.topic for channel in voyage.channels}
+def _readings(simulation: SimulatedRun, duration_s: float) -> Iterator[tuple[float, Reading]]:
+    payload, topics = (
+        Payload(simulation.channels),
+        {channel.topic for channel in simulation.channels},
+    )
     while (now_s := payload.next_s) <= duration_s:
         for reading in payload.step(now_s, topics):
             yield now_s, reading
 
 
-def _write_tlog(voyage: SimulatedRun, path: Path, duration_s: float) -> None:
-    autopilot = Autopilot(voyage)
+def _write_tlog(simulation: SimulatedRun, path: Path, duration_s: float) -> None:
+    autopilot = Autopilot(simulation)
     for name, rate_hz in (dict.fromkeys(_SLOW_STREAMS, 1) | _STREAMS_HZ).items():
         autopilot.stream(name, rate_hz)
     autopilot.stream("GPS_GLOBAL_ORIGIN", 0.1)  # and no HOME_POSITION, as in a real boat's log
     # The last points need the pose that follows them.
-    end_s = duration_s + 0.5 + voyage.scenario.delay_ms / 1000
+    end_s = duration_s + 0.5 + simulation.scenario.delay_ms / 1000
     with path.open("wb") as log:
         while (now_s := autopilot.next_s) <= end_s:
             for packet in autopilot.step(now_s):
@@ -107,7 +110,9 @@ def _bag(
     def write(reading: Reading, arrival_s: float) -> None:
         channel, fields = reading.channel, dict(reading.measurement.fields)
         stamp = types["builtin_interfaces/msg/Time"](*divmod(_nanoseconds(reading.stamp_s), 10**9))
-        header = types["std_msgs/msg/Header"](*[0] * ros1, stamp, channel.sensor.frame_id)
+        header = types["std_msgs/msg/Header"](
+            *([0] if ros1 else []), stamp, channel.sensor.frame_id
+        )
         if "data" in fields:
             fields["data"] = np.frombuffer(fields["data"], np.uint8)
             fields["fields"] = [types["sensor_msgs/msg/PointField"](**f) for f in fields["fields"]]

@@ -34,7 +34,7 @@ def _header(frame_id: str, stamp_s: float, ros1: bool) -> dict[str, Any]:
 
 
 class _Subscription:
-    """It queues and throttles as rosbridge does, and sends on a thread of its own."""
+    """Queues and throttles as rosbridge does, and sends on its own thread."""
 
     def __init__(self, connection: ServerConnection, ros1: bool) -> None:
         self._connection, self._ros1 = connection, ros1
@@ -99,10 +99,10 @@ class RosbridgeServer:
         burst: int = 1,
     ) -> None:
         """`services` are of the type std_srvs/Empty. Messages come `burst` at a time."""
-        self.bandwidth_kbit_s = bandwidth_kbit_s  # one that is given may be changed
+        self.bandwidth_kbit_s = bandwidth_kbit_s  # may be changed, unless it is None
         self._burst, self._held = burst, {topic: list[dict[str, Any]]() for topic in types}
         self._ros1, self._services = ros1, services
-        self._types = {topic: self._spelt(name) for topic, name in types.items()}
+        self._types = {topic: self._type_name(name) for topic, name in types.items()}
         self._clients: dict[ServerConnection, dict[str, _Subscription]] = {}
         connect: Any = self._connect  # `serve` only calls it, though it asks for a class
         try:
@@ -115,7 +115,7 @@ class RosbridgeServer:
             )
         except OSError as error:
             cause = (error.strerror or str(error)).partition(" (")[0].lower()
-            raise LinkError(f"Cannot listen on port {port} ({cause}): choose another.") from None
+            raise LinkError(f"Cannot listen on port {port} ({cause}). Choose another.") from None
         self.url = f"ws://127.0.0.1:{self._server.socket.getsockname()[1]}"
         self._thread = threading.Thread(target=self._server.serve_forever, daemon=True)
         self._thread.start()
@@ -144,7 +144,7 @@ class RosbridgeServer:
             link = NarrowSocket(link, lambda: 125 * (self.bandwidth_kbit_s or 0))
         return ServerConnection(link, *arguments, **options)
 
-    def _spelt(self, ros2_type: str) -> str:
+    def _type_name(self, ros2_type: str) -> str:
         return "/".join(ros2_type.split("/")[::2]) if self._ros1 else ros2_type
 
     def _serve_client(self, connection: ServerConnection) -> None:
@@ -152,7 +152,7 @@ class RosbridgeServer:
         try:
             with suppress(ConnectionClosed):
                 for text in connection:
-                    # As rosbridge does, without a word.
+                    # rosbridge also ignores a bad request silently.
                     with suppress(ValueError, TypeError, KeyError, AttributeError):
                         self._answer(connection, json.loads(text))
         finally:
@@ -182,7 +182,7 @@ class RosbridgeServer:
         subscriptions, topic = self._clients[connection], "/" + request["topic"].lstrip("/")
         throttle_ms, length = request.get("throttle_rate", 0), request.get("queue_length", 0)
         if not (isinstance(throttle_ms, int) and isinstance(length, int)):
-            raise TypeError  # rosbridge takes not even 100.0
+            raise TypeError  # rosbridge refuses even 100.0
         spellings = (None, self._types[topic], self._types[topic].replace("/msg/", "/"))
         if request.get("type") in spellings:
             subscription = subscriptions.get(topic) or _Subscription(connection, self._ros1)
@@ -199,7 +199,9 @@ class RosbridgeServer:
                 return {"services": list(self._services)}
             case "/rosapi/service_type":
                 return {
-                    "type": self._spelt(_EMPTY) if arguments["service"] in self._services else ""
+                    "type": self._type_name(_EMPTY)
+                    if arguments["service"] in self._services
+                    else ""
                 }
         if name not in self._services:
             return None

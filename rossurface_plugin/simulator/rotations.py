@@ -1,4 +1,4 @@
-"""The simulator's own rotations, which owe nothing to those that place the points."""
+"""The simulator's rotations, which are independent of those used for georeferencing."""
 
 import math
 from typing import Any
@@ -10,7 +10,7 @@ from ..kernel import Floats
 
 
 def rotated(euler_rad: Floats, vectors: ArrayLike) -> Floats:
-    """Rolled, then pitched, then yawed."""
+    """Applies roll, then pitch, then yaw."""
     (x, y, z), sin, cos = (
         np.moveaxis(np.asarray(vectors, float), -1, 0),
         np.sin(euler_rad.T),
@@ -27,6 +27,6 @@ def ned_to_enu(vectors: Floats) -> Floats:
 
 
 def turned(east: Any, north: Any, turn_rad: float) -> tuple[Any, Any]:
-    """A vector of the frame in true east and north, where the frame's north bears `turn_rad`."""
+    """Converts a vector to true east and north, from a frame whose north bears `turn_rad`."""
     cos, sin = math.cos(turn_rad), math.sin(turn_rad)
     return east * cos + north * sin, north * cos - east * sin

@@ -1,4 +1,4 @@
-"""A scenario, settled: its scene, its vehicle on a mission, and the sensors aboard."""
+"""A simulated vehicle that follows a mission through its scene."""
 
 import math
 from pathlib import Path
@@ -11,14 +11,14 @@ from .scenario import Scenario
 from .scenes import Scene
 from .vehicle.kinds import VehicleKind
 from .vehicle.route import SimulatedRouter
-from .vehicle.survey_lines import lanes, mission_through, usual_spacing_m
+from .vehicle.survey_lines import line_waypoints, mission_through, usual_spacing_m
 from .vehicle.track import SimulatedTrack
 
 _OWN_MISSIONS = ("lanes", "double-grid", "none")
 
 
 class SimulatedRun(SimulatedPlatform):
-    """Our own vehicle. If `endless`, the scene's own lanes are run again and again."""
+    """If `endless`, the vehicle repeats the scene's own survey lines for ever."""
 
     def __init__(self, scenario: Scenario, endless: bool = False) -> None:
         is_file = scenario.mission.lower() not in _OWN_MISSIONS
@@ -69,4 +69,6 @@ def _own_route(scenario: Scenario, scene: Scene, kind: VehicleKind) -> list[Trip
         SimulatedPlatform(scenario, scene, kind, scene.home, still).channels[0].sensor.swath_deg
     )
     spacing_m = scenario.spacing_m or usual_spacing_m(scene, kind, area, swath_deg)
-    return lanes(scene, kind, area, spacing_m, double=scenario.mission.lower() == "double-grid")
+    return line_waypoints(
+        scene, kind, area, spacing_m, double=scenario.mission.lower() == "double-grid"
+    )

@@ -39,6 +39,7 @@ _MOUNT, _DOWN = _angles(360), (0.0, -90.0, 0.0)
 _METRES = Number(-100_000, 100_000)
 _HEIGHT = Number(-11_000, 9000)
 _SONAR_RANGE = Number(2, 200)
+_LEVER_ARM = Numbers(dict.fromkeys(("forward", "right", "down"), Number(-20, 20)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,8 +93,7 @@ class Scenario(Declared):
         0.2, "waves", "Waves", "Vehicle", Number(0, 2),
         "The significant wave height, which makes a boat roll, pitch and heave.", "m")
     antenna_frd: Triple = setting(
-        (0.0, 0.0, 0.0), "antenna", "Antenna", "Vehicle",
-        Numbers(dict.fromkeys(("forward", "right", "down"), Number(-20, 20))),
+        (0.0, 0.0, 0.0), "antenna", "Antenna", "Vehicle", _LEVER_ARM,
         "Where the RTK receiver's antenna is, from the vehicle's reference point.", "m")
     sitl: str | None = setting(
         None, "sitl", "SITL", "Vehicle", Text("tcp:127.0.0.1:5762", mavlink_address),
@@ -154,8 +154,7 @@ class Scenario(Declared):
         False, "ros1", "ROS 1", "Sensors", Switch(),
         "Uses the message types and time stamps of ROS 1, and records a .bag file.")
     lever_frd: Triple | None = setting(
-        None, "lever", "Lever arm", "Sensors",
-        Numbers(dict.fromkeys(("forward", "right", "down"), Number(-20, 20))),
+        None, "lever", "Lever arm", "Sensors", _LEVER_ARM,
         "Where the sensors are, from the vehicle's reference point.", "m", unset="the vehicle's")
     stabilised: bool = setting(
         False, "stabilised-beam", "Stabilised beam", "Sensors", Switch(),

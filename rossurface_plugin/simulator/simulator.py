@@ -17,11 +17,13 @@ from .sitl import Sitl
 from .station import StationLink
 
 FASTEST = 50
-_OVERDUE_S = 0.5  # a later message is left out: a slow computer gets a thin surface, but a true one
+# After a shorter stall, the sensors catch up and nothing is lost. A later message is left out, so
+# that a computer which is always too slow gets a thin but true surface.
+_OVERDUE_S = 2.0
 
 
 class Simulator:
-    """It serves inside a `with` block. A port of 0 stands for any that is free."""
+    """Serves inside a `with` block. A port of 0 means any free port."""
 
     def __init__(
         self,
@@ -34,25 +36,29 @@ class Simulator:
             raise SettingError(f"The speed (--speed) must be from 0.1 to {FASTEST}.")
         self.sensors_running = True  # /start_motor and /stop_motor set this, and so may a script
         self.time_s = 0.0  # the vehicle's, since the start
-        self.has_fallen_behind = False  # so far that sensors' messages were left out
+        self.has_fallen_behind = False  # True once a sensor message has been left out
         self.problem = ""  # why it has stopped by itself
-        self._asked, self._ports, self._speed = scenario or Scenario(), (port, mavlink_port), speed
+        self._scenario, self._ports, self._speed = (
+            scenario or Scenario(),
+            (port, mavlink_port),
+            speed,
+        )
         self._silence_s = (0.0, 0.0)
         self._closing = threading.Event()
 
     @property
-    def outfit(self) -> SimulatedPlatform:
-        return self._vehicle.outfit
+    def platform(self) -> SimulatedPlatform:
+        return self._vehicle.platform
 
     @property
     def scene(self) -> Scene:
-        return self.outfit.scene
+        return self.platform.scene
 
     @property
     def settings(self) -> dict[str, str]:
-        """What a survey of this vehicle should be set to, by the settings' names."""
+        """The settings that suit a survey with this vehicle, by field name."""
         links = {"ros_url": self._rosbridge.url, "mavlink": self._station.address}
-        return links | self.outfit.settings(self._speed)
+        return links | self.platform.settings(self._speed)
 
     @property
     def is_under_way(self) -> bool:
@@ -63,9 +69,9 @@ class Simulator:
         )
 
     def run_mission(self, mission: Mission) -> None:
-        """As if it had been uploaded."""
+        """Starts a mission as if it had been uploaded."""
         if not isinstance(self._vehicle, OwnVehicle):
-            raise SettingError("A SITL takes its missions over MAVLink: upload it.")
+            raise SettingError("A SITL takes its missions over MAVLink. Upload the mission.")
         self._vehicle.is_under_way = True
         self._vehicle.missions.put(mission)
 
@@ -75,20 +81,25 @@ class Simulator:
         self._silence_s = start_s, start_s + for_s
 
     def __enter__(self) -> Self:
+        scenario = self._scenario
         with ExitStack() as opened:
             self._station = StationLink(self._ports[1])
             opened.callback(self._station.close)
             self._vehicle: OwnVehicle | Sitl
-            if self._asked.sitl:
-                self._vehicle = Sitl(self._asked, self._station)
+            if self._scenario.sitl:
+                self._vehicle = Sitl(self._scenario, self._station)
                 opened.callback(self._vehicle.close)
             else:
-                self._vehicle = OwnVehicle(self._asked, self._station, self._speed)
-            types = {channel.topic: channel.type for channel in self.outfit.channels}
-            asked = self._asked
+                self._vehicle = OwnVehicle(self._scenario, self._station, self._speed)
+            types = {channel.topic: channel.type for channel in self.platform.channels}
             services = {"/start_motor": self._switch(True), "/stop_motor": self._switch(False)}
             self._rosbridge = RosbridgeServer(
-                self._ports[0], types, services, asked.ros1, asked.bandwidth_kbit_s, asked.burst
+                self._ports[0],
+                types,
+                services,
+                scenario.ros1,
+                scenario.bandwidth_kbit_s,
+                scenario.burst,
             )
             opened.callback(self._rosbridge.close)
             thread = threading.Thread(target=self._run, name="rossurface-simulator", daemon=True)
@@ -105,7 +116,7 @@ class Simulator:
         return lambda: setattr(self, "sensors_running", running)
 
     def _run(self) -> None:
-        vehicle, payload = self._vehicle, Payload(self.outfit.channels)
+        vehicle, payload = self._vehicle, Payload(self.platform.channels)
         try:
             while not self._closing.is_set():
                 now_s = vehicle.advance(payload.next_s)

@@ -20,7 +20,7 @@ class SceneFrame:
     def with_point_at(
         cls, east: float, north: float, up: float, place: GeodeticPosition
     ) -> "SceneFrame":
-        """The site in which this point lies at `place`."""
+        """Returns the frame in which this point lies at `place`."""
         zero = GeodeticPosition(place.latitude, place.longitude, place.altitude_m - up)
         for _ in range(4):  # meridians converge, so each guess is a little off
             found_east, found_north, _ = cls(zero).local(place)
@@ -37,7 +37,7 @@ class SceneFrame:
     def place_and_turn(
         self, east: float, north: float, up: float
     ) -> tuple[GeodeticPosition, float]:
-        """With the true bearing there of the frame's north, in radians."""
+        """Also returns the true bearing of the frame's north at that place, in radians."""
         zero, bearing = self.zero, math.degrees(math.atan2(east, north))
         longitude, latitude, back = _EARTH.fwd(
             zero.longitude, zero.latitude, bearing, math.hypot(east, north)

@@ -31,14 +31,14 @@ _LONGEST_STEP_S = 5.0  # a longer one, or one back, is a reboot
 
 
 @dataclass(frozen=True)
-class _Truth:
+class _TruePose:
     arrival_s: float
     place: GeodeticPosition
     euler_rad: Triple
 
 
 class Sitl:
-    """The truth carries no time, so it is dated by the ATTITUDE messages around it."""
+    """SIM_STATE has no time stamp, so it is timed by the ATTITUDE messages around it."""
 
     def __init__(self, scenario: Scenario, station: StationLink) -> None:
         self._address, self._station = str(scenario.sitl), station
@@ -47,22 +47,22 @@ class Sitl:
         self._link.robust_parsing = True
         self._peer: Any = None
         self._degrees: tuple[float, float] | None = None  # from the last SIMSTATE
-        self._undated: deque[_Truth] = deque(maxlen=10)
-        self._beat: tuple[float, int, float] | None = None  # its arrival, boot_ms, and our time
+        self._undated: deque[_TruePose] = deque(maxlen=10)
+        self._last_attitude: tuple[float, int, float] | None = None  # arrival, boot_ms, our time
         self._asked_s = -math.inf
         self._first: GeodeticPosition | None = None
         # Each row is our time, the time of day, and a pose.
         self._samples: deque[list[float]] = deque(maxlen=_KEPT_SAMPLES)
         self._site: SceneFrame | None = None
         try:
-            self.outfit = self._settle(scenario, self._first_place())
-            self._site = self.outfit.scene.site
+            self.platform = self._make_platform(scenario, self._first_place())
+            self._site = self.platform.scene.site
         except BaseException:
             self.close()
             raise
 
     def advance(self, until_s: float) -> float:
-        """Wait a little for the SITL, and say how far its time is known."""
+        """Waits briefly for the SITL, and returns the latest time that has a known pose."""
         self._listen()
         return self._samples[-1][0] if self._samples else -math.inf
 
@@ -85,21 +85,21 @@ class Sitl:
         while not self._first:
             if time.monotonic() > deadline_s:
                 raise LinkError(
-                    f"{self._address} sends no SIM_STATE: check that it is an ArduPilot SITL."
+                    f"{self._address} sends no SIM_STATE. Check that it is an ArduPilot SITL."
                 )
             self._listen()
         return self._first
 
-    def _settle(self, scenario: Scenario, start: GeodeticPosition) -> SimulatedPlatform:
-        """A built-in scene rises or sinks until the vehicle rests on it."""
-        placed, scene = scene_around(scenario, start)
-        kind = kind_for(placed, scene)
+    def _make_platform(self, scenario: Scenario, start: GeodeticPosition) -> SimulatedPlatform:
+        """Raises or lowers a built-in scene so that the vehicle rests on it."""
+        moved, scene = scene_around(scenario, start)
+        kind = kind_for(moved, scene)
         east, north, up = scene.site.local(start)
         if not scenario.home:
             lift_m = up - scene.top(east, north) - kind.rest_m
             home = scene.site.place(*np.add(scene.home, (0, 0, lift_m)).tolist())
-            placed, scene = scene_around(replace(scenario, home=astuple(home)), start)
-        return SimulatedPlatform(placed, scene, kind, scene.site.local(start), self)
+            moved, scene = scene_around(replace(scenario, home=astuple(home)), start)
+        return SimulatedPlatform(moved, scene, kind, scene.site.local(start), self)
 
     def _listen(self) -> None:
         try:
@@ -118,13 +118,13 @@ class Sitl:
                 case "SIMSTATE":
                     self._degrees = message.lat / 1e7, message.lng / 1e7
                 case "SIM_STATE":
-                    self._hear_truth(message, now_s)
+                    self._handle_sim_state(message, now_s)
                 case "ATTITUDE":
-                    self._hear_beat(message.time_boot_ms, now_s)
+                    self._handle_attitude(message.time_boot_ms, now_s)
             self._station.send(message.get_msgbuf())
 
     def _requests(self) -> list[bytes]:
-        """Again and again: a ground station, or a reboot, may slow the streams."""
+        """The requests are repeated, because a ground station or a reboot may slow the streams."""
         if time.monotonic() - self._asked_s < _ASK_S:
             return []
         self._asked_s, link = time.monotonic(), self._link
@@ -134,7 +134,7 @@ class Sitl:
             for each in _WANTED
         ]
 
-    def _hear_truth(self, message: Any, now_s: float) -> None:
+    def _handle_sim_state(self, message: Any, now_s: float) -> None:
         # Its own lat and lon are too coarse, and older versions have nothing finer but SIMSTATE.
         whole = message.lat_int / 1e7, message.lon_int / 1e7
         degrees, euler = (
@@ -148,23 +148,23 @@ class Sitl:
             and math.isfinite(message.alt + sum(euler))
         ):
             self._undated.append(
-                _Truth(now_s, GeodeticPosition(degrees[0], degrees[1], message.alt), euler)
+                _TruePose(now_s, GeodeticPosition(degrees[0], degrees[1], message.alt), euler)
             )
             self._first = self._first or self._undated[-1].place
 
-    def _hear_beat(self, boot_ms: int, now_s: float) -> None:
-        last_arrival_s, last_ms, last_s = self._beat or (now_s, boot_ms, 0.0)
+    def _handle_attitude(self, boot_ms: int, now_s: float) -> None:
+        last_arrival_s, last_ms, last_s = self._last_attitude or (now_s, boot_ms, 0.0)
         step_s = (boot_ms - last_ms) / 1000
         step_s = step_s if 0 <= step_s <= _LONGEST_STEP_S else _INTERVAL_US / 1e6
-        self._beat = now_s, boot_ms, last_s + step_s
-        # Of two beats that came in one read, there is no telling which a truth goes with.
+        self._last_attitude = now_s, boot_ms, last_s + step_s
+        # If two attitudes came in one read, the poses between them cannot be timed.
         if now_s > last_arrival_s:
             for truth in self._undated:
                 share = (truth.arrival_s - last_arrival_s) / (now_s - last_arrival_s)
                 self._add(truth, last_s + step_s * share)
         self._undated.clear()
 
-    def _add(self, truth: _Truth, time_s: float) -> None:
+    def _add(self, truth: _TruePose, time_s: float) -> None:
         site, (roll, pitch, yaw) = self._site, truth.euler_rad
         if site and not (self._samples and time_s <= self._samples[-1][0]):
             local = site.local(truth.place)

@@ -22,15 +22,15 @@ _GIS_SUFFIXES = (".geojson", ".json", ".gpkg", ".shp", ".zip", ".kml", ".kmz")
 SUFFIXES = (*_GIS_SUFFIXES, ".poly", ".plan")
 NAME_FIELDS = ("name", "title", "label")
 _CIRCLE_SIDES = 64
-_OF_A_FILE = zipfile.BadZipFile, NotImplementedError, OSError, ValueError
+_FILE_ERRORS = zipfile.BadZipFile, NotImplementedError, OSError, ValueError
 
 
 def read_areas(path: Path | str, names: Sequence[str] = ()) -> list[Area]:
-    """All of the file's areas, or those that are named."""
+    """Returns the named areas, or all of the file's areas if no names are given."""
     path = Path(path)
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
-        raise InputError(f"{path} is not an area file: use one of {', '.join(SUFFIXES)}.")
+        raise InputError(f"{path} is not an area file. Use one of {', '.join(SUFFIXES)}.")
     check_file(path)
     reader = {".poly": _read_poly, ".plan": _read_plan}.get(suffix, _read_gis)
     areas = with_distinct_names(list(reader(path)))
@@ -60,12 +60,12 @@ def area_name(typed: object, number: int) -> str:
 
 
 def area_from_wkb(name: str, wkb: bytes, crs: str) -> Area | None:
-    """None for a point or a line."""
+    """Returns None for a point or a line."""
     try:
         shape = shapely.from_wkb(wkb)
     except (shapely.errors.GEOSException, NotImplementedError):
         raise InputError(
-            f"{name} is not a polygon: a ring needs three corners, and must end where it starts."
+            f"{name} is not a polygon. A ring needs three corners, and must end where it starts."
         ) from None
     return make_area(name, shape, crs) if polygons(shape) else None
 
@@ -75,17 +75,17 @@ def _read_gis(path: Path) -> Iterator[Area]:
     exclusions: list[Area] = []
     for typed, role, wkb, crs in _features(path):
         if not crs:
-            raise InputError(f"{path} has no CRS: a Shapefile needs its .prj file beside it.")
+            raise InputError(f"{path} has no CRS. A Shapefile needs its .prj file beside it.")
         if area := area_from_wkb(area_name(typed, len(areas) + 1), wkb, crs):
             (exclusions if role == KEEP_OUT else areas).append(in_role(area, role))
             if len(areas) + len(exclusions) > MOST_AREAS:
-                raise InputError(f"{path} has over {MOST_AREAS:,} polygons: save fewer.")
+                raise InputError(f"{path} has over {MOST_AREAS:,} polygons. Save fewer of them.")
     yield from among_neighbours(areas, exclusions)
 
 
 def _features(path: Path) -> list[tuple[object, str, bytes, str]]:
-    """The name, the role, the geometry and the CRS of each, from every layer."""
-    import pyogrio  # a second GDAL in some installations, so loaded only on need
+    """Returns the name, role, geometry and CRS of each feature in every layer."""
+    import pyogrio  # imported late, because it may load a second GDAL
     from pyogrio.errors import DataLayerError, DataSourceError
 
     features: list[tuple[object, str, bytes, str]] = []
@@ -105,14 +105,14 @@ def _features(path: Path) -> list[tuple[object, str, bytes, str]]:
                             None if each is None else each[row] for each in (names, roles)
                         )
                         features.append((name, role_of(role), wkb, about["crs"]))
-    except (DataSourceError, DataLayerError, *_OF_A_FILE) as error:
+    except (DataSourceError, DataLayerError, *_FILE_ERRORS) as error:
         cause = str(error).partition(";")[0].rstrip(".")[:200]
         raise InputError(f"Cannot read {path}: {cause}.") from None
     return features
 
 
 def _source(path: Path) -> str:
-    """GDAL holds text in memory whole, and not every GDAL opens a KMZ by itself."""
+    """Returns the path for GDAL. GDAL reads text files whole, and some versions open no KMZ."""
     suffix = path.suffix.lower()
     if suffix in (".geojson", ".json", ".kml"):
         check_size(path, path.stat().st_size)
@@ -157,7 +157,7 @@ def _read_plan(path: Path) -> Iterator[Area]:
             len(surveys) + sum(len(fence.get(each, ())) for each in ("polygons", "circles"))
             > MOST_AREAS
         ):
-            raise InputError(f"{path} has over {MOST_AREAS:,} polygons: save fewer.")
+            raise InputError(f"{path} has over {MOST_AREAS:,} polygons. Save fewer of them.")
         areas = [_area_of(f"Survey {n}", each["polygon"]) for n, each in enumerate(surveys, 1)]
         fences = list(_fences(fence))
     except KeyError as error:
@@ -169,7 +169,7 @@ def _read_plan(path: Path) -> Iterator[Area]:
 
 
 def _fences(fence: dict[str, Any]) -> Iterator[tuple[Area, bool]]:
-    """Each, and whether the vehicle must stay inside it."""
+    """Yields each fence, and whether the vehicle must stay inside it."""
     outlines = [(each["polygon"], each["inclusion"]) for each in fence.get("polygons", ())]
     outlines += [(_circle(each["circle"]), each["inclusion"]) for each in fence.get("circles", ())]
     if fence.get("polygon"):  # version 1 has just the one

@@ -28,16 +28,16 @@ _STRAIGHT_M = 100.0  # an edge about this long is straight to a few millimetres 
 class Area:
     name: str
     shape: Shape  # longitude and latitude; across the antimeridian, longitudes run past 180
-    repair: str = ""  # what to tell the user, if the polygon was mended or holds an island
+    repair: str = ""  # a warning, if the polygon was repaired or holds an island
     keep_out: Shape = NOTHING  # exclusion fences and islands, which may also lie beside the area
     is_fence: bool = False
     fence: Shape = NOTHING  # if there is one, the vehicle must stay within it
-    is_island: bool | None = None  # where it is None, a polygon within another is one
+    is_island: bool | None = None  # None means that it is an island if it lies inside another
     neighbours: tuple[Shape, ...] = field(default=(), compare=False)  # all the water of its file
 
     @cached_property
     def area_m2(self) -> float:
-        """On the ellipsoid, so free of any projection's scale."""
+        """The area is measured on the ellipsoid, so no projection's scale affects it."""
         rings_m2 = (
             [abs(WGS84.polygon_area_perimeter(*ring.xy)[0]) for ring in shapely.get_rings(part)]
             for part in polygons(self.shape)
@@ -45,49 +45,54 @@ class Area:
         return float(sum(shore - sum(islands) for shore, *islands in rings_m2))
 
     def shape_in(self, crs: str) -> Shape:
-        """Empty where the CRS does not reach."""
+        """The shape is empty if it lies outside the valid range of the CRS."""
         return reprojected(self.shape, DEGREES, crs)
 
 
 def make_area(name: str, shape: Shape, crs: str = DEGREES) -> Area:
-    """Mends what can be mended, and refuses the rest by name."""
+    """Repairs an invalid polygon where possible, and otherwise raises InputError."""
     shape = shapely.MultiPolygon(polygons(shapely.force_2d(shape)))
     corners = shapely.get_coordinates(shape)
     if len(corners) > _MOST_CORNERS:
-        raise InputError(f"{name} has over {_MOST_CORNERS:,} corners: simplify it.")
+        raise InputError(f"{name} has over {_MOST_CORNERS:,} corners. Simplify it.")
     if not len(corners):
         raise InputError(f"{name} holds no polygon.")
     try:
         places = np.column_stack(transformer(crs, DEGREES).transform(*corners.T))
     except ProjError:
-        raise InputError(f"{name} has a CRS that is not tied to the Earth: assign one.") from None
+        raise InputError(f"{name} has a CRS that is not tied to the Earth. Assign one.") from None
     if not (np.abs(places) <= (360, 90)).all():
-        raise InputError(f"{name} lies off the Earth: check its CRS, and the order of its axes.")
+        raise InputError(f"{name} lies off the Earth. Check its CRS and the order of its axes.")
     if CRS(crs).is_geographic and np.ptp(places[:, 0]) > 180:
         shape = shapely.transform(shape, _eastward)
     reach_m = WGS84.inv(*np.broadcast_to(places[0], places.shape).T, *places.T)[2].max()
     if reach_m > REACH_M:
-        raise InputError(f"{name} is over {REACH_M / 1000:g} km across: check its CRS.")
+        raise InputError(f"{name} is over {REACH_M / 1000:g} km across. Check its CRS.")
     repair, islands = "", NOTHING
     if not shape.is_valid:
-        if _is_a_scribble(shape):
-            raise InputError(f"{name} crosses itself over {_MOST_CROSSINGS:,} times: redraw it.")
-        # One that is drawn across the shore becomes a bay, which an overshoot would enter.
+        if _crosses_itself_too_often(shape):
+            raise InputError(
+                f"{name} crosses itself over {_MOST_CROSSINGS:,} times. Draw it again."
+            )
+        # An island drawn across the shore becomes a bay, which an overshoot would enter.
         islands = merged(_inside(ring) for part in polygons(shape) for ring in part.interiors)
         fault = shapely.is_valid_reason(shape).partition("[")[0].lower()
-        repair, shape = f"{name} was invalid ({fault}) and was repaired: check it.", _mended(shape)
+        repair, shape = (
+            f"{name} was invalid ({fault}) and was repaired. Check it.",
+            _repaired(shape),
+        )
     if shape.is_empty or reach_m == 0:
-        raise InputError(f"{name} encloses nothing: it needs three corners that are not in a line.")
+        raise InputError(f"{name} encloses nothing. It needs three corners that are not in a line.")
     units_per_m = math.dist(shape.bounds[:2], shape.bounds[2:]) / reach_m  # roughly
     if shape.length > _MOST_CORNERS * _STRAIGHT_M * units_per_m:
-        raise InputError(f"{name} has too long an outline: check the order of its corners.")
+        raise InputError(f"{name} has a very long outline. Check the order of its corners.")
     shape = shape.segmentize(_STRAIGHT_M * units_per_m)
     keep_out = reprojected(merged([islands - shape]), crs, DEGREES)
     return Area(name, reprojected(shape, crs, DEGREES), repair, keep_out)
 
 
 def to_survey(areas: Sequence[Area]) -> list[Area]:
-    """An island or a fence is the area only where there is no other."""
+    """Leaves out islands and fences, unless there is no other area."""
     unfenced = [area for area in areas if not area.is_fence] or list(areas)
     return [area for area in unfenced if not area.is_island] or unfenced
 
@@ -106,11 +111,11 @@ def reprojected(shape: Shape, source: str, target: str) -> Shape:
     moved = shapely.transform(shape, move)
     if not np.isfinite(shapely.get_coordinates(moved)).all():
         return NOTHING
-    return moved if moved.is_valid else _mended(moved)  # rings that touched may now cross
+    return moved if moved.is_valid else _repaired(moved)  # rings that touched may now cross
 
 
 def for_a_map(shapes: Sequence[Shape]) -> tuple[str, list[Shape]]:
-    """A CRS, and the shapes in it. A map tears what crosses the antimeridian in degrees."""
+    """Returns a CRS that keeps the shapes whole at the antimeridian, and the shapes in it."""
     longitudes = shapely.get_coordinates(list(shapes))[:, 0]
     if not len(longitudes) or (longitudes.max() <= 180 and np.ptp(longitudes) <= 2 * NEAR_180):
         return DEGREES, list(shapes)
@@ -125,8 +130,8 @@ def _eastward(places: Floats) -> Floats:
     return np.column_stack([places[:, 0] % 360, places[:, 1]])
 
 
-def _is_a_scribble(shape: Shape) -> bool:
-    """Crossings can grow as the square of the corners, and each takes long to mend."""
+def _crosses_itself_too_often(shape: Shape) -> bool:
+    """The crossings can grow as the square of the corners, and each is slow to repair."""
     corners, rings = shapely.get_coordinates(shapely.get_rings(polygons(shape)), return_index=True)
     edges = shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1)[np.diff(rings) == 0])
     tree, step = shapely.STRtree(edges), 20
@@ -134,8 +139,8 @@ def _is_a_scribble(shape: Shape) -> bool:
     return any(total > 4 * _MOST_CROSSINGS for total in accumulate(found))  # a pair, each way
 
 
-def _mended(shape: Shape) -> Shape:
-    """Ring by ring: an island stays land, and parts that overlap become one.
+def _repaired(shape: Shape) -> Shape:
+    """Repairs each ring separately, so that islands stay land and overlapping parts merge.
 
     A part that lies wholly within another is an island whose ring was written the wrong way.
     """
@@ -149,14 +154,14 @@ def _inside(ring: Shape) -> Shape:
 
 
 class Plane:
-    """Metres true east and north of the middle of some areas."""
+    """A local projection in metres, centred on the areas and aligned with true north."""
 
     def __init__(self, areas: Sequence[Area]) -> None:
         corners = shapely.get_coordinates([area.shape.envelope for area in areas])
         corners[:, 0] = np.unwrap(corners[:, 0], period=360)
         low, high = corners.min(axis=0), corners.max(axis=0)
         if WGS84.inv(*low, *high)[2] > 2 * REACH_M:
-            raise InputError("The areas lie too far apart for one mission: choose one of them.")
+            raise InputError("The areas lie too far apart for one mission. Choose one of them.")
         longitude, latitude = (low + high) / 2
         longitude = (longitude + 180) % 360 - 180
         self.crs = f"+proj=tmerc +lat_0={latitude:.6f} +lon_0={longitude:.6f} +datum=WGS84"
@@ -165,5 +170,5 @@ class Plane:
         return np.array(transformer(DEGREES, self.crs).transform(longitude, latitude))
 
     def degrees(self, points: Floats) -> Floats:
-        """Longitude first."""
+        """Returns longitudes and latitudes, in that order."""
         return np.column_stack(transformer(self.crs, DEGREES).transform(*points.T))

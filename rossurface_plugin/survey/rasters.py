@@ -1,4 +1,4 @@
-"""Opening a surface or a DEM, and what its heights are."""
+"""Opens a surface or a DEM, and reads its heights and water level."""
 
 import math
 import warnings
@@ -19,20 +19,20 @@ _METRES_IN = {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 12
 
 
 def opened_raster(path: Path) -> Any:
-    """For the caller to close. A `with` would tie it to this thread and to a nesting."""
+    """The caller must close it. A `with` block would tie it to this thread and to a nesting."""
     check_file(path)
     with _as_input_error(path), ExitStack() as on_failure:
         with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
             raster = rasterio.open(path.resolve())
         on_failure.callback(raster.close)
-        _check_place(raster, path)
+        _check_georeferencing(raster, path)
         on_failure.pop_all()
     return raster
 
 
 @contextmanager
 def open_raster(path: Path) -> Iterator[Any]:
-    """GDAL's failures within the block become ours too."""
+    """GDAL errors inside the block are raised as InputError."""
     with _as_input_error(path), opened_raster(path) as raster:
         yield raster
 
@@ -52,11 +52,11 @@ def band_number(raster: Any, description: str) -> int | None:
 
 
 def heights_band(raster: Any, path: Path) -> int:
-    """The one that is described as `elevation`, or else the first."""
+    """Returns the band named `elevation`, or else the first band."""
     if band := band_number(raster, "elevation"):
         return band
     if raster.count >= 3 and raster.dtypes[0] == "uint8":
-        raise InputError(f"{path} is a picture: give a raster of heights.")
+        raise InputError(f"{path} is a picture. Give a raster of heights.")
     return 1
 
 
@@ -66,22 +66,24 @@ def in_metres(stored: Floats, raster: Any, band: int) -> Floats:
 
 
 def water_level_m(tags: Mapping[str, str], path: Path) -> float | None:
-    """As a surface of ours notes it."""
+    """Reads the water level from the tag that our exports write."""
     try:
         level_m = float(tags["WATER_LEVEL_M"]) if "WATER_LEVEL_M" in tags else None
     except ValueError:
         level_m = math.nan
     if level_m is not None and not math.isfinite(level_m):
-        raise InputError(f"{path} holds a water level that is no number.")
+        raise InputError(f"{path} holds a water level that is not a number.")
     return level_m
 
 
-def _check_place(raster: Any, path: Path) -> None:
+def _check_georeferencing(raster: Any, path: Path) -> None:
     if not raster.count:
-        raise InputError(f"{path} is a container of rasters: save the one with the heights alone.")
+        raise InputError(f"{path} holds several rasters. Save the heights as a file of their own.")
     if not raster.crs or raster.transform.is_identity:
-        raise InputError(f"{path} is not on the map, as it has no CRS or no position: assign them.")
+        raise InputError(
+            f"{path} is not on the map, because it has no CRS or no position. Assign them."
+        )
     if not (raster.crs.is_projected or raster.crs.is_geographic):
         raise InputError(
-            f"{path} is not georeferenced: export it with a Pin (--pin), or give it a CRS."
+            f"{path} is not georeferenced. Export it with a Pin (--pin), or give it a CRS."
         )

@@ -15,7 +15,7 @@ NOTHING: Shape = shapely.Polygon()
 
 
 def polygons(shape: Shape) -> list[Shape]:
-    """Its parts that have an area, however deep in collections they lie."""
+    """Returns the polygons in a shape, including those in nested collections."""
     if isinstance(shape, shapely.Polygon):
         return [] if shape.is_empty else [shape]
     has_polygons = isinstance(shape, shapely.MultiPolygon | shapely.GeometryCollection)
@@ -31,12 +31,12 @@ def without_holes(shape: Shape) -> Shape:
 
 
 def grown(shape: Shape, distance_m: float) -> Shape:
-    """Mitred, so that a way round a corner takes one waypoint and not an arc of them."""
+    """Buffers with mitred corners, so that a route round a corner needs only one waypoint."""
     return shape.buffer(distance_m, join_style="mitre", mitre_limit=1.5)
 
 
 def path_shape(points: Floats) -> Shape:
-    """A point, where the path has no length: GEOS fails on such a line."""
+    """Returns a line, or a point if the path has no length, because GEOS fails on such a line."""
     return shapely.LineString(points) if np.ptp(points, axis=0).any() else shapely.Point(points[0])
 
 
@@ -52,7 +52,7 @@ class Heading:
         self._axes = np.array([[east, north], [-north, east]])
 
     def aligned(self, shape: Shape) -> Shape:
-        """With x along the bearing."""
+        """Rotates a shape so that its x axis lies along the bearing."""
         return shapely.transform(shape, self.from_plane)
 
     def from_plane(self, points: Floats) -> Floats:
@@ -63,14 +63,14 @@ class Heading:
 
 
 def main_bearings(shape: Shape, count: int) -> list[float]:
-    """The bearings of the longest sides of its hull, from 0 to 180."""
+    """Returns the bearings of the longest sides of the convex hull, from 0° to 180°."""
     sides = np.diff(shapely.get_coordinates(shape.convex_hull), axis=0)
     longest = sides[np.argsort(-np.hypot(*sides.T))[:count]]
     return [math.degrees(math.atan2(east, north)) % 180 for east, north in longest]
 
 
 def edges_of(shape: Shape) -> Floats:
-    """A row for each: x and y of its start, and of its end."""
+    """Returns one row for each edge: the x and y of its start, and then of its end."""
     points, rings = shapely.get_coordinates(shapely.get_rings(polygons(shape)), return_index=True)
     return np.hstack([points[:-1], points[1:]])[rings[:-1] == rings[1:]]
 

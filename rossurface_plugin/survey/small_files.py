@@ -19,7 +19,7 @@ def check_file(path: Path) -> None:
 
 def check_size(path: Path, size_bytes: int) -> None:
     if size_bytes > _LARGEST_MB * 2**20:
-        raise InputError(f"Cannot read {path}: it holds over the limit of {_LARGEST_MB} MB.")
+        raise InputError(f"Cannot read {path}: it is over the limit of {_LARGEST_MB} MB.")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -32,10 +32,10 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_rows(path: Path) -> list[tuple[int, list[str]]]:
-    """The number and the words of each line that is neither empty nor a comment."""
+    """Returns the number and the words of each line that is not empty or a comment."""
     text = decoded(read_bytes(path), "replace")
     if "\0" in text:
-        raise InputError(f"{path} is not plain text: save it as UTF-8.")
+        raise InputError(f"{path} is not plain text. Save it as UTF-8.")
     if text.count("\n") > _MOST_LINES:
         raise InputError(f"Cannot read {path}: it has over {_MOST_LINES:,} lines.")
     rows = enumerate((line.partition("#")[0].split() for line in text.splitlines()), 1)

@@ -45,7 +45,7 @@ def test_what_compare_cannot_check_gets_only_the_command_to_build_it(tmp_path, m
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--scene atlantis", "There is no scene or file 'atlantis': choose terrain"),
+        ("--scene atlantis", "There is no scene or file 'atlantis'. Choose terrain"),
         ("--mission nowhere.plan", "nowhere.plan"),
         ("--waves 9", "from 0 to 2"),
         ("--speed 0", "from 0.1 to 50"),
@@ -53,7 +53,7 @@ def test_what_compare_cannot_check_gets_only_the_command_to_build_it(tmp_path, m
         ("--record a/b/c --duration 1", "Cannot write"),
         ("--record a --mission none", "--duration"),
         ("--record a --duration nan", "--duration"),
-        ("--record a --sitl tcp:127.0.0.1:5762", "runs live"),
+        ("--record a --sitl tcp:127.0.0.1:5762", "cannot be recorded"),
     ],
 )
 def test_a_mistake_gets_one_sentence(tmp_path, monkeypatch, flags, cause):
@@ -67,7 +67,7 @@ def test_a_mistake_gets_one_sentence(tmp_path, monkeypatch, flags, cause):
 
 def test_the_log_alone_holds_the_echo_sounders_pings(tmp_path):
     made = record(Scenario(no_ros=True), tmp_path / "trip", 3)
-    assert made.voyage.settings()["links"] == "mavlink"
+    assert made.simulation.settings()["links"] == "mavlink"
     pings = [each.fields["range"] for each in Bag(made.bag).events("/ping1d/range")]
     depths = [each.range_m for each in read_tlog(made.tlog) if hasattr(each, "range_m")]
     assert depths[:25] == pytest.approx(pings[:25], abs=0.0051)

@@ -106,7 +106,20 @@ def test_it_throttles_halts_and_ignores_a_bad_subscription():
         assert (np.median(gaps), gaps.max()) == pytest.approx((0.1, 2.1), abs=0.02)
 
 
+def test_a_stall_loses_no_ping():
+    with (
+        Simulator(None, 0, 0, 5) as simulator,
+        connect(simulator.settings["ros_url"], max_queue=None) as client,
+    ):
+        (channel,) = simulator.platform.channels
+        measure, stalls_s = channel.measure, [0.7]
+        channel.measure = lambda n: time.sleep(stalls_s.pop() if stalls_s else 0) or measure(n)
+        subscribe(client, queue_length=500)
+        assert np.diff(stamps(client, 60)) == pytest.approx(0.02, abs=1e-4)
+
+
 def test_the_telemetry_keeps_time_and_a_sensor_that_falls_behind_skips(monkeypatch):
+    monkeypatch.setattr("rossurface_plugin.simulator.simulator._OVERDUE_S", 0.5)
     with socket.socket(type=socket.SOCK_DGRAM) as station:
         station.bind(("127.0.0.1", 0))
         station.settimeout(PATIENCE_S)
@@ -114,7 +127,7 @@ def test_the_telemetry_keeps_time_and_a_sensor_that_falls_behind_skips(monkeypat
             Simulator(None, 0, station.getsockname()[1], 10) as simulator,
             connect(simulator.settings["ros_url"], max_queue=None) as client,
         ):
-            (channel,) = simulator.outfit.channels
+            (channel,) = simulator.platform.channels
             measure = channel.measure
             monkeypatch.setattr(channel, "measure", lambda n: time.sleep(0.1) or measure(n))
             subscribe(client)
@@ -179,7 +192,9 @@ def test_the_pose_may_come_from_a_sitl(has_whole_degrees):
             assert "was lost" in wait_until(lambda: simulator.problem)
     assert sorted(asked) == [30, 108, 164]
     scene = simulator.scene
-    assert simulator.outfit.scenario.home == pytest.approx((-35.363261, 149.16523, 583.8), abs=1e-6)
+    assert simulator.platform.scenario.home == pytest.approx(
+        (-35.363261, 149.16523, 583.8), abs=1e-6
+    )
 
     def misfit(scan, roll):
         down, port, _ = scan.xyz.T

@@ -20,8 +20,8 @@ class Station:
     """Talks to an autopilot in packets, with no socket and no waiting."""
 
     def __init__(self, **scenario):
-        self.voyage = SimulatedRun(Scenario(**scenario))
-        self.autopilot, self.now = Autopilot(self.voyage), 0.0
+        self.simulation = SimulatedRun(Scenario(**scenario))
+        self.autopilot, self.now = Autopilot(self.simulation), 0.0
         self.link = mavlink.MAVLink(self, 253, 25)
 
     def write(self, packet):
@@ -39,7 +39,7 @@ class Station:
         self.link.command_long_send(1, 1, command, 0, *values, *[0] * (7 - len(values)))
 
     def item(self, number, east, north):
-        place = self.voyage.scene.site.place(east, north, 0)
+        place = self.simulation.scene.site.place(east, north, 0)
         degrees = round(place.latitude * 1e7), round(place.longitude * 1e7)
         self.link.mission_item_int_send(1, 1, number, 6, 16, 0, 1, 0, 0, 0, 0, *degrees, 0)
         return degrees
@@ -63,10 +63,10 @@ def mission_file(folder, *items, home=(-41.3, 174.8, 30)):
 @pytest.mark.parametrize("scene", ["terrain", "garda", "cave"])
 def test_the_rates_that_it_reports_are_those_of_its_motion(scene):
     area = None if scene == "cave" else (2000, 900, 2030, 920)
-    voyage = SimulatedRun(Scenario(scene=scene, area=area, spacing_m=15, waves_m=0.6))
+    simulation = SimulatedRun(Scenario(scene=scene, area=area, spacing_m=15, waves_m=0.6))
     for time in np.arange(0.5, 40, 0.7):
         before, now, after = (
-            state_at(time + step, voyage.track, voyage.scene.site, voyage.scenario)
+            state_at(time + step, simulation.track, simulation.scene.site, simulation.scenario)
             for step in (-0.005, 0, 0.005)
         )
         spin = (turn(before.euler_rad).inv() * turn(after.euler_rad)).as_rotvec() / 0.01
@@ -80,10 +80,11 @@ def test_the_rates_that_it_reports_are_those_of_its_motion(scene):
 
 def test_a_copter_flies_a_mission_file_wherever_it_is(tmp_path):
     items = (22, 0, 0, 0, 0, 25), (178, 1, 5, 0, 0, 0), (16, 6, 0, 100, 0, 25), (20, 0, 0, 0, 0, 0)
-    voyage = SimulatedRun(Scenario(scene="terrain", mission=mission_file(tmp_path, *items)))
-    assert voyage.track.end_s(999) == pytest.approx(2 * 25 / 3 + 2 * 20 + 6 + 4, abs=0.3)
+    simulation = SimulatedRun(Scenario(scene="terrain", mission=mission_file(tmp_path, *items)))
+    assert simulation.track.end_s(999) == pytest.approx(2 * 25 / 3 + 2 * 20 + 6 + 4, abs=0.3)
     start, cruising, waiting, end = (
-        state_at(time, voyage.track, voyage.scene.site, voyage.scenario) for time in (0, 20, 33, 99)
+        state_at(time, simulation.track, simulation.scene.site, simulation.scenario)
+        for time in (0, 20, 33, 99)
     )
     for state in (start, end):
         assert (state.place.latitude, state.place.longitude) == pytest.approx(
@@ -102,8 +103,8 @@ def test_a_copter_flies_a_mission_file_wherever_it_is(tmp_path):
 )
 def test_a_jump_repeats_and_never_hangs(tmp_path, target, repeats, seconds):
     items = (16, 0, 0, 0, 20, 0), (16, 0, 0, 0, 0, 0), (177, target, repeats, 0, 0, 0)
-    voyage = SimulatedRun(Scenario(mission=mission_file(tmp_path, *items)))
-    assert voyage.track.end_s(500) == pytest.approx(seconds)
+    simulation = SimulatedRun(Scenario(mission=mission_file(tmp_path, *items)))
+    assert simulation.track.end_s(500) == pytest.approx(seconds)
 
 
 def test_waves_have_their_significant_height():
@@ -163,7 +164,7 @@ def test_the_radio_delays_and_loses_packets_in_order():
 def test_an_upload_goes_as_with_ardupilot_and_is_then_run():
     station = Station(waves_m=0)
     station.listen(10)
-    past = station.voyage.track.poses(np.arange(0, 10.0))
+    past = station.simulation.track.poses(np.arange(0, 10.0))
     station.link.mission_count_send(1, 1, 3)
     assert station.answers(1.5) == [("REQUEST", 0)] * 2
     station.item(0, 0, 0)
@@ -185,7 +186,7 @@ def test_an_upload_goes_as_with_ardupilot_and_is_then_run():
     heard = station.listen(30, "MISSION_ITEM_REACHED", "HEARTBEAT")
     assert [each.seq for each in heard if hasattr(each, "seq")][-2:] == [1, 2]
     assert (heard[0].custom_mode, heard[-1].custom_mode) == (10, 10)  # it stays in AUTO
-    poses = station.voyage.track.poses(np.arange(0, 45, 0.1))
+    poses = station.simulation.track.poses(np.arange(0, 45, 0.1))
     assert poses[:100:10] == pytest.approx(past)
     assert np.linalg.norm(np.diff(poses[:, :3], axis=0), axis=1).max() <= 0.2 + 1e-9
     assert poses[-1, :2] == pytest.approx((-40, 10), abs=0.02)
@@ -213,8 +214,8 @@ def test_after_an_upload_the_boat_goes_to_its_old_item_number(tmp_path, is_held,
 def test_a_boat_drops_a_speed_that_comes_before_its_first_waypoint(tmp_path, at, seconds):
     items = [(16, 0, 0, 0, 0, 0), (16, 0, 0, 0, 100, 0)]
     items.insert(at, (178, 1, 4, 0, 0, 0))
-    voyage = SimulatedRun(Scenario(mission=mission_file(tmp_path, *items)))
-    assert voyage.track.end_s(500) == pytest.approx(seconds, abs=0.2)
+    simulation = SimulatedRun(Scenario(mission=mission_file(tmp_path, *items)))
+    assert simulation.track.end_s(500) == pytest.approx(seconds, abs=0.2)
 
 
 def test_an_upload_that_is_abandoned_leaves_the_mission_cut():
@@ -231,7 +232,7 @@ def test_an_upload_that_is_abandoned_leaves_the_mission_cut():
 
 
 @pytest.mark.parametrize("label", PRESETS)
-def test_each_rehearsal_has_its_sensor_on_the_ground(label):
+def test_each_preset_has_its_sensor_on_the_ground(label):
     (channel,) = SimulatedRun(PRESETS[label], endless=True).channels
     assert np.isfinite(channel.measure(150).targets[:, 0]).mean() > 0.4
 

@@ -114,7 +114,7 @@ def test_a_simulated_boot_and_slow_sounder_leave_the_bed_as_it_is(tmp_path):
     def survey(name, **faults):
         scenario = Scenario(no_ros=True, clean=True, waves_m=0, **faults)
         made = record(scenario, tmp_path / name, duration_s=40)
-        engine = Engine(Settings(lever_frd=made.voyage.lever_frd, cell_m=0.05))
+        engine = Engine(Settings(lever_frd=made.simulation.lever_frd, cell_m=0.05))
         engine.run(FileSource([made.tlog], engine.settings))
         return engine.status().points_used, {(x, y): z for x, y, z in cells(engine.surface).T}
 

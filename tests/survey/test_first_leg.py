@@ -52,7 +52,9 @@ def test_a_boat_at_its_launch_point_gets_the_mission_as_it_is():
 
 def test_a_boat_away_from_the_route_is_refused_until_the_area_is_given():
     mission, boat = through((20, 220), (20, 100)), place(280, 220)
-    with pytest.raises(UnsafeRouteError, match=r"260 m from the first waypoint.*--area.*--from 45"):
+    with pytest.raises(
+        UnsafeRouteError, match=r"260 m from the first waypoint.*--area.*--from. at 45"
+    ):
         with_first_leg(mission, boat, None, [], PlanSettings())
     routed, _ = with_first_leg(mission, boat, None, [GARDA.area(BAY)], PlanSettings())
     assert BAY.contains(GARDA.track(routed, (280, 220)))
@@ -71,7 +73,7 @@ def test_a_flight_that_follows_the_ground_is_sent_only_at_its_own_launch_point(t
     routed, _ = with_first_leg(flight, here, here, [], settings)
     assert (routed.items[0].longitude, routed.items[1:]) == (here.longitude, flight.items[1:])
     for position, home in ((there, there), (here, there)):
-        with pytest.raises(UnsafeRouteError, match="Plan again with --launch"):
+        with pytest.raises(UnsafeRouteError, match=r"plan again with Launch point .--launch"):
             with_first_leg(flight, position, home, [GARDA.area(BAY)], settings)
 
 

@@ -38,7 +38,7 @@ def test_an_island_drawn_as_its_own_polygon_is_land(tmp_path, only, island):
     assert planned(path, only)[0].distance(island) >= 2
     (lake,) = to_survey(read_areas(path))
     assert lake.area_m2 == pytest.approx((LAKE - island).area, rel=1e-4)
-    assert lake.repair.startswith("Isle lies within Lake, and is taken for an island")
+    assert lake.repair.startswith("Isle lies within Lake, so it is treated as an island")
 
 
 def test_an_island_drawn_as_a_part_of_its_lake_is_land(tmp_path):

@@ -146,7 +146,7 @@ def test_an_aircraft_crosses_between_parts_by_the_shortest_way_and_its_waypoint_
     fields = shapely.box(0, 0, 100, 100) | east
     plan = planned(fields, (20, 20), vehicle="aircraft", overshoot_m=0, spacing_m=20, go_home=False)
     assert (GARDA.track(plan.mission, (20, 20)) - fields).length == pytest.approx(30, abs=0.1)
-    number = int(re.match(r"The route leaves the area .* waypoint (\d+):", plan.warnings[0])[1])
+    number = int(re.match(r"The route leaves the area .* waypoint (\d+)\.", plan.warnings[0])[1])
     leg = GARDA.in_metres([(each.longitude, each.latitude) for each in plan.mission.numbered()])
     assert not fields.contains(shapely.LineString(leg[number - 1 : number + 1]))
 
@@ -170,7 +170,7 @@ def test_a_plan_with_no_launch_point_is_warned_of():
 @pytest.mark.parametrize(
     ("values", "cause"),
     [
-        ({"range_m": 10, "distance_m": 14}, "range .* of 10 m does not reach"),
+        ({"range_m": 10, "distance_m": 14}, "Range .* of 10 m does not reach"),
         ({"spacing_m": 0.1}, r"needs 3,\d+ survey lines"),
         (
             {"swath_angle_deg": 1, "distance_m": 0.1, "overlap_percent": 95},
@@ -224,7 +224,7 @@ def test_depths_that_do_not_suit_the_area_are_told_of(tmp_path):
     depths = write_bed(tmp_path / "bed.tif", slope)
     shallow = planned(FIELD, depths=depths, level_m=-5, direction_deg=0).warnings[0]
     assert re.search(r"(3\.0|2\.9)\d ha of the area is shallower", shallow)  # the first 75 m of 400
-    with pytest.raises(UnsafeRouteError, match="check the level"):
+    with pytest.raises(UnsafeRouteError, match="Check Level"):
         planned(FIELD, depths=depths, level_m=-65)
     with pytest.raises(InputError, match="no heights within"):
         planned(shapely.box(900, 0, 999, 99), depths=depths)

@@ -25,12 +25,12 @@ SCENES = {
 def open_scene(
     name: str, home: GeodeticPosition | None = None, water_level_m: float | None = None
 ) -> Scene:
-    """One of SCENES, moved to `home` if that is given; or a raster, which stays where it is."""
+    """Opens one of SCENES, moved to `home` if given, or a raster, which is never moved."""
     if build := SCENES.get(name.lower()):
         return build().moved_to(home) if home else build()
     if not Path(name).is_file():
         raise InputError(
-            f"There is no scene or file {name[:200]!r}: choose {', '.join(SCENES)}, "
+            f"There is no scene or file {name[:200]!r}. Choose {', '.join(SCENES)}, "
             "or an elevation raster."
         )
     return raster_scene(Path(name), home, water_level_m)

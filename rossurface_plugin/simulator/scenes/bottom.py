@@ -1,4 +1,4 @@
-"""What the bed is made of, and how loudly each kind echoes at each angle."""
+"""The kinds of bed, and the backscatter strength of each by angle of incidence."""
 
 from enum import IntEnum
 
@@ -22,7 +22,7 @@ _FLOOR_DB = np.array([-31.0, -24.0, -17.0, -10.0])
 
 
 def sediments(east: Floats, north: Floats) -> Integers:
-    """Winding patches, some tens of metres across."""
+    """Returns the kind of bed, in winding patches, some tens of metres across."""
     grain = np.sin(east / 17 + 1.3 * np.sin(north / 23)) + np.sin(
         north / 13 + 1.1 * np.sin(east / 29 + 2)
     )

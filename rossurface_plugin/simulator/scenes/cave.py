@@ -27,10 +27,10 @@ AXIS: tuple[Triple, ...] = (
 def cave() -> Scene:
     route = [(0.0, 0.0, -1.0), *AXIS[1:]]
     site, bounds = SceneFrame(GeodeticPosition(45.8560, 11.6700, 150.0)), (-5, -3, 25, 27)
-    return Scene("cave", site, _Hollow(), bounds, bounds, "rov", route=route)
+    return Scene("cave", site, _CaveShape(), bounds, bounds, "rov", route=route)
 
 
-class _Hollow:
+class _CaveShape:
     def __init__(self) -> None:
         passages = [cylinder(start, end, WIDTH_M) for start, end in pairwise(AXIS)]
         self._water = Solids(passages + [ellipsoid(bend, [WIDTH_M] * 3) for bend in AXIS])
@@ -39,4 +39,4 @@ class _Hollow:
         np.minimum(ranges, self._water.escape(origins, directions), out=ranges)
 
     def heights(self, east: Floats, north: Floats) -> Floats:
-        raise InputError("The cave has no one height a place: choose another scene for this.")
+        raise InputError("The cave has no one height at each place. Choose another scene.")

@@ -19,15 +19,15 @@ _SURVEY_M = 200.0
 
 
 def raster_scene(path: Path, home: GeodeticPosition | None, water_level_m: float | None) -> Scene:
-    """Home is in the middle of the data unless given. Below the water there, it is a bed."""
+    """Home defaults to the middle of the data. If it is below the water, a boat is used."""
     raster = Raster(path)
     home = home or raster.place(*_middle(raster))
     to_raster = Transformer.from_crs(SceneFrame(home).crs, raster.crs, always_xy=True)
     ground_m = float(raster.sample(*to_raster.transform(np.zeros(1), np.zeros(1)))[0])
     if math.isnan(ground_m):
         raise InputError(
-            f"{path} has no height at {home.latitude:.6f}, {home.longitude:.6f}: "
-            "give a home on it with --home."
+            f"{path} has no height at {home.latitude:.6f}, {home.longitude:.6f}. Set Home (--home) "
+            "to a place on it."
         )
     level_m = next(m for m in (water_level_m, raster.water_level_m, 0.0) if m is not None)
     zero_m = max(level_m, ground_m)
@@ -47,7 +47,7 @@ def raster_scene(path: Path, home: GeodeticPosition | None, water_level_m: float
 
 
 def _middle(raster: Raster) -> Floats:
-    """The row and the column that lie farthest inside the data."""
+    """Returns the row and the column that lie farthest inside the data."""
     stride = 1 + max(raster.heights.shape) // 500
     inside = ndimage.distance_transform_edt(
         np.pad(~np.isnan(raster.heights[::stride, ::stride]), 1)

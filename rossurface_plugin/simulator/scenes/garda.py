@@ -20,7 +20,7 @@ def garda() -> Scene:
 
 
 def garda_complex() -> Scene:
-    ground = Ground(garda_bed.made_hard(garda_bed.lake(garda_objects.pins(_SITE))))
+    ground = Ground(garda_bed.with_difficult_ground(garda_bed.lake(garda_objects.pins(_SITE))))
     field = scatter(45, 4) * (56, 48, 1, 1) + (222, 236, 0, 0)  # south of the wreck
     return _scene("garda-complex", ground, _boulders(ground, field, 1.8), pipe_span_m=14)
 

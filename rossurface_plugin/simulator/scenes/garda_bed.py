@@ -1,4 +1,4 @@
-"""An invented bed for the south of Lake Garda, and no survey.
+"""An invented bed for the south of Lake Garda. It is not survey data.
 
 Metres east and north count from its south-west corner.
 """
@@ -24,7 +24,7 @@ def moraine_east(north: Floats) -> Floats:
 
 
 def lake(pins: Sequence[Triple]) -> Relief:
-    """The bed, bent gently so that it passes through each of the pins."""
+    """Returns the bed, bent gently so that it passes through each of the pins."""
     east, north, up = np.array(pins).T
 
     def pulls(at_east: Floats, at_north: Floats) -> Floats:
@@ -58,12 +58,12 @@ def _basin(east: Floats, north: Floats) -> Floats:
     return up + 0.018 * _RELIEF(east, north)
 
 
-def made_hard(bed: Relief) -> Relief:
-    """The same bed, with difficult ground among the objects."""
-    return lambda east, north: bed(east, north) + _hard_ground(east, north)
+def with_difficult_ground(bed: Relief) -> Relief:
+    """Adds difficult ground among the objects."""
+    return lambda east, north: bed(east, north) + _difficult_ground(east, north)
 
 
-def _hard_ground(east: Floats, north: Floats) -> Floats:
+def _difficult_ground(east: Floats, north: Floats) -> Floats:
     # A ridge north of the wreck, with a gully through it and a channel by its end.
     ridge = bump(north - 412 - 4 * np.sin(east / 23), 0.0, 10) * rise(105 - abs(east - 250), 30)
     ridge *= 1 - 0.85 * bump(east - 290 - 0.3 * (north - 412), 0.0, 4)

@@ -20,7 +20,7 @@ _PIPE_M, _PIPE_PROUD_M, _PIPE_LENGTHS = 0.8, 0.5, 60
 
 
 @dataclass(frozen=True)
-class _Berth:
+class _ObjectFrame:
     """Where one object lies. Its parts are given forward of there, to the right, and up."""
 
     east: float
@@ -50,52 +50,52 @@ class _Berth:
         return box(centre, (length, width, top - foot), self.heading_deg + turn_deg)
 
 
-def _motorboat(berth: _Berth) -> Iterator[Solid]:
-    yield berth.block(-0.75, 0, (7.5, 3.0, 1.4))
-    yield berth.block(3.0, 0, (3 / math.sqrt(2), 3 / math.sqrt(2), 1.4), turn_deg=45)  # the bow
-    yield berth.block(-0.5, 0, (2.6, 2.0, 2.6))  # the wheelhouse
+def _motorboat(frame: _ObjectFrame) -> Iterator[Solid]:
+    yield frame.block(-0.75, 0, (7.5, 3.0, 1.4))
+    yield frame.block(3.0, 0, (3 / math.sqrt(2), 3 / math.sqrt(2), 1.4), turn_deg=45)  # the bow
+    yield frame.block(-0.5, 0, (2.6, 2.0, 2.6))  # the wheelhouse
 
 
-def _car(berth: _Berth) -> Iterator[Solid]:
-    yield berth.block(0, 0, (4.3, 1.75, 0.8))
-    yield berth.block(-0.3, 0, (2.2, 1.55, 1.3))
+def _car(frame: _ObjectFrame) -> Iterator[Solid]:
+    yield frame.block(0, 0, (4.3, 1.75, 0.8))
+    yield frame.block(-0.3, 0, (2.2, 1.55, 1.3))
 
 
-def _container(berth: _Berth) -> Iterator[Solid]:
-    yield berth.block(0, 0, (6.06, 2.44, 2.4))
+def _container(frame: _ObjectFrame) -> Iterator[Solid]:
+    yield frame.block(0, 0, (6.06, 2.44, 2.4))
 
 
-def _aircraft(berth: _Berth) -> Iterator[Solid]:
-    yield cylinder(berth.at(-0.8, 0, 0.6), berth.at(3.2, 0, 0.6), 1.3)
-    yield cylinder(berth.at(-4.8, 0, 0.75), berth.at(-0.8, 0, 0.65), 0.7)
-    yield berth.block(0.8, 0, (1.5, 11.0, 1.4), foot=1.22)  # the wing
-    yield berth.block(-4.3, 0, (0.9, 3.4, 0.95), foot=0.85)  # the tailplane
-    yield berth.block(-4.4, 0, (1.1, 0.14, 2.2), foot=0.8)  # the fin
+def _aircraft(frame: _ObjectFrame) -> Iterator[Solid]:
+    yield cylinder(frame.at(-0.8, 0, 0.6), frame.at(3.2, 0, 0.6), 1.3)
+    yield cylinder(frame.at(-4.8, 0, 0.75), frame.at(-0.8, 0, 0.65), 0.7)
+    yield frame.block(0.8, 0, (1.5, 11.0, 1.4), foot=1.22)  # the wing
+    yield frame.block(-4.3, 0, (0.9, 3.4, 0.95), foot=0.85)  # the tailplane
+    yield frame.block(-4.4, 0, (1.1, 0.14, 2.2), foot=0.8)  # the fin
 
 
-def _rowing_boat(berth: _Berth) -> Iterator[Solid]:
-    yield ellipsoid(berth.at(0, 0, 0), (4.0, 1.4, 1.0), berth.heading_deg)
+def _rowing_boat(frame: _ObjectFrame) -> Iterator[Solid]:
+    yield ellipsoid(frame.at(0, 0, 0), (4.0, 1.4, 1.0), frame.heading_deg)
 
 
-def _reef(berth: _Berth) -> Iterator[Solid]:
+def _reef(frame: _ObjectFrame) -> Iterator[Solid]:
     for forward in (-3.5, 0, 3.5):
         for right in (-3.5, 0, 3.5):
-            yield berth.block(forward, right, (2, 2, 1.8), foot=-0.2)
+            yield frame.block(forward, right, (2, 2, 1.8), foot=-0.2)
 
 
-def _mooring(berth: _Berth) -> Iterator[Solid]:
-    yield berth.block(0, 0, (1.5, 1.5, 0.8))
+def _mooring(frame: _ObjectFrame) -> Iterator[Solid]:
+    yield frame.block(0, 0, (1.5, 1.5, 0.8))
 
 
-def _drums(berth: _Berth) -> Iterator[Solid]:
+def _drums(frame: _ObjectFrame) -> Iterator[Solid]:
     for forward in (-1.8, -0.6, 0.6, 1.8):
         for right in (-1.2, 0, 1.2):
-            yield cylinder(berth.at(forward, right, -_SUNK_M), berth.at(forward, right, 1.2), 0.6)
-    yield cylinder(berth.at(3.2, -0.8, 0.25), berth.at(4.2, -0.1, 0.25), 0.6)
-    yield cylinder(berth.at(0.4, 2.6, 0.25), berth.at(0.1, 3.8, 0.25), 0.6)
+            yield cylinder(frame.at(forward, right, -_SUNK_M), frame.at(forward, right, 1.2), 0.6)
+    yield cylinder(frame.at(3.2, -0.8, 0.25), frame.at(4.2, -0.1, 0.25), 0.6)
+    yield cylinder(frame.at(0.4, 2.6, 0.25), frame.at(0.1, 3.8, 0.25), 0.6)
 
 
-_Build = Callable[[_Berth], Iterator[Solid]]
+_Build = Callable[[_ObjectFrame], Iterator[Solid]]
 # Name, latitude, longitude, the bed's depth, the height over the bed, heading and build.
 _OBJECTS: list[tuple[str, float, float, float, float, float, _Build]] = [
     ("Motorboat wreck", 45.498744, 10.652262, 12.3, 2.6, 35, _motorboat),
@@ -113,7 +113,7 @@ _OBJECTS: list[tuple[str, float, float, float, float, float, _Build]] = [
 
 
 def pins(site: SceneFrame) -> list[Triple]:
-    """Where the bed must pass, for each object to lie at its stated depth."""
+    """Returns the points that the bed must pass through to put each object at its depth."""
     places = [
         (GeodeticPosition(latitude, longitude, 0), depth)
         for _, latitude, longitude, depth, *_ in _OBJECTS
@@ -126,13 +126,13 @@ def features(site: SceneFrame, ground: Ground, pipe_span_m: float) -> list[Featu
     for name, latitude, longitude, _, proud_m, heading_deg, build in _OBJECTS:
         east, north, _ = site.local(GeodeticPosition(latitude, longitude, 0))
         bed = ground.height(east, north)
-        solids = list(build(_Berth(east, north, bed, heading_deg)))
+        solids = list(build(_ObjectFrame(east, north, bed, heading_deg)))
         found.append(Feature(name, east, north, proud_m, solids))
     return [*found, _pipeline(ground, pipe_span_m)]
 
 
 def _pipeline(ground: Ground, span_m: float) -> Feature:
-    """It rests on the highest ground within its span."""
+    """The pipe rests on the highest ground within `span_m`."""
     start, end = _PIPE_ENDS[:, :2]
     joints = np.linspace(start, end, _PIPE_LENGTHS + 1)
     ahead: Floats = (end - start) / np.linalg.norm(end - start)

@@ -1,7 +1,7 @@
-"""Ground with one height a place: a lattice of heights, joined by bilinear patches.
+"""Ground as a lattice of heights, joined by bilinear patches.
 
-The patches are the truth, and a ray meets one where a quadratic says. The lattice is worked out
-only where rays go, so a scene can be of any size.
+The patches are the truth, and a ray's intersection with one is the root of a quadratic. The lattice
+is computed only where rays go, so a scene can be of any size.
 """
 
 import math
@@ -34,7 +34,6 @@ class Ground:
         return float(self.heights(np.array([east]), np.array([north]))[0])
 
     def shorten(self, origins: Floats, directions: Floats, ranges: Floats) -> None:
-        """Cut each range back to where its ray first meets the ground."""
         cache, missing = (self._keys, self._tops, self._tiles), np.zeros(2, np.int64)
         done = 0
         while (

@@ -1,4 +1,4 @@
-"""Forms that invented ground is made of."""
+"""Functions from which invented ground is built."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -7,18 +7,18 @@ from ...kernel import Floats
 
 
 def bump(east: Floats, north: Floats | float, radius_m: float) -> Floats:
-    """1 at the zero, and a third of that a radius away."""
+    """A Gaussian that is 1 at the origin, and about a third at the radius."""
     return np.exp(-np.minimum((east * east + north * north) / radius_m**2, 50))
 
 
 def rise(distance: ArrayLike, width_m: float) -> Floats:
-    """From 0 to 1 over a width about the zero, and level beyond it."""
+    """A smooth step from 0 to 1, centred on a distance of 0."""
     share = np.clip(np.asarray(distance) / width_m + 0.5, 0, 1)
     return share * share * (3 - 2 * share)
 
 
 class Roughness:
-    """Waves that run every way, each as steep as the next, from the shortest to the longest."""
+    """A sum of equally steep waves in all directions. Its RMS slope is 1."""
 
     def __init__(self, seed: int, shortest_m: float, longest_m: float, waves: int) -> None:
         # The golden angle and not a random generator, whose numbers may change with numpy.
@@ -30,7 +30,6 @@ class Roughness:
         ).tolist()
 
     def __call__(self, east: Floats, north: Floats) -> Floats:
-        """Its slope is 1 in the root mean square."""
         total = np.zeros(len(east))
         for eastward, northward, phase, height in self._waves:
             total += height * np.sin(eastward * east + northward * north + phase)
@@ -38,5 +37,5 @@ class Roughness:
 
 
 def scatter(count: int, seed: int) -> Floats:
-    """Rows of four numbers from 0 to 1 that look random, and are the same everywhere."""
+    """Returns rows of four pseudo-random numbers from 0 to 1, the same on every computer."""
     return np.modf(np.outer((np.arange(count) + 17 * seed + 1) ** 2, np.sqrt([2, 3, 5, 7])))[0]

@@ -1,4 +1,4 @@
-"""What a scene is: a shape that rays meet, a place on the Earth, and a way to survey it."""
+"""A scene: a shape for rays to hit, its place on the Earth, and its default survey."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ class Shape(Protocol):
         """Cut each range back to where its ray first meets the shape."""
 
     def heights(self, east: Floats, north: Floats) -> Floats:
-        """What is seen from straight above; NaN where there is nothing."""
+        """Returns the highest surface at each place, or NaN where there is none."""
 
 
 @dataclass(frozen=True)
@@ -53,16 +53,16 @@ class Land:
 
 @dataclass(frozen=True)
 class Scene:
-    """All of it is in the frame of its site. Where there is water, that stands at a height of 0."""
+    """All coordinates are in the frame of `site`. Any water is at a height of 0."""
 
     name: str
     site: SceneFrame
     shape: Shape
     bounds: Box  # of what is worth drawing
-    survey: Box  # what the scene's own lanes cover, starting in the south-west
+    survey: Box  # what the scene's own survey lines cover, starting in the south-west
     vehicle: str  # the kind that suits it
     features: Sequence[Feature] = ()
-    route: Sequence[Triple] = ()  # for where lanes would not do
+    route: Sequence[Triple] = ()  # used in place of survey lines, in a cave
 
     @property
     def has_water(self) -> bool:
@@ -81,7 +81,7 @@ class Scene:
         )
 
     def top(self, east: float, north: float) -> float:
-        """What a vehicle would rest on there: the water, or else the ground."""
+        """Returns the height at which a vehicle rests: the water, or else the ground."""
         return 0.0 if self.has_water else float(np.nan_to_num(self.height(east, north)))
 
     def moved_to(self, home: GeodeticPosition) -> "Scene":
@@ -91,17 +91,17 @@ class Scene:
         return self.shape.heights(np.asarray(east, float), np.asarray(north, float))
 
     def bare_heights(self, east: Floats, north: Floats) -> Floats:
-        """Without what lies on the ground."""
+        """Returns the heights of the ground without the objects on it."""
         return (self.shape.ground if isinstance(self.shape, Land) else self).heights(east, north)
 
     def feet(self, feature: Feature, east: Floats, north: Floats) -> Floats:
-        """What an object's height is measured from, at each place on it."""
+        """Returns the ground level from which an object's height is measured, at each place."""
         if not feature.is_draped:
             east, north = np.full_like(east, feature.east), np.full_like(east, feature.north)
         return self.bare_heights(east, north)
 
     def is_near(self, east: Floats, north: Floats) -> NDArray[np.bool_]:
-        """Invented ground goes on for ever, but what lies this far out is of another place."""
+        """Invented ground is endless, so this tests whether places belong to the scene."""
         west, south, *far = self.bounds
         beyond = np.maximum.reduce([west - east, south - north, east - far[0], north - far[1]])
         return np.asarray(beyond < _OUTSKIRTS_M)
@@ -110,7 +110,7 @@ class Scene:
         return float(self.heights(np.array([east]), np.array([north]))[0])
 
     def cast(self, origins: Floats, directions: Floats, reach_m: float) -> Floats:
-        """The range along each unit ray; infinite where it meets nothing within the reach."""
+        """Returns the range along each unit ray, or infinity if it hits nothing within reach."""
         directions = np.ascontiguousarray(directions, float)
         origins = np.array(np.broadcast_to(origins, directions.shape), float, order="C")
         ranges = np.full(len(directions), float(reach_m))

@@ -57,11 +57,10 @@ class Solids:
         self._ceiling = max((each.centre[2] + each.reach[2] + 1 for each in solids), default=0.0)
 
     def shorten(self, origins: Floats, directions: Floats, ranges: Floats) -> None:
-        """Cut each range back to where its ray first meets a solid."""
         _shorten(self._table, origins, directions, ranges)
 
     def tops(self, east: Floats, north: Floats) -> Floats:
-        """The highest solid over each place, and NaN where there is none."""
+        """Returns the highest solid over each place, and NaN where there is none."""
         origins = np.column_stack([east, north, np.full(len(east), self._ceiling)])
         drops = np.full(len(east), deepest_m := 1e4)
         self.shorten(origins, np.tile([0.0, 0.0, -1.0], (len(east), 1)), drops)
@@ -74,7 +73,7 @@ class Solids:
         return np.asarray((west <= east) & (east <= far[0]) & (south <= north) & (north <= far[1]))
 
     def escape(self, origins: Floats, directions: Floats) -> Floats:
-        """How far each ray goes before it is in none of the solids."""
+        """Returns how far each ray goes before it is in none of the solids."""
         return _escape(self._table, origins, directions)
 
 
@@ -117,7 +116,7 @@ def _escape(table: Floats, origins: Floats, directions: Floats) -> Floats:
 
 @kernel
 def _span(solid: Floats, origin: Floats, direction: Floats) -> tuple[float, float]:
-    """How far along a ray it enters and leaves. A miss leaves before it enters."""
+    """Returns the ranges at which a ray enters and leaves. For a miss, leave < enter."""
     enter, leave = -np.inf, np.inf
     round_axes = 0 if solid[0] == _BOX else 2 if solid[0] == _CYLINDER else 3
     square = cross = 0.0

@@ -56,7 +56,7 @@ class Payload:
         return min(last_s for _, last_s in self._spans_s.values())
 
     def step(self, now_s: float, wanted: Container[str]) -> Iterator[Reading]:
-        """The messages that are complete by now. No work goes into a topic that is not wanted."""
+        """Yields the messages that are complete by now. Unwanted topics are not computed."""
         for channel in self._indices:
             while (span_s := self._spans_s[channel])[1] <= now_s:
                 index = self._indices[channel]

@@ -14,7 +14,7 @@ from .water import MULTIBEAM
 _BEAMS, _FREQUENCY_HZ = 256, 400e3
 _LOOKS = 8  # samples in a beam's intensity, whose speckle is then about 1.6 dB
 _MIDWATER_DB = -35.0
-_DOUBTED_SHARE, _DOUBTED_M = 0.01, 0.4
+_FLAGGED_SHARE, _FLAGGED_ERROR_M = 0.01, 0.4
 _ROCK_SLOPE_RAD, _PROUD_M = math.radians(35), 0.05
 _BAD_SONAR = 1
 
@@ -39,11 +39,11 @@ class Detections(Sonar):
         is_bad = ~np.isfinite(ranges)
         if not self._rig.scenario.clean:
             levels += 10 * np.log10(random.gamma(_LOOKS, 1 / _LOOKS, _BEAMS))
-            # A poor detection, too near the bed for any filter to tell: only its flag does.
-            is_doubted = random.random(_BEAMS) < _DOUBTED_SHARE
-            errors_m = is_doubted * random.normal(0, _DOUBTED_M, _BEAMS)
+            # A poor detection is too near the bed for a filter to find. Only its flag shows it.
+            is_flagged = random.random(_BEAMS) < _FLAGGED_SHARE
+            errors_m = is_flagged * random.normal(0, _FLAGGED_ERROR_M, _BEAMS)
             ranges, returns = ranges + errors_m, returns + directions * errors_m[:, None]
-            is_bad |= is_doubted
+            is_bad |= is_flagged
         times_s = np.where(np.isfinite(ranges), 2 * ranges / SOUND_M_S, 0)
         fields = messages.sonar_detections(
             times_s, self._angles, levels, is_bad * _BAD_SONAR, _FREQUENCY_HZ, SOUND_M_S
@@ -51,7 +51,7 @@ class Detections(Sonar):
         return Measurement(fields, echoes, targets, returns)
 
     def _echo_db(self, targets: Floats, directions: Floats) -> Floats:
-        """By the angle at which each beam meets the bed, as its neighbours show the slope."""
+        """Returns the backscatter by angle of incidence. The neighbouring beams give the slope."""
         levels, hit = np.full(_BEAMS, _MIDWATER_DB), np.isfinite(targets[:, 0])
         if hit.sum() < 2:
             return levels

@@ -27,7 +27,7 @@ class _Laser:
     def _shoot(
         self, index: int, directions_flu: Floats, random: np.random.Generator
     ) -> tuple[Floats, Floats, Floats]:
-        """The ranges, where the rays truly end, and where the ranges put them."""
+        """Returns the ranges, the true end of each ray, and its measured end."""
         rig = self._rig
         rays = rig.rays(self.mount_deg, index * _PERIOD_S + self._offsets_s, directions_flu)
         exact = rig.cast(*rays, self._limits_m[1])
@@ -37,7 +37,7 @@ class _Laser:
 
 
 class Lidar(_Laser):
-    """All round, from 7° below its base to 52° above, in a pattern that never repeats."""
+    """Scans all round, from 7° below its base to 52° above, in a non-repeating pattern."""
 
     def __init__(self, rig: Rig) -> None:
         super().__init__(rig, rig.scenario.lidar_points, rig.scenario.lidar_mount_deg)

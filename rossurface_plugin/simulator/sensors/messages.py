@@ -1,4 +1,4 @@
-"""The fields of the four ROS messages, but for the header."""
+"""The fields of the four ROS messages, without the header."""
 
 from typing import Any
 

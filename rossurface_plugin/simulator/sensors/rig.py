@@ -37,7 +37,7 @@ class Measurement:
 
 
 class Sensor(Protocol):
-    """It keeps no state: a message depends on its number, and not on who has been listening."""
+    """A sensor keeps no state, so a message depends only on its index."""
 
     type: str
     frame_id: str
@@ -45,7 +45,7 @@ class Sensor(Protocol):
     swath_deg: float
 
     def span_s(self, index: int) -> tuple[float, float]:
-        """When a message's first and last beams are measured."""
+        """Returns when a message's first and last beams are measured."""
 
     def measure(self, index: int, random: np.random.Generator) -> Measurement: ...
 
@@ -60,7 +60,7 @@ class Rig:
     is_afloat: bool
 
     def rays(self, mount_deg: Triple, times_s: Floats, beams_flu: Floats) -> tuple[Floats, Floats]:
-        """Origins and directions in the scene. There is one time, or one for each beam.
+        """Returns origins and directions in the scene. Give one time, or one for each beam.
 
         Beams may come in bundles, as (rays, beams, 3).
         """
@@ -78,11 +78,11 @@ class Rig:
 
 
 def beams(azimuths_rad: ArrayLike, elevations_rad: ArrayLike = 0.0) -> Floats:
-    """Unit vectors, turned left from the sensor's x axis and then up."""
+    """Returns unit vectors, turned left from the sensor's x axis and then up."""
     left, up = np.broadcast_arrays(azimuths_rad, elevations_rad)
     return np.stack([np.cos(up) * np.cos(left), np.cos(up) * np.sin(left), np.sin(up)], axis=-1)
 
 
 def ends(origins: Floats | float, directions: Floats, ranges: Floats) -> Floats:
-    """NaN for a ray with no end."""
+    """Returns the end of each ray, or NaN if its range is infinite."""
     return origins + directions * np.where(np.isfinite(ranges), ranges, np.nan)[:, None]

@@ -22,7 +22,7 @@ _CHOPPY = Disturbances(
 
 
 class EchoSounder(Sonar):
-    """It names a Ping1D's cone of 25°, and measures along the axis."""
+    """Reports a Ping1D's cone of 25°, but measures along the axis only."""
 
     type, frame_id, swath_deg = "Range", "ping1d", 0.0
 
@@ -76,11 +76,13 @@ class ImagingSonar(Sonar):
     type = "PointCloud2"
 
     def __init__(self, rig: Rig) -> None:
-        chosen = rig.scenario
-        self.swath_deg, self._period_s = chosen.sonar_aperture_deg, 1 / chosen.sonar_rate_hz
-        self._angles = self._fan(chosen.sonar_beams)
-        limits_m = 0.5, chosen.sonar_range_m
-        super().__init__(rig, chosen.down_mount_deg, limits_m, _CHOPPY, (0, chosen.sonar_fan_deg))
+        scenario = rig.scenario
+        self.swath_deg, self._period_s = scenario.sonar_aperture_deg, 1 / scenario.sonar_rate_hz
+        self._angles = self._fan(scenario.sonar_beams)
+        limits_m = 0.5, scenario.sonar_range_m
+        super().__init__(
+            rig, scenario.down_mount_deg, limits_m, _CHOPPY, (0, scenario.sonar_fan_deg)
+        )
 
     def measure(self, index: int, random: np.random.Generator) -> Measurement:
         ranges, truth = self._sound(self._now(index), self._angles, random)
@@ -91,16 +93,16 @@ class SectorSonar(Sonar):
     """One beam a ping, from a head that steps back and forth. No message spans its turn."""
 
     def __init__(self, rig: Rig) -> None:
-        chosen = rig.scenario
-        self.swath_deg = chosen.sector_aperture_deg
-        self._ping_s = 2 * chosen.sector_range_m / SOUND_M_S + _HEAD_STEP_S
-        self._pings = round(self.swath_deg / chosen.sector_step_deg)  # in a sweep
-        self._batch = max(round(chosen.sector_batch_s / self._ping_s), 1)
+        scenario = rig.scenario
+        self.swath_deg = scenario.sector_aperture_deg
+        self._ping_s = 2 * scenario.sector_range_m / SOUND_M_S + _HEAD_STEP_S
+        self._pings = round(self.swath_deg / scenario.sector_step_deg)  # in a sweep
+        self._batch = max(round(scenario.sector_batch_s / self._ping_s), 1)
         limits_m, widths = (
-            (0.75, chosen.sector_range_m),
-            (chosen.sector_beam_deg, chosen.sector_fan_deg),
+            (0.75, scenario.sector_range_m),
+            (scenario.sector_beam_deg, scenario.sector_fan_deg),
         )
-        super().__init__(rig, chosen.sector_mount_deg, limits_m, _CHOPPY, widths)
+        super().__init__(rig, scenario.sector_mount_deg, limits_m, _CHOPPY, widths)
 
     def span_s(self, index: int) -> tuple[float, float]:
         times_s = self._schedule(index)[2]

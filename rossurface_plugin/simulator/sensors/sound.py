@@ -12,12 +12,12 @@ from .water import Disturbances, Water
 
 SOUND_M_S = 1480.0
 _DETECTED_SHARE = 0.25  # of the echo's energy
-# A beam's width is where it sends half its power. It hears as it sends, so the echo is narrower.
+# A beam's width is at half power. The two-way pattern is narrower than the one-way pattern.
 _SIGMAS_A_WIDTH = math.sqrt(16 * math.log(2))
 
 
 def _bundle(beam_deg: float, fan_deg: float) -> Floats:
-    """Rays that each carry an equal share of a beam's echo: turns in its sweep's plane, and out."""
+    """Returns rays of equal energy, as angles in the sweep's plane and across it."""
     count, stride = (34, 13) if beam_deg else (14, 1) if fan_deg else (1, 1)
     spread = np.array([NormalDist().inv_cdf((ray + 0.5) / count) for ray in range(count)])
     shuffled = spread[(np.arange(count) * stride + stride // 2) % count]
@@ -50,7 +50,7 @@ class Sonar:
         random: np.random.Generator,
         axes_flu: Floats | None = None,
     ) -> tuple[Floats, tuple[Bytes, Floats, Floats]]:
-        """The ranges, and the truth about them. The bottom is put on the beam's axis."""
+        """Returns the ranges and their truth. Each detection is put on its beam's axis."""
         rig, reach_m = self._rig, self._limits_m[1]
         rays_flu = (beams(angles_rad) if axes_flu is None else axes_flu)[None]
         if self._bundle.shape[1] > 1:
@@ -67,7 +67,6 @@ class Sonar:
         return ranges, (echoes, ends(*axes, exact[0]), ends(*axes, ranges))
 
     def _fan(self, count: int) -> Floats:
-        """Angles in radians, spread evenly over the swath."""
         return np.radians(np.linspace(-0.5, 0.5, count) * self.swath_deg)
 
     def _now(self, index: int) -> Floats:

@@ -35,7 +35,7 @@ MULTIBEAM = Disturbances(0.02, dropouts=0.005, lone_bubbles=0.01)
 
 
 @dataclass(frozen=True)
-class _Visitor:
+class _Scatterer:
     """A plume of bubbles or a fish, which stays in some of the beams for a while."""
 
     echo: Echo
@@ -52,7 +52,7 @@ class Water:
         if rig.scenario.fish:
             self._levels = replace(disturbances, **LIVELY)
         self._half_swath_rad = math.radians(swath_deg) / 2
-        self._visitors = lru_cache(64)(self._visitors_of)
+        self._scatterers = lru_cache(64)(self._scatterers_in)
 
     def disturb(
         self,
@@ -62,7 +62,7 @@ class Water:
         reach_m: float,
         random: np.random.Generator,
     ) -> tuple[Floats, Bytes]:
-        """The ranges that the sonar reports, and what each is of."""
+        """Returns the ranges that the sonar reports, and the true source of each echo."""
         levels, count = self._levels, len(clear)
         echoes = np.where(np.isfinite(clear), Echo.GROUND, Echo.NOTHING).astype(np.uint8)
         if self._rig.scenario.clean:
@@ -73,11 +73,11 @@ class Water:
             where = where & (nearer < ranges)
             ranges[where], echoes[where] = nearer[where], echo
 
-        luck = random.random((4, count))
-        hide(luck[0] < levels.lone_fish, bed * random.uniform(*_FISH_SHARES, count), Echo.FISH)
+        draws = random.random((4, count))
+        hide(draws[0] < levels.lone_fish, bed * random.uniform(*_FISH_SHARES, count), Echo.FISH)
         bubbles = levels.lone_bubbles * self.agitation(times_s[0])
-        hide(luck[1] < bubbles, random.uniform(*_BUBBLES_M, count), Echo.BUBBLE)
-        for each in self._visitors_between(times_s[0], times_s[-1]):
+        hide(draws[1] < bubbles, random.uniform(*_BUBBLES_M, count), Echo.BUBBLE)
+        for each in self._scatterers_between(times_s[0], times_s[-1]):
             present = (each.start_s <= times_s) & (times_s < each.end_s)
             off_rad = np.abs(angles_rad - each.angle_rad)
             if each.echo is Echo.FISH:
@@ -85,7 +85,7 @@ class Water:
                 hide(present & (off_rad * at_m < each.width / 2), at_m, Echo.FISH)
             else:
                 at_m = random.normal(each.distance, _PLUME_THICKNESS_M, count)
-                inside = (off_rad < each.width / 2) & (luck[2] < _PLUME_DENSITY)
+                inside = (off_rad < each.width / 2) & (draws[2] < _PLUME_DENSITY)
                 hide(present & inside, at_m, Echo.BUBBLE)
 
         ranges += random.normal(0, 1, count) * (
@@ -93,12 +93,12 @@ class Water:
         )
         if levels.bins:
             ranges = np.round(ranges / reach_m * levels.bins) * reach_m / levels.bins
-        lost = luck[3] < levels.dropouts
+        lost = draws[3] < levels.dropouts
         ranges[lost], echoes[lost] = np.inf, Echo.NOTHING
         return ranges, echoes
 
     def agitation(self, time_s: float) -> float:
-        """How hard the hull beats air into the water. Below the surface there is none to beat."""
+        """Returns how strongly the hull mixes air into the water. It is 0 when submerged."""
         if not self._rig.is_afloat:
             return 0.0
         before, now = self._rig.mover.poses(np.array([time_s - 0.05, time_s]))
@@ -106,14 +106,13 @@ class Water:
         making_way = math.hypot(east, north) / 10
         return making_way + math.hypot(roll, pitch) / _TILTING_RAD_S + abs(up) / _HEAVING_M_S
 
-    def _visitors_between(self, first_s: float, last_s: float) -> list[_Visitor]:
+    def _scatterers_between(self, first_s: float, last_s: float) -> list[_Scatterer]:
         if not (self._levels.plumes_hz or self._levels.fish_hz):
             return []
         slots = range(max(int((first_s - _LONGEST_S) / _SLOT_S), 0), int(last_s / _SLOT_S) + 1)
-        return [each for slot in slots for each in self._visitors(slot)]
+        return [each for slot in slots for each in self._scatterers(slot)]
 
-    def _visitors_of(self, slot: int) -> list[_Visitor]:
-        """Those that come in one slot of time."""
+    def _scatterers_in(self, slot: int) -> list[_Scatterer]:
         random = np.random.default_rng([self._rig.scenario.seed, 2, slot])
         start_s, found = slot * _SLOT_S, []
         for echo, rate_hz, widths, distances in (
@@ -124,5 +123,5 @@ class Water:
                 end_s = start_s + random.uniform(0.15, _LONGEST_S)
                 angle = random.triangular(-1, 0, 1) * self._half_swath_rad
                 size = random.uniform(*widths), random.uniform(*distances)
-                found.append(_Visitor(echo, start_s, end_s, angle, *size))
+                found.append(_Scatterer(echo, start_s, end_s, angle, *size))
         return found

@@ -1,16 +1,18 @@
 """The vehicle's autopilot. It streams as ArduPilot does: little or nothing, until asked."""
 
 import math
+from collections import deque
 from functools import cache
 from typing import Any
 
+import numpy as np
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from ...survey.missions.mission import Mission
 from ..run import SimulatedRun
+from ..scenario import Scenario
 from .mission_runner import MissionRunner
 from .mission_store import FenceStore, MissionStore
-from .radio import Radio
 from .state import state_at
 from .telemetry import Telemetry
 
@@ -34,20 +36,49 @@ _NAMES = {
 }
 
 
+class Radio:
+    """Delays and loses packets, and never reorders them."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.now_s = 0.0
+        self._scenario = scenario
+        self._random = np.random.default_rng([scenario.seed, 1])
+        self._on_air: deque[tuple[float, bytes]] = deque()
+
+    @property
+    def next_s(self) -> float:
+        return self._on_air[0][0] if self._on_air else math.inf
+
+    def loses(self) -> bool:
+        return self._random.random() * 100 < self._scenario.loss_percent
+
+    def write(self, packet: bytes) -> None:
+        """pymavlink sends through this."""
+        delay_ms = self._scenario.delay_ms + self._random.exponential(self._scenario.jitter_ms)
+        if not self.loses():
+            self._on_air.append((self.now_s + delay_ms / 1000, bytes(packet)))
+
+    def arrived(self, now_s: float) -> list[bytes]:
+        packets = []
+        while self.next_s <= now_s:
+            packets.append(self._on_air.popleft()[1])
+        return packets
+
+
 class Autopilot:
-    def __init__(self, voyage: SimulatedRun, speed: float = 1) -> None:
-        self._voyage, self._speed, self._radio = voyage, speed, Radio(voyage.scenario)
+    def __init__(self, simulation: SimulatedRun, speed: float = 1) -> None:
+        self._simulation, self._speed, self._radio = simulation, speed, Radio(simulation.scenario)
         self._link = mavlink.MAVLink(self._radio, _SYSTEM, mavlink.MAV_COMP_ID_AUTOPILOT1)
         self._link.robust_parsing = True
-        self._telemetry = Telemetry(voyage)
-        first = Mission(self._telemetry.home, voyage.mission.items)
-        self.runner = MissionRunner(voyage)
+        self._telemetry = Telemetry(simulation)
+        first = Mission(self._telemetry.home, simulation.mission.items)
+        self.runner = MissionRunner(simulation)
         self.missions = MissionStore(self._link, first, self._load)
         self.fence = FenceStore(self._link)
         self._pilot_starts_s = math.inf  # by the ground station's clock
         self._every_ticks = {"HEARTBEAT": TICK_HZ}
         for name in _STREAMS:
-            self.stream(name, voyage.kind.streams_hz)
+            self.stream(name, simulation.kind.streams_hz)
         self._asked_once: list[str] = []
         self._tick = 0
 
@@ -59,7 +90,7 @@ class Autopilot:
         self._every_ticks[name] = max(round(TICK_HZ / rate_hz), 1) if rate_hz else 0
 
     def run(self, mission: Mission) -> None:
-        """As if it had been uploaded, and started from its first item."""
+        """Starts a mission from its first item, as if it had been uploaded."""
         self.missions.replace(mission)
         self.runner.set_current(1, self._now_s)
         self._start_as_the_pilot()
@@ -105,10 +136,10 @@ class Autopilot:
             self._pilot_starts_s = self._now_s / self._speed + for_s
 
     def _start_as_the_pilot(self) -> None:
-        """Hold and then Auto, from whichever item is current."""
+        """Switches to Hold and then to Auto, which starts from the current item."""
         self._pilot_starts_s = math.inf
         if not self.runner.is_running:
-            for mode in self._voyage.kind.modes:
+            for mode in self._simulation.kind.modes:
                 self.runner.set_mode(mode, self._now_s)
 
     def _obey(self, command: Any) -> Any:
@@ -134,7 +165,7 @@ class Autopilot:
         if name and once:
             self._asked_once.append(name)
         elif name and interval_us in (-1, 0):
-            self.stream(name, 0 if interval_us else self._voyage.kind.streams_hz)
+            self.stream(name, 0 if interval_us else self._simulation.kind.streams_hz)
         elif name and 1e6 / TICK_HZ <= interval_us < math.inf:
             self.stream(name, 1e6 / interval_us)
         else:
@@ -142,10 +173,12 @@ class Autopilot:
         return mavlink.MAV_RESULT_ACCEPTED
 
     def _send(self, names: list[str], time_s: float) -> None:
-        voyage = self._voyage
+        simulation = self._simulation
         if self._tick % (TICK_HZ // 10) == 0 and (reached := self.runner.update(time_s)):
             self._link.mission_item_reached_send(reached)
-        state = cache(lambda: state_at(time_s, voyage.track, voyage.scene.site, voyage.scenario))
+        state = cache(
+            lambda: state_at(time_s, simulation.track, simulation.scene.site, simulation.scenario)
+        )
         own = {"HEARTBEAT": self.runner.heartbeat, "MISSION_CURRENT": self.runner.mission_current}
         for name in names:
             values = own[name]() if name in own else self._telemetry.values(name, time_s, state)

@@ -23,7 +23,7 @@ class VehicleKind:
     sensor: str
     lever_frd: Triple
     rest_m: float  # the autopilot over the water or the ground, at home
-    clearance_m: float  # over the ground in its own lanes; 0 for one that floats
+    clearance_m: float  # over the ground on its own survey lines; 0 for one that floats
     cruise_m_s: float
     climb_m_s: float
     turn_s: float  # how long a change of course or speed takes
@@ -35,7 +35,7 @@ class VehicleKind:
         return not self.clearance_m
 
     def sway(self, waves_m: float, seed: int) -> Floats:
-        """Sine waves, one a row: the pose's column, amplitude, angular frequency and phase."""
+        """Returns a row for each sine wave: pose column, amplitude, angular frequency, phase."""
         tilt_deg = 10 * math.tanh(waves_m / 0.65) if self.floats else self.wobble_deg
         tilt = math.radians(tilt_deg)
         sizes = {_UP: waves_m / 4 * self.floats, _ROLL: tilt, _PITCH: tilt / 2, _YAW: tilt / 5}

@@ -13,14 +13,14 @@ _NO_MISSION = Mission(None, ())
 class MissionRunner:
     """The vehicle is always armed, and either keeps station or is in Auto."""
 
-    def __init__(self, voyage: SimulatedRun) -> None:
-        self._voyage, self._mission = voyage, voyage.mission
-        self.is_running = self._is_auto = bool(voyage.mission.items)
+    def __init__(self, simulation: SimulatedRun) -> None:
+        self._simulation, self._mission = simulation, simulation.mission
+        self.is_running = self._is_auto = bool(simulation.mission.items)
         self._current, self._is_complete = int(self.is_running), False
 
     def update(self, time_s: float) -> int | None:
         """Returns the item that has just been reached."""
-        if not self.is_running or (item := self._voyage.track.item_at(time_s)) == self._current:
+        if not self.is_running or (item := self._simulation.track.item_at(time_s)) == self._current:
             return None
         reached, self._current = self._current, item
         if not item:  # it stays in Auto, and needs Hold and then Auto to run again
@@ -45,10 +45,10 @@ class MissionRunner:
         return True
 
     def set_mode(self, mode: float, time_s: float) -> bool:
-        hold, auto = self._voyage.kind.modes
+        hold, auto = self._simulation.kind.modes
         if mode == hold:
             if self.is_running:
-                self._voyage.follow(_NO_MISSION, time_s)
+                self._simulation.follow(_NO_MISSION, time_s)
             self._is_auto = self.is_running = False
         elif mode != auto or not self._mission.items:
             return False
@@ -58,7 +58,7 @@ class MissionRunner:
         return True
 
     def heartbeat(self) -> tuple[Any, ...]:
-        kind = self._voyage.kind
+        kind = self._simulation.kind
         flags = mavlink.MAV_MODE_FLAG_SAFETY_ARMED | mavlink.MAV_MODE_FLAG_CUSTOM_MODE_ENABLED
         mode = flags, kind.modes[self._is_auto], mavlink.MAV_STATE_ACTIVE
         return kind.mav_type, mavlink.MAV_AUTOPILOT_ARDUPILOTMEGA, *mode
@@ -74,12 +74,12 @@ class MissionRunner:
         return self._current, len(self._mission.items), state, int(self._is_auto)
 
     def _run(self, time_s: float) -> None:
-        """From the current item, with the commands that lead up to it."""
+        """Runs from the current item, with the commands that lead up to it."""
         items, first = self._mission.items, max(self._current, 1)
         while 1 < first <= len(items) and items[first - 2].command > mavlink.MAV_CMD_NAV_LAST:
             if items[first - 2].command == mavlink.MAV_CMD_DO_JUMP:
                 break
             first -= 1
-        self._voyage.follow(self._mission, time_s, first)
-        self._current = self._voyage.track.item_at(time_s)
+        self._simulation.follow(self._mission, time_s, first)
+        self._current = self._simulation.track.item_at(time_s)
         self.is_running, self._is_complete = bool(self._current), not self._current

@@ -14,13 +14,13 @@ _MAY_HAVE_NO_HEADING = 16, 21, 22, 84, 85  # a waypoint, the take-offs and the l
 
 
 class _Store:
-    """Its times are the ground station's, or a fast simulation would leave no time to answer."""
+    """It uses the ground station's clock, or a fast simulation would leave no time to answer."""
 
     def __init__(self, link: Any, kind: int, room: int, items: list[MissionItem]) -> None:
         self._link, self._kind, self._room, self.items = link, kind, room, items
         self._uploader: tuple[int, int] | None = None
         self._wanted = self._count = 0
-        self._heard_s = self._asked_s = 0.0
+        self._received_s = self._asked_s = 0.0
 
     def _make_room(self, count: int) -> None:
         raise NotImplementedError
@@ -39,16 +39,20 @@ class _Store:
         elif kind == "MISSION_COUNT":
             answer = self._begin(message.count, sender, now_s)
         elif kind in ("MISSION_ITEM_INT", "MISSION_ITEM"):
-            answer = self._take(message, sender, now_s)
+            answer = self._receive_item(message, sender, now_s)
         elif kind == "MISSION_CLEAR_ALL":
             answer = mavlink.MAV_MISSION_ERROR if self._uploader else self._begin(0, sender, now_s)
         elif kind in ("MISSION_REQUEST_LIST", "MISSION_REQUEST_INT", "MISSION_REQUEST"):
-            answer = mavlink.MAV_MISSION_DENIED if self._uploader else self._give(message, sender)
+            answer = (
+                mavlink.MAV_MISSION_DENIED
+                if self._uploader
+                else self._answer_request(message, sender)
+            )
         if answer is not None:
             self._link.mission_ack_send(*sender, answer, message.mission_type)
 
     def keep_asking(self, now_s: float) -> None:
-        if self._uploader and now_s - self._heard_s > _GIVE_UP_S:
+        if self._uploader and now_s - self._received_s > _GIVE_UP_S:
             cancelled = mavlink.MAV_MISSION_OPERATION_CANCELLED
             self._link.mission_ack_send(*self._uploader, cancelled, self._kind)
             self._uploader = None
@@ -63,9 +67,9 @@ class _Store:
             return mavlink.MAV_MISSION_NO_SPACE
         self._make_room(count)
         self._uploader, self._wanted, self._count = sender, 0, count
-        return self._go_on(now_s)
+        return self._request_next(now_s)
 
-    def _take(self, message: Any, sender: tuple[int, int], now_s: float) -> Any:
+    def _receive_item(self, message: Any, sender: tuple[int, int], now_s: float) -> Any:
         if not self._uploader:
             return mavlink.MAV_MISSION_ERROR
         if message.seq != self._wanted:
@@ -85,18 +89,18 @@ class _Store:
             return mavlink.MAV_MISSION_INVALID_PARAM1 + bad[0]
         self._store(message.seq, item)
         self._wanted += 1
-        return self._go_on(now_s)
+        return self._request_next(now_s)
 
-    def _go_on(self, now_s: float) -> Any:
+    def _request_next(self, now_s: float) -> Any:
         if self._wanted == self._count:
             self._uploader = None
             self._finish()
             return mavlink.MAV_MISSION_ACCEPTED
-        self._heard_s, self._asked_s = now_s, -_GIVE_UP_S
+        self._received_s, self._asked_s = now_s, -_GIVE_UP_S
         self.keep_asking(now_s)
         return None
 
-    def _give(self, request: Any, sender: tuple[int, int]) -> Any:
+    def _answer_request(self, request: Any, sender: tuple[int, int]) -> Any:
         if request.get_type() == "MISSION_REQUEST_LIST":
             self._link.mission_count_send(*sender, len(self.items), self._kind)
             return None

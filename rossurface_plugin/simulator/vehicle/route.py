@@ -25,7 +25,7 @@ class SimulatedRouter:
     cruise_m_s: float
 
     def legs(self, mission: Mission, here: Triple, number: int = 1) -> Iterator[Leg]:
-        """Commands that move nothing are passed over. With a jump, this may never end."""
+        """Skips the commands that do not move the vehicle. With a jump, it may never end."""
         speed_m_s, jumps = self.cruise_m_s, Counter[int]()
         # A boat enters Auto loitering, and drops a change of speed until it has had a waypoint.
         takes_speed = not self.kind.floats

@@ -1,4 +1,4 @@
-"""What the autopilot believes of its own motion, before MAVLink rounds it."""
+"""The autopilot's estimate of its own motion, before MAVLink rounds it."""
 
 import math
 from dataclasses import dataclass

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import astuple
 from itertools import pairwise
 
 import numpy as np
@@ -18,7 +19,7 @@ _FOLLOWING_CLEARANCES = 2  # how far apart the waypoints are that follow the gro
 
 
 def usual_spacing_m(scene: Scene, kind: VehicleKind, area: Box, swath_deg: float) -> float:
-    """For an overlap of 30 % in all but the shallowest of the area."""
+    """Returns the spacing that overlaps by 30 % in all but the shallowest tenth of the area."""
     if not swath_deg:
         return _SINGLE_BEAM_SPACING_M
     distance_m = kind.clearance_m
@@ -30,10 +31,10 @@ def usual_spacing_m(scene: Scene, kind: VehicleKind, area: Box, swath_deg: float
     return max(swath_m * (1 - _OVERLAP), 1.0)
 
 
-def lanes(
+def line_waypoints(
     scene: Scene, kind: VehicleKind, area: Box, spacing_m: float, double: bool
 ) -> list[Triple]:
-    """North and south from the south-west corner, and for a double grid then west and east."""
+    """The lines run north and south from the south-west. A double grid adds lines across."""
     west, south, east, north = area
     corners = _zigzag(west, east, (south, north), spacing_m)
     if double:
@@ -61,42 +62,34 @@ def lanes(
 
 
 def mission_through(scene: Scene, points: Sequence[Triple], endless: bool) -> Mission:
-    """An endless one runs back along its own track, which is known to be clear."""
+    """An endless mission returns along its own track, which is known to be clear."""
     if endless:
         points = [*points, *points[-2:0:-1]]
-    places = [scene.site.place(*point) for point in points]
-    items = [
-        MissionItem(
-            Command.WAYPOINT,
-            AltitudeFrame.SEA_LEVEL,
-            (0.0,) * 4,
-            each.latitude,
-            each.longitude,
-            each.altitude_m,
-        )
-        for each in places
-    ]
-    jump = MissionItem(Command.JUMP, AltitudeFrame.NONE, (1.0, -1.0, 0.0, 0.0))
-    return Mission(None, tuple(items + [jump] * endless))
+    places = (astuple(scene.site.place(*point)) for point in points)
+    items = [MissionItem(Command.WAYPOINT, AltitudeFrame.SEA_LEVEL, (0.0,) * 4, *n) for n in places]
+    if endless:
+        items.append(MissionItem(Command.JUMP, AltitudeFrame.NONE, (1.0, -1.0, 0.0, 0.0)))
+    return Mission(None, tuple(items))
 
 
 def _zigzag(
     first: float, last: float, ends: tuple[float, float], spacing_m: float
 ) -> list[tuple[float, float]]:
-    """The outer lanes lie on or within the edges, and as far in as each other."""
+    """The lines are centred between `first` and `last`."""
     count = math.floor(abs(last - first) / spacing_m + 1e-9) + 1
     _check_size(2 * count)
     step_m = math.copysign(spacing_m, last - first)
     start = (first + last - step_m * (count - 1)) / 2
     return [
-        (start + lane * step_m, end)
-        for lane in range(count)
-        for end in (ends[::-1] if lane % 2 else ends)
+        (start + line * step_m, end)
+        for line in range(count)
+        for end in (ends[::-1] if line % 2 else ends)
     ]
 
 
 def _check_size(waypoints: int) -> None:
     if waypoints > MOST_ITEMS // 4:
         raise SettingError(
-            "Those lanes are too many for a mission: widen --spacing or shrink --extent."
+            "There are too many survey lines. Increase Line spacing (--spacing), or reduce Extent "
+            "(--extent)."
         )

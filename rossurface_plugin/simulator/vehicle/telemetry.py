@@ -22,20 +22,20 @@ _HOME_LATER_S = 2.5  # than the altitude, once the EKF is ready
 
 
 class Telemetry:
-    def __init__(self, voyage: SimulatedRun) -> None:
-        self._voyage = voyage
-        self.home, self._home_turn = voyage.scene.site.place_and_turn(*voyage.home)
+    def __init__(self, simulation: SimulatedRun) -> None:
+        self._simulation = simulation
+        self.home, self._home_turn = simulation.scene.site.place_and_turn(*simulation.home)
         self._sounder = next(
-            (each for each in voyage.channels if each.name == "echo-sounder"), None
+            (each for each in simulation.channels if each.name == "echo-sounder"), None
         )
 
     def values(
         self, name: str, time_s: float, state: Callable[[], VehicleState]
     ) -> tuple[Any, ...]:
-        """Empty for what it does not know."""
-        has_gps = not self._voyage.scenario.no_gps
+        """Returns a message's fields, or an empty tuple if the vehicle does not send it."""
+        has_gps = not self._simulation.scenario.no_gps
         boot_ms = round((UPTIME_AT_START_S + time_s) * 1000) % 2**32
-        wait_s = self._voyage.scenario.ekf_wait_s
+        wait_s = self._simulation.scenario.ekf_wait_s
         is_starting, has_early_home = time_s < wait_s, wait_s and time_s < wait_s + _HOME_LATER_S
         home = replace(self.home, altitude_m=0.0) if has_early_home else self.home
         match name:
@@ -44,7 +44,7 @@ class Telemetry:
                 millivolts = round(1000 * (_EMPTY_V + (_FULL_V - _EMPTY_V) * left))
                 return 0, 0, 0, 200, millivolts, 650, round(100 * left), *[0] * 6
             case "GPS_RAW_INT" if has_gps:
-                start_s, end_s = self._voyage.scenario.rtk_outage_s or (0, 0)
+                start_s, end_s = self._simulation.scenario.rtk_outage_s or (0, 0)
                 return boot_ms * 1000, *_receiver(state().antenna, start_s <= time_s < end_s)
             case "GPS_RAW_INT":
                 return 0, mavlink.GPS_FIX_TYPE_NO_GPS, 0, 0, 0, _UNKNOWN, _UNKNOWN, 0, 0, 0
@@ -61,14 +61,14 @@ class Telemetry:
             case "GLOBAL_POSITION_INT":
                 altitude_m = state().place.altitude_m - self.home.altitude_m * is_starting
                 over_home_mm = round((altitude_m - home.altitude_m) * 1000)
-                told = replace(state().place, altitude_m=altitude_m)
-                place = _on_the_wire(told) if has_gps else (0, 0, over_home_mm)
+                reported = replace(state().place, altitude_m=altitude_m)
+                place = _on_the_wire(reported) if has_gps else (0, 0, over_home_mm)
                 velocity = (round(speed * 100) for speed in state().velocity_ned)
                 heading = round(math.degrees(state().euler_rad[2]) * 100) % 36000
                 return boot_ms, *place, over_home_mm, *velocity, heading
             case "LOCAL_POSITION_NED":
                 east, north, up = (
-                    a - b for a, b in zip(state().local_enu, self._voyage.home, strict=True)
+                    a - b for a, b in zip(state().local_enu, self._simulation.home, strict=True)
                 )
                 east, north = turned(east, north, self._home_turn)
                 return boot_ms, north, east, -up, *state().velocity_ned
@@ -90,7 +90,7 @@ def _receiver(antenna: GeodeticPosition, is_float: bool) -> tuple[int, ...]:
 
 
 def _last_ping(sounder: Channel, time_s: float) -> tuple[int, ...]:
-    """With no echo, it is 0 cm."""
+    """A ping with no echo has a range of 0 cm."""
     period_s = sounder.sensor.span_s(1)[0] - sounder.sensor.span_s(0)[0]
     index = max(math.floor((time_s - sounder.sensor.span_s(0)[0]) / period_s + 1e-6), 0)
     ping = sounder.measure(index).fields

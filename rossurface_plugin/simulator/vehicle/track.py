@@ -22,7 +22,7 @@ _GRAVITY_M_S2, _DRAG_PER_S = 9.81, 0.2
 
 class Mover(Protocol):
     def poses(self, times_s: Floats) -> Floats:
-        """One row for each of the rising times."""
+        """Returns one pose for each time. The times must increase."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class SimulatedTrack:
         self._legs: Iterator[Leg] | None = None
 
     def follow(self, legs: Iterator[Leg], now_s: float) -> None:
-        """From now on. The past stays as it was."""
+        """Replaces the legs from `now_s` on. The earlier track does not change."""
         from_s = now_s + self._kind.turn_s / 2
         self._plan_until(from_s)
         kept = self._corners[self._corners[:, 0] < from_s]
@@ -50,20 +50,20 @@ class SimulatedTrack:
         self._legs = legs
 
     def place_after_turn(self, now_s: float) -> Triple:
-        """Where new legs would start from."""
+        """Returns where new legs would start."""
         from_s = now_s + self._kind.turn_s / 2
         self._plan_until(from_s)
         east, north, up = (np.interp(from_s, *self._corners[:, [0, n]].T) for n in (1, 2, 3))
         return float(east), float(north), float(up)
 
     def item_at(self, time_s: float) -> int:
-        """The mission item under way, and 0 when there is none."""
+        """Returns the number of the active mission item, or 0 if there is none."""
         self._plan_until(time_s)
         at = np.searchsorted(self._corners[:, 0], time_s + self._kind.turn_s / 2, "right") - 1
         return int(self._corners[at, 8])
 
     def end_s(self, latest_s: float) -> float:
-        """When it comes to rest; infinite if that is after `latest_s`."""
+        """Returns when the vehicle stops, or infinity if that is after `latest_s`."""
         self._plan_until(latest_s)
         end_s = max(float(self._corners[-1, 0]) + self._kind.turn_s / 2, 0.0)
         return math.inf if self._legs or end_s > latest_s else end_s

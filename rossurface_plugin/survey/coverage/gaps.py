@@ -1,4 +1,4 @@
-"""Gaps: wherever a square of a set size fits among the cells that hold no sounding."""
+"""Finds gaps: places where a square of a set size fits among the cells with no sounding."""
 
 import math
 from collections.abc import Iterable
@@ -33,9 +33,9 @@ def gap_cells(settings: CoverageSettings, cell_m: float, fill_cells: int) -> int
 
 
 class Gaps:
-    """They are held in square pieces, so that a change redraws only the pieces near it.
+    """Holds the gaps in square pieces, so that a change redraws only the pieces near it.
 
-    Ground that no sounding has come near is in large pieces, which are quartered on need.
+    Ground far from any sounding is held in large pieces, which are split in four when needed.
     """
 
     def __init__(self, ground: Shape, tally: Tally, side_cells: int) -> None:
@@ -43,7 +43,7 @@ class Gaps:
         self.area_m2 = 0.0
         self._tally, self._side = tally, side_cells
         self._untouched: dict[PieceKey, Shape] = {}
-        self._ground: dict[BlockKey, Shape] = {}  # of the blocks that were looked at
+        self._ground: dict[BlockKey, Shape] = {}  # the part of the area in each visited block
         self._changes: dict[PieceKey, Shape] = {}
         self._whole, self._top = ground, 0
         if ground.is_empty:
@@ -70,7 +70,7 @@ class Gaps:
                 self._set((0, *key), self._find(key, ground))
 
     def take_changes(self) -> dict[PieceKey, Shape]:
-        """The pieces that differ since the last call. One that is gone is empty."""
+        """Returns the pieces that changed since the last call. A removed piece is empty."""
         changes, self._changes = self._changes, {}
         return changes
 
@@ -116,25 +116,27 @@ class Gaps:
                 self._whole, xs[columns] + half_m, ys[rows] + half_m
             )
         corners = ndimage.minimum_filter(empty, side, mode="constant")
-        # An even square has no middle cell, so the way back is shifted by one.
+        # An even square has no middle cell, so the dilation is shifted by one.
         found = ndimage.maximum_filter(corners, side, mode="constant", origin=side % 2 - 1)
         own = slice(margin, margin + BLOCK)
         outline = _outline(found[own, own])
         if outline.is_empty:
             return outline
         first = np.array(key) * BLOCK
-        placed = shapely.transform(outline, lambda xy: tally.origin + (first + xy) * tally.cell_m)
-        return merged([placed & ground])
+        in_metres = shapely.transform(
+            outline, lambda xy: tally.origin + (first + xy) * tally.cell_m
+        )
+        return merged([in_metres & ground])
 
 
 def whole_gaps(pieces: Iterable[Shape]) -> list[Shape]:
-    """Each gap as one polygon, the largest first."""
+    """Joins the pieces into one polygon for each gap, the largest first."""
     joined = polygons(shapely.union_all(list(pieces), grid_size=1e-4))
     return sorted((gap.simplify(0) for gap in joined), key=lambda gap: -gap.area)
 
 
 def _outline(cells: NDArray[np.bool_]) -> Shape:
-    """In cells from the south-west corner."""
+    """The coordinates are in cells from the south-west corner."""
     if not cells.any():
         return NOTHING
     traced = features.shapes(cells.astype(np.uint8), cells)

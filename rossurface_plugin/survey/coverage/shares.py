@@ -65,7 +65,7 @@ class AreaCoverage:
 
 
 def overall(areas: Sequence[AreaCoverage]) -> AreaCoverage:
-    """All of them as one, each weighed by its size."""
+    """Combines the areas, weighted by their sizes."""
     sizes = [each.area_m2 for each in areas]
     shares = [(each.measured, each.drawn, each.dense) for each in areas]
     measured, drawn, dense = np.average(shares, 0, sizes).tolist()
@@ -78,12 +78,12 @@ def overall(areas: Sequence[AreaCoverage]) -> AreaCoverage:
 
 @dataclass(frozen=True)
 class Covered:
-    """The count of a finished surface."""
+    """The coverage and gaps of a finished surface."""
 
     areas: Sequence[AreaCoverage]
-    ground: Shape  # of them all
+    ground: Shape  # the union of the areas
     gaps: Sequence[Shape]  # the largest first
-    crs: str  # of those shapes
+    crs: str  # of `ground` and `gaps`
     gap_m: float
     path: Path | None = None  # of the surface, if it is a file
 
@@ -113,7 +113,7 @@ class Coverage:
         progress: Progress = ignore_progress,
     ) -> None:
         self.tally, self._settings = tally, settings
-        self._areas = [_Count(area, tally, settings.soundings) for area in areas]
+        self._areas = [_AreaCount(area, tally, settings.soundings) for area in areas]
         shapes = [each.shape for each in self._areas]
         self._tree = shapely.STRtree(shapes)
         self.gap_m = (side := gap_cells(settings, tally.cell_m, tally.fill_cells)) * tally.cell_m
@@ -130,13 +130,13 @@ class Coverage:
         return f"{found} of {self.gap_m:.3g} m or wider"
 
     def update(self, counts: Mapping[TileKey, Heights]) -> None:
-        """Tiles of the count band: NaN where nothing is drawn, and 0 where a hole is filled."""
+        """`counts` holds tiles of the count band: NaN where empty, and 0 where filled."""
         changed = self.tally.paste(counts)
         self._count({(column * TILE // BLOCK, row * TILE // BLOCK) for column, row in changed})
         self.gaps.update(changed)
 
     def report(self, now_s: float | None = None) -> list[AreaCoverage]:
-        """Given the time now and then, it learns the pace and tells the time left."""
+        """Pass `now_s` on each call to get an estimate of the time left."""
         pieces = shapely.STRtree(list(self.gaps.pieces.values()))
         return [
             AreaCoverage(
@@ -161,8 +161,8 @@ class Coverage:
                 self._areas[index].count(key, square)
 
 
-class _Count:
-    """A block counts for the exact part of the area that lies in it, so all of them make 100 %."""
+class _AreaCount:
+    """Sums one area's coverage. A block is weighted by the exact part of the area inside it."""
 
     def __init__(self, area: Area, tally: Tally, soundings: int) -> None:
         self.area, self.shape = area, area.shape_in(tally.crs)
@@ -214,7 +214,7 @@ class _Count:
         return left_s if left_s < _LONGEST_S else None
 
     def _part_in(self, square: Shape) -> tuple[float, Any]:
-        """Its size, and an index of the cells whose centres it holds."""
+        """Returns the size of the area inside a block, and an index of the cells there."""
         if self.shape.contains(square):
             return square.area, slice(None)
         held = self.shape & square
@@ -225,7 +225,7 @@ class _Count:
         inside: NDArray[np.bool_] = shapely.contains_xy(
             self.shape, west + centres, south + centres[:, None]
         )
-        if not inside.any():  # a sliver goes by the cell that it lies in
+        if not inside.any():  # a sliver uses the cell that it lies in
             x, y = shapely.get_coordinates(held.point_on_surface())[0]
             inside[np.abs(south + centres - y).argmin(), np.abs(west + centres - x).argmin()] = True
         return held.area, inside

@@ -1,4 +1,4 @@
-"""What is known of each cell of a surface, at one byte a cell."""
+"""The number of soundings in each cell of a surface, at one byte a cell."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ class Tally:
     blocks: dict[BlockKey, Bytes] = field(default_factory=dict)
 
     def paste(self, counts: Mapping[TileKey, Heights]) -> set[TileKey]:
-        """Tiles of a count band, which is 0 where filled. Returns those that differ."""
+        """Stores tiles of the count band, and returns the keys of those that changed."""
         changed = set()
         for (column, row), tile in counts.items():
             (across, left), (up, bottom) = divmod(column * TILE, BLOCK), divmod(row * TILE, BLOCK)
@@ -37,7 +37,7 @@ class Tally:
         return changed
 
     def window(self, key: BlockKey, margin: int) -> Bytes:
-        """A block with up to a block's width of its neighbours around it."""
+        """Returns a block with a margin from its neighbours, at most one block wide."""
         window = np.zeros((BLOCK + 2 * margin,) * 2, np.uint8)
         own, whole = slice(margin, margin + BLOCK), slice(None)
         parts = {
@@ -52,7 +52,7 @@ class Tally:
         return window
 
     def bounds(self, key: BlockKey, level: int = 0) -> tuple[float, float, float, float]:
-        """West, south, east and north of a square of 2 ** level blocks a side."""
+        """Returns west, south, east and north of a square of 2 ** level blocks a side."""
         cells = BLOCK << level
         west, east = (self.origin[0] + (key[0] + n) * cells * self.cell_m for n in (0, 1))
         south, north = (self.origin[1] + (key[1] + n) * cells * self.cell_m for n in (0, 1))

@@ -1,4 +1,4 @@
-"""The differences between how ArduPilot and PX4 read a mission. Ours count as ArduPilot's do."""
+"""Converts missions for ArduPilot and PX4. Our own numbering is ArduPilot's."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ _HEADED = Command.WAYPOINT, Command.TAKEOFF
 def as_sent(
     mission: Mission, autopilot: RemoteAutopilot, position: GeodeticPosition | None
 ) -> list[MissionItem]:
-    """The items by this autopilot's numbers, so that it does what the mission means."""
+    """Returns the items as this autopilot must receive them to run the mission correctly."""
     if not autopilot.flies:
         mission = _with_a_speed_that_holds(mission)
     if autopilot.keeps_home:
@@ -34,7 +34,6 @@ def as_sent(
 
 
 def from_held(items: Sequence[MissionItem], autopilot: RemoteAutopilot) -> Mission:
-    """The mission that an autopilot's own items make."""
     if autopilot.keeps_home:
         return Mission.from_numbered(list(items))
     return Mission(None, tuple(items)).with_jumps_moved(1)

@@ -36,7 +36,7 @@ class Download:
         if self.outcome or getattr(message, "mission_type", None) != self._kind:
             return
         match message.get_type():
-            case "MISSION_COUNT" if message.count != self._count:  # or it has changed under us
+            case "MISSION_COUNT" if message.count != self._count:  # the first count, or a change
                 self._count, self.items = message.count, []
                 self._advance(now_s)
             case "MISSION_ITEM_INT" if self._count and message.seq == len(self.items):
@@ -52,7 +52,6 @@ class Download:
         return messages
 
     def abandon(self, why: str) -> TransferResult:
-        """Ends it, unless it has ended."""
         self.outcome = self.outcome or TransferResult(
             f"The mission could not be downloaded: {why}."
         )

@@ -15,7 +15,7 @@ _COLUMNS = 12
 
 
 def read_mission(path: Path | str) -> Mission:
-    """A .plan, or under any other name the text that starts with "QGC WPL"."""
+    """Reads a .plan file. Any other suffix is read as "QGC WPL" text."""
     path = Path(path)
     mission = _read_plan(path) if path.suffix.lower() == ".plan" else _read_waypoints(path)
     if len(mission.items) > MOST_ITEMS:
@@ -78,13 +78,13 @@ def _simple_items(items: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
 
 
 def _plan_values(item: dict[str, Any]) -> list[Any]:
-    return [*item["params"], *item.get("coordinate", ())]  # older plans keep the place apart
+    return [*item["params"], *item.get("coordinate", ())]  # older plans store it separately
 
 
 def _renumbered(
     items: list[MissionItem], numbers: dict[Any, int], path: Path
 ) -> tuple[MissionItem, ...]:
-    """With each jump's target as the autopilot will number it."""
+    """Changes each jump's target to the number that the autopilot will give that item."""
 
     def renumbered(item: MissionItem) -> MissionItem:
         if item.command != Command.JUMP:
@@ -116,7 +116,7 @@ def _item(command: Any, frame: Any, values: Sequence[Any]) -> MissionItem:
 def _number(value: Any) -> float:
     """NaN, or null in a plan, leaves a parameter to the autopilot."""
     try:
-        # Blanks part the columns, so a comma can only be a decimal one.
+        # Spaces separate the columns, so a comma can only be a decimal comma.
         number = math.nan if value is None else float(str(value).replace(",", "."))
     except ValueError:
         number = math.inf

@@ -39,7 +39,7 @@ class FirstItem:
         match message.get_type():
             case "COMMAND_ACK" if message.command == _COMMAND and not self.is_accepted:
                 self.is_accepted = message.result == mavlink.MAV_RESULT_ACCEPTED
-                self._uses_message = not self.is_accepted  # older autopilots lack the command
+                self._uses_message = not self.is_accepted  # older autopilots refuse it
                 self._sent_s = -math.inf
             case "MISSION_CURRENT" if self.is_accepted or self._has_sent_message:
                 self._current = message.seq
@@ -63,7 +63,6 @@ class FirstItem:
         return [mavlink.MAVLink_command_long_message(*self._target, _COMMAND, 0, first, *[0] * 6)]
 
     def abandon(self, why: str) -> TransferResult:
-        """Ends it, unless it has ended."""
         self.outcome = self.outcome or TransferResult(
             f"The vehicle has the mission, but its first item could not be made current: {why}. "
             "It may go straight to a later item: upload again, or restart the mission from its "

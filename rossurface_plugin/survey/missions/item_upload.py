@@ -8,20 +8,28 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from .download import Download
 from .mission import Command, MissionItem
-from .transfer import FENCE, MISSION, RETRY_S, SILENCE_S, RemoteAutopilot, TransferResult, to_wire
+from .transfer import (
+    FENCE,
+    MISSION,
+    RETRY_S,
+    SILENCE_S,
+    UNCHANGED,
+    RemoteAutopilot,
+    TransferResult,
+    to_wire,
+)
 
 _RESTARTS = 2
-_UNCHANGED = "The vehicle's mission is unchanged."
-_IN_DOUBT = "The vehicle's mission may now be incomplete: do not run it, and upload again."
-_INCOMPLETE = "The vehicle's mission is now incomplete: do not run it, and upload again."
+_MAYBE_INCOMPLETE = "The vehicle's mission may now be incomplete. Do not run it, and upload again."
+_INCOMPLETE = "The vehicle's mission is now incomplete. Do not run it, and upload again."
 _REFUSALS = {
     mavlink.MAV_MISSION_NO_SPACE: "it has no room for so many items",
-    mavlink.MAV_MISSION_DENIED: "it denied it, as it does during another station's upload",
+    mavlink.MAV_MISSION_DENIED: "another ground station may be uploading",
 }
 
 
 class ItemUpload:
-    """It succeeds only once the items have been read back. `kind` is MISSION or FENCE."""
+    """Uploads items and verifies them by reading them back. `kind` is MISSION or FENCE."""
 
     def __init__(self, items: Sequence[MissionItem], kind: int = MISSION) -> None:
         self.outcome: TransferResult | None = None
@@ -58,7 +66,7 @@ class ItemUpload:
                 self._farthest = max(self._farthest, message.seq)
                 self._send(now_s)
             case "MISSION_ACK" if message.type != mavlink.MAV_MISSION_INVALID_SEQUENCE:
-                self._hear_verdict(message.type, now_s)
+                self._handle_ack(message.type, now_s)
             case _ if self._check:
                 self._check.handle_event(message, now_s)
 
@@ -68,21 +76,21 @@ class ItemUpload:
         elif self._check:
             self._outbox += self._check.due(now_s)
             if self._check.outcome:
-                self._judge(self._check.outcome, self._check.items, now_s)
+                self._verify(self._check.outcome, self._check.items, now_s)
         elif now_s - self._progress_s > SILENCE_S:
             self.abandon("the vehicle does not answer")
         elif now_s - self._sent_s >= RETRY_S and self._has_sent_all:
-            self._read_back(now_s)  # its last word may have been lost; if ours was, it asks again
+            self._read_back(now_s)  # the ACK may be lost; if our item was, it asks again
         elif now_s - self._sent_s >= RETRY_S:
             self._send(now_s)
         messages, self._outbox = self._outbox, []
         return messages
 
     def abandon(self, why: str) -> TransferResult:
-        """Ends it, unless it has ended."""
-        # The count, which cuts the old mission short, or the last item may have arrived or not.
+        # We cannot know whether the count, which truncates the old mission, or the last item
+        # arrived.
         return self._fail(
-            why, _IN_DOUBT if self._farthest < 0 or self._has_sent_all else _INCOMPLETE
+            why, _MAYBE_INCOMPLETE if self._farthest < 0 or self._has_sent_all else _INCOMPLETE
         )
 
     @property
@@ -91,20 +99,20 @@ class ItemUpload:
 
     def _fail(self, why: str, state: str = _INCOMPLETE) -> TransferResult:
         if self._kind == FENCE:
-            state = "Its fence is unchanged." if state == _UNCHANGED else "Check its fence."
+            state = "Its fence is unchanged." if state == UNCHANGED else "Check its fence."
         self.outcome = self.outcome or TransferResult(f"The upload failed: {why}. {state}")
         return self.outcome
 
-    def _hear_verdict(self, result: int, now_s: float) -> None:
+    def _handle_ack(self, result: int, now_s: float) -> None:
         has_begun = self._farthest >= 0
         if result == mavlink.MAV_MISSION_OPERATION_CANCELLED and not self._check:
             self._start_again("the vehicle gave up waiting", now_s)
         elif result == mavlink.MAV_MISSION_ACCEPTED and self._has_sent_all and not self._check:
             self._read_back(now_s)
         elif result == mavlink.MAV_MISSION_ACCEPTED or self._check:
-            pass  # a late word; the read-back has the last one
+            pass  # a late ACK; the read-back decides
         elif result == mavlink.MAV_MISSION_DENIED and self._farthest == len(self._items) - 1:
-            pass  # of a read-back that we began too soon
+            pass  # this answers a read-back that began too early
         else:
             names = mavlink.enums["MAV_MISSION_RESULT"]
             why = _REFUSALS.get(
@@ -117,11 +125,11 @@ class ItemUpload:
             if result == mavlink.MAV_MISSION_ERROR and has_begun:
                 self._start_again(why, now_s)
             else:
-                self._fail(why, _INCOMPLETE if has_begun else _UNCHANGED)
+                self._fail(why, _INCOMPLETE if has_begun else UNCHANGED)
 
     def _start_again(self, why: str, now_s: float) -> None:
         if self._wanted is None and self._restarts:
-            return  # it has just been
+            return  # it has just restarted
         if self._restarts == _RESTARTS:
             self._fail(why)
             return
@@ -144,7 +152,7 @@ class ItemUpload:
             self._check = Download(self._kind)
             self._check.start(self._autopilot, now_s)
 
-    def _judge(self, read: TransferResult, held: list[MissionItem], now_s: float) -> None:
+    def _verify(self, read: TransferResult, held: list[MissionItem], now_s: float) -> None:
         # ArduPilot keeps its own home as item 0 of a mission.
         first = int(self._kind == MISSION and bool(self._autopilot and self._autopilot.keeps_home))
         sent = self._items
@@ -160,7 +168,7 @@ class ItemUpload:
 
 
 def _differ(sent: MissionItem, held: MissionItem) -> bool:
-    """In what steers the vehicle. An autopilot drops the parameters that it has no use for."""
+    """Compares only what steers the vehicle, because an autopilot drops unused parameters."""
     if sent.command != held.command:
         return True
     if sent.command in (Command.CHANGE_SPEED, Command.JUMP):

@@ -25,7 +25,7 @@ class Command(IntEnum):
 
 
 class AltitudeFrame(IntEnum):
-    """MAV_FRAME values."""
+    """The MAV_FRAME values."""
 
     SEA_LEVEL = 0
     NONE = 2
@@ -33,10 +33,10 @@ class AltitudeFrame(IntEnum):
     TERRAIN = 10
 
 
-# Each has a twin that differs only in how the wire carries its degrees.
+# Each global frame has an _INT twin, which differs only in how degrees are encoded.
 _GLOBAL_FRAMES = {0: 0, 5: 0, 3: 3, 6: 3, 10: 10, 11: 10}
 # Waypoint, the loiters, land, take-off, the spline waypoint, and their VTOL forms.
-_GOING_SOMEWHERE = {16, 17, 18, 19, 21, 22, 31, 82, 84, 85}
+_NAVIGATION_COMMANDS = {16, 17, 18, 19, 21, 22, 31, 82, 84, 85}
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,8 @@ class MissionItem:
     @property
     def is_waypoint(self) -> bool:
         """Whether the vehicle travels to this item's place. 0,0 means "where it is"."""
-        placed = self.global_frame is not None and bool(self.latitude or self.longitude)
-        return placed and self.command in _GOING_SOMEWHERE
+        has_position = self.global_frame is not None and bool(self.latitude or self.longitude)
+        return has_position and self.command in _NAVIGATION_COMMANDS
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Mission:
         return any(item.command == Command.TAKEOFF for item in self.items)
 
     def with_jumps_moved(self, step: int, beyond: int = -1) -> "Mission":
-        """Each jump to an item past number `beyond` goes to one that is `step` later."""
+        """Adds `step` to each jump target that is above `beyond`."""
         items = (
             replace(item, params=(item.params[0] + step, *item.params[1:]))
             if item.command == Command.JUMP and item.params[0] > beyond
@@ -89,12 +89,12 @@ class Mission:
         return replace(self, items=tuple(items))
 
     def with_inserted(self, after: int, added: Sequence[MissionItem]) -> "Mission":
-        """With more items behind number `after`. Each jump keeps its target."""
+        """Inserts items after item number `after`. Each jump keeps its target."""
         items = self.with_jumps_moved(len(added), after).items
         return replace(self, items=(*items[:after], *added, *items[after:]))
 
     def numbered(self) -> list[MissionItem]:
-        """With home as item 0, as ArduPilot counts."""
+        """Returns the items with home as item 0, which is how ArduPilot numbers them."""
         home = self.home or GeodeticPosition(0.0, 0.0, 0.0)
         place = home.latitude, home.longitude, home.altitude_m
         first = MissionItem(Command.WAYPOINT, AltitudeFrame.SEA_LEVEL, (0.0,) * 4, *place)

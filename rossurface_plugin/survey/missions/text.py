@@ -60,7 +60,7 @@ def plan_text(mission: Mission) -> str:
 
 
 def gpx_text(mission: Mission) -> str:
-    """One route, whose points have the numbers that the autopilot would give them."""
+    """Writes one route, and names each point by its number in the mission."""
     creator = f"ROS Surface {__version__}"
     root = ElementTree.Element("gpx", xmlns=_GPX, version="1.1", creator=creator)
     route = ElementTree.SubElement(root, "rte")

@@ -1,7 +1,7 @@
-"""What an upload and a download share.
+"""The parts that uploads and downloads share.
 
-Neither has a socket or a clock: each is started, hears messages, and says which are due, until it
-has an outcome.
+A transfer has no socket or clock. The caller calls `start`, passes messages to `handle_event`, and
+sends what `due` returns, until `outcome` is set. `abandon` ends a transfer early.
 """
 
 from dataclasses import dataclass
@@ -14,7 +14,8 @@ from .mission import AltitudeFrame, Mission, MissionItem
 # ArduPilot asks again by itself after a second, and gives an upload up after eight.
 RETRY_S, SILENCE_S = 0.7, 15.0
 MISSION, FENCE = mavlink.MAV_MISSION_TYPE_MISSION, mavlink.MAV_MISSION_TYPE_FENCE
-_AFLOAT_OR_ASHORE = {
+UNCHANGED = "The vehicle's mission is unchanged."
+_NOT_AIRCRAFT = {
     mavlink.MAV_TYPE_GROUND_ROVER,
     mavlink.MAV_TYPE_SURFACE_BOAT,
     mavlink.MAV_TYPE_SUBMARINE,
@@ -53,7 +54,7 @@ class RemoteAutopilot:
             heartbeat.get_srcSystem(),
             heartbeat.get_srcComponent(),
             is_ardupilot,
-            heartbeat.type not in _AFLOAT_OR_ASHORE,
+            heartbeat.type not in _NOT_AIRCRAFT,
             is_armed,
             is_in_auto,
             is_active or (is_in_auto and not is_at_rest),
@@ -85,7 +86,7 @@ class TransferResult:
 
 
 def _scale(frame: int) -> float:
-    """Degrees, plain numbers and local metres each go as whole numbers of their own unit."""
+    """MAVLink sends degrees, plain numbers and local metres as integers, each at its own scale."""
     if frame == AltitudeFrame.NONE:
         return 1.0
     return 1e4 if MissionItem(0, frame).global_frame is None else 1e7

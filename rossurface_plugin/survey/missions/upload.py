@@ -1,4 +1,4 @@
-"""Giving a vehicle a mission: its fence, its items, and then the item to start from."""
+"""Uploads the fence, then the mission, and then makes the first item current."""
 
 import struct
 from collections.abc import Sequence
@@ -14,18 +14,17 @@ from .dialects import as_sent, from_held
 from .first_item import FirstItem
 from .item_upload import ItemUpload
 from .mission import AltitudeFrame, Command, Mission, MissionItem
-from .transfer import FENCE, RemoteAutopilot, TransferResult, to_wire
+from .transfer import FENCE, UNCHANGED, RemoteAutopilot, TransferResult, to_wire
 
 _IS_RUNNING = (
     "Nothing was sent: the vehicle is running a mission, and would turn straight to an item of "
     "the new one. Switch it to Hold or Loiter in your ground station, and upload again."
 )
 _MOVED_M = 10.0
-_UNCHANGED = "The vehicle's mission is unchanged."
 
 
 class Upload:
-    """It succeeds only once all has been read back, and the first item is seen to be current.
+    """An upload succeeds only when everything is read back and the first item is current.
 
     `position` is where the vehicle was when the mission's first leg was routed.
     """
@@ -67,7 +66,7 @@ class Upload:
         self._steps[0].start(autopilot, now_s)
 
     def refusal(self, autopilot: RemoteAutopilot) -> str:
-        """Why this vehicle must not get this mission now, or nothing."""
+        """Returns why this vehicle must not get this mission now, or an empty string."""
         if autopilot.flies and any(map(_is_on_the_ground, self._mission.waypoints)):
             return (
                 "Nothing was sent: the vehicle is an aircraft, and this mission is at ground level."
@@ -77,7 +76,7 @@ class Upload:
         return _IS_RUNNING if autopilot.is_running else ""
 
     def check_position(self, position: GeodeticPosition | None) -> None:
-        """Before the start. The vehicle may have moved while the user was being asked."""
+        """Call this before `start`. The vehicle may have moved while the user was confirming."""
         if self._position and position and distance_m(self._position, position) > _MOVED_M:
             self.outcome = TransferResult(
                 "Nothing was sent: the vehicle has moved since its first leg was routed. "
@@ -86,7 +85,7 @@ class Upload:
             )
 
     def notice_running(self) -> None:
-        """The vehicle has begun to run its mission, which is a danger until it is rewound."""
+        """Fails the upload if the vehicle starts its mission before the first item is current."""
         step = self._steps[0] if self._steps else None
         if step and not (isinstance(step, FirstItem) and step.is_accepted):
             self.outcome = self.outcome or TransferResult(
@@ -114,26 +113,24 @@ class Upload:
         return messages
 
     def abandon(self, why: str) -> TransferResult:
-        """Ends it, unless it has ended."""
         if self.outcome:
             return self.outcome
         if self._steps:
             return self._fail(self._steps[0].abandon(why))
-        self.outcome = TransferResult(f"The upload failed: {why}. {_UNCHANGED}", is_untouched=True)
+        self.outcome = TransferResult(f"The upload failed: {why}. {UNCHANGED}", is_untouched=True)
         return self.outcome
 
     def _fail(self, step: TransferResult) -> TransferResult:
         if self._steps[0] is self._fence:
-            self.outcome = TransferResult(f"{step.text} {_UNCHANGED}", is_untouched=True)
+            self.outcome = TransferResult(f"{step.text} {UNCHANGED}", is_untouched=True)
         else:
-            self.outcome = TransferResult(
-                step.text + " Its fence was replaced." * bool(self._fence)
-            )
+            fence = " Its fence was replaced." if self._fence else ""
+            self.outcome = TransferResult(step.text + fence)
         return self.outcome
 
     def _succeed(self, autopilot: RemoteAutopilot) -> None:
         held = from_held(self._items.held if self._items else [], autopilot)
-        sent = counted(len(held.waypoints), "waypoint") + " and the fence" * bool(self._fence)
+        sent = counted(len(held.waypoints), "waypoint") + (" and the fence" if self._fence else "")
         text = f"Uploaded {sent}, and verified by reading back. It will start from its first item."
         if autopilot.is_in_auto:
             text += " To start it, switch to Hold and then to Auto."

@@ -1,1 +1,1 @@
-"""From areas to a route: lanes, short runs, their order, and the ways between them."""
+"""Plans a route over areas: survey lines, short runs, their order, and the transits."""

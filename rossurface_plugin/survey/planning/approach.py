@@ -1,4 +1,4 @@
-"""A boat's way from a launch point or a position to the water that it will survey."""
+"""Routes a boat from its launch point or position to the survey area."""
 
 from dataclasses import dataclass
 
@@ -25,12 +25,12 @@ class Approach:
 
     @property
     def afloat(self) -> Floats:
-        """The points that the boat may be sent to. One on the bank would run it aground."""
+        """The points that are safe as waypoints. A point on the bank would run the boat aground."""
         return self.points[1:] if self.is_on_the_bank else self.points
 
 
 def approach(waters: NavigableWater, place: Floats, name: str) -> Approach:
-    """The shortest way that crosses no land but the bank. `name` says what is at the place."""
+    """Finds the shortest way that crosses no land but the bank. `name` is for error messages."""
     point, margin_m = shapely.Point(place), waters.settings.margin_m
     if waters.settings.flies or waters.pool.intersects(point):
         return Approach(place[None])
@@ -99,7 +99,7 @@ def _crosses_an_island(waters: NavigableWater, leg: Shape) -> bool:
 
 
 def _part_at(water: Shape, pool: Shape) -> Shape:
-    """The pool, with the parts of the water that it lies in."""
+    """Returns the pool, merged with the parts of `water` that it overlaps."""
     return merged([pool, *(each for each in polygons(water) if (each & pool).area)])
 
 

@@ -11,8 +11,8 @@ from ..shapes import NOTHING, Shape, grown, merged
 from .router import Router
 
 ROUNDING_M = 0.05  # MAVLink rounds a place by up to a centimetre
-_MOST_CORNERS = 2000  # of the water's edge; a finer shore is kept away from, not followed
-_DENT_M = 1.0  # a shallower bend in an outline is inexact drawing, and no headland
+_MOST_CORNERS = 2000  # a more detailed shore is simplified, with extra clearance
+_DENT_M = 1.0  # a shallower bend in an outline is inexact drawing, not a headland
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Clearance:
     _waters: dict[float, Shape] = field(default_factory=dict, init=False)
 
     def water(self, margin_m: float) -> Shape:
-        """Simplified, and yet nowhere within the margin."""
+        """Returns simplified water that nowhere comes within the margin."""
         if margin_m not in self._waters:
             self._waters[margin_m] = self._clear_by(margin_m)
         return self._waters[margin_m]
@@ -36,7 +36,7 @@ class Clearance:
         water: Shape | None = None,
         beyond: Callable[[], Router] | None = None,
     ) -> Router:
-        """Narrows are passed at half the margin, or a quarter, or at last with none.
+        """In narrows, the router reduces the margin to a half, then a quarter, then to nothing.
 
         `beyond` gives the router for places that this water does not join at all.
         """
@@ -60,9 +60,9 @@ class Clearance:
             if shapely.get_num_coordinates(coarse).sum() <= _MOST_CORNERS:
                 break
             if tolerance_m > REACH_M:
-                raise InputError("The shore is too intricate to route along: simplify it.")
+                raise InputError("The shore is too detailed to route along. Simplify it.")
             tolerance_m *= 1.5
-        # What simplifying moved is measured: a plain rectangle loses nothing to it.
+        # The error of simplifying is measured, so that a plain rectangle loses no water.
         moved_m = [_moved_m(*pair, tolerance_m) for pair in zip(exact, coarse, strict=True)]
         off_m = 1.01 * margin_m + ROUNDING_M  # GEOS buffers to within a hundredth
         inner = grown(coarse[0], -moved_m[0] - (off_m if self.has_shore else ROUNDING_M))
@@ -70,7 +70,7 @@ class Clearance:
 
 
 def headlands(outline: Shape, reach_m: float) -> Shape:
-    """The land that reaches into an outline or lies between its parts, and `reach_m` behind it."""
+    """Returns the land that reaches into an outline or between its parts, and `reach_m` behind."""
     hull = outline.convex_hull
     outside = merged([hull - outline])
     deep = merged([outside & grown(hull, -_DENT_M)])
@@ -83,7 +83,7 @@ def headlands(outline: Shape, reach_m: float) -> Shape:
 
 
 def _moved_m(shape: Shape, simplified: Shape, tolerance_m: float) -> float:
-    """The farthest that a corner lies from the simplified outline."""
+    """Returns an upper bound on the distance from a corner to the simplified outline."""
     if shape.is_empty:
         return 0.0
     outline = simplified.boundary

@@ -1,4 +1,4 @@
-"""Lane spacing that follows an earlier surface or a DEM."""
+"""Line spacing that follows an earlier surface or a DEM."""
 
 import math
 from collections.abc import Iterator
@@ -22,14 +22,14 @@ from .navigable_water import NavigableWater
 from .route import check_run_count
 from .swath import design_swath, width_m
 
-Line = tuple[float, float, float]  # across, and from and to along
+Line = tuple[float, float, float]  # the offset across the bearing, and the start and end along it
 
-_PIXELS, _STATIONS = 600, 300  # along the area, of the depths and of a lane
+_PIXELS, _STATIONS = 600, 300  # samples along the area: of the depths, and of a survey line
 _STEP = 1 / 8  # of a doubling, between the spacings that are tried
 
 
 class Depths:
-    """The spacing that each place needs. Where the file has no depth, the design distance holds."""
+    """The line spacing that each place needs. Unknown depths use the design distance."""
 
     def __init__(self, path: Path, settings: PlanSettings, waters: NavigableWater) -> None:
         west, south, east, north = waters.area.bounds
@@ -46,25 +46,23 @@ class Depths:
         usable = known & ~dry & ~far
         if not usable.any():
             raise SettingError(
-                f"By {path}, all of the area is dry or out of the sensor's range: "
-                "check the level (--level) and the range (--range)."
+                f"In {path}, all of the area is dry or out of the sensor's range. Check Level "
+                "(--level) and Range (--range)."
             )
         self.notes = []
         if far.any():
             far_size = size_text(far.sum() * self._pixel_m**2)
-            self.notes.append(
-                f"By the depths, {far_size} of the area is out of the sensor's range."
-            )
+            self.notes.append(f"{far_size} of the area is too deep for the sensor's range.")
         needed_m = width_m(settings, distances) * (1 - settings.overlap_percent / 100)
         needed_m = np.where(usable | dry, needed_m, design_swath(settings).spacing_m)
-        # Beyond the shore, each pixel takes the nearest one's within it.
+        # Each pixel outside the area copies the nearest pixel inside it.
         nearest = ndimage.distance_transform_edt(~inside, return_indices=True)[1]
         self._needed_m = np.maximum(needed_m, self._least_m)[tuple(nearest)]
         self.limits_m = float(self._needed_m.min()), float(self._needed_m.max())
         self.usual_m = float(np.median(self._needed_m[inside]))
 
     def _read(self, path: Path, settings: PlanSettings, crs: str, shape: tuple[int, int]) -> Floats:
-        """From the sensor down to the highest ground in each pixel."""
+        """Returns the distance from the sensor down to the highest ground in each pixel."""
         west, north = self._corner
         grid: dict[str, Any] = {"crs": crs, "height": shape[0], "width": shape[1]}
         grid["transform"] = Affine(self._pixel_m, 0, west, 0, -self._pixel_m, north)
@@ -74,9 +72,9 @@ class Depths:
                 level_m = water_level_m(raster.tags(), path) or 0.0
             grid |= {"resampling": Resampling.max, "dtype": "float32", "nodata": np.nan}
             heights = np.full(shape, np.nan)
-            for turn in _turns(raster):
-                placed = Affine.translation(turn, 0) * raster.transform
-                with WarpedVRT(raster, src_transform=placed, **grid) as warped:
+            for shift in _longitude_shifts(raster):
+                shifted = Affine.translation(shift, 0) * raster.transform
+                with WarpedVRT(raster, src_transform=shifted, **grid) as warped:
                     heights = np.fmax(heights, in_metres(warped.read([band])[0], raster, band))
         return np.asarray(level_m - heights, float)
 
@@ -89,9 +87,9 @@ class Depths:
         return np.asarray(self._needed_m[at])
 
     def lines(self, part: Shape, heading: Heading) -> Iterator[Line]:
-        """Full lanes, and between them shorter ones that halve the spacing over the shallows.
+        """Yields full lines, and shorter lines between them that halve the spacing in shallows.
 
-        Each next lane lies where the strip up to it takes the least running for its width.
+        Each next line is chosen to give the least line length for the width that it covers.
         """
         west, across, east, top = part.bounds
         step_m = (east - west) / _STATIONS
@@ -116,7 +114,7 @@ class Depths:
             costs = np.where(too_wide, np.inf, (2**halvings)[:, wet].sum(axis=1) / widths)
             best = int(costs.argmin())
             width = widths[best]
-            if is_first:  # the first lane lies half a strip in from the edge
+            if is_first:  # the first line lies half a strip in from the edge
                 across, is_first = across - width / 2, False
             for level in range(1, int(halvings[best].max()) + 1):
                 shallow = along[halvings[best] >= level]
@@ -135,14 +133,15 @@ class Depths:
 
 
 def depths_to_follow(settings: PlanSettings, waters: NavigableWater) -> Depths | None:
-    """A typed spacing wins, and an aircraft keeps one distance by following the ground."""
+    """Returns None if a spacing is set, or for an aircraft, which keeps a constant height."""
     if not settings.depths or settings.spacing_m or settings.flies:
         return None
     return Depths(Path(settings.depths), settings, waters)
 
 
-def _turns(raster: Any) -> list[int]:
-    """Degrees to move it by. GDAL does not see the part that lies past the antimeridian."""
+def _longitude_shifts(raster: Any) -> list[int]:
+    """Returns the longitude shifts to read at. GDAL misses the part past the antimeridian."""
     if not (raster.crs and raster.crs.is_geographic):
         return [0]
-    return [0, *[-360] * (raster.bounds.right > 180), *[360] * (raster.bounds.left < -180)]
+    needed = {0: True, -360: raster.bounds.right > 180, 360: raster.bounds.left < -180}
+    return [shift for shift, is_needed in needed.items() if is_needed]

@@ -38,9 +38,9 @@ def fence_around(
     position: GeodeticPosition,
     home: GeodeticPosition | None,
 ) -> Fence:
-    """One inclusion polygon, with the islands as exclusions.
+    """Returns one inclusion polygon, with the islands as exclusions.
 
-    It also holds the route, the vehicle and its home: with one of those outside, the autopilot
+    It also contains the route, the vehicle and its home. If one of them were outside, the autopilot
     would refuse the mission or start its failsafe.
     """
     plane = Plane(areas)
@@ -66,8 +66,8 @@ def fence_around(
             if fits and len(rings) and simple.covers(least):
                 return Fence(_items(rings, plane), _farthest_m(merged([simple - ground]), ground))
     raise InputError(
-        f"The area is too intricate for a fence of {_MOST_CORNERS} corners: simplify it, or "
-        "upload with no fence."
+        f"The area is too detailed for a fence of {_MOST_CORNERS} corners. Simplify it, or upload "
+        "with no fence."
     )
 
 
@@ -82,7 +82,7 @@ def _items(rings: Sequence[Shape], plane: Plane) -> tuple[MissionItem, ...]:
 
 
 def _farthest_m(beyond: Shape, ground: Shape) -> float:
-    """How much the ground must be grown to cover what lies beyond it, found by bisection."""
+    """Finds by bisection how far the ground must be buffered to cover `beyond`."""
     low_m, high_m = 0.0, beyond.length + shapely.distance(ground, polygons(beyond)).max(initial=0)
     coarse = ground.simplify(0.1)
     while high_m - low_m > 0.25:

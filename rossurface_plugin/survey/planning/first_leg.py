@@ -34,7 +34,7 @@ def with_first_leg(
     areas: Sequence[Area],
     settings: PlanSettings,
 ) -> tuple[Mission, list[str]]:
-    """The mission with waypoints that lead to its first one, and what to tell the user.
+    """Returns the mission with added waypoints that lead to its first one, and any warnings.
 
     With no areas, only the mission's own legs are known to be clear.
     Raises UnsafeRouteError where no safe way is known, or where the mission crosses land.
@@ -42,12 +42,13 @@ def with_first_leg(
     first = mission.waypoints[0]
     if (away_m := _apart_m(position, first)) > REACH_M:
         raise UnsafeRouteError(
-            f"The vehicle is {length_text(away_m)} from the mission: check the file."
+            f"The vehicle is {length_text(away_m)} from the mission. Check the file."
         )
     if settings.flies:
         if settings.depths:
             raise SettingError(
-                "An aircraft's altitudes come from its plan: give --depths to `plan`."
+                "An aircraft's altitudes are set when it is planned. Plan again with Depths or "
+                "DEM (--depths)."
             )
         mission = _taking_off_from(mission, position, home or position, bool(areas))
     if areas:
@@ -78,10 +79,10 @@ def _apart_m(a: GeodeticPosition | MissionItem, b: GeodeticPosition | MissionIte
 def _taking_off_from(
     mission: Mission, position: GeodeticPosition, home: GeodeticPosition, has_area: bool
 ) -> Mission:
-    """Altitudes that follow the ground hold only from the launch point that they were made for."""
+    """Altitudes that follow the ground are valid only from the planned launch point."""
     route, first = _route(mission), mission.waypoints[0]
     if not route:
-        raise UnsafeRouteError("The mission has a take-off and nowhere to fly to: plan it again.")
+        raise UnsafeRouteError("The mission has a take-off and nowhere to fly to. Plan it again.")
     planned = mission.home or first
     start = first if first.command == Command.TAKEOFF else planned
     off_m = max(_apart_m(position, start), _apart_m(home, planned))
@@ -90,8 +91,8 @@ def _taking_off_from(
     if off_m > NEAR_M and not (is_level and (has_area or had_no_launch)):
         raise UnsafeRouteError(
             f"The aircraft is {length_text(off_m)} from where this mission was planned to start, "
-            "so its altitudes and its first leg are not known to be safe. Plan again with "
-            f"--launch {home.latitude:.7f},{home.longitude:.7f}, or carry it there."
+            "so its altitudes and its first leg may be unsafe. Carry it there, or plan again with "
+            f"Launch point (--launch) at {home.latitude:.7f},{home.longitude:.7f}."
         )
     items = (
         replace(item, latitude=position.latitude, longitude=position.longitude)
@@ -125,15 +126,15 @@ def _through_the_area(
 
 
 def _check_legs(mission: Mission, waters: NavigableWater, points: Floats) -> None:
-    """A mission may reach the area from outside it, but between its lanes it must keep to it."""
+    """A mission may reach the area from outside it, but between its lines it must stay inside."""
     numbers = [number for number, item in enumerate(mission.items, 1) if item.is_waypoint]
     legs = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1))
     is_inside = shapely.intersects_xy(waters.outline, *points.T)
     ashore = shapely.intersects(waters.land, legs)
     ashore |= is_inside[:-1] & is_inside[1:] & ~shapely.covers(waters.bounds, legs)
     inside = np.flatnonzero(is_inside)
-    lanes = slice(inside[0], inside[-1]) if len(inside) else slice(0)
-    ashore[lanes] |= shapely.intersects(headlands(waters.outline, 0), legs[lanes])
+    between = slice(inside[0], inside[-1]) if len(inside) else slice(0)
+    ashore[between] |= shapely.intersects(headlands(waters.outline, 0), legs[between])
     if ashore.any():
         raise UnsafeRouteError(
             f"The mission crosses land or a shoal on the way to waypoint "
@@ -142,7 +143,7 @@ def _check_legs(mission: Mission, waters: NavigableWater, points: Floats) -> Non
 
 
 def _along_the_mission(mission: Mission, position: GeodeticPosition, plane: Plane) -> Floats:
-    """The shortest way to the first waypoint over the mission's own legs."""
+    """Returns the shortest way to the first waypoint over the mission's own legs."""
     here, first = plane.point(*_degrees(position)), plane.point(*_degrees(mission.waypoints[0]))
     points = [plane.point(*_degrees(mission.home))] if mission.home else []
     points += [plane.point(*_degrees(item)) for item in mission.waypoints]
@@ -154,9 +155,9 @@ def _along_the_mission(mission: Mission, position: GeodeticPosition, plane: Plan
     if route.distance(shapely.Point(here)) > NEAR_M:
         raise UnsafeRouteError(
             f"The vehicle is {length_text(float(np.hypot(*(here - first))))} from the first "
-            "waypoint, and the way there is not known to be water. Give the area (--area FILE) to "
-            f"have it routed, or plan again with --from {position.latitude:.7f},"
-            f"{position.longitude:.7f}."
+            "waypoint, and the way there may cross land. Give the area (--area) to have it "
+            "routed, or plan again with Position (--from) at "
+            f"{position.latitude:.7f},{position.longitude:.7f}."
         )
     lines = shapely.get_parts(shapely.union_all([route], grid_size=0.001))  # cut where they cross
     legs = np.array([pair for line in lines for pair in pairwise(line.coords)])
@@ -164,7 +165,7 @@ def _along_the_mission(mission: Mission, position: GeodeticPosition, plane: Plan
     join = shapely.shortest_line(shapely.LineString(legs[nearest]), shapely.Point(here)).coords[0]
     legs = np.vstack([legs, [(join, end) for end in legs[nearest]]])
     nodes, ends = np.unique(legs.reshape(-1, 2), axis=0, return_inverse=True)
-    lengths_m = np.hypot(*(legs[:, 0] - legs[:, 1]).T) + 1e-6  # scipy takes 0 for no edge
+    lengths_m = np.hypot(*(legs[:, 0] - legs[:, 1]).T) + 1e-6  # scipy reads 0 as no edge
     graph = coo_array((lengths_m, ends.reshape(-1, 2).T), shape=(len(nodes),) * 2).tocsr()
     goal, node = (int(np.hypot(*(nodes - each).T).argmin()) for each in (first, join))
     _, onward = dijkstra(graph, directed=False, indices=goal, return_predecessors=True)

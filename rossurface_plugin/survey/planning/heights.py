@@ -24,7 +24,7 @@ _STRAIGHT_CELLS = 32  # an edge of this length stays straight from one CRS to an
 
 
 @dataclass(frozen=True, eq=False)
-class Placement:
+class GridTransform:
     """Converts between a plan's metres and a grid's columns and rows."""
 
     transform: Affine
@@ -49,16 +49,16 @@ class HeightGrid:
     """The highest ground in each cell, or NaN where it is unknown."""
 
     heights: Floats
-    placement: Placement
+    georeferencing: GridTransform
 
     @property
     def cell_m(self) -> tuple[float, float]:
         """The distance from one row to the next, and from one column to the next."""
-        corner, down, across = self.placement.to_plane(np.array([(0.0, 0), (0, 1), (1, 0)]))
+        corner, down, across = self.georeferencing.to_plane(np.array([(0.0, 0), (0, 1), (1, 0)]))
         return math.dist(corner, down), math.dist(corner, across)
 
     def at(self, points: Floats) -> Floats:
-        cells = np.floor(self.placement.to_cells(points))
+        cells = np.floor(self.georeferencing.to_cells(points))
         inside = ((cells >= 0) & (cells < self.heights.shape[::-1])).all(axis=1)
         columns, rows = cells[inside].astype(int).T
         found = np.full(len(points), np.nan)
@@ -66,11 +66,11 @@ class HeightGrid:
         return found
 
     def outline(self, cells: NDArray[np.bool_]) -> Shape:
-        """These cells as polygons in the plan's metres."""
+        """Returns the marked cells as polygons in the plan's metres."""
         traced = features.shapes(cells.astype(np.uint8), cells) if cells.any() else ()
         shapes = [shapely.geometry.shape(each).segmentize(_STRAIGHT_CELLS) for each, _ in traced]
-        placed = (shapely.transform(each, self.placement.to_plane) for each in shapes)
-        return merged(shapely.make_valid(each) for each in placed)
+        in_plane = (shapely.transform(each, self.georeferencing.to_plane) for each in shapes)
+        return merged(shapely.make_valid(each) for each in in_plane)
 
 
 @dataclass(frozen=True)
@@ -89,12 +89,12 @@ class HeightFile:
             return water_level_m(raster.tags(), self.path)
 
     def read(self, around: Shape, plane_crs: str) -> HeightGrid:
-        """A grid that covers this shape, also where the file does not."""
+        """Returns a grid that covers the shape. It is NaN where the file has no data."""
         with open_raster(self.path) as raster:
             bands = [heights_band(raster, self.path)]
             bands += filter(None, [band_number(raster, "highest")])
             middle_deg = np.mean(raster.bounds[::2]) if raster.crs.is_geographic else None
-            source = Placement(raster.transform, raster.crs.to_wkt(), plane_crs, middle_deg)
+            source = GridTransform(raster.transform, raster.crs.to_wkt(), plane_crs, middle_deg)
             blocks = _Blocks(source, around)
             left, right = max(blocks.left, 0), min(blocks.right, raster.width)
             top, bottom = max(blocks.top, 0), min(blocks.bottom, raster.height)
@@ -118,7 +118,7 @@ class HeightTiles:
     name: str = "the surface"
 
     def read(self, around: Shape, plane_crs: str) -> HeightGrid:
-        blocks = _Blocks(Placement(Affine.scale(self.cell_m), self.crs, plane_crs), around)
+        blocks = _Blocks(GridTransform(Affine.scale(self.cell_m), self.crs, plane_crs), around)
         for column, row in self.tiles:
             left, top = column * TILE, row * TILE
             if blocks.left - TILE < left < blocks.right and blocks.top - TILE < top < blocks.bottom:
@@ -132,7 +132,7 @@ HeightSource = HeightFile | HeightTiles
 class _Blocks:
     """Collects the highest value in each square block of a source's cells, around a shape."""
 
-    def __init__(self, source: Placement, around: Shape) -> None:
+    def __init__(self, source: GridTransform, around: Shape) -> None:
         box = around.envelope
         cells = source.to_cells(shapely.get_coordinates(box.segmentize(box.length / 40)))
         cells = cells if np.isfinite(cells).all() else np.full((1, 2), -9.0)  # beyond its CRS
@@ -156,5 +156,5 @@ class _Blocks:
 
     def grid(self) -> HeightGrid:
         moved = Affine.translation(self.left, self.top) * Affine.scale(self._side)
-        placement = replace(self._source, transform=self._source.transform * moved)
-        return HeightGrid(self._heights, placement)
+        georeferencing = replace(self._source, transform=self._source.transform * moved)
+        return HeightGrid(self._heights, georeferencing)

@@ -1,4 +1,4 @@
-"""The shortest mission that we can find over the gaps."""
+"""Plans a short mission that covers the gaps."""
 
 from collections.abc import Sequence
 
@@ -46,8 +46,8 @@ def plan_infill(
     pieces = polygons(within_reach(ground, waters, swath.width_m).simplify(swath.spacing_m / 100))
     if not pieces:
         raise InputError(
-            "The gaps lie too near the shore or in the shallows, or beyond land: lessen the margin "
-            "(--margin) or the least depth (--least-depth), or start in their water (--from)."
+            "The gaps are too near the shore, in shallow water or beyond land. Reduce Margin "
+            "(--margin) or Least depth (--least-depth), or start in the same water (--from)."
         )
 
     def route_over(groups: list[Shape], own: Progress) -> list[Run]:
@@ -81,7 +81,7 @@ def _grouped(pieces: list[Shape], within_m: float) -> list[Shape]:
 def _pruned(
     route: list[Run], ground: Shape, width_m: float, site: Site, progress: Progress
 ) -> list[Run]:
-    """Without the runs whose ground the vehicle passes over anyway, on its way to others."""
+    """Removes each run whose ground the vehicle covers anyway on its way to other runs."""
     runs = [run for run in route if run.purpose is Purpose.INFILL]
     if not 1 < len(runs) <= _MOST_PRUNED:
         return route

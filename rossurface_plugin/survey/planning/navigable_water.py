@@ -35,10 +35,11 @@ class Hazard:
 
 
 class NavigableWater:
-    """All in the metres of `plane`. `places` are where a route may start or end, the start first.
+    """The water that a route may use, in the metres of `plane`.
 
-    `surface` is the one that an infill completes. Unless `must_reach_all`, a boat keeps to the
-    water that it starts in, however much other water there is.
+    `places` are where a route may start or end, the start first. `surface` is the surface that an
+    infill completes. If `must_reach_all` is false, water that the boat cannot reach is left out,
+    however large it is.
     """
 
     def __init__(
@@ -55,7 +56,7 @@ class NavigableWater:
         if settings.overshoot and not settings.flies:
             self.notes.append(
                 f"With an overshoot the boat goes up to {settings.overshoot:g} m outside the area, "
-                "though never towards a headland: check that there is water."
+                "but never towards a headland. Check that there is water."
             )
         self._drawn = _joined([area.shape_in(self.plane.crs) for area in areas])
         self.outline = without_holes(self._drawn)
@@ -67,7 +68,7 @@ class NavigableWater:
         self.islands = merged([self.outline - self.area, keep_out])
         if len(polygons(self.islands)) + len(polygons(self.area)) > _MOST_ISLANDS:
             raise InputError(
-                f"There are over {_MOST_ISLANDS} parts and islands: plan fewer at once."
+                f"There are over {_MOST_ISLANDS} parts and islands. Plan fewer at once."
             )
         self.everywhere = self._box_around(places)
         self.shoals = Shoals(settings, surface, self.area, self.everywhere, self.plane.crs)
@@ -82,7 +83,7 @@ class NavigableWater:
             self._keep_to_one_pool(start, must_reach_all)
         self.water = self._navigable()
         afloat = ((part, merged([part & self.water])) for part in polygons(self.area))
-        self.parts = [pair for pair in afloat if not pair[1].is_empty]  # each, and its water
+        self.parts = [pair for pair in afloat if not pair[1].is_empty]  # each part, and its water
         beyond = self._round_islands if settings.flies else None
         self.router = self._clearance.router(settings.margin_m, self.water, beyond)
 
@@ -95,7 +96,7 @@ class NavigableWater:
         return _joined([self._drawn, *near])
 
     def hazards(self, route: Floats) -> list[Hazard]:
-        """Checked against the areas and the depths themselves, whatever the router believed."""
+        """Checks a route against the areas and the depths, independently of the router."""
         if len(route) < 2:
             return []
         legs = shapely.linestrings(np.stack([route[:-1], route[1:]], axis=1))
@@ -112,11 +113,11 @@ class NavigableWater:
             (f"leaves the area{or_fence}", outside, not settings.flies),
             (near, shapely.dwithin(shore, legs, settings.margin_m), False),
         ]
-        hazards, told = [], np.zeros(len(legs), bool)
+        hazards, reported = [], np.zeros(len(legs), bool)
         for fault, found, is_fatal in rules:
-            if len(ends := np.flatnonzero(found & ~told) + 1):
+            if len(ends := np.flatnonzero(found & ~reported) + 1):
                 hazards.append(Hazard(fault, tuple(ends.tolist()), is_fatal))
-            told |= found
+            reported |= found
         return hazards
 
     def _in_plane(self, shapes: set[Shape]) -> Shape:
@@ -127,8 +128,8 @@ class NavigableWater:
         for place, point in zip(places, points, strict=True):
             if not np.hypot(*point) < REACH_M:
                 raise SettingError(
-                    f"{place[0]:g}, {place[1]:g} is over {REACH_M / 1000:g} km from the area: "
-                    "a launch point or a position is its latitude, and then its longitude."
+                    f"{place[0]:g}, {place[1]:g} is over {REACH_M / 1000:g} km from the area. Give "
+                    "a position as its latitude, and then its longitude."
                 )
         shapes = [self.outline, self.islands, *map(shapely.Point, points)]
         room_m = self.settings.overshoot + 3 * self.settings.margin_m + 50
@@ -153,8 +154,8 @@ class NavigableWater:
         shallow_m2, least_m = (self.area & self.shoals.shape).area, self.settings.least_depth_m
         if shallow_m2 > 0.999 * self.area.area:
             raise UnsafeRouteError(
-                f"All of the area is dry, or shallower than {least_m:g} m: check the level "
-                "(--level) and the least depth (--least-depth)."
+                f"All of the area is dry, or shallower than {least_m:g} m. Check Level (--level) "
+                "and Least depth (--least-depth)."
             )
         if shallow_m2:
             self.area = merged([self.area - self.shoals.shape.simplify(_SHOAL_DETAIL_M)])
@@ -176,7 +177,7 @@ class NavigableWater:
         self.pool, cut_off_m2 = pools[best], sizes_m2.sum() - sizes_m2[best]
         shares = np.delete(sizes_m2, best) / sizes_m2.sum()
         if must_reach_all and (np.any(shares > _SMALL_POOL) or shares.sum() > _MOST_CUT_OFF):
-            raise UnsafeRouteError(self._division(size_text(cut_off_m2)))
+            raise UnsafeRouteError(self._divided_water_message(size_text(cut_off_m2)))
         if cut_off_m2 >= 1:
             self.notes.append(
                 f"{size_text(cut_off_m2)} cannot be reached by water, and is left out."
@@ -185,20 +186,20 @@ class NavigableWater:
             reached = (part for part in polygons(self.area) if part.intersects(self.pool))
             self.area = merged([merged(reached) - others])
 
-    def _division(self, size: str) -> str:
+    def _divided_water_message(self, size: str) -> str:
         if len(polygons(self.outline)) > 1 and len(self._areas) > 1:
             return (
                 "The areas are not joined by water, so a boat would cross land between them. Plan "
-                "one at a time (--only NAME, or Selected only), or draw the water that joins them."
+                "one at a time with Selected only (--only), or draw the water that joins them."
             )
         if not self.shoals.shape.is_empty and len(polygons(self.outline)) == 1:
             return (
                 f"Water shallower than {self.settings.least_depth_m:g} m cuts off {size} of the "
-                "area. Draw an area for each side, or lower the least depth (--least-depth)."
+                "area. Draw an area for each side, or lower Least depth (--least-depth)."
             )
         return (
             f"{size} of the area is not joined to the rest by water. Make each part an area of "
-            "its own and plan one at a time (--only NAME), or draw the water that joins them."
+            "its own and plan one at a time (--only), or draw the water that joins them."
         )
 
     def _navigable(self) -> Shape:
@@ -214,7 +215,7 @@ class NavigableWater:
 
     def _no_room(self) -> SettingError:
         margin_m = self.settings.margin_m
-        return SettingError(f"A margin (--margin) of {margin_m:g} m leaves no room in the area.")
+        return SettingError(f"A Margin (--margin) of {margin_m:g} m leaves no room in the area.")
 
     def _round_islands(self) -> Router:
         outside = Clearance(self.everywhere, self.islands, has_shore=False)
@@ -222,5 +223,5 @@ class NavigableWater:
 
 
 def _joined(shapes: Sequence[Shape]) -> Shape:
-    """The hair's breadth closes the slivers between neighbours, which would count as land."""
+    """Merges the shapes, and closes the slivers between neighbours, which would count as land."""
     return merged([grown(merged(grown(shape, 0.005) for shape in shapes), -0.005)])

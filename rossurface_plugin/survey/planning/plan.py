@@ -82,10 +82,7 @@ class Plan:
 
 
 class Site:
-    """The waters, and where the route starts and ends in them.
-
-    `surface` and `must_reach_all` are as for `Waters`.
-    """
+    """The navigable water, and where the route starts and ends in it."""
 
     def __init__(
         self,
@@ -163,7 +160,7 @@ class Site:
         notes = [approach_note(name, way) for name, way in ways]
         if self.start is None:
             notes.append(
-                "There is no launch point, so the ways to the first lane and home are not routed."
+                "There is no launch point, so the ways to the first line and back are not routed."
             )
         if len(mission.items) >= _USUAL_ITEMS:
             notes.append(
@@ -199,10 +196,10 @@ class Site:
 
 
 def approach_note(name: str, way: Approach) -> str:
-    """What the user should know of a place outside the water, or nothing."""
+    """Returns a warning about a place outside the water, or an empty string."""
     distance = length_text(way.outside_m)
     if way.outside_m > BANK_M:
-        return f"{name} is {distance} outside the area: check on the map that the way is clear."
+        return f"{name} is {distance} outside the area. Check on the map that the way is clear."
     if way.is_on_the_bank and way.outside_m >= 1:
         return f"{name} is {distance} outside the area's water, and joins it by the shortest way."
     return ""
@@ -212,4 +209,4 @@ def _warning(hazard: Hazard, item_numbers: Sequence[int]) -> str:
     numbers = [str(item_numbers[leg]) for leg in hazard.legs]
     listed = ", ".join(numbers[:6]) + (f" and {len(numbers) - 6} more" if len(numbers) > 6 else "")
     plural = "s" if len(numbers) > 1 else ""
-    return f"The route {hazard.fault} on the way to waypoint{plural} {listed}: check it on the map."
+    return f"The route {hazard.fault} on the way to waypoint{plural} {listed}. Check it on the map."

@@ -1,4 +1,4 @@
-"""From areas and settings to the plan of a survey."""
+"""Plans the survey lines over areas."""
 
 from collections.abc import Sequence
 
@@ -16,12 +16,14 @@ from .depths import depths_to_follow
 from .plan import Plan, Position, Site
 from .route import QUICK, THOROUGH, Purpose, Run, cost_m, join
 from .short_runs import ShortRuns, seen_from, within_reach
-from .survey_lines import cross_lines, lanes
+from .survey_lines import cross_lines, parallel_lines
 from .swath import design_swath, spaced
 
-_SPECK = 0.05  # of a swath squared: a larger piece always gets a shore run
+_SMALL_PIECE = 0.05  # of a swath squared: a larger piece always gets a shore run
 _NEGLIGIBLE, _NOTABLE = 0.001, 0.005  # of the area
-_ASKEW = 1.02  # lanes follow a side of the area unless that is longer by more than this
+_OFF_SIDE_PENALTY = (
+    1.02  # lines follow a side of the area unless another bearing is this much shorter
+)
 _RUNS_TO_SURVEY, _RUNS_TO_ROUTE = 8000, 300  # in all, while a direction is sought
 
 
@@ -31,7 +33,7 @@ def plan_survey(
     position: Position | None = None,
     progress: Progress = ignore_progress,
 ) -> Plan:
-    """From the vehicle's position if there is one, and otherwise from the launch point."""
+    """The route starts at the vehicle's position if given, and otherwise at the launch point."""
     return _Planner(Site(areas, settings, position)).plan(progress)
 
 
@@ -42,7 +44,7 @@ class _Planner:
         self._depths = depths_to_follow(site.settings, site.waters)
         if self._depths:
             self._swath = spaced(site.settings, self._depths.usual_m)
-        self._drawn: dict[float, list[Run]] = {}
+        self._lines_by_bearing: dict[float, list[Run]] = {}
         width_m = self._swath.width_m
         self._reachable = within_reach(
             site.waters.area.simplify(width_m / 200), site.waters, width_m
@@ -64,14 +66,16 @@ class _Planner:
             notes.append(f"{size_text(unseen_m2)} along the shore is out of the swath's reach.")
         return self._site.plan(route, spacing_m, bearing_deg, notes)
 
-    def _lanes(self, bearing_deg: float) -> list[Run]:
-        if bearing_deg not in self._drawn:
+    def _lines(self, bearing_deg: float) -> list[Run]:
+        if bearing_deg not in self._lines_by_bearing:
             spacing_m = self._swath.spacing_m
-            self._drawn[bearing_deg] = lanes(self._waters, bearing_deg, spacing_m, self._depths)
-        return self._drawn[bearing_deg]
+            self._lines_by_bearing[bearing_deg] = parallel_lines(
+                self._waters, bearing_deg, spacing_m, self._depths
+            )
+        return self._lines_by_bearing[bearing_deg]
 
     def _best_bearing(self, progress: Progress) -> float:
-        """Many are judged by their lanes alone, and the most promising by their whole route."""
+        """Ranks many bearings by their lines alone, and the best few by their whole route."""
         each_m = self._swath.spacing_m + 2 * self._site.turn_m
         sides = [round(each, 2) for each in main_bearings(self._waters.area, 4)]
         steps = [*range(0, 180, 30), *range(15, 180, 30), *(n for n in range(0, 180, 5) if n % 15)]
@@ -79,8 +83,8 @@ class _Planner:
         refusal = None
         for bearing_deg in stepping(dict.fromkeys([*sides, *steps]), part(progress, 0, 0.3)):
             try:
-                runs = self._lanes(bearing_deg)
-            except SettingError as error:  # too many lanes, but another bearing may need fewer
+                runs = self._lines(bearing_deg)
+            except SettingError as error:  # too many lines, but another bearing may need fewer
                 if refusal and not guesses:
                     raise
                 refusal = error
@@ -99,12 +103,14 @@ class _Planner:
             each: cost_m(self._route(each, QUICK, own), self._site.turn_m)
             for each, own in staged(tried, part(progress, 0.3, 1))
         }
-        return min(costs_m, key=lambda each: costs_m[each] * (1 if each in sides else _ASKEW))
+        return min(
+            costs_m, key=lambda each: costs_m[each] * (1 if each in sides else _OFF_SIDE_PENALTY)
+        )
 
     def _route(self, bearing_deg: float, effort: float, progress: Progress) -> list[Run]:
         settings, site = self._settings, self._site
-        main = self._lanes(bearing_deg)
-        second = self._lanes(bearing_deg + 90) if settings.double_grid else []
+        main = self._lines(bearing_deg)
+        second = self._lines(bearing_deg + 90) if settings.double_grid else []
         progress(0.05)
         missed = self._reachable - seen_from(main + second, self._swath, self._depths)
         stages = [main + self._shore_runs(polygons(missed), part(progress, 0.2, 0.5)), second]
@@ -112,23 +118,23 @@ class _Planner:
             count, spacing_m = settings.cross_lines, self._swath.spacing_m
             stages.append(cross_lines(self._waters, bearing_deg, count, spacing_m))
         if not any(stages):
-            raise SettingError("No lane fits in the area: lessen the margin (--margin).")
+            raise SettingError("No survey line fits in the area. Reduce Margin (--margin).")
         first = self._corner(main) if main and settings.corner in CORNERS else None
         ends = site.start, site.finish
         return join(stages, self._waters.router, *ends, effort, first, part(progress, 0.5, 1))
 
     def _shore_runs(self, missed: list[Shape], progress: Progress) -> list[Run]:
-        """The smallest pieces are let go, for as long as they add up to next to nothing."""
+        """Covers what the lines miss, except for small pieces whose total is negligible."""
         sizes_m2 = np.sort(shapely.area(missed))
         counted_m2 = sizes_m2[np.cumsum(sizes_m2) > _NEGLIGIBLE * self._waters.area.area]
-        least_m2 = min([_SPECK * self._swath.width_m**2, *counted_m2[:1]])
+        least_m2 = min([_SMALL_PIECE * self._swath.width_m**2, *counted_m2[:1]])
         short_runs = ShortRuns(
             self._waters, self._swath, Purpose.EDGE, least_m2, depths=self._depths
         )
         return short_runs.cover([piece for piece in missed if piece.area >= least_m2], progress)
 
     def _corner(self, runs: Sequence[Run]) -> Floats:
-        """Of the ends of the two outermost lanes, the one that lies most towards the corner."""
+        """Returns the end of an outermost line that is nearest to the chosen corner."""
         ends = np.vstack([run.points for run in runs])
         east, north = ends[1] - ends[0]
         across = ends @ (-north, east) / np.hypot(east, north)

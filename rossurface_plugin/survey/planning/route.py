@@ -52,7 +52,7 @@ def join(
     first: Floats | None = None,
     progress: Progress = ignore_progress,
 ) -> list[Run]:
-    """Each stage's runs in their best order, with transits. The first begins at `first`."""
+    """Orders each stage's runs and adds the transits. The first run begins at `first`."""
     stages = [runs for runs in stages if runs]
     ordered: list[Run] = []
     for runs, own in staged(stages, part(progress, 0, 0.8)):
@@ -69,7 +69,7 @@ def link(
     finish: Floats | None,
     progress: Progress = ignore_progress,
 ) -> list[Run]:
-    """The runs as they are ordered, with a transit before each and one to the finish."""
+    """Keeps the order of the runs, and adds a transit before each and one to the finish."""
     route: list[Run] = []
     here = start
     for run in stepping(runs, progress):
@@ -83,7 +83,7 @@ def link(
 
 
 def points_of(route: Sequence[Run]) -> Floats:
-    """Without repeats: an autopilot has no heading for a leg of no length."""
+    """Leaves out repeated points, because an autopilot has no heading for a leg of no length."""
     first, *rest = np.vstack([run.points for run in route])
     kept = [first]
     for point in rest:

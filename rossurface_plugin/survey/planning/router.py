@@ -14,9 +14,9 @@ from ...kernel import Floats, Integers
 from ..shapes import Shape, edges_of, grown, polygons
 from . import visibility
 
-# Lanes end on the water's edge and ways follow it, so the walls stand this far behind it.
+# Lines and transits touch the water's edge, so the walls are set this far behind it.
 _LEEWAY_M = 0.005
-_TOUCHING_M = 1e-6  # scipy takes a length of 0 for no edge
+_TOUCHING_M = 1e-6  # scipy reads a length of 0 as no edge
 _CROSSING_M = 10_000.0  # makes a tour finish one pool before it crosses to another
 
 
@@ -45,7 +45,7 @@ class Pool:
 
     @cached_property
     def _ways(self) -> tuple[Floats, Integers]:
-        """Between each two corners: the length, and the last corner on the way."""
+        """For each pair of corners, holds the path's length and its last corner but one."""
         if not len(self._corners):
             return np.zeros((0, 0)), np.zeros((0, 0), np.int64)
         seen = self._seen_from(self._corners[:, :2])
@@ -68,7 +68,7 @@ class Pool:
         firsts, lasts = np.flatnonzero(np.isfinite(out)), np.flatnonzero(np.isfinite(back))
         totals = out[firsts, None] + lengths[np.ix_(firsts, lasts)] + back[lasts]
         if not np.isfinite(totals).any():
-            return ends  # no leg goes unchecked afterwards, so this one would be warned of
+            return ends  # `NavigableWater.hazards` checks every leg afterwards
         row, column = np.unravel_index(totals.argmin(), totals.shape)
         bends = [lasts[column]]
         while bends[-1] != firsts[row]:
@@ -82,9 +82,9 @@ class Pool:
 
 
 class Router:
-    """Where this water does not join two places, as little as possible is left to a wider one.
+    """Finds paths in the water, and uses the `wider` router only between separate pools.
 
-    That is either the same water with `slack_m` less margin, or else it takes in the land.
+    The wider router has the same water with `slack_m` less margin, or else includes the land.
     """
 
     def __init__(
@@ -104,7 +104,7 @@ class Router:
         return self._pools[self._tree.nearest(shape)]
 
     def distances(self, points: Floats) -> Floats:
-        """Between each two points. It is a guess where a way would leave the water."""
+        """Returns the path length between each pair of points, estimated between pools."""
         owners = self._tree.nearest(shapely.points(points))
         afloat = np.array(
             [self._pools[n].nearest(xy) for n, xy in zip(owners, points, strict=True)]
@@ -119,7 +119,7 @@ class Router:
         return np.asarray(lengths)
 
     def way(self, start: Floats, end: Floats) -> Floats:
-        """The points from `start` to `end`, both included."""
+        """Returns the points from `start` to `end`, both included."""
         first, last = (self.pool_near(shapely.Point(each)) for each in (start, end))
         enter, leave = first.nearest(start), last.nearest(end)
         if first is not last and self._slack_m:
@@ -134,7 +134,7 @@ class Router:
         return self._wider.way(start, end)
 
     def _across(self, start: Floats, end: Floats) -> Floats:
-        """The wider water's way, but our own from where it nears a pool to where it leaves it."""
+        """Follows the wider router's path, but keeps the full margin inside each pool."""
         guide = shapely.LineString(self._beyond(start, end))
         visits = []
         for index in self._tree.query(guide, "dwithin", self._slack_m):
@@ -155,7 +155,7 @@ class Router:
         return np.vstack([*legs, shapely.get_coordinates(substring(guide, done_m, guide.length))])
 
     def _overland(self, start: Floats, end: Floats, first: Pool, last: Pool) -> Floats:
-        """From pool to pool, by the least distance outside them."""
+        """Goes from pool to pool, by the least distance outside them."""
         legs, here, target = [], start, self._pools.index(last)
         index = self._pools.index(first)
         while index != target:

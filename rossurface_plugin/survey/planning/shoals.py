@@ -32,7 +32,7 @@ class Shoals:
     ) -> None:
         self._grids: list[HeightGrid] = []
         shapes = []
-        for source, level_m in [] if settings.flies else _levelled(settings, surface):
+        for source, level_m in [] if settings.flies else _sources_with_levels(settings, surface):
             grid = source.read(around, plane_crs)
             if source is not surface:
                 _check_overlap(grid, area, source.name)
@@ -47,10 +47,10 @@ class Shoals:
         return is_known and not shapely.intersects_xy(self.shape, *place)
 
 
-def _levelled(
+def _sources_with_levels(
     settings: PlanSettings, surface: HeightSource | None
 ) -> Sequence[tuple[HeightSource, float]]:
-    """Each source of heights, with the height of the water in its datum."""
+    """Returns each source of heights, with the water level in its datum."""
     found: list[tuple[HeightSource, float]] = []
     typed_m = settings.level_m
     if settings.depths:
@@ -64,7 +64,7 @@ def _levelled(
 
 def _check_overlap(grid: HeightGrid, area: Shape, name: str) -> None:
     known = np.isfinite(grid.heights)
-    in_cells = shapely.transform(area, grid.placement.to_cells)
+    in_cells = shapely.transform(area, grid.georeferencing.to_cells)
     if not (
         known.any() and features.rasterize([in_cells], known.shape, all_touched=True)[known].any()
     ):
@@ -79,6 +79,6 @@ def _joined(shallow: NDArray[np.bool_], name: str) -> NDArray[np.bool_]:
             return joined
         joined = ndimage.minimum_filter(ndimage.maximum_filter(shallow, side), side)
     raise InputError(
-        f"{name} has over {_MOST_SHOALS} separate shoals around the area: plan a smaller area, "
-        "or lower the least depth (--least-depth)."
+        f"{name} has over {_MOST_SHOALS} separate shoals around the area. Plan a smaller area, or "
+        "lower Least depth (--least-depth)."
     )

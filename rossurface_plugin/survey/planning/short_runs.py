@@ -1,4 +1,4 @@
-"""Short runs over ground that is still to be seen: gaps, or what lanes miss along a shore."""
+"""Short runs that cover gaps, or the ground that the survey lines miss along a shore."""
 
 import math
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ _FEWER = "Increase Line spacing (--spacing). For an infill, increase Gap size (-
 
 
 def seen_from(runs: Sequence[Run], swath: Swath, depths: Depths | None = None) -> Shape:
-    """A run's ends are round, since the vehicle turns there and its swath swings about."""
+    """Returns the ground that the runs cover. The ends are round, as the vehicle turns there."""
     paths, widths_m = [path_shape(run.points) for run in runs], np.array(swath.width_m)
     if depths and runs:
         points = [shapely.get_coordinates(path.segmentize(2 * swath.spacing_m)) for path in paths]
@@ -55,7 +55,7 @@ class ShortRuns:
     depths: Depths | None = None
 
     def cover(self, groups: Sequence[Shape], progress: Progress = ignore_progress) -> list[Run]:
-        """Each group of pieces gets runs on a bearing of its own. What those miss gets more."""
+        """Gives each group its own runs and bearing, and adds runs over what those miss."""
         runs: list[Run] = []
         left = merged(groups)
         for attempt in range(_ROUNDS):
@@ -65,14 +65,14 @@ class ShortRuns:
             own = part(progress, 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1))  # each has less to do
             for group in stepping(sorted(groups, key=lambda each: -each.area), own):
                 near = [each for each in seen if each.intersects(group)]
-                rest = self._worth(group - merged(near)) if near else [group]
+                rest = self._large_pieces(group - merged(near)) if near else [group]
                 if rest:
-                    new = self._runs_over(merged(rest), is_stubborn=attempt > 1)
+                    new = self._runs_over(merged(rest), is_last_resort=attempt > 1)
                     added += new
                     seen.append(self._seen_from(new))
             runs += added
             left = left - merged(seen)
-            if not (groups := self._worth(left)):
+            if not (groups := self._large_pieces(left)):
                 break
         check_run_count(len(runs), _FEWER)
         return runs
@@ -89,10 +89,10 @@ class ShortRuns:
         # Within the margin of the shore no run can end, so turning there is all that can be done.
         return merged([seen & merged([abeam, seen - self.waters.water]).buffer(0.01)])
 
-    def _worth(self, ground: Shape) -> list[Shape]:
+    def _large_pieces(self, ground: Shape) -> list[Shape]:
         return [piece for piece in polygons(ground) if piece.area >= self.least_m2]
 
-    def _runs_over(self, group: Shape, is_stubborn: bool) -> list[Run]:
+    def _runs_over(self, group: Shape, is_last_resort: bool) -> list[Run]:
         spacing_m = self.swath.spacing_m
         if self.depths:
             spacing_m = float(
@@ -100,7 +100,7 @@ class ShortRuns:
             )
         bearings = main_bearings(group, 2)
         hull = group.convex_hull
-        if hull.area > spacing_m * hull.length / 8:  # a thinner one is best taken along its length
+        if hull.area > spacing_m * hull.length / 8:  # a thin group is run lengthwise
             bearings += _BEARINGS
         check_run_count(math.sqrt(group.area) / spacing_m, _FEWER)
         heading, lines = min(
@@ -114,17 +114,17 @@ class ShortRuns:
         paths: list[Floats] = []
         for line in lines:
             (start, across), (end, _) = line
-            afloat = [] if is_stubborn else water.spans(across, (start, end))
+            afloat = [] if is_last_resort else water.spans(across, (start, end))
             if sum(high - low for low, high in afloat) > (end - start) / 2:
                 paths += (heading.to_plane([(low, across), (high, across)]) for low, high in afloat)
             else:
                 paths += self._alongside(heading.to_plane(line), spacing_m)
-        if is_stubborn:
+        if is_last_resort:
             paths += [self._nearest_to(piece) for piece in polygons(group)]
         return [Run(self.purpose, path) for path in paths]
 
     def _lines(self, group: Shape, spacing_m: float) -> list[Floats]:
-        """Along x, down the middle of what each strip holds."""
+        """Returns lines along x, through the middle of the ground in each strip."""
         west, low, east, high = group.bounds
         edges = np.linspace(low, high, max(math.ceil((high - low) / spacing_m), 1) + 1)
         strips = shapely.box(west, edges[:-1], east, edges[1:])
@@ -140,7 +140,7 @@ class ShortRuns:
         return found
 
     def _alongside(self, line: Floats, spacing_m: float) -> list[Floats]:
-        """The nearest that the water allows to a line that is mostly ashore."""
+        """Returns the paths on the water that are nearest to a line that is mostly ashore."""
         steps = np.linspace(line[0], line[1], math.ceil(length_of(line) / (2 * spacing_m)) + 1)
         router = self.waters.router
         pools = [router.pool_near(shapely.Point(step)) for step in steps]

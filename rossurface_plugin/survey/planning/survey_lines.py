@@ -1,4 +1,4 @@
-"""Parallel lanes over an area."""
+"""Parallel survey lines and cross-lines over an area."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -11,20 +11,20 @@ from .depths import Depths, Line
 from .navigable_water import NavigableWater
 from .route import Purpose, Run, check_run_count
 
-_SHORTEST = 0.1  # of the spacing: a shorter lane is only a turn
+_SHORTEST = 0.1  # of the spacing: a shorter line is only a turn
 _WIDER = "Increase Line spacing (--spacing), or plan a smaller area."
 
 
-def lanes(
+def parallel_lines(
     waters: NavigableWater, bearing_deg: float, spacing_m: float, depths: Depths | None = None
 ) -> list[Run]:
-    """In order across each part of the area."""
+    """Returns the lines in order across each part of the area."""
     heading = Heading(bearing_deg)
 
     def lines_over(part: Shape, afloat: Shape) -> Iterable[Line]:
         if depths:
             return depths.lines(heading.aligned(part), heading)
-        # Exactly the spacing apart and centred, and no more than the water has room for.
+        # The lines are centred and exactly the spacing apart. Only those that fit are kept.
         (low, high), (first, last) = _extent(part, heading), _extent(afloat, heading)
         count = min(math.ceil((high - low) / spacing_m - 1e-3), (last - first) // spacing_m + 1)
         check_run_count(count := max(count, 1), _WIDER)
@@ -36,7 +36,7 @@ def lanes(
 def cross_lines(
     waters: NavigableWater, bearing_deg: float, count: int, spacing_m: float
 ) -> list[Run]:
-    """Evenly spread over each part, at right angles to lanes on this bearing."""
+    """Spreads lines evenly over each part, at right angles to the bearing."""
     heading = Heading(bearing_deg + 90)
 
     def lines_over(_: Shape, afloat: Shape) -> Iterable[Line]:

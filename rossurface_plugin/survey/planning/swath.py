@@ -1,4 +1,4 @@
-"""How wide a strip the sensor sees, and so how far apart the lanes lie."""
+"""The width of the sensor's swath, and the line spacing that follows from it."""
 
 import math
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Swath:
 
 
 def width_m(settings: PlanSettings, distance_m: Any) -> Any:
-    """Bounded by the angle in the shallows, and by the range in the deep. Takes arrays too."""
+    """The angle limits the width in shallow water, and the range in deep. It accepts arrays."""
     by_angle = distance_m * math.tan(math.radians(settings.swath_angle_deg / 2))
     by_range = np.sqrt(np.maximum(settings.range_m**2 - np.square(distance_m), 0))
     return 2 * np.minimum(by_angle, by_range)
@@ -33,8 +33,8 @@ def design_swath(settings: PlanSettings) -> Swath:
         return spaced(settings, settings.spacing_m)
     if settings.range_m <= settings.distance:
         raise SettingError(
-            f"A range (--range) of {settings.range_m:g} m does not reach beyond the ground, "
-            f"{settings.distance:g} m away (--distance), so there is no swath."
+            f"A Range (--range) of {settings.range_m:g} m does not reach beyond the ground. "
+            f"Increase it, or reduce Distance to ground (--distance) from {settings.distance:g} m."
         )
     width = float(width_m(settings, settings.distance))
     return Swath(width, width * (1 - settings.overlap_percent / 100))

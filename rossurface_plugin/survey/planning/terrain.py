@@ -41,15 +41,15 @@ def profile_of(
     launch: Floats | None,
     surface: HeightSource | None,
 ) -> TerrainProfile:
-    """Follows the DEM, or else the `surface` that an infill completes. Else it is level."""
+    """Follows the DEM, or else the `surface` of an infill. With neither, the flight is level."""
     source = HeightFile(Path(settings.depths)) if settings.depths else surface
     if source is None or not settings.flies:
         altitudes_m = np.full(len(route), settings.altitude_m if settings.flies else 0.0)
         return TerrainProfile(route, altitudes_m, np.arange(len(route)))
     if launch is None:
         raise UnsafeRouteError(
-            f"To follow the ground in {source.name}, an aircraft needs its launch point "
-            "(--launch), from which its altitudes count."
+            f"To follow the ground in {source.name}, an aircraft needs a Launch point (--launch). "
+            "Its altitudes are measured from there."
         )
     around = path_shape(np.vstack([launch, route])).envelope.buffer(2 * _BRIDGED_M)
     grid = source.read(around, plane.crs)
@@ -89,7 +89,7 @@ def profile_of(
 def _launch_height_m(
     source: HeightSource, launch: Floats, settings: PlanSettings, plane: Plane
 ) -> float:
-    """It is read at full resolution, since too high a value would lower the whole flight."""
+    """Reads the height at full resolution, because too high a value would lower the flight."""
     grid = _without_fill_values(source.read(shapely.Point(launch).buffer(_CORRIDOR_M), plane.crs))
     ground_m, typed_m = float(grid.at(launch[None])[0]), settings.level_m
     if math.isnan(ground_m) and np.isfinite(grid.heights).any():
@@ -100,13 +100,13 @@ def _launch_height_m(
         ground_m = min(max(typed_m, ground_m), 0.0)
     if typed_m is None and math.isnan(ground_m):
         raise UnsafeRouteError(
-            f"The launch point has no height in {source.name}. Give that height as the level "
+            f"The launch point has no height in {source.name}. Give that height as Level "
             "(--level), or give a DEM (--depths) that covers the launch point."
         )
     if typed_m is not None and abs(typed_m - ground_m) > _LEVEL_ERROR * settings.altitude_m:
         raise SettingError(
-            f"The level (--level) is {typed_m:g} m, but the launch point lies at {ground_m:.1f} m "
-            f"in {source.name}: correct the launch point, or leave the level empty."
+            f"Level (--level) is {typed_m:g} m, but the launch point lies at {ground_m:.1f} m "
+            f"in {source.name}. Correct the launch point, or leave Level empty."
         )
     return ground_m if typed_m is None else typed_m
 
@@ -117,7 +117,7 @@ def _without_fill_values(grid: HeightGrid) -> HeightGrid:
 
 
 def _stations(route: Floats, step_m: float) -> tuple[Floats, Floats, Integers]:
-    """Close points along the route: their distances, their places, and which are its corners."""
+    """Samples the route. Returns the distances, the points, and the indices of its corners."""
     lengths_m = np.hypot(*np.diff(route, axis=0).T)
     corners = np.concatenate([[0], np.cumsum(np.ceil(lengths_m / step_m))]).astype(int)
     steps, at_corners_m = np.arange(corners[-1] + 1), np.concatenate([[0], np.cumsum(lengths_m)])
@@ -140,7 +140,7 @@ def _eased(along_m: Floats, floor_m: Floats) -> Floats:
 
 
 def _bends(along_m: Floats, floor_m: Floats, corners: Integers, tolerance_m: float) -> Integers:
-    """The corners, and the stations that a straight line between them would miss by too much."""
+    """Returns the corners, and the stations that a straight leg would miss by too much."""
     kept, spans = set(corners.tolist()), list(pairwise(corners.tolist()))
     while spans:
         first, last = spans.pop()
@@ -153,7 +153,7 @@ def _bends(along_m: Floats, floor_m: Floats, corners: Integers, tolerance_m: flo
 
 
 def _lifted(along_m: Floats, floor_m: Floats, kept: Integers) -> Floats:
-    """The altitudes at the kept stations, raised so that no leg between them is below the floor."""
-    lacks_m = floor_m - np.interp(along_m, along_m[kept], floor_m[kept])
-    of_the_leg_m = np.maximum.reduceat(lacks_m, kept)
-    return np.asarray(floor_m[kept] + np.maximum(of_the_leg_m, np.roll(of_the_leg_m, 1)))
+    """Returns the altitudes at the kept stations, raised so that no leg is below the floor."""
+    shortfalls_m = floor_m - np.interp(along_m, along_m[kept], floor_m[kept])
+    by_leg_m = np.maximum.reduceat(shortfalls_m, kept)
+    return np.asarray(floor_m[kept] + np.maximum(by_leg_m, np.roll(by_leg_m, 1)))

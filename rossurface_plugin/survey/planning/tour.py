@@ -1,4 +1,4 @@
-"""The order and the direction in which to take runs, so that the ways between them are short.
+"""Chooses the order and direction of the runs, so that the transits are short.
 
 Run n has the ends 2n and 2n + 1. The last two ends are the start and the finish. A tour lists the
 end by which each run is entered, and it is left by the other: `end ^ 1`.
@@ -14,7 +14,7 @@ _LONGEST_MOVE = 3  # runs
 
 
 def shortest_tour(ways_m: Floats, effort: float, progress: Progress = ignore_progress) -> Integers:
-    """Local search from two simple tours, and then from shuffles of the best one so far.
+    """Searches locally from two simple tours, and then from shuffles of the best one so far.
 
     `effort` is roughly how many pairs of runs those shuffles may look at.
     """
@@ -62,7 +62,7 @@ def _reverse(tour: Integers, first: int, last: int) -> None:
 
 @kernel
 def _improve(tour: Integers, ways_m: Floats) -> None:
-    """2-opt and Or-opt, in place, until neither gains. The first and last entries stay."""
+    """Applies 2-opt and Or-opt in place until neither gains. The two end entries stay."""
     gained = True
     while gained:
         gained = False
@@ -80,7 +80,7 @@ def _improve(tour: Integers, ways_m: Floats) -> None:
 
 @kernel
 def _move(tour: Integers, ways_m: Floats, first: int, last: int, saved_m: float) -> bool:
-    """Put these runs in the first other place, and either way round, that costs less."""
+    """Moves these runs to the first other place that costs less, reversed if that is shorter."""
     enter, leave, size = tour[first], tour[last] ^ 1, last - first + 1
     for slot in range(1, len(tour)):
         if first <= slot <= last + 1:

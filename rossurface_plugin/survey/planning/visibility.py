@@ -11,7 +11,7 @@ _BUNDLE = 24  # walls
 
 
 def walls_of(edges: Floats) -> Floats:
-    """Each edge, and then the centre and radius of a circle round the bundle that it is in."""
+    """Appends to each edge the centre and radius of a circle round its bundle of edges."""
     walls = np.hstack([edges, np.zeros((len(edges), 3))])
     for first in range(0, len(walls), _BUNDLE):
         ends = edges[first : first + _BUNDLE].reshape(-1, 2)
@@ -22,7 +22,7 @@ def walls_of(edges: Floats) -> Floats:
 
 @kernel
 def _side(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> float:
-    """Positive to the left of the line from a to b."""
+    """The result is positive to the left of the line from a to b."""
     return (bx - ax) * (y - ay) - (by - ay) * (x - ax)
 
 
@@ -36,7 +36,7 @@ def _blocks(walls: Floats, wall: int, ax: float, ay: float, bx: float, by: float
 
 @kernel
 def _clear_m(a: Floats, b: Floats, walls: Floats, blocker: Integers) -> float:
-    """The distance, or infinity if a wall is in the way. The last such wall is tried first."""
+    """Returns the distance, or infinity if a wall blocks it. The last blocker is tried first."""
     ax, ay, bx, by = a[0], a[1], b[0], b[1]
     if _blocks(walls, blocker[0], ax, ay, bx, by):
         return math.inf
@@ -52,7 +52,7 @@ def _clear_m(a: Floats, b: Floats, walls: Floats, blocker: Integers) -> float:
 
 @kernel
 def to_corners(points: Floats, corners: Floats, walls: Floats) -> Floats:
-    """Distances to the corners that each point can see and go round; infinity to the rest.
+    """Returns the distance to each corner that a point can see and go round, or infinity.
 
     A corner's row is its x and y, and those of the points a metre along each of its sides.
     """
@@ -71,7 +71,7 @@ def to_corners(points: Floats, corners: Floats, walls: Floats) -> Floats:
 
 @kernel
 def between(points: Floats, seen: Floats, among: Floats, walls: Floats) -> Floats:
-    """The length of the way between each two points.
+    """Returns the length of the way between each two points.
 
     `seen` is from `to_corners`, and `among` holds the ways between corners.
     """
