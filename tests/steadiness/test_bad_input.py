@@ -18,7 +18,9 @@ from benchmarks.fuzz import samples
 from benchmarks.fuzz.cage import outcomes
 from benchmarks.fuzz.readers import readers
 from benchmarks.fuzz.traps import TRAPS
+from rossurface_plugin.events import GpsStatus, Notice
 from rossurface_plugin.sources import logs, tlog
+from rossurface_plugin.sources.dataflash import read_dataflash
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +53,19 @@ def test_each_trap_ends_quickly_with_its_cause(known):
 
 
 @pytest.mark.parametrize("number", [math.nan, math.inf])
-def test_a_dataflash_record_whose_counters_are_no_numbers_is_damage(known, number):
-    reader = known["DataFlash"]
+def test_a_dataflash_record_whose_counters_are_no_numbers_is_damage(tmp_path, number):
+    def read(data):
+        (path := tmp_path / "a.bin").write_bytes(data)
+        log = read_dataflash(path).log
+        is_damaged = any("damaged" in each.text for each in log if isinstance(each, Notice))
+        return is_damaged, sum(isinstance(each, GpsStatus) for each in log)
+
+    sample = samples.dataflash(2)
+    assert read(sample) == (False, 20)
+    first_fix = sample.index(b"\xa3\x95\x02")
     for sound in (3, 2400, 9):  # the status, the week and the satellites
-        reader.take(reader.sample.replace(struct.pack("<f", sound), struct.pack("<f", number)))
+        spoilt = sample[first_fix:].replace(struct.pack("<f", sound), struct.pack("<f", number), 1)
+        assert read(sample[:first_fix] + spoilt) == (True, 19)
 
 
 def test_a_log_reads_the_same_in_small_pieces_and_packed(tmp_path, monkeypatch):

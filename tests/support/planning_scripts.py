@@ -1,5 +1,6 @@
 """The plan's page in the real desktop, from a polygon to a closed gap."""
 
+import math
 import threading
 from pathlib import Path
 from unittest import mock
@@ -157,6 +158,8 @@ def loop(folder):
     dock.show_page(page)
     yield from areas(folder)
 
+    # As in conftest.py: a busy computer must not decide what the surface holds.
+    mock.patch.object(driver.source("sources.links.event_queue"), "_LATE_S", math.inf).start()
     dock.simulation.speed = 5
     yield from pick(dock.survey_page.tryButton, "Boat that waits")
     yield from until(lambda: raster_cells() > 20 and not canvas.isDrawing(), "No raster grew")
@@ -170,7 +173,7 @@ def loop(folder):
     assert not planning.chosen.layer.isEditable()
     assert planning.chosen.areas[0].area_m2 == pytest.approx(2000, rel=0.03)
 
-    # One lane, which the swath is too narrow for.
+    # One line, which the swath is too narrow for.
     page.form.fill({"spacing_m": "60", "direction_deg": "90", "speed_m_s": "5", "go_home": "off"})
     yield from planned("1 survey line")
     yield from press(page.uploadButton, say("Cancel"))
@@ -178,27 +181,21 @@ def loop(folder):
     yield from until(lambda: "has 0 waypoints" in page.outcomeLabel.text(), "No download")
     yield from run_the_plan(page, crs, "Upload with fence")
     assert "and the fence" in page.outcomeLabel.text()
-    lane = shapely.LineString([(boat.x - 5, boat.y + 10), (boat.x + 35, boat.y + 10)])
-    yield from until(lambda: planning.watch.count.areas[0].drawn > 0.4, "The lane drew little")
+    line = shapely.LineString([(boat.x - 5, boat.y + 10), (boat.x + 35, boat.y + 10)])
+    yield from until(lambda: shapes("Gaps", crs).distance(line) > 5, "Gaps stayed on the line")
     before = planning.watch.count.areas[0]
-    assert before.drawn < 0.99
+    assert 0.4 < before.drawn < 0.99
     assert dock.status_banner.coverage.text.startswith(before.shares)
     yield from drawn()
     gaps = shapes("Gaps", crs)
     assert 50 < gaps.area < (1 - before.measured) * before.area_m2
-    # They lie beside the lane, but for the pings that a starved simulator skips.
-    strip = lane.buffer(5)
-    assert (gaps & strip).area / strip.area < gaps.area / before.area_m2
+    assert gaps.distance(shapely.Point(boat.x + 20, boat.y + 10)) > 10  # none under the line
 
     page.form.fill({"spacing_m": "14"})
-    for _ in range(4):  # once, unless pings are skipped again
-        yield from press(page.infillButton)
-        yield from planned("infill run")
-        assert page.outcomeLabel.text() == "This route has not been uploaded."
-        yield from run_the_plan(page, crs)
-        left_m2 = sum(piece.area for piece in planning.watch.gaps.values())
-        if left_m2 < gaps.area / 10 and planning.watch.count.areas[0].is_good:
-            break
+    yield from press(page.infillButton)
+    yield from planned("infill run")
+    assert page.outcomeLabel.text() == "This route has not been uploaded."
+    yield from run_the_plan(page, crs)
     yield from until(lambda: shapes("Gaps", crs).area < gaps.area / 10, "A gap stayed")
     yield from until(lambda: "#0b4d1e" in dock.survey_page.statusLabel.text(), "It is not green")
 
@@ -212,8 +209,7 @@ def loop(folder):
     yield from type_into(page.form.widget("surface"), str(folder / "bay.tif"))
     yield from until(lambda: dock.status_banner.coverage.text, "The file was not counted")
     (filed,) = planning.watch.count.areas
-    # The cells along the edge are weighed by block, and a file's blocks start at its corner.
-    assert (filed.measured, filed.drawn) == pytest.approx((last.measured, last.drawn), abs=0.005)
+    assert (filed.measured, filed.drawn, filed.dense) == (last.measured, last.drawn, last.dense)
 
     # With no survey running, on a link of its own.
     page.form.fill({"spacing_m": "2", "direction_deg": "0"})

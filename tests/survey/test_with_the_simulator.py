@@ -1,33 +1,33 @@
-"""Over real sockets, with the simulated boat."""
+"""With the simulated boat, recorded or over real sockets."""
 
-import math
 import re
 import signal
 import subprocess
 import threading
-import time
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import shapely
 from click.testing import CliRunner
 from shapely.ops import substring
 
 from rossurface_plugin.cli import main
-from rossurface_plugin.engine import Engine, State, warm_up
+from rossurface_plugin.engine import Engine
 from rossurface_plugin.errors import LinkError
-from rossurface_plugin.events import Position, SensorMessage
-from rossurface_plugin.render.relief import Relief
+from rossurface_plugin.events import SensorMessage
+from rossurface_plugin.export import write_survey
 from rossurface_plugin.settings import Settings
-from rossurface_plugin.simulator import Scenario, Simulator
-from rossurface_plugin.sources import LiveSource
+from rossurface_plugin.simulator import Scenario, Simulator, record
+from rossurface_plugin.simulator.recording import EPOCH_S
+from rossurface_plugin.sources import FileSource
 from rossurface_plugin.sources.links.mavlink import mission_line
 from rossurface_plugin.survey.areas import reprojected
-from rossurface_plugin.survey.coverage.gaps import whole_gaps
 from rossurface_plugin.survey.coverage.shares import Coverage
-from rossurface_plugin.survey.coverage.tally import Tally
+from rossurface_plugin.survey.coverage.surface_files import read_tally
 from rossurface_plugin.survey.missions.download import Download
 from rossurface_plugin.survey.missions.files import read_mission
+from rossurface_plugin.survey.missions.text import waypoints_text
 from rossurface_plugin.survey.missions.transfer import FENCE
 from rossurface_plugin.survey.missions.upload import Upload
 from rossurface_plugin.survey.planning.infill import plan_infill
@@ -42,84 +42,39 @@ START = (-30, -30)
 WAITING = Scenario(mission="none", pose=f"{START[0]},{START[1]},0,0", waves_m=0.1)
 
 
-class Station:
-    """What the dock does: the engine runs on a thread, and coverage follows its changed tiles."""
-
-    def __init__(self, settings, areas):
-        warm_up(bool)
-        self._stop, self._lock, self._areas = threading.Event(), threading.Lock(), areas
-        self._engine, self._source = Engine(settings), LiveSource(settings, self._stop.is_set)
-        self._relief, self._stamp_s = Relief(settings.cell_m, settings.fill_cells), 0
-        self._thread = threading.Thread(target=self._feed)
-        self.line, self.track = self._source.missions, []
-
-    def __enter__(self):
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_):
-        self._stop.set()
-        self._thread.join()
-
-    def _feed(self):
-        for event in self._source:
-            with self._lock:
-                self._engine.feed(event)
-            if isinstance(event, Position):
-                self.track.append((event.place.longitude, event.place.latitude))
-            elif isinstance(event, SensorMessage):
-                stamp = event.fields["header"]["stamp"]
-                self._stamp_s = stamp["sec"] + stamp["nanosec"] / 1e9
-
-    def position(self):
-        place = self.line.find_vehicle().position
-        return place.latitude, place.longitude
-
-    def begin(self):
-        wait_until(lambda: self._engine.status().state is State.ACCUMULATING and self.track[200:])
-        tally = Tally(self._engine.crs.to_wkt(), self._relief.cell_m, self._relief.fill_cells)
-        self.coverage = Coverage(self._areas, tally, CoverageSettings(gap_m=2))
-
-    def catch_up(self):
-        """With all that the sonar has sent by now, however far behind a busy computer is."""
-        now_s, surface = time.time(), self._engine.surface
-        wait_until(lambda: self._stamp_s > now_s)
-        with self._lock:
-            tiles = {key: surface.measured(key) for key in surface.take_changes()}
-        self.coverage.update({key: tile.counts for key, tile in self._relief.update(tiles).items()})
-        return self.coverage.report()[0]
+def surveyed(folder, mission, areas, silence_s):
+    """The boat runs the mission with no real time in it, so every run gives the same coverage."""
+    (path := folder.with_suffix(".waypoints")).write_text(waypoints_text(mission))
+    made = record(replace(WAITING, mission=str(path), ros1=True), folder)
+    settings = Settings.for_profile(**made.simulation.settings() | {"cell_m": 1})
+    engine, (start_s, end_s) = Engine(settings), silence_s
+    engine.run(
+        event
+        for event in FileSource([made.bag, made.tlog], settings)
+        if not (isinstance(event, SensorMessage) and start_s <= event.arrival_s - EPOCH_S < end_s)
+    )
+    (surface,) = write_survey(engine.survey(), folder / "a.tif")
+    track = made.simulation.track.poses(np.arange(0, made.duration_s, 0.2))[:, :2]
+    assert COVE.contains(shapely.LineString(track))
+    return Coverage(areas, read_tally(surface, areas), CoverageSettings(gap_m=2)).covered()
 
 
-def test_plan_upload_survey_find_the_gap_and_fill_it():
-    areas = [BAY.area(COVE)]
-    lanes = PlanSettings(spacing_m=20, direction_deg=90, speed_m_s=4, margin_m=3, go_home=False)
-    with (
-        Simulator(WAITING, 0, 0, speed=8) as boat,
-        Station(Settings.for_profile(**boat.settings | {"cell_m": 1}), areas) as station,
-    ):
-        station.begin()
-        survey = plan_survey(areas, lanes, station.position())
-        station.line.carry(Upload(survey.mission))
-        wait_until(lambda: boat.is_under_way)
-        boat.silence(for_s=24, after_s=8)
-        wait_until(lambda: not boat.is_under_way)
-        before = station.catch_up()
-        assert 0.5 < before.measured < 0.98
+def test_one_infill_closes_the_gap_that_a_silent_sonar_left(tmp_path):
+    areas, silence_s = [BAY.area(COVE)], (8, 32)
+    lines = PlanSettings(spacing_m=20, direction_deg=90, speed_m_s=4, margin_m=3, go_home=False)
+    survey = plan_survey(areas, lines, BAY.position(*START))
+    before = surveyed(tmp_path / "before", survey.mission, areas, silence_s)
+    assert 0.5 < before.areas[0].measured < 0.95
+    silent = substring(BAY.track(survey.mission, START), *(4 * each for each in silence_s))
+    assert silent.buffer(20).contains(reprojected(before.gaps[0], before.crs, BAY.crs))
 
-        gaps, crs = whole_gaps(station.coverage.gaps.pieces.values()), station.coverage.tally.crs
-        silent = substring(BAY.track(survey.mission, START), 4 * 6, 4 * 36)
-        found = shapely.union_all([reprojected(gap, crs, BAY.crs) for gap in gaps])
-        assert (found & silent.buffer(20)).area > max(100, found.area / 2)
-
-        infill = plan_infill(areas, gaps, crs, lanes, station.position())
-        station.line.carry(Upload(infill.mission))
-        end = BAY.track(infill.mission, START).coords[-1]
-        wait_until(lambda: math.dist(BAY.in_metres(station.track[-1:])[0], end) < 1)
-        wait_until(lambda: not boat.is_under_way)
-        after = station.catch_up()
-    assert after.measured >= 0.995
+    end = survey.mission.waypoints[-1]
+    infill = plan_infill(areas, before.gaps, before.crs, lines, (end.latitude, end.longitude))
+    both = replace(survey.mission, items=survey.mission.items + infill.mission.items)
+    after = surveyed(tmp_path / "after", both, areas, silence_s)
+    assert after.areas[0].measured >= 0.995
+    assert after.gaps == []
     assert infill.length_m < 0.7 * survey.length_m
-    assert COVE.contains(shapely.LineString(BAY.in_metres(station.track)))
 
 
 def test_the_commands_upload_after_asking_and_download(tmp_path, monkeypatch):
@@ -133,7 +88,7 @@ def test_the_commands_upload_after_asking_and_download(tmp_path, monkeypatch):
     run(f"plan cove.geojson --direction 90 --spacing 200 --launch {launch} --out a.plan")
     with Simulator(replace(WAITING, pose="30,15,0,0"), 0, 0, speed=2) as boat:
         link = f"--mavlink {boat.settings['mavlink']}"
-        assert "--area FILE" in run(f"mission upload a.plan {link} --yes").stderr
+        assert "(--area)" in run(f"mission upload a.plan {link} --yes").stderr
         upload = f"mission upload a.plan {link} --area cove.geojson"
         assert run(upload, "n\n").exit_code == 1
         assert "0 waypoints" in run(f"mission download {link} --out b.waypoints").stdout
@@ -164,7 +119,7 @@ def test_an_upload_that_is_cancelled_midway_says_that_the_mission_is_incomplete(
 
 def test_live_shows_the_coverage_that_its_surface_then_has(tmp_path):
     BAY.write_geojson(tmp_path / "cove.geojson", Cove=shapely.box(-70, -40, -30, 0))
-    # Its lanes stay in the cove, however long the command takes to start.
+    # Its lines stay in the cove, however long the command takes to start.
     with Simulator(Scenario(area=(-66, -30, -40, -10)), 0, 0, speed=5) as boat:
         links = f"--ros {boat.settings['ros_url']} --mavlink {boat.settings['mavlink']}"
         command = f"live {links} --profile sea-bed --area cove.geojson --out a.tif"
@@ -178,9 +133,5 @@ def test_live_shows_the_coverage_that_its_surface_then_has(tmp_path):
             watchdog.cancel()
     files = [str(tmp_path / name) for name in ("a.tif", "cove.geojson")]
     afterwards = CliRunner().invoke(main, ["coverage", *files]).stdout
-    live, filed = (
-        [float(each) for each in re.findall(r"([\d.]+) %", text.splitlines()[0])]
-        for text in (last_words, afterwards)
-    )
-    assert live == pytest.approx(filed, abs=0.15)  # the cells at the edge are weighed by block
-    assert len(live) == 3
+    assert "% measured" in afterwards
+    assert last_words.splitlines()[0] == afterwards.splitlines()[0]
