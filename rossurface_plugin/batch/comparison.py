@@ -69,14 +69,14 @@ def _draw(
     extent, pixel_m = picture.extent, picture.pixel_m
     if raster is None:
         assert scene
-        sheet = scene_image(scene, extent, pixel_m)
+        image = scene_image(scene, extent, pixel_m)
     elif result and picture.of_difference:
         title = f"{raster.path.name} minus {result.reference}"
-        sheet = surface_image(raster, title, scene, extent, pixel_m, result.differences)
+        image = surface_image(raster, title, scene, extent, pixel_m, result.differences)
     else:
-        sheet = surface_image(raster, raster.path.name, scene, extent, pixel_m)
+        image = surface_image(raster, raster.path.name, scene, extent, pixel_m)
     progress(0.4)
-    draw_map(sheet, picture.path)
+    draw_map(image, picture.path)
 
 
 def _outcome(result: Comparison, objects: list[ObjectHeight]) -> Outcome:

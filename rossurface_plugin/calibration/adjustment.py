@@ -58,7 +58,7 @@ class Adjuster:
     def overlaps(self, values: Floats) -> Overlaps:
         """`values` holds the correction, optionally followed by the drift."""
         soundings = self._soundings
-        points = soundings.placed(values[:4])
+        points = soundings.georeferenced(values[:4])
         if len(values) > 4:
             points += self._drift.at(values[4:], soundings.times_s)
         found = find_overlaps(points, soundings.times_s, self._cell_m, self._is_sparse)

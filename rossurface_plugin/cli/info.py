@@ -52,8 +52,8 @@ def _lines(facts: dict[str, Any], min_confidence: float) -> Iterator[str]:
     if unsure := facts.get("low_confidence"):
         yield f"{unsure:,} with a confidence under {min_confidence:g} %"
     for each in facts.get("sounders", ()):
-        placed = f"{each['soundings']:,} with an echo and a position"
-        yield f"{each['name']}: {counted(each['messages'], 'message')}, {placed}"
+        usable = f"{each['soundings']:,} with an echo and a position"
+        yield f"{each['name']}: {counted(each['messages'], 'message')}, {usable}"
     for each in facts.get("topics", ()):
         points = f", {counted(each['points'], 'valid point')}" if "points" in each else ""
         yield f"{each['name']} ({each['type']}): {counted(each['messages'], 'message')}{points}"
