@@ -28,7 +28,7 @@ def coverage(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Show how much of each area a surface covers, and find its gaps.
+    """Show a surface's coverage of each area, and its gaps.
 
     SURFACE is a GeoTIFF exported by ROS Surface. AREA is a file of areas, as for `plan`.
     """

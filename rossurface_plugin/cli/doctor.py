@@ -28,7 +28,7 @@ _INDENT = 20
 )
 @setting_options(SPECS)
 def doctor(duration_s: float, **flags: Any) -> None:
-    """Check the packages, both links, their rates and the clocks.
+    """Check the packages, the links and the clocks.
 
     It takes the same settings as `live`, and records nothing. After a fault, the exit status is 1.
     """

@@ -21,7 +21,10 @@ _DATED_FROM_S, _DATED_UNTIL_S = 1e8, 2**33  # a smaller time counts from a boot
 @setting_options(_SETTINGS)
 @json_option
 def info(file: Path, as_json: bool, **flags: Any) -> None:
-    """Show what a bag, a log, a table, a tide, a cast or an area file holds."""
+    """Show what a file holds.
+
+    FILE is a bag, a log, a table, a tide, a cast or an area file.
+    """
     settings = settings_from(flags)
 
     from ..sources.contents import contents

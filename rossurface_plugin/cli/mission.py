@@ -27,7 +27,7 @@ _AREA_SETTINGS = "depths", "level_m", "least_depth_m", "margin_m", "overshoot_m"
 
 @click.group()
 def mission() -> None:
-    """Send a mission to the vehicle, or fetch the one that it holds."""
+    """Upload a mission to the vehicle, or download its own."""
 
 
 @mission.command()
@@ -46,7 +46,9 @@ def mission() -> None:
 def upload(
     file: Path, area: Path | None, only: tuple[str, ...], fence: bool, yes: bool, **flags: Any
 ) -> None:
-    """Replace the vehicle's mission with a .waypoints or .plan FILE, and read it back.
+    """Replace the vehicle's mission, and read it back.
+
+    FILE is a .waypoints or .plan file.
 
     A route is added from the vehicle to the first waypoint. Nothing is sent if no safe route is
     known, or if the vehicle is running a mission.

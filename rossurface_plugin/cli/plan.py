@@ -47,7 +47,7 @@ def plan(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Plan survey lines over an area, or the infill of its gaps.
+    """Plan survey lines over an area, or over its gaps.
 
     AREA is GeoJSON, a GeoPackage, a Shapefile, KML, KMZ, a .poly or a .plan.
     """

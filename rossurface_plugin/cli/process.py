@@ -16,7 +16,7 @@ from .targets import placed_points_option, target_options, targets_from
 @input_options
 @json_option
 def process(as_json: bool, **flags: Any) -> None:
-    """Build a surface from recordings, bags, logs or tables of soundings.
+    """Build a surface from recordings or files.
 
     INPUTS are recordings' folders, ROS 1 and 2 bags, MCAP files, .tlog and DataFlash logs, CSV and
     XYZ tables and NMEA logs, in any order. A recording has its own settings. Flags that are

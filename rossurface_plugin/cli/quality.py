@@ -28,7 +28,7 @@ quality_options = combined(
 @click.command(cls=Sectioned)
 @quality_options
 def quality(**flags: Any) -> None:
-    """Check a survey against an IHO order, and find the objects on its bed.
+    """Check a survey against an IHO order, and find objects.
 
     INPUTS are the same as for `process`, or one exported GeoTIFF. A GeoTIFF has no cross-lines.
     """

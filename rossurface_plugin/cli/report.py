@@ -13,7 +13,7 @@ from .quality import assess_and_print, quality_options
 @click.option("--title", default="", help="The page's heading, such as the site and the client.")
 @quality_options
 def report(**flags: Any) -> None:
-    """Write a survey's report as one HTML page, to send or to print.
+    """Write a survey's report as one HTML page.
 
     INPUTS are the same as for `process`, or one exported GeoTIFF. A GeoTIFF has no cross-lines.
     """

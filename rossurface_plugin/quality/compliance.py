@@ -183,7 +183,7 @@ def not_checked(findings: Findings) -> list[tuple[str, str]]:
         if check.result is CheckOutcome.OPEN
     ]
     if order.feature:
-        text = f"{order.label} requires that a cube of {order.feature} can be detected."
+        text = f"{order.label} requires the detection of a cube of {order.feature}."
         items.append(("Feature detection", f"{text} Only a trial over a known target proves it."))
     datum = "The heights are not tied to a surveyed datum. They may all be wrong by metres."
     if inputs.settings.has_datum:
