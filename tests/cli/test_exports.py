@@ -52,14 +52,22 @@ def test_process_writes_the_placed_points_beside_the_surface(folder):
     check_points(cloud.header.parse_crs(), *cloud.xyz.T, cloud.gps_time + 1e9 + gps_zero_s - 18)
 
 
-def test_the_stored_points_are_read():
-    tags, rows = read_xyz(DATA / "points-format-1.xyz")
-    check_points(tags["crs"], rows["x"], rows["y"], rows["z"], rows["time"])
-    cloud = laspy.read(DATA / "points-format-1.laz")
-    assert cloud.xyz[:, 2] == pytest.approx(rows["z"], abs=0.001)
-    for each in (tags, json.loads(cloud.vlrs.get_by_id("ROS Surface")[0].record_data)):
-        assert each["ROSSURFACE_POINTS_FORMAT"] == "1"
-        assert "sea level" in each["VERTICAL_REFERENCE"]
+def test_we_still_write_all_that_the_stored_points_hold(tmp_path):
+    voyage = Voyage()
+    engine = Engine(voyage.settings(cell_m=1))
+    with writing_points(engine, [tmp_path / "p.laz", tmp_path / "p.xyz"]):
+        engine.run(sorted(voyage.telemetry() + voyage.pings(), key=lambda each: each.arrival_s))
+    old_tags, old = read_xyz(DATA / "points-format-1.xyz")
+    tags, rows = read_xyz(tmp_path / "p.xyz")
+    for name in old.dtype.names:
+        assert rows[name][: len(old)] == pytest.approx(old[name], abs=0.002), name
+    assert tags.keys() >= old_tags.keys()
+    old_cloud, cloud = laspy.read(DATA / "points-format-1.laz"), laspy.read(tmp_path / "p.laz")
+    assert cloud.xyz[: len(old)] == pytest.approx(old_cloud.xyz, abs=0.002)
+    assert cloud.gps_time[: len(old)] == pytest.approx(old_cloud.gps_time, abs=1e-4)
+    laz_tags = json.loads(cloud.vlrs.get_by_id("ROS Surface")[0].record_data)
+    for each in (tags, laz_tags):
+        assert each["ROSSURFACE_POINTS_FORMAT"] == old_tags["ROSSURFACE_POINTS_FORMAT"]
 
 
 def test_points_reach_the_disk_as_they_come_and_a_cancel_leaves_the_old_file(tmp_path):

@@ -14,9 +14,7 @@ from support.hollows import enclosed_m3, is_closed, read_ply, two_storeys
 DATA = Path(__file__).parents[1] / "data"
 
 
-def file_of(suffix, stored, folder):
-    if stored:
-        return DATA / f"cave-format-{stored}{suffix}"
+def written(suffix, folder):
     return write_survey(two_storeys(), folder / f"Grotta è{suffix}")[0]
 
 
@@ -28,20 +26,24 @@ def read_obj(path):
     return np.array(rows["v"], float), np.array(rows["f"], int) - 1, notes
 
 
-@pytest.mark.parametrize("stored", [None, "1", "2"])
 @pytest.mark.parametrize(("suffix", "read"), [(".ply", read_ply), (".obj", read_obj)])
-def test_a_mesh_is_welded_and_holds_the_rooms(tmp_path, stored, suffix, read):
-    vertices, triangles, notes = read(file_of(suffix, stored, tmp_path))
+def test_a_mesh_is_welded_and_holds_the_rooms(tmp_path, suffix, read):
+    vertices, triangles, notes = read(written(suffix, tmp_path))
     assert is_closed(triangles)
     assert enclosed_m3(vertices, triangles) == pytest.approx(6 * 4 * 2.5 + 3 * 4 * 2, rel=0.06)
     assert vertices.min(axis=0) == pytest.approx((-3, -2, -10.1), abs=0.1)
-    assert (notes["ROSSURFACE_MESH_FORMAT"], notes["GEOREFERENCED"]) == (stored or "2", "no")
+    assert (notes["ROSSURFACE_MESH_FORMAT"], notes["GEOREFERENCED"]) == ("2", "no")
     assert CRS(notes["crs"]).is_engineering
+    # While the version stays the same, we write all that the stored sample holds.
+    old_vertices, old_triangles, old_notes = read(DATA / f"cave-format-2{suffix}")
+    assert enclosed_m3(vertices, triangles) == pytest.approx(
+        enclosed_m3(old_vertices, old_triangles), rel=0.01
+    )
+    assert notes.keys() >= old_notes.keys()
 
 
-@pytest.mark.parametrize("stored", [None, "1"])
-def test_the_plan_has_the_lowest_floor_and_its_ceiling(tmp_path, stored):
-    path = file_of(".tif", stored, tmp_path)
+def test_the_plan_has_the_lowest_floor_and_its_ceiling(tmp_path):
+    path = written(".tif", tmp_path)
     with rasterio.open(path) as raster:
         assert raster.descriptions == ("floor", "ceiling", "headroom", "floors")
         assert raster.tags()["ROSSURFACE_CAVE_FORMAT"] == "1"
@@ -51,8 +53,14 @@ def test_the_plan_has_the_lowest_floor_and_its_ceiling(tmp_path, stored):
     assert west.tolist() == pytest.approx([-10.1, -7.6, 2.5, 1], abs=0.02)
     assert east.tolist() == pytest.approx([-10.1, -7.6, 2.5, 2], abs=0.02)
     assert rock.mask.all()
-    with pytest.raises(InputError, match="not georeferenced"):
-        check_reference(str(path))
+    stored = DATA / "cave-format-1.tif"
+    with rasterio.open(path) as now, rasterio.open(stored) as old:
+        assert (now.descriptions, now.transform) == (old.descriptions, old.transform)
+        assert now.tags().keys() >= old.tags().keys()
+        assert now.read() == pytest.approx(old.read(), abs=0.02)
+    for each in (path, stored):
+        with pytest.raises(InputError, match="not georeferenced"):
+            check_reference(str(each))
 
 
 @pytest.mark.parametrize("pin", [(45.8, 11.6, 0), (-41.3, 174.8, 90), (64.1, -21.9, -147.5)])

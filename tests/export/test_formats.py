@@ -48,8 +48,6 @@ def local(crs, x, y):
 
 
 def file_of(suffix, crs, folder):
-    if crs == "stored":
-        return DATA / f"ramp-format-1{suffix}"
     exported = export(ramp(), folder / f"Lago è{suffix}", crs, contour_m=0.25)
     assert not exported.is_whole
     return exported.paths[0]
@@ -64,7 +62,7 @@ def check_cells(crs, tags, x, y, z, filled):
     assert tags["VERTICAL_REFERENCE"] == "metres above a mark"
 
 
-@pytest.mark.parametrize("crs", [*SYSTEMS, "stored"])
+@pytest.mark.parametrize("crs", SYSTEMS)
 def test_xyz(tmp_path, crs):
     tags, cells = read_xyz(file_of(".xyz", crs, tmp_path))
     check_cells(tags["crs"], tags, cells["x"], cells["y"], cells["z"], cells["filled"])
@@ -73,7 +71,7 @@ def test_xyz(tmp_path, crs):
     assert tags["ROSSURFACE_CELLS_FORMAT"] == "1"
 
 
-@pytest.mark.parametrize("crs", [*SYSTEMS, "stored"])
+@pytest.mark.parametrize("crs", SYSTEMS)
 def test_laz(tmp_path, crs):
     cloud = laspy.read(file_of(".laz", crs, tmp_path))
     tags = json.loads(cloud.vlrs.get_by_id("ROS Surface")[0].record_data)
@@ -95,7 +93,7 @@ def test_pdal_reads_the_laz(tmp_path):
     assert (cells["Synthetic"].sum(), cells["count"].sum()) == (1, 143)
 
 
-@pytest.mark.parametrize("crs", [*SYSTEMS, "stored"])
+@pytest.mark.parametrize("crs", SYSTEMS)
 def test_the_floor_is_one_sheet_that_faces_up(tmp_path, crs):
     vertices, triangles, tags = read_ply(file_of(".ply", crs, tmp_path), "filled")
     check_cells(tags["crs"], tags, *vertices.T)
@@ -115,7 +113,7 @@ def test_a_triangle_cuts_the_corner_of_an_empty_tile(tmp_path, missing):
     assert sorted(read_ply(path, "filled")[1].ravel()) == [0, 1, 2]
 
 
-@pytest.mark.parametrize("crs", [*SYSTEMS, "stored"])
+@pytest.mark.parametrize("crs", SYSTEMS)
 def test_contours_lie_at_their_depths(tmp_path, crs):
     path = file_of(".gpkg", crs, tmp_path)
     lines, fields = read_contours(path)
@@ -130,6 +128,47 @@ def test_contours_lie_at_their_depths(tmp_path, crs):
     tags = info["layer_metadata"]
     assert tags["ROSSURFACE_CONTOURS_FORMAT"] == "1"
     assert tags["VERTICAL_REFERENCE"] == "metres above a mark"
+
+
+def xyz_contents(path):
+    tags, cells = read_xyz(path)
+    return tags, {name: cells[name] for name in cells.dtype.names}
+
+
+def laz_contents(path):
+    cloud = laspy.read(path)
+    tags = json.loads(cloud.vlrs.get_by_id("ROS Surface")[0].record_data)
+    names = ("x", "y", "z", "synthetic", *cloud.point_format.extra_dimension_names)
+    return tags, {name: np.array(cloud[name]) for name in names}
+
+
+def ply_contents(path):
+    vertices, triangles, tags = read_ply(path, "filled")
+    return tags, {"vertices": vertices, "triangles": triangles}
+
+
+def gpkg_contents(path):
+    lines, fields = read_contours(path)
+    tags = pyogrio.read_info(path, layer="contours")["layer_metadata"]
+    return tags, fields | {"points": shapely.get_coordinates(lines)}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "read"),
+    {
+        ".xyz": xyz_contents,
+        ".laz": laz_contents,
+        ".ply": ply_contents,
+        ".gpkg": gpkg_contents,
+    }.items(),
+)
+def test_we_still_write_all_that_the_stored_sample_holds(tmp_path, suffix, read):
+    old_tags, old_columns = read(DATA / f"ramp-format-1{suffix}")
+    tags, columns = read(file_of(suffix, None, tmp_path))
+    del old_tags["SETTINGS"]  # they grow with the product
+    assert tags.items() >= old_tags.items()
+    for name, values in old_columns.items():
+        assert columns[name] == pytest.approx(values, abs=0.001), name
 
 
 def test_a_contour_is_one_line_across_all_blocks(tmp_path):

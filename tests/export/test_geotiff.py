@@ -4,13 +4,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 import rasterio
+from click.testing import CliRunner
 from pyproj import CRS
 
+from rossurface_plugin.cli import main
 from rossurface_plugin.engine import Survey
 from rossurface_plugin.errors import ExportError
 from rossurface_plugin.export import geotiff, write_survey
+from rossurface_plugin.quality.exported import geotiff_inputs
 from rossurface_plugin.settings import Settings
-from rossurface_plugin.surface import Surface
+from rossurface_plugin.surface import BANDS, Surface
 
 POINTS = [[500_000.1, 5_000_000.1, 50], [500_000.2, 5_000_000.2, 52], [500_300.4, 4_999_900.9, 40]]
 DATA = Path(__file__).parents[1] / "data"
@@ -23,13 +26,11 @@ def survey(points=POINTS, water_level_m=65.0, **values):
     return Survey(surface, CRS.from_epsg(32632), "metres above a mark", water_level_m, settings)
 
 
-@pytest.mark.parametrize("stored", [None, "1", "2", "3"])
-def test_bands_tags_and_places(tmp_path, stored):
-    path = DATA / f"surface-format-{stored}.tif"
-    path = path if stored else write_survey(survey(), tmp_path / "Lago è.tif")[0]
+def test_bands_tags_and_places(tmp_path):
+    (path,) = write_survey(survey(), tmp_path / "Lago è.tif")
     with rasterio.open(path) as raster:
-        names = ("elevation", "count", "spread", "lowest", "highest", "depth")
-        assert raster.descriptions == names + ("filled",) * (stored != "1")
+        names = ("elevation", "count", "spread", "lowest", "highest", "depth", "filled")
+        assert raster.descriptions == names
         places = [POINTS[0][:2], POINTS[2][:2], (500_010, 5_000_000)]
         both, single, empty = raster.sample(places, range(1, 7))
         assert both == pytest.approx([51, 2, 2**0.5, 50, 52, 14])
@@ -40,10 +41,29 @@ def test_bands_tags_and_places(tmp_path, stored):
         assert raster.tags(ns="IMAGE_STRUCTURE")["LAYOUT"] == "COG"
         assert raster.overviews(1)
         tags = raster.tags()
-    assert (tags["ROSSURFACE_FORMAT"], tags["CRS"]) == (stored or "3", "EPSG:32632")
+    assert (tags["ROSSURFACE_FORMAT"], tags["CRS"]) == ("3", "EPSG:32632")
     assert (tags["VERTICAL_REFERENCE"], tags["WATER_LEVEL_M"]) == ("metres above a mark", "65.000")
     assert json.loads(tags["SETTINGS"])["cell_m"] == "0.5"
     assert "secret" not in str(tags)
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_stored_surface_opens_for_quality_as_a_reference_and_in_a_comparison(tmp_path, version):
+    stored, now = DATA / f"surface-format-{version}.tif", survey().surface
+    with geotiff_inputs(stored, {}) as inputs:
+        assert (inputs.crs.to_epsg(), inputs.water_level_m) == (32632, 65)
+        assert set(inputs.cells.tiles) == set(now.tiles)
+        for key in now.tiles:
+            np.testing.assert_allclose(inputs.cells.read(BANDS, key), now.read(BANDS, key))
+
+    raised = survey(np.add(POINTS, (0, 0, 2)), reference=stored)
+    (path,) = write_survey(raised, tmp_path / "raised.tif")
+    with rasterio.open(path) as raster:
+        assert raster.read(raster.count, masked=True).compressed().tolist() == [2, 2]
+
+    compared = CliRunner().invoke(main, ["compare", str(path), f"--reference={stored}", "--json"])
+    measured = json.loads(compared.stdout)["measured"]
+    assert (measured["cells"], measured["bias_m"]) == (2, pytest.approx(2))
 
 
 def test_a_filled_cell_is_exported_and_told_apart(tmp_path):

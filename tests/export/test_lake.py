@@ -10,6 +10,7 @@ from benchmarks.basins import BASINS, LEVEL, MIDDLE, SCALE, lanes, shore_of, sou
 from rossurface_plugin.errors import ExportError
 from rossurface_plugin.export import export_survey, lake_bed, write_survey
 from rossurface_plugin.export.lake import LakeMap
+from rossurface_plugin.quality.exported import geotiff_inputs
 from rossurface_plugin.settings.export import ExportSettings
 from support.exports import read_contours
 
@@ -116,8 +117,14 @@ def test_a_lake_that_cannot_be_mapped_says_why(tmp_path):
     assert not any(tmp_path.iterdir())
 
 
-def test_the_stored_format_is_read():
-    with rasterio.open(Path(__file__).parents[1] / "data" / "lake-format-1.tif") as raster:
-        tags, depths = raster.tags(), raster.read(6, masked=True)
-    assert (tags["ROSSURFACE_LAKE_FORMAT"], tags["ROSSURFACE_FORMAT"]) == ("1", "2")
-    assert float(tags["LAKE_VOLUME_M3"]) == pytest.approx(depths.sum() * 8**2, rel=0.02)
+def test_a_stored_lake_map_gives_quality_only_its_measured_cells(tmp_path):
+    stored = Path(__file__).parents[1] / "data" / "lake-format-1.tif"
+    with geotiff_inputs(stored, {}) as inputs:
+        cells = inputs.cells
+        heights = np.array([cells.read(["elevation"], key) for key in cells.tiles])
+        old = {name: text for name, text in cells.tags.items() if "LAKE" in name}
+    measured_m2 = float(old["LAKE_MEASURED_SHARE"]) * float(old["LAKE_AREA_M2"])
+    assert np.isfinite(heights).sum() * 8**2 == pytest.approx(measured_m2, rel=0.02)
+    now = LakeMap(*sounded("cone", 40, cell_m=8)).tags
+    assert now.keys() >= old.keys()
+    assert now["ROSSURFACE_LAKE_FORMAT"] == old["ROSSURFACE_LAKE_FORMAT"]
