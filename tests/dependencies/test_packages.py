@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from rossurface_plugin import __version__
 from rossurface_plugin.dependencies import pip_steps
 from rossurface_plugin.dependencies.folder import PackageFolder
 from rossurface_plugin.dependencies.interpreter import find_python
-from rossurface_plugin.dependencies.requirements import Requirement, unmet
+from rossurface_plugin.dependencies.requirements import Requirement, needs, unmet
 from tools import plugin_zip
 
 PACKAGE = Path(__file__).parents[2] / "rossurface_plugin"
@@ -29,6 +30,28 @@ def test_versions_compare_as_numbers(found, is_met):
 
 def test_the_projects_requirements_are_understood():
     assert unmet() == []
+
+
+def imported_modules():
+    for path in PACKAGE.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from (each.name for each in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield from (f"{node.module}.{each.name}" for each in node.names)
+
+
+def test_all_that_is_imported_is_declared():
+    modules = {name.partition(".")[0] for name in imported_modules()}
+    modules -= {*sys.stdlib_module_names, "qgis", "osgeo"}  # QGIS brings these two
+    providers = packages_distributions()
+    imported = {providers[module][0].lower().replace("_", "-") for module in modules}
+    assert imported - {need.name for need in needs()} == set()
+
+
+def test_no_private_part_of_a_library_is_imported_without_a_reason():
+    private = {name for name in imported_modules() if "._" in name and "qgis._3d" not in name}
+    assert private == {"rasterio._env"}  # see wheels.py. qgis._3d is the public name of QGIS's 3D
 
 
 def test_a_plan_that_would_replace_numpy_is_refused(tmp_path):
