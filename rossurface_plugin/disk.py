@@ -52,7 +52,7 @@ def scratch_folder(parent: Path, prefix: str = ".rossurface-") -> Iterator[Path]
 
 
 def cause_of(error: Exception) -> str:
-    """Why a write failed, as a part of a sentence."""
+    """Returns why a write failed, as a part of a sentence."""
     if getattr(error, "errno", None) in _FULL_ERRNOS:
         return DISK_FULL
     return str(getattr(error, "strerror", None) or error)

@@ -1,4 +1,4 @@
-"""The Python packages that we need: which are lacking, and how pip adds them to a QGIS.
+"""Finding the Python packages that are missing, and adding them to QGIS with pip.
 
-This runs before any of them is there, and on a Python that may be too old for the rest.
+This runs before any of them is installed, and on a Python that may be too old for the rest.
 """

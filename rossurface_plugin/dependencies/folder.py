@@ -17,16 +17,14 @@ class PackageFolder:
 
     def __init__(self, parent: Path) -> None:
         # One profile may serve several QGISes, and compiled packages suit only one of them.
-        python, numpy = (
-            "{}{}".format(*sys.version_info),
-            "".join(version_of("numpy").split(".")[:2]),
-        )
+        python = "{}{}".format(*sys.version_info)
+        numpy = "".join(version_of("numpy").split(".")[:2])
         self.path = parent / f"py{python}-numpy{numpy}-{platform.machine().lower()}"
         self.draft = parent / f"{self.path.name}-draft"
         self._next = parent / f"{self.path.name}-next"
 
     def put_on_path(self) -> None:
-        """First, since it also holds the newer release of what QGIS has too old."""
+        """Puts the folder first, because it also replaces packages that are too old in QGIS."""
         is_first_use = str(self.path) not in sys.path
         if self._next.is_dir() and (is_first_use or not self._is_in_use()):
             self.discard_draft()  # one that a crash left would be in the way
@@ -40,7 +38,7 @@ class PackageFolder:
         importlib.invalidate_caches()
 
     def accept_draft(self) -> bool:
-        """Whether it can be used at once, with no restart."""
+        """Returns whether the new packages can be used without a restart."""
         shutil.rmtree(self._next, ignore_errors=True)
         self.draft.rename(self._next)
         return not self._is_in_use()
@@ -49,6 +47,6 @@ class PackageFolder:
         shutil.rmtree(self.draft, ignore_errors=True)
 
     def _is_in_use(self) -> bool:
-        """Whether Python has loaded another copy of something that is new."""
+        """Whether Python has already loaded another copy of one of the new packages."""
         names = {path.name.partition(".")[0] for path in self._next.iterdir()}
         return any(getattr(sys.modules.get(name), "__file__", None) for name in names)

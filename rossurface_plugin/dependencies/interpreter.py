@@ -1,4 +1,4 @@
-"""A child Python that is like this one. Inside QGIS, `sys.executable` may be QGIS itself."""
+"""Starting a child Python like this one. Inside QGIS, `sys.executable` may be QGIS itself."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def find_python() -> str:
-    """Never one from the PATH, which may be of another version. Empty if there is none."""
+    """Returns its path, or an empty string. A Python on the PATH may be another version."""
     beside = Path(sys.executable).parent
     if Path(sys.executable).name.lower().startswith("python") and Path(sys.executable).is_file():
         return sys.executable
@@ -21,7 +21,7 @@ def find_python() -> str:
 
 
 def child_variables(first: Collection[Path] = (), without: Collection[Path] = ()) -> dict[str, str]:
-    """With these, it finds what this Python finds, the profile's packages included."""
+    """Returns the environment variables that give the child this Python's packages."""
     folders = [*map(str, first), *(each for each in sys.path if each and Path(each) not in without)]
     variables = {"PYTHONPATH": os.pathsep.join(folders), "PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}
     if sys.prefix == sys.base_prefix == sys.exec_prefix:  # a bundled one cannot tell where it is

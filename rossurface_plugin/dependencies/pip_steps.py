@@ -1,4 +1,4 @@
-"""What pip is asked, and what its answers mean.
+"""The arguments for pip, and the reading of its output.
 
 Told to install into a folder, pip ignores what Python has, and would bring another numpy. Told to
 install anywhere else, it removes what it upgrades. So it first only plans, beside QGIS's packages,
@@ -39,7 +39,7 @@ def plan_arguments(wanted: Iterable[Requirement], report: Path) -> list[str]:
 
 
 def read_plan(report: Path) -> list[str]:
-    """Each package as `name==version`. Raises ValueError if one is QGIS's own."""
+    """Returns each package as `name==version`. Raises ValueError if one is QGIS's own."""
     planned = [each["metadata"] for each in json.loads(report.read_text("utf-8"))["install"]]
     for each in planned:
         if each["name"].lower().replace("_", "-") in QGIS_OWN:
@@ -52,11 +52,11 @@ def fetch_arguments(plan: Iterable[str], folder: Path) -> list[str]:
 
 
 def package_in(line: str) -> str:
-    """The package that this line of pip's begins on, if any."""
+    """Returns the package that this line of pip's output starts to fetch, if any."""
     found = re.match(r"Collecting ([\w.-]+)|Processing .*?([\w.]+)-\d[^/\\]*\.whl", line)
     return (found[1] or found[2]) if found else ""
 
 
 def cause_of(output: str) -> str:
-    """A key of `_CAUSES`, or nothing. With no network, pip also says that it found no wheel."""
+    """Returns the first key of `_CAUSES` that matches: offline, pip also reports no wheel."""
     return next((cause for cause, words in _CAUSES.items() if re.search(words, output)), "")

@@ -1,4 +1,4 @@
-"""What `pyproject.toml` asks for, against what this Python has."""
+"""Comparing the requirements in `pyproject.toml` with the installed packages."""
 
 from __future__ import annotations
 

@@ -8,9 +8,10 @@ from pathlib import Path
 
 
 def mend_proj_path() -> None:
-    """Point it at its own database, where QGIS, conda or PostGIS has named an unsuitable one.
+    """Points rasterio at its own database, if QGIS, conda or PostGIS has named an unsuitable one.
 
-    The variables stay as they are, since they are right for whoever set them.
+    This patches a private function of rasterio, and only if rasterio would otherwise fail. The
+    public way is to change PROJ_DATA, but QGIS, its child processes and pyproj need that as it is.
     """
     spec = find_spec("rasterio") if {"PROJ_DATA", "PROJ_LIB"} & set(os.environ) else None
     if not (spec and spec.origin and (own := Path(spec.origin).with_name("proj_data")).is_dir()):

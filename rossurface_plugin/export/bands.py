@@ -1,4 +1,4 @@
-"""What an export holds for each cell, a tile at a time."""
+"""The bands of an export, computed one tile at a time."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -23,7 +23,7 @@ class Bands(Protocol):
     keys: Sequence[TileKey]
 
     def of(self, key: TileKey) -> Heights:
-        """The bands in the order of `names`, each with its southern row first."""
+        """Returns the bands in the order of `names`, each with its southern row first."""
 
     def ground(self, key: TileKey) -> Heights:
         heights: Heights = self.of(key)[0]
@@ -52,11 +52,11 @@ class TileBands(Bands):
         self._measured = lru_cache(_CACHED_TILES)(self._elevation)
         self._filled = lru_cache(_CACHED_TILES // 4)(self._fill)
         own = survey.surface.tiles
-        # A gap between two tiles' cells can cut the corner of a third, where nothing fell.
+        # A gap between two tiles' cells can cut the corner of a third, which has no soundings.
         near = with_neighbours(own, survey.settings.fill_cells) - own
         beside = lake.keys if lake else filter(self._is_bridged, sorted(near))
         self.keys = sorted({*own, *beside}, key=lambda key: key[::-1])
-        depth = ["depth"] * (survey.water_level_m is not None)
+        depth = [] if survey.water_level_m is None else ["depth"]
         self.names = (*BANDS, *depth, "filled", *survey.surface.bands[len(BANDS) :])
 
     def of(self, key: TileKey) -> Heights:

@@ -31,14 +31,14 @@ def write_obj(contents: Contents, path: Path) -> list[Path]:
 
 
 def welded(survey: Survey) -> TriangleMesh:
-    return TriangleMesh.welded(shell for _, shell in sorted((survey.shells or {}).items()))
+    return TriangleMesh.welded(mesh for _, mesh in sorted((survey.shells or {}).items()))
 
 
 def _projected(contents: Contents) -> tuple[Floats, Integers]:
     """Each vertex has x, y, height and roughness."""
-    shell = welded(contents.survey)
-    vertices = contents.projection.forward(np.column_stack([shell.vertices, shell.roughness_deg]))
-    return vertices, shell.triangles[:, :: -1 if contents.projection.is_mirrored else 1]
+    mesh = welded(contents.survey)
+    vertices = contents.projection.forward(np.column_stack([mesh.vertices, mesh.roughness_deg]))
+    return vertices, contents.projection.rewound(mesh.triangles)
 
 
 def _notes(contents: Contents) -> list[str]:

@@ -20,8 +20,8 @@ def write_cells(contents: Contents, path: Path) -> list[Path]:
     tags = {"ROSSURFACE_CELLS_FORMAT": str(FORMAT_VERSION)} | contents.tags
     if contents.survey.shells is not None:
         with writing_cloud(path, ["roughness"], contents.projection, tags) as write:
-            shell = welded(contents.survey)
-            write(np.column_stack([shell.vertices, shell.roughness_deg]))
+            mesh = welded(contents.survey)
+            write(np.column_stack([mesh.vertices, mesh.roughness_deg]))
         return [path]
     columns = [name for name in _COLUMNS if name in contents.bands.names]
     with writing_cloud(path, columns, contents.projection, tags) as write:
@@ -31,7 +31,7 @@ def write_cells(contents: Contents, path: Path) -> list[Path]:
 
 
 def cells_of(contents: Contents, key: TileKey, columns: Sequence[str]) -> tuple[Flags, Floats]:
-    """Which of a tile's cells have a height; and for each of them x, y, that, and `columns`."""
+    """Returns a mask of the cells with a height, and their rows: x, y, height and `columns`."""
     names, bands = contents.bands.names, contents.bands.of(key)
     is_known = np.isfinite(bands[0])
     up, across = np.nonzero(is_known)

@@ -1,4 +1,4 @@
-"""What one export draws on, whatever its formats."""
+"""What all the files of one export share: the bands, the projection, the tags and the warnings."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -29,8 +29,8 @@ class Contents:
         self.warnings = [*self.projection.warnings, *(self.lake.warnings if self.lake else ())]
         if survey.left_out:
             self.warnings.append(
-                f"This export is thinned: it lacks {survey.left_out:,} messages that the computer "
-                "had no time for."
+                f"This export is thinned. It lacks {survey.left_out:,} messages, because the "
+                "computer could not keep up."
             )
 
     @cached_property
@@ -45,7 +45,7 @@ class Contents:
 
     @cached_property
     def limits(self) -> Limits:
-        """Round ones, that take in nearly all of the shown band."""
+        """Round limits that cover nearly all values of the shown band."""
         if self.lake:
             return 0.0, max(self.lake.deepest_m, 0.5)
         values = self._sample()
@@ -67,8 +67,8 @@ class Contents:
 
 def _somewhere_in(survey: Survey) -> tuple[float, float]:
     if survey.shells is not None:
-        shells = (shell for shell in survey.shells.values() if len(shell.vertices))
-        x, y, _ = next(shells).vertices[0].tolist()
+        meshes = (mesh for mesh in survey.shells.values() if len(mesh.vertices))
+        x, y, _ = next(meshes).vertices[0].tolist()
         return x, y
     keys = sorted(survey.surface.tiles)
     x, y = ((at + 0.5) * TILE * survey.surface.cell_m for at in keys[len(keys) // 2])

@@ -59,7 +59,7 @@ def write_contours(contents: Contents, path: Path) -> list[Path]:
 
 
 def contours_beside(raster: Path) -> Path:
-    """A name that is free, or that only holds earlier contours that can be made again."""
+    """Returns a name that is free, or that holds only contours that can be made again."""
     endings = ("" if number == 1 else number for number in count(1))
     names = (raster.with_name(f"{raster.stem}-contours{ending}.gpkg") for ending in endings)
     return next(path for path in names if not path.exists() or origin_of(path) is FileOrigin.OURS)
@@ -134,7 +134,7 @@ def _append(contents: Contents, lines: Sequence[Line], path: Path) -> None:
 
 
 def _add_style(qml: str, path: Path) -> None:
-    """In the table where QGIS looks for a layer's default style."""
+    """Writes it to the table where QGIS looks for a layer's default style."""
     row = {"f_table_catalog": "", "f_table_schema": "", "f_table_name": LAYER}
     row |= {"f_geometry_column": "geom", "styleName": LAYER, "styleQML": qml, "styleSLD": ""}
     row |= {"description": "", "owner": "", "ui": ""}

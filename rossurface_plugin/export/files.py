@@ -1,4 +1,4 @@
-"""The checks before an output is written, and its writing."""
+"""Checking that an output may be written, and writing it whole or not at all."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ def check_target(path: Path, overwrite: bool, read: Iterable[Path | None] = ()) 
 
 
 def check_writable(path: Path) -> None:
-    """Fail now, and not after a day's survey."""
+    """Makes a trial write, so that a job fails at its start and not after a day's survey."""
     with as_export_error(path):
         _check_place(path)
         with scratch_folder(path.parent) as scratch:
@@ -52,7 +52,7 @@ def refuse_to_replace(path: Path, origin: FileOrigin) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """`atomic_write` for an output: a failure is an ExportError."""
+    """Like `atomic_write`, but a failure is an ExportError."""
     with as_export_error(path):
         _check_place(path)
         with atomic_write(path) as draft:
@@ -65,7 +65,7 @@ def as_export_error(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         cause = cause_of(error)
-        remedy = " Make room on it, or write to another disk." * (cause == DISK_FULL)
+        remedy = " Make room on it, or write to another disk." if cause == DISK_FULL else ""
         raise ExportError(f"Cannot write {path}: {cause}.{remedy}") from None
 
 
@@ -73,4 +73,4 @@ def _check_place(path: Path) -> None:
     if not path.parent.is_dir():
         raise ExportError(f"Cannot write {path}: the folder {path.parent} does not exist.")
     if path.exists() and not path.is_file():
-        raise ExportError(f"Cannot write {path}: it is a folder or a device, so name a file.")
+        raise ExportError(f"Cannot write {path}: it is a folder or a device. Name a file.")

@@ -34,9 +34,7 @@ def write_floor(contents: Contents, path: Path) -> list[Path]:
             if vertex_count > _MOST_VERTICES:
                 raise ExportError("The surface has more cells than a PLY can hold. Use a GeoTIFF.")
             vertex_file.write(vertex_bytes(contents.projection.forward(vertices)))
-            face_file.write(
-                face_bytes(triangles[:, :: -1 if contents.projection.is_mirrored else 1])
-            )
+            face_file.write(face_bytes(contents.projection.rewound(triangles)))
         if not face_count:
             raise ExportError(
                 "No three cells touch, so there is no mesh. Make a lake map, or export points."
@@ -49,7 +47,7 @@ def write_floor(contents: Contents, path: Path) -> list[Path]:
 
 
 def _pieces(contents: Contents) -> Iterator[tuple[Floats, Integers]]:
-    """Each tile's vertices, and the triangles that join them to those before."""
+    """Yields each tile's vertices, and the triangles that join them to earlier vertices."""
     # The numbers of the vertices along each tile's northern and eastern edge.
     north: dict[TileKey, Integers] = {}
     east: dict[TileKey, Integers] = {}
@@ -70,7 +68,7 @@ def _pieces(contents: Contents) -> Iterator[tuple[Floats, Integers]]:
 
 
 def _triangles(numbers: Integers) -> Integers:
-    """Anticlockwise: two between four vertices, and one between three."""
+    """Makes two anticlockwise triangles between four vertices, and one between three."""
     rings = np.stack([numbers[:-1, :-1], numbers[:-1, 1:], numbers[1:, 1:], numbers[1:, :-1]], -1)
     known = (rings >= 0).sum(axis=-1)
     fours, threes = rings[known == 4], rings[known == 3]

@@ -8,8 +8,6 @@ from pathlib import Path
 import numpy as np
 import rasterio
 import rasterio.shutil
-from rasterio._err import CPLE_BaseError
-from rasterio.errors import RasterioError
 from rasterio.transform import Affine
 from rasterio.windows import Window
 
@@ -19,6 +17,7 @@ from ..kernel import Heights
 from ..sources.reference import Reference
 from ..surface import TILE, TileKey
 from ..surface.tiles import TileBox
+from ..survey.rasters import is_gdal_error
 from .bands import Bands, WithDifference
 from .contents import Contents
 from .files import replacing
@@ -31,21 +30,21 @@ FORMAT_VERSION, CAVE_FORMAT_VERSION = 3, 1
 NO_DATA = -99999.0
 
 # A file's rectangle is at most 8,192² cells, or else fifty times the tiles that hold data.
-_SHEET_TILES, _SHEET_EMPTINESS = 256**2, 50
+_FILE_TILES, _FILE_EMPTINESS = 256**2, 50
 _BLOCK_TILES = 8
 _BLOCK = _BLOCK_TILES * TILE
 _GDAL = {
     "GDAL_CACHEMAX": 32 * 2**20,  # it would fill a twentieth of the computer's memory
-    "COG_TMP_COMPRESSION": "NONE",  # packing the overviews twice takes a third of the time
+    "COG_TMP_COMPRESSION": "NONE",  # compressing the overviews twice takes a third of the time
 }
 _UNITS = dict.fromkeys(("count", "filled", "floors", "hypotheses", "strength"), "")
 _UNITS["backscatter"] = "dB"
 
-Cell = tuple[float, float]  # width and height
+CellSize = tuple[float, float]  # width and height
 
 
 def write_geotiff(contents: Contents, path: Path) -> list[Path]:
-    """Returns the files written: one, unless patches lie so far apart that each needs its own."""
+    """Returns the files written. Patches that lie far apart get a file each."""
     survey, bands, cell = contents.survey, contents.bands, (contents.cell_m, contents.cell_m)
     with ExitStack() as opened:
         if survey.settings.reference and survey.shells is None:
@@ -55,11 +54,11 @@ def write_geotiff(contents: Contents, path: Path) -> list[Path]:
             _check_crs(contents.projection)
             bands = warped = Warped(bands, contents.cell_m, contents.projection)
             cell = warped.cell
-        return _write_sheets(contents, bands, cell, path)
+        return _write_files(contents, bands, cell, path)
 
 
 def _check_crs(projection: Projection) -> None:
-    """GDAL drops in silence what a GeoTIFF's keys cannot say, such as an odd axis."""
+    """GDAL silently drops what a GeoTIFF's keys cannot express, such as an unusual axis."""
     grid = {"width": 1, "height": 1, "count": 1, "dtype": "uint8", "transform": Affine.scale(2)}
     with rasterio.Env(GDAL_PAM_ENABLED=False), rasterio.MemoryFile() as file:
         file.open(driver="GTiff", crs=projection.crs.to_wkt(), **grid).close()
@@ -69,19 +68,22 @@ def _check_crs(projection: Projection) -> None:
         raise ExportError("A GeoTIFF cannot state this CRS. Choose one that has an EPSG code.")
 
 
-def _write_sheets(contents: Contents, bands: Bands, cell: Cell, path: Path) -> list[Path]:
-    sheets = sorted(_sheets(bands.keys), key=len, reverse=True)
-    parts = (path.with_stem(f"{path.stem}-part{number}") for number in count(2))
+def _write_files(contents: Contents, bands: Bands, cell: CellSize, path: Path) -> list[Path]:
+    groups = sorted(_split(bands.keys), key=len, reverse=True)
+    names = (path.with_stem(f"{path.stem}-part{number}") for number in count(2))
     # The user agreed to replace `path`, and no other file.
-    paths = [path, *islice((part for part in parts if not part.exists()), len(sheets) - 1)]
-    for keys, target in zip(sheets, paths, strict=True):
+    paths = [path, *islice((name for name in names if not name.exists()), len(groups) - 1)]
+    for keys, target in zip(groups, paths, strict=True):
         with replacing(target) as draft, rasterio.Env(**_GDAL):
             blocks = draft.with_name("blocks.tif")
             try:
                 _write_blocks(contents, bands, cell, keys, blocks)
                 _optimise(blocks, draft)
-                _check_whole(draft)
-            except (RasterioError, CPLE_BaseError, SystemError) as error:  # the last has no cause
+                _check_complete(draft)
+            except Exception as error:
+                # rasterio raises SystemError when GDAL fails and gives no cause.
+                if not (is_gdal_error(error) or isinstance(error, SystemError)):
+                    raise
                 raise OSError(str(error).rstrip(".")) from None
         # GDAL would show the old file's statistics for the new one.
         target.with_name(f"{target.name}.aux.xml").unlink(missing_ok=True)
@@ -89,9 +91,9 @@ def _write_sheets(contents: Contents, bands: Bands, cell: Cell, path: Path) -> l
     return paths
 
 
-def _sheets(keys: Collection[TileKey]) -> list[Collection[TileKey]]:
+def _split(keys: Collection[TileKey]) -> list[Collection[TileKey]]:
     box = TileBox.around(keys)
-    if box.width * box.height <= max(_SHEET_TILES, _SHEET_EMPTINESS * len(keys)):
+    if box.width * box.height <= max(_FILE_TILES, _FILE_EMPTINESS * len(keys)):
         return [keys]
     axis = int(box.height > box.width)
     lines = sorted({key[axis] for key in keys})
@@ -100,11 +102,11 @@ def _sheets(keys: Collection[TileKey]) -> list[Collection[TileKey]]:
         range(1, len(lines)), key=lambda n: (lines[n] - lines[n - 1], -abs(n - len(lines) / 2))
     )
     before = [key for key in keys if key[axis] < lines[at]]
-    return _sheets(before) + _sheets([key for key in keys if key[axis] >= lines[at]])
+    return _split(before) + _split([key for key in keys if key[axis] >= lines[at]])
 
 
 def _write_blocks(
-    contents: Contents, bands: Bands, cell: Cell, keys: Collection[TileKey], path: Path
+    contents: Contents, bands: Bands, cell: CellSize, keys: Collection[TileKey], path: Path
 ) -> None:
     box = TileBox.around(keys)
     west, north = box.bounds(cell[0])[0], box.bounds(cell[1])[3]
@@ -137,7 +139,7 @@ def _write_blocks(
 def _blocks(
     bands: Bands, keys: Collection[TileKey], box: TileBox
 ) -> Iterator[tuple[Heights, Window]]:
-    """Those that hold a tile, each with its northern row first."""
+    """Yields the blocks that hold a tile, each with its northern row first."""
 
     def corner_of(key: TileKey) -> list[int]:
         return [at // _BLOCK_TILES * _BLOCK for at in box.from_north_west(key)]
@@ -167,7 +169,7 @@ def _optimise(blocks: Path, path: Path) -> None:
     )
 
 
-def _check_whole(path: Path) -> None:
+def _check_complete(path: Path) -> None:
     """GDAL reports no error if the disk fills while it writes the last blocks."""
     with rasterio.open(path) as raster:
         last = f"{(raster.width - 1) // _BLOCK}_{(raster.height - 1) // _BLOCK}"

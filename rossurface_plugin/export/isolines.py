@@ -16,7 +16,7 @@ from ..surface import TILE, TileKey
 
 # A tile's values, and 1 where they were measured or else 0.
 Layers = Callable[[TileKey], Heights]
-# The level in intervals, and rows of x and y in cells and of how far each point was measured.
+# The level as a number of intervals, and the points: x and y in cells, and 1 where measured.
 Line = tuple[int, Floats]
 
 _BLOCK_TILES = 8
@@ -28,7 +28,7 @@ _TIE = 1e-7  # of an interval: a cell that lies right on a level would pinch its
 def trace(
     layers_of: Layers, keys: Iterable[TileKey], interval: float, outside: float
 ) -> Iterator[list[Line]]:
-    """Whole lines, in batches. `outside` is the value beyond the tiles, and may be NaN."""
+    """Yields whole lines in batches. `outside` is the value beyond the tiles, and may be NaN."""
     known = set(keys)
     # A block also has the first row and column of those to its north and east.
     blocks = {
@@ -81,7 +81,7 @@ def _lines(window: Floats, interval: float) -> Iterator[Line]:
 
 
 def _finish(unfinished: dict[int, list[Floats]], top: float) -> Iterator[Line]:
-    """Joins the pieces, and leaves only those that go on over the top."""
+    """Joins the pieces. Lines that continue north of `top` stay in `unfinished`."""
     for level in list(unfinished):
         pieces = shapely.multilinestrings([shapely.linestrings(x) for x in unfinished.pop(level)])
         for joined in shapely.get_parts(shapely.line_merge(pieces, directed=True)):

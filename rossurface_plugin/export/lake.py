@@ -1,4 +1,4 @@
-"""A lake map: every cell inside the shore that was not measured, interpolated."""
+"""A lake map, which interpolates every unmeasured cell inside the shore."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -42,7 +42,7 @@ class LakeMap:
         bodies = polygons(merged(area.shape_in(crs) for area in shore))
         beds = self._fit(bodies)
         if not beds:
-            raise ExportError("No sounding lies inside the shore. Check that it is this lake's.")
+            raise ExportError("No sounding lies inside the shore. Check that it is the right lake.")
         if left_out := len(bodies) - len(beds):
             self.warnings.append(
                 f"{left_out} of the {len(bodies)} bodies of water had no sounding, "
@@ -82,7 +82,7 @@ class LakeMap:
         return self._tile(key)[1]
 
     def _fit(self, bodies: Sequence[Shape]) -> list[Bed]:
-        """The beds of those that have soundings."""
+        """Returns a bed for each body of water that has soundings."""
         own = list(self._surface.tiles)
         squares = shapely.STRtree(self._squares(np.array(own)))
         near = [[own[at] for at in sorted(squares.query(body, "intersects"))] for body in bodies]

@@ -1,7 +1,7 @@
 """The smoothest bed that meets the soundings, and rises to the water's level at the shore.
 
 It is a thin plate under tension, solved on a lattice of bounded size. The plate carries a slope
-on between lanes, where a membrane would sag and lose volume; the tension keeps it from swinging.
+on between lines, where a membrane would sag and lose volume; the tension keeps it from swinging.
 Nodes lie only on water and are never tied across the shore, so no depth passes over land.
 """
 
@@ -20,20 +20,21 @@ from ..survey.shapes import Shape, edges_of
 _MOST_NODES, _MOST_IN_THE_BOX = 40_000, 2_000_000
 _BANK_STEPS = 1.5  # beyond this, a place sees all four of its nodes
 _LEAST_SHARE = 0.01  # of a step, from a node to the shore
-_PULL = 2.0  # of a lane on each node that it passes, against the plate's stiffness
+_PULL = 2.0  # of a survey line on each node that it passes, against the plate's stiffness
 _SLACK = 3.0  # how far the plate holds its slope, in distances from the soundings
 # The plate is solved again with a hinge wherever it bent this many times more than is usual.
-# Or the foot of a quay would carry its slope on, and dig a trench beside it.
+# Otherwise the foot of a quay would carry its slope on, and dig a trench beside it.
 _ROUNDS, _SHARP = 3, 10.0
 _CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
 
 class Bed:
-    """Of one body of water: a polygon, whose holes are islands."""
+    """The bed of one body of water. That is a polygon, whose holes are islands."""
 
     def __init__(self, water: Shape, cell_m: float) -> None:
         self.water, self._cell_m = water, cell_m
-        self.deepest_m = self.farthest_m = 0.0  # sounding; and from a node to a sounding
+        self.deepest_m = 0.0  # the deepest sounding
+        self.farthest_m = 0.0  # the largest distance from a node to a sounding
         self._shore = shapely.STRtree(shapely.linestrings(edges_of(water).reshape(-1, 2, 2)))
         room = max(water.area / _MOST_NODES, water.envelope.area / _MOST_IN_THE_BOX)
         self._step_m = step_m = max(cell_m, math.sqrt(room))
@@ -48,7 +49,7 @@ class Bed:
         self._depths, self._bank_slope = np.zeros(len(self._nodes)), 0.0
 
     def fit(self, soundings: Iterable[Floats]) -> bool:
-        """They come in batches of x, y and depth. Returns whether there were any to go by."""
+        """Takes batches of x, y and depth. Returns whether there were any soundings."""
         count = len(self._nodes)
         normal, loads = sparse.csr_array((count, count)), np.zeros(count)
         for batch in soundings if count else ():
@@ -74,7 +75,7 @@ class Bed:
         return True
 
     def depths(self, points: Floats) -> Floats:
-        """At places on the water. None is above the water, or deeper than the deepest sounding."""
+        """Interpolates at points on the water, between zero and the deepest sounding."""
         nodes, weights, offshore_m = self._blend(points)
         blended = (self._depths[nodes] * weights).sum(axis=1)
         # A creek can be too narrow to hold a node.
@@ -107,26 +108,28 @@ class Bed:
         offshore_m, theirs_m = self._offshore(points), self._offshore_m[nodes]
         apart_m = np.linalg.norm(self._nodes[nodes] - points[:, None], axis=2)
         point, corner = np.nonzero((weights > 0) & (offshore_m[:, None] + theirs_m <= apart_m))
-        hidden, _ = self._landfalls(points[point], self._nodes[nodes[point, corner]])
+        hidden, _ = self._shore_crossings(points[point], self._nodes[nodes[point, corner]])
         weights[point[hidden], corner[hidden]] = 0
         scale = offshore_m / np.maximum((weights * theirs_m).sum(axis=1), 1e-30)
         return nodes, weights * scale[:, None], offshore_m
 
-    def _landfalls(self, starts: Floats, ends: Floats) -> tuple[Integers, Floats]:
-        """Which of these lines meet the shore, once for each meeting, and how far along."""
+    def _shore_crossings(self, starts: Floats, ends: Floats) -> tuple[Integers, Floats]:
+        """Returns each crossing of the shore: the line's index, and the distance along it."""
         lines = shapely.linestrings(np.stack([starts, ends], axis=1))
         line, edge = self._shore.query(lines, predicate="intersects")
         meetings = shapely.intersection(lines[line], self._shore.geometries[edge])
         return line, np.nan_to_num(shapely.distance(shapely.points(starts[line]), meetings))
 
     def _laplacian(self) -> sparse.csr_array:
-        """Negated, and in steps. Where the shore cuts a link, it stands in for the neighbour."""
+        """The negated Laplacian, in steps. The shore replaces a neighbour that it cuts off."""
         count, step_m = len(self._nodes), self._step_m
         bank = np.flatnonzero(self._offshore_m <= step_m * (1 + 1e-9))
         diagonal, links = np.zeros(count), []
         for way in np.array([(1, 0), (-1, 0), (0, 1), (0, -1)]):
             others, shares = self._numbers[*(self._places + way).T], np.full(count, np.inf)
-            cut, along_m = self._landfalls(self._nodes[bank], self._nodes[bank] + way * step_m)
+            cut, along_m = self._shore_crossings(
+                self._nodes[bank], self._nodes[bank] + way * step_m
+            )
             np.minimum.at(shares, bank[cut], along_m / step_m)
             linked = np.flatnonzero(np.isinf(shares) & (others >= 0))
             diagonal += 1 / np.clip(shares, _LEAST_SHARE, 1)
@@ -140,5 +143,5 @@ class Bed:
 
 
 def _solve(system: sparse.csr_array, loads: Floats) -> Floats:
-    """It is symmetric and positive, so it needs no pivoting, which would fill it up."""
+    """The system is symmetric positive definite, so it needs no pivoting and stays sparse."""
     return splu(system.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True}).solve(loads)

@@ -15,7 +15,7 @@ def check_mission_target(path: Path) -> None:
 
 
 def write_mission(mission: Mission, path: Path | str) -> None:
-    """In the format that the name's ending stands for."""
+    """The path's suffix chooses the format."""
     path = Path(path)
     check_mission_target(path)
     with replacing(path) as draft:

@@ -1,4 +1,4 @@
-"""From the surface's CRS to the one that an export is asked for. Heights never change."""
+"""Transforming from the surface's CRS to that of an export. Heights never change."""
 
 import math
 import warnings
@@ -11,7 +11,7 @@ from pyproj.exceptions import ProjError
 from pyproj.transformer import AreaOfInterest, TransformerGroup
 
 from ..errors import ExportError
-from ..kernel import Floats
+from ..kernel import Floats, Integers
 from ..navigation.projection import is_meant_for
 
 _USUAL_ACCURACY_M = 2.0  # WGS 84 itself is defined no better
@@ -29,7 +29,7 @@ class Projection:
         self._transformer: Transformer | None = None
         self._source_near, self._has_steps = near, False
         if target and CRS(target) != source:
-            self._aim(source, CRS(target), near)
+            self._set_target(source, CRS(target), near)
 
     @property
     def is_identity(self) -> bool:
@@ -37,24 +37,26 @@ class Projection:
 
     @property
     def decimals(self) -> int:
-        """Of x and y, for about a millimetre."""
+        """The decimals that x and y need for about a millimetre."""
         return math.ceil(-math.log10(np.abs(self.steps).max() * 0.002))
 
-    @property
-    def is_mirrored(self) -> bool:
-        return bool(np.linalg.det(self.steps) < 0)
+    def rewound(self, triangles: Integers) -> Integers:
+        """Reverses each triangle if the CRS is mirrored, so that it still faces the same way."""
+        return triangles[:, ::-1] if np.linalg.det(self.steps) < 0 else triangles
 
     def forward(self, points: Floats) -> Floats:
         """The first two columns are x and y, and any others stay as they are."""
         if self._transformer is None or not len(points):
             return points
-        # pyproj takes an array of one for a number, which numpy frowns on.
+        # pyproj takes an array of one for a number, and numpy then warns.
         x, y = self._transformer.transform(*(points.T[:2] if len(points) > 1 else points[0, :2]))
         moved = np.column_stack([np.ravel(x), np.ravel(y), points[:, 2:]])
         if not np.isfinite(moved[:, :2]).all():
             raise ExportError(f"{self.crs.name} does not reach the survey. Choose another CRS.")
-        if self._turn:  # a survey across the antimeridian stays in one piece
-            moved[:, 0] -= self._turn * np.round((moved[:, 0] - self._middle) / self._turn)
+        if self._full_circle:  # a survey across the antimeridian stays in one piece
+            moved[:, 0] -= self._full_circle * np.round(
+                (moved[:, 0] - self._middle) / self._full_circle
+            )
         elif self._has_steps and not self._is_in_one_piece(points[:, :2], moved[:, :2]):
             raise self._cut_error()
         return moved
@@ -68,29 +70,30 @@ class Projection:
         return bool(np.abs(moved - self.near).max() <= 10 * reach + 1)
 
     def back(self, x: Any, y: Any) -> tuple[Any, Any]:
-        """Of numbers or of arrays."""
+        """Transforms numbers or arrays back to the surface's CRS."""
         if self._transformer is None:
             return x, y
         return self._transformer.transform(x, y, direction=TransformDirection.INVERSE)
 
     def is_stated_by(self, wkt: str) -> bool:
-        """Whether what a file keeps of the CRS still puts the survey in its place."""
+        """Whether the CRS, as a file has stored it, still puts the survey in its place."""
         try:
             move = Transformer.from_crs(self.crs, wkt, always_xy=True).transform
         except ProjError:
             return False
         return math.dist(move(*self.near), self.near) < np.abs(self.steps).max() * 0.01
 
-    def _aim(self, source: CRS, target: CRS, near: tuple[float, float]) -> None:
+    def _set_target(self, source: CRS, target: CRS, near: tuple[float, float]) -> None:
         if source.is_engineering:
             raise ExportError(
-                "The survey is not georeferenced, so it can take no other CRS. Pin it first."
+                "The survey is not georeferenced, so it has no other CRS. Give it a Pin (--pin)."
             )
         place = Transformer.from_crs(source, source.geodetic_crs, always_xy=True).transform(*near)
         self.crs = target
         self._transformer = chosen = _best_installed(source, target, *place)
-        self._turn = math.tau / target.axis_info[0].unit_conversion_factor * target.is_geographic
-        self._middle = chosen.transform(*near)[0] if self._turn else 0.0
+        unit_rad = target.axis_info[0].unit_conversion_factor
+        self._full_circle = math.tau / unit_rad if target.is_geographic else 0.0
+        self._middle = chosen.transform(*near)[0] if self._full_circle else 0.0
         start, *ends = self.forward(np.array([(0.0, 0.0), (1, 0), (0, 1)]) + near)
         self.near, self.steps = (start[0], start[1]), (np.array(ends) - start).T
         self._has_steps = True
@@ -104,7 +107,7 @@ class Projection:
             self.warnings.append(f"{target.name} is meant for another part of the world.")
         elif "ballpark" in chosen.description.lower():
             self.warnings.append(
-                f"No datum shift to {target.name} is installed, so places may be far off."
+                f"No datum shift to {target.name} is installed, so positions may be far off."
             )
         elif chosen.accuracy > _USUAL_ACCURACY_M:
             self.warnings.append(
@@ -126,4 +129,4 @@ def _best_installed(source: CRS, target: CRS, longitude: float, latitude: float)
         pass
     finally:
         network.set_network_enabled(was_online)
-    raise ExportError(f"PROJ knows no way from {source.name} to {target.name}. Choose another CRS.")
+    raise ExportError(f"PROJ cannot transform {source.name} to {target.name}. Choose another CRS.")

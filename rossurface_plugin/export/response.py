@@ -33,7 +33,7 @@ def write_plot(curve: Curve, path: Path) -> None:
 
 
 def small_plot(curve: Curve, width_px: int, scale: float) -> bytes:
-    """A PNG for the dock, with `scale` dots to a pixel."""
+    """A PNG for the dock, with `scale` device pixels to a pixel."""
     png, inches = io.BytesIO(), max(width_px, 240) / 72
     _figure(curve, (inches, 0.8 * inches)).savefig(png, format="png", dpi=72 * scale)
     return png.getvalue()

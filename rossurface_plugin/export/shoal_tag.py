@@ -1,4 +1,4 @@
-"""A surface's shoal clusters as a tag of its GeoTIFF, as no band holds those that were dropped."""
+"""The shoal clusters as a GeoTIFF tag, because no band holds the dropped ones."""
 
 import json
 import math

@@ -74,12 +74,12 @@ _LINE = """
 
 
 def write_style(contents: Contents, raster: Path) -> None:
-    """A style that the user saved there stays. The raster matters more, so a failure only warns."""
+    """Keeps a style that the user saved. A failure only warns, as the raster matters more."""
     path = raster.with_suffix(".qml")
     try:
         with as_export_error(path):
             if path.exists() and _MARK.encode() not in path.read_bytes():
-                contents.warnings.append(f"{path} is a style of your own, so it was kept.")
+                contents.warnings.append(f"{path} is your own style, so it was kept.")
                 return
         with replacing(path) as draft:
             draft.write_text(_HEAD + _raster_style(contents), "utf-8")

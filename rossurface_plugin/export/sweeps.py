@@ -17,8 +17,8 @@ _COLUMNS = "angle_deg,range_m,x_m,y_m,z_m,time_s,verdict"
 
 
 def save_numbered(folder: Path, suffix: str, write: Callable[[Path], object]) -> Path:
-    """As the next of sweep-0001, sweep-0002 and so on. No file is ever replaced."""
-    path = _claim(folder, suffix)
+    """Saves as the next of sweep-0001, sweep-0002 and so on. No file is ever replaced."""
+    path = _reserve_name(folder, suffix)
     try:
         with replacing(path) as draft:
             write(draft)
@@ -29,8 +29,8 @@ def save_numbered(folder: Path, suffix: str, write: Callable[[Path], object]) ->
 
 
 def write_table(sweep: Sweep, path: Path) -> None:
-    """Every beam, with an empty range where it had no return."""
-    scan, labels = sweep.scan, [verdict.label for verdict in PointStatus]
+    """Writes a row for every beam. Its range is empty if it had no return."""
+    scan, labels = sweep.scan, [status.label for status in PointStatus]
     xyz = np.where(sweep.statuses[:, None] == PointStatus.INVALID, np.nan, scan.xyz)
     angles = np.arctan2(xyz[:, 1], xyz[:, 0])
     if scan.fan_rad:
@@ -41,12 +41,12 @@ def write_table(sweep: Sweep, path: Path) -> None:
     with path.open("w", encoding="ascii", newline="\n") as table:
         table.write(f"# ROS Surface sweep, format {FORMAT_VERSION}, stamp {scan.stamp_s:.6f}\n")
         table.write(f"{_COLUMNS}\n")
-        for row, verdict in zip(rows.tolist(), sweep.statuses.tolist(), strict=True):
+        for row, status in zip(rows.tolist(), sweep.statuses.tolist(), strict=True):
             numbers = "{:.4f},{:.4f},{:.4f},{:.4f},{:.4f},{:.6f}".format(*row).replace("nan", "")
-            table.write(f"{numbers},{labels[verdict]}\n")
+            table.write(f"{numbers},{labels[status]}\n")
 
 
-def _claim(folder: Path, suffix: str) -> Path:
+def _reserve_name(folder: Path, suffix: str) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         names = (re.fullmatch(r"sweep-(\d{1,9})", each.stem) for each in folder.glob(f"*{suffix}"))

@@ -1,4 +1,4 @@
-"""What every export says about itself."""
+"""The metadata that every export carries."""
 
 import json
 from collections.abc import Mapping
@@ -33,7 +33,7 @@ def tags_of(survey: Survey, projection: Projection) -> dict[str, str]:
 
 
 def as_comments(tags: Mapping[str, str]) -> list[str]:
-    """A name and its value each, in one line of ASCII."""
+    """Returns one line of ASCII for each tag."""
     # QGIS looks for a mesh's CRS under the name in lower case.
     return [f"{'crs' if name == 'CRS' else name}: {_ascii(text)}" for name, text in tags.items()]
 

@@ -1,7 +1,7 @@
 """The bands on a north-up grid in another CRS.
 
 Each new cell is a copy of the one under its centre, so no count or height is blended. The new
-cells are just so much smaller that every old one lies under some centre, so none is lost.
+cells are just small enough that every old cell lies under a centre, so none is lost.
 """
 
 import math
@@ -55,7 +55,7 @@ def _new_cell(corners: Floats, is_square: bool) -> tuple[float, float]:
 
 
 def _rounded_down(size: float) -> float:
-    """To three digits. Between two datums of one zone, the size stays what it was."""
+    """Keeps three digits. The margin keeps the size unchanged between two datums of one zone."""
     size *= 1 + 1e-5
     decimals = 2 - math.floor(math.log10(size))
     return round(math.floor(size * 10**decimals) / 10**decimals, decimals)

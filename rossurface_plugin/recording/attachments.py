@@ -13,7 +13,7 @@ _NOT_PORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
 
 
 def keep(texts: Mapping[str, str], folder: Path) -> dict[str, str]:
-    """The settings with each file as its copy's place in the folder. Raises OSError."""
+    """Copies the files in, and returns the settings with the copies' paths. Raises OSError."""
     kept = dict(texts)
     for name, text in texts.items():
         if text and isinstance(kind := SPECS[name].kind, Attached):
@@ -23,7 +23,7 @@ def keep(texts: Mapping[str, str], folder: Path) -> dict[str, str]:
 
 
 def fetch(texts: Mapping[str, str], folder: Path) -> dict[str, str]:
-    """The reverse of `keep`."""
+    """Returns the settings with the stored copies read back."""
     return {
         name: kind.read(folder / text)
         if isinstance(kind := SPECS[name].kind, Attached) and _KEPT.fullmatch(str(text))
@@ -33,7 +33,7 @@ def fetch(texts: Mapping[str, str], folder: Path) -> dict[str, str]:
 
 
 def _copy(file: Attachment, folder: Path) -> str:
-    """One that could not be read is as missing in a replay as it was live."""
+    """A file that could not be read live is missing in a replay too."""
     place = f"files/{file.digest or 'missing'}/{_NOT_PORTABLE.sub('_', file.name) or '_'}"
     if file.digest and not (path := folder / place).exists():
         path.parent.mkdir(parents=True, exist_ok=True)

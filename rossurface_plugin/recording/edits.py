@@ -1,4 +1,4 @@
-"""What was corrected and rejected afterwards. It lies beside the recording, which never changes."""
+"""Later corrections and rejections. They are stored beside the recording, which never changes."""
 
 import json
 import re
@@ -21,13 +21,13 @@ _POLYGON = re.compile(r"\s*(MULTI)?POLYGON", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Correction:
-    entries: int  # it holds for so many of the journal's, which are those made before it
+    entries: int  # it applies to this many journal entries, which are those made before it
     settings: dict[str, str]
 
 
 @dataclass(frozen=True)
 class Rejection:
-    """Of the soundings that arrived in this time, and that lie in the outline if there is one."""
+    """Rejects the soundings that arrived in this time, within the outline if there is one."""
 
     start_s: float
     end_s: float
@@ -57,24 +57,24 @@ class Rejection:
 class Edits:
     corrections: tuple[Correction, ...] = ()
     rejections: tuple[Rejection, ...] = ()
-    companions: tuple[str, ...] = ()  # the folders of the recordings that it was begun beside
+    companions: tuple[str, ...] = ()  # the folders of the recordings that were open when it began
 
 
 def read_edits(path: Path) -> Edits:
     try:
-        told = read_json(path.read_bytes())
-        if told["format"] != FORMAT_VERSION:
+        stored = read_json(path.read_bytes())
+        if stored["format"] != FORMAT_VERSION:
             raise InputError(f"{path} is of a later format. Update ROS Surface.")
         corrections = (
             Correction(int(each["entries"]), check_names(dict(each["settings"]), path))
-            for each in told["corrections"]
+            for each in stored["corrections"]
         )
         rejections = (
             Rejection(float(each["start_s"]), float(each["end_s"]), str(each["outline"]))
-            for each in told["rejections"]
+            for each in stored["rejections"]
         )
         return Edits(
-            tuple(corrections), tuple(rejections), tuple(map(str, told.get("companions", ())))
+            tuple(corrections), tuple(rejections), tuple(map(str, stored.get("companions", ())))
         )
     except FileNotFoundError:
         return Edits()

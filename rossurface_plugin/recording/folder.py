@@ -1,4 +1,4 @@
-"""A recording's folder: making one, finding them, and closing one that a crash left open."""
+"""Creating and finding recordings, and closing one that a crash left open."""
 
 import os
 import shutil
@@ -60,7 +60,7 @@ class Recording:
             lines.write((b"" if lines.read(1) == b"\n" else b"\n") + entry.line().encode())
 
     def save(self, edited: edits.Edits) -> None:
-        """They hold from now on, even if they cannot be written."""
+        """The edits apply from now on, even if they cannot be written."""
         self.edits = edited
         try:
             stored = self._with_files(edited, keep)
@@ -72,7 +72,7 @@ class Recording:
         edits.write_edits(stored, self.folder / edits.NAME)
 
     def lock(self) -> FileLock:
-        """Held while it is being written. The system lets go of it when a program dies."""
+        """The recorder holds this lock. The system releases it when a program dies."""
         return FileLock(self.folder / ".lock", timeout=0, thread_local=False)
 
     def was_interrupted(self) -> bool:
@@ -86,13 +86,13 @@ class Recording:
             return False
 
     def seal(self) -> None:
-        """After a crash, and as far as the disk allows: we read it all the same."""
+        """Repairs the last part after a crash. If that fails, we can still read it."""
         with suppress(OSError):
             for last in self.parts()[-1:]:
                 seal(self.folder, last)
 
     def close(self) -> None:
-        """One that was interrupted, and will not be resumed."""
+        """Ends a recording that was interrupted and will not be resumed."""
         self.seal()
         with suppress(OSError):
             self.note(Entry(EntryKind.END, time.time(), {}, max(self.parts(), default=0) + 1))
@@ -111,13 +111,13 @@ class Recording:
 
 
 def recording_at(path: Path) -> Path | None:
-    """Its folder, if this is a recording's folder or journal."""
+    """Returns the recording's folder, if the path is that folder or its journal."""
     folder = path.parent if path.name == journal.NAME else path
     return folder if os.path.isfile(folder / journal.NAME) else None  # noqa: PTH113 (never raises)
 
 
 def recordings_in(parent: Path) -> list[Path]:
-    """The newest first."""
+    """Returns their folders, the newest first."""
     try:
         journals = {each: each.stat().st_mtime for each in parent.glob(f"*/{journal.NAME}")}
     except OSError:
@@ -126,7 +126,7 @@ def recordings_in(parent: Path) -> list[Path]:
 
 
 def last_interrupted(parent: Path) -> Recording | None:
-    """The newest one, if a crash ended it."""
+    """Returns the newest recording, if a crash ended it."""
     with suppress(InputError):
         for recording in map(Recording, recordings_in(parent)[:1]):
             if recording.was_interrupted() and recording.size_bytes():

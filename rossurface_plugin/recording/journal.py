@@ -1,4 +1,4 @@
-"""A recording's settings and their changes: a line of JSON each, after the format's line."""
+"""A recording's journal of settings. It has a line for the format, then one for each entry."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from ..text.json_text import read_json
 FORMAT_VERSION = 2
 NAME = "journal.jsonl"
 _MOST_BYTES = 64 * 2**20
-_WHOLE = re.compile(r'"messages": *\d+ *}$')
+_COMPLETE_LINE = re.compile(r'"messages": *\d+ *}$')
 
 
 class EntryKind(StrEnum):
@@ -23,7 +23,7 @@ class EntryKind(StrEnum):
     CHANGE = "change"
     CLEAR = "clear"
     LINK = "link"  # the MAVLink link was opened, and looks for an autopilot anew
-    GAP = "gap"  # the disk did not take what came before this
+    GAP = "gap"  # data before this entry could not be written
     END = "end"
 
 
@@ -32,7 +32,7 @@ class Entry:
     kind: EntryKind
     time_s: float
     settings: dict[str, str]
-    # Its place: in this part, after so many packets and messages.
+    # The entry belongs in this part, after this many packets and messages.
     part: int = 0
     packets: int = 0
     messages: int = 0
@@ -58,20 +58,20 @@ def read_journal(path: Path) -> tuple[int, list[Entry]]:
     """Returns the format's version and the entries. A line that was cut short is left out."""
     try:
         if path.stat().st_size > _MOST_BYTES:
-            raise InputError(f"{path} is no journal: it is over {_MOST_BYTES // 2**20} MB.")
+            raise InputError(f"{path} is not a journal: it is over {_MOST_BYTES // 2**20} MB.")
         heading, *lines = path.read_text("utf-8-sig", "replace").splitlines()
         version = read_json(heading)["format"]
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path} is no journal: its first line gives no format.") from None
+        raise InputError(f"{path} is not a journal: its first line gives no format.") from None
     if version not in (1, FORMAT_VERSION):
         raise InputError(
             f"{path.parent} is a recording of format {str(version)[:20]}, and this release reads "
             f"{FORMAT_VERSION}. Update ROS Surface."
         )
     numbered = enumerate(map(str.strip, lines), 2)
-    return version, [_entry(line, at, path) for at, line in numbered if _WHOLE.search(line)]
+    return version, [_entry(line, at, path) for at, line in numbered if _COMPLETE_LINE.search(line)]
 
 
 def check_names(settings: dict[str, str], path: Path) -> dict[str, str]:
@@ -82,11 +82,11 @@ def check_names(settings: dict[str, str], path: Path) -> dict[str, str]:
 
 def _entry(line: str, number: int, path: Path) -> Entry:
     try:
-        told = read_json(line)
-        place = (int(told[name]) for name in ("part", "packets", "messages"))
-        settings = check_names(dict(told["settings"]), path)
-        return Entry(EntryKind(told["kind"]), float(told["time_s"]), settings, *place)
+        stored = read_json(line)
+        place = (int(stored[name]) for name in ("part", "packets", "messages"))
+        settings = check_names(dict(stored["settings"]), path)
+        return Entry(EntryKind(stored["kind"]), float(stored["time_s"]), settings, *place)
     except (ValueError, KeyError, TypeError, OverflowError) as error:
         raise InputError(
-            f"Line {number} of {path} is damaged ({str(error)[:120]}). Repair it."
+            f"Line {number} of {path} is damaged ({str(error)[:120]}). Repair that line."
         ) from None

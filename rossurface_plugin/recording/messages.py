@@ -96,7 +96,7 @@ def _value(node: Any, detail: Any, given: Any) -> Any:
 
 
 def as_fields(value: Any) -> Any:
-    """Nested dictionaries, as rosbridge would send. Unlike `asdict`, it copies no array."""
+    """Returns nested dictionaries, as rosbridge sends. Unlike `asdict`, it copies no array."""
     if type(value) is list:
         return [as_fields(item) for item in value]
     if not hasattr(value, "__msgtype__"):

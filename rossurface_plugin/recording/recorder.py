@@ -21,7 +21,7 @@ from .parts import Message, Packet, PartWriter
 
 _FLUSH_S, _SYNC_S, _RETRY_S, _CLOSE_S = 0.25, 5.0, 5.0, 20.0
 _PART_BYTES, _QUEUE_BYTES = 512 * 2**20, 256 * 2**20
-_HURRY_BYTES = 32 * 2**20  # of backlog, from which the packing is five times as quick, and looser
+_HURRY_BYTES = 32 * 2**20  # with this backlog, a compression five times as fast takes over
 RESERVE_BYTES = 200 * 2**20  # left free, so that the surface can still be exported
 _RATE_S = 60.0
 
@@ -47,7 +47,7 @@ class Recorder:
         self._added_bytes = self._taken_bytes = 0  # each is counted by one side alone
         self._waiting_since_s: float | None = None
         self._part: PartWriter | None = None
-        self._unnoted: deque[Entry] = deque()
+        self._pending_entries: deque[Entry] = deque()
         self._sizes: deque[tuple[float, int]] = deque()
         self._has_lost = self._is_hurried = False
         self._retry_s = self._flushed_s = self._synced_s = 0.0
@@ -70,7 +70,7 @@ class Recorder:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self.has_data or not self._was_interrupted:  # or a false start would use up the offer
+        if self.has_data or not self._was_interrupted:  # a false start must leave it resumable
             self.add(Entry(EntryKind.END, time.time(), {}))
         self._items.put((None, time.monotonic()))
         self._thread.join(_CLOSE_S)
@@ -88,7 +88,7 @@ class Recorder:
         return self._added_bytes > 0
 
     def add(self, item: Packet | Message | Entry) -> None:
-        """Packets and messages by one thread at a time."""
+        """Only one thread at a time may add packets and messages."""
         if not isinstance(item, Entry):
             if self._added_bytes - self._taken_bytes > _QUEUE_BYTES:
                 self._has_lost = True
@@ -97,7 +97,7 @@ class Recorder:
         self._items.put((item, time.monotonic()))
 
     def cut(self) -> Callable[[], int]:
-        """Returns what waits until the present part is closed, and gives its number."""
+        """Returns a function that waits until this part is closed, and returns its number."""
         closed: Future[int] = Future()
         self._items.put((closed, time.monotonic()))
         return closed.result
@@ -108,7 +108,7 @@ class Recorder:
                 item, self._waiting_since_s = self._items.get(timeout=_FLUSH_S / 2)
             except queue.Empty:
                 self._waiting_since_s = time.monotonic()
-                self._attempt(self._tend)
+                self._attempt(self._flush_if_due)
                 continue
             if item is None or isinstance(item, Future):
                 self._attempt(self._close_part)
@@ -117,7 +117,7 @@ class Recorder:
                     return
                 item.set_result(self._number)
             elif isinstance(item, Entry):
-                self._unnoted.append(item)
+                self._pending_entries.append(item)
                 self._attempt(self._open_part)
             else:
                 self._taken_bytes += len(item.data)
@@ -126,7 +126,7 @@ class Recorder:
     def _attempt(self, work: Callable[[], None]) -> None:
         try:
             work()
-        except Exception as error:  # whatever befalls the recording, the survey goes on
+        except Exception as error:  # the survey goes on, whatever happens to the recording
             if part := self._part:
                 part.abandon()
             self._part, self._retry_s = None, time.monotonic() + _RETRY_S
@@ -140,7 +140,7 @@ class Recorder:
         self._open_part()
         if self._part:
             self._part.add(item)
-            self._tend()
+            self._flush_if_due()
         else:
             self._has_lost = True
 
@@ -152,18 +152,18 @@ class Recorder:
             self._part = PartWriter(self.recording.folder, self._number, self._is_hurried)
             self._health = replace(self._health, problem="")
         if part := self._part:
-            self._note(part.number, part.packets, part.messages)
+            self._write_entries(part.number, part.packets, part.messages)
 
-    def _note(self, *place: int) -> None:
+    def _write_entries(self, *place: int) -> None:
         if self._has_lost and self._added_bytes - self._taken_bytes < _QUEUE_BYTES / 2:
-            self._unnoted.appendleft(Entry(EntryKind.GAP, time.time(), {}))
+            self._pending_entries.appendleft(Entry(EntryKind.GAP, time.time(), {}))
             self._has_lost, self._health = False, replace(self._health, has_gaps=True)
-        while self._unnoted:
-            entry = self._unnoted[0]
+        while self._pending_entries:
+            entry = self._pending_entries[0]
             self.recording.note(Entry(entry.kind, entry.time_s, entry.settings, *place))
-            self._unnoted.popleft()
+            self._pending_entries.popleft()
 
-    def _tend(self) -> None:
+    def _flush_if_due(self) -> None:
         part, now_s = self._part, time.monotonic()
         if part is None or now_s < self._flushed_s + _FLUSH_S:
             return
@@ -178,7 +178,7 @@ class Recorder:
         try:
             free_bytes = self._free_bytes()
         except OSError:
-            self._close_part()  # in good order, while there is room for its index
+            self._close_part()  # properly, while there is room for its index
             raise
         left_s = free_bytes / rate if rate > 0 else None
         self._health = replace(self._health, size_bytes=size, time_left_s=left_s)
@@ -189,7 +189,7 @@ class Recorder:
         if self._part:
             self._part.close()
             self._part = None
-        self._note(self._number + 1)  # those that found no part to stand in
+        self._write_entries(self._number + 1)  # the entries that came while no part was open
         self._health = replace(self._health, size_bytes=self.recording.size_bytes())
 
     def _free_bytes(self) -> int:

@@ -24,13 +24,13 @@ _GPS_RAW_FIELDS = (
 
 @cache
 def declared_types(store: Stores) -> Typestore:
-    """As a file must declare them for other programs."""
+    """Returns the types as a file must declare them for other programs."""
     return _with_detections(store, "DetectionFlag")
 
 
 @cache
 def typestore(store: Stores) -> Typestore:
-    """For reading and writing. A flag is one byte on the wire, and needs no object of its own."""
+    """Returns the types for reading and writing, with each detection flag as a plain byte."""
     return _with_detections(store, "uint8")
 
 

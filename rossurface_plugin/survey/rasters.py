@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import rasterio
-from rasterio._err import CPLE_BaseError
-from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.errors import NotGeoreferencedWarning
 
 from ..errors import InputError
 from ..kernel import Floats
@@ -37,11 +36,18 @@ def open_raster(path: Path) -> Iterator[Any]:
         yield raster
 
 
+def is_gdal_error(error: Exception) -> bool:
+    """Some of the errors that rasterio raises are no RasterioError, and have no public class."""
+    return type(error).__module__.startswith("rasterio")
+
+
 @contextmanager
 def _as_input_error(path: Path) -> Iterator[None]:
     try:
         yield
-    except (RasterioError, CPLE_BaseError) as error:
+    except Exception as error:
+        if not is_gdal_error(error):
+            raise
         cause = str(error.__cause__ or error).rstrip(".")[:200]
         raise InputError(f"Cannot read {path} as a raster: {cause}.") from None
 
