@@ -9,7 +9,6 @@ UI_FOLDER = Path(__file__).resolve().parents[2] / "ui"
 
 
 def own_folder() -> Path:
-    """Returns the plugin's folder in the QGIS profile."""
     folder = Path(QgsApplication.qgisSettingsDirPath()) / "rossurface"
     folder.mkdir(exist_ok=True)
     return folder

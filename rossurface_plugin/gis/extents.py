@@ -28,6 +28,5 @@ def point_in_crs(x: float, y: float, own_crs: Any, crs: Any) -> Any:
 
 
 def in_degrees(point: Any, canvas: Any) -> Any:
-    """Returns the longitude and latitude of a point on the map."""
     crs, degrees = canvas.mapSettings().destinationCrs(), QgsCoordinateReferenceSystem("EPSG:4326")
     return point_in_crs(point.x(), point.y(), crs, degrees) if crs.isValid() else None

@@ -44,7 +44,7 @@ class LayerGroup:
         legend_rows: Sequence[int] | None = None,
         is_expanded: bool = True,
     ) -> str:
-        """Adds the layer above those of lower rank, and returns its id."""
+        """Layers of higher rank lie on top."""
         with QgsProject.blockDirtying(self._project):  # these layers are never saved with it
             self._register(layer)
             if (group := self._group()) is None:

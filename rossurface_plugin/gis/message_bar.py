@@ -110,7 +110,6 @@ class MessageBarNotifier:
         self._pop(self._alarm_item)
 
     def _withdraw(self) -> None:
-        """Removes the last state message or offer."""
         self._pop(self._state_item)
         self._state_item = None
 

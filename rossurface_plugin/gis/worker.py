@@ -79,7 +79,7 @@ class LatestWorker(QObject):
         self._timer.start(_POLL_MS)
 
     def is_outdated(self) -> bool:
-        """The work calls this on its own thread, to see whether it should stop."""
+        """The work calls this to see whether it should stop."""
         return self._next is not None or self._worker.is_closing()
 
     def close(self) -> None:

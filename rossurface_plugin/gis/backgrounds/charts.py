@@ -53,7 +53,6 @@ def add(path: Path) -> Any:
 
 
 def _layer(path: Path, name: str, code: str, shape: str, style: Callable[[Any], None]) -> Any:
-    """Returns None if the chart has no such objects."""
     source = f"{path}|layername={code}|geometrytype={shape}"
     if code == "SOUNDG":  # as stored, they are a few large multipoints
         source += "|option:SPLIT_MULTIPOINT=ON|option:ADD_SOUNDG_DEPTH=ON"

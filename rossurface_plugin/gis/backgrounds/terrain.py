@@ -45,7 +45,6 @@ def _tint(layer: Any) -> None:
 
 
 def dem_layer() -> Any:
-    """Returns the project's terrain layer, or None if the terrain is not a raster."""
     provider = QgsProject.instance().elevationProperties().terrainProvider()
     return provider.layer() if isinstance(provider, QgsRasterDemTerrainProvider) else None
 

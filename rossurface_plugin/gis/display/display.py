@@ -78,7 +78,6 @@ class Display(QObject):
         self._wants_zoom, self._kept = "always", None
 
     def show_background(self, area: Any, is_first: bool) -> None:
-        """Zooms to a new chart or DEM, unless a survey is shown."""
         if is_first and area.crs().isGeographic():  # QGIS would show it stretched
             self._iface.layerTreeCanvasBridge().setCanvasLayers()
             zone = utm_zone(GeodeticPosition(area.center().y(), area.center().x(), 0))
@@ -146,9 +145,8 @@ class Display(QObject):
             return
         layers.triangle_budget.tick(time.monotonic(), layers.meshes.triangles)
         with QgsProject.blockDirtying(project):
-            rests = (
-                layers.triangle_budget.is_spent and time.monotonic() < self._ticked_s + _SLOW_MAP_S
-            )
+            is_recent = time.monotonic() < self._ticked_s + _SLOW_MAP_S
+            rests = is_recent and layers.triangle_budget.is_spent
             if not rests and self.group.may_change(self._ticked_s):  # 3D need not wait for the map
                 self._refresh_map(layers)
             if layers.rendered and layers.rendered.heights:

@@ -84,7 +84,6 @@ class SurveyLayers:
             self.vehicle.move(pose)
 
     def paint(self, view: View) -> None:
-        """Starts painting what has changed, unless the worker is busy."""
         if not self._worker.is_free:
             return
         settings, pose = self.update.settings, self.vehicle.pose
@@ -141,7 +140,6 @@ class SurveyLayers:
         self.meshes.refresh(style, focus, is_busy)
 
     def area(self) -> Any:
-        """Returns the surface's extent, with a margin while the survey is small."""
         return self._with_room(QgsRectangle(*TileBox.around(self._corners).bounds(self.cell_m)))
 
     def area_around_vehicle(self) -> Any:

@@ -110,8 +110,7 @@ class AreaChooser(QObject):
             areas, problem = attempt(partial(read_areas, path))
             if areas:
                 layer, problem = attempt(partial(area_layers.add_layer, path.stem, None, areas))
-            repairs = dict.fromkeys(area.repair for area in areas or () if area.repair)
-            self.failed.emit(problem or " ".join(repairs))
+            self.failed.emit(problem or " ".join(area_layers.repairs_of(areas)))
             if not problem:
                 self._page.selectedBox.setChecked(False)
                 self.choose(layer)

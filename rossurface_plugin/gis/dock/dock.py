@@ -98,7 +98,6 @@ class Dock(QDockWidget):
         self._show_status()
 
     def close(self) -> None:
-        """Ends the pages' tasks, and disconnects them from the map and the project."""
         self.doctor.reject()
         boxes = self.mount_page.patch_test, self.settings_page.response_box
         for part in (self.plan_page, self.replay_page, self.quality_page, self.recordings, *boxes):

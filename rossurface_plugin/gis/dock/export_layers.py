@@ -15,7 +15,6 @@ _EXPORTED = "rossurface/exported"
 
 
 def why_not_write(path: Path, controller: Controller, area_layer: Any) -> str:
-    """Returns an error message if the path is one of the survey's inputs, or else ""."""
     files = *controller.survey_project.files, controller.settings.reference
     read = [Path(each).resolve() for each in files if each]
     if path.resolve() in [*read, None if area_layer is None else file_of(area_layer)]:

@@ -116,8 +116,6 @@ class _SwitchField(Field):
 
 
 class _NumbersField(Field):
-    """A box for each part, with its name beneath it."""
-
     def __init__(self, parts: dict[str, Number], unset: str = "") -> None:
         super().__init__()
         self.widget = QWidget()

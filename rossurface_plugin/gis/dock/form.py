@@ -20,8 +20,6 @@ _REFUSED = f"QLineEdit {{ {FAULT_STYLE} }}"
 
 
 class Form(QObject):
-    """The form owns the fields, and the pages lay them out."""
-
     typed = pyqtSignal()
     edited = pyqtSignal()
 

@@ -29,7 +29,6 @@ def load_form(name: str, widget: Any, **icons: str) -> None:
 
 
 def show_text(label: Any, text: str) -> None:
-    """Shows a message in a label, or hides the label if the message is empty."""
     label.setText(without_flags(text))
     label.setVisible(bool(text))
 

@@ -7,8 +7,6 @@ from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtWidgets import QGroupBox, QScrollArea
 
 from ...calibration import Calibration, calibrate
-from ...session import SurveyProject
-from ...settings import Settings
 from ..tasks.controller import Controller
 from ..tasks.job import Job
 from ..translation import tr
@@ -47,8 +45,12 @@ class PatchTestBox(QGroupBox):
             self._job.cancel()
             return
         self.found, self._remark = None, ""
-        work = partial(_calibrate, controller.survey_project.copy(), controller.settings)
-        self._job = Job(tr("Patch test"), work, self._handle_result)
+        test = partial(calibrate, controller.survey_project.copy(), controller.settings)
+        self._job = Job(
+            tr("Patch test"),
+            lambda job: test(job.report_progress, job.isCanceled),
+            self._handle_result,
+        )
         self._job.progressChanged.connect(self._show_progress)
         self.progressBar.setValue(0)
         self._job.start()
@@ -119,7 +121,3 @@ class PatchTestBox(QGroupBox):
         return [
             each for each in (found.mismatch_line, state, *found.advice, *found.warnings) if each
         ]
-
-
-def _calibrate(survey_project: SurveyProject, settings: Settings, job: Job) -> Calibration:
-    return calibrate(survey_project, settings, job.report_progress, job.isCanceled)

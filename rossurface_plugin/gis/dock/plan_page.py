@@ -17,8 +17,8 @@ from ...survey.missions.transfer import TransferResult
 from ...survey.missions.upload import Upload
 from ...survey.planning.fence import Fence, fence_around
 from ...survey.planning.plan import Plan
-from ..planning.planning import Planning
-from ..planning.request import PlanRequest
+from ..planning.area_layers import repairs_of
+from ..planning.planning import Planning, PlanRequest
 from ..planning.transfers import Transfers
 from ..tasks.controller import Controller
 from ..tasks.job import attempt
@@ -173,8 +173,8 @@ class PlanPage(QWidget):
             summary = f"<b>{tr('Planning…')}</b><br>"
         elif plan and not self._setting_problem:
             summary = f"<b>{html.escape(plan.headline)}</b><br>{html.escape(plan.detail)}"
-        warnings = [*dict.fromkeys(area.repair for area in areas), *(plan.warnings if plan else ())]
-        warnings = [f"▲ {each}" for each in warnings if each][:_MOST_WARNINGS]
+        warnings = [*repairs_of(areas), *(plan.warnings if plan else ())]
+        warnings = [f"▲ {each}" for each in warnings[:_MOST_WARNINGS]]
         _show(self.routeLabel, [summary])
         _show(self.problemLabel, [problem, watch.problem], FAULT_STYLE)
         _show(self.warningLabel, warnings, WARNING_STYLE)

@@ -188,7 +188,6 @@ class QualityPage(QWidget):
 
 
 def _explanation(row: dict[str, Any]) -> str:
-    """Returns the tooltip of an object that has a mark."""
     if row["reason"]:
         return tr("Unconfirmed: {reason}").format(reason=_REASONS[UnconfirmedReason(row["reason"])])
     stray = tr("An echo {m:.1f} m above it was left out. That may be a fish or a mast.")

@@ -106,7 +106,6 @@ class ReplayPage(QWidget):
             self.failed.emit(str(error))
 
     def _undo(self) -> None:
-        """Undoes the selected rejection, or else the last one."""
         rejections, rows = list(self._controller.rejections), self.rejectionList.selectedIndexes()
         del rejections[rows[0].row() if rows else -1]
         self._controller.set_rejections(rejections)

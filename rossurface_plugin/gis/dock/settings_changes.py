@@ -123,7 +123,6 @@ class SettingsChanges(QObject):
         return self._ask(reason, _REBUILD, _DISCARD)
 
     def _ask(self, reason: str, *answers: str) -> str:
-        """If there is no surface, returns the first answer without asking."""
         if not self._controller.has_surface:
             return answers[0]
         is_unsaved = self._controller.is_unsaved

@@ -43,7 +43,6 @@ class SettingsPage(QWidget):
         layout.addStretch()
 
     def _search(self, text: str) -> None:
-        """Opens the groups that have a matching setting, and hides the others."""
         wanted = text.strip().casefold()
         found = [spec for spec in SPECS.values() if wanted and wanted in _names_of(spec)]
         for group, fold in self._form.folds.items():

@@ -11,9 +11,8 @@ from ...engine import State
 from ...settings import SPECS
 from ..tasks.controller import Controller
 from ..translation import tr, translated
-from .coverage_bar import CoverageBar
+from .banner_bars import CoverageBar, LegendBar
 from .form import Form
-from .legend_bar import LegendBar
 from .pages import FAULT_STYLE, WARNING_STYLE, load_form, show_text
 
 _GOOD, _WAITING, _BAD, _IDLE = "#1b7837", "#b35806", "#b2182b", "#4d5761"

@@ -18,7 +18,6 @@ def rich(text: str) -> str:
 
 
 def area_lines(count: CoverageCount) -> list[str]:
-    """Returns a line for each area. If there are many, only the least covered are listed."""
     areas = list(count.areas)
     if len(areas) > _MOST_AREAS:
         areas = [overall(areas), *sorted(areas, key=lambda each: each.drawn)[:_MOST_AREAS]]

@@ -138,7 +138,6 @@ class Installation(QObject):
 
 
 def _proxy_variables() -> dict[str, str]:
-    """Passes QGIS's proxy settings on to pip."""
     proxy, kinds = QgsNetworkAccessManager.instance().fallbackProxy(), QNetworkProxy.ProxyType
     if proxy.type() not in (kinds.HttpProxy, kinds.HttpCachingProxy):
         return {}

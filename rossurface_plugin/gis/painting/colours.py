@@ -41,7 +41,6 @@ _RAMPS = {
 
 
 def ramp_of(legend: Legend) -> list[Any]:
-    """Returns the colours from the lower limit to the upper."""
     return [QColor(name) for name in _RAMPS[legend.quantity]]
 
 
@@ -51,7 +50,6 @@ def paler(colour: Any) -> Any:
 
 
 def shader(colours: Sequence[Any], low: float, high: float) -> Any:
-    """Spreads the colours evenly between the limits."""
     last = len(colours) - 1
     stops = [QgsGradientStop(index / last, colours[index]) for index in range(1, last)]
     ramp = QgsColorRampShader(

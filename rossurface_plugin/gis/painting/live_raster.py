@@ -87,7 +87,6 @@ class LiveRaster:
             _checked(overview.FlushCache())
 
     def _grow(self, tiles: Mapping[TileKey, Painted]) -> None:
-        """Makes a new, empty file."""
         mosaic, corners = self._mosaic, TileBox.around(tiles).corners()
         while True:
             tight = TileBox.around(map(mosaic.block_of, corners))

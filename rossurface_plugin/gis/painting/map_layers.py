@@ -39,7 +39,6 @@ class MapLayers:
         self._is_outdated = False
 
     def renew(self, path: str) -> None:
-        """Notes that the raster has changed, and which file it is in now."""
         self._path, self._is_outdated = path, True
 
     def show(self, rendered: RenderResult, view: View) -> None:

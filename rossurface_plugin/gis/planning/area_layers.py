@@ -101,6 +101,10 @@ def areas_of(outlines: Sequence[Outline]) -> list[Area]:
     return to_survey(with_distinct_names([*compress(among_neighbours(areas, exclusions), chosen)]))
 
 
+def repairs_of(areas: Sequence[Area]) -> list[str]:
+    return list(dict.fromkeys(area.repair for area in areas if area.repair))
+
+
 def is_ours(layer: Any) -> bool:
     return layer is not None and ROLE_FIELD in layer.fields().names()
 

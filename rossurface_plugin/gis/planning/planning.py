@@ -1,7 +1,7 @@
 """Keeps the route and the coverage in step with the areas, the settings and the survey."""
 
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -9,24 +9,56 @@ from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ...navigation.projection import distance_m
-from ...progress import ignore_progress, stoppable
+from ...progress import Progress, ignore_progress, stoppable
 from ...sources.links.mission_client import VehicleLocation
 from ...surface.tile_cache import LazyMapping
-from ...survey.coverage.gaps import PieceKey
+from ...survey.areas import Area
+from ...survey.coverage.gaps import PieceKey, whole_gaps
 from ...survey.missions.mission import Mission
 from ...survey.planning.heights import HeightFile, HeightSource, HeightTiles
+from ...survey.planning.infill import plan_infill
 from ...survey.planning.plan import Plan
+from ...survey.planning.planner import plan_survey
 from ...survey.settings import CoverageSettings, PlanSettings
+from ...survey.shapes import Shape
 from ..display.display import Display
 from ..tasks.controller import Controller
 from ..worker import LatestWorker
 from .chosen_areas import ChosenAreas
 from .coverage_watch import CoverageWatch
 from .plan_layers import PlanLayers
-from .request import PlanRequest
 
 _TICK_MS = 60
 _HOME_MOVED_M = 5.0  # until the vehicle is armed, its home wanders with the GPS
+
+
+@dataclass(frozen=True)
+class PlanRequest:
+    """A plan's inputs, kept so that it can be planned again from the vehicle's position."""
+
+    areas: tuple[Area, ...]
+    settings: PlanSettings
+    gaps: tuple[Shape, ...] | None = None  # the pieces of the gaps, for an infill
+    crs: str = ""  # of the gaps
+    surface: HeightSource | None = None  # the surface that has the gaps
+
+    def plan(self, where: VehicleLocation, progress: Progress = ignore_progress) -> Plan | None:
+        settings, position = self.settings, None
+        # For a connected aircraft, altitudes count from its home and not from the typed point.
+        if where.home and (not settings.launch or (settings.flies and where.position)):
+            settings = replace(settings, launch=(where.home.latitude, where.home.longitude))
+        if where.position:
+            position = where.position.latitude, where.position.longitude
+        if not self.areas:
+            return None
+        if self.gaps is None:
+            return plan_survey(self.areas, settings, position, progress)
+        gaps = whole_gaps(self.gaps)
+        return plan_infill(self.areas, gaps, self.crs, settings, position, progress, self.surface)
+
+    def with_direction_of(self, plan: Plan) -> "PlanRequest":
+        """Fixes the direction of the lines, which a new start point might otherwise change."""
+        return replace(self, settings=replace(self.settings, direction_deg=plan.bearing_deg))
 
 
 class Planning(QObject):
@@ -88,7 +120,6 @@ class Planning(QObject):
             part.close()
 
     def _surface(self) -> HeightSource | None:
-        """The heights of the surface whose coverage is counted."""
         if self._file:
             return HeightFile(Path(self._file))
         if (layers := self._display.layers) is None:

@@ -11,7 +11,6 @@ from qgis.core import (
     QgsPalLayerSettings,
     QgsRuleBasedRenderer,
     QgsSimpleLineSymbolLayer,
-    QgsTextBufferSettings,
     QgsTextFormat,
     QgsVectorLayerSimpleLabeling,
 )
@@ -70,13 +69,7 @@ def coverage(layer: Any) -> None:
         (tr("Complete, with no gap"), "complete", outline("#14a03c")),
         (tr("Still to survey"), "not complete", outline("#f07f00")),
     )
-    halo, text, labels = QgsTextBufferSettings(), QgsTextFormat(), QgsPalLayerSettings()
-    halo.setEnabled(True)
-    text.setBuffer(halo)
-    text.setColor(QColor(_INK))
-    text.setForcedBold(True)
-    labels.setFormat(text)
-    labels.fieldName, labels.placement = "label", Qgis.LabelPlacement.OverPoint
+    labels = label_settings("label", Qgis.LabelPlacement.OverPoint, is_bold=True)
     labels.geometryGenerator = "make_point(x(centroid(bounds($geometry))), y_max($geometry))"
     labels.geometryGeneratorEnabled, labels.geometryGeneratorType = True, Qgis.GeometryType.Point
     labels.pointSettings().setQuadrant(Qgis.LabelQuadrantPosition.Above)  # clear of the surface
@@ -84,6 +77,16 @@ def coverage(layer: Any) -> None:
     labels.multilineAlign = Qgis.LabelMultiLineAlignment.Center
     layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
     layer.setLabelsEnabled(True)
+
+
+def label_settings(field: str, placement: Any, is_bold: bool = False) -> Any:
+    text, labels = QgsTextFormat(), QgsPalLayerSettings()
+    text.buffer().setEnabled(True)
+    text.setColor(QColor(_INK))
+    text.setForcedBold(is_bold)
+    labels.setFormat(text)
+    labels.fieldName, labels.placement = field, placement
+    return labels
 
 
 def _run(colour: str, width_mm: float = 0.3) -> Any:

@@ -1,4 +1,4 @@
-"""`rossurface:calibrate`"""
+"""The tool `rossurface:calibrate`, which runs the patch test."""
 
 from typing import Any
 

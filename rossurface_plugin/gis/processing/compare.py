@@ -1,4 +1,4 @@
-"""`rossurface:compare`"""
+"""The tool `rossurface:compare`."""
 
 from typing import Any
 

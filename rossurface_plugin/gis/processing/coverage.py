@@ -1,4 +1,4 @@
-"""`rossurface:coverage` and `rossurface:gaps`"""
+"""The tools `rossurface:coverage` and `rossurface:gaps`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +15,7 @@ from ...progress import part
 from ...survey.areas import DEGREES, Area
 from ...survey.coverage.shares import Covered, overall
 from ...survey.settings import COVERAGE_SPECS, CoverageSettings
-from ..planning.area_layers import areas_of
+from ..planning.area_layers import areas_of, repairs_of
 from ..translation import tr
 from . import parameters
 from .tables import OutputTable
@@ -54,7 +54,7 @@ class _Counting(Tool):
                 surface, areas, CoverageSettings(**texts), part(watch.progress, 0, 0.95)
             )
             numbers, table = self.results(areas, covered)
-            outcome.warnings.extend(dict.fromkeys(area.repair for area in areas if area.repair))
+            outcome.warnings.extend(repairs_of(areas))
             return ToolResult(outcome, numbers, [table])
 
         return work

@@ -26,7 +26,6 @@ _USUAL = ("topic", "profile", "mount_deg", "lever_frd", "time", "lag_ms")
 
 
 def name_of(spec: Spec) -> str:
-    """Returns the parameter's name, such as SWATH_ANGLE."""
     return spec.flag.upper().replace("-", "_")
 
 
@@ -130,7 +129,6 @@ def overwrite() -> Any:
 
 
 def target(name: str, label: str, kinds: str, is_usual: bool = True) -> Any:
-    """Returns an optional output file, which is created by default if it `is_usual`."""
     return QgsProcessingParameterFileDestination(
         name, label, kinds, optional=True, createByDefault=is_usual
     )

@@ -1,4 +1,4 @@
-"""`rossurface:plan`"""
+"""The tool `rossurface:plan`."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ from ...progress import part
 from ...settings.spec import specs_of
 from ...survey.areas import DEGREES
 from ...survey.settings import COVERAGE_SPECS, POSITION, CoverageSettings, PlanSettings
-from ..planning.area_layers import areas_of
+from ..planning.area_layers import areas_of, repairs_of
 from ..translation import tr
 from . import parameters
 from .tables import OutputTable
@@ -90,7 +90,7 @@ class PlanTool(Tool):
             plan, outcome = plan_missions(
                 areas, settings, outs, POSITION.read(start), covered, planning
             )
-            outcome.warnings.extend(dict.fromkeys(area.repair for area in areas if area.repair))
+            outcome.warnings.extend(repairs_of(areas))
             runs = [run for run in plan.runs if len(run.points) > 1]
             rows = [
                 (shapely.LineString(run.points), number, run.purpose.value)

@@ -1,12 +1,9 @@
-"""`rossurface:process`"""
+"""The tool `rossurface:process`, which builds a surface."""
 
 from functools import partial
 from typing import Any
 
-from qgis.core import (
-    QgsProcessingOutputNumber,
-    QgsProcessingParameterRasterDestination,
-)
+from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterRasterDestination
 
 from ...batch.surfaces import build_surface
 from ...batch.targets import Targets

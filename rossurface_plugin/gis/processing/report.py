@@ -1,4 +1,4 @@
-"""`rossurface:report`"""
+"""The tool `rossurface:report`."""
 
 from dataclasses import replace
 from typing import Any

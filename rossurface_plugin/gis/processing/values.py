@@ -109,7 +109,6 @@ class ParameterValues:
         return Path(path) if path else None
 
     def _existing_file(self, name: str) -> Path | None:
-        """The existing file that an output would replace, if any."""
         value = self._parameters.get(name)
         if isinstance(value, QgsProcessingOutputLayerDefinition):
             value = None if value.useRemapping() else value.sink  # remapping appends to a layer

@@ -9,20 +9,17 @@ from qgis.core import (
     QgsCategorizedSymbolRenderer,
     QgsCoordinateReferenceSystem,
     QgsMarkerSymbol,
-    QgsPalLayerSettings,
     QgsProject,
     QgsRendererCategory,
-    QgsTextBufferSettings,
-    QgsTextFormat,
     QgsVectorLayer,
     QgsVectorLayerSimpleLabeling,
 )
-from qgis.PyQt.QtGui import QColor
 
 from ...quality import Findings
 from ...quality.object_files import FIELDS, object_rows
 from ..layer_group import LayerGroup
 from ..planning.area_layers import feature_of
+from ..planning.styles import label_settings
 from ..translation import tr
 
 _RANK, _INK, _RED = 80, "#1d2228", "#b2182b"
@@ -70,14 +67,8 @@ class ObjectLayer:
             QgsRendererCategory("unconfirmed", _marker("diamond", _RED), tr("Unconfirmed")),
         ]
         layer.setRenderer(QgsCategorizedSymbolRenderer("status", kinds))
-        halo, text, labels = QgsTextBufferSettings(), QgsTextFormat(), QgsPalLayerSettings()
-        halo.setEnabled(True)
-        text.setBuffer(halo)
-        text.setColor(QColor(_INK))
-        labels.setFormat(text)
-        labels.fieldName = _LABEL
+        labels = label_settings(_LABEL, Qgis.LabelPlacement.OrderedPositionsAroundPoint)
         labels.isExpression, labels.dist = True, 3
-        labels.placement = Qgis.LabelPlacement.OrderedPositionsAroundPoint
         layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
         layer.setLabelsEnabled(True)
         self.id = self._group.add_to_map(layer, _RANK)
@@ -85,7 +76,6 @@ class ObjectLayer:
 
 
 def _marker(shape: str, colour: str) -> Any:
-    """The marker has a white edge, so it shows on any background."""
     edge = {"name": shape, "color": "0,0,0,0", "size": "4.5"}
     symbol = QgsMarkerSymbol.createSimple(edge | {"outline_color": "white", "outline_width": "0.9"})
     inner = QgsMarkerSymbol.createSimple(edge | {"outline_color": colour, "outline_width": "0.4"})

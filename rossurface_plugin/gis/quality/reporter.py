@@ -7,6 +7,7 @@ from pathlib import Path
 
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
+from ...progress import part
 from ...quality import QualityInputs, assess
 from ...quality.inputs import inputs_by_replay
 from ...survey.areas import Area
@@ -78,9 +79,5 @@ def _inputs_reader(session: SurveySession) -> _ReadInputs:
     survey_project, settings = session.survey_project.copy(), engine.settings
     last_part = session.run.cut() if session.run else lambda: None
     return lambda job: inputs_by_replay(
-        survey_project,
-        settings,
-        lambda share: job.setProgress(90 * share),
-        job.isCanceled,
-        last_part(),
+        survey_project, settings, part(job.report_progress, 0, 0.9), job.isCanceled, last_part()
     )

@@ -53,7 +53,6 @@ class QualityWatch(QObject):
         self._worker.close()
 
     def _request(self) -> tuple[object, object]:
-        """Returns the user's choices and the survey's progress."""
         settings, status = self._controller.settings, self._controller.status
         values = [getattr(settings, name) for name in (*QUALITY_SETTINGS, "pin")]
         return (values, self.chosen.areas), status and status.points_used

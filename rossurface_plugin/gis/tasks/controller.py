@@ -91,7 +91,6 @@ class Controller(QObject):
         return run.line if self._session and (run := self._session.run) else ""
 
     def settings_in_force(self, typed: Settings) -> SettingsInForce:
-        """Returns these settings, with what the engine would choose for the automatic ones."""
         return self._session.engine.resolve(typed) if self._session else settings_in_force(typed)
 
     @property
@@ -118,7 +117,6 @@ class Controller(QObject):
             self._run(session, session.live, is_live=True)
 
     def open(self, survey_project: SurveyProject) -> None:
-        """Replaces the surface with that of this project."""
         if not self.is_running and self._set_up(survey_project):
             self._is_opening = True
             self.play()

@@ -44,8 +44,6 @@ class _Snapshot:
 
 
 class Exports(QObject):
-    """Runs one export at a time."""
-
     done = pyqtSignal(object)  # an Exported
     rebuilding = pyqtSignal()  # a thinned surface is rebuilt first
 
@@ -65,18 +63,7 @@ class Exports(QObject):
     def surface(
         self, path: Path, choices: ExportSettings | None = None, shore: Sequence[Area] = ()
     ) -> None:
-        self.begin(lambda survey: export_survey(survey, [path], choices, shore))
-
-    def points(self, path: Path, crs: str | None) -> None:
-        controller = self._controller
-        if controller.can_rebuild and not self.is_busy:
-            write = partial(
-                _points, controller.survey_project.copy(), controller.settings, path, crs
-            )
-            self._start(write, self.done.emit)
-
-    def begin(self, write: Callable[[Survey], Exported]) -> None:
-        """Calls `write` with the current surface, which is rebuilt first if it is thinned."""
+        """Exports the current surface, which is rebuilt first if it is thinned."""
         controller, build = self._controller, self._build
         if not controller.has_surface or self.is_busy:
             return
@@ -98,7 +85,7 @@ class Exports(QObject):
                 warnings.append(
                     tr("The surface could not be rebuilt. {problem}").format(problem=error)
                 )
-            exported = write(survey)
+            exported = export_survey(survey, [path], choices, shore)
             exported = replace(exported, warnings=[*exported.warnings, *warnings])
             return exported, snapshot.status.points_used
 
@@ -109,6 +96,12 @@ class Exports(QObject):
 
         controller.command(take_snapshot)
         self._start(work, succeeded)
+
+    def points(self, path: Path, crs: str | None) -> None:
+        controller = self._controller
+        if controller.can_rebuild and not self.is_busy:
+            project = controller.survey_project.copy()
+            self._start(partial(_points, project, controller.settings, path, crs), self.done.emit)
 
     def close(self) -> None:
         if job := self._job:

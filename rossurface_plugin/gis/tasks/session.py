@@ -56,7 +56,6 @@ class SurveySession:
             raise
 
     def correct(self, settings: Settings, names: set[str]) -> None:
-        """Rebuilds the surface as if the named settings had always had these values."""
         texts = {name: text for name, text in settings.as_text().items() if name in names}
         if self.run:
             self.run.correct(settings, texts)

@@ -57,10 +57,8 @@ def _relevant_style(mesh: TriangleMesh, style: MeshStyle) -> MeshStyle:
         colouring = legend = None
     elif colouring and colouring.vehicle and legend:
         bounds = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
-        if (
-            np.linalg.norm(np.clip(colouring.vehicle, *bounds) - colouring.vehicle)
-            > legend.limits[1]
-        ):
+        nearest = np.clip(colouring.vehicle, *bounds)
+        if np.linalg.norm(nearest - colouring.vehicle) > legend.limits[1]:
             colouring, legend = replace(colouring, vehicle=None), replace(legend, limits=(0, 0))
     return replace(style, colouring=colouring, legend=legend, budget=0, exaggeration=1)
 

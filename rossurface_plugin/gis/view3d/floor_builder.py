@@ -41,11 +41,8 @@ class FloorBuilder:
         made: dict[Hashable, list[Unstyled]] = {}
         for patch, mesh in meshes.items():
             is_due = patch in stale or patch not in shown or style != self._style
-            if (
-                is_due
-                and not cancelled()
-                and (layers := self._layers(patch, mesh, style)) is not None
-            ):
+            layers = self._layers(patch, mesh, style) if is_due and not cancelled() else None
+            if layers is not None:
                 made[patch] = layers
         self._style = style
         triangles: dict[Hashable, int] = {key: len(each.triangles) for key, each in meshes.items()}

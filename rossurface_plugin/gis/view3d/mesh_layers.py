@@ -84,11 +84,9 @@ class MeshLayers:
         self._swap = self._swap or self._worker.take_result()
         if self._swap:
             self._show_some(self._swap)
-        self._refreshed_s = time.monotonic()
-        now_s, overlap_s = time.monotonic(), _MOST_OVERLAP_S if is_busy else _LEAST_OVERLAP_S
-        if spent := [
-            each for each, since_s in self._retired.items() if now_s - since_s > overlap_s
-        ]:
+        self._refreshed_s = now_s = time.monotonic()
+        overlap_s = _MOST_OVERLAP_S if is_busy else _LEAST_OVERLAP_S
+        if spent := [each for each, at_s in self._retired.items() if now_s - at_s > overlap_s]:
             self._group.remove(spent)
             self._retired = {each: at for each, at in self._retired.items() if each not in spent}
         if not self._worker.is_free or self._swap or self._retired:

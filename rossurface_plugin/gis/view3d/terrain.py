@@ -19,7 +19,7 @@ _DEM_RESOLUTION = 32
 
 
 def adjust(settings: Any, rendered: RenderResult, view: View) -> None:
-    """Sets the terrain's offset and scale. The scale also exaggerates every vector layer."""
+    """The terrain's scale also exaggerates every vector layer."""
     if Qgis.versionInt() < 34200:  # where a view keeps the terrain that it was opened with
         is_flat = QgsProject.instance().elevationProperties().terrainProvider().type() == "flat"
         now = settings.terrainElevationOffset(), settings.terrainVerticalScale()

@@ -39,7 +39,6 @@ def gray(
 
 
 def _faces_layer(corners: Floats, colours: Bytes, crs: Any) -> Any:
-    """Returns a layer with one feature for each colour."""
     shapes = np.zeros(len(corners), _TRIANGLE)
     shapes["order"], shapes["kind"] = 1, _POLYGON_Z
     shapes["rings"], shapes["count"], shapes["xyz"] = 1, 4, corners[:, [0, 1, 2, 0]]

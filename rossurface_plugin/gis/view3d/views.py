@@ -82,7 +82,6 @@ class Views3d(QObject):
                 camera.setLookingAtPoint(target, camera.distance(), camera.pitch(), camera.yaw())
 
     def ride(self, pose: VehiclePose, eye: Triple, crs: Any, options: View) -> None:
-        """Aims at the vehicle from a point on its track."""
         for view in self._iface.mapCanvases3D():
             settings = view.mapSettings()
             start, end = (
