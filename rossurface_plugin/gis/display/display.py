@@ -217,26 +217,22 @@ class Display(QObject):
     def _emit_status(self) -> None:
         layers = self.layers
         rendered = layers.rendered if layers and self.view.shown else None
-        legend, missing_reason, drawn = (
-            (rendered.legend, rendered.missing_reason, rendered.summary)
-            if rendered
-            else (None, "", "")
-        )
+        legend, missing_reason, drawn = None, "", ""
+        if rendered:
+            legend, drawn = rendered.legend, rendered.summary
+            missing_reason = rendered.missing_reason
         if layers and not self.view.shown:
             missing_reason = drawn = tr("The surface is hidden.")
         elif layers and rendered is None and layers.update.status.has_surface:
             missing_reason = tr("Drawing… The first time takes longer.")
         elif layers and (patches := len(layers.meshes.layer_ids)):
-            if not layers.meshes.is_reduced:
-                mesh = tr("{triangles:,} triangles in {patches} patches")
-            elif layers.triangle_budget.triangles >= self.view.triangles:
-                mesh = tr("{triangles:,} triangles in {patches} patches, coarser far away")
-            else:
-                mesh = tr(
-                    "{triangles:,} triangles in {patches} patches, coarser far away "
-                    "so that this computer keeps up"
-                )
-            drawn = f"{mesh.format(triangles=layers.meshes.triangles, patches=patches)} · {drawn}"
+            mesh = tr("{triangles:,} triangles in {patches} patches")
+            mesh = mesh.format(triangles=layers.meshes.triangles, patches=patches)
+            if layers.meshes.is_reduced:
+                slow = tr("coarser far away so that this computer keeps up")
+                is_slow = layers.triangle_budget.triangles < self.view.triangles
+                mesh += f", {slow if is_slow else tr('coarser far away')}"
+            drawn = f"{mesh} · {drawn}"
         if (legend, missing_reason, drawn) != self._emitted:
             self._emitted = legend, missing_reason, drawn
             self.legend_changed.emit(legend, missing_reason)

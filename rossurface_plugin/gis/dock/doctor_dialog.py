@@ -8,7 +8,7 @@ from qgis.PyQt.QtWidgets import QApplication, QDialog
 
 from ...doctor import LISTEN_S, Check, Severity, examine, verdict
 from ...settings import Settings
-from ..tasks.job import Job
+from ..tasks.job import JobSlot
 from ..translation import tr, without_flags
 from .pages import load_form
 
@@ -26,7 +26,7 @@ class DoctorDialog(QDialog):
         super().__init__(parent)
         load_form("doctor_dialog", self)
         self.checks: Sequence[Check] = ()
-        self._job: Job | None = None
+        self._job = JobSlot()
         self.progressBar.setRange(0, 0)
         self.againButton.clicked.connect(lambda: self.check(self._settings))
         self.copyButton.clicked.connect(self._copy)
@@ -36,22 +36,20 @@ class DoctorDialog(QDialog):
         self._settings, self.checks = settings, ()
         waiting = tr("Listening to the links for {seconds:g} s…").format(seconds=LISTEN_S)
         self.reportText.setPlainText(waiting)
-        self._job = Job(
+        self._job.start(
             tr("Checking the links"),
             lambda job: examine(settings, cancelled=job.isCanceled),
             self._show,
-        ).start()
+        )
         self._refresh()
         self.open()
 
     def reject(self) -> None:
-        if self._job:
-            self._job.abandon()
-        self._job = None
+        self._job.abandon()
         super().reject()
 
     def _show(self, checks: Sequence[Check] | None, problem: str) -> None:
-        self._job, self.checks = None, checks or ()
+        self.checks = checks or ()
         rows = "".join(map(_row, self.checks))
         heading = html.escape(verdict(checks) if checks else problem)
         table = f"<table cellpadding=4 cellspacing=3>{rows}</table>"
@@ -63,8 +61,8 @@ class DoctorDialog(QDialog):
         QApplication.clipboard().setText(without_flags("\n".join(lines)))
 
     def _refresh(self) -> None:
-        self.progressBar.setVisible(self._job is not None)
-        self.againButton.setEnabled(self._job is None)
+        self.progressBar.setVisible(self._job.is_busy)
+        self.againButton.setEnabled(not self._job.is_busy)
         self.copyButton.setEnabled(bool(self.checks))
 
 

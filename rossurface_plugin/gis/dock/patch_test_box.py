@@ -8,7 +8,7 @@ from qgis.PyQt.QtWidgets import QGroupBox, QScrollArea
 
 from ...calibration import Calibration, calibrate
 from ..tasks.controller import Controller
-from ..tasks.job import Job
+from ..tasks.job import Job, JobSlot
 from ..translation import tr
 from .pages import load_form, show_text
 from .settings_form import SettingsForm
@@ -22,7 +22,7 @@ class PatchTestBox(QGroupBox):
         load_form("patch_test_box", self)
         self._controller, self._form = controller, form
         self.found: Calibration | None = None
-        self._job: Job | None = None
+        self._job = JobSlot()
         self._remark = ""
         self.calibrateButton.clicked.connect(self._start_or_cancel)
         self.applyButton.clicked.connect(self._apply)
@@ -35,34 +35,30 @@ class PatchTestBox(QGroupBox):
         self._refresh()
 
     def close(self) -> None:
-        if job := self._job:
-            self._job = None
-            job.abandon()
+        self._job.abandon()
 
     def _start_or_cancel(self) -> None:
         controller = self._controller
-        if self._job:
+        if self._job.is_busy:
             self._job.cancel()
             return
         self.found, self._remark = None, ""
         test = partial(calibrate, controller.survey_project.copy(), controller.settings)
-        self._job = Job(
+        job: Job = self._job.start(
             tr("Patch test"),
             lambda job: test(job.report_progress, job.isCanceled),
-            self._handle_result,
+            lambda found, problem: self._show_result(None if job.isCanceled() else found, problem),
         )
-        self._job.progressChanged.connect(self._show_progress)
+        job.progressChanged.connect(self._show_progress)
         self.progressBar.setValue(0)
-        self._job.start()
         self._refresh()
         self._scroll_here_soon()
 
     def _show_progress(self, percent: float) -> None:
         self.progressBar.setValue(round(percent))
 
-    def _handle_result(self, found: Calibration | None, problem: str) -> None:
-        is_wanted = self._job is not None and not self._job.isCanceled()
-        self._job, self.found, self._remark = None, found if is_wanted else None, problem
+    def _show_result(self, found: Calibration | None, problem: str) -> None:
+        self.found, self._remark = found, problem
         self._refresh()
         self._scroll_here_soon()
 
@@ -77,8 +73,7 @@ class PatchTestBox(QGroupBox):
             area.ensureWidgetVisible(self, 0, 0)
 
     def _forget(self) -> None:
-        if self._job:
-            self._job.cancel()
+        self._job.cancel()
         self.found, self._remark = None, ""
         self._refresh()
 
@@ -91,7 +86,7 @@ class PatchTestBox(QGroupBox):
             self._refresh()
 
     def _refresh(self) -> None:
-        controller, found, is_busy = self._controller, self.found, self._job is not None
+        controller, found, is_busy = self._controller, self.found, self._job.is_busy
         self.calibrateButton.setText(tr("Cancel") if is_busy else tr("Calibrate"))
         can_start = controller.has_surface and controller.can_rebuild
         self.calibrateButton.setEnabled(is_busy or can_start)

@@ -13,7 +13,7 @@ from ...session import SurveyProject
 from ...session.angular_response import measure_response
 from ...settings import Settings
 from ..tasks.controller import Controller
-from ..tasks.job import Job
+from ..tasks.job import Job, JobSlot
 from ..translation import tr
 from . import dialogs
 from .pages import show_text
@@ -26,7 +26,7 @@ class ResponseBox(QWidget):
     def __init__(self, controller: Controller, form: SettingsForm) -> None:
         super().__init__()
         self._controller, self._form = controller, form
-        self._job: Job | None = None
+        self._job = JobSlot()
         self.button, self.plot, self.caption = QPushButton(), QLabel(), QLabel()
         self.button.setToolTip(tr("Measure the response curve from the recording of this survey."))
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -46,19 +46,17 @@ class ResponseBox(QWidget):
         controller = self._controller
         size = self.width(), self.devicePixelRatioF()
         work = partial(_measure, controller.survey_project.copy(), controller.settings, path, *size)
-        self._job = Job(tr("Measuring the response curve"), work, partial(self._use, path)).start()
+        self._job.start(tr("Measuring the response curve"), work, partial(self._use, path))
         self._refresh()
 
     def close(self) -> None:
-        if self._job:
-            self._job.abandon()
-        self._job = None
+        self._job.abandon()
         self.plot.hide()
         self.caption.hide()
         self._refresh()
 
     def _ask(self) -> None:
-        if self._job:
+        if self._job.is_busy:
             self.close()
         elif not self._controller.can_rebuild:
             self.failed.emit(
@@ -68,7 +66,6 @@ class ResponseBox(QWidget):
             self.measure(path)
 
     def _use(self, path: Path, result: Any, problem: str) -> None:
-        self._job = None
         self._refresh()
         if problem:
             self.failed.emit(problem)
@@ -83,8 +80,10 @@ class ResponseBox(QWidget):
             self._form.fill({"backscatter_correction": "empirical", "backscatter_curve": str(path)})
 
     def _refresh(self) -> None:
-        self.button.setText(tr("Cancel") if self._job else tr("Measure a curve and use it…"))
-        self.button.setEnabled(bool(self._job) or self._controller.has_surface)
+        self.button.setText(
+            tr("Cancel") if self._job.is_busy else tr("Measure a curve and use it…")
+        )
+        self.button.setEnabled(self._job.is_busy or self._controller.has_surface)
 
 
 def _measure(

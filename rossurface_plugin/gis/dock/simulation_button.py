@@ -10,7 +10,7 @@ from ...engine import warm_up
 from ...render import relief
 from ...settings import Settings
 from ...simulator import PRESETS
-from ..tasks.job import Job
+from ..tasks.job import Job, JobSlot
 from ..tasks.simulator_process import SimulatorProcess
 from ..translation import tr, translated
 
@@ -30,7 +30,7 @@ class SimulationButton(QObject):
         self._process = SimulatorProcess(self)
         self._process.ready.connect(self._configure)
         self._process.failed.connect(self._fail)
-        self._job: Job | None = None
+        self._job = JobSlot()
         self._scratch: TemporaryDirectory[str] | None = None  # for its recordings
         self._menu = QMenu(button)
         for label in PRESETS:
@@ -47,7 +47,6 @@ class SimulationButton(QObject):
 
     def begin(self, label: str) -> None:
         def launch(*_: object) -> None:
-            self._job = None
             self._process.start(label, self.speed)
 
         def compile_kernels(job: Job) -> None:
@@ -56,17 +55,16 @@ class SimulationButton(QObject):
             if not job.isCanceled():
                 relief.warm_up()
 
-        self._job = Job(tr("Starting the simulator…"), compile_kernels, launch).start()
+        self._job.start(tr("Starting the simulator…"), compile_kernels, launch)
         self._is_starting = True
         self._refresh()
 
     def end(self) -> None:
-        if self._job:
-            self._job.abandon()
+        self._job.abandon()
         self._process.stop()
         if self._scratch:
             self._scratch.cleanup()
-        self._job, self._is_starting, self.is_on = None, False, False
+        self._is_starting, self.is_on = False, False
         self._refresh()
 
     def _configure(self, settings: dict[str, Any]) -> None:

@@ -13,7 +13,7 @@ from ...survey.missions.download import Download
 from ...survey.missions.transfer import TransferResult
 from ...survey.missions.upload import Upload
 from ..tasks.controller import Controller
-from ..tasks.job import Job
+from ..tasks.job import Job, JobSlot
 from ..translation import tr
 
 
@@ -26,7 +26,7 @@ class Transfers(QObject):
         super().__init__(parent)
         self.doing, self.progress = "", 0.0
         self._controller = controller
-        self._job: Job | None = None
+        self._job = JobSlot()
 
     def find_vehicle(
         self, upload: Upload, use: Callable[[VehicleLocation], Any], then: Callable[[Any], None]
@@ -55,12 +55,10 @@ class Transfers(QObject):
         self._begin(doing, work, lambda outcome: self.ended.emit(outcome, is_upload))
 
     def cancel(self) -> None:
-        if self._job:
-            self._job.cancel()
+        self._job.cancel()
 
     def close(self) -> None:
-        if self._job:
-            self._job.abandon()
+        self._job.abandon()
 
     def _note_progress(self, share: float) -> None:
         self.progress = share
@@ -75,7 +73,7 @@ class Transfers(QObject):
                 return work(client, job)
 
         def done(result: Any, problem: str) -> None:
-            self._job, self.doing = None, ""
+            self.doing = ""
             self.changed.emit()
             if problem:
                 self.failed.emit(problem)
@@ -83,5 +81,5 @@ class Transfers(QObject):
                 QTimer.singleShot(0, lambda: then(result))
 
         self.doing, self.progress = doing, 0.0
-        self._job = Job(doing, with_client, done).start()
+        self._job.start(doing, with_client, done)
         self.changed.emit()

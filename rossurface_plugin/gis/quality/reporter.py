@@ -12,7 +12,7 @@ from ...quality import QualityInputs, assess
 from ...quality.inputs import inputs_by_replay
 from ...survey.areas import Area
 from ..tasks.controller import Controller
-from ..tasks.job import Job, attempt
+from ..tasks.job import Job, JobSlot, attempt
 from ..tasks.session import SurveySession
 from ..translation import tr
 
@@ -28,12 +28,12 @@ class Reporter(QObject):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller, self._is_closed = controller, False
-        self._job: Job | None = None
+        self._job = JobSlot()
         self._prepared.connect(self._begin)
 
     @property
     def is_busy(self) -> bool:
-        return self._job is not None
+        return self._job.is_busy
 
     def write(self, path: Path, areas: Sequence[Area], title: str) -> None:
         def work(read_inputs: _ReadInputs, job: Job) -> Path:
@@ -52,18 +52,16 @@ class Reporter(QObject):
 
     def close(self) -> None:
         self._is_closed = True
-        if job := self._job:
-            job.abandon()
+        self._job.abandon()
 
     def _begin(self, work: Callable[[Job], Path] | None, problem: str) -> None:
         if work is None:
             self.failed.emit(problem)
-        elif not (self._job or self._is_closed):
-            self._job = Job(tr("Writing the report"), work, self._end).start()
+        elif not (self._job.is_busy or self._is_closed):
+            self._job.start(tr("Writing the report"), work, self._end)
             self.changed.emit()
 
     def _end(self, path: Path | None, problem: str) -> None:
-        self._job = None
         self.changed.emit()
         self.failed.emit(problem)
         if path:

@@ -21,7 +21,7 @@ from ...sources import list_topics
 from ...sources.links.mission_client import MissionClient
 from ..translation import tr
 from .engine_channel import Command, EngineChannel, Update
-from .job import Job
+from .job import Job, Work
 from .session import SurveySession
 
 _POLL_MS = 20
@@ -259,7 +259,7 @@ class Controller(QObject):
     def _begin(
         self,
         name: str,
-        work: Callable[[Job], Any],
+        work: Work,
         succeeded: Callable[[Any], None] | None = None,
         ended: Callable[[str], None] | None = None,
     ) -> None:

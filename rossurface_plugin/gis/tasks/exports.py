@@ -19,7 +19,7 @@ from ...settings.export import ExportSettings
 from ...survey.areas import Area
 from ..translation import tr
 from .controller import Controller
-from .job import Job
+from .job import Job, JobSlot
 from .session import SurveySession
 
 _UNFINISHED = tr("The exported surface is incomplete, because the replay had not finished.")
@@ -50,7 +50,7 @@ class Exports(QObject):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._controller = controller
-        self._job: Job | None = None
+        self._job = JobSlot()
         self._build = 0
         self._rebuilt: tuple[object, Survey] | None = None  # reused by the next export
         controller.cleared.connect(self._forget)
@@ -58,7 +58,7 @@ class Exports(QObject):
 
     @property
     def is_busy(self) -> bool:
-        return self._job is not None
+        return self._job.is_busy
 
     def surface(
         self, path: Path, choices: ExportSettings | None = None, shore: Sequence[Area] = ()
@@ -104,9 +104,7 @@ class Exports(QObject):
             self._start(partial(_points, project, controller.settings, path, crs), self.done.emit)
 
     def close(self) -> None:
-        if job := self._job:
-            self._job = None
-            job.abandon()
+        self._job.abandon()
         self._rebuilt = None
 
     def _unthinned(self, snapshot: _Snapshot, build: int, job: Job) -> Survey:
@@ -127,14 +125,13 @@ class Exports(QObject):
 
     def _start(self, work: Callable[[Job], object], succeeded: Callable[..., None]) -> None:
         def done(result: object, problem: str) -> None:
-            self._job = None
             if problem:
                 self._controller.failed.emit(problem)
             elif result:
                 succeeded(result)
             self._controller.changed.emit()
 
-        self._job = Job(tr("Exporting"), work, done).start()
+        self._job.start(tr("Exporting"), work, done)
         self._controller.changed.emit()
 
     def _forget(self) -> None:

@@ -13,6 +13,9 @@ from ..translation import tr
 
 _UNLOAD_WAIT_S = 30.0  # a kernel that is being compiled cannot be interrupted
 
+Work = Callable[["Job"], Any]
+Done = Callable[[Any, str], None]  # takes the result, and the error message or ""
+
 
 def attempt(work: Callable[[], Any]) -> tuple[Any, str]:
     """Returns the result and "", or None and the error message."""
@@ -29,17 +32,12 @@ def attempt(work: Callable[[], Any]) -> tuple[Any, str]:
 class Job(QgsTask):
     """Runs `work`, and then calls `done` on the GUI thread with the result and any error."""
 
-    def __init__(
-        self,
-        description: str,
-        work: Callable[["Job"], Any],
-        done: Callable[[Any, str], None],
-    ) -> None:
+    def __init__(self, title: str, work: Work, done: Done) -> None:
         # Without CancelWithoutPrompt, QGIS would not quit during a survey.
         flags = QgsTask.Flag.CanCancel | QgsTask.Flag.CancelWithoutPrompt | QgsTask.Flag.Silent
-        super().__init__(f"{NAME}: {description}", flags)
+        super().__init__(f"{NAME}: {title}", flags)
         self._work = work
-        self._done: Callable[[Any, str], None] | None = done
+        self._done: Done | None = done
         self._result: Any = None
         self._problem = ""
         self._running = threading.Lock()
@@ -79,3 +77,30 @@ class Job(QgsTask):
         done, result, self._done, self._result = self._done, self._result, None, None
         if done:
             done(result, self._problem)
+
+
+class JobSlot:
+    """Holds the one job that its owner runs at a time."""
+
+    _job: Job | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return self._job is not None
+
+    def start(self, title: str, work: Work, done: Done) -> Job:
+        def finish(result: Any, problem: str) -> None:
+            self._job = None
+            done(result, problem)
+
+        self._job = Job(title, work, finish).start()
+        return self._job
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
+
+    def abandon(self) -> None:
+        if self._job:
+            self._job.abandon()
+        self._job = None
