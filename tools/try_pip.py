@@ -12,10 +12,10 @@ from .desktop import ROOT, without_our_environment
 _JOB = """
 import importlib.util, sys, rossurface
 from rossurface_plugin.doctor import Severity
-from rossurface_plugin.doctor.installation import check_packages
+from rossurface_plugin.doctor import check_packages
 from support.scene import check_against_the_scene
 assert rossurface.__file__.startswith(sys.prefix) and not importlib.util.find_spec("qgis")
-assert check_packages().grade is Severity.GOOD, check_packages()
+assert check_packages().severity is Severity.GOOD, check_packages()
 check_against_the_scene("lake.tif", 5000)
 result = rossurface.process("survey/survey", "survey/survey.tlog", profile="sea-bed")
 result.write("a.laz", "a.gpkg")

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ..doctor import LISTEN_S, Severity, examine, verdict
+from ..doctor import LISTEN_S, Severity, conclusion, examine
 from ..settings import SPECS
 from .options import Sectioned, setting_options, settings_from, setup_option
 from .output import say
@@ -37,9 +37,9 @@ def doctor(duration_s: float, **flags: Any) -> None:
     checks = examine(settings, duration_s)
     width = max(shutil.get_terminal_size().columns - _INDENT, 40) if sys.stdout.isatty() else 10**6
     for check in checks:
-        head = f"{check.grade.value:<9}{check.subject}"
+        head = f"{check.severity.value:<9}{check.subject}"
         for line in textwrap.wrap(check.text, width, break_on_hyphens=False):
             say(head.ljust(_INDENT) + line)
             head = ""
-    say(verdict(checks))
-    sys.exit(any(check.grade is Severity.FAULT for check in checks))
+    say(conclusion(checks))
+    sys.exit(any(check.severity is Severity.FAULT for check in checks))

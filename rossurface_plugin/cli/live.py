@@ -151,8 +151,7 @@ def _rebuilt(thinned: Engine, survey_project: SurveyProject) -> Engine | None:
 
 
 def _save_sweep(engine: Engine, key: str, now_s: float, folder: Path) -> None:
-    from ..export.scope_picture import write_picture
-    from ..export.sweeps import save_numbered, write_table
+    from ..export.sweeps import save_numbered, write_picture, write_table
     from ..render.scope import Scope
 
     if not (sweeps := engine.sweeps.view.sweeps):

@@ -59,7 +59,7 @@ def upload(
         )
     limits, settings = declared_from(PlanSettings, flags), settings_from(flags)
 
-    from ..sources.links.mavlink import mission_line
+    from ..sources.links.mavlink import open_mission_client
     from ..survey.missions.files import read_mission
     from ..survey.missions.upload import Upload
     from ..survey.planning.fence import fence_around
@@ -67,9 +67,9 @@ def upload(
 
     planned, areas = read_mission(file), areas_from(area, only) if area else []
     as_planned = Upload(planned)
-    with mission_line(settings) as line:
-        position, home = line.check_ready(as_planned), line.whereabouts.home
-        limits = replace(limits, vehicle="aircraft" if line.flies else "boat")
+    with open_mission_client(settings) as client:
+        position, home = client.check_ready(as_planned), client.location.home
+        limits = replace(limits, vehicle="aircraft" if client.flies else "boat")
         routed, notes = with_first_leg(planned, position, home, areas, limits)
         border = fence_around(areas, routed, position, home) if fence else None
         say(f"{file} has {counted(len(planned.waypoints), 'waypoint')}.", err=True)
@@ -79,7 +79,7 @@ def upload(
             click.confirm("Replace the vehicle's mission?", abort=True, err=True)
         transfer = Upload(routed, border.items if border else (), position)
         with stop_signals() as stop:
-            say(line.carry(transfer, stop.is_set).text)
+            say(client.run(transfer, stop.is_set).text)
 
 
 @mission.command()
@@ -93,12 +93,12 @@ def download(out: Path, overwrite: bool, **flags: Any) -> None:
 
     from ..export import check_target
     from ..export.mission import check_mission_target, write_mission
-    from ..sources.links.mavlink import mission_line
+    from ..sources.links.mavlink import open_mission_client
     from ..survey.missions.download import Download
 
     check_mission_target(out)
     check_target(out, overwrite)
-    with mission_line(settings) as line:
-        outcome = line.carry(Download())
+    with open_mission_client(settings) as client:
+        outcome = client.run(Download())
     write_mission(outcome.mission, out)
     say(f"{outcome.text} Wrote {out}")

@@ -7,19 +7,21 @@ from enum import Enum
 
 class Severity(Enum):
     GOOD = "ok"
-    DOUBT = "warning"  # a survey would run, with a worse result
+    WARNING = "warning"  # a survey would run, with a worse result
     FAULT = "fault"  # a survey would make no surface
 
 
 @dataclass(frozen=True)
 class Check:
     subject: str
-    grade: Severity
+    severity: Severity
     text: str  # what was found, and its remedy
 
 
-def verdict(checks: Sequence[Check]) -> str:
-    grades = {check.grade for check in checks}
-    if Severity.FAULT in grades:
+def conclusion(checks: Sequence[Check]) -> str:
+    severities = {check.severity for check in checks}
+    if Severity.FAULT in severities:
         return "Not ready. Fix the faults, starting at the top."
-    return "Ready to survey" + (", but read the warnings." if Severity.DOUBT in grades else ".")
+    return "Ready to survey" + (
+        ", but read the warnings." if Severity.WARNING in severities else "."
+    )

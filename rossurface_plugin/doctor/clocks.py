@@ -21,7 +21,7 @@ def check_clocks(heard: LinkObservations) -> Iterator[Check]:
         yield _stamps(heard)
     if abs((rate := heard.status.clock_rate) - 1) > _REAL_TIME:
         text = f"The autopilot's clock runs at ×{rate:.1f}, as in a simulation."
-        yield Check("Clocks", Severity.DOUBT, text)
+        yield Check("Clocks", Severity.WARNING, text)
     elif times := heard.events[SystemTime]:
         ahead_s = min(each.arrival_s - each.unix_s for each in times)
         if abs(ahead_s) <= _TIME_OF_DAY_S:
@@ -32,7 +32,7 @@ def check_clocks(heard: LinkObservations) -> Iterator[Check]:
                 f"This computer's clock is {abs(ahead_s):,.1f} s {side} the autopilot's GPS time. "
                 "Set the clock, because recordings and tides use it."
             )
-            yield Check("Clocks", Severity.DOUBT, text)
+            yield Check("Clocks", Severity.WARNING, text)
 
 
 def _stamps(heard: LinkObservations) -> Check:
@@ -40,7 +40,9 @@ def _stamps(heard: LinkObservations) -> Check:
     if not (stamped := [ping for ping in heard.pings if ping.stamp_s]):
         text = "The messages have no stamps, so they are timed by arrival."
         if by_stamp:
-            return Check("Stamps", Severity.DOUBT, f"{text} Have the driver fill in header.stamp.")
+            return Check(
+                "Stamps", Severity.WARNING, f"{text} Have the driver fill in header.stamp."
+            )
         return Check("Stamps", Severity.GOOD, text)
     ages_s = [ping.arrival_s - ping.stamp_s - ping.last_s / rate for ping in stamped]
     least_s, spread_s = min(ages_s), float(np.ptp(np.percentile(ages_s, [10, 90])))
@@ -51,13 +53,13 @@ def _stamps(heard: LinkObservations) -> Check:
     synchronise = "Synchronise the companion computer's clock with this one"
     if by_stamp and not in_step:
         remedy = f"The survey uses the stamps. {synchronise}, or set Time source to arrival."
-        return Check("Stamps", Severity.DOUBT, f"{found} {remedy}")
+        return Check("Stamps", Severity.WARNING, f"{found} {remedy}")
     if not by_stamp and spread_s > _STEADY_S:
         stamps_s = np.array([ping.stamp_s for ping in stamped])
         if not ((stamps_s % 1).any() and (np.diff(stamps_s) > 0).mean() > _RISING_SHARE):
             remedy = "Have the driver stamp each message with its own time"
             return Check(
-                "Stamps", Severity.DOUBT, f"{found} They cannot time the points. {remedy}."
+                "Stamps", Severity.WARNING, f"{found} They cannot time the points. {remedy}."
             )
         found += " The stamps correct for that."
     if not in_step:

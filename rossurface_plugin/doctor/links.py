@@ -36,7 +36,7 @@ def check_links(heard: LinkObservations) -> Iterator[Check]:
 def check_surface(heard: LinkObservations, checks: Sequence[Check]) -> Iterator[Check]:
     """Reports the engine's own state, if no earlier check found a fault."""
     status = heard.status
-    if any(check.grade is Severity.FAULT for check in checks):
+    if any(check.severity is Severity.FAULT for check in checks):
         return
     if status.state is State.ACCUMULATING:
         placed = f"{status.points_used:,} of {sum(status.points.values()):,} points were placed."
@@ -45,7 +45,7 @@ def check_surface(heard: LinkObservations, checks: Sequence[Check]) -> Iterator[
         yield Check("Surface", Severity.FAULT, status.advice)
     for kind, text in status.active_warnings.items():
         if kind not in _SAID_ELSEWHERE:
-            yield Check("Surface", Severity.DOUBT, text)
+            yield Check("Surface", Severity.WARNING, text)
 
 
 def _connection(heard: LinkObservations, link: str, address: str) -> Check:
@@ -54,21 +54,21 @@ def _connection(heard: LinkObservations, link: str, address: str) -> Check:
         silent = f"No answer from {address}. Check the address, and that {link} runs there."
         return Check(link, Severity.FAULT, (changes and changes[-1].problem) or silent)
     if sum(change.up for change in changes) > 1:
-        return Check(link, Severity.DOUBT, f"{address} dropped and came back. Check the signal.")
+        return Check(link, Severity.WARNING, f"{address} dropped and came back. Check the signal.")
     return Check(link, Severity.GOOD, f"Connected to {address}.")
 
 
 def _rosbridge_checks(heard: LinkObservations) -> Iterator[Check]:
     yield (link := _connection(heard, Link.ROSBRIDGE, without_password(heard.settings.ros_url)))
-    if link.grade is not Severity.FAULT:
+    if link.severity is not Severity.FAULT:
         yield _sensor(heard)
         if remedy := heard.status.active_warnings.get("livox"):
-            yield Check("Livox", Severity.DOUBT, remedy)
+            yield Check("Livox", Severity.WARNING, remedy)
 
 
 def _mavlink_checks(heard: LinkObservations) -> Iterator[Check]:
     yield (link := _mavlink(heard))
-    if link.grade is not Severity.FAULT:
+    if link.severity is not Severity.FAULT:
         yield from _telemetry(heard)
         if heard.settings.links == "mavlink":
             yield _sensor(heard)
@@ -87,12 +87,12 @@ def _sensor(heard: LinkObservations) -> Check:
     found = f"{status.sensor}: {rate_hz:.1f} messages a second."
     if times_s and most_hz and _WITHIN * most_hz < rate_hz and most_hz <= carried_hz:
         lost = f"Rate limit is {most_hz:g} Hz, so {1 - most_hz / rate_hz:.0%} of them would be lost"
-        return Check("Sensor", Severity.DOUBT, f"{found} {lost}. Turn it off to record them all.")
+        return Check("Sensor", Severity.WARNING, f"{found} {lost}. Turn it off to record them all.")
     if cuts:
-        return Check("Sensor", Severity.DOUBT, f"{found} {cuts[0].text}")
+        return Check("Sensor", Severity.WARNING, f"{found} {cuts[0].text}")
     if status.skipped.get(Skip.BACKLOG):
         slow = "This computer cannot keep up, so the live surface is thinned. All is recorded."
-        return Check("Sensor", Severity.DOUBT, f"{found} {slow}")
+        return Check("Sensor", Severity.WARNING, f"{found} {slow}")
     return Check("Sensor", Severity.GOOD, found)
 
 
@@ -111,7 +111,7 @@ def _mavlink(heard: LinkObservations) -> Check:
     found = f"System {beats[-1].system} is heard on {address}."
     if damaged > max(2, _DAMAGED_SHARE * sum(map(len, heard.events.values()))):
         remedy = f"{damaged} packets were damaged. Check the antennas and the cable."
-        return Check("MAVLink", Severity.DOUBT, f"{found} {remedy}")
+        return Check("MAVLink", Severity.WARNING, f"{found} {remedy}")
     return Check("MAVLink", Severity.GOOD, found)
 
 
@@ -134,12 +134,12 @@ def _telemetry(heard: LinkObservations) -> Iterator[Check]:
             "Asking for more did not help. The forwarding may be one-way, or the radio full. "
             "Set the EXTRA1 and POSITION stream rates to 10 Hz on the autopilot."
         )
-        grade = Severity.DOUBT if all(rates.values()) else Severity.FAULT
-        yield Check("Telemetry", grade, f"{found}. {remedy}")
+        severity = Severity.WARNING if all(rates.values()) else Severity.FAULT
+        yield Check("Telemetry", severity, f"{found}. {remedy}")
     if (gps := heard.status.gps) and not is_relative:
         found = f"{gps.fix.label}, {gps.satellites} satellites" if gps.satellites else gps.fix.label
         remedy = "" if gps.has_fix else ". Wait under an open sky, or set Navigation to relative"
-        yield Check("GPS", Severity.DOUBT if remedy else Severity.GOOD, f"{found}{remedy}.")
+        yield Check("GPS", Severity.WARNING if remedy else Severity.GOOD, f"{found}{remedy}.")
 
 
 def _ping_rate_hz(times_s: Sequence[float]) -> float:

@@ -8,7 +8,6 @@ import numpy as np
 from ..kernel import Floats
 from ..render.facets import Flags
 from ..surface import TILE, TileKey
-from .cave_mesh import welded
 from .clouds import writing_cloud
 from .contents import Contents
 
@@ -20,8 +19,7 @@ def write_cells(contents: Contents, path: Path) -> list[Path]:
     tags = {"ROSSURFACE_CELLS_FORMAT": str(FORMAT_VERSION)} | contents.tags
     if contents.survey.shells is not None:
         with writing_cloud(path, ["roughness"], contents.projection, tags) as write:
-            mesh = welded(contents.survey)
-            write(np.column_stack([mesh.vertices, mesh.roughness_deg]))
+            write(contents.cave_mesh[0])
         return [path]
     columns = [name for name in _COLUMNS if name in contents.bands.names]
     with writing_cloud(path, columns, contents.projection, tags) as write:

@@ -6,16 +6,19 @@ from functools import cached_property
 import numpy as np
 
 from ..engine import Survey
-from ..kernel import Heights
+from ..kernel import Floats, Heights, Integers
 from ..render.legend import Limits, round_limits, round_step
 from ..settings.export import ExportSettings
 from ..surface import TILE
+from ..surface.cave import TriangleMesh
 from ..survey.areas import Area
 from .bands import Bands, CaveBands, TileBands
 from .lake import LakeMap
 from .projection import Projection
-from .tags import tags_of
+from .tags import as_comments, tags_of
 
+_FLOOR_MESH_FORMAT = {"ROSSURFACE_FLOOR_FORMAT": "1"}
+_CAVE_MESH_FORMAT = {"ROSSURFACE_MESH_FORMAT": "2"}
 _SAMPLED_TILES = 256
 _CONTOURS = 20  # at most, over the range of heights, unless an interval is given
 
@@ -37,6 +40,17 @@ class Contents:
     def bands(self) -> Bands:
         survey = self.survey
         return TileBands(survey, self.lake) if survey.shells is None else CaveBands(survey)
+
+    @cached_property
+    def cave_mesh(self) -> tuple[Floats, Integers]:
+        """The vertices and the triangles. A vertex has x, y, height and roughness."""
+        mesh = TriangleMesh.welded(part for _, part in sorted((self.survey.shells or {}).items()))
+        return np.column_stack([mesh.vertices, mesh.roughness_deg]), mesh.triangles
+
+    @property
+    def mesh_comments(self) -> list[str]:
+        version = _FLOOR_MESH_FORMAT if self.survey.shells is None else _CAVE_MESH_FORMAT
+        return as_comments(version | self.tags)
 
     @property
     def shown(self) -> str:

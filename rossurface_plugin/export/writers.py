@@ -59,9 +59,8 @@ WRITERS = [
                        {FLOOR: "Contours as GeoPackage", CAVE: "Floor contours as GeoPackage"}),
     Writer("las.open_las", (".laz", ".las"), _point_labels("LAZ")),
     Writer("xyz.open_xyz", (".xyz",), _point_labels("XYZ")),
-    Writer("floor_mesh.write_floor", (".ply",), {FLOOR: "PLY mesh"}),
-    Writer("cave_mesh.write_ply", (".ply",), {CAVE: "PLY mesh"}, CAVE),
-    Writer("cave_mesh.write_obj", (".obj",), {CAVE: "OBJ mesh"}, CAVE),
+    Writer("ply.write_ply", (".ply",), {FLOOR: "PLY mesh", CAVE: "PLY mesh"}, CAVE),
+    Writer("obj.write_obj", (".obj",), {CAVE: "OBJ mesh"}, CAVE),
 ]
 # fmt: on
 

@@ -43,7 +43,7 @@ def test_a_taken_port_does_not_hide_the_other_links_fault():
         pilot.bind(("127.0.0.1", 0))
         taken = f"udpin:127.0.0.1:{pilot.getsockname()[1]}"
         checks = examine(Settings(ros_url=server.url, mavlink=taken), 1.5)
-    faults = {check.subject: check.text for check in checks if check.grade is Severity.FAULT}
+    faults = {check.subject: check.text for check in checks if check.severity is Severity.FAULT}
     assert set(faults) == {"Sensor", "MAVLink"}
     assert "choose one of /a, /b" in faults["Sensor"] and "forward" in faults["MAVLink"]
 
@@ -62,7 +62,7 @@ def test_a_missing_package_is_all_that_is_said(monkeypatch):
         "rossurface_plugin.dependencies.requirements._requirements", lambda: ["numpy>=99"]
     )
     (check,) = examine(Settings())
-    assert check.grade is Severity.FAULT and 'pip install "numpy>=99"' in check.text
+    assert check.severity is Severity.FAULT and 'pip install "numpy>=99"' in check.text
 
 
 def checks_of(stream, **settings):
@@ -75,37 +75,37 @@ def checks_of(stream, **settings):
     return {check.subject: check for check in (*check_links(heard), *check_clocks(heard))}
 
 
-@pytest.mark.parametrize(("every", "grade"), [(1, Severity.GOOD), (5, Severity.DOUBT)])
-def test_rates_are_measured(every, grade):
+@pytest.mark.parametrize(("every", "severity"), [(1, Severity.GOOD), (5, Severity.WARNING)])
+def test_rates_are_measured(every, severity):
     voyage = Voyage()
     sent = [e for e in voyage.telemetry() if getattr(e, "boot_ms", 0) % (100 * every) == 0]
     checks = checks_of(sent + voyage.pings())
-    assert checks["Telemetry"].grade is grade
+    assert checks["Telemetry"].severity is severity
     assert f"ATTITUDE at {10 / every:.1f} Hz" in checks["Telemetry"].text
     assert "5.0 messages a second" in checks["Sensor"].text
 
 
 @pytest.mark.parametrize(
-    ("time", "error_s", "jitter_s", "grade", "words"),
+    ("time", "error_s", "jitter_s", "severity", "words"),
     [
         ("stamp", 0, 0, Severity.GOOD, "40 ms old"),
-        ("stamp", 0.54, 0, Severity.DOUBT, "500 ms from the future"),
-        ("stamp", -3600, 0, Severity.DOUBT, "3,600.0 s old"),
+        ("stamp", 0.54, 0, Severity.WARNING, "500 ms from the future"),
+        ("stamp", -3600, 0, Severity.WARNING, "3,600.0 s old"),
         ("arrival", -3600, 0, Severity.GOOD, "does not matter"),
         ("arrival", 0, 0.15, Severity.GOOD, "varies by 150 ms. The stamps correct"),
     ],
 )
-def test_stamps_are_judged_by_how_points_are_timed(time, error_s, jitter_s, grade, words):
+def test_stamps_are_judged_by_how_points_are_timed(time, error_s, jitter_s, severity, words):
     pings = Voyage().pings(lag=0.04, stamp_error=error_s)
     pings[::2] = [replace(each, arrival_s=each.arrival_s + jitter_s) for each in pings[::2]]
     check = checks_of(Voyage().telemetry() + pings, time=time)["Stamps"]
-    assert check.grade is grade and words in check.text
+    assert check.severity is severity and words in check.text
 
 
 def test_stamps_that_stand_still_cannot_correct_a_varying_delay():
     pings = [replace(each, fields=messages.beam(9, 1234.5)) for each in Voyage().pings()]
     check = checks_of(Voyage().telemetry() + pings)["Stamps"]
-    assert check.grade is Severity.DOUBT and "cannot time the points" in check.text
+    assert check.severity is Severity.WARNING and "cannot time the points" in check.text
 
 
 @pytest.mark.parametrize(("others", "subject"), [({}, "Sensor"), ({"/a": RANGE}, "Livox")])
@@ -117,4 +117,4 @@ def test_a_livox_in_its_own_type_gets_its_remedy_once(others, subject):
 
 def test_this_computers_clock_is_set_against_the_gps():
     check = checks_of([*Voyage().telemetry(), events.SystemTime(EPOCH + 5, EPOCH + 95)])["Clocks"]
-    assert check.grade is Severity.DOUBT and "90.0 s behind" in check.text
+    assert check.severity is Severity.WARNING and "90.0 s behind" in check.text

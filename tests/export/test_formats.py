@@ -3,9 +3,11 @@
 import json
 import shutil
 import subprocess
+import sys
 import tracemalloc
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import laspy
 import numpy as np
@@ -17,7 +19,7 @@ from pyproj import CRS, Transformer, network
 
 from benchmarks.basins import LEVEL, MIDDLE, survey_of
 from rossurface_plugin.errors import ExportError, SettingError
-from rossurface_plugin.export import export_survey, write_survey
+from rossurface_plugin.export import export_survey, write_survey, writers
 from rossurface_plugin.settings.export import ExportSettings
 from support.exports import read_contours, read_ply, read_xyz
 from support.hollows import two_storeys
@@ -169,6 +171,22 @@ def test_we_still_write_all_that_the_stored_sample_holds(tmp_path, suffix, read)
     assert tags.items() >= old_tags.items()
     for name, values in old_columns.items():
         assert columns[name] == pytest.approx(values, abs=0.001), name
+
+
+def test_a_new_format_is_one_module_and_one_line(tmp_path, monkeypatch):
+    def write_count(contents, path):
+        path.write_text(str(contents.survey.surface.measured_cells))
+        return [path]
+
+    module = SimpleNamespace(write_count=write_count)
+    monkeypatch.setitem(sys.modules, "rossurface_plugin.export.count", module)
+    line = writers.Writer("count.write_count", (".count",), {writers.FLOOR: "Cell count"})
+    monkeypatch.setattr(writers, "WRITERS", [*writers.WRITERS, line])
+    assert write_survey(ramp(), tmp_path / "a.COUNT")[0].read_text() == "143"
+    with pytest.raises(ExportError, match=r"\.ply or \.count\.$"):
+        write_survey(ramp(), tmp_path / "a.stl")
+    with pytest.raises(ExportError, match="The cave cannot be written"):
+        write_survey(two_storeys(), tmp_path / "b.count")
 
 
 def test_a_contour_is_one_line_across_all_blocks(tmp_path):

@@ -149,22 +149,22 @@ def test_a_message_arrives_with_its_first_byte():
 
 
 @pytest.mark.parametrize(
-    ("link", "values", "grade", "words"),
+    ("link", "values", "severity", "words"),
     [
         ({"burst": 4}, {}, Severity.GOOD, ""),
-        ({}, {"max_rate_hz": 10}, Severity.DOUBT, "Rate limit is 10 Hz, so 8"),
-        ({"bandwidth_kbit_s": 20 * PING_KBIT}, {}, Severity.DOUBT, "are being lost"),
+        ({}, {"max_rate_hz": 10}, Severity.WARNING, "Rate limit is 10 Hz, so 8"),
+        ({"bandwidth_kbit_s": 20 * PING_KBIT}, {}, Severity.WARNING, "are being lost"),
     ],
     ids=["bursts", "max rate", "narrow link"],
 )
-def test_the_doctor_gives_the_true_rate(quick_decisions, link, values, grade, words):
+def test_the_doctor_gives_the_true_rate(quick_decisions, link, values, severity, words):
     with Sonar(60, **link) as sonar:
         checks = examine(sonar.settings(**values), 2)
     (check,) = (each for each in checks if each.subject == "Sensor")
     assert float(re.search(r": ([\d.]+) messages a second", check.text)[1]) == pytest.approx(
         60, 0.1
     )
-    assert check.grade is grade and words in check.text
+    assert check.severity is severity and words in check.text
 
 
 def modelled(capacity_at, rate_hz=30, seconds=120, stamp_of=lambda time_s: 1000.1 + time_s):

@@ -96,10 +96,10 @@ def test_its_bytes_are_recorded_and_replay_to_the_same_events(sounder, tmp_path)
 
 
 def test_the_doctor_checks_it(sounder):
-    def grade():
+    def severity():
         checks = examine(settings_of(sounder="lines"), 0.5)
-        return {check.subject: check.grade for check in checks}["Lines"]
+        return {check.subject: check.severity for check in checks}["Lines"]
 
-    assert grade() is Severity.GOOD
+    assert severity() is Severity.GOOD
     sounder.close()
-    assert grade() is Severity.FAULT
+    assert severity() is Severity.FAULT

@@ -233,7 +233,7 @@ def test_an_aircraft_that_is_not_armed_will_have_its_home_where_it_stands(is_arm
     line.handle_event(beat, None, 0)
     line.handle_event(other, mock.Mock(Home, place=booted_at), 0)
     line.handle_event(other, mock.Mock(Position, place=carried_to), 0)
-    assert line.whereabouts.home == (booted_at if is_armed else carried_to)
+    assert line.location.home == (booted_at if is_armed else carried_to)
 
 
 def test_an_upload_is_refused_during_a_mission_and_fails_if_one_starts_meanwhile():

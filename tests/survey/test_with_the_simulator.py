@@ -21,7 +21,7 @@ from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator import Scenario, Simulator, record
 from rossurface_plugin.simulator.recording import EPOCH_S
 from rossurface_plugin.sources import FileSource
-from rossurface_plugin.sources.links.mavlink import mission_line
+from rossurface_plugin.sources.links.mavlink import open_mission_client
 from rossurface_plugin.survey.areas import reprojected
 from rossurface_plugin.survey.coverage.shares import Coverage
 from rossurface_plugin.survey.coverage.surface_files import read_tally
@@ -96,8 +96,8 @@ def test_the_commands_upload_after_asking_and_download(tmp_path, monkeypatch):
         wait_until(lambda: boat.is_under_way)
         assert "is running a mission" in run(f"{upload} --yes").stderr
         run(f"mission download {link} --out c.waypoints")
-        with mission_line(Settings(**boat.settings)) as line:
-            fence = line.carry(fetched := Download(FENCE)) and fetched.items
+        with open_mission_client(Settings(**boat.settings)) as line:
+            fence = line.run(fetched := Download(FENCE)) and fetched.items
     planned, held = read_mission("a.plan"), read_mission("c.waypoints")
     assert held.waypoints[-len(planned.waypoints) :] == planned.waypoints
     assert COVE.contains(BAY.track(held, (30, 15)))
@@ -111,10 +111,10 @@ def test_an_upload_that_is_cancelled_midway_says_that_the_mission_is_incomplete(
     )
     with (
         Simulator(WAITING, 0, 0, speed=5) as boat,
-        mission_line(Settings(**boat.settings)) as line,
+        open_mission_client(Settings(**boat.settings)) as line,
         pytest.raises(LinkError, match=r"cancelled. .* is now incomplete"),
     ):
-        line.carry(upload, lambda: upload.progress > 0)
+        line.run(upload, lambda: upload.progress > 0)
 
 
 def test_live_shows_the_coverage_that_its_surface_then_has(tmp_path):

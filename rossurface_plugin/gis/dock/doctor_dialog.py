@@ -6,7 +6,7 @@ from typing import Any
 
 from qgis.PyQt.QtWidgets import QApplication, QDialog
 
-from ...doctor import LISTEN_S, Check, Severity, examine, verdict
+from ...doctor import LISTEN_S, Check, Severity, conclusion, examine
 from ...settings import Settings
 from ..tasks.job import JobSlot
 from ..translation import tr, without_flags
@@ -14,7 +14,7 @@ from .pages import load_form
 
 _BADGES = {
     Severity.GOOD: (tr("OK"), "#2e7d32"),
-    Severity.DOUBT: (tr("Warning"), "#a86200"),
+    Severity.WARNING: (tr("Warning"), "#a86200"),
     Severity.FAULT: (tr("Fault"), "#c62828"),
 }
 
@@ -51,13 +51,13 @@ class DoctorDialog(QDialog):
     def _show(self, checks: Sequence[Check] | None, problem: str) -> None:
         self.checks = checks or ()
         rows = "".join(map(_row, self.checks))
-        heading = html.escape(verdict(checks) if checks else problem)
+        heading = html.escape(conclusion(checks) if checks else problem)
         table = f"<table cellpadding=4 cellspacing=3>{rows}</table>"
         self.reportText.setHtml(without_flags(f"<h3>{heading}</h3>{table}"))
         self._refresh()
 
     def _copy(self) -> None:
-        lines = (f"{each.grade.value}: {each.subject}: {each.text}" for each in self.checks)
+        lines = (f"{each.severity.value}: {each.subject}: {each.text}" for each in self.checks)
         QApplication.clipboard().setText(without_flags("\n".join(lines)))
 
     def _refresh(self) -> None:
@@ -67,6 +67,6 @@ class DoctorDialog(QDialog):
 
 
 def _row(check: Check) -> str:
-    word, colour = _BADGES[check.grade]
+    word, colour = _BADGES[check.severity]
     badge = f'<td bgcolor="{colour}" align="center"><b style="color: white">{word}</b></td>'
     return f"<tr>{badge}<td><b>{check.subject}</b></td><td>{html.escape(check.text)}</td></tr>"

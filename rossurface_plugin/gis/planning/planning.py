@@ -134,7 +134,7 @@ class Planning(QObject):
     def _ask(self, request: PlanRequest) -> None:
         """Survey lines are planned from home, and an infill from the vehicle's position."""
         client = self._controller.missions
-        self.request, self._where = request, client.whereabouts if client else VehicleLocation()
+        self.request, self._where = request, client.location if client else VehicleLocation()
         where = self._where if self.is_infill else VehicleLocation(home=self._where.home)
         self._planner.ask(
             partial(request.plan, where, stoppable(ignore_progress, self._planner.is_outdated))
@@ -155,7 +155,7 @@ class Planning(QObject):
 
     def _has_home_moved(self) -> bool:
         client, known = self._controller.missions, self._where.home
-        home = client.whereabouts.home if client else None
+        home = client.location.home if client else None
         return home is not None and (known is None or distance_m(home, known) > _HOME_MOVED_M)
 
     def _draw(self) -> None:

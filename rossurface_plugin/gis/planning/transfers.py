@@ -7,7 +7,7 @@ from typing import Any
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ...errors import LinkError
-from ...sources.links.mavlink import mission_line
+from ...sources.links.mavlink import open_mission_client
 from ...sources.links.mission_client import MissionClient, VehicleLocation
 from ...survey.missions.download import Download
 from ...survey.missions.transfer import TransferResult
@@ -38,7 +38,7 @@ class Transfers(QObject):
 
         def work(client: MissionClient, job: Job) -> Any:
             position = client.check_ready(upload, job.isCanceled)
-            result = use(VehicleLocation(position, client.whereabouts.home))
+            result = use(VehicleLocation(position, client.location.home))
             return None if job.isCanceled() else result
 
         self._begin(tr("Finding the vehicle…"), work, then)
@@ -46,7 +46,7 @@ class Transfers(QObject):
     def carry(self, transfer: Upload | Download) -> None:
         def work(client: MissionClient, job: Job) -> TransferResult:
             try:
-                return client.carry(transfer, job.isCanceled, self._note_progress)
+                return client.run(transfer, job.isCanceled, self._note_progress)
             except LinkError as error:  # a cancelled upload must be reported too
                 return TransferResult(str(error))
 
@@ -69,7 +69,7 @@ class Transfers(QObject):
         shared, settings = self._controller.missions, self._controller.settings
 
         def with_client(job: Job) -> Any:
-            with nullcontext(shared) if shared else mission_line(settings) as client:
+            with nullcontext(shared) if shared else open_mission_client(settings) as client:
                 return work(client, job)
 
         def done(result: Any, problem: str) -> None:

@@ -83,7 +83,7 @@ def _parser_for(peer: Any, parsers: dict[Any, Any]) -> Any:
 
 
 @contextmanager
-def mission_line(settings: Settings) -> Iterator[MissionClient]:
+def open_mission_client(settings: Settings) -> Iterator[MissionClient]:
     """Opens a link for missions alone. While a survey holds the port, use its `missions`."""
     with MavlinkLink(settings, EventQueue()) as link:
         yield link.missions

@@ -42,7 +42,7 @@ class MissionClient:
         self._position_s = -math.inf
 
     @property
-    def whereabouts(self) -> VehicleLocation:
+    def location(self) -> VehicleLocation:
         """A stale position is left out, so that no plan starts from it."""
         is_fresh = time.monotonic() - self._position_s < _FRESH_S
         position, autopilot = self._position if is_fresh else None, self._autopilot
@@ -57,17 +57,17 @@ class MissionClient:
     def find_vehicle(self, cancelled: Cancelled = never_cancelled) -> VehicleLocation:
         """Waits for a heartbeat, and then briefly for the position and the home."""
         self._wait_for_autopilot(cancelled)
-        _wait(lambda: bool(self.whereabouts.position and self._home), _HOME_TIMEOUT_S, cancelled)
-        return self.whereabouts
+        _wait(lambda: bool(self.location.position and self._home), _HOME_TIMEOUT_S, cancelled)
+        return self.location
 
     def check_ready(
         self, upload: Upload, cancelled: Cancelled = never_cancelled
     ) -> GeodeticPosition:
         """Returns the vehicle's position. Raises an error if it must not get this upload now."""
         self.find_vehicle(cancelled)
-        _wait(lambda: bool(self.whereabouts.position), _POSITION_TIMEOUT_S, cancelled)
+        _wait(lambda: bool(self.location.position), _POSITION_TIMEOUT_S, cancelled)
         self._refresh_state(cancelled)
-        position = self.whereabouts.position
+        position = self.location.position
         if (autopilot := self._autopilot) and (refusal := upload.refusal(autopilot)):
             raise LinkError(refusal)
         if position is None:
@@ -77,7 +77,7 @@ class MissionClient:
             )
         return position
 
-    def carry(
+    def run(
         self,
         transfer: Upload | Download,
         cancelled: Cancelled = never_cancelled,
@@ -87,7 +87,7 @@ class MissionClient:
         self._wait_for_autopilot(cancelled)
         if isinstance(transfer, Upload):
             self._refresh_state(cancelled)
-            transfer.check_position(self.whereabouts.position)
+            transfer.check_position(self.location.position)
         with self._lock:
             if self._transfer:
                 raise LinkError("Another mission is being transferred. Wait for it to end.")
