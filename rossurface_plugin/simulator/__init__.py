@@ -6,8 +6,7 @@ It shares no geometry with the rest of the package, so that a wrong sign cannot 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .presets import PRESETS
-from .scenario import SCENARIO_SPECS, Scenario
+from .scenario import PRESETS, SCENARIO_SPECS, Scenario
 
 if TYPE_CHECKING:
     from .recording import record

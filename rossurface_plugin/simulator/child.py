@@ -9,7 +9,7 @@ import sys
 import threading
 
 from ..errors import RosSurfaceError
-from .presets import PRESETS
+from .scenario import PRESETS
 from .simulator import Simulator
 
 

@@ -27,7 +27,7 @@ class SimulatedPlatform:
         self.channels = [Channel(name, rig) for name in _sensors(scenario, scene, kind)]
 
     def settings(self, speed: float = 1) -> dict[str, str]:
-        """Returns the settings that suit a survey with the first sensor, by field name."""
+        """The settings suit the first sensor, and are keyed by field name."""
         first, scenario = self.channels[0], self.scenario
         chosen: dict[str, object] = {
             "topic": first.topic,

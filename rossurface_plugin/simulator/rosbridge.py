@@ -107,11 +107,7 @@ class RosbridgeServer:
         connect: Any = self._connect  # `serve` only calls it, though it asks for a class
         try:
             self._server = serve(
-                self._serve_client,
-                "127.0.0.1",
-                port,
-                compression=None,
-                create_connection=connect,
+                self._serve_client, "127.0.0.1", port, compression=None, create_connection=connect
             )
         except OSError as error:
             cause = (error.strerror or str(error)).partition(" (")[0].lower()
@@ -168,12 +164,8 @@ class RosbridgeServer:
         elif request["op"] == "call_service":
             name = "/" + request["service"].lstrip("/")
             values = self._call(name, request.get("args") or {})
-            reply = {
-                "op": "service_response",
-                "id": request.get("id"),
-                "service": request["service"],
-            }
-            reply["result"] = values is not None
+            reply = {"op": "service_response", "id": request.get("id")}
+            reply["service"], reply["result"] = request["service"], values is not None
             reply["values"] = f"Service {name} does not exist" if values is None else values
             connection.send(json.dumps(reply))
 
@@ -198,11 +190,8 @@ class RosbridgeServer:
             case "/rosapi/services":
                 return {"services": list(self._services)}
             case "/rosapi/service_type":
-                return {
-                    "type": self._type_name(_EMPTY)
-                    if arguments["service"] in self._services
-                    else ""
-                }
+                is_known = arguments["service"] in self._services
+                return {"type": self._type_name(_EMPTY) if is_known else ""}
         if name not in self._services:
             return None
         self._services[name]()

@@ -11,11 +11,8 @@ from ..kernel import Floats
 
 def rotated(euler_rad: Floats, vectors: ArrayLike) -> Floats:
     """Applies roll, then pitch, then yaw."""
-    (x, y, z), sin, cos = (
-        np.moveaxis(np.asarray(vectors, float), -1, 0),
-        np.sin(euler_rad.T),
-        np.cos(euler_rad.T),
-    )
+    x, y, z = np.moveaxis(np.asarray(vectors, float), -1, 0)
+    sin, cos = np.sin(euler_rad.T), np.cos(euler_rad.T)
     y, z = y * cos[0] - z * sin[0], y * sin[0] + z * cos[0]
     z, x = z * cos[1] - x * sin[1], z * sin[1] + x * cos[1]
     x, y = x * cos[2] - y * sin[2], x * sin[2] + y * cos[2]

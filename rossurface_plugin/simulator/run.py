@@ -47,9 +47,7 @@ class SimulatedRun(SimulatedPlatform):
 
     def _first_heading(self, mission: Mission, here: Triple) -> float:
         for item in mission.waypoints:
-            east, north, _ = self._router.scene.site.local(
-                GeodeticPosition(item.latitude, item.longitude, 0)
-            )
+            east, north = self._router.position_of(item)
             if math.dist((east, north), here[:2]) > 1:
                 return math.atan2(east - here[0], north - here[1])
         return 0.0
@@ -65,10 +63,8 @@ def _own_route(scenario: Scenario, scene: Scene, kind: VehicleKind) -> list[Trip
         return list(scene.route)
     west, south, east, north = scenario.area or scene.survey
     area, still = (west, south, east, north), SimulatedTrack(kind, scene.home, 0, kind.sway(0, 0))
-    swath_deg = (
-        SimulatedPlatform(scenario, scene, kind, scene.home, still).channels[0].sensor.swath_deg
-    )
-    spacing_m = scenario.spacing_m or usual_spacing_m(scene, kind, area, swath_deg)
+    sensor = SimulatedPlatform(scenario, scene, kind, scene.home, still).channels[0].sensor
+    spacing_m = scenario.spacing_m or usual_spacing_m(scene, kind, area, sensor.swath_deg)
     return line_waypoints(
         scene, kind, area, spacing_m, double=scenario.mission.lower() == "double-grid"
     )

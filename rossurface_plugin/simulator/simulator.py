@@ -69,7 +69,6 @@ class Simulator:
         )
 
     def run_mission(self, mission: Mission) -> None:
-        """Starts a mission as if it had been uploaded."""
         if not isinstance(self._vehicle, OwnVehicle):
             raise SettingError("A SITL takes its missions over MAVLink. Upload the mission.")
         self._vehicle.is_under_way = True

@@ -46,7 +46,7 @@ class Sitl:
         self._link = mavlink.MAVLink(None, 252, mavlink.MAV_COMP_ID_USER2)
         self._link.robust_parsing = True
         self._peer: Any = None
-        self._degrees: tuple[float, float] | None = None  # from the last SIMSTATE
+        self._degrees = (0.0, 0.0)  # from the last SIMSTATE
         self._undated: deque[_TruePose] = deque(maxlen=10)
         self._last_attitude: tuple[float, int, float] | None = None  # arrival, boot_ms, our time
         self._asked_s = -math.inf
@@ -137,20 +137,12 @@ class Sitl:
     def _handle_sim_state(self, message: Any, now_s: float) -> None:
         # Its own lat and lon are too coarse, and older versions have nothing finer but SIMSTATE.
         whole = message.lat_int / 1e7, message.lon_int / 1e7
-        degrees, euler = (
-            whole if any(whole) else self._degrees,
-            (message.roll, message.pitch, message.yaw),
-        )
-        if (
-            degrees
-            and any(degrees)
-            and abs(degrees[0]) < 89
-            and math.isfinite(message.alt + sum(euler))
-        ):
-            self._undated.append(
-                _TruePose(now_s, GeodeticPosition(degrees[0], degrees[1], message.alt), euler)
-            )
-            self._first = self._first or self._undated[-1].place
+        degrees = whole if any(whole) else self._degrees
+        euler = message.roll, message.pitch, message.yaw
+        if any(degrees) and abs(degrees[0]) < 89 and math.isfinite(message.alt + sum(euler)):
+            place = GeodeticPosition(*degrees, message.alt)
+            self._undated.append(_TruePose(now_s, place, euler))
+            self._first = self._first or place
 
     def _handle_attitude(self, boot_ms: int, now_s: float) -> None:
         last_arrival_s, last_ms, last_s = self._last_attitude or (now_s, boot_ms, 0.0)

@@ -15,11 +15,10 @@ from ..errors import InputError
 from ..navigation.projection import WGS84
 from .areas import MOST_AREAS, Area, make_area
 from .neighbours import KEEP_OUT, ROLE_FIELD, among_neighbours, in_role, role_of
-from .shapes import Shape, polygons
+from .shapes import polygons
 from .small_files import check_file, check_size, read_plan, read_rows
 
-_GIS_SUFFIXES = (".geojson", ".json", ".gpkg", ".shp", ".zip", ".kml", ".kmz")
-SUFFIXES = (*_GIS_SUFFIXES, ".poly", ".plan")
+SUFFIXES = (".geojson", ".json", ".gpkg", ".shp", ".zip", ".kml", ".kmz", ".poly", ".plan")
 NAME_FIELDS = ("name", "title", "label")
 _CIRCLE_SIDES = 64
 _FILE_ERRORS = zipfile.BadZipFile, NotImplementedError, OSError, ValueError
@@ -60,7 +59,6 @@ def area_name(typed: object, number: int) -> str:
 
 
 def area_from_wkb(name: str, wkb: bytes, crs: str) -> Area | None:
-    """Returns None for a point or a line."""
     try:
         shape = shapely.from_wkb(wkb)
     except (shapely.errors.GEOSException, NotImplementedError):
@@ -78,13 +76,16 @@ def _read_gis(path: Path) -> Iterator[Area]:
             raise InputError(f"{path} has no CRS. A Shapefile needs its .prj file beside it.")
         if area := area_from_wkb(area_name(typed, len(areas) + 1), wkb, crs):
             (exclusions if role == KEEP_OUT else areas).append(in_role(area, role))
-            if len(areas) + len(exclusions) > MOST_AREAS:
-                raise InputError(f"{path} has over {MOST_AREAS:,} polygons. Save fewer of them.")
+            _check_count(path, len(areas) + len(exclusions))
     yield from among_neighbours(areas, exclusions)
 
 
+def _check_count(path: Path, polygon_count: int) -> None:
+    if polygon_count > MOST_AREAS:
+        raise InputError(f"{path} has over {MOST_AREAS:,} polygons. Save fewer of them.")
+
+
 def _features(path: Path) -> list[tuple[object, str, bytes, str]]:
-    """Returns the name, role, geometry and CRS of each feature in every layer."""
     import pyogrio  # imported late, because it may load a second GDAL
     from pyogrio.errors import DataLayerError, DataSourceError
 
@@ -101,10 +102,9 @@ def _features(path: Path) -> list[tuple[object, str, bytes, str]]:
                 roles = by_field.get(ROLE_FIELD, by_field.get(ROLE_FIELD[:10]))  # as in a Shapefile
                 for row, wkb in enumerate(shapes):
                     if wkb is not None:
-                        name, role = (
-                            None if each is None else each[row] for each in (names, roles)
-                        )
-                        features.append((name, role_of(role), wkb, about["crs"]))
+                        name = None if names is None else names[row]
+                        role = "" if roles is None else role_of(roles[row])
+                        features.append((name, role, wkb, about["crs"]))
     except (DataSourceError, DataLayerError, *_FILE_ERRORS) as error:
         cause = str(error).partition(";")[0].rstrip(".")[:200]
         raise InputError(f"Cannot read {path}: {cause}.") from None
@@ -153,11 +153,8 @@ def _read_plan(path: Path) -> Iterator[Area]:
         items = plan.get("mission", {}).get("items", ())
         surveys = [each for each in items if str(each.get("complexItemType")).lower() == "survey"]
         fence = plan.get("geoFence", {})
-        if (
-            len(surveys) + sum(len(fence.get(each, ())) for each in ("polygons", "circles"))
-            > MOST_AREAS
-        ):
-            raise InputError(f"{path} has over {MOST_AREAS:,} polygons. Save fewer of them.")
+        outlines = [surveys, fence.get("polygons", ()), fence.get("circles", ())]
+        _check_count(path, sum(map(len, outlines)))
         areas = [_area_of(f"Survey {n}", each["polygon"]) for n, each in enumerate(surveys, 1)]
         fences = list(_fences(fence))
     except KeyError as error:
@@ -194,5 +191,4 @@ def _area_of(name: str, corners: Sequence[Sequence[float]]) -> Area:
     places = np.array([(longitude, latitude) for latitude, longitude, *_ in corners], float)
     if not np.isfinite(places).all():
         raise InputError(f"{name} has a corner that is not a number.")
-    outline: Shape = shapely.Polygon(np.vstack([places, places[:1]]))
-    return make_area(name, outline)
+    return make_area(name, shapely.Polygon(np.vstack([places, places[:1]])))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate
 
 import numpy as np
@@ -14,7 +14,7 @@ from pyproj.exceptions import ProjError
 from ..errors import InputError
 from ..kernel import Floats
 from ..navigation.projection import REACH_M, WGS84
-from .shapes import NOTHING, Shape, merged, polygons
+from .shapes import NOTHING, Shape, edges_of, merged, polygons
 
 DEGREES = "EPSG:4326"
 NEAR_180 = 170.0
@@ -36,8 +36,7 @@ class Area:
     neighbours: tuple[Shape, ...] = field(default=(), compare=False)  # all the water of its file
 
     @cached_property
-    def area_m2(self) -> float:
-        """The area is measured on the ellipsoid, so no projection's scale affects it."""
+    def area_m2(self) -> float:  # on the ellipsoid
         rings_m2 = (
             [abs(WGS84.polygon_area_perimeter(*ring.xy)[0]) for ring in shapely.get_rings(part)]
             for part in polygons(self.shape)
@@ -58,7 +57,7 @@ def make_area(name: str, shape: Shape, crs: str = DEGREES) -> Area:
     if not len(corners):
         raise InputError(f"{name} holds no polygon.")
     try:
-        places = np.column_stack(transformer(crs, DEGREES).transform(*corners.T))
+        places = transformed(corners, crs, DEGREES)
     except ProjError:
         raise InputError(f"{name} has a CRS that is not tied to the Earth. Assign one.") from None
     if not (np.abs(places) <= (360, 90)).all():
@@ -102,9 +101,13 @@ def transformer(source: str, target: str) -> Transformer:
     return Transformer.from_crs(source, target, always_xy=True)
 
 
+def transformed(points: Floats, source: str, target: str) -> Floats:
+    return np.column_stack(transformer(source, target).transform(*points.T))
+
+
 def reprojected(shape: Shape, source: str, target: str) -> Shape:
     def move(points: Floats) -> Floats:
-        moved = np.column_stack(transformer(source, target).transform(*points.T))
+        moved = transformed(points, source, target)
         across_180 = target == DEGREES and len(moved) and np.ptp(moved[:, 0]) > 180
         return _eastward(moved) if across_180 else moved
 
@@ -119,10 +122,7 @@ def for_a_map(shapes: Sequence[Shape]) -> tuple[str, list[Shape]]:
     longitudes = shapely.get_coordinates(list(shapes))[:, 0]
     if not len(longitudes) or (longitudes.max() <= 180 and np.ptp(longitudes) <= 2 * NEAR_180):
         return DEGREES, list(shapes)
-
-    def move(points: Floats) -> Floats:
-        return np.column_stack(transformer(DEGREES, _PACIFIC).transform(*points.T))
-
+    move = partial(transformed, source=DEGREES, target=_PACIFIC)
     return _PACIFIC, [shapely.transform(shape, move) for shape in shapes]
 
 
@@ -132,8 +132,7 @@ def _eastward(places: Floats) -> Floats:
 
 def _crosses_itself_too_often(shape: Shape) -> bool:
     """The crossings can grow as the square of the corners, and each is slow to repair."""
-    corners, rings = shapely.get_coordinates(shapely.get_rings(polygons(shape)), return_index=True)
-    edges = shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1)[np.diff(rings) == 0])
+    edges = shapely.linestrings(edges_of(shape).reshape(-1, 2, 2))
     tree, step = shapely.STRtree(edges), 20
     found = (tree.query(edges[at : at + step], "crosses").size for at in range(0, len(edges), step))
     return any(total > 4 * _MOST_CROSSINGS for total in accumulate(found))  # a pair, each way
@@ -171,4 +170,4 @@ class Plane:
 
     def degrees(self, points: Floats) -> Floats:
         """Returns longitudes and latitudes, in that order."""
-        return np.column_stack(transformer(self.crs, DEGREES).transform(*points.T))
+        return transformed(points, self.crs, DEGREES)

@@ -17,7 +17,6 @@ _IF_WATER = f'To survey such a polygon, choose it alone, or set its {ROLE_FIELD}
 
 
 def role_of(typed: object) -> str:
-    """Returns one of ROLES, or an empty string."""
     role = typed.strip().lower() if isinstance(typed, str) else ""
     return role if role in ROLES else ""
 

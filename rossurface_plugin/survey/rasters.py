@@ -31,7 +31,6 @@ def opened_raster(path: Path) -> Any:
 
 @contextmanager
 def open_raster(path: Path) -> Iterator[Any]:
-    """GDAL errors inside the block are raised as InputError."""
     with _as_input_error(path), opened_raster(path) as raster:
         yield raster
 
@@ -58,7 +57,6 @@ def band_number(raster: Any, description: str) -> int | None:
 
 
 def heights_band(raster: Any, path: Path) -> int:
-    """Returns the band named `elevation`, or else the first band."""
     if band := band_number(raster, "elevation"):
         return band
     if raster.count >= 3 and raster.dtypes[0] == "uint8":
@@ -72,7 +70,6 @@ def in_metres(stored: Floats, raster: Any, band: int) -> Floats:
 
 
 def water_level_m(tags: Mapping[str, str], path: Path) -> float | None:
-    """Reads the water level from the tag that our exports write."""
     try:
         level_m = float(tags["WATER_LEVEL_M"]) if "WATER_LEVEL_M" in tags else None
     except ValueError:

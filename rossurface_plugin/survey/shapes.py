@@ -15,7 +15,6 @@ NOTHING: Shape = shapely.Polygon()
 
 
 def polygons(shape: Shape) -> list[Shape]:
-    """Returns the polygons in a shape, including those in nested collections."""
     if isinstance(shape, shapely.Polygon):
         return [] if shape.is_empty else [shape]
     has_polygons = isinstance(shape, shapely.MultiPolygon | shapely.GeometryCollection)
@@ -40,6 +39,14 @@ def path_shape(points: Floats) -> Shape:
     return shapely.LineString(points) if np.ptp(points, axis=0).any() else shapely.Point(points[0])
 
 
+def legs_of(points: Floats) -> Any:
+    return shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1))
+
+
+def nearest_point(shape: Shape, point: Floats) -> Floats:
+    return np.array(shapely.shortest_line(shape, shapely.Point(point)).coords[0])
+
+
 def length_of(points: Floats) -> float:
     return float(np.hypot(*np.diff(points, axis=0).T).sum())
 
@@ -51,8 +58,7 @@ class Heading:
         east, north = math.sin(math.radians(bearing_deg)), math.cos(math.radians(bearing_deg))
         self._axes = np.array([[east, north], [-north, east]])
 
-    def aligned(self, shape: Shape) -> Shape:
-        """Rotates a shape so that its x axis lies along the bearing."""
+    def aligned(self, shape: Shape) -> Shape:  # x lies along the bearing
         return shapely.transform(shape, self.from_plane)
 
     def from_plane(self, points: Floats) -> Floats:

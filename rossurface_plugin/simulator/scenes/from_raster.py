@@ -21,7 +21,7 @@ _SURVEY_M = 200.0
 def raster_scene(path: Path, home: GeodeticPosition | None, water_level_m: float | None) -> Scene:
     """Home defaults to the middle of the data. If it is below the water, a boat is used."""
     raster = Raster(path)
-    home = home or raster.place(*_middle(raster))
+    home = home or raster.place(*_innermost_pixel(raster))
     to_raster = Transformer.from_crs(SceneFrame(home).crs, raster.crs, always_xy=True)
     ground_m = float(raster.sample(*to_raster.transform(np.zeros(1), np.zeros(1)))[0])
     if math.isnan(ground_m):
@@ -46,8 +46,7 @@ def raster_scene(path: Path, home: GeodeticPosition | None, water_level_m: float
     return Scene(path.name, site, Land(ground), bounds, survey, vehicle)
 
 
-def _middle(raster: Raster) -> Floats:
-    """Returns the row and the column that lie farthest inside the data."""
+def _innermost_pixel(raster: Raster) -> Floats:
     stride = 1 + max(raster.heights.shape) // 500
     inside = ndimage.distance_transform_edt(
         np.pad(~np.isnan(raster.heights[::stride, ::stride]), 1)

@@ -36,7 +36,7 @@ def _scene(name: str, ground: Ground, solids: list[Solid], pipe_span_m: float) -
 
 
 def _boulders(ground: Ground, rows: Floats, tallest_m: float) -> list[Solid]:
-    """Each row is east, north, and shares of the greatest size and of a turn."""
+    """Each row holds east, north, a share of the size and a share of a turn."""
     beds = ground.heights(rows[:, 0], rows[:, 1])
     return [
         ellipsoid(

@@ -59,7 +59,6 @@ def _basin(east: Floats, north: Floats) -> Floats:
 
 
 def with_difficult_ground(bed: Relief) -> Relief:
-    """Adds difficult ground among the objects."""
     return lambda east, north: bed(east, north) + _difficult_ground(east, north)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...events import GeodeticPosition, Triple
 from ...kernel import Floats
+from ..rotations import turned
 from ..site import SceneFrame
 from .ground import Ground
 from .scene import Feature
@@ -29,11 +30,7 @@ class _ObjectFrame:
     heading_deg: float
 
     def at(self, forward: float, right: float, up: float) -> Triple:
-        sin, cos = (
-            math.sin(math.radians(self.heading_deg)),
-            math.cos(math.radians(self.heading_deg)),
-        )
-        east, north = forward * sin + right * cos, forward * cos - right * sin
+        east, north = turned(right, forward, math.radians(self.heading_deg))
         return self.east + east, self.north + north, self.bed + up
 
     def block(

@@ -42,10 +42,8 @@ class Ground:
             self._build(*missing.tolist())
 
     def _heights(self, east: Floats, north: Floats) -> Floats:
-        (column, u), (row, v) = (
-            np.divmod(east / self._step_m, 1),
-            np.divmod(north / self._step_m, 1),
-        )
+        column, u = np.divmod(east / self._step_m, 1)
+        row, v = np.divmod(north / self._step_m, 1)
         corners = (column + 1j * row) + np.array([[0], [1], [1j], [1 + 1j]])
         weights = np.array([(1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v])
         needed = weights != 0

@@ -91,7 +91,6 @@ class Scene:
         return self.shape.heights(np.asarray(east, float), np.asarray(north, float))
 
     def bare_heights(self, east: Floats, north: Floats) -> Floats:
-        """Returns the heights of the ground without the objects on it."""
         return (self.shape.ground if isinstance(self.shape, Land) else self).heights(east, north)
 
     def feet(self, feature: Feature, east: Floats, north: Floats) -> Floats:

@@ -27,13 +27,11 @@ class Solid:
 
 def box(centre: ArrayLike, size_m: ArrayLike, heading_deg: float = 0) -> Solid:
     """Its size is length, width and height."""
-    return Solid(_BOX, np.array(centre, float), _headed(heading_deg) * np.array(size_m, float) / 2)
+    return Solid(_BOX, np.array(centre, float), _axes(size_m, heading_deg))
 
 
 def ellipsoid(centre: ArrayLike, size_m: ArrayLike, heading_deg: float = 0) -> Solid:
-    return Solid(
-        _ELLIPSOID, np.array(centre, float), _headed(heading_deg) * np.array(size_m, float) / 2
-    )
+    return Solid(_ELLIPSOID, np.array(centre, float), _axes(size_m, heading_deg))
 
 
 def cylinder(start: ArrayLike, end: ArrayLike, diameter_m: float) -> Solid:
@@ -42,9 +40,9 @@ def cylinder(start: ArrayLike, end: ArrayLike, diameter_m: float) -> Solid:
     return Solid(_CYLINDER, half + start, np.column_stack([*across, half]))
 
 
-def _headed(heading_deg: float) -> Floats:
+def _axes(size_m: ArrayLike, heading_deg: float) -> Floats:
     east, north = math.sin(math.radians(heading_deg)), math.cos(math.radians(heading_deg))
-    return np.array([[east, north, 0], [north, -east, 0], [0, 0, 1]])
+    return np.array([[east, north, 0], [north, -east, 0], [0, 0, 1]]) * np.array(size_m, float) / 2
 
 
 class Solids:
@@ -60,7 +58,6 @@ class Solids:
         _shorten(self._table, origins, directions, ranges)
 
     def tops(self, east: Floats, north: Floats) -> Floats:
-        """Returns the highest solid over each place, and NaN where there is none."""
         origins = np.column_stack([east, north, np.full(len(east), self._ceiling)])
         drops = np.full(len(east), deepest_m := 1e4)
         self.shorten(origins, np.tile([0.0, 0.0, -1.0], (len(east), 1)), drops)

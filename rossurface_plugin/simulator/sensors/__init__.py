@@ -28,8 +28,6 @@ _SENSORS: dict[str, Callable[[Rig], Sensor]] = {
 
 
 class Channel:
-    """A sensor on its topic."""
-
     def __init__(self, name: str, rig: Rig) -> None:
         self.name, self.topic, self.sensor = name, TOPICS[name], _SENSORS[name](rig)
         self.type = ros_type_of(self.sensor.type)

@@ -27,7 +27,7 @@ class _Laser:
     def _shoot(
         self, index: int, directions_flu: Floats, random: np.random.Generator
     ) -> tuple[Floats, Floats, Floats]:
-        """Returns the ranges, the true end of each ray, and its measured end."""
+        """Returns the ranges, and each ray's true and measured end."""
         rig = self._rig
         rays = rig.rays(self.mount_deg, index * _PERIOD_S + self._offsets_s, directions_flu)
         exact = rig.cast(*rays, self._limits_m[1])

@@ -84,5 +84,4 @@ def beams(azimuths_rad: ArrayLike, elevations_rad: ArrayLike = 0.0) -> Floats:
 
 
 def ends(origins: Floats | float, directions: Floats, ranges: Floats) -> Floats:
-    """Returns the end of each ray, or NaN if its range is infinite."""
     return origins + directions * np.where(np.isfinite(ranges), ranges, np.nan)[:, None]

@@ -12,12 +12,7 @@ from .water import LIVELY, MULTIBEAM, Disturbances
 
 _HEAD_STEP_S = 0.012
 _CHOPPY = Disturbances(
-    noise_m=0.03,
-    noise_share=0.002,
-    bins=1200,
-    dropouts=0.02,
-    lone_bubbles=0.03,
-    **LIVELY,
+    noise_m=0.03, noise_share=0.002, bins=1200, dropouts=0.02, lone_bubbles=0.03, **LIVELY
 )
 
 
@@ -98,10 +93,8 @@ class SectorSonar(Sonar):
         self._ping_s = 2 * scenario.sector_range_m / SOUND_M_S + _HEAD_STEP_S
         self._pings = round(self.swath_deg / scenario.sector_step_deg)  # in a sweep
         self._batch = max(round(scenario.sector_batch_s / self._ping_s), 1)
-        limits_m, widths = (
-            (0.75, scenario.sector_range_m),
-            (scenario.sector_beam_deg, scenario.sector_fan_deg),
-        )
+        limits_m = 0.75, scenario.sector_range_m
+        widths = scenario.sector_beam_deg, scenario.sector_fan_deg
         super().__init__(rig, scenario.sector_mount_deg, limits_m, _CHOPPY, widths)
 
     def span_s(self, index: int) -> tuple[float, float]:
@@ -111,7 +104,8 @@ class SectorSonar(Sonar):
     def measure(self, index: int, random: np.random.Generator) -> Measurement:
         step_rad, angles, times_s = self._schedule(index)
         ranges, truth = self._sound(times_s, angles, random)
-        timing = len(angles) * self._ping_s, self._ping_s * (not self._rig.scenario.sector_untimed)
+        beam_s = 0.0 if self._rig.scenario.sector_untimed else self._ping_s
+        timing = len(angles) * self._ping_s, beam_s
         fields = messages.laser_scan(ranges, angles[0], step_rad, self._limits_m, *timing)
         return Measurement(fields, *truth)
 

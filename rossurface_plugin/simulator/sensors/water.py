@@ -62,7 +62,6 @@ class Water:
         reach_m: float,
         random: np.random.Generator,
     ) -> tuple[Floats, Bytes]:
-        """Returns the ranges that the sonar reports, and the true source of each echo."""
         levels, count = self._levels, len(clear)
         echoes = np.where(np.isfinite(clear), Echo.GROUND, Echo.NOTHING).astype(np.uint8)
         if self._rig.scenario.clean:

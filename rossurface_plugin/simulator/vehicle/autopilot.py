@@ -67,7 +67,7 @@ class Radio:
 
 class Autopilot:
     def __init__(self, simulation: SimulatedRun, speed: float = 1) -> None:
-        self._simulation, self._speed, self._radio = simulation, speed, Radio(simulation.scenario)
+        self._vehicle, self._speed, self._radio = simulation, speed, Radio(simulation.scenario)
         self._link = mavlink.MAVLink(self._radio, _SYSTEM, mavlink.MAV_COMP_ID_AUTOPILOT1)
         self._link.robust_parsing = True
         self._telemetry = Telemetry(simulation)
@@ -90,7 +90,6 @@ class Autopilot:
         self._every_ticks[name] = max(round(TICK_HZ / rate_hz), 1) if rate_hz else 0
 
     def run(self, mission: Mission) -> None:
-        """Starts a mission from its first item, as if it had been uploaded."""
         self.missions.replace(mission)
         self.runner.set_current(1, self._now_s)
         self._start_as_the_pilot()
@@ -139,7 +138,7 @@ class Autopilot:
         """Switches to Hold and then to Auto, which starts from the current item."""
         self._pilot_starts_s = math.inf
         if not self.runner.is_running:
-            for mode in self._simulation.kind.modes:
+            for mode in self._vehicle.kind.modes:
                 self.runner.set_mode(mode, self._now_s)
 
     def _obey(self, command: Any) -> Any:
@@ -165,7 +164,7 @@ class Autopilot:
         if name and once:
             self._asked_once.append(name)
         elif name and interval_us in (-1, 0):
-            self.stream(name, 0 if interval_us else self._simulation.kind.streams_hz)
+            self.stream(name, 0 if interval_us else self._vehicle.kind.streams_hz)
         elif name and 1e6 / TICK_HZ <= interval_us < math.inf:
             self.stream(name, 1e6 / interval_us)
         else:
@@ -173,12 +172,11 @@ class Autopilot:
         return mavlink.MAV_RESULT_ACCEPTED
 
     def _send(self, names: list[str], time_s: float) -> None:
-        simulation = self._simulation
+        simulation = self._vehicle
         if self._tick % (TICK_HZ // 10) == 0 and (reached := self.runner.update(time_s)):
             self._link.mission_item_reached_send(reached)
-        state = cache(
-            lambda: state_at(time_s, simulation.track, simulation.scene.site, simulation.scenario)
-        )
+        site, scenario = simulation.scene.site, simulation.scenario
+        state = cache(lambda: state_at(time_s, simulation.track, site, scenario))
         own = {"HEARTBEAT": self.runner.heartbeat, "MISSION_CURRENT": self.runner.mission_current}
         for name in names:
             values = own[name]() if name in own else self._telemetry.values(name, time_s, state)

@@ -14,13 +14,13 @@ class MissionRunner:
     """The vehicle is always armed, and either keeps station or is in Auto."""
 
     def __init__(self, simulation: SimulatedRun) -> None:
-        self._simulation, self._mission = simulation, simulation.mission
+        self._vehicle, self._mission = simulation, simulation.mission
         self.is_running = self._is_auto = bool(simulation.mission.items)
         self._current, self._is_complete = int(self.is_running), False
 
     def update(self, time_s: float) -> int | None:
         """Returns the item that has just been reached."""
-        if not self.is_running or (item := self._simulation.track.item_at(time_s)) == self._current:
+        if not self.is_running or (item := self._vehicle.track.item_at(time_s)) == self._current:
             return None
         reached, self._current = self._current, item
         if not item:  # it stays in Auto, and needs Hold and then Auto to run again
@@ -45,10 +45,10 @@ class MissionRunner:
         return True
 
     def set_mode(self, mode: float, time_s: float) -> bool:
-        hold, auto = self._simulation.kind.modes
+        hold, auto = self._vehicle.kind.modes
         if mode == hold:
             if self.is_running:
-                self._simulation.follow(_NO_MISSION, time_s)
+                self._vehicle.follow(_NO_MISSION, time_s)
             self._is_auto = self.is_running = False
         elif mode != auto or not self._mission.items:
             return False
@@ -58,7 +58,7 @@ class MissionRunner:
         return True
 
     def heartbeat(self) -> tuple[Any, ...]:
-        kind = self._simulation.kind
+        kind = self._vehicle.kind
         flags = mavlink.MAV_MODE_FLAG_SAFETY_ARMED | mavlink.MAV_MODE_FLAG_CUSTOM_MODE_ENABLED
         mode = flags, kind.modes[self._is_auto], mavlink.MAV_STATE_ACTIVE
         return kind.mav_type, mavlink.MAV_AUTOPILOT_ARDUPILOTMEGA, *mode
@@ -80,6 +80,6 @@ class MissionRunner:
             if items[first - 2].command == mavlink.MAV_CMD_DO_JUMP:
                 break
             first -= 1
-        self._simulation.follow(self._mission, time_s, first)
-        self._current = self._simulation.track.item_at(time_s)
+        self._vehicle.follow(self._mission, time_s, first)
+        self._current = self._vehicle.track.item_at(time_s)
         self.is_running, self._is_complete = bool(self._current), not self._current

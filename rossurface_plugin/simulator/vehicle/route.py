@@ -28,17 +28,13 @@ class SimulatedRouter:
         """Skips the commands that do not move the vehicle. With a jump, it may never end."""
         speed_m_s, jumps = self.cruise_m_s, Counter[int]()
         # A boat enters Auto loitering, and drops a change of speed until it has had a waypoint.
-        takes_speed = not self.kind.floats
+        accepts_speed = not self.kind.floats
         jumped_in_place: set[int] = set()
         while 1 <= number <= len(mission.items):
             item, following = mission.items[number - 1], number + 1
             first, second = (value if math.isfinite(value) else 0.0 for value in item.params[:2])
-            if (
-                item.command == Command.CHANGE_SPEED
-                and takes_speed
-                and second > 0
-                and first in (0, 1)
-            ):
+            sets_speed = item.command == Command.CHANGE_SPEED and first in (0, 1) and second > 0
+            if sets_speed and accepts_speed:
                 speed_m_s = min(max(second, _SPEEDS_M_S[0]), _SPEEDS_M_S[1])
             repeats = item.command == Command.JUMP and (second < 0 or jumps[number] < second)
             if repeats and number not in jumped_in_place:
@@ -46,13 +42,16 @@ class SimulatedRouter:
                 jumps[number], following = jumps[number] + 1, int(first)
             for target in self._targets(item, here):
                 jumped_in_place.clear()
-                takes_speed = True
+                accepts_speed = True
                 yield Leg(number, here := target, speed_m_s)
             if item.command in _WAITS and first > 0:
                 yield Leg(number, here, speed_m_s, first)
             if item.command in (_LOITER_FOR_EVER, Command.RETURN_TO_LAUNCH):
                 return
             number = following
+
+    def position_of(self, item: MissionItem) -> tuple[float, float]:
+        return self.scene.site.local(GeodeticPosition(item.latitude, item.longitude, 0))[:2]
 
     def _targets(self, item: MissionItem, here: Triple) -> list[Triple]:
         flies = self.kind.name == "copter"
@@ -65,9 +64,7 @@ class SimulatedRouter:
         if not (item.is_waypoint or item.command == _LAND):
             return []
         if item.is_waypoint:
-            east, north, _ = self.scene.site.local(
-                GeodeticPosition(item.latitude, item.longitude, 0)
-            )
+            east, north = self.position_of(item)
         if item.command == _LAND:
             down = self.scene.top(east, north) + self.kind.rest_m
             return [(east, north, here[2]), (east, north, down if flies else self.home[2])]

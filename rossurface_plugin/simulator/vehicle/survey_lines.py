@@ -52,11 +52,8 @@ def line_waypoints(
     places = np.vstack([corners[0], *lines])
     ground = scene.heights(*places.T)
     if scene.has_water:
-        ground = (
-            np.fmax(ground, 0)
-            if kind.name == "copter"
-            else np.fmin(ground, -kind.clearance_m - 0.5)
-        )
+        flies = kind.name == "copter"
+        ground = np.fmax(ground, 0) if flies else np.fmin(ground, -kind.clearance_m - 0.5)
     ups = np.where(np.isnan(ground), np.fmax.reduce(ground, initial=0), ground) + kind.clearance_m
     return [(x, y, up) for (x, y), up in zip(places.tolist(), ups.tolist(), strict=True)]
 

@@ -18,24 +18,24 @@ _GEOID_M, _FLOAT_ERROR_MM = 47.0, 400
 _FULL_V, _EMPTY_V, _ENDURANCE_S = 16.8, 14.0, 4 * 3600
 _UNKNOWN = 65535
 _STARTING_EKF_FLAGS = 231  # it holds a constant position
+_READY_EKF_FLAGS = 47  # attitude, velocity, relative position and altitude
 _HOME_LATER_S = 2.5  # than the altitude, once the EKF is ready
 
 
 class Telemetry:
     def __init__(self, simulation: SimulatedRun) -> None:
-        self._simulation = simulation
+        self._vehicle = simulation
         self.home, self._home_turn = simulation.scene.site.place_and_turn(*simulation.home)
-        self._sounder = next(
-            (each for each in simulation.channels if each.name == "echo-sounder"), None
-        )
+        self._sounder = {each.name: each for each in simulation.channels}.get("echo-sounder")
 
     def values(
         self, name: str, time_s: float, state: Callable[[], VehicleState]
     ) -> tuple[Any, ...]:
         """Returns a message's fields, or an empty tuple if the vehicle does not send it."""
-        has_gps = not self._simulation.scenario.no_gps
+        scenario = self._vehicle.scenario
+        has_gps = not scenario.no_gps
         boot_ms = round((UPTIME_AT_START_S + time_s) * 1000) % 2**32
-        wait_s = self._simulation.scenario.ekf_wait_s
+        wait_s = scenario.ekf_wait_s
         is_starting, has_early_home = time_s < wait_s, wait_s and time_s < wait_s + _HOME_LATER_S
         home = replace(self.home, altitude_m=0.0) if has_early_home else self.home
         match name:
@@ -44,18 +44,15 @@ class Telemetry:
                 millivolts = round(1000 * (_EMPTY_V + (_FULL_V - _EMPTY_V) * left))
                 return 0, 0, 0, 200, millivolts, 650, round(100 * left), *[0] * 6
             case "GPS_RAW_INT" if has_gps:
-                start_s, end_s = self._simulation.scenario.rtk_outage_s or (0, 0)
+                start_s, end_s = scenario.rtk_outage_s or (0, 0)
                 return boot_ms * 1000, *_receiver(state().antenna, start_s <= time_s < end_s)
             case "GPS_RAW_INT":
                 return 0, mavlink.GPS_FIX_TYPE_NO_GPS, 0, 0, 0, _UNKNOWN, _UNKNOWN, 0, 0, 0
             case "EKF_STATUS_REPORT" if is_starting:
                 return _STARTING_EKF_FLAGS, 0.02, 0.02, 0.02, 0.02, 0
             case "EKF_STATUS_REPORT":
-                flags = (
-                    mavlink.EKF_ATTITUDE | mavlink.EKF_VELOCITY_HORIZ | mavlink.EKF_VELOCITY_VERT
-                )
-                flags |= mavlink.EKF_POS_HORIZ_REL | mavlink.EKF_POS_VERT_ABS
-                return flags | mavlink.EKF_POS_HORIZ_ABS * has_gps, 0.02, 0.02, 0.02, 0.02, 0
+                flags = _READY_EKF_FLAGS | (mavlink.EKF_POS_HORIZ_ABS if has_gps else 0)
+                return flags, 0.02, 0.02, 0.02, 0.02, 0
             case "ATTITUDE":
                 return boot_ms, *state().euler_rad, *state().rates_rad_s
             case "GLOBAL_POSITION_INT":
@@ -68,7 +65,7 @@ class Telemetry:
                 return boot_ms, *place, over_home_mm, *velocity, heading
             case "LOCAL_POSITION_NED":
                 east, north, up = (
-                    a - b for a, b in zip(state().local_enu, self._simulation.home, strict=True)
+                    a - b for a, b in zip(state().local_enu, self._vehicle.home, strict=True)
                 )
                 east, north = turned(east, north, self._home_turn)
                 return boot_ms, north, east, -up, *state().velocity_ned

@@ -50,7 +50,6 @@ class SimulatedTrack:
         self._legs = legs
 
     def place_after_turn(self, now_s: float) -> Triple:
-        """Returns where new legs would start."""
         from_s = now_s + self._kind.turn_s / 2
         self._plan_until(from_s)
         east, north, up = (np.interp(from_s, *self._corners[:, [0, n]].T) for n in (1, 2, 3))

@@ -58,9 +58,8 @@ class Gaps:
         reach = self._side - 1
 
         def blocks(tile: int) -> range:
-            return range(
-                (tile * TILE - reach) // BLOCK, (tile * TILE + TILE - 1 + reach) // BLOCK + 1
-            )
+            first, last = tile * TILE - reach, (tile + 1) * TILE - 1 + reach
+            return range(first // BLOCK, last // BLOCK + 1)
 
         self.update_blocks({key for x, y in tiles for key in product(blocks(x), blocks(y))})
 

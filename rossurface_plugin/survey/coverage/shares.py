@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from ...formatting import counted, share_text, size_text, time_text
 from ...kernel import Floats, Heights
@@ -40,8 +39,7 @@ class AreaCoverage:
     time_left_s: float | None = None  # until it is all drawn, at the present pace
 
     @property
-    def is_good(self) -> bool:
-        """Whether the area is complete, and so is shown in green."""
+    def is_good(self) -> bool:  # complete, and shown in green
         return self.drawn > GOOD_SHARE and not self.has_gap
 
     @property
@@ -78,8 +76,6 @@ def overall(areas: Sequence[AreaCoverage]) -> AreaCoverage:
 
 @dataclass(frozen=True)
 class Covered:
-    """The coverage and gaps of a finished surface."""
-
     areas: Sequence[AreaCoverage]
     ground: Shape  # the union of the areas
     gaps: Sequence[Shape]  # the largest first
@@ -130,7 +126,6 @@ class Coverage:
         return f"{found} of {self.gap_m:.3g} m or wider"
 
     def update(self, counts: Mapping[TileKey, Heights]) -> None:
-        """`counts` holds tiles of the count band: NaN where empty, and 0 where filled."""
         changed = self.tally.paste(counts)
         self._count({(column * TILE // BLOCK, row * TILE // BLOCK) for column, row in changed})
         self.gaps.update(changed)
@@ -175,10 +170,7 @@ class _AreaCount:
         self._history: deque[tuple[float, float]] = deque()
 
     def shares(self) -> tuple[float, float, float]:
-        measured, drawn, dense = (
-            (self._total_m2 / (self._whole_m2 or 1)).round(9).clip(0, 1).tolist()
-        )
-        return measured, drawn, dense
+        return tuple((self._total_m2 / (self._whole_m2 or 1)).round(9).clip(0, 1).tolist())
 
     def overlaps(self, gaps: shapely.STRtree) -> bool:
         """A neighbour's gap that only touches the shared edge does not count."""
@@ -222,9 +214,7 @@ class _AreaCount:
             return 0.0, None
         west, south, _, _ = square.bounds
         centres = (np.arange(BLOCK) + 0.5) * self._tally.cell_m
-        inside: NDArray[np.bool_] = shapely.contains_xy(
-            self.shape, west + centres, south + centres[:, None]
-        )
+        inside = shapely.contains_xy(self.shape, west + centres, south + centres[:, None])
         if not inside.any():  # a sliver uses the cell that it lies in
             x, y = shapely.get_coordinates(held.point_on_surface())[0]
             inside[np.abs(south + centres - y).argmin(), np.abs(west + centres - x).argmin()] = True

@@ -28,7 +28,6 @@ _MOST_BLOCKS = 2**17  # two thousand million cells
 def read_tally(
     path: Path | str, areas: Sequence[Area], progress: Progress = ignore_progress
 ) -> Tally:
-    """Only what lies in the areas is read."""
     path = Path(path)
     with open_raster(path) as raster:
         counts, heights = band_number(raster, "count"), band_number(raster, "elevation")
@@ -64,22 +63,17 @@ def _read_block(raster: Any, bands: list[int], west: float, north: float) -> Hei
     block = np.full((len(bands), BLOCK, BLOCK), np.nan, np.float32)
     if rows.start < rows.stop and columns.start < columns.stop:
         read = raster.read(bands, window=Window.from_slices(rows, columns), masked=True)
-        inside = block[
-            :, rows.start - top : rows.stop - top, columns.start - left : columns.stop - left
-        ]
-        inside[:] = read.astype(np.float32).filled(np.nan)
+        inside = block[:, rows.start - top :, columns.start - left :]
+        inside[:, : read.shape[1], : read.shape[2]] = read.astype(np.float32).filled(np.nan)
     return block[:, ::-1]
 
 
 def _empty_tally(raster: Any, path: Path) -> Tally:
     grid, crs = raster.transform, raster.crs
     is_square = grid.a > 0 and math.isclose(grid.a, -grid.e, rel_tol=1e-6)
-    if not (
-        is_square and grid.b == grid.d == 0 and crs.is_projected and crs.linear_units_factor[1] == 1
-    ):
-        raise InputError(
-            f"{path} is not a north-up grid of square cells in metres. Give the original file."
-        )
+    is_metric = crs.is_projected and crs.linear_units_factor[1] == 1
+    if not (is_square and is_metric and grid.b == grid.d == 0):
+        raise InputError(f"{path} has no north-up, square cells in metres. Give the original.")
     try:
         fill_cells = _fill_cells(raster.tags(), grid.a)
     except (KeyError, TypeError, ValueError, SettingError):

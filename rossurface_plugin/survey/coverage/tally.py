@@ -24,7 +24,7 @@ class Tally:
     blocks: dict[BlockKey, Bytes] = field(default_factory=dict)
 
     def paste(self, counts: Mapping[TileKey, Heights]) -> set[TileKey]:
-        """Stores tiles of the count band, and returns the keys of those that changed."""
+        """Stores tiles of counts (NaN if empty, 0 if filled). Returns the keys that changed."""
         changed = set()
         for (column, row), tile in counts.items():
             (across, left), (up, bottom) = divmod(column * TILE, BLOCK), divmod(row * TILE, BLOCK)

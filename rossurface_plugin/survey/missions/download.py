@@ -12,8 +12,6 @@ from .transfer import MISSION, RETRY_S, SILENCE_S, RemoteAutopilot, TransferResu
 
 
 class Download:
-    """`kind` is MISSION or FENCE."""
-
     def __init__(self, kind: int = MISSION) -> None:
         self._kind = kind
         self.outcome: TransferResult | None = None
@@ -52,9 +50,8 @@ class Download:
         return messages
 
     def abandon(self, why: str) -> TransferResult:
-        self.outcome = self.outcome or TransferResult(
-            f"The mission could not be downloaded: {why}."
-        )
+        failure = TransferResult(f"The mission could not be downloaded: {why}.")
+        self.outcome = self.outcome or failure
         return self.outcome
 
     def _advance(self, now_s: float) -> None:
@@ -69,13 +66,9 @@ class Download:
         self.outcome = TransferResult(f"The vehicle's mission has {held}.", mission, succeeded=True)
 
     def _ask(self, now_s: float) -> None:
-        self._asked_s = now_s
+        self._asked_s, target, kind = now_s, self._target, self._kind
         if self._count is None:
-            self._outbox.append(
-                mavlink.MAVLink_mission_request_list_message(*self._target, self._kind)
-            )
+            request = mavlink.MAVLink_mission_request_list_message(*target, kind)
         else:
-            request = mavlink.MAVLink_mission_request_int_message(
-                *self._target, len(self.items), self._kind
-            )
-            self._outbox.append(request)
+            request = mavlink.MAVLink_mission_request_int_message(*target, len(self.items), kind)
+        self._outbox.append(request)

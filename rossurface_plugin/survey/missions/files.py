@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
-from ...events import GeodeticPosition
 from ..small_files import read_plan, read_rows
 from .mission import MOST_ITEMS, Command, Mission, MissionItem
 
@@ -54,11 +53,7 @@ def _read_plan(path: Path) -> Mission:
         home = None
         if position := plan["mission"].get("plannedHomePosition"):
             at = _item(Command.WAYPOINT, 0, [0, 0, 0, 0, *position])
-            home = (
-                GeodeticPosition(at.latitude, at.longitude, at.altitude_m)
-                if at.is_waypoint
-                else None
-            )
+            home = Mission.from_numbered([at]).home
     except KeyError as error:
         raise InputError(f"Cannot read the mission in {path}: {error} is missing.") from None
     except (ValueError, TypeError, AttributeError) as error:
@@ -84,7 +79,7 @@ def _plan_values(item: dict[str, Any]) -> list[Any]:
 def _renumbered(
     items: list[MissionItem], numbers: dict[Any, int], path: Path
 ) -> tuple[MissionItem, ...]:
-    """Changes each jump's target to the number that the autopilot will give that item."""
+    """Gives each jump's target the autopilot's number."""
 
     def renumbered(item: MissionItem) -> MissionItem:
         if item.command != Command.JUMP:
@@ -104,10 +99,8 @@ def _item(command: Any, frame: Any, values: Sequence[Any]) -> MissionItem:
     if command not in range(2**16) or frame not in range(2**8):
         raise ValueError(f"command {command:g} in frame {frame:g} is not MAVLink's")
     numbers = [_number(value) for value in values]
-    latitude, longitude, altitude_m = (0.0 if math.isnan(each) else each for each in numbers[4:])
-    item = MissionItem(
-        int(command), int(frame), tuple(numbers[:4]), latitude, longitude, altitude_m
-    )
+    latitude, longitude, up_m = (0.0 if math.isnan(each) else each for each in numbers[4:])
+    item = MissionItem(int(command), int(frame), tuple(numbers[:4]), latitude, longitude, up_m)
     if item.is_waypoint and not (abs(latitude) <= 90 and abs(longitude) <= 180):
         raise ValueError(f"{latitude:g}, {longitude:g} is not a latitude and a longitude")
     return item

@@ -8,18 +8,10 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from .download import Download
 from .mission import Command, MissionItem
-from .transfer import (
-    FENCE,
-    MISSION,
-    RETRY_S,
-    SILENCE_S,
-    UNCHANGED,
-    RemoteAutopilot,
-    TransferResult,
-    to_wire,
-)
+from .transfer import FENCE, MISSION, RETRY_S, SILENCE_S, RemoteAutopilot, TransferResult, to_wire
 
 _RESTARTS = 2
+UNCHANGED = "The vehicle's mission is unchanged."
 _MAYBE_INCOMPLETE = "The vehicle's mission may now be incomplete. Do not run it, and upload again."
 _INCOMPLETE = "The vehicle's mission is now incomplete. Do not run it, and upload again."
 _REFUSALS = {
@@ -47,7 +39,7 @@ class ItemUpload:
 
     @property
     def progress(self) -> float:
-        sent = (self._farthest + 1) / max(len(self._items), 1)
+        sent = (self._farthest + 1) / max(self.size, 1)
         return (sent + (self._check.progress if self._check else 0)) / 2
 
     def start(self, autopilot: RemoteAutopilot, now_s: float) -> None:
@@ -59,7 +51,7 @@ class ItemUpload:
         if self.outcome or getattr(message, "mission_type", None) != self._kind:
             return
         match message.get_type():
-            case "MISSION_REQUEST" | "MISSION_REQUEST_INT" if message.seq < len(self._items):
+            case "MISSION_REQUEST" | "MISSION_REQUEST_INT" if message.seq < self.size:
                 if message.seq > self._farthest or self._wanted is None:
                     self._progress_s = now_s
                 self._wanted, self._check = message.seq, None
@@ -89,13 +81,12 @@ class ItemUpload:
     def abandon(self, why: str) -> TransferResult:
         # We cannot know whether the count, which truncates the old mission, or the last item
         # arrived.
-        return self._fail(
-            why, _MAYBE_INCOMPLETE if self._farthest < 0 or self._has_sent_all else _INCOMPLETE
-        )
+        is_unknown = self._farthest < 0 or self._has_sent_all
+        return self._fail(why, _MAYBE_INCOMPLETE if is_unknown else _INCOMPLETE)
 
     @property
     def _has_sent_all(self) -> bool:
-        return self._wanted == len(self._items) - 1
+        return self._wanted == self.size - 1
 
     def _fail(self, why: str, state: str = _INCOMPLETE) -> TransferResult:
         if self._kind == FENCE:
@@ -111,13 +102,12 @@ class ItemUpload:
             self._read_back(now_s)
         elif result == mavlink.MAV_MISSION_ACCEPTED or self._check:
             pass  # a late ACK; the read-back decides
-        elif result == mavlink.MAV_MISSION_DENIED and self._farthest == len(self._items) - 1:
+        elif result == mavlink.MAV_MISSION_DENIED and self._farthest == self.size - 1:
             pass  # this answers a read-back that began too early
         else:
             names = mavlink.enums["MAV_MISSION_RESULT"]
-            why = _REFUSALS.get(
-                result, f"it answered {names[result].name if result in names else result}"
-            )
+            answer = names[result].name if result in names else result
+            why = _REFUSALS.get(result, f"it answered {answer}")
             what = "the mission" if self._wanted is None else f"item {self._wanted}"
             what = "the fence" if self._kind == FENCE else what
             why = f"the vehicle refused {what}: {why}"
@@ -140,9 +130,7 @@ class ItemUpload:
     def _send(self, now_s: float) -> None:
         self._sent_s = now_s
         if self._wanted is None:
-            message = mavlink.MAVLink_mission_count_message(
-                *self._target, len(self._items), self._kind
-            )
+            message = mavlink.MAVLink_mission_count_message(*self._target, self.size, self._kind)
         else:
             message = to_wire(self._items[self._wanted], self._wanted, self._target, self._kind)
         self._outbox.append(message)

@@ -24,9 +24,7 @@ class Command(IntEnum):
     FENCE_EXCLUSION = 5002
 
 
-class AltitudeFrame(IntEnum):
-    """The MAV_FRAME values."""
-
+class AltitudeFrame(IntEnum):  # MAV_FRAME
     SEA_LEVEL = 0
     NONE = 2
     HOME = 3

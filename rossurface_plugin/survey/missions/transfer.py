@@ -14,7 +14,6 @@ from .mission import AltitudeFrame, Mission, MissionItem
 # ArduPilot asks again by itself after a second, and gives an upload up after eight.
 RETRY_S, SILENCE_S = 0.7, 15.0
 MISSION, FENCE = mavlink.MAV_MISSION_TYPE_MISSION, mavlink.MAV_MISSION_TYPE_FENCE
-UNCHANGED = "The vehicle's mission is unchanged."
 _NOT_AIRCRAFT = {
     mavlink.MAV_TYPE_GROUND_ROVER,
     mavlink.MAV_TYPE_SURFACE_BOAT,

@@ -12,9 +12,9 @@ from ...formatting import counted
 from ...navigation.projection import distance_m
 from .dialects import as_sent, from_held
 from .first_item import FirstItem
-from .item_upload import ItemUpload
+from .item_upload import UNCHANGED, ItemUpload
 from .mission import AltitudeFrame, Command, Mission, MissionItem
-from .transfer import FENCE, UNCHANGED, RemoteAutopilot, TransferResult, to_wire
+from .transfer import FENCE, RemoteAutopilot, TransferResult, to_wire
 
 _IS_RUNNING = (
     "Nothing was sent: the vehicle is running a mission, and would turn straight to an item of "
@@ -66,7 +66,6 @@ class Upload:
         self._steps[0].start(autopilot, now_s)
 
     def refusal(self, autopilot: RemoteAutopilot) -> str:
-        """Returns why this vehicle must not get this mission now, or an empty string."""
         if autopilot.flies and any(map(_is_on_the_ground, self._mission.waypoints)):
             return (
                 "Nothing was sent: the vehicle is an aircraft, and this mission is at ground level."

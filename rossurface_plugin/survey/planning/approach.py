@@ -9,7 +9,7 @@ from shapely.ops import substring
 from ...errors import UnsafeRouteError
 from ...formatting import length_text
 from ...kernel import Floats
-from ..shapes import Shape, grown, merged, polygons
+from ..shapes import Shape, grown, merged, nearest_point, polygons
 from .clearance import ROUNDING_M, Clearance
 from .navigable_water import NavigableWater
 
@@ -52,7 +52,7 @@ def approach(waters: NavigableWater, place: Floats, name: str) -> Approach:
         ):
             points = np.vstack([points[:-1], inner])
     if not waters.pool.dwithin(shapely.Point(points[-1]), ROUNDING_M):
-        onward = router.way(points[-1], _nearest(waters.water, points[-1]))
+        onward = router.way(points[-1], nearest_point(waters.water, points[-1]))
         points = np.vstack([points, onward[1:]])
     return Approach(points, way.outside_m, way.is_on_the_bank)
 
@@ -63,7 +63,7 @@ def _to_the_water(
     point = shapely.Point(place)
     if basin.intersects(point):
         return Approach(place[None])
-    edge = _nearest(basin, place)
+    edge = nearest_point(basin, place)
     leg = shapely.LineString([place, edge])
     is_near, is_afloat = leg.length <= BANK_M, waters.shoals.is_deep(place)
     if other_water.intersects(point if is_near else leg):
@@ -74,7 +74,7 @@ def _to_the_water(
         return Approach(np.array([place, edge]), leg.length, is_near)
 
     limits = Clearance(waters.everywhere, waters.land, has_shore=False)
-    shore = _nearest(_part_at(limits.water(0), basin), place)
+    shore = nearest_point(_part_at(limits.water(0), basin), place)
     bank = shapely.LineString([place, shore])
     is_ashore = waters.land.intersects(point)
     is_cut_off = not is_ashore and bank.length > 0 and bank.intersects(waters.land)
@@ -99,14 +99,7 @@ def _crosses_an_island(waters: NavigableWater, leg: Shape) -> bool:
 
 
 def _part_at(water: Shape, pool: Shape) -> Shape:
-    """Returns the pool, merged with the parts of `water` that it overlaps."""
     return merged([pool, *(each for each in polygons(water) if (each & pool).area)])
-
-
-def _nearest(shape: Shape, place: Floats) -> Floats:
-    return np.asarray(
-        shapely.get_coordinates(shapely.shortest_line(shape, shapely.Point(place)))[0]
-    )
 
 
 def _refusal(cause: str) -> UnsafeRouteError:

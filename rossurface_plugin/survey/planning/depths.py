@@ -96,6 +96,7 @@ class Depths:
         along = west + (np.arange(_STATIONS) + 0.5) * step_m
         least_m, most_m = self.limits_m
         widths = least_m * 2 ** np.arange(0, math.log2(most_m / least_m) + 1e-6, _STEP)
+        most_halvings = np.floor(np.log2(widths / self._least_m) + 1e-6)[:, None]
         shapely.prepare(part)
         count, is_first = 0, True
         while True:
@@ -106,9 +107,7 @@ class Depths:
             needed = np.minimum.accumulate(needed)[1:]
             with np.errstate(divide="ignore"):
                 halvings = np.ceil(np.log2(widths[:, None] / needed) - 1e-6).clip(0)
-            halvings = np.minimum(
-                halvings, np.floor(np.log2(widths / self._least_m) + 1e-6)[:, None]
-            )
+            halvings = np.minimum(halvings, most_halvings)
             wet = np.isfinite(needed[-1])
             too_wide = (widths[:, None] / 2**halvings > needed * 1.001).any(axis=1)
             costs = np.where(too_wide, np.inf, (2**halvings)[:, wet].sum(axis=1) / widths)

@@ -17,7 +17,7 @@ from ...navigation.projection import REACH_M, distance_m
 from ..areas import Area, Plane
 from ..missions.mission import FREE_HEADING, Command, Mission, MissionItem
 from ..settings import PlanSettings
-from ..shapes import length_of, path_shape
+from ..shapes import legs_of, length_of, nearest_point, path_shape
 from .approach import approach
 from .clearance import headlands
 from .navigable_water import NavigableWater
@@ -128,7 +128,7 @@ def _through_the_area(
 def _check_legs(mission: Mission, waters: NavigableWater, points: Floats) -> None:
     """A mission may reach the area from outside it, but between its lines it must stay inside."""
     numbers = [number for number, item in enumerate(mission.items, 1) if item.is_waypoint]
-    legs = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1))
+    legs = legs_of(points)
     is_inside = shapely.intersects_xy(waters.outline, *points.T)
     ashore = shapely.intersects(waters.land, legs)
     ashore |= is_inside[:-1] & is_inside[1:] & ~shapely.covers(waters.bounds, legs)
@@ -162,7 +162,7 @@ def _along_the_mission(mission: Mission, position: GeodeticPosition, plane: Plan
     lines = shapely.get_parts(shapely.union_all([route], grid_size=0.001))  # cut where they cross
     legs = np.array([pair for line in lines for pair in pairwise(line.coords)])
     nearest = int(shapely.distance(shapely.linestrings(legs), shapely.Point(here)).argmin())
-    join = shapely.shortest_line(shapely.LineString(legs[nearest]), shapely.Point(here)).coords[0]
+    join = nearest_point(shapely.LineString(legs[nearest]), here)
     legs = np.vstack([legs, [(join, end) for end in legs[nearest]]])
     nodes, ends = np.unique(legs.reshape(-1, 2), axis=0, return_inverse=True)
     lengths_m = np.hypot(*(legs[:, 0] - legs[:, 1]).T) + 1e-6  # scipy reads 0 as no edge

@@ -15,7 +15,7 @@ from rasterio.windows import Window
 
 from ...kernel import Floats, Heights
 from ...surface import TILE, TileKey
-from ..areas import transformer
+from ..areas import transformed
 from ..rasters import band_number, heights_band, in_metres, open_raster, water_level_m
 from ..shapes import Shape, merged
 
@@ -33,15 +33,14 @@ class GridTransform:
     middle_deg: float | None = None  # the longitude of a geographic grid, which may lie past 180
 
     def to_cells(self, points: Floats) -> Floats:
-        x, y = np.array(transformer(self.plane_crs, self.crs).transform(*points.T))
+        x, y = transformed(points, self.plane_crs, self.crs).T
         if self.middle_deg is not None:
             x = x + 360 * np.round((self.middle_deg - x) / 360)
         with np.errstate(invalid="ignore"):  # a place beyond the CRS is infinite
             return np.column_stack(~self.transform * (x, y))
 
     def to_plane(self, cells: Floats) -> Floats:
-        x, y = self.transform * (cells[:, 0], cells[:, 1])
-        return np.column_stack(transformer(self.crs, self.plane_crs).transform(x, y))
+        return transformed(np.column_stack(self.transform * cells.T), self.crs, self.plane_crs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +65,6 @@ class HeightGrid:
         return found
 
     def outline(self, cells: NDArray[np.bool_]) -> Shape:
-        """Returns the marked cells as polygons in the plan's metres."""
         traced = features.shapes(cells.astype(np.uint8), cells) if cells.any() else ()
         shapes = [shapely.geometry.shape(each).segmentize(_STRAIGHT_CELLS) for each, _ in traced]
         in_plane = (shapely.transform(each, self.georeferencing.to_plane) for each in shapes)

@@ -13,7 +13,7 @@ from ...kernel import Floats
 from ...navigation.projection import REACH_M
 from ..areas import DEGREES, Area, Plane, reprojected
 from ..settings import PlanSettings
-from ..shapes import Shape, grown, merged, polygons, without_holes
+from ..shapes import Shape, grown, legs_of, merged, polygons, without_holes
 from .clearance import ROUNDING_M, Clearance, headlands
 from .heights import HeightSource
 from .router import Router
@@ -67,9 +67,7 @@ class NavigableWater:
         keep_out = self._in_plane({area.keep_out for area in areas})
         self.islands = merged([self.outline - self.area, keep_out])
         if len(polygons(self.islands)) + len(polygons(self.area)) > _MOST_ISLANDS:
-            raise InputError(
-                f"There are over {_MOST_ISLANDS} parts and islands. Plan fewer at once."
-            )
+            raise InputError(f"There are over {_MOST_ISLANDS} parts and islands. Plan fewer.")
         self.everywhere = self._box_around(places)
         self.shoals = Shoals(settings, surface, self.area, self.everywhere, self.plane.crs)
         self.land = merged([self.islands, self.shoals.shape])
@@ -99,7 +97,7 @@ class NavigableWater:
         """Checks a route against the areas and the depths, independently of the router."""
         if len(route) < 2:
             return []
-        legs = shapely.linestrings(np.stack([route[:-1], route[1:]], axis=1))
+        legs = legs_of(route)
         limits, settings = self._clearance, self.settings
         shore = limits.land | limits.bounds.boundary if limits.has_shore else limits.land
         shapely.prepare([self.islands, self.shoals.shape, limits.land, limits.bounds, shore])
@@ -205,9 +203,7 @@ class NavigableWater:
     def _navigable(self) -> Shape:
         margin_m = self.settings.margin_m
         pools = sorted(polygons(self._clearance.water(margin_m)), key=lambda pool: -pool.area)
-        pools = [
-            each for each in pools if each.intersects(self.area) and each.intersects(self.pool)
-        ]
+        pools = [one for one in pools if one.intersects(self.area) and one.intersects(self.pool)]
         if not pools:
             raise self._no_room()
         # A puddle behind narrows is not worth the risk of getting there.

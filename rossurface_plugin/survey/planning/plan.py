@@ -48,13 +48,8 @@ class Plan:
 
     @property
     def headline(self) -> str:
-        names = {
-            Purpose.LINE: "survey line",
-            Purpose.CROSS: "cross-line",
-            Purpose.INFILL: "infill run",
-        }
-        runs = [counted(self.count(each), name) for each, name in names.items() if self.count(each)]
-        runs = runs or [counted(self.count(Purpose.EDGE), Purpose.EDGE.value)]
+        main = [each for each in (Purpose.LINE, Purpose.CROSS, Purpose.INFILL) if self.count(each)]
+        runs = [counted(self.count(each), each.label) for each in main or [Purpose.EDGE]]
         return " · ".join([*runs, length_text(self.length_m), time_text(self.duration_s)])
 
     @property
@@ -170,11 +165,8 @@ class Site:
 
     def _mission(self, profile: TerrainProfile) -> Mission:
         settings = self.settings
-        speed = MissionItem(
-            Command.CHANGE_SPEED,
-            AltitudeFrame.NONE,
-            (_GROUND_SPEED, settings.speed, _SAME_THROTTLE, 0.0),
-        )
+        params = _GROUND_SPEED, settings.speed, _SAME_THROTTLE, 0.0
+        speed = MissionItem(Command.CHANGE_SPEED, AltitudeFrame.NONE, params)
         places = np.round(self.waters.plane.degrees(profile.points), 7).tolist()
         first, *rest = (
             MissionItem(Command.WAYPOINT, AltitudeFrame.HOME, FREE_HEADING, north, east, up_m)
@@ -196,7 +188,6 @@ class Site:
 
 
 def approach_note(name: str, way: Approach) -> str:
-    """Returns a warning about a place outside the water, or an empty string."""
     distance = length_text(way.outside_m)
     if way.outside_m > BANK_M:
         return f"{name} is {distance} outside the area. Check on the map that the way is clear."

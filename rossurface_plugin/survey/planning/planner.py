@@ -45,10 +45,8 @@ class _Planner:
         if self._depths:
             self._swath = spaced(site.settings, self._depths.usual_m)
         self._lines_by_bearing: dict[float, list[Run]] = {}
-        width_m = self._swath.width_m
-        self._reachable = within_reach(
-            site.waters.area.simplify(width_m / 200), site.waters, width_m
-        )
+        area = site.waters.area.simplify(self._swath.width_m / 200)
+        self._reachable = within_reach(area, site.waters, self._swath.width_m)
 
     def plan(self, progress: Progress) -> Plan:
         typed_deg = self._settings.direction_deg
@@ -80,7 +78,7 @@ class _Planner:
         sides = [round(each, 2) for each in main_bearings(self._waters.area, 4)]
         steps = [*range(0, 180, 30), *range(15, 180, 30), *(n for n in range(0, 180, 5) if n % 15)]
         guesses: dict[float, tuple[float, int]] = {}
-        refusal = None
+        refusal, most_runs = None, _RUNS_TO_SURVEY / (3 if self._depths else 1)
         for bearing_deg in stepping(dict.fromkeys([*sides, *steps]), part(progress, 0, 0.3)):
             try:
                 runs = self._lines(bearing_deg)
@@ -90,9 +88,7 @@ class _Planner:
                 refusal = error
                 continue
             guesses[bearing_deg] = sum(length_of(run.points) + each_m for run in runs), len(runs)
-            if sum(count for _, count in guesses.values()) > _RUNS_TO_SURVEY / (
-                3 if self._depths else 1
-            ):
+            if sum(count for _, count in guesses.values()) > most_runs:
                 break
         ranked = sorted(guesses, key=lambda each: guesses[each][0])
         room = min(_RUNS_TO_ROUTE // max(guesses[ranked[0]][1], 1), 8)
@@ -128,10 +124,8 @@ class _Planner:
         sizes_m2 = np.sort(shapely.area(missed))
         counted_m2 = sizes_m2[np.cumsum(sizes_m2) > _NEGLIGIBLE * self._waters.area.area]
         least_m2 = min([_SMALL_PIECE * self._swath.width_m**2, *counted_m2[:1]])
-        short_runs = ShortRuns(
-            self._waters, self._swath, Purpose.EDGE, least_m2, depths=self._depths
-        )
-        return short_runs.cover([piece for piece in missed if piece.area >= least_m2], progress)
+        runs = ShortRuns(self._waters, self._swath, Purpose.EDGE, least_m2, depths=self._depths)
+        return runs.cover([piece for piece in missed if piece.area >= least_m2], progress)
 
     def _corner(self, runs: Sequence[Run]) -> Floats:
         """Returns the end of an outermost line that is nearest to the chosen corner."""

@@ -28,6 +28,10 @@ class Purpose(Enum):
     INFILL = "infill run"
     TRANSIT = "transit"
 
+    @property
+    def label(self) -> str:
+        return "survey line" if self is Purpose.LINE else self.value
+
 
 @dataclass(frozen=True, eq=False)
 class Run:

@@ -11,7 +11,7 @@ from shapely.geometry.polygon import orient
 from shapely.ops import substring
 
 from ...kernel import Floats, Integers
-from ..shapes import Shape, edges_of, grown, polygons
+from ..shapes import Shape, edges_of, grown, nearest_point, polygons
 from . import visibility
 
 # Lines and transits touch the water's edge, so the walls are set this far behind it.
@@ -76,9 +76,8 @@ class Pool:
         return np.vstack([start, self._corners[bends[::-1], :2], end])
 
     def nearest(self, point: Floats) -> Floats:
-        if shapely.intersects_xy(self.reach, *point):
-            return point
-        return shapely.get_coordinates(shapely.shortest_line(self.shape, shapely.Point(point)))[0]
+        is_inside = shapely.intersects_xy(self.reach, *point)
+        return point if is_inside else nearest_point(self.shape, point)
 
 
 class Router:
@@ -119,7 +118,7 @@ class Router:
         return np.asarray(lengths)
 
     def way(self, start: Floats, end: Floats) -> Floats:
-        """Returns the points from `start` to `end`, both included."""
+        """Includes `start` and `end`."""
         first, last = (self.pool_near(shapely.Point(each)) for each in (start, end))
         enter, leave = first.nearest(start), last.nearest(end)
         if first is not last and self._slack_m:

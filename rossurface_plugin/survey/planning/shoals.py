@@ -50,7 +50,6 @@ class Shoals:
 def _sources_with_levels(
     settings: PlanSettings, surface: HeightSource | None
 ) -> Sequence[tuple[HeightSource, float]]:
-    """Returns each source of heights, with the water level in its datum."""
     found: list[tuple[HeightSource, float]] = []
     typed_m = settings.level_m
     if settings.depths:

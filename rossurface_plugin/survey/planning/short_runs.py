@@ -95,24 +95,18 @@ class ShortRuns:
     def _runs_over(self, group: Shape, is_last_resort: bool) -> list[Run]:
         spacing_m = self.swath.spacing_m
         if self.depths:
-            spacing_m = float(
-                np.quantile(self.depths.needed_m(shapely.get_coordinates(group)), 0.2)
-            )
+            needed_m = self.depths.needed_m(shapely.get_coordinates(group))
+            spacing_m = float(np.quantile(needed_m, 0.2))
         bearings = main_bearings(group, 2)
         hull = group.convex_hull
         if hull.area > spacing_m * hull.length / 8:  # a thin group is run lengthwise
             bearings += _BEARINGS
         check_run_count(math.sqrt(group.area) / spacing_m, _FEWER)
-        heading, lines = min(
-            (
-                (each, self._lines(each.aligned(group), spacing_m))
-                for each in map(Heading, bearings)
-            ),
-            key=lambda found: sum(length_of(line) + spacing_m for line in found[1]),
-        )
+        tried = {way: self._lines(way.aligned(group), spacing_m) for way in map(Heading, bearings)}
+        heading = min(tried, key=lambda each: sum(length_of(n) + spacing_m for n in tried[each]))
         water = Slicer(self.waters.water, heading)
         paths: list[Floats] = []
-        for line in lines:
+        for line in tried[heading]:
             (start, across), (end, _) = line
             afloat = [] if is_last_resort else water.spans(across, (start, end))
             if sum(high - low for low, high in afloat) > (end - start) / 2:
@@ -134,9 +128,8 @@ class ShortRuns:
             for start, end in joined([(a, b) for a, _, b, _ in boxes], spacing_m):
                 mine = boxes[(boxes[:, 0] >= start) & (boxes[:, 2] <= end)]
                 middle = (mine[:, 1].min() + mine[:, 3].max()) / 2
-                found.append(
-                    np.array([(start - self.run_in_m, middle), (end + self.run_in_m, middle)])
-                )
+                ends = start - self.run_in_m, end + self.run_in_m
+                found.append(np.array([(x, middle) for x in ends]))
         return found
 
     def _alongside(self, line: Floats, spacing_m: float) -> list[Floats]:

@@ -24,7 +24,6 @@ def width_m(settings: PlanSettings, distance_m: Any) -> Any:
 
 
 def spaced(settings: PlanSettings, spacing_m: float) -> Swath:
-    """The swath that a spacing implies, given the overlap."""
     return Swath(spacing_m / (1 - settings.overlap_percent / 100), spacing_m)
 
 
