@@ -140,7 +140,7 @@ class Sitl:
         degrees = whole if any(whole) else self._degrees
         euler = message.roll, message.pitch, message.yaw
         if any(degrees) and abs(degrees[0]) < 89 and math.isfinite(message.alt + sum(euler)):
-            place = GeodeticPosition(*degrees, message.alt)
+            place = GeodeticPosition(degrees[0], degrees[1], message.alt)
             self._undated.append(_TruePose(now_s, place, euler))
             self._first = self._first or place
 
