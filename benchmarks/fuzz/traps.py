@@ -133,13 +133,13 @@ TRAPS = {
     "a deep plan": Trap(".plan", lambda: _DEEP, "not a QGroundControl"),
     "deep GeoJSON": Trap(".geojson", lambda: b'{"type":"Polygon","coordinates":' + _DEEP, "Cannot"),
     "a deep set-up": Trap("set-up", lambda: b"cell = " + _DEEP[:60_000], "no set-up"),
-    "a deep journal": Trap("journal.jsonl", lambda: _DEEP, "no journal"),
+    "a deep journal": Trap("journal.jsonl", lambda: _DEEP, "not a journal"),
     "deep edits": Trap("edits.json", lambda: _DEEP, "Cannot read"),
     "a deep outline": Trap(
         "edits.json", lambda: _edits(outline="GEOMETRYCOLLECTION(" * 10**5), "polygon"
     ),
     "a rejection without end": Trap("edits.json", lambda: _edits(end_s=1e300), "time"),
-    "no sound depth": Trap("NMEA", lambda: samples.nmea(9).replace(b"DPT,", b"DPT,x"), "no sound"),
+    "no sound depth": Trap("NMEA", lambda: samples.nmea(9).replace(b"DPT,", b"DPT,x"), "no valid"),
     "a vast fence": Trap(
         ".plan", lambda: samples.area(".plan", 4).replace(b": 10", b": " + b"9" * 400), "Cannot"
     ),

@@ -10,7 +10,8 @@ from ..export.response import PLOT_SUFFIXES, describe, write_curve, write_plot
 from ..session import SurveyProject
 from ..session.angular_response import measure_response
 from ..settings import Settings
-from ..sources.file_kinds import FileKind, kind_of, open_bags
+from ..sources.readers import ROS_BAG, format_of
+from ..sources.readers.rosbag import open_bags
 from ..sources.topics import rooted, sensor_topics
 from .outcome import Outcome
 
@@ -49,10 +50,7 @@ def measure_curve(
 
 
 def _bags_among(files: list[Path]) -> list[Path]:
-    try:
-        bags = [path for path in files if kind_of(path) is FileKind.BAG]
-    except OSError as error:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror or error}.") from None
+    bags = [path for path in files if format_of(path) is ROS_BAG]
     if not bags:
         raise InputError("Logs and tables hold no backscatter. Give a bag.")
     return bags

@@ -59,7 +59,7 @@ def read_journal(path: Path) -> tuple[int, list[Entry]]:
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f"{path} is not a journal: it is over {_MOST_BYTES // 2**20} MB.")
-        heading, *lines = path.read_text("utf-8-sig", "replace").splitlines()
+        heading, *lines = path.read_text("utf-8", "replace").splitlines()
         version = read_json(heading)["format"]
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None

@@ -11,13 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from mcap import records
-from mcap.stream_reader import StreamReader
 from mcap.writer import CompressionType, Writer
 
 from .. import __version__
 from ..disk import atomic_write
-from .chunks import LARGEST_BYTES, records_of
+from .mcap_reader import messages_from_start
 
 TIME_BYTES, _LONGEST_RECORD = 8, 288
 _VERSION_1, _VERSION_2, _SIGNED, _SIGNATURE_BYTES = 0xFE, 0xFD, 1, 13
@@ -43,10 +41,10 @@ class Message:
 
 
 def packet_header(packet: bytes) -> tuple[int, int]:
-    """The packet's length and its message id."""
+    """Returns the packet's length and its message id."""
     if packet[0] == _VERSION_1:
         return packet[1] + 8, packet[5]
-    signature = _SIGNATURE_BYTES * (packet[2] & _SIGNED)
+    signature = _SIGNATURE_BYTES if packet[2] & _SIGNED else 0
     return packet[1] + 12 + signature, int.from_bytes(packet[7:10], "little")
 
 
@@ -94,7 +92,7 @@ class PartWriter:
             self.messages += 1
 
     def flush(self, to_the_disk: bool) -> None:
-        """The system's buffers outlast this program, and only the disk outlasts a flat battery."""
+        """A flush survives a crash of this program. Only `to_the_disk` survives a power cut."""
         self._tlog.flush()
         self._mcap.writer.flush()
         for each in self._files if to_the_disk else ():
@@ -112,7 +110,7 @@ class PartWriter:
 
 
 class PartReader:
-    """All that is whole, in the order in which it came."""
+    """Yields the whole packets and messages of a part, in their order of arrival."""
 
     def __init__(self, folder: Path, number: int) -> None:
         self.cut_short: dict[Path, int] = {}  # with how far each was read
@@ -133,22 +131,17 @@ class PartReader:
         yield from packets
 
     def messages(self) -> Iterator[tuple[Message, int]]:
-        schemas: dict[int, tuple[str, str]] = {}
-        channels: dict[int, tuple[str, str, str]] = {}
+        """Yields each message with the number of packets that came before it."""
         with ExitStack() as opened:
             stream = None
             try:
                 stream = opened.enter_context(self._mcap.open("rb"))
-                for record in _records(stream):
-                    if isinstance(record, records.Message):
-                        arrival_s, self._mcap_bytes = record.log_time // 1000 / 1e6, stream.tell()
-                        message = Message(arrival_s, *channels[record.channel_id], record.data)
-                        yield message, record.sequence
-                    elif isinstance(record, records.Schema):
-                        schemas[record.id] = record.name, record.data.decode()
-                    elif isinstance(record, records.Channel):
-                        channels[record.id] = record.topic, *schemas[record.schema_id]
-            except Exception:  # the library raises all sorts at a cut
+                for schema, channel, record in messages_from_start(stream):
+                    assert schema
+                    arrival_s, self._mcap_bytes = record.log_time // 1000 / 1e6, stream.tell()
+                    names = channel.topic, schema.name, schema.data.decode()
+                    yield Message(arrival_s, *names, record.data), record.sequence
+            except Exception:  # a cut or damage raises many kinds of error
                 self.cut_short[self._mcap] = stream.tell() if stream else 0
 
     def packets(self) -> Iterator[Packet]:
@@ -167,18 +160,10 @@ class PartReader:
             self.cut_short[self._tlog] = max(at, 0)
 
 
-def _records(stream: IO[bytes]) -> Iterator[records.McapRecord]:
-    reader = StreamReader(
-        stream, emit_chunks=True, validate_crcs=True, record_size_limit=LARGEST_BYTES
-    )
-    for record in reader.records:
-        yield from records_of(record) if isinstance(record, records.Chunk) else [record]
-
-
 def seal(folder: Path, number: int) -> None:
-    """Give a part that was cut short the ending and the index that other tools expect.
+    """Gives a part that was cut short the ending and the index that other tools expect.
 
-    Damage in the middle is no crash's doing. It is left, as what follows it may yet be saved.
+    A file that is damaged in the middle is left alone, because the rest may still be recovered.
     """
     (path, tlog), reader = paths_of(folder, number), PartReader(folder, number)
     deque(reader.messages(), maxlen=0)
@@ -194,7 +179,7 @@ def seal(folder: Path, number: int) -> None:
 
 
 def _ends_at(path: Path, at: int, slack: int) -> bool:
-    """A flat battery may leave zeros where the data was to go."""
+    """A power cut may leave zeros where the data was to go."""
     with path.open("rb") as stream:
         stream.seek(at + slack)
         return not stream.read().strip(b"\0")

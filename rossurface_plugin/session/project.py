@@ -19,6 +19,7 @@ from ..recording.journal import EntryKind
 from ..settings import SPECS, Scope, Settings, names_in
 from ..settings.spec import CORRECTABLE
 from ..sources import FileSource
+from ..sources.readers.las import exported_grid
 from .replay import Replay, last_settings
 
 _UNLIMITED_WINDOW = {"memory": "unlimited"}
@@ -131,6 +132,9 @@ class SurveyProject:
         if self.recordings:
             links = {name: getattr(own, name) for name in ("ros_url", "mavlink")}
             own = replace(last_settings(self.recordings[-1], self._overrides, own), **links)
+        else:
+            grid = exported_grid(self.files)
+            own = replace(own, **{name: grid[name] for name in grid if not getattr(own, name)})
         texts: dict[str, Any] = self._all_overrides()
         return replace(own, **texts)
 

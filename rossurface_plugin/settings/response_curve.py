@@ -43,7 +43,7 @@ def read_curve(file: Attachment | None) -> Curve:
     bins: dict[float, Bin] = {}
     places: Sequence[int] = range(len(COLUMNS))
     width = len(COLUMNS)
-    for number, line in enumerate(decoded(file.data, "replace").splitlines(), 1):
+    for number, line in enumerate(decoded(file.data).splitlines(), 1):
         try:
             if not (cells := _cells(line)):
                 continue

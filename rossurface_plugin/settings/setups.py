@@ -1,10 +1,12 @@
 """A vessel's set-up as a TOML file, whose keys are the command's flags."""
 
 import difflib
-import re
-import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from ..errors import InputError, SettingError
 from ..text.encoding import decoded
@@ -19,24 +21,35 @@ _NAMES = {spec.flag: name for name, spec in SPECS.items()}
 
 
 def setup_text(settings: Settings) -> str:
-    lines = ["# A ROS Surface set-up. Each key is a flag.", f"format = {FORMAT_VERSION}"]
+    document = tomlkit.document()
+    document.add(tomlkit.comment("A ROS Surface set-up. Each key is a flag."))
+    document["format"] = FORMAT_VERSION
     group = ""
     for name, text in settings.as_text().items():
         spec = SPECS[name]
         if spec.group != group:
             group = spec.group
-            lines += ["", f"# {group}"]
+            document.add(tomlkit.nl()).add(tomlkit.comment(group))
         if isinstance(spec.kind, File) and isinstance(getattr(settings, name), str):
             text = str(Path(text).absolute())
-        escaped = re.sub(r'["\\\x00-\x1f\x7f]', _escape, text)
-        lines.append(f'{spec.flag} = "{escaped}"')
-    return "\n".join(lines) + "\n"
+        document[spec.flag] = str(text)
+    return document.as_string()
+
+
+def updated_setup_text(path: Path, texts: Mapping[str, str]) -> str:
+    """Returns the file's text with these settings changed, and its other lines as they are."""
+    read_setup(path)  # so that no other kind of file is written over
+    document = _document(path)
+    keys = {_name_of(key, path): key for key in document if key != "format"}
+    for name, text in texts.items():
+        document[keys.get(name, SPECS[name].flag)] = text
+    return document.as_string()
 
 
 def read_setup(path: Path | str) -> dict[str, Any]:
-    """The checked values that the file gives, by name, for `Settings`."""
+    """Returns the checked values that the file gives, by name, for `Settings`."""
     path = Path(path)
-    table = _table(path)
+    table = _document(path).unwrap()
     version = table.pop("format", FORMAT_VERSION)
     if str(version) not in ("1", str(FORMAT_VERSION)):
         raise InputError(
@@ -49,7 +62,7 @@ def read_setup(path: Path | str) -> dict[str, Any]:
     for key, value in table.items():
         name = _name_of(key, path)
         if name in values:
-            raise InputError(f"{path} gives {SPECS[name].flag} twice: remove one.")
+            raise InputError(f"{path} gives {SPECS[name].flag} twice. Remove one.")
         try:
             values[name] = _value_of(name, value, path.parent)
         except SettingError as error:
@@ -64,11 +77,7 @@ def given_values(flags: dict[str, Any]) -> dict[str, Any]:
     return overridden(saved, given)
 
 
-def _escape(match: re.Match[str]) -> str:
-    return f"\\{match[0]}" if match[0].isprintable() else f"\\u{ord(match[0]):04x}"
-
-
-def _table(path: Path) -> dict[str, Any]:
+def _document(path: Path) -> tomlkit.TOMLDocument:
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is a folder or a device, not a set-up file.")
@@ -79,12 +88,10 @@ def _table(path: Path) -> dict[str, Any]:
     if len(data) > _MOST_BYTES:
         raise InputError(f"{path} is no set-up file: it is over {_MOST_BYTES // 1024} kB.")
     try:
-        return tomllib.loads(decoded(data))
-    except UnicodeError:
-        raise InputError(f"{path} is not text in UTF-8: save it in that encoding.") from None
-    except (ValueError, RecursionError) as error:
+        return tomlkit.parse(decoded(data))
+    except (TOMLKitError, ValueError, RecursionError) as error:
         raise InputError(
-            f'{path} is no set-up file ({str(error)[:120]}): write lines such as cell = "0.5".'
+            f'{path} is no set-up file ({str(error)[:120]}). Write lines such as cell = "0.5".'
         ) from None
 
 

@@ -1,4 +1,4 @@
-"""Following one autopilot among a link's talkers, live and in a replay alike."""
+"""Follows one autopilot among the senders on a link, both live and in a replay."""
 
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,7 @@ class AutopilotFilter:
         self._system_id = system_id
         self._translator = telemetry.Translator()
         self._heartbeat: Heartbeat | None = None
-        self._tells_water_depth = False
+        self._sends_water_depth = False
 
     def handle_event(self, message: Any, arrival_s: float) -> Event | None:
         sender = telemetry.sender(message)
@@ -30,16 +30,16 @@ class AutopilotFilter:
             return None
         if isinstance(event, Heartbeat):
             self._heartbeat = event
-            return telemetry.with_water_depth(event) if self._tells_water_depth else event
+            return telemetry.with_water_depth(event) if self._sends_water_depth else event
         if isinstance(event, Depth) and message.get_type() == "WATER_DEPTH":
             return self._after_water_depth(event)
         return event
 
     def _after_water_depth(self, depth: Depth) -> Event:
-        """A rover's first WATER_DEPTH becomes the news that it is a boat, which must come first."""
-        is_first, self._tells_water_depth = not self._tells_water_depth, True
-        if is_first and (told := self._heartbeat):
-            boat = telemetry.with_water_depth(told)
-            if boat != told:
+        """Replaces a rover's first WATER_DEPTH with a heartbeat that says it is a boat."""
+        is_first, self._sends_water_depth = not self._sends_water_depth, True
+        if is_first and (heartbeat := self._heartbeat):
+            boat = telemetry.with_water_depth(heartbeat)
+            if boat != heartbeat:
                 return replace(boat, arrival_s=depth.arrival_s)
         return depth

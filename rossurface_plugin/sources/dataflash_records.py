@@ -1,6 +1,6 @@
 """The records of a DataFlash log, which are laid out by FMT records among them.
 
-pymavlink's own reader prints its complaints, and needs a GPS time.
+pymavlink's own reader is not used, because it needs a GPS time and prints its errors.
 """
 
 import struct
@@ -9,6 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from pymavlink.DFReader import FORMAT_TO_STRUCT
+
+from ..progress import Cancelled
 
 _HEAD, _FMT, _FMT_LAYOUT = b"\xa3\x95", 0x80, struct.Struct("<BB4s16s64s")
 _FIELDS = {
@@ -33,8 +35,8 @@ Row = dict[str, Any]  # numbers, and bytes in the text fields
 Records = dict[str, list[Row]]  # by their name
 
 
-def read_records(data: bytes, cancelled: Callable[[], bool]) -> tuple[Records, Counter[str], bool]:
-    """The records that a survey needs, how many there are of each kind, and whether any is lost."""
+def read_records(data: bytes, cancelled: Cancelled) -> tuple[Records, Counter[str], bool]:
+    """Returns the records that a survey needs, the count of each kind, and whether any is lost."""
     kinds: dict[int, tuple[str, int]] = {_FMT: ("FMT", 3 + _FMT_LAYOUT.size)}
     readers: dict[int, Callable[[bytes, int], Row]] = {}
     rows: Records = defaultdict(list)
@@ -61,7 +63,7 @@ def read_records(data: bytes, cancelled: Callable[[], bool]) -> tuple[Records, C
                 if reader := _reader(name, layout, labels.split(","), length - 3):
                     readers[new] = reader
         elif kind in readers:
-            if _is_sound(row := readers[kind](data, at + 3), name):
+            if _is_valid(row := readers[kind](data, at + 3), name):
                 rows[name].append(row)
             else:
                 damaged = True
@@ -69,7 +71,7 @@ def read_records(data: bytes, cancelled: Callable[[], bool]) -> tuple[Records, C
     return rows, counts, damaged
 
 
-def _is_sound(row: Row, name: str) -> bool:
+def _is_valid(row: Row, name: str) -> bool:
     """A sensor may log a NaN, but no clock or counter does."""
     return abs(row["TimeUS"]) < 2**63 and (
         name not in ("GPS", "GPS2") or all(abs(row.get(label, 0)) < 2**32 for label in _COUNTERS)

@@ -1,4 +1,4 @@
-"""A telemetry log's events, packed, so that a whole day's take tens of megabytes."""
+"""A telemetry log's events, packed so that a whole day takes only tens of megabytes."""
 
 import copy
 import math
@@ -9,24 +9,32 @@ from dataclasses import fields, replace
 from functools import cache
 from itertools import chain
 from operator import attrgetter
+from pathlib import Path
 from typing import Any, cast
 
 import lz4.frame
 
+from ..errors import InputError
 from ..events import Depth, Event
 
+MAX_BYTES = 2**31  # over a day of a fast link
 _BLOCK = 20_000  # events
 
 Change = Callable[[Iterator[Event]], Iterable[Event]]
 
 
+def check_size(path: Path) -> None:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES // 2**30} GB. Split the log.")
+
+
 class Log:
-    """It can be gone through any number of times. Its facts are of the events as they were read."""
+    """A log can be iterated many times. Its counts describe the events before any change."""
 
     def __init__(self, events: Iterable[Event]) -> None:
         self.kinds: set[type] = set()
         self.depths: Counter[str] = Counter()  # of each sounder
-        self.echoes: Counter[str] = Counter()  # a reading that is only sent again counts for less
+        self.echoes: Counter[str] = Counter()  # a new reading counts 2, and a repeated one 1
         self._blocks: list[bytes] = []
         self._rest: list[Event] = []
         self._changes: tuple[Change, ...] = ()
@@ -37,7 +45,8 @@ class Log:
             if isinstance(event, Depth):
                 name, range_m = event.sounder, event.range_m
                 self.depths[name] += 1
-                self.echoes[name] += (range_m > 0) * (1 + (range_m != last_m.get(name)))
+                weight = 1 if range_m == last_m.get(name) else 2
+                self.echoes[name] += weight if range_m > 0 else 0
                 last_m[name] = range_m
             if len(self._rest) == _BLOCK:
                 self._blocks.append(_packed(self._rest))
@@ -75,7 +84,7 @@ def _values_of(kind: Any) -> Callable[[Event], tuple[Any, ...]]:
 
 
 def _packed(events: list[Event]) -> bytes:
-    """As plain tuples, which pickle takes several times as fast. It never leaves the memory."""
+    """Plain tuples are pickled several times as fast as dataclasses."""
     rows = [_values_of(cast(Any, type(event)))(event) for event in events]
     return bytes(lz4.frame.compress(pickle.dumps(rows)))
 

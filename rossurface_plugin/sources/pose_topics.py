@@ -9,7 +9,7 @@ from .topics import listed, rooted
 
 # MAVROS publishes several of each type. These are the autopilot's own estimates, the best first.
 _USUAL = ("/global_position/global", "/imu/data", "/local_position/odom", "/local_position/pose")
-_NEVER = ("data_raw", "setpoint", "goal")
+_NOT_A_POSE = ("data_raw", "setpoint", "goal")
 
 
 def choose_pose_topics(
@@ -29,7 +29,7 @@ def choose_pose_topics(
         others = [
             name
             for name in found
-            if not any(word in name for word in _NEVER)
+            if not any(word in name for word in _NOT_A_POSE)
             and not (beside_sensor and name == f"{beside_sensor}/imu")
         ]
         typed = [name for name in found if name in named]
@@ -52,8 +52,8 @@ def choose_pose_topics(
         error = InputError if has_local else NoPoseTopicsError
         raise error(f"There is no NavSatFix topic in {holder}{remedy if has_local else ''}.")
     prefers_local = any(kinds[name] in (ODOMETRY, POSE) for name in named)
-    if turn := (not prefers_local and choose(IMU)) or choose(ODOMETRY, POSE):
-        return [fix, turn, *_receiver_topics(kinds, fix, settings)]
+    if attitude := (not prefers_local and choose(IMU)) or choose(ODOMETRY, POSE):
+        return [fix, attitude, *_receiver_topics(kinds, fix, settings)]
     raise NoPoseTopicsError(f"There is no Imu, Odometry or PoseStamped of the vehicle in {holder}.")
 
 
@@ -74,4 +74,4 @@ def typed_pose_topics(settings: Settings) -> list[str]:
 
 
 class NoPoseTopicsError(InputError):
-    """No choice among the topics would give a pose."""
+    """None of the topics can give a pose."""

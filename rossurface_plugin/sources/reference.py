@@ -39,7 +39,7 @@ class Reference:
         self._raster.close()
 
     def heights(self, crs: CRS, cell_m: float, key: TileKey) -> Heights:
-        """At the centres of one tile's cells, its southern row first. NaN where there are none."""
+        """Returns the height or NaN at each cell centre of a tile, with the southern row first."""
         if crs.is_engineering:  # a survey that is not georeferenced
             return np.full((TILE, TILE), np.nan, np.float32)
         up, across = np.mgrid[:TILE, :TILE] + 0.5

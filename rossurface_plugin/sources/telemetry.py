@@ -1,4 +1,4 @@
-"""From MAVLink messages to events, for one autopilot among other talkers."""
+"""Turns MAVLink messages into events."""
 
 import math
 from dataclasses import replace
@@ -72,7 +72,7 @@ def sender(message: Any) -> Sender:
 
 
 def is_autopilot(message: Any, system_id: int) -> bool:
-    """Whether this is the heartbeat of a vehicle to follow. A system id of 0 takes any."""
+    """Returns whether this is the heartbeat of a vehicle to follow. System id 0 means any."""
     return bool(
         message.get_type() == "HEARTBEAT"
         and message.autopilot != mavlink.MAV_AUTOPILOT_INVALID
@@ -159,7 +159,7 @@ def to_depth(message: Any, arrival_s: float, is_autopilots: bool = False) -> eve
 
 
 def with_water_depth(heartbeat: events.Heartbeat) -> events.Heartbeat:
-    """A vehicle that tells the water's depth is a boat, unless it says that it dives or flies."""
+    """A vehicle that reports the water's depth is a boat, unless it says that it dives or flies."""
     return replace(heartbeat, is_boat=not (heartbeat.is_sub or heartbeat.is_aircraft))
 
 

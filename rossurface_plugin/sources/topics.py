@@ -11,22 +11,22 @@ _LIVOX = re.compile(r"livox\w*/(msg/)?CustomMsg")
 
 
 def sensor_topics(types: Mapping[str, str]) -> dict[str, str]:
-    """The topics that can be read, each with its type's short name."""
+    """Returns the topics that can be read, each with its type's short name."""
     return {name: short for name in sorted(types) if (short := sensor_type(types[name]))}
 
 
 def rooted(topic: str) -> str:
-    """People leave off a topic's first slash, and so do some ROS 1 bags."""
+    """Adds the first slash, which people and some ROS 1 bags leave off."""
     return "/" + topic.removeprefix("/")
 
 
 def listed(names: Sequence[str]) -> str:
     listing = ", ".join(repr(name[:80])[1:-1] for name in names[:_LISTED])
-    return listing + ", …" * (len(names) > _LISTED)
+    return f"{listing}, …" if len(names) > _LISTED else listing
 
 
 def livox_remedy(types: Mapping[str, str]) -> str:
-    """What to do about a topic in Livox's own type, or "" if there is none."""
+    """Returns what to do about a topic in Livox's own type, or "" if there is none."""
     if names := sorted(name for name in types if _LIVOX.fullmatch(types[name])):
         return (
             f"{listed(names)} is a Livox CustomMsg, which cannot be read. Start the Livox driver "
@@ -36,7 +36,7 @@ def livox_remedy(types: Mapping[str, str]) -> str:
 
 
 def choose_topic(types: Mapping[str, str], wanted: str | None, holder: str) -> str:
-    """The wanted topic, or else the only sensor topic that `holder` has."""
+    """Returns the wanted topic, or else the only sensor topic that `holder` has."""
     usable = list(sensor_topics(types))
     readable = f"{', '.join(SENSOR_TYPES[:-1])} or {SENSOR_TYPES[-1]}"
     listing = listed(usable)

@@ -33,7 +33,7 @@ def read_bytes(path: Path) -> bytes:
 
 def read_rows(path: Path) -> list[tuple[int, list[str]]]:
     """Returns the number and the words of each line that is not empty or a comment."""
-    text = decoded(read_bytes(path), "replace")
+    text = decoded(read_bytes(path))
     if "\0" in text:
         raise InputError(f"{path} is not plain text. Save it as UTF-8.")
     if text.count("\n") > _MOST_LINES:

@@ -18,7 +18,7 @@ Days = dict[str, datetime]  # the midnight that begins each written date
 
 
 def seconds_of(clock: re.Match[str]) -> float:
-    """Since midnight, from a match of CLOCK."""
+    """Returns the seconds since midnight, from a match of CLOCK."""
     hour = int(clock["hour"])
     if clock["half"]:
         hour = hour % 12 + 12 * (clock["half"].lower() == "pm")
@@ -27,7 +27,7 @@ def seconds_of(clock: re.Match[str]) -> float:
 
 
 def possible_days(written: Set[str]) -> list[Days]:
-    """By each order of year, month and day that reads all of them, but those that none can."""
+    """Returns the dates for each order of year, month and day that fits all the valid ones."""
     readings: list[Days] = []
     for order in (_YEAR_FIRST, _DAY_FIRST, _MONTH_FIRST):
         days = {}
@@ -41,11 +41,11 @@ def possible_days(written: Set[str]) -> list[Days]:
 
 
 def _day(text: str, order: tuple[int, int, int]) -> datetime:
-    if not (told := DATE.fullmatch(text)):
+    if not (found := DATE.fullmatch(text)):
         raise ValueError(text)
-    year, month, day = (told.group(1, 3, 4)[at] for at in order)
+    year, month, day = (found.group(1, 3, 4)[at] for at in order)
     is_named = not month.isdecimal()
-    if len(year) not in (2, 4) or (order == _MONTH_FIRST and told["mark"] == "."):
+    if len(year) not in (2, 4) or (order == _MONTH_FIRST and found["mark"] == "."):
         raise ValueError(text)  # nobody writes the month first with dots
     if order == _YEAR_FIRST and is_named and len(year) == 2:
         raise ValueError(text)  # 13-May-24 is a spreadsheet's, with the day first

@@ -1,4 +1,4 @@
-"""JSON that cannot exhaust the memory: an empty list is three bytes of text, and eighty of that."""
+"""Reads JSON within limits, because an empty list is 3 bytes of text but 80 bytes of memory."""
 
 import json
 from typing import Any

@@ -13,7 +13,7 @@ METRES_IN = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "fathom
 METRES_IN |= {"inch": 0.0254, "yd": 0.9144}
 
 _PLAIN = str.maketrans("−–\uff0d\uff0e", "---.")  # the last two are East Asian forms
-_LONGEST_CELL = 100  # that can be a number: the patterns take the square of its length
+_LONGEST_CELL = 100  # a longer cell is no number, and would make the patterns slow
 _GROUPING = "[ '\u2019\u00a0\u202f]"
 _NUMBER = re.compile(
     rf"([-+]?(?:\d{{1,3}}(?:{_GROUPING}\d{{3}})+|\d|(?=[.,]\d))[\d.,]*(?:[eE][-+]?\d+)?)"
@@ -37,7 +37,7 @@ def is_number(cell: str) -> bool:
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """None where no cell tells: 1,234 may be either."""
+    """Returns None if no cell decides it: in 1,234 the comma may also group thousands."""
     votes = {".": 0, ",": 0}
     for cell in cells:
         if found := _NUMBER.fullmatch(_plain(cell)):
@@ -48,13 +48,13 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def likelier_mark(cells: Iterable[str], unit: str | None) -> str:
-    """Where no cell tells: nobody measures whole kilometres of water, nor micrometres."""
+    """Decides 1,234 by the unit: it is about one metre, but over a thousand millimetres."""
     has_commas = any("," in cell for cell in cells)
     return "," if has_commas != (unit in ("cm", "mm")) else "."
 
 
 def numbers(cells: Sequence[str], mark: str, are_angles: bool = False) -> Floats:
-    """NaN for a cell that holds no number."""
+    """Returns NaN for a cell that holds no number."""
     if mark == ".":
         with suppress(ValueError):
             return np.array([float(cell or "nan") for cell in cells])
@@ -68,7 +68,7 @@ def numbers(cells: Sequence[str], mark: str, are_angles: bool = False) -> Floats
 
 
 def units_in(cells: Iterable[str]) -> set[str]:
-    """Those of length that stand behind the numbers."""
+    """Returns the units of length that are written after the numbers."""
     found = (_NUMBER.fullmatch(_plain(cell)) for cell in cells if cell[-1:].isalpha())
     return {each[2] for each in found if each and each[2] in METRES_IN}
 
@@ -83,13 +83,13 @@ def _value(text: str, mark: str) -> float:
     if other in whole and not _GROUPED[other].fullmatch(whole):
         return math.nan
     try:
-        return float(whole.replace(other, "") + f".{fraction}" * bool(fraction))
+        return float(whole.replace(other, "") + (f".{fraction}" if fraction else ""))
     except ValueError:
         return math.nan
 
 
 def _angle(cell: str) -> float:
-    """Such as 53.16 N, or 53°09'42.5"N."""
+    """Reads an angle such as 53.16 N, or 53°09'42.5"N."""
     found = _ANGLE.fullmatch(cell)
     if not found or (found[1] and found[5]) or not (found[1].isalpha() or found[5] or "°" in cell):
         return math.nan

@@ -1,4 +1,4 @@
-"""When each row was measured, where the table says so beyond doubt."""
+"""Reads the times in a table, and formats times for messages."""
 
 from datetime import UTC, date, datetime, timedelta, tzinfo
 
@@ -13,12 +13,12 @@ _FIRST_S, _LAST_S = 6e8, 4.2e9  # 1989 to 2103: a smaller number counts from a b
 
 
 def unix_times(times: list[str], dates: list[str], mark: str, zone: tzinfo = UTC) -> Floats:
-    """NaN where it is unknown. A time with no zone is taken to be in `zone`."""
+    """Returns NaN for a time that is unknown or ambiguous. A time with no zone is in `zone`."""
     counted = numbers(times, mark)
     for per_second in (1, 1e3, 1e6, 1e9):
-        is_sound = (counted > _FIRST_S * per_second) & (counted < _LAST_S * per_second)
-        if is_sound.mean() > 0.5:
-            return np.where(is_sound, counted / per_second, np.nan)
+        is_valid = (counted > _FIRST_S * per_second) & (counted < _LAST_S * per_second)
+        if is_valid.mean() > 0.5:
+            return np.where(is_valid, counted / per_second, np.nan)
     clocks = [
         (row, clock, clock["date"] or day)
         for row, (day, time) in enumerate(zip(dates, times, strict=True))
@@ -37,7 +37,7 @@ def unix_times(times: list[str], dates: list[str], mark: str, zone: tzinfo = UTC
 
 
 def days_of(times: list[str], first_day: date) -> list[str]:
-    """Of bare times, which run on past midnight if they are in order. Empty for any other."""
+    """Returns a date for each time that has none, and else "". Times in order pass midnight."""
     clocks = enumerate(map(CLOCK.fullmatch, times))
     hours = {row: seconds_of(each) // 3600 for row, each in clocks if each and not each["date"]}
     passed = np.zeros(len(hours), int)
@@ -51,12 +51,11 @@ def days_of(times: list[str], first_day: date) -> list[str]:
 
 
 def period(first_s: float, last_s: float) -> str:
-    """For a message."""
     first, last = (datetime.fromtimestamp(min(max(s, 0), 2**33), UTC) for s in (first_s, last_s))
     day = "" if first.date() == last.date() else f"{last:%Y-%m-%d} "
     return f"{first:%Y-%m-%d %H:%M:%S} to {day}{last:%H:%M:%S} UTC"
 
 
 def time_of_day(unix_s: float) -> str:
-    """On this computer's clock, as a time to reject is typed."""
+    """Uses this computer's time zone, in which the user also types a time to reject."""
     return f"{datetime.fromtimestamp(min(max(unix_s, 86_400), 2**33), UTC).astimezone():%H:%M:%S}"

@@ -16,7 +16,7 @@ _WORDS = {
     "y": "y northing north hochwert",
     "depth": "depth depths tiefe wassertiefe profondeur profondita profundidad diepte djup dybde",
     "elevation": "elevation elev z height hohe hoehe",
-    "range": "distance dist range sounding",  # a depth, where no column is plainer
+    "range": "distance dist range sounding",  # a depth, if there is no depth or elevation column
     "altitude": "altitude alt",
     "confidence": "confidence conf",
     "heading": "heading hdg yaw",
@@ -35,20 +35,20 @@ _UNITS = {
 }
 _UNIT_OF = {word: unit for unit, words in _UNITS.items() for word in words.split()}
 _FILLERS = {*_UNIT_OF, "deg", "degrees", "dd", "in", "water", "gps", "wgs", "84"}
-# With one of these, a column is about the depth or the position, and is not that itself.
+# A title with one of these words, such as "depth error", is not the depth or the position.
 _OTHER_THINGS = {"error", "err", "accuracy", "std", "sd", "sigma", "offset", "speed", "velocity"}
 _OTHER_THINGS |= {"vel", "accel", "acc", "gyro", "mag", "home", "valid", "min", "max", "travelled"}
 
 
 def columns_named(role: str, titles: Sequence[str]) -> list[int]:
-    """Those that are called just that, or else those that have the word in their title."""
+    """Returns the columns whose title is just the role's word, or else those that contain it."""
     wanted, words = set(_WORDS[role].split()), [set(_words(title)) for title in titles]
     having = [at for at, each in enumerate(words) if each & wanted and not each & _OTHER_THINGS]
     return [at for at in having if words[at] <= wanted | _FILLERS] or having
 
 
 def clock_columns(titles: Sequence[str]) -> list[int]:
-    """All that may tell the time. Their values must show which does."""
+    """Returns every column that may hold the time. Only the values can show which does."""
     wanted = {*_WORDS["time"].split(), *_WORDS["date"].split()}
     return [at for at, title in enumerate(titles) if wanted & {*_words(title)}]
 
@@ -67,17 +67,17 @@ def unit_of(title: str) -> str | None:
 
 
 def zone_of(title: str) -> timezone | None:
-    """Such as that of `Time (UTC+2)`. None too where it may mean summer time, or the other sign."""
+    """Returns the zone in a title such as `Time (UTC+2)`, or None if it is absent or unclear."""
     if not re.search("(?i)utc|gmt", title) or _UNCLEAR_ZONE.search(title):
         return None
-    if not (told := _OFFSET.search(title)):
+    if not (found := _OFFSET.search(title)):
         return UTC
-    ahead = timedelta(hours=int(told[2]) + float(f"0.{told[4] or 0}"), minutes=int(told[3] or 0))
-    return timezone(ahead if told[1] == "+" else -ahead)
+    ahead = timedelta(hours=int(found[2]) + float(f"0.{found[4] or 0}"), minutes=int(found[3] or 0))
+    return timezone(ahead if found[1] == "+" else -ahead)
 
 
 def counts_south_or_west(title: str) -> bool:
-    """Such as `Longitude (°W)`, and not `Lon E/W`."""
+    """It is true of `Longitude (°W)`, and not of `Lon E/W`."""
     is_named = re.search(r"[(\[°_ ](s|w|south|west)[)\]]?$", title, re.IGNORECASE)
     return bool(is_named) and not {"n", "e", "north", "east"} & {*_words(title)}
 

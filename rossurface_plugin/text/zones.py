@@ -11,9 +11,9 @@ def zone_from(text: str) -> tzinfo:
     """Raises ValueError."""
     if text.upper() in ("UTC", "GMT", "Z", "0"):
         return UTC
-    if told := _OFFSET.fullmatch(text):
-        ahead = timedelta(hours=int(told[2]), minutes=int(told[3] or 0))
-        return timezone(ahead if told[1] == "+" else -ahead)
+    if found := _OFFSET.fullmatch(text):
+        ahead = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+        return timezone(ahead if found[1] == "+" else -ahead)
     try:
         if "/" in text:  # CET may or may not mean summer time too
             return ZoneInfo(text)

@@ -9,6 +9,6 @@ __all__ = ["casts_of", "check_files", "geoid_of", "tide_of"]
 
 
 def check_files(settings: Settings) -> None:
-    """Raises what an engine with these settings would."""
+    """Raises InputError if the tide, the cast or the geoid cannot be read."""
     for read in (tide_of, casts_of, geoid_of):
         read(settings)

@@ -16,9 +16,9 @@ _FAR_M = 1e5
 
 @dataclass(frozen=True, eq=False)
 class Cast:
-    """Linear between its points, and constant above the first and below the last."""
+    """The speed is linear between the points, and constant above the first and below the last."""
 
-    depths_m: Floats  # rising
+    depths_m: Floats  # in increasing order
     speeds_m_s: Floats
     time_s: float = math.nan
     points: int = 0  # in its file, before those at one depth were merged
@@ -37,10 +37,10 @@ class Cast:
 
     @cached_property
     def _layers(self) -> tuple[Floats, Floats]:
-        """As few as will do: each costs every beam a step."""
+        """Returns depths and speeds, thinned because each layer costs every beam a step."""
         depths = np.concatenate([[-_FAR_M], self.depths_m, [_FAR_M]])
         speeds = np.pad(self.speeds_m_s, 1, "edge")
-        # Drawn out so far in depth, the distance from the line is one of speed alone.
+        # With the depths stretched this much, the tolerance applies to the speed alone.
         line = shapely.linestrings(depths * 1024, speeds)
         thin = shapely.simplify(line, _TOLERANCE_M_S, preserve_topology=False)
         depths, speeds = (shapely.get_coordinates(thin) / [1024, 1]).T
@@ -79,7 +79,7 @@ def _trace(
 def _ray(
     depths: Floats, speeds: Floats, depth: float, sine: float, cosine: float, time_s: float
 ) -> tuple[float, float]:
-    """How far out and how deep it ends. Its angle is from straight down."""
+    """Returns a ray's horizontal reach and final depth. Its angle is from straight down."""
     last = len(depths) - 2
     layer = min(max(int(np.searchsorted(depths, depth)) - 1, 0), last)
     gradient = (speeds[layer + 1] - speeds[layer]) / (depths[layer + 1] - depths[layer])

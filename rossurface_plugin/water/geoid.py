@@ -22,7 +22,7 @@ _LARGEST_M = 150.0
 
 
 class Geoid:
-    """The same everywhere."""
+    """A separation that is the same everywhere."""
 
     def __init__(self, height_m: float) -> None:
         self._height_m = height_m
@@ -32,18 +32,18 @@ class Geoid:
             self.description = f"a datum {abs(height_m):.3f} m {side} {self.description}"
 
     def at(self, place: GeodeticPosition) -> float:
-        """NaN where it is unknown."""
+        """Returns the height above the ellipsoid, or NaN where it is unknown."""
         return self._height_m
 
 
 class GeoidGrid(Geoid):
-    """Bilinear between its nodes."""
+    """A separation that is interpolated bilinearly between the nodes of a grid."""
 
     def __init__(self, file: Attachment) -> None:
         self.description, self._file = f"the geoid of {file.name}", file
         with self._opened() as grid:
             if not grid.crs or grid.transform.is_identity:
-                raise InputError(f"{file.name} is no geoid grid: it has no CRS.")
+                raise InputError(f"{file.name} is no geoid grid. It has no CRS.")
             self._to_cells, self._shape = ~grid.transform, grid.shape
             self._west = grid.bounds.left if grid.crs.is_geographic else None
             self._is_round = self._west is not None and grid.bounds.right - self._west > 359.999
@@ -85,11 +85,11 @@ class GeoidGrid(Geoid):
                 yield grid
         except rasterio.errors.RasterioError:
             raise InputError(
-                f"{self._file.name} is no geoid grid, or is damaged: give a GeoTIFF or a .gtx."
+                f"{self._file.name} is no geoid grid, or is damaged. Give a GeoTIFF or a .gtx."
             ) from None
 
 
 def geoid_of(settings: Settings) -> Geoid:
-    """Only ellipsoidal heights may be given one."""
+    """The Geoid setting applies only to RTK heights, which are ellipsoidal."""
     geoid = settings.geoid if settings.vertical == "rtk" else None
     return GeoidGrid(geoid) if isinstance(geoid, Attachment) else Geoid(geoid or 0.0)

@@ -9,7 +9,10 @@ import numpy as np
 from ..kernel import Floats
 from ..text.times import period
 
-_SHORT_GAP_S, _GAP_STEPS = 3600.0, 2.5  # a gap is bridged if it is short, or of one reading
+_SHORT_GAP_S, _GAP_STEPS = (
+    3600.0,
+    2.5,
+)  # a gap is bridged if it is short, or if one reading is missing
 _CHART_DATUMS = re.compile(
     r"chart|sounding|\b(CD|LAT|MLL?W|MLWS|LLWLT|LWD|LWRP|SKN|ZH)\b", re.IGNORECASE
 )
@@ -17,7 +20,7 @@ _NEAR_ZERO_M, _HIGHEST_TIDE_M, _TIDAL_RANGE_M = 3.0, 17.0, 0.25
 
 
 class Tide:
-    """Linear between its readings. It knows nothing beyond them, nor within a long gap."""
+    """The level is linear between readings, and unknown outside them and in a long gap."""
 
     def __init__(
         self, name: str, times_s: Floats, levels_m: Floats, datum: str, remarks: list[str]
@@ -30,7 +33,7 @@ class Tide:
         self._times: list[float] = times_s.tolist()
 
     def at(self, time_s: float) -> float:
-        """NaN where it is unknown."""
+        """Returns the level, or NaN where it is unknown."""
         times, levels = self._times, self.levels_m
         if not times[0] <= time_s <= times[-1]:
             return math.nan
@@ -47,7 +50,7 @@ class Tide:
         return [(self._times[at], self._times[at + 1]) for at in ends]
 
     def why_not(self, first_s: float, last_s: float) -> str:
-        """Of a time that it does not span."""
+        """Explains why there is no level for this period."""
         for start_s, end_s in self.gaps:
             if start_s < first_s < end_s or start_s < last_s < end_s:
                 return f"{self.name} has a gap from {period(start_s, end_s)}"

@@ -1,4 +1,4 @@
-"""When a gauge read. A date or a zone that its file does not settle is asked for."""
+"""The times of a gauge's readings. A missing or ambiguous date or zone is never guessed."""
 
 from datetime import date, datetime, timedelta, tzinfo
 from itertools import pairwise
@@ -15,24 +15,24 @@ ASK_DATE = "the Tide date (--tide-date) of its first reading, such as 2026-08-26
 ASK_ZONE = "the Tide time zone (--tide-time-zone), such as UTC, +02:00 or Europe/Berlin"
 
 
-class UnsettledError(InputError):
-    """The file is sound, but the surveyor must say more about it."""
+class AmbiguousTideError(InputError):
+    """The file is valid, but the surveyor must give its date, zone or unit."""
 
 
 def reading_times(
     name: str, clocks: list[str], dates: list[str], first_day: date | None, zone: tzinfo | None
 ) -> Floats:
-    """Unix times, or NaN. `dates` may be empty cells. A cell's own date and zone come first."""
-    found = {at: told for at, cell in enumerate(clocks) if (told := CLOCK.fullmatch(cell))}
-    written = {at: told["date"] or dates[at] for at, told in found.items()}
+    """Returns Unix times, or NaN. A date or a zone in the cell itself overrides the others."""
+    found = {at: clock for at, cell in enumerate(clocks) if (clock := CLOCK.fullmatch(cell))}
+    written = {at: clock["date"] or dates[at] for at, clock in found.items()}
     written = {at: text for at, text in written.items() if DATE.fullmatch(text)}
     rows = list(written or found)
     zones = {text: zone_or_none(text) or zone for text in {found[at]["zone"] for at in rows}}
-    lacks = {"no date": ASK_DATE} if not (written or first_day) else {}
-    lacks |= {"no time zone": ASK_ZONE} if None in zones.values() else {}
-    if lacks:
-        raise UnsettledError(
-            f"{name} has {' and '.join(lacks)}: give {', and '.join(lacks.values())}."
+    missing = {"no date": ASK_DATE} if not (written or first_day) else {}
+    missing |= {"no time zone": ASK_ZONE} if None in zones.values() else {}
+    if missing:
+        raise AmbiguousTideError(
+            f"{name} has {' and '.join(missing)}. Give {', and '.join(missing.values())}."
         )
     seconds = {at: seconds_of(found[at]) for at in rows}
     if written:
@@ -68,11 +68,11 @@ def _day_after_day(seconds: dict[int, float], midnight: datetime) -> dict[int, d
 def _days(name: str, written: set[str], first_day: date | None) -> dict[str, datetime]:
     possible = possible_days(written)
     if not possible or len(possible[0]) < len(written):
-        raise InputError(f"{name} has dates that do not exist, or in several forms: mend them.")
+        raise InputError(f"{name} has dates that do not exist, or in several forms. Correct them.")
     if len(possible) > 1:
         possible = [days for days in possible if min(days.values()).date() == first_day]
     if len(possible) != 1:
-        raise UnsettledError(
-            f"In {name}, {min(written)} could be more than one day: give {ASK_DATE}."
+        raise AmbiguousTideError(
+            f"In {name}, {min(written)} could be more than one day. Give {ASK_DATE}."
         )
     return possible[0]

@@ -104,7 +104,9 @@ def test_a_setup_keeps_its_other_lines(tmp_path, encoding):
     text = '# Our boat\r\n"--Mount" = [0,\r\n -90, 0]  # by eye\r\ncell = 0.5\r\nlag=10'
     (path := tmp_path / "boat.toml").write_bytes(text.encode(encoding))
     keep_in_setup(found_for(Settings()), path)
-    assert path.read_text().startswith('# Our boat\nmount = "90,-88,-90"  # by eye\ncell = 0.5\n')
+    assert path.read_text().startswith(
+        '# Our boat\n"--Mount" = "90,-88,-90"  # by eye\ncell = 0.5\n'
+    )
     assert (read_setup(path)["lag_ms"], read_setup(path)["cell_m"]) == (80, 0.5)
     path.write_text("a survey's notes")
     with pytest.raises(InputError, match="no set-up file"):

@@ -11,7 +11,7 @@ from rossurface_plugin.engine import Engine
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator import Scenario, Simulator
 from rossurface_plugin.sources import LiveSource
-from rossurface_plugin.sources.tlog import read_tlog
+from rossurface_plugin.sources.readers.tlog import read_tlog
 from support.links import PATIENCE_S
 
 

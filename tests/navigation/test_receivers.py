@@ -10,7 +10,7 @@ from rossurface_plugin import events
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.errors import InputError
 from rossurface_plugin.sources import FileSource
-from rossurface_plugin.sources.dataflash import read_dataflash
+from rossurface_plugin.sources.readers.dataflash import read_dataflash
 from support.dataflash import dataflash_bytes
 from support.files import packet, tlog_records, write_bag
 from support.voyage import Voyage

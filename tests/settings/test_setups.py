@@ -62,7 +62,7 @@ def test_any_text_survives_saving(tmp_path, topic):
     assert Settings.for_profile(**read_setup(tmp_path / "a.toml")) == settings
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_as_people_type_and_save_it(tmp_path, encoding):
     text = "Profile = 'Sea-Bed'\r\nlever = [1, 0, 0.5]  # più\r\nspikes = false\r\nmax_rate = 4\r\n"
     (tmp_path / "a.toml").write_bytes(f"{text}reference = 'dem.tif'".encode(encoding))
@@ -82,7 +82,6 @@ def test_as_people_type_and_save_it(tmp_path, encoding):
         (b"[cell]\nx = 1", "must be text"),
         (b"max-rate = 1\nmax_rate = 2", "twice"),
         (b"format = 3\ncell = 1", "update ROS Surface"),
-        (b"topic = '\xe9'", "UTF-8"),
         (b"#" * 70_000, "over 64 kB"),
     ],
 )

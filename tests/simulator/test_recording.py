@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from rossurface_plugin.cli import main
 from rossurface_plugin.simulator import Scenario, record
 from rossurface_plugin.sources.bags import Bag
-from rossurface_plugin.sources.tlog import read_tlog
+from rossurface_plugin.sources.readers.tlog import read_tlog
 from support.scene import check_against_the_scene
 
 

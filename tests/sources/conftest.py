@@ -1,7 +1,7 @@
 import pytest
 
 from rossurface_plugin.settings import Settings
-from rossurface_plugin.sources.tables import read_table
+from rossurface_plugin.sources.readers import nmea, text_table
 
 
 @pytest.fixture
@@ -9,6 +9,7 @@ def read(tmp_path):
     def read(content, **values):
         path = tmp_path / "a.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, Settings(**values))
+        reader = nmea if nmea.recognises(path.read_bytes()) else text_table
+        return reader.read(path, Settings(**values))
 
     return read

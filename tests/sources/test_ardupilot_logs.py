@@ -20,7 +20,7 @@ from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator import Scenario, record
 from rossurface_plugin.sources import FileSource
 from rossurface_plugin.sources.autopilot_filter import AutopilotFilter
-from rossurface_plugin.sources.dataflash import read_dataflash
+from rossurface_plugin.sources.readers.dataflash import read_dataflash
 from support.dataflash import dataflash_bytes
 from support.outings import assert_same, played
 from support.slow_sounder import out_and_back

@@ -17,7 +17,7 @@ from rossurface_plugin.sensors import PointStatus
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.sources import FileSource
 from rossurface_plugin.sources.contents import contents
-from rossurface_plugin.sources.tlog import read_tlog
+from rossurface_plugin.sources.readers.tlog import read_tlog
 from support.voyage import cells, turn
 
 AS_IT_IS = {"pose": "45.5,9,100", "mount_deg": "0,0,0", "range_m": "0,100", "spikes": "off"}

@@ -11,8 +11,8 @@ from rossurface_plugin import events
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.errors import InputError
 from rossurface_plugin.sources import FileSource
+from rossurface_plugin.sources.readers.tlog import read_tlog
 from rossurface_plugin.sources.telemetry import to_event
-from rossurface_plugin.sources.tlog import read_tlog
 from support import messages
 from support.files import CONTAINERS, tlog_records, write_bag, write_tlog
 from support.voyage import ANGLES, Voyage
@@ -130,8 +130,8 @@ def test_the_topic_must_be_clear(tmp_path, log):
     [
         (None, "No such file"),
         (b"", "is empty"),
-        (b"latitude,longitude,depth\n" * 9, "neither a ROS bag"),
-        (np.random.default_rng(1).bytes(10**5), "neither a ROS bag"),
+        (b"latitude,longitude,depth\n" * 9, "no row of three numbers.*ROS bag"),
+        (np.random.default_rng(1).bytes(10**5), "cannot be read.*ROS bag.*LAZ"),
         (b"#ROSBAG V2.0\n" + bytes(99), "rosbag reindex"),
         (b"\x89MCAP0\r\n" + bytes(99), "mcap recover"),
     ],
@@ -228,7 +228,7 @@ def test_a_bag_on_the_logs_own_wrong_clock_stays_with_it(tmp_path):
 
 def test_where_either_clock_fits_the_offset_is_named_and_can_be_given(tmp_path):
     paths = write_bag(tmp_path / "a.bag", PINGS), skewed_log(tmp_path / "a.tlog", 4, -9, 20)
-    assert "--clock-offset -4.000" in process(*paths).status().warnings[0]
+    assert "(--clock-offset) to -4.000" in process(*paths).status().warnings[0]
     assert_whole(process(*paths, clock_offset_s=-4))
 
 

@@ -110,7 +110,7 @@ def test_each_form_gives_the_same_soundings_and_says_what_it_took(read, form):
     content, values, said = FORMS[form]
     found = read(content, **values)
     assert places(found) == pytest.approx(np.array(ROWS), abs=1e-7)
-    assert re.search(said, " ".join(found.remarks))
+    assert re.search(said, " ".join([found.remark, *found.all_warnings]))
 
 
 @pytest.mark.parametrize(

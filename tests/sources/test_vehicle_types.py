@@ -8,8 +8,8 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from rossurface_plugin import events
 from rossurface_plugin.sources.autopilot_filter import AutopilotFilter
-from rossurface_plugin.sources.dataflash import read_dataflash
-from rossurface_plugin.sources.tlog import read_tlog
+from rossurface_plugin.sources.readers.dataflash import read_dataflash
+from rossurface_plugin.sources.readers.tlog import read_tlog
 from support.dataflash import dataflash_bytes
 from support.files import packet
 from support.voyage import EPOCH, Voyage

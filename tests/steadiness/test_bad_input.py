@@ -19,8 +19,9 @@ from benchmarks.fuzz.cage import outcomes
 from benchmarks.fuzz.readers import readers
 from benchmarks.fuzz.traps import TRAPS
 from rossurface_plugin.events import GpsStatus, Notice
-from rossurface_plugin.sources import logs, tlog
-from rossurface_plugin.sources.dataflash import read_dataflash
+from rossurface_plugin.sources import logs
+from rossurface_plugin.sources.readers import tlog
+from rossurface_plugin.sources.readers.dataflash import read_dataflash
 
 
 @pytest.fixture(scope="module")

@@ -48,6 +48,8 @@ class SurveyWarnings:
                 self.fixes.add(event)
             case events.LinkChange(link=Link() as link):
                 self._delays[link] = LinkDelay()
+            case events.Remark():
+                self._notices[event.text] = event.text
             case events.Notice():
                 self._notices[event.kind or event.text] = event.text
 

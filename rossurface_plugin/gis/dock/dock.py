@@ -10,6 +10,7 @@ from qgis.PyQt.QtWidgets import QDockWidget
 
 from ...errors import SettingError
 from ...settings import Settings, View
+from ...sources.readers import file_filter
 from ...survey.coverage.shares import overall
 from .. import UI_FOLDER
 from ..planning.planning import Planning
@@ -38,9 +39,6 @@ from .survey_launcher import SurveyLauncher
 from .survey_page import SurveyPage
 from .view_page import ViewPage
 
-_INPUTS = (
-    "*.bag *.mcap *.db3 metadata.yaml *.tlog *.bin *.BIN *.csv *.CSV *.tsv *.xyz *.txt *.log *.nmea"
-)
 _TAB_STYLE = """
     QTabBar::tab { min-width: 0; padding: 5px 2px 3px; border-bottom: 3px solid palette(mid) }
     QTabBar::tab:selected { background: palette(base); border-bottom-color: palette(highlight) }
@@ -190,7 +188,7 @@ class Dock(QDockWidget):
             self._changes.restore()
 
     def _open_files(self) -> None:
-        kinds = f"{tr('Bags, logs and tables')} ({_INPUTS})"
+        kinds = file_filter(tr("All survey files"))
         paths = dialogs.choose_files(self, tr("Choose the files of a survey"), kinds, several=True)
         if paths:
             self.launcher.open(paths)

@@ -18,6 +18,7 @@ from qgis.core import (
 from ...settings import SPECS, Spec
 from ...settings.kinds import Choice, File, Number, Numbers, Switch
 from ...settings.spec import Declared, specs_of
+from ...sources.readers import FORMAT_NAMES, file_filter
 from ..setting_labels import label_of
 from ..translation import tr, translated, without_flags
 
@@ -39,8 +40,11 @@ def described(parameter: Any, text: str, is_advanced: bool = False) -> Any:
 def survey_inputs(*usual: str) -> Iterator[Any]:
     """Yields the files and settings, with no defaults: those would override a recording's."""
     # Each takes one file, because QGIS forgets files that are not layers when it restores a list.
-    file = QgsProcessingParameterFile("INPUT", tr("Bag, log or table"), optional=True)
-    yield described(file, tr("The file with the soundings."))
+    kinds = f"{file_filter(tr('All survey files'))};;{tr('All files')} (*)"
+    file = QgsProcessingParameterFile(
+        "INPUT", tr("Bag, log or table"), optional=True, fileFilter=kinds
+    )
+    yield described(file, tr("The file with the soundings: {}.").format(FORMAT_NAMES))
     log = QgsProcessingParameterFile("TELEMETRY", tr("Telemetry log"), optional=True)
     yield described(log, tr("The .tlog or DataFlash log with the vehicle's poses for a bag."))
     more = QgsProcessingParameterMultipleLayers(

@@ -1,4 +1,4 @@
-"""The lag, the lever arm and the speed of sound, applied to a table of depths."""
+"""The latency, the lever arm and the speed of sound, applied to a table of depths."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from ...navigation.projection import WGS84
 from ...settings import Settings
 from ...water import casts_of
 from ...water.cast_files import Casts
-from .table import Table
+from . import Table
 from .track import TableTrack
 
 _LEAST_AGREEMENT = 0.7  # the median cosine between a heading and the course
@@ -33,7 +33,7 @@ def corrected(table: Table, settings: Settings) -> Table:
         moves_m = np.zeros_like(track.xy)
         if settings.lag_ms:
             moves_m += track.moves_m(_times_s(table), -settings.lag_ms / 1000)
-            done.append(f"a lag of {settings.lag_ms:g} ms")
+            done.append(f"a latency of {settings.lag_ms:g} ms")
         if forward_m or right_m:
             headings_rad, source = _headings_rad(table, track)
             ahead = np.nan_to_num(np.column_stack([np.sin(headings_rad), np.cos(headings_rad)]))
@@ -90,8 +90,8 @@ def _traced(table: Table, casts: Casts, assumed_m_s: float) -> Floats:
     minutes, which = np.unique(np.nan_to_num(rows.times_s) // 60, return_inverse=True)
     nearest = [casts.nearest(60 * minute) for minute in minutes.tolist()]
     for cast in dict.fromkeys(nearest):
-        is_its = np.array([each is cast for each in nearest])[which]
-        part = ends[is_its]
-        cast.trace(part, origins[is_its], 0.0, assumed_m_s)
-        ends[is_its] = part
+        uses_cast = np.array([each is cast for each in nearest])[which]
+        part = ends[uses_cast]
+        cast.trace(part, origins[uses_cast], 0.0, assumed_m_s)
+        ends[uses_cast] = part
     return origins[:, 2] - ends[:, 2]

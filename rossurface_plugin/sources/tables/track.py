@@ -8,7 +8,7 @@ from ...kernel import Floats
 from ...navigation.projection import WGS84
 
 _BREAK_M, _BREAK_STEPS = 20.0, 10  # a step longer than both starts another run
-_TRACK_STEP_SHARE = 0.1  # of the table's extent: longer steps are of rows in no order
+_TRACK_STEP_SHARE = 0.1  # of the table's extent; longer steps mean that the rows are shuffled
 _CHORD_M = 2.0  # to each side of a row: GPS noise hardly turns a chord this long
 _NUDGE_DEG = 1e-4
 
@@ -33,7 +33,7 @@ class TableTrack:
 
     @property
     def is_in_order(self) -> bool:
-        """Whether the rows follow a moving boat, and are not shuffled or all at one place."""
+        """It is false for rows that are shuffled, or all at one place."""
         extent_m = float(np.linalg.norm(np.ptp(self.xy, axis=0)))
         return 0 < self._usual_m <= max(_TRACK_STEP_SHARE * extent_m, _CHORD_M * 2)
 
@@ -60,8 +60,8 @@ class TableTrack:
                 moves[run] = _extended(_spread(run_s) + by_s, fixes_s, fixes) - xy
         return moves
 
-    def _runs(self, also_ends: np.ndarray | bool = False) -> Iterator[slice]:
-        is_break = (self._steps_m > max(_BREAK_M, _BREAK_STEPS * self._usual_m)) | also_ends
+    def _runs(self, extra_breaks: np.ndarray | bool = False) -> Iterator[slice]:
+        is_break = (self._steps_m > max(_BREAK_M, _BREAK_STEPS * self._usual_m)) | extra_breaks
         ends = [*(np.flatnonzero(is_break) + 1), len(self.xy)]
         return map(slice, [0, *ends], ends)
 

@@ -3,25 +3,27 @@
 import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from .. import events
-from ..errors import InputError
-from ..events import Event, FixType, GeodeticPosition
-from ..kernel import Floats
-from ..navigation.projection import WGS84
-from ..navigation.receivers import FIXES, Receivers, is_geoid_height
-from ..navigation.rotations import body_rates, quaternion
-from .dataflash_records import Records, Row, read_records
-from .tables import Table
-from .telemetry import DOWNWARD, ekf_has_position, with_water_depth
-from .tlog import MAX_BYTES
+from ... import events
+from ...events import Event, FixType, GeodeticPosition
+from ...kernel import Floats
+from ...navigation.projection import WGS84
+from ...navigation.receivers import FIXES, Receivers, is_geoid_height
+from ...navigation.rotations import body_rates, quaternion
+from ...progress import Cancelled, never_cancelled
+from ...settings import Settings
+from ..dataflash_records import Records, Row, read_records
+from ..facts import log_facts, sounding_facts
+from ..logs import Log, check_size
+from ..tables import Table
+from ..telemetry import DOWNWARD, ekf_has_position, with_water_depth
+from . import Facts
 
-MAGIC = b"\xa3\x95\x80\x80YFMT"
 _AIRCRAFT_FIRMWARE = (b"ArduCopter", b"APM:Copter", b"ArduPlane", b"Blimp")
 _BOAT_FRAME_CLASS = 2
 _EKF_RECORDS = {2: "NKF4", 3: "XKF4"}  # by AHRS_EKF_TYPE
@@ -36,14 +38,33 @@ _LONGEST_STEP_S, _FASTEST_M_S = 2.5, 100.0
 class DataFlash:
     log: list[Event]
     counts: Counter[str]  # of every kind of record
-    depths: Table | None  # DPTH by its own positions, in a log that has no pose to place it by
+    depths: Table | None  # DPTH at its own positions, if the log has no pose
+
+
+def recognises(head: bytes) -> bool:
+    return head.startswith(b"\xa3\x95\x80\x80YFMT")
+
+
+def read(path: Path, settings: Settings, cancelled: Cancelled) -> Log | Table:
+    flash = read_dataflash(path, settings.transducer_depth_m or 0.0, cancelled)
+    if flash.depths:
+        flash.depths.warnings += [e.text for e in flash.log if isinstance(e, events.Notice)]
+    return flash.depths or Log(flash.log)
+
+
+def describe(path: Path, settings: Settings) -> Facts:
+    flash = read_dataflash(path)
+    facts = log_facts(Log(flash.log)) | {"records": dict(sorted(flash.counts.items()))}
+    if flash.depths:
+        of_depths = sounding_facts(flash.depths, settings)
+        facts |= of_depths | {"remarks": facts["remarks"] + of_depths["remarks"]}
+    return facts
 
 
 def read_dataflash(
-    path: Path, draft_m: float = 0.0, cancelled: Callable[[], bool] = bool
+    path: Path, draft_m: float = 0.0, cancelled: Cancelled = never_cancelled
 ) -> DataFlash:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES // 2**30} GB: split the log.")
+    check_size(path)
     rows, counts, damaged = read_records(path.read_bytes(), cancelled)
     for name in ("GPS", "GPA"):
         rows[name] += [row | {"I": 1} for row in rows.pop(f"{name}2", [])]
@@ -61,15 +82,15 @@ def read_dataflash(
             log.append((events.Home if row["Type"] else events.Origin)(row["at_s"], place))
     if positions and not any(isinstance(each, events.Home) for each in log):
         log.append(events.Home(positions[0].arrival_s, positions[0].place))
-    is_posed = bool(attitudes and positions)
-    table = None if is_posed else _as_table(path, rows["DPTH"], draft_m, bool(offsets_s))
+    has_pose = bool(attitudes and positions)
+    table = None if has_pose else _as_table(path, rows["DPTH"], draft_m, bool(offsets_s))
     if not table:
         log += _depths(rows)
     log.sort(key=lambda event: event.arrival_s)
     if log:
         log.insert(0, _heartbeat(rows, log[0].arrival_s))
     if damaged:
-        text = f"{path.name} is cut short or damaged: all its whole records were read."
+        text = f"{path.name} is cut short or damaged. All its whole records were read."
         log.insert(0, events.Notice(log[0].arrival_s if log else 0.0, text))
     return DataFlash(log, counts, table)
 
@@ -87,13 +108,13 @@ def _heartbeat(rows: Records, arrival_s: float) -> events.Heartbeat:
 
 
 def _parameter(rows: Records, *names: bytes) -> float | None:
-    """Its last value, under any of the names that it has had."""
+    """Returns a parameter's last value. Firmware versions name some differently."""
     values = [row["Value"] for row in rows["PARM"] if row["Name"].rstrip(b"\0") in names]
     return values[-1] if values else None
 
 
 def _ekf_statuses(rows: Records) -> Iterator[events.EkfStatus]:
-    """Each change in the core that is in use. With no POS, the positions are not the EKF's."""
+    """Yields each change in the active EKF core. Without POS, no position is the EKF's."""
     ekf_type = _parameter(rows, b"AHRS_EKF_TYPE")
     names = [name for number, name in _EKF_RECORDS.items() if ekf_type in (None, number)]
     reports = next((rows[name] for name in reversed(names) if rows[name] and rows["POS"]), [])
@@ -118,7 +139,7 @@ def _place(row: Row) -> GeodeticPosition | None:
 
 
 def _neighbours(rows: list[Row]) -> list[tuple[int, int, float]]:
-    """For each, the rows to take a rate between, and the time from the one to the other."""
+    """Returns for each row the two rows that give its rate, and the time between them."""
     found = []
     for at, row in enumerate(rows):
         near = range(max(at - 1, 0), min(at + 2, len(rows)))
@@ -142,12 +163,12 @@ def _attitudes(rows: list[Row]) -> list[events.Attitude]:
 
 
 def _positions(rows: list[Row]) -> list[events.Position]:
-    placed = [(row, place) for row in rows if (place := _place(row))]
+    fixes = [(row, place) for row in rows if (place := _place(row))]
     positions = []
     for (row, place), (a, b, span_s) in zip(
-        placed, _neighbours([row for row, _ in placed]), strict=True
+        fixes, _neighbours([row for row, _ in fixes]), strict=True
     ):
-        start, end = placed[a][1], placed[b][1]
+        start, end = fixes[a][1], fixes[b][1]
         bearing, _, level_m = WGS84.inv(
             start.longitude, start.latitude, end.longitude, end.latitude
         )
@@ -205,7 +226,7 @@ def _depths(rows: Records) -> Iterator[events.Depth]:
 
 
 def _depth(row: Row, sounder: str, range_m: float, rangefinder: Row) -> events.Depth:
-    quality = rangefinder.get("Quality", -1)  # −1 where the sensor tells none
+    quality = rangefinder.get("Quality", -1)  # −1 where the sensor gives none
     confidence = quality if quality >= 0 else math.nan
     if rangefinder.get("Stat", _GOOD_RANGE) != _GOOD_RANGE:
         range_m = math.nan
@@ -227,4 +248,4 @@ def _as_table(path: Path, rows: list[Row], draft_m: float, is_dated: bool) -> Ta
     soundings = events.TableRows(0.0, path.name, events.VerticalReference.WATER, *values, times_s)
     assumed = ["DPTH at its own positions and taken for vertical, as the log has no ATT or POS"]
     skipped = Counter({"with no position or no depth": len(rows) - len(good)})
-    return Table(path, "DataFlash log", soundings, assumed, skipped)
+    return Table(path=path, soundings=soundings, assumed=assumed, skipped=skipped)

@@ -1,24 +1,26 @@
-"""A telemetry log: each MAVLink packet behind its arrival, in big-endian microseconds."""
+"""A telemetry log: each MAVLink packet follows its time of arrival, in big-endian microseconds."""
 
 import io
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
-from .. import events
-from ..errors import InputError
-from ..events import Event
-from ..recording.parts import TIME_BYTES, packet_header
-from . import telemetry
-from .logs import Log
-from .telemetry import Sender
-
-MAX_BYTES = 2**31  # over a day of a fast link
+from ... import events
+from ...errors import InputError
+from ...events import Event
+from ...progress import Cancelled, never_cancelled
+from ...recording.parts import TIME_BYTES, packet_header
+from ...settings import Settings
+from .. import telemetry
+from ..facts import log_facts
+from ..logs import Log, check_size
+from ..telemetry import Sender
+from . import Facts
 
 # A time before the year 2100, and then the first byte of a MAVLink 1 or 2 packet.
 _RECORD = re.compile(rb"\x00[\x00-\x0e].{6}[\xfd\xfe].{7}", re.DOTALL)
@@ -26,15 +28,21 @@ _STEP_S = 2.0
 _PIECE_BYTES, _MARGIN_BYTES = 2**20, 512  # the margin holds a record and the start of the next
 
 
-def is_tlog(head: bytes) -> bool:
-    """Whether a file's first bytes hold a sound packet behind a time."""
+def recognises(head: bytes) -> bool:
     return any(message for _, message in _records(io.BytesIO(head)))
 
 
-def read_tlog(path: Path, system_id: int = 0, cancelled: Callable[[], bool] = bool) -> Log:
-    """The vehicle's events in the order of the file, whose clock may step."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES // 2**30} GB: split the log.")
+def read(path: Path, settings: Settings, cancelled: Cancelled = never_cancelled) -> Log:
+    return read_tlog(path, settings.system_id, cancelled)
+
+
+def describe(path: Path, settings: Settings) -> Facts:
+    return log_facts(read(path, settings))
+
+
+def read_tlog(path: Path, system_id: int = 0, cancelled: Cancelled = never_cancelled) -> Log:
+    """Returns the vehicle's events in the order of the file, whose clock may step."""
+    check_size(path)
     with path.open("rb") as stream:
         messages = (each for _, each in _records(stream) if each)
         beat = next(
@@ -44,27 +52,25 @@ def read_tlog(path: Path, system_id: int = 0, cancelled: Callable[[], bool] = bo
             wanted = f" with system id {system_id}" if system_id else ""
             raise InputError(f"{path} holds no heartbeat of an autopilot{wanted}.")
         stream.seek(0)
-        reading = _TlogReader(telemetry.sender(beat), system_id)
-        log = Log(reading.without_lone_times(reading.events(stream, cancelled)))
+        reader = _TlogReader(telemetry.sender(beat), system_id)
+        log = Log(reader.without_wrong_times(reader.events(stream, cancelled)))
 
     first = next(iter(log), None)
     start_s = first.arrival_s if first else 0.0
-    remarks: list[Event] = [
-        events.Skipped(start_s, events.Skip.MALFORMED_PACKET, reading.malformed)
-    ]
-    if len(systems := sorted(reading.systems)) > 1:
+    opening: list[Event] = [events.Skipped(start_s, events.Skip.MALFORMED_PACKET, reader.malformed)]
+    if len(systems := sorted(reader.systems)) > 1:
         followed = beat.get_srcSystem()
         text = f"{path.name} holds the vehicles {systems}; {followed} was followed (--system)."
-        remarks.append(events.Notice(start_s, text))
-    if reading.steps_back:
-        text = f"The clock of {path.name} steps back: a time that it repeats is used only once."
-        remarks.append(events.Notice(start_s, text))
+        opening.append(events.Notice(start_s, text))
+    if reader.steps_back:
+        text = f"The clock of {path.name} steps back. A time that it repeats is used only once."
+        opening.append(events.Notice(start_s, text))
     # The vehicle's type must be known before its first depth.
     if not isinstance(first, events.Heartbeat) and (heartbeat := telemetry.to_event(beat, start_s)):
-        remarks.append(heartbeat)
-    log = log.changed(lambda read: chain(remarks, read))
+        opening.append(heartbeat)
+    log = log.changed(lambda rest: chain(opening, rest))
     if any(name.startswith("WATER_DEPTH") for name in log.depths):
-        return log.changed(lambda read: map(_with_water_depth, read))
+        return log.changed(lambda old: map(_with_water_depth, old))
     return log
 
 
@@ -79,7 +85,7 @@ class _TlogReader:
         self._followed, self._system_id = followed, system_id
         self._translator = telemetry.Translator()
 
-    def events(self, stream: BinaryIO, cancelled: Callable[[], bool]) -> Iterator[Event]:
+    def events(self, stream: BinaryIO, cancelled: Cancelled) -> Iterator[Event]:
         for arrival_s, message in _records(stream):
             if cancelled():
                 return
@@ -96,10 +102,13 @@ class _TlogReader:
             if event:
                 yield event
 
-    def without_lone_times(self, read: Iterator[Event]) -> Iterator[Event]:
-        """No checksum covers the times, and one that is wrong would hold up all that follows it."""
+    def without_wrong_times(self, stamped: Iterator[Event]) -> Iterator[Event]:
+        """Drops each event whose time is far from both its neighbours' times.
+
+        No checksum covers the times, and a wrong one would hold up all the events after it.
+        """
         kept_s, follows = -math.inf, False
-        for event, after in pairwise(chain(read, [None])):
+        for event, after in pairwise(chain(stamped, [None])):
             assert event
             leads = after is not None and abs(after.arrival_s - event.arrival_s) <= _STEP_S
             if follows or leads or (after is None and kept_s == -math.inf):
@@ -112,7 +121,7 @@ class _TlogReader:
 
 
 def _records(stream: BinaryIO) -> Iterator[tuple[float, Any]]:
-    """Each message that a survey needs with its arrival, and None for each damaged stretch."""
+    """Yields each useful message with its arrival, and None for each damaged stretch."""
     parser = mavlink.MAVLink(None)
     data, at, in_step, has_more = b"", 0, True, True
     while True:
@@ -134,15 +143,15 @@ def _records(stream: BinaryIO) -> Iterator[tuple[float, Any]]:
             try:
                 message = parser.decode(bytearray(data[start:end]))
             except mavlink.MAVError:
-                sound = False
+                is_valid = False
             else:
-                sound = True
+                is_valid = True
         else:  # decoding the rest would take most of the time
-            sound = end == len(data) or _RECORD.match(data, end) is not None
-        if in_step and (not sound or record.start() > at):
+            is_valid = end == len(data) or _RECORD.match(data, end) is not None
+        if in_step and (not is_valid or record.start() > at):
             yield 0.0, None
         if message:
             yield int.from_bytes(data[record.start() : start], "big") / 1e6, message
-        at, in_step = (end if sound else record.start() + 1), sound
+        at, in_step = (end if is_valid else record.start() + 1), is_valid
     if in_step and at < len(data):
         yield 0.0, None

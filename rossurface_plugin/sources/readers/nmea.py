@@ -1,4 +1,4 @@
-"""An NMEA 0183 log: each depth, placed between the fixes before and after it."""
+"""An NMEA 0183 log: each depth gets a position between the fixes before and after it."""
 
 import math
 import operator
@@ -14,13 +14,19 @@ import numpy as np
 from ...errors import InputError
 from ...events import TableRows, VerticalReference
 from ...kernel import Floats
+from ...progress import Cancelled, never_cancelled
 from ...settings import Settings
+from ...text.encoding import decoded
 from ...text.numbers import METRES_IN
-from .table import Table
+from ..facts import sounding_facts
+from ..tables import Table, read_text
+from . import Facts
 
 # Loggers put a time before a sentence, and some lose the line's end after it.
-_SENTENCE = re.compile(rb"\$([A-Z]{2}(GGA|RMC|GLL|DPT|DBT|DBS|HDT),[^$!*\r\n]{0,120})(?:\*(\w\w))?")
-_ANY_SENTENCE = re.compile(rb"[$!][A-Z]{5},[^\r\n,]*,")
+_SENTENCE = re.compile(
+    r"(?a)\$([A-Z]{2}(GGA|RMC|GLL|DPT|DBT|DBS|HDT),[^$!*\n]{0,120})(?:\*(\w\w))?"
+)
+_ANY_SENTENCE = re.compile(r"[$!][A-Z]{5},[^\n,]*,")
 _DEPTHS = ("DPT", "DBT", "DBS")  # in order of preference: one sounder sends several
 # Where the time, the latitude and the status are, and the statuses that are no fix.
 _FIXES = {
@@ -29,7 +35,6 @@ _FIXES = {
     "GLL": (5, 1, 6, ("", "V")),
 }
 _LONGEST_GAP_S, _DAY_S = 5.0, 86_400
-_HEAD_BYTES = 2**16
 
 
 @dataclass
@@ -41,15 +46,18 @@ class _Fix:
     midnight_s: float = math.nan
 
 
-def is_nmea(data: bytes) -> bool:
-    return len(_ANY_SENTENCE.findall(data[:_HEAD_BYTES].replace(b"\0", b""))) >= 2
+def recognises(head: bytes) -> bool:
+    return len(_ANY_SENTENCE.findall(decoded(head))) >= 2
 
 
-def read_nmea(path: Path, data: bytes, settings: Settings) -> Table:
-    data = data.replace(b"\0", b"")  # which also serves for UTF-16
-    fixes, depths, headings, damaged = _sentences(data)
+def describe(path: Path, settings: Settings) -> Facts:
+    return sounding_facts(read(path, settings), settings)
+
+
+def read(path: Path, settings: Settings, cancelled: Cancelled = never_cancelled) -> Table:
+    fixes, depths, headings, damaged = _sentences(read_text(path))
     if not depths:
-        raise InputError(f"{path} is an NMEA log with no sound {', '.join(_DEPTHS)} sentence.")
+        raise InputError(f"{path} is an NMEA log with no valid {', '.join(_DEPTHS)} sentence.")
     if all(math.isnan(fix.latitude) for fix in fixes):
         raise InputError(f"{path} has depths, but no fix in any {', '.join(_FIXES)} sentence.")
     echoes = {name: sum(each[1] > 0 for each in depths.get(name, ())) for name in _DEPTHS}
@@ -68,23 +76,29 @@ def read_nmea(path: Path, data: bytes, settings: Settings) -> Table:
     elif name != "DBS":
         assumed.append("the transducer at the surface (--draft)")
 
-    longitudes, latitudes, times_s, of_day_s = np.array(_places(fixes, at)).T
-    has_echo, is_placed = (down_m > 0) & (down_m < 11_000), np.isfinite(latitudes)
+    longitudes, latitudes, times_s, of_day_s = np.array(_positions(fixes, at)).T
+    has_echo, has_fix = (down_m > 0) & (down_m < 11_000), np.isfinite(latitudes)
     skipped = Counter(
         {
             "damaged sentences": damaged,
             "with no depth": int(np.sum(~has_echo)),
-            "depths with no fix": int(np.sum(has_echo & ~is_placed)),
+            "depths with no fix": int(np.sum(has_echo & ~has_fix)),
         }
     )
-    if not np.any(is_good := has_echo & is_placed):
+    if not np.any(is_good := has_echo & has_fix):
         raise InputError(f"{path} has no depth at a time when it has a fix.")
     columns = longitudes, latitudes, down_m, -drafts_m, np.full(len(at), np.nan), times_s
     soundings = TableRows(
         0.0, path.name, VerticalReference.WATER, *(each[is_good] for each in columns)
     )
-    headings_deg = _headings_deg(headings, at[is_good])
-    return Table(path, "NMEA log", soundings, assumed, skipped, headings_deg, of_day_s[is_good])
+    return Table(
+        path=path,
+        soundings=soundings,
+        assumed=assumed,
+        skipped=skipped,
+        headings_deg=_headings_deg(headings, at[is_good]),
+        clock_s=of_day_s[is_good],
+    )
 
 
 def _headings_deg(headings: list[tuple[int, float]], offsets: Floats) -> Floats | None:
@@ -95,21 +109,23 @@ def _headings_deg(headings: list[tuple[int, float]], offsets: Floats) -> Floats 
 
 
 def _sentences(
-    data: bytes,
+    text: str,
 ) -> tuple[list[_Fix], dict[str, list[tuple[int, float, float]]], list[tuple[int, float]], int]:
-    """The fixes, one for each instant; each kind of depth; the headings; and the damaged."""
+    """Returns one fix for each instant, the depths by sentence, the headings and the damage."""
     fixes: list[_Fix] = []
     headings: list[tuple[int, float]] = []
     depths, damaged, midnight_s = defaultdict(list), 0, math.nan
-    found = list(_SENTENCE.finditer(data))
-    checked = {each[1][:5] for each in found if each[3]}  # from these, none means it was cut
+    found = list(_SENTENCE.finditer(text))
+    # If one sentence of a kind has a checksum, then those without one were cut.
+    checked = {each[1][:5] for each in found if each[3]}
     for each in found:
-        name, fields = each[2].decode(), each[1].decode("latin-1").strip(' \t"').split(",")
+        name, fields = each[2], each[1].strip(' \t"').split(",")
         try:
-            if each[1][:5] in checked and int(each[3] or "", 16) != reduce(operator.xor, each[1]):
+            checksum = reduce(operator.xor, map(ord, each[1]))
+            if each[1][:5] in checked and int(each[3] or "", 16) != checksum:
                 raise ValueError
             if name in _DEPTHS:
-                depth = _depth(name, fields)  # first, or a damaged one would leave its name
+                depth = _depth(name, fields)  # it may raise, so it comes before the key is made
                 depths[name].append((each.start(), *depth))
                 continue
             if name == "HDT":
@@ -131,7 +147,7 @@ def _sentences(
 
 
 def _depth(name: str, fields: list[str]) -> tuple[float, float]:
-    """Under the transducer, and the transducer's own. A negative offset is the keel's."""
+    """Returns the depth under the transducer, and the draft. A negative offset is the keel's."""
     if name == "DPT":
         offset = fields[2] if len(fields) > 2 else ""
         return float(fields[1] or "nan"), max(0.0, min(float(offset or 0), 100.0))
@@ -143,8 +159,6 @@ def _depth(name: str, fields: list[str]) -> tuple[float, float]:
 
 def _fix(at: int, name: str, fields: list[str]) -> _Fix:
     time_at, place_at, status_at, no_fix = _FIXES[name]
-    if name == "GLL" and len(fields) == 5:  # the old form
-        fields = [*fields, "", "A"]
     time = fields[time_at]
     of_day_s = int(time[:2]) * 3600 + int(time[2:4]) * 60 + float(time[4:]) if time else math.nan
     north, hemisphere, east, side = fields[place_at : place_at + 4]
@@ -161,10 +175,10 @@ def _degrees(text: str, most: float) -> float:
     return whole + minutes / 60
 
 
-def _places(fixes: list[_Fix], offsets: np.ndarray) -> list[tuple[float, ...]]:
+def _positions(fixes: list[_Fix], offsets: np.ndarray) -> list[tuple[float, ...]]:
     """A depth has no time. Those that follow one fix are spread evenly from it to the next."""
     befores = np.searchsorted([fix.at for fix in fixes], offsets) - 1
-    places: list[tuple[float, ...]] = []
+    positions: list[tuple[float, ...]] = []
     for before, count in zip(*np.unique(befores, return_counts=True), strict=True):
         fix, after = fixes[max(before, 0)], fixes[min(before + 1, len(fixes) - 1)]
         gap_s = (after.of_day_s - fix.of_day_s) % _DAY_S
@@ -172,10 +186,10 @@ def _places(fixes: list[_Fix], offsets: np.ndarray) -> list[tuple[float, ...]]:
         is_bridged = 0 < gap_s <= _LONGEST_GAP_S and math.isfinite(east)
         for share in np.arange(count) / count:
             if before < 0 or (share and not is_bridged):
-                places.append((math.nan,) * 4)
+                positions.append((math.nan,) * 4)
                 continue
             step = (east, after.latitude - fix.latitude, gap_s) if share else (0.0, 0.0, 0.0)
             start = fix.longitude, fix.latitude, fix.midnight_s + fix.of_day_s
             x, y, time_s = (one + share * each for one, each in zip(start, step, strict=True))
-            places.append((x, y, time_s, fix.of_day_s + share * step[2]))
-    return places
+            positions.append((x, y, time_s, fix.of_day_s + share * step[2]))
+    return positions

@@ -1,0 +1,258 @@
+"""A LAS or LAZ point cloud, ours or another program's. It is read in chunks."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pyproj import CRS, Transformer
+from pyproj.database import get_units_map
+from pyproj.exceptions import ProjError
+
+from ...errors import InputError, RosSurfaceError
+from ...events import TableRows, VerticalReference
+from ...kernel import Floats
+from ...navigation.projection import is_meant_for
+from ...progress import Cancelled, never_cancelled
+from ...settings import Settings
+from ...text.numbers import METRES_IN
+from ..facts import sounding_facts
+from ..tables import SoundingFile
+from . import LAS, Facts, format_of
+
+_CHUNK_POINTS, _SAMPLE_POINTS = 200_000, 100_000
+_NOISE_CLASSES = (7, 18)  # low and high
+_FARTHEST_M = 12_000.0  # from sea level
+# LAS counts GPS seconds from 1980, less a thousand million. GPS has led UTC by 18 s since 2017.
+_LAS_TO_UNIX_S, _WEEK_S = 1e9 + 315_964_800 - 18, 604_800
+# The GeoTIFF keys, which hold the CRS before LAS 1.4, and their values that are EPSG codes.
+_MODEL_KEY, _PROJECTED_KEY, _XY_UNIT_KEY, _VERTICAL_KEY, _Z_UNIT_KEY = 1024, 3072, 3076, 4096, 4099
+_PROJECTED_MODEL = 1
+
+
+def recognises(head: bytes) -> bool:
+    return head.startswith(b"LASF")
+
+
+def read(path: Path, settings: Settings, cancelled: Cancelled = never_cancelled) -> "PointCloud":
+    return PointCloud(path, settings)
+
+
+def describe(path: Path, settings: Settings) -> Facts:
+    return sounding_facts(read(path, settings), settings)
+
+
+def exported_grid(paths: Iterable[Path]) -> dict[str, Any]:
+    """Returns the cell size and the CRS, if all these files are our own exports of one grid."""
+    grids = []
+    try:
+        for path in paths:
+            if format_of(path) is not LAS:
+                return {}
+            with _opened(path) as reader:
+                tags = _our_tags(reader.header)
+            crs = None if "REPROJECTED_FROM" in tags else tags["CRS"]
+            grids.append(Settings(cell_m=json.loads(tags["SETTINGS"])["cell_m"], crs=crs))
+    except (RosSurfaceError, KeyError, ValueError, TypeError):  # reading it will say what is wrong
+        return {}
+    return {"cell_m": grids[0].cell_m, "crs": grids[0].crs} if len(set(grids)) == 1 else {}
+
+
+class PointCloud(SoundingFile):
+    def __init__(self, path: Path, settings: Settings) -> None:
+        super().__init__(path=path)
+        with _opened(path) as reader:
+            header = reader.header
+            _check_whole(reader, path)
+        self._count = int(header.point_count)
+        self._is_ours = bool(_our_tags(header))
+        self._has_dates = bool(header.global_encoding.gps_time_type)
+        keys = _geotiff_keys(header)
+        stated = _stated_crs(header, keys)
+        crs = self._choose_crs(stated, settings.table_crs)
+        # A file in feet may name the metric form of its CRS, and its unit in a key of its own.
+        crs_unit_m = crs.axis_info[0].unit_conversion_factor if crs.is_projected else 1.0
+        xy_unit_m = _unit_m(keys.get(_XY_UNIT_KEY)) if stated and crs.is_projected else None
+        self._xy_scale = (xy_unit_m or crs_unit_m) / crs_unit_m
+        up_m = _stated_up_m(stated or crs, keys)
+        self._up_m = self._choose_up_m(up_m, xy_unit_m or crs_unit_m, settings.depth_unit)
+        try:
+            self._to_degrees = Transformer.from_crs(crs.to_2d(), "EPSG:4326", always_xy=True)
+        except ProjError:
+            raise InputError(f"{path} is in {crs.name}, which is no CRS of the Earth.") from None
+        first = next(self.chunks())
+        if not is_meant_for(crs, np.median(first.longitudes), np.median(first.latitudes)):
+            self.warnings.append(f"{path.name} lies far outside {crs.name}. Check its CRS.")
+
+    @property
+    def vertical_reference(self) -> VerticalReference:
+        return VerticalReference.TABLE
+
+    def __len__(self) -> int:
+        return self._count
+
+    def chunks(self) -> Iterator[TableRows]:
+        self.skipped.clear()
+        with _opened(self.path) as reader:
+            for points in reader.chunk_iterator(_CHUNK_POINTS):
+                if len((rows := self._rows(points)).down_m):
+                    yield rows
+        if self.skipped.total() == self._count:
+            raise InputError(" ".join([f"{self.path} has no usable points.", *self.all_warnings]))
+
+    def spacing_sample(self, cancelled: Cancelled) -> Floats:
+        """Returns the points around one place, because a file's first ones may be an overview."""
+        sample, centre = np.empty((0, 2)), None
+        for rows in self.chunks():
+            sample = np.concatenate([sample, np.column_stack([rows.longitudes, rows.latitudes])])
+            centre = sample[len(sample) // 2] if centre is None else centre
+            if len(sample) > _SAMPLE_POINTS:
+                distances = np.hypot(*(sample - centre).T)
+                sample = sample[np.argpartition(distances, _SAMPLE_POINTS)[:_SAMPLE_POINTS]]
+            if cancelled():
+                break
+        return sample
+
+    def _choose_crs(self, stated: CRS | None, typed: str | None) -> CRS:
+        if not (crs := stated or (CRS(typed) if typed else None)):
+            raise InputError(
+                f"{self.path} does not say which CRS its points are in. Give the Table CRS "
+                "(--table-crs), such as EPSG:32632."
+            )
+        if typed and not crs.to_2d().equals(CRS(typed).to_2d(), ignore_axis_order=True):
+            self.warnings.append(
+                f"{self.path.name} has its own CRS, so the Table CRS (--table-crs) was not used."
+            )
+        self.assumed.append(f"positions in {crs.name}")
+        return crs
+
+    def _choose_up_m(self, stated_m: float | None, xy_unit_m: float, typed: str) -> float:
+        """Returns the metres of height in one unit of z, which is negative if z counts down."""
+        name, typed_m = self.path.name, METRES_IN.get(typed)
+        up_m = stated_m or typed_m or xy_unit_m
+        unit = _unit_name(abs(up_m))
+        if stated_m and typed_m and unit != typed:
+            self.warnings.append(
+                f"{name} has its own unit of height, so the Depth unit (--depth-unit) was not used."
+            )
+        if not (stated_m or typed_m) and unit != "m":
+            self.warnings.append(
+                f"{name} gives no unit of height, so its heights were read in {unit}, like its x "
+                "and y. If that is wrong, set the Depth unit (--depth-unit)."
+            )
+        self.assumed.append(f"{'elevations' if up_m > 0 else 'depths under its datum'} in {unit}")
+        return up_m
+
+    def _rows(self, points: Any) -> TableRows:
+        x, y = (np.asarray(each) * self._xy_scale for each in (points.x, points.y))
+        longitudes, latitudes = self._to_degrees.transform(x, y)
+        heights_m = np.asarray(points.z) * self._up_m
+        is_on_earth = (np.abs(latitudes) <= 90) & (np.abs(longitudes) <= 360)
+        reasons = {
+            "withheld": np.asarray(points.withheld, bool),
+            "classified as noise": np.isin(points.classification, _NOISE_CLASSES),
+            "filled by interpolation": np.asarray(points.synthetic, bool) & self._is_ours,
+            "off the Earth": ~(is_on_earth & (np.abs(heights_m) < _FARTHEST_M)),
+        }
+        is_good = np.ones(len(x), bool)
+        for reason, is_bad in reasons.items():
+            self.skipped[f"points {reason}"] += int(np.sum(is_good & is_bad))
+            is_good &= ~is_bad
+        return TableRows(
+            0.0,
+            self.path.name,
+            self.vertical_reference,
+            longitudes,
+            latitudes,
+            down_m=-heights_m,
+            tops_m=np.zeros(len(x)),
+            confidences=np.full(len(x), np.nan),
+            times_s=self._unix_times_s(points),
+            are_depths=False,
+            intensities=np.where(points.intensity, points.intensity, np.nan),  # 0 is "not given"
+        ).part(is_good)
+
+    def _unix_times_s(self, points: Any) -> Floats:
+        """Seconds of the GPS week have no date. Some headers claim them for times that have one."""
+        if "gps_time" not in points.point_format.dimension_names:
+            return np.full(len(points), np.nan)
+        gps_s = np.asarray(points.gps_time)
+        is_dated = (gps_s != 0) if self._has_dates else (np.abs(gps_s) > 2 * _WEEK_S)
+        return np.where(is_dated & (np.abs(gps_s) < 1e9), gps_s + _LAS_TO_UNIX_S, np.nan)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    import laspy  # slow to import, and every log and table is first offered to this reader
+
+    try:
+        with laspy.open(path) as reader:
+            yield reader
+    except RosSurfaceError:
+        raise
+    except Exception:  # the libraries raise many kinds of error on a damaged file
+        raise _damaged(path) from None
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"{path} is cut short or damaged. Copy it or export it again.")
+
+
+def _check_whole(reader: Any, path: Path) -> None:
+    """laspy would read a cut LAS in silence. A cut LAZ has lost the index at its end."""
+    header = reader.header
+    end = header.offset_to_point_data
+    if header.are_points_compressed:
+        with path.open("rb") as stream:
+            stream.seek(end)
+            end = int.from_bytes(stream.read(8), "little", signed=True)
+    else:
+        end += header.point_count * header.point_format.size
+    if max(end, header.offset_to_point_data + 8) > path.stat().st_size:
+        raise _damaged(path)
+
+
+def _our_tags(header: Any) -> Any:
+    return next((json.loads(each.record_data) for each in header.vlrs.get_by_id("ROS Surface")), {})
+
+
+def _geotiff_keys(header: Any) -> dict[int, int]:
+    """Returns none if the header says that its WKT is what counts."""
+    if header.global_encoding.wkt:
+        return {}
+    directories = header.vlrs.get("GeoKeyDirectoryVlr")
+    return {key.id: key.value_offset for each in directories for key in each.geo_keys}
+
+
+def _stated_crs(header: Any, keys: dict[int, int]) -> CRS | None:
+    with suppress(ProjError):
+        crs: CRS | None = header.parse_crs()
+        # For a projection with no EPSG code, laspy returns only the geographic CRS under it.
+        is_projected = _PROJECTED_KEY in keys or keys.get(_MODEL_KEY) == _PROJECTED_MODEL
+        if crs and (crs.is_projected or (crs.is_geographic and not is_projected)):
+            return crs
+    return None
+
+
+def _stated_up_m(crs: CRS, keys: dict[int, int]) -> float | None:
+    axes = crs.axis_info[2:]
+    if not axes and _VERTICAL_KEY in keys:
+        with suppress(ProjError):
+            axes = CRS.from_epsg(keys[_VERTICAL_KEY]).axis_info
+    unit_m = _unit_m(keys.get(_Z_UNIT_KEY))
+    for axis in axes:
+        if axis.direction in ("up", "down"):
+            return (unit_m or axis.unit_conversion_factor) * (1 if axis.direction == "up" else -1)
+    return unit_m
+
+
+def _unit_m(epsg_code: int | None) -> float | None:
+    units = get_units_map("EPSG", "linear").values()
+    return next((each.conv_factor for each in units if each.code == str(epsg_code)), None)
+
+
+def _unit_name(metres: float) -> str:
+    names = (name for name, each in METRES_IN.items() if abs(each / metres - 1) < 1e-4)
+    return next(names, f"units of {metres:g} m")
