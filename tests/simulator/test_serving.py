@@ -150,7 +150,7 @@ def test_a_taken_port_leaves_nothing_running():
     assert "rossurface-simulator" not in [each.name for each in threading.enumerate()]
 
 
-def play_sitl(server, has_whole_degrees, asked, ended):
+def play_sitl(server, station, passed_on, has_whole_degrees, asked, ended):
     """A boat in Canberra that rolls from side to side at 0.5 rad/s, and as ArduPilot reports it."""
     with server.accept()[0] as peer:
         link, degrees = mavlink.MAVLink(None, 1, 1), (-353_632_610, 1_491_652_300)
@@ -166,31 +166,33 @@ def play_sitl(server, has_whole_degrees, asked, ended):
                 link.attitude_encode(9000 + 25 * tick, roll + 0.3, 0, 0, 0, 0, 0),
             ]
             peer.sendall(b"".join(each.pack(link) for each in burst))
+            # On a busy computer, bursts would otherwise merge and could not be timed.
+            passed_on += [station.recv(999) for _ in burst]
             if ended.wait(0.005):
                 return
 
 
 @pytest.mark.parametrize("has_whole_degrees", [True, False])
 def test_the_pose_may_come_from_a_sitl(has_whole_degrees):
-    asked, ended = [], threading.Event()
+    asked, passed_on, ended = [], [], threading.Event()
     with (
         socket.create_server(("127.0.0.1", 0)) as server,
         socket.socket(type=socket.SOCK_DGRAM) as station,
     ):
         station.bind(("127.0.0.1", 0))
         station.settimeout(PATIENCE_S)
-        arguments = server, has_whole_degrees, asked, ended
+        arguments = server, station, passed_on, has_whole_degrees, asked, ended
         threading.Thread(target=play_sitl, args=arguments, daemon=True).start()
         address = f"tcp:127.0.0.1:{server.getsockname()[1]}"
         scenario = Scenario(sitl=address, clean=True, lever_frd=(0, 0, 0))
         with Simulator(scenario, 0, station.getsockname()[1]) as simulator:
-            assert mavlink.MAVLink(None).parse_buffer(station.recv(999))[0].get_srcSystem() == 1
             with connect(simulator.settings["ros_url"]) as client:
                 subscribe(client)
                 scans = [decode(json.loads(client.recv(PATIENCE_S))["msg"]) for _ in range(12)]
             ended.set()
             assert "was lost" in wait_until(lambda: simulator.problem)
     assert sorted(asked) == [30, 108, 164]
+    assert mavlink.MAVLink(None).parse_buffer(passed_on[0])[0].get_srcSystem() == 1
     scene = simulator.scene
     assert simulator.platform.scenario.home == pytest.approx(
         (-35.363261, 149.16523, 583.8), abs=1e-6

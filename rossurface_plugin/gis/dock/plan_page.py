@@ -151,7 +151,7 @@ class PlanPage(QWidget):
         with_fence = tr("Upload with fence")
         answers = [tr("Upload"), *([with_fence] if fence else [])]
         if answer := dialogs.ask(self, "\n\n".join(parts), *answers):
-            self._sent = plan
+            self._sent, self._outcome = plan, None  # the last result is not about this plan
             corners = fence.items if fence and answer == with_fence else ()
             self.transfers.carry(Upload(plan.mission, corners, where.position))
 
