@@ -22,7 +22,7 @@ from ..planning.planning import Planning, PlanRequest
 from ..planning.transfers import Transfers
 from ..tasks.controller import Controller
 from ..tasks.job import attempt
-from ..translation import tr
+from ..translation import marked, tr
 from . import dialogs
 from .area_chooser import AreaChooser
 from .pages import FAULT_STYLE, WARNING_STYLE, load_form, show_text
@@ -61,7 +61,7 @@ class PlanPage(QWidget):
         self._sent: Plan | None = None  # the plan that was last uploaded
         self.chooser = AreaChooser(iface, self, planning.chosen)
         self.form = PlanForm(iface.mapCanvas(), self)
-        groups = ["Survey lines", "Swath", "Ground", "Route", "Coverage"]
+        groups = [marked("Survey lines"), "Swath", "Ground", "Route", "Coverage"]
         self.form.add_folded(self.foldsLayout, groups)
         self.form.folds["Survey lines"].setCollapsed(False)
         self.transfers = Transfers(controller, self)
