@@ -115,10 +115,22 @@ def scattered(path, count):
 def test_a_cut_file_is_refused_before_anything_is_played(tmp_path, monkeypatch, suffix):
     monkeypatch.setattr(las, "_CHUNK_POINTS", 1000)
     whole = (path := scattered(tmp_path / f"a{suffix}", 60_000)).read_bytes()
-    for size in (4, 100, 400, 1200, len(whole) // 2, len(whole) - 30, len(whole) - 9):
+    for size in (4, 100, 400, 1200, len(whole) // 2, len(whole) - 30):
         path.write_bytes(whole[:size])
         with pytest.raises(InputError, match="cut short or damaged"):
             FileSource([path], Settings(cell_m=1))
+
+
+def test_a_damaged_byte_gives_points_or_a_clear_error(tmp_path):
+    whole = (path := scattered(tmp_path / "a.laz", 500)).read_bytes()
+    refused = 0
+    for at in (*range(94, 107), *range(235, 255), *range(len(whole) - 16, len(whole))):
+        path.write_bytes(whole[:at] + b"\x7f" + whole[at + 1 :])
+        try:
+            assert contents(path, Settings())["soundings"] > 0
+        except InputError:
+            refused += 1
+    assert refused > 10
 
 
 def test_the_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):

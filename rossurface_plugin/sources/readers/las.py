@@ -1,6 +1,7 @@
 """A LAS or LAZ point cloud, ours or another program's. It is read in chunks."""
 
 import json
+import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,6 +24,7 @@ from ..tables import SoundingFile
 from . import LAS, Facts, format_of
 
 _CHUNK_POINTS, _SAMPLE_POINTS = 200_000, 100_000
+_MOST_RECORDS = 10_000
 _NOISE_CLASSES = (7, 18)  # low and high
 _FARTHEST_M = 12_000.0  # from sea level
 # LAS counts GPS seconds from 1980, less a thousand million. GPS has led UTC by 18 s since 2017.
@@ -65,9 +67,9 @@ class PointCloud(SoundingFile):
         super().__init__(path=path)
         with _opened(path) as reader:
             header = reader.header
-            _check_whole(reader, path)
+            _check_whole(header, path)
+            self._is_ours = bool(_our_tags(header))
         self._count = int(header.point_count)
-        self._is_ours = bool(_our_tags(header))
         self._has_dates = bool(header.global_encoding.gps_time_type)
         keys = _geotiff_keys(header)
         stated = _stated_crs(header, keys)
@@ -188,7 +190,9 @@ def _opened(path: Path) -> Iterator[Any]:
     import laspy  # slow to import, and every log and table is first offered to this reader
 
     try:
-        with laspy.open(path) as reader:
+        _check_record_counts(path)
+        # The parallel decompressor would abort the whole process on a damaged index.
+        with laspy.open(path, laz_backend=laspy.LazBackend.Lazrs) as reader:
             yield reader
     except RosSurfaceError:
         raise
@@ -200,17 +204,33 @@ def _damaged(path: Path) -> InputError:
     return InputError(f"{path} is cut short or damaged. Copy it or export it again.")
 
 
-def _check_whole(reader: Any, path: Path) -> None:
-    """laspy would read a cut LAS in silence. A cut LAZ has lost the index at its end."""
-    header = reader.header
-    end = header.offset_to_point_data
-    if header.are_points_compressed:
-        with path.open("rb") as stream:
-            stream.seek(end)
-            end = int.from_bytes(stream.read(8), "little", signed=True)
-    else:
-        end += header.point_count * header.point_format.size
-    if max(end, header.offset_to_point_data + 8) > path.stat().st_size:
+def _check_record_counts(path: Path) -> None:
+    """laspy would try for hours to read as many header records as a damaged count says."""
+    with path.open("rb") as stream:
+        head = stream.read(247)
+    (records,) = struct.unpack_from("<I", head, 100)
+    if head[25] >= 4:  # LAS 1.4 also has extended records
+        records += struct.unpack_from("<I", head, 243)[0]
+    if records > _MOST_RECORDS:
+        raise _damaged(path)
+
+
+def _check_whole(header: Any, path: Path) -> None:
+    """laspy would read a cut LAS in silence. A cut LAZ has lost the index of chunks at its end."""
+    size, start = path.stat().st_size, header.offset_to_point_data
+    if not header.are_points_compressed:
+        if start + header.point_count * header.point_format.size > size:
+            raise _damaged(path)
+        return
+    with path.open("rb") as stream:
+        stream.seek(start)
+        (index_at,) = struct.unpack("<q", stream.read(8))
+        if index_at == -1:  # a writer that cannot seek puts it in the last bytes
+            stream.seek(size - 8)
+            (index_at,) = struct.unpack("<q", stream.read(8))
+        stream.seek(index_at)
+        _, chunks = struct.unpack("<II", stream.read(8))
+    if chunks > size:
         raise _damaged(path)
 
 
