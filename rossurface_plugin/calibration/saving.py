@@ -1,4 +1,4 @@
-"""Puts a calibration where later surveys, and later runs over this one, will find it."""
+"""Saves a calibration in a set-up file or in recordings."""
 
 from pathlib import Path
 

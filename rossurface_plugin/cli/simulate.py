@@ -59,14 +59,14 @@ def _scenario_options(command: Command) -> Command:
     "folder",
     type=FILE,
     metavar="FOLDER",
-    help="Serves nothing, and writes a bag and a .tlog into this new folder as fast as it can.",
+    help="Writes a bag and a .tlog into this new folder at full speed, instead of serving.",
 )
 @click.option(
     "--duration",
     "duration_s",
     type=click.FloatRange(0, min_open=True),
     metavar="SECONDS",
-    help="Of the vehicle's time.  [default: until Ctrl-C; a recording ends with its mission]",
+    help="How long to simulate.  [default: until Ctrl-C; a recording ends with its mission]",
 )
 @_scenario_options
 def simulate(
@@ -77,10 +77,10 @@ def simulate(
     duration_s: float | None,
     **flags: Any,
 ) -> None:
-    """Serve a vehicle and its sensors over known ground, or record them."""
+    """Simulate a vehicle and its sensors over known ground."""
     scenario = declared_from(Scenario, flags)
     if scenario.sitl and speed != 1:
-        raise SettingError("A SITL sets its own speed: leave out --speed.")
+        raise SettingError("A SITL sets its own speed. Leave out --speed.")
     if folder:
         _record(scenario, folder, duration_s)
         return
@@ -96,7 +96,7 @@ def simulate(
                     raise LinkError(simulator.problem)
                 if simulator.has_fallen_behind and not warned:
                     warned = True
-                    warn("This computer falls behind, and messages are left out: lower --speed.")
+                    warn("This computer is too slow, so messages are left out. Lower --speed.")
 
 
 def _record(scenario: Scenario, folder: Path, duration_s: float | None) -> None:
@@ -125,5 +125,6 @@ def _say_commands(start: list[str], settings: Mapping[str, str], scenario: Scena
         return
     texts, compare = scenario.as_text(), ["rossurface", "compare", "surface.tif"]
     for name in ("scene", "home", "water_level_m"):
-        compare += [f"--{SCENARIO_SPECS[name].flag}", texts[name]] if texts[name] else []
+        if texts[name]:
+            compare += [f"--{SCENARIO_SPECS[name].flag}", texts[name]]
     say(shlex.join([*compare, "--map", "map.png"]))
