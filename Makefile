@@ -23,10 +23,10 @@ lint: $(READY)
 	$(RUN) mypy
 	$(RUN) lint-imports
 
-accuracy: $(READY)  ## the table of docs/accuracy.md, in about six minutes
+accuracy: $(READY)  ## the accuracy table of benchmarks/README.md, in about six minutes
 	$(RUN) python -m benchmarks.accuracy
 
-bench: $(READY)  ## the table of docs/performance.md; PARTS=clouds runs one part
+bench: $(READY)  ## the speed table of benchmarks/README.md; PARTS=clouds runs one part
 	$(RUN) python -m benchmarks.speed $(PARTS)
 
 qgis: $(READY)  ## QGIS with the plugin, for a real survey

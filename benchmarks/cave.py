@@ -1,4 +1,4 @@
-"""`python -m benchmarks.cave`: the table of docs/caves.md."""
+"""`python -m benchmarks.cave`: the caves' table in docs/accuracy.md."""
 
 import tempfile
 from collections.abc import Callable

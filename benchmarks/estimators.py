@@ -1,4 +1,4 @@
-"""The tables of docs/estimators.md: `python -m benchmarks.estimators`."""
+"""The estimators' table in docs/accuracy.md: `python -m benchmarks.estimators`."""
 
 import tempfile
 from collections.abc import Iterator

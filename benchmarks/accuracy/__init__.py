@@ -1,1 +1,1 @@
-"""The table of docs/accuracy.md, a file for each group of rows."""
+"""The accuracy table of benchmarks/README.md, a file for each group of rows."""

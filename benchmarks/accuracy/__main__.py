@@ -1,4 +1,4 @@
-"""`make accuracy`: prints the table of docs/accuracy.md. Arguments choose parts of it by name."""
+"""`make accuracy`: prints the table of benchmarks/README.md. Arguments choose parts by name."""
 
 import tempfile
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`make bench`: prints the table of docs/performance.md. Arguments choose parts of it by name."""
+"""`make bench`: prints the table of benchmarks/README.md. Arguments choose parts by name."""
 
 import tempfile
 from pathlib import Path
