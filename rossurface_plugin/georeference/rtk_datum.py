@@ -118,8 +118,8 @@ class RtkDatum(Datum):
         if math.isnan(heights_m[-1]):
             return (
                 "the receiver's height above the ellipsoid is not sent, or only repeats its "
-                "altitude (it needs MAVLink 2 and recent firmware in the receiver, or "
-                "--rtk-height altitude if the altitude is set to be ellipsoidal)"
+                "altitude (it needs MAVLink 2 and recent firmware in the receiver, or RTK height "
+                "(--rtk-height) set to altitude if the altitude is ellipsoidal)"
             )
         positions, attitudes = vehicle.poses(np.array([time_s for time_s, _ in recent]))
         autopilot_m = heights_m + matrices(attitudes)[:, 2] @ self._antenna - geoid_m

@@ -9,6 +9,8 @@ from rossurface_plugin.gis.translation import without_flags
 from tools.translations import PACKAGE
 
 FLAG = re.compile(r"(?<![\w-])--[a-z]")
+# `rossurface calibrate` prints these flags to copy. The dock and Processing leave that line out.
+FOR_THE_COMMAND = {"calibration/result.py": ["--x x"]}
 
 
 def texts(node):
@@ -53,5 +55,8 @@ def test_the_check_finds_a_bare_flag(line):
 
 def test_no_message_outside_the_command_has_a_bare_flag():
     paths = (path for path in PACKAGE.rglob("*.py") if PACKAGE / "cli" not in path.parents)
-    found = {str(path): surviving_flags(path.read_text("utf-8")) for path in paths}
-    assert {path: each for path, each in found.items() if each} == {}
+    found = {
+        path.relative_to(PACKAGE).as_posix(): surviving_flags(path.read_text("utf-8"))
+        for path in paths
+    }
+    assert {path: each for path, each in found.items() if each} == FOR_THE_COMMAND

@@ -89,7 +89,7 @@ def late_tide(gauge):
     today, points = datetime.now(UTC).date(), counted("kept")
     gauge.write_text("00:00,2.5\n00:00:01,2.5\n")
     yield from type_into(form.widget("tide"), str(gauge))
-    yield from says("give the Tide date")
+    yield from says("Give the Tide date")
     yield from type_into(form.widget("tide_date"), str(today))
     yield from type_into(form.widget("tide_zone"), "+01:00", say("Rebuild it"))
     yield from until(lambda: state() == "No tide" and not controller.has_surface, "No lack of it")

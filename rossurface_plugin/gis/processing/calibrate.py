@@ -1,5 +1,6 @@
 """The tool `rossurface:calibrate`, which runs the patch test."""
 
+from dataclasses import replace
 from typing import Any
 
 from qgis.core import (
@@ -50,6 +51,8 @@ class CalibrateTool(Tool):
 
         def work(watch: ProgressRelay) -> ToolResult:
             outcome = calibrate_survey(inputs(), corrects, setup, watch.progress, watch.cancelled)
+            # The command prints the flags to use. Here the outputs give those values.
+            lines = [line for line in outcome.lines if not line.startswith("Use --")]
             found = outcome.figures
             results = {
                 "OUTPUT": str(setup or ""),
@@ -58,6 +61,6 @@ class CalibrateTool(Tool):
                 "BEFORE": found["mismatch_m"]["before"],
                 "AFTER": found["mismatch_m"]["after"],
             }
-            return ToolResult(outcome, results)
+            return ToolResult(replace(outcome, lines=lines), results)
 
         return work
