@@ -34,7 +34,7 @@ _SOUNDING = 'format_number("DEPTH", if(abs("DEPTH") < 31, 1, 0), \'en\')'
 
 
 def add(path: Path) -> Any:
-    """Adds the chart's layers, and returns their extent."""
+    """Returns the chart's extent."""
     layers = [layer for kind in _KINDS if (layer := _layer(path, *kind))]
     if not layers:
         raise InputError(

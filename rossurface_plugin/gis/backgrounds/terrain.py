@@ -21,7 +21,7 @@ _TINTS = ("#a9c2a5", "#cfd3a4", "#d3bd94", "#b99f8a", "#efe9e2")
 
 
 def add(path: Path) -> Any:
-    """Adds the DEM, and returns its extent."""
+    """Returns the DEM's extent."""
     check_reference(str(path))
     layer = QgsRasterLayer(str(path), path.stem, "gdal")
     if not layer.isValid():

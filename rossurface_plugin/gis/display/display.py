@@ -94,7 +94,7 @@ class Display(QObject):
             self._ridden = None
 
     def restart(self) -> None:
-        """Removes the layers before a rebuild, and keeps the map's extent."""
+        """Prepares for a rebuild, and keeps the map's extent."""
         if self.layers and self.layers.rendered and not self._wants_zoom:
             canvas = self._iface.mapCanvas()
             self._kept = QgsReferencedRectangle(

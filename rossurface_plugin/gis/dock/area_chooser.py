@@ -114,6 +114,5 @@ class AreaChooser(QObject):
             if not problem:
                 self._page.selectedBox.setChecked(False)
                 self.choose(layer)
-                self.added.emit(
-                    QgsReferencedRectangle(layer.extent().scaled(1.2), layer.crs()), is_first
-                )
+                extent = QgsReferencedRectangle(layer.extent().scaled(1.2), layer.crs())
+                self.added.emit(extent, is_first)

@@ -33,7 +33,7 @@ def choose_folder(parent: Any, title: str) -> Path | None:
 
 
 def choose_target(parent: Any, title: str, suffixes: Mapping[str, str]) -> Path | None:
-    """`suffixes` maps each file filter to its suffix. Asks before a file would be lost."""
+    """`suffixes` maps each file filter to its suffix."""
     dialog = QFileDialog(parent, title, str(last_folder()), ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)

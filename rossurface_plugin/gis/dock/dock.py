@@ -223,7 +223,4 @@ class Dock(QDockWidget):
         covered = overall(count.areas) if count.areas else None
         self.status_banner.coverage.show_count(covered)
         self.status_banner.refresh()
-        status, is_running = self._controller.status, self._controller.is_running
-        self.survey_page.show_status(
-            status, self._drawn, area_lines(count), self._controller.recording_line, is_running
-        )
+        self.survey_page.show_status(self._controller, self._drawn, area_lines(count))

@@ -1,4 +1,4 @@
-"""The dialog for the format, CRS and other choices of an export."""
+"""The dialog with the choices of an export."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -28,6 +28,11 @@ from .form import Form
 from .pages import EDGE, EMPTY, ENOUGH, SHORT, load_form, show_text
 
 _AROUND_M, _MOST_ROWS = 12.0, 5000
+_SHARE_TEXTS = (
+    tr("{share} meet the vertical limit"),
+    tr("{share} meet the horizontal limit"),
+    tr("{share} hold {n} soundings or more"),
+)
 _REASONS = {
     UnconfirmedReason.THIN: tr("it is thin, so it may be a pile or a fish."),
     UnconfirmedReason.DROPPED: tr("the spike filter left it out of the surface."),
@@ -108,15 +113,9 @@ class QualityPage(QWidget):
 
     def _show_shares(self, findings: Findings | None) -> None:
         found = findings.conformance if findings and findings.conformance.cells else None
-        for bar, share, text in (
-            (self.verticalBar, found and found.vertical, tr("{share} meet the vertical limit")),
-            (
-                self.horizontalBar,
-                found and found.horizontal,
-                tr("{share} meet the horizontal limit"),
-            ),
-            (self.denseBar, found and found.dense, tr("{share} hold {n} soundings or more")),
-        ):
+        shares = (found.vertical, found.horizontal, found.dense) if found else (None,) * 3
+        bars = self.verticalBar, self.horizontalBar, self.denseBar
+        for bar, share, text in zip(bars, shares, _SHARE_TEXTS, strict=True):
             bar.setVisible(isinstance(share, float))
             if isinstance(share, float):
                 text = text.format(share=share_text(share), n=ENOUGH_SOUNDINGS)

@@ -111,11 +111,11 @@ class ReplayPage(QWidget):
         self._controller.set_rejections(rejections)
 
     def _refresh(self, *_: object) -> None:
-        controller, survey_project = self._controller, self._controller.survey_project
+        controller, project = self._controller, self._controller.survey_project
         is_playing = controller.is_running and not controller.is_live
-        names, can_rebuild = ", ".join(survey_project.names), controller.can_rebuild
+        names, can_rebuild = ", ".join(project.names), controller.can_rebuild
         made_of = tr("<b>Made from</b> {names}.").format(names=html.escape(names)) if names else ""
-        sources = f"{made_of} {survey_project.lacks}".strip()
+        sources = f"{made_of} {project.lacks}".strip()
         show_text(self.sourcesLabel, sources or tr("There is no surface yet."))
         show_text(self.diskLabel, controller.recording_line.partition(" · ")[2])
         self.openButton.setEnabled(not controller.is_running)
@@ -124,7 +124,7 @@ class ReplayPage(QWidget):
         self.pauseButton.setEnabled(is_playing)
         self.pauseButton.setChecked(is_playing and controller.playback.is_paused)
         self.progressBar.setVisible(is_playing or controller.is_rebuilding)
-        self.progressBar.setValue(round(100 * survey_project.progress))
+        self.progressBar.setValue(round(100 * project.progress))
         when = QDateTime.fromSecsSinceEpoch(int(controller.time_s)).toString("yyyy-MM-dd HH:mm:ss")
         self.progressBar.setFormat(f"{when} · %p %" if controller.time_s else "%p %")
         is_georeferenced = bool(controller.status and controller.status.is_georeferenced)

@@ -80,22 +80,19 @@ class ResponseBox(QWidget):
             self._form.fill({"backscatter_correction": "empirical", "backscatter_curve": str(path)})
 
     def _refresh(self) -> None:
-        self.button.setText(
-            tr("Cancel") if self._job.is_busy else tr("Measure a curve and use it…")
-        )
-        self.button.setEnabled(self._job.is_busy or self._controller.has_surface)
+        is_busy = self._job.is_busy
+        self.button.setText(tr("Cancel") if is_busy else tr("Measure a curve and use it…"))
+        self.button.setEnabled(is_busy or self._controller.has_surface)
 
 
 def _measure(
-    survey_project: SurveyProject,
+    project: SurveyProject,
     settings: Settings,
     path: Path,
     width: int,
     scale: float,
     job: Job,
 ) -> tuple[str, bytes]:
-    curve, warnings = measure_response(
-        survey_project, settings, job.report_progress, job.isCanceled
-    )
+    curve, warnings = measure_response(project, settings, job.report_progress, job.isCanceled)
     write_curve(curve, path)
     return " ".join([f"{describe(curve)}.", *warnings]), small_plot(curve, width, scale)

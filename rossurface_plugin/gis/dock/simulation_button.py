@@ -64,7 +64,7 @@ class SimulationButton(QObject):
         self._process.stop()
         if self._scratch:
             self._scratch.cleanup()
-        self._is_starting, self.is_on = False, False
+        self.is_on = self._is_starting = False
         self._refresh()
 
     def _configure(self, settings: dict[str, Any]) -> None:

@@ -42,38 +42,38 @@ class SurveyLauncher(QObject):
             controller.start()
         elif answer == _RESUME:
             try:
-                (survey_project := SurveyProject()).resume(recording.folder)
-                self._changes.adopt(survey_project.resumed_settings(controller.settings, {}))
+                (project := SurveyProject()).resume(recording.folder)
+                self._changes.adopt(project.resumed_settings(controller.settings, {}))
             except RosSurfaceError as error:
                 self.failed.emit(str(error))
             else:
-                controller.start(survey_project)
+                controller.start(project)
 
     def open(self, paths: Sequence[Path], adds: bool = False) -> None:
         """Opens files or recordings. A recording's settings apply until its surface is cleared."""
         controller, changes = self._controller, self._changes
         try:
-            survey_project = controller.survey_project.copy() if adds else SurveyProject()
-            survey_project.add(paths)
+            project = controller.survey_project.copy() if adds else SurveyProject()
+            project.add(paths)
             own = controller.settings if adds else changes.own
-            settings = survey_project.settings(own)
-            if not (adds or self._is_confirmed(survey_project)):
+            settings = project.settings(own)
+            if not (adds or self._is_confirmed(project)):
                 return
         except RosSurfaceError as error:
             self.failed.emit(str(error))
             return
-        if survey_project.recordings:
+        if project.recordings:
             changes.use_temporarily(settings)
         else:
             changes.restore()
-        controller.open(survey_project)
+        controller.open(project)
 
-    def _is_confirmed(self, survey_project: SurveyProject) -> bool:
+    def _is_confirmed(self, project: SurveyProject) -> bool:
         if not self._changes.may_discard(tr("The opened survey will replace this surface.")):
             return False
-        if not survey_project.has_cleared_soundings():
+        if not project.has_cleared_soundings():
             return True
         question = tr("The surface was cleared during that survey. Which soundings do you want?")
         if (answer := dialogs.ask(self._dock, question, _LAST, _ALL)) == _ALL:
-            survey_project.keep_cleared_soundings()
+            project.keep_cleared_soundings()
         return bool(answer)

@@ -7,12 +7,12 @@ from pathlib import Path
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QInputDialog, QMenu, QWidget
 
-from ...engine import Status
 from ...errors import RosSurfaceError, SettingError
 from ...export.files import replacing
 from ...settings import Settings
 from ...settings.setups import read_setup, setup_text
 from .. import own_folder
+from ..tasks.controller import Controller
 from ..translation import tr
 from . import dialogs
 from .pages import load_form
@@ -53,16 +53,10 @@ class SurveyPage(QWidget):
         self.setupButton.setMenu(QMenu(self))
         self.setupButton.menu().aboutToShow.connect(self._list_setups)
 
-    def show_status(
-        self,
-        status: Status | None,
-        drawn: str,
-        areas: Sequence[str],
-        recording: str,
-        is_running: bool,
-    ) -> None:
-        """`areas` are in rich text."""
-        lines = status.lines(drawn, areas, recording) if status else []
+    def show_status(self, controller: Controller, drawn: str, areas: Sequence[str]) -> None:
+        """`areas` are rich text."""
+        status, is_running = controller.status, controller.is_running
+        lines = status.lines(drawn, areas, controller.recording_line) if status else []
         lines = [line for line in lines if is_running or line[0] not in _ONLY_WHILE_RUNNING]
         if status and (totals := status.totals(with_passes=False)):
             lines.append(("Total", ". ".join(totals)))

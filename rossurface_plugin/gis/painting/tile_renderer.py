@@ -140,7 +140,7 @@ class TileRenderer:
 
 
 class CaveRenderer(TileRenderer):
-    """Paints the cave's floor, as seen from above."""
+    """Paints the cave's floor."""
 
     def __init__(self, crs_wkt: str, cell_m: float) -> None:
         super().__init__(crs_wkt, cell_m)
@@ -175,8 +175,6 @@ class CaveRenderer(TileRenderer):
         return RenderResult(self._floors, painted, options, *shown, dict(changed), cave.colouring)
 
     def _missing_reason(self, options: RenderOptions) -> str:
-        return (
-            super()._missing_reason(options)
-            if options.display_mode == "dist"
-            else tr("A cave has no such display mode.")
-        )
+        if options.display_mode == "dist":
+            return super()._missing_reason(options)
+        return tr("A cave has no such display mode.")

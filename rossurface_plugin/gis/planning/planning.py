@@ -96,7 +96,7 @@ class Planning(QObject):
         return self.request.gaps is not None
 
     def apply(self, settings: PlanSettings, counting: CoverageSettings, file: str) -> None:
-        """A `file` is an exported surface, which is counted in place of the current one."""
+        """A `file` is an exported surface to count in place of the current one."""
         self._counting, self._file = counting, file
         if settings != self.request.settings:
             self._ask(replace(self.request, settings=settings))

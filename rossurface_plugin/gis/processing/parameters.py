@@ -44,7 +44,7 @@ def survey_inputs(*usual: str) -> Iterator[Any]:
     file = QgsProcessingParameterFile(
         "INPUT", tr("Bag, log or table"), optional=True, fileFilter=kinds
     )
-    yield described(file, tr("The file with the soundings: {formats}.").format(formats=FORMAT_NAMES))
+    yield described(file, tr("The file with the soundings: {names}.").format(names=FORMAT_NAMES))
     log = QgsProcessingParameterFile("TELEMETRY", tr("Telemetry log"), optional=True)
     yield described(log, tr("The .tlog or DataFlash log with the vehicle's poses for a bag."))
     more = QgsProcessingParameterMultipleLayers(

@@ -73,7 +73,7 @@ class Tool(QgsProcessingAlgorithm):
         return type(self)()
 
     def add(self, *parameters: Any) -> None:
-        """Adds all of the tool's parameters. Call it once."""
+        """Call this once, with all parameters."""
         for parameter in parameters:
             self.addParameter(parameter)
         if self.replaces_files:

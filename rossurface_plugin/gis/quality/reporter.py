@@ -74,8 +74,8 @@ def _inputs_reader(session: SurveySession) -> _ReadInputs:
     if not session.survey_project.is_whole:
         inputs = replace(QualityInputs.of(engine.survey()), sources=session.survey_project.names)
         return lambda _: inputs.with_status(status)
-    survey_project, settings = session.survey_project.copy(), engine.settings
+    project, settings = session.survey_project.copy(), engine.settings
     last_part = session.run.cut() if session.run else lambda: None
     return lambda job: inputs_by_replay(
-        survey_project, settings, part(job.report_progress, 0, 0.9), job.isCanceled, last_part()
+        project, settings, part(job.report_progress, 0, 0.9), job.isCanceled, last_part()
     )

@@ -116,13 +116,12 @@ class Controller(QObject):
         if session := self._session:
             self._run(session, session.live, is_live=True)
 
-    def open(self, survey_project: SurveyProject) -> None:
-        if not self.is_running and self._set_up(survey_project):
+    def open(self, project: SurveyProject) -> None:
+        if not self.is_running and self._set_up(project):
             self._is_opening = True
             self.play()
 
     def play(self) -> None:
-        """Rebuilds the surface from its recordings or files."""
         if (session := self._session) and not self.is_running:
             self.playback.is_paused = False
             self._run(session, partial(session.played, self.playback), is_live=False)
@@ -211,14 +210,14 @@ class Controller(QObject):
                 return session.engine.survey() if is_unsaved else None
         return None
 
-    def _set_up(self, survey_project: SurveyProject) -> bool:
+    def _set_up(self, project: SurveyProject) -> bool:
         self.clear()
         try:
-            self._session = SurveySession(self.settings, survey_project)
+            self._session = SurveySession(self.settings, project)
         except RosSurfaceError as error:
             self.failed.emit(str(error))
             return False
-        self.survey_project, self.rejections = survey_project, tuple(survey_project.rejections)
+        self.survey_project, self.rejections = project, tuple(project.rejections)
         self._channel.surface_number = self._surface_number
         return True
 

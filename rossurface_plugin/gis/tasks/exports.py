@@ -30,17 +30,17 @@ class _Snapshot:
     survey: Survey
     status: Status
     settings: Settings
-    survey_project: SurveyProject | None  # to rebuild from, if the surface is thinned
+    project: SurveyProject | None  # to rebuild from, if the surface is thinned
     last_part: Callable[[], int | None]
 
     @classmethod
     def of(cls, session: SurveySession) -> "_Snapshot":
         engine, status = session.engine, session.engine.status()
         can_rebuild = status.is_thinned and session.survey_project.is_whole
-        survey_project = session.survey_project.copy() if can_rebuild else None
-        last_part = session.run.cut() if survey_project and session.run else lambda: None
+        project = session.survey_project.copy() if can_rebuild else None
+        last_part = session.run.cut() if project and session.run else lambda: None
         survey = replace(engine.survey(), is_unrecorded=not session.survey_project.is_whole)
-        return cls(survey, status, engine.settings, survey_project, last_part)
+        return cls(survey, status, engine.settings, project, last_part)
 
 
 class Exports(QObject):
@@ -108,16 +108,16 @@ class Exports(QObject):
         self._rebuilt = None
 
     def _unthinned(self, snapshot: _Snapshot, build: int, job: Job) -> Survey:
-        """Returns the survey with every message in it. This runs on the job's thread."""
+        """This runs on the job's thread."""
         status, settings, rebuilt = snapshot.status, snapshot.settings, self._rebuilt
-        if snapshot.survey_project is None:
+        if snapshot.project is None:
             return snapshot.survey
         made_of = build, status.messages, status.left_out, settings
         if rebuilt is None or rebuilt[0] != made_of:
             self.rebuilding.emit()
             how = job.isCanceled, job.report_progress, snapshot.last_part()
             try:
-                engine = unthinned(snapshot.survey_project, settings, status, *how)
+                engine = unthinned(snapshot.project, settings, status, *how)
             finally:
                 _raise_if_cancelled(job)
             rebuilt = self._rebuilt = made_of, engine.survey()
@@ -140,11 +140,11 @@ class Exports(QObject):
 
 
 def _points(
-    survey_project: SurveyProject, settings: Settings, path: Path, crs: str | None, job: Job
+    project: SurveyProject, settings: Settings, path: Path, crs: str | None, job: Job
 ) -> Exported:
     engine = Engine(settings)
     with writing_points(engine, [path], crs) as written:
-        survey_project.play_into(engine, job.isCanceled, job.report_progress, [None])
+        project.play_into(engine, job.isCanceled, job.report_progress, [None])
         _raise_if_cancelled(job)
     return Exported([path], written.warnings, lake=(), is_whole=False)
 

@@ -19,8 +19,8 @@ def folder_of_recordings(settings: Settings) -> Path:
 
 
 class SurveySession:
-    def __init__(self, settings: Settings, survey_project: SurveyProject) -> None:
-        self.engine, self.survey_project = Engine(settings), survey_project
+    def __init__(self, settings: Settings, project: SurveyProject) -> None:
+        self.engine, self.survey_project = Engine(settings), project
         self.run: LiveSession | None = None
         self.wants_to_play = False  # an edit was made while nothing was running
 

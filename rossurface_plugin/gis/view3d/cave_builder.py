@@ -51,7 +51,6 @@ class CaveBuilder:
 
 
 def _relevant_style(mesh: TriangleMesh, style: MeshStyle) -> MeshStyle:
-    """Returns the style without the parts that do not affect this patch."""
     colouring, legend = style.colouring, style.legend
     if style.lines_every_m:
         colouring = legend = None

@@ -75,7 +75,7 @@ class MeshLayers:
         return self._worker.is_idle and not (self._pending or self._swap or self._retired)
 
     def note(self, changed: Iterable[Any], source: Mapping[Any, Any]) -> None:
-        """Takes the keys of the changed tiles or chunks, and a mapping of all of them."""
+        """`source` has every tile or chunk, and `changed` the keys of the new ones."""
         self._pending.update(changed)
         self._source = source
 

@@ -28,7 +28,7 @@ def rock(corners: Floats, colours: Bytes, crs: Any) -> list[Unstyled]:
 def gray(
     lines: Floats | Sequence[Floats], corners: Floats, opacity: float, crs: Any
 ) -> list[Unstyled]:
-    """Returns the layers of the Gray display mode: lines over a transparent surface."""
+    """Returns lines over a transparent surface."""
     layers: list[Unstyled] = []
     if len(lines):
         layers.append((_lines_layer(lines, crs), partial(symbols.lines, _LINES, 1)))

@@ -92,9 +92,8 @@ class Views3d(QObject):
             level, down = start.distance(end), options.exaggeration * (eye[2] - pose.height_m)
             # In a vertical shaft, the track has no usable bearing.
             bearing_deg = start.azimuth(end) if level > _LEAST_RIDE_M else pose.heading_deg
-            pitch = (
-                math.atan2(level, down) if math.hypot(level, down) > _LEAST_RIDE_M else math.pi / 2
-            )
+            has_moved = math.hypot(level, down) > _LEAST_RIDE_M
+            pitch = math.atan2(level, down) if has_moved else math.pi / 2
             out, bearing = _NEAREST_TARGET_M * math.sin(pitch), math.radians(bearing_deg)
             target = QgsVector3D(
                 start.x() + out * math.sin(bearing),
