@@ -82,6 +82,7 @@ def says(text):
     banner = plugin().dock.status_banner
     labels = banner.adviceLabel, banner.problemLabel, banner.warningLabel
     yield from until(lambda: any(text in each.text() for each in labels), f"It never said {text}")
+    assert not any("(--" in each.text() for each in labels)
 
 
 def export(path):
