@@ -85,4 +85,5 @@ class Targets:
         if status.chosen:
             lines.insert(-1, f"Chosen: {status.chosen}")
         figures = {"soundings": status.points_used, "files": [*map(str, [*written, *self._points])]}
+        figures["remarks"] = list(status.remarks)
         return Outcome(lines, [*self._warnings, *status.last_warnings], figures)

@@ -80,6 +80,7 @@ class Status:
         str, str
     ]  # the warnings by their kind, which stays while their figures move
     below: Below = _NOTHING_BELOW
+    remarks: Sequence[str] = ()  # how the files were read; they are not warnings
     chosen: str = ""  # the automatic settings, as a line
     fill_cells: int = 0  # the widest gap that is filled
 
@@ -176,7 +177,7 @@ class Status:
             lines.append(f"Passes {self.disagreement.line}")
         if self.has_surface:
             lines.append(f"Heights: {self.vertical_reference}")
-        return lines
+        return lines + [remark.removesuffix(".") for remark in self.remarks]
 
     def _rate_line(self) -> str:
         rates = self.rates
