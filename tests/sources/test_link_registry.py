@@ -2,13 +2,16 @@
 
 import math
 import socket
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 from rosbags.highlevel import AnyReader
 
 from rossurface_plugin.doctor import Severity, examine
+from rossurface_plugin.engine import Engine
 from rossurface_plugin.events import Depth, LinkChange, Notice, Skip, Skipped
+from rossurface_plugin.progress import never_cancelled
 from rossurface_plugin.recording.folder import Recording
 from rossurface_plugin.recording.journal import EntryKind, as_recorded
 from rossurface_plugin.recording.recorder import Recorder
@@ -93,6 +96,21 @@ def test_its_bytes_are_recorded_and_replay_to_the_same_events(sounder, tmp_path)
     LINKS.remove(LineLink)
     without = list(Replay(recording, settings, {}, joins=False).play())
     assert any(isinstance(each, Notice) and "unknown link" in each.text for each in without)
+
+
+def test_the_status_warns_of_its_problem_for_as_long_as_it_is_wanted(sounder):
+    sounder.close()
+    settings = settings_of(sounder="lines")
+    engine, source = Engine(settings), LiveSource(settings, never_cancelled)
+    with closing(iter(source)) as events:
+
+        def warning():
+            engine.feed(next(events))
+            return engine.status().active_warnings.get("Lines")
+
+        assert "Cannot reach 127.0.0.1" in wait_until(warning)
+        source.apply(replace(settings, sounder=None))
+        wait_until(lambda: not warning())
 
 
 def test_the_doctor_checks_it(sounder):

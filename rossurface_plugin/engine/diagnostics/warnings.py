@@ -48,6 +48,8 @@ class SurveyWarnings:
                 self.fixes.add(event)
             case events.LinkChange(link=Link() as link):
                 self._delays[link] = LinkDelay()
+            case events.LinkChange():  # a link that has no state of its own in the status
+                self._notices[event.link] = event.problem
             case events.Remark():
                 self._notices[event.text] = event.text
             case events.Notice():

@@ -112,6 +112,10 @@ class StreamLink(PortLink):
 
     parser: ClassVar[type[StreamParser]]  # each connection gets a new one
 
+    def __exit__(self, *_: object) -> None:
+        super().__exit__()
+        self._report(up=False)  # withdraws the warning of its last problem
+
     def _listen(self, port: Port) -> None:
         parser, is_first = self.parser(), True
         for data, _, now_s in self._read(port):
