@@ -53,7 +53,7 @@ def shore_of(water: shapely.Polygon) -> list[Area]:
 
 def lanes(
     water: shapely.Polygon,
-    depth_at: Callable[[Floats], Floats],
+    depth_at: Callable[[Floats, Floats], Floats],
     spacing: float,
     offset: float = 0.3,
     noise: float = 0.03,

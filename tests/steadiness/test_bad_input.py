@@ -1,4 +1,4 @@
-"""What the long runs of tests/fuzz found."""
+"""What the long runs of benchmarks/fuzz found."""
 
 import math
 import mmap
@@ -14,10 +14,10 @@ from rossurface_plugin.engine import warm_up
 if sys.platform != "linux":
     pytest.skip("the cap on memory needs Linux", allow_module_level=True)
 
-from fuzz import samples
-from fuzz.cage import outcomes
-from fuzz.readers import readers
-from fuzz.traps import TRAPS
+from benchmarks.fuzz import samples
+from benchmarks.fuzz.cage import outcomes
+from benchmarks.fuzz.readers import readers
+from benchmarks.fuzz.traps import TRAPS
 from rossurface_plugin.events import GpsStatus, Notice
 from rossurface_plugin.sources import logs
 from rossurface_plugin.sources.readers import tlog
@@ -37,10 +37,10 @@ def fill_fresh_pages():
 
 
 def test_the_cage_tells_a_crash_a_hang_and_a_huge_allocation(monkeypatch):
-    monkeypatch.setattr("fuzz.cage.GROWTH_BYTES", 2**25)
+    monkeypatch.setattr("benchmarks.fuzz.cage.GROWTH_BYTES", 2**25)
     found = [each[:14] for each in outcomes([lambda: 1 / 0, fill_fresh_pages, int])]
     assert found == ["fault: ZeroDiv", "fault: it took", "read"]
-    monkeypatch.setattr("fuzz.cage.CPU_S", 0.05)
+    monkeypatch.setattr("benchmarks.fuzz.cage.CPU_S", 0.05)
     assert list(outcomes([lambda: sum(range(10**12)), int])) == ["fault: too slow", "read"]
 
 

@@ -1,4 +1,4 @@
-"""python -m tests.fuzz [--cases N] [--first SEED] [NAME...]"""
+"""python -m benchmarks.fuzz [--cases N] [--first SEED] [NAME...]"""
 
 import argparse
 import tempfile
