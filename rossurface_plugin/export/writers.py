@@ -47,7 +47,7 @@ def _point_labels(name: str) -> dict[ResultKind, str]:
     return {
         FLOOR: f"Cells as {name}",
         CAVE: f"Vertices as {name}",
-        SOUNDINGS: f"Placed points as {name}",
+        SOUNDINGS: f"Georeferenced points as {name}",
     }
 
 

@@ -101,7 +101,7 @@ def survey(folder):
         assert track.geometry().length() > 30
         yield from press(dock.startButton)
         yield from until(lambda: raster_cells() > cells, "It did not resume")
-        yield from export_as("Placed points as LAZ", Path(folder) / "under-way.laz")
+        yield from export_as("Georeferenced points as LAZ", Path(folder) / "under-way.laz")
         assert len(laspy.read(Path(folder) / "under-way.laz")) >= used
         yield from stop()
     yield from export(Path(folder) / "stopped.tif")
@@ -215,7 +215,7 @@ def mistakes_and_files(folder):
     assert plugin().controller.settings == boat
 
     yield from press(page.openButton, choose(folder / "a.bag"))
-    yield from says("add the .tlog")
+    yield from says("Add the .tlog")
     form.fill({"vertical": "water", "water_level_m": "100"})
     yield from press(page.openButton, choose(folder / "a.bag", folder / "a.tlog"))
     yield from says("not been exported yet")

@@ -92,7 +92,7 @@ def more_exports(folder):
     assert floor.dataProvider().faceCount() > 1000
     assert floor.crs().authid() == "EPSG:25832"
 
-    yield from export_as("Placed points as XYZ", folder / "points.xyz")
+    yield from export_as("Georeferenced points as XYZ", folder / "points.xyz")
     assert plugin().controller.is_unsaved
 
     shore = QgsVectorLayer("MultiPolygon", "shore", "memory")
