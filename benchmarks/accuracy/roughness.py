@@ -13,7 +13,7 @@ from ..surveys import centres
 
 def red_when_rough(engine: Engine, scene: Scene) -> tuple[float, list[int]]:
     """The share of the drawn cells that are fully red, and the objects that have such a cell."""
-    settings, surface = engine.settings, engine.surface
+    settings, surface = engine.in_force, engine.surface
     relief = Relief(settings.cell_m, settings.fill_cells, settings.min_samples)
     painter = Painter(relief, "rough")
     tiles = painter.update(

@@ -131,7 +131,7 @@ def _northmost_colour(canvas: Any, x: float) -> float:
 def _update_costs(side: int) -> Any:
     """CPU time in all threads, from the engine's changed tiles to the finished map."""
     display, canvas = plugin().display, iface.mapCanvas()
-    settings = source("settings").Settings()
+    settings = source("settings").Settings(cell_m=0.3)
     session = source("gis.tasks.session").SurveySession(settings, source("session").SurveyProject())
     exchange, surface = source("gis.tasks.engine_channel").EngineChannel(), session.engine.surface
     cell_m, crs_wkt = settings.cell_m, Transformer.from_crs(4326, 32632).target_crs.to_wkt()
