@@ -90,7 +90,8 @@ def test_the_downward_range_of_this_vehicle_makes_the_bed(tmp_path, stream, valu
 def test_one_sounder_under_two_names_counts_once_and_either_can_be_chosen(tmp_path):
     log = write(tmp_path / "a.tlog", sent(distance, 194), sent(water_depth))
     assert_true(engine := process(log))
-    assert "is WATER_DEPTH/1/0, not DISTANCE_SENSOR/194/0" in engine.status().warnings[0]
+    assert "is WATER_DEPTH/1/0, not DISTANCE_SENSOR/194/0" in engine.status().remarks[0]
+    assert not engine.status().warnings
     assert process(log, sounder="WATER_DEPTH/1/0").status().topic == "WATER_DEPTH/1/0"
     with pytest.raises(InputError, match="DISTANCE_SENSOR/194/0, WATER_DEPTH/1/0"):
         process(log, sounder="ping")

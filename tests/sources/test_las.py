@@ -166,3 +166,5 @@ def test_another_programs_file(field_data):
     at = (rows * grid.values.shape[1] + columns).astype(int)
     means = np.bincount(at, cloud.z)[at] / np.bincount(at)[at]
     np.testing.assert_allclose(grid.values.flat[at], means, atol=1e-3)
+    assert result.warnings == []
+    assert "isprs-samp24.laz was read with positions in WGS 84 / UTM zone 32N" in result.summary

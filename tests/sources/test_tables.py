@@ -217,3 +217,18 @@ def test_where_no_cell_tells_the_decimal_mark_the_unit_does(read, title, depth):
     found = read(f"lat;lon;{title}\n-335000001;1512500001;{depth}\n#N/A;1512500001;{depth}\n")
     assert found.soundings.down_m == pytest.approx([2.125])
     assert found.skipped["row with no position"] == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ("lat,lon,depth (m)\n45.5,10.6,3.5\n", None),
+        ("lat,lon,depth\n45.5,10.6,3.5\n", "no unit is given"),
+        ("lat,lon,depth (m)\n45.5,10.6,-3.5\n", "sign was reversed"),
+        ("45.51234,100.61234,3.5 m\n", "no header"),
+        ("lat,lon,depth (m)\n45.5,10.6,3.5\n45.5,10.6,0\n", "Skipped"),
+    ],
+)
+def test_only_skipped_rows_and_guesses_that_change_heights_are_warnings(read, content, warning):
+    warnings = read(content).all_warnings
+    assert [warning in each for each in warnings] == ([True] if warning else [])

@@ -13,6 +13,7 @@ from .clearance import ALARM, Below
 from .rates import Rates
 
 COVERAGE_IS_OFF = "Coverage is off: it needs a floor that is georeferenced."
+REMARK = "remark: "  # starts the kind of a text that is plain information, and not a warning
 _REAL_TIME = 0.02  # a clock's rate this near to 1 is not worth a word
 _NOTHING_BELOW = Below()
 
@@ -80,7 +81,6 @@ class Status:
         str, str
     ]  # the warnings by their kind, which stays while their figures move
     below: Below = _NOTHING_BELOW
-    remarks: Sequence[str] = ()  # how the files were read; they are not warnings
     chosen: str = ""  # the automatic settings, as a line
     fill_cells: int = 0  # the widest gap that is filled
 
@@ -92,7 +92,13 @@ class Status:
     @property
     def warnings(self) -> tuple[str, ...]:
         """Without the alarm, which is of the moment and says nothing of the surface."""
-        return tuple(text for kind, text in self.active_warnings.items() if kind != ALARM)
+        texts = self.active_warnings
+        return tuple(texts[kind] for kind in texts if kind != ALARM and not kind.startswith(REMARK))
+
+    @property
+    def remarks(self) -> list[str]:
+        """These say how the files were read."""
+        return [text for kind, text in self.active_warnings.items() if kind.startswith(REMARK)]
 
     @property
     def last_warnings(self) -> list[str]:

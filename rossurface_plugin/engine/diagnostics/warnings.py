@@ -13,6 +13,7 @@ from ...settings import SPECS, Scope, Settings
 from .fix_quality import FixQuality
 from .link_delay import LinkDelay
 from .sonar_warnings import sonar_warnings
+from .status import REMARK
 from .step_warnings import step_warnings
 
 _UNPLACED_SHARE, _UNPLACED_S = 0.05, 1.0
@@ -51,7 +52,7 @@ class SurveyWarnings:
             case events.LinkChange():  # a link that has no state of its own in the status
                 self._notices[event.link] = event.problem
             case events.Remark():
-                self._notices[event.text] = event.text
+                self._notices[REMARK + event.text] = event.text
             case events.Notice():
                 self._notices[event.kind or event.text] = event.text
 
