@@ -28,7 +28,7 @@ def test_the_manuals_examples_run_and_the_grid_is_the_geotiffs(files, capsys):
     names = {}
     exec("\n".join(examples), names)
     printed, grid = capsys.readouterr().out, names["grid"]
-    assert "cells of 0.5 m" in printed and "Lowest" in printed and "add the .tlog" in printed
+    assert "cells of 0.5 m" in printed and "Lowest" in printed and "Add the .tlog" in printed
     assert Path("lake.laz").exists() and Path("contours.gpkg").exists()
     with rasterio.open("lake.tif") as raster:
         assert raster.transform == grid.transform and raster.crs.to_epsg() == grid.crs.to_epsg()

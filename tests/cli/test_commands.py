@@ -136,7 +136,7 @@ def test_process_shows_progress_and_accounts_for_every_point(folder):
         ("process a.bag a.tlog --cell 0 --out a.tif", "(--cell) must be from 0.02 to 100"),
         ("process a.bag a.tlog --out a.bag", "ends in .tif"),
         ("process a.bag a.tlog --out no/a.tif", "does not exist"),
-        ("process a.bag --out a.tif", "add the .tlog"),
+        ("process a.bag --out a.tif", "Add the .tlog"),
         ("process a.tlog --out a.tif", "give a ROS bag"),
         ("process a.bag a.tlog --system 9 --out a.tif", "system id 9"),
         ("live --ros 127.0.0.1:9090 --out a.tif", "ws://HOST:9090"),
