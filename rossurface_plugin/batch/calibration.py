@@ -18,7 +18,7 @@ def calibrate_survey(
     progress: Progress = ignore_progress,
     cancelled: Cancelled = never_cancelled,
 ) -> Outcome:
-    """With `corrects`, the result is stored in the recordings. It is also saved in `setup`."""
+    """With `corrects`, the result is stored in the recordings."""
     survey_project, settings = inputs.open()
     if corrects and not survey_project.recordings:
         raise InputError(

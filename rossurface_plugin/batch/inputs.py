@@ -36,7 +36,7 @@ class Inputs:
         return survey_project, survey_project.settings(own)
 
     def files(self, settings: Settings) -> list[Path]:
-        """Returns every file that is read, so that no output replaces one."""
+        """No output may replace these."""
         return [*self.paths, *filter(None, self.also_read), *named_files(settings)]
 
     def active_warnings(self, status: Status) -> list[str]:

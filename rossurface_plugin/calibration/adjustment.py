@@ -45,8 +45,6 @@ class Adjustment:
 
 
 class Adjuster:
-    """Compares passes in cells of one size."""
-
     def __init__(self, soundings: BeamSample, drift: NavigationDrift) -> None:
         self._soundings, self._drift = soundings, drift
         self._cell_m = cell_for(soundings.rows["placed"], soundings.times_s, soundings.range_m)
@@ -97,7 +95,7 @@ class Adjuster:
         return Adjustment(values, realistic, len(overlaps.steps_m), overlaps.mismatch_m)
 
     def _improve(self, values: Floats, overlaps: Overlaps) -> tuple[Floats, Equations]:
-        """Takes one Gauss-Newton step."""
+        """Takes a Gauss-Newton step."""
         used, members = np.unique(overlaps.members, return_inverse=True)
         motions = self._soundings.only(used).motion(values[:4])[members.ravel()]
         motions = overlaps.shares[:, None] @ motions.reshape(*overlaps.shares.shape, -1)

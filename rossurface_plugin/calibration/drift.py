@@ -26,7 +26,7 @@ class NavigationDrift:
         return np.column_stack([np.interp(times_s, self._knots_s, axis) for axis in axes])
 
     def effects(self, times_s: Floats, slopes: Floats) -> Floats:
-        """Returns the derivative of each overlap's step by each value."""
+        """Returns each step's derivative by each value."""
         apart = self._blends(times_s[:, 1]) - self._blends(times_s[:, 0])
         return np.hstack([-slopes[:, :1] * apart, -slopes[:, 1:] * apart, apart])
 

@@ -57,13 +57,12 @@ class Calibration:
 
     @property
     def texts(self) -> dict[str, str]:
-        """The calibrated settings by name, as text."""
         texts = self.applied_to(self.tested).as_text()
         return {name: texts[name] for name in SET_UP}
 
     @property
     def flags(self) -> str:
-        """The flags of the settings that change."""
+        """Only the flags that change."""
         changed = self.applied_to(self.tested).differences(self.tested)
         return " ".join(
             f"--{SPECS[n].flag} {text}" for n, text in self.texts.items() if n in changed

@@ -42,7 +42,7 @@ class SettingOption(click.Option):
 
 
 class Sectioned(click.Command):
-    """A command whose help lists its own flags, and then the settings by their groups."""
+    """Its help lists the settings under their groups."""
 
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Options": []}

@@ -50,7 +50,7 @@ placed_points_option = click.option(
 
 
 def targets_from(flags: dict[str, Any], read: Sequence[Path | None] = ()) -> Targets:
-    """Removes the output flags from `flags`."""
+    """Removes its flags from `flags`."""
     choices, points = declared_from(ExportSettings, flags), flags.pop("placed_points", ())
     outs, shore_file, lakes = flags.pop("out"), flags.pop("shore"), flags.pop("lake")
     if lakes and not shore_file:

@@ -91,7 +91,7 @@ def against_surface(
 def _known_cells(
     crs: CRS, surface: Raster, progress: Progress
 ) -> Iterator[tuple[tuple[Integers, Integers], Floats, Floats]]:
-    """Yields batches of cells: their rows and columns, and their centres in `crs`."""
+    """Yields batches of rows and columns, with their centres in `crs`."""
     known = np.flatnonzero(~np.isnan(surface.heights))
     transformer = Transformer.from_crs(surface.crs, crs, always_xy=True)
     for first in stepping(range(0, len(known), _CELLS_AT_ONCE), progress):

@@ -50,7 +50,7 @@ def surface_image(
     pixel_m: float | None = None,
     differences: Floats | None = None,
 ) -> MapImage:
-    """The map is in the scene's frame, or without a scene is centred on the surface."""
+    """Without a scene, the map is centred on the surface."""
     known = ~np.isnan(surface.heights)
     outline = np.zeros_like(known)
     for edge in (known.argmax(axis=1), -1 - known[:, ::-1].argmax(axis=1)):

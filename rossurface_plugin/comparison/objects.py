@@ -24,7 +24,7 @@ class ObjectHeight:
 
 
 def object_heights(surface: Raster, scene: Scene) -> list[ObjectHeight]:
-    """Objects that no measured cell touches are left out."""
+    """Leaves out objects that no measured cell touches."""
     east, north = centres_in(scene.site.crs, surface, surface.is_measured)
     bands = [band[surface.is_measured] for band in (surface.heights, surface.highest)]
     cell_m, found = surface.pixel_m, []

@@ -37,7 +37,7 @@ class BedObject:
 
 
 def extent(centres: Floats, cell_m: float) -> tuple[float, float, float]:
-    """Returns the length, width and bearing of the smallest rectangle around the cells."""
+    """Returns the length, width and bearing of the smallest rectangle around them."""
     spots = shapely.MultiPoint(centres - centres[0]).convex_hull.buffer(cell_m / 3, quad_segs=2)
     sides = np.diff(shapely.get_coordinates(spots.minimum_rotated_rectangle)[:3], axis=0)
     lengths = np.hypot(*sides.T)

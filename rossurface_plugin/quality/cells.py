@@ -13,8 +13,6 @@ from ..surface.tiles import TileBox
 
 
 class Cells(Protocol):
-    """`Surface` and `ExportedCells` implement this."""
-
     cell_m: float
 
     @property
@@ -31,7 +29,6 @@ class Cells(Protocol):
 
 
 def pooled(values: Heights, side: int, how: str) -> Heights:
-    """Reduces each square of cells to its "lowest", "highest" or "count", or else its mean."""
     if side == 1:
         return values
     squares = values.reshape(len(values) // side, side, -1, side)

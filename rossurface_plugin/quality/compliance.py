@@ -162,7 +162,6 @@ def _cross_line_check(findings: Findings) -> ComplianceCheck:
 
 
 def assumed_accuracies(findings: Findings) -> list[str]:
-    """Returns the labels of the accuracies that the surveyor did not enter."""
     if findings.conformance.both is None:
         return []
     settings = findings.inputs.settings
@@ -174,7 +173,6 @@ def assumed_accuracies(findings: Findings) -> list[str]:
 
 
 def not_checked(findings: Findings) -> list[tuple[str, str]]:
-    """Returns each subject that was not checked, with the reason."""
     inputs, order = findings.inputs, findings.conformance.order
     checks = ComplianceResult.on(findings).checks
     items = [

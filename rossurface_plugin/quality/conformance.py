@@ -22,7 +22,7 @@ class Conformance:
 
     order: Order
     cells: int
-    is_within_areas: bool  # only the cells in the planned areas were counted
+    is_within_areas: bool
     dense: float
     vertical: float | None
     horizontal: float | None

@@ -57,7 +57,7 @@ def geotiff_inputs(path: Path, values: Mapping[str, Any]) -> Iterator[QualityInp
 
 
 class ExportedCells:
-    """Filled cells are left out, because they were not measured."""
+    """Filled cells count as empty."""
 
     def __init__(self, raster: Any, path: Path) -> None:
         self._raster, self._path, self.tags = raster, path, raster.tags()

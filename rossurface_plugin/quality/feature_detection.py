@@ -53,7 +53,6 @@ class Contact:
 
 
 def contacts(bands: Heights, cell_m: float, least_m: float) -> Iterator[Contact]:
-    """`bands` holds the bands named in BANDS."""
     heights, step = bands[0], _cells(_STEP_M, cell_m)
     drop_m, reach = _largest_drop_m(heights, step, cell_m), max(_cells(_AROUND_M, cell_m), 3)
     enough_m = max(_LEAST_DROP_SHARE * least_m, _GROUND_SLOPE * step * cell_m)
@@ -138,7 +137,7 @@ def _contacts_in(
 
 
 def _interpolated_bed(heights: Heights, known: Mask, wanted: Mask) -> Floats:
-    """Interpolates between the known cells. It is NaN where they do not surround a cell."""
+    """It is NaN where the known cells do not surround a cell."""
     try:
         bed = LinearNDInterpolator(np.argwhere(known), heights[known])
     except (QhullError, ValueError):  # too few, or all in a line

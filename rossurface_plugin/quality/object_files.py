@@ -18,7 +18,6 @@ FIELDS = (
 
 
 def object_rows(findings: Findings) -> list[dict[str, Any]]:
-    """Each row has the keys in FIELDS. An unknown value is None."""
     inputs, rows = findings.inputs, []
     crs = None if inputs.crs.is_engineering else inputs.crs.to_wkt()
     for number, each in enumerate(findings.search.objects, 1):

@@ -133,6 +133,6 @@ def _to_object(found: Floats, cell_m: float, reason: UnconfirmedReason | None = 
 
 
 def _is_lone(found: Floats, shares: Floats, cell_m: float) -> feature_detection.Mask:
-    """Finds the cells that touch no other, and hold only about one raised echo."""
+    """A lone cell touches no other, and holds about one raised echo."""
     neighbours = KDTree(found[:, :2]).query(found[:, :2], [2], p=math.inf)[0][:, 0]
     return np.asarray((neighbours > 1.5 * cell_m) & (shares * found[:, _COUNT] < 1.5))

@@ -50,7 +50,6 @@ def with_shoals(objects: Sequence[BedObject], cells: Cells, least_m: float) -> l
 
 
 def dropped_shoal_lines(survey: Survey) -> list[str]:
-    """Returns a line for an export's summary, if a shoal is missing from the surface."""
     shoals = with_shoals([], survey.surface, survey.settings.object_m)
     if not (tops_m := [each.top_m for each in shoals if each.reason is UnconfirmedReason.DROPPED]):
         return []

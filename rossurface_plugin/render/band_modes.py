@@ -30,7 +30,7 @@ class BandMode:
     unit: str
     values: Callable[[Surface, TileKey, BandSource], Heights]
     limits: Callable[[Heights, Limits | None], Limits]  # from sample values and the current limits
-    empty_reason: str  # shown when no cell has a value
+    empty_reason: str
 
 
 def _band(name: str) -> Callable[[Surface, TileKey, BandSource], Heights]:

@@ -30,7 +30,6 @@ class Colouring:
     vehicle: Triple | None = None  # for the distance
 
     def values(self, points: Floats, roughness_deg: Floats) -> Floats:
-        """Returns NaN where the mode has no value."""
         match self.mode:
             case "height" | "gray":
                 level_m = self.water_level_m

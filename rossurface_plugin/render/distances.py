@@ -15,7 +15,7 @@ _BEYOND_M = 1e6  # any distance beyond the legend, so far tiles need no update
 
 
 def is_short_move(start: Triple | None, end: Triple | None, limits: Limits) -> bool:
-    """Whether the vehicle moved too little to change a colour visibly."""
+    """Whether the move is too short to change a colour."""
     return bool(start and end and math.dist(start, end) < (limits[1] - limits[0]) / 20)
 
 

@@ -26,7 +26,6 @@ class Legend:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        """The label of each whole value, for a mode that shows classes."""
         return GRADE_LABELS if self.quantity == "order" else ()
 
     def label(self, value: float) -> str:
@@ -66,7 +65,7 @@ class LegendSample:
 
 
 def of_heights(values: Heights, shown: Limits | None, mode: str, level_m: float | None) -> Legend:
-    """Returns a legend of heights, or of depths if there is a water level."""
+    """With a water level, the values are depths."""
     measure = "height" if level_m is None else "depth"
     quantity = f"gray {measure}" if mode == "gray" else measure
     return Legend(quantity, measure.title(), "m", round_limits(values, shown))

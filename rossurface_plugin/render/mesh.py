@@ -58,7 +58,6 @@ class Mesher:
 
     @property
     def is_reduced(self) -> bool:
-        """Whether the budget keeps some of the mesh coarser than its samples allow."""
         return any(self._coarsenings.values())
 
     def update(
@@ -130,7 +129,7 @@ class Mesher:
             facets.squares(tile.steadied, tile.levels, torn, each) for each in range(COARSENINGS)
         ]
         counts = [len(facets.triangles(found, used, tile.counts)[0]) for found, used in squares]
-        self._tree.count(key, np.array(counts))
+        self._tree.set_triangle_counts(key, np.array(counts))
         self._edge_corners[key] = {
             side: np.array([used[edge] for _, used in squares]) for side, edge in _SIDES.items()
         }
@@ -184,7 +183,7 @@ def _joined(pieces: list[Mesh]) -> Mesh:
 
 
 def _welded(mesh: Mesh) -> Mesh:
-    """Merges equal vertices, so that shading is smooth, and sorts them by y and then x."""
+    """Merges equal vertices for smooth shading, sorted by y and then x."""
     x, y, height = mesh.vertices.T
     order = np.lexsort((height, x, y))
     is_new = np.diff(mesh.vertices[order], axis=0, prepend=np.nan).any(axis=1)

@@ -28,7 +28,7 @@ class Painted:
 
 
 class Painter:
-    """Paints a relief in one display mode. `reference` gives the heights for a difference."""
+    """`reference` gives the heights for the difference mode."""
 
     def __init__(
         self,
@@ -51,7 +51,7 @@ class Painter:
         vehicle: Triple | None,
         cancelled: Cancelled = never_cancelled,
     ) -> Mapping[TileKey, Painted]:
-        """Returns the tiles whose colours changed."""
+        """Returns the changed tiles."""
         stale = with_neighbours(redrawn) & self._relief.tiles.keys()
         moved = self._distances.move(vehicle) if self._mode == "dist" else set()
         changed = []

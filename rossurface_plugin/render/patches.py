@@ -48,8 +48,7 @@ class PatchTree:
         self._triangles: dict[Patch, Integers] = {}  # at each coarsening
         self._roots: set[Patch] = set()
 
-    def count(self, key: TileKey, triangles: Integers) -> None:
-        """Records a tile's number of triangles at each coarsening."""
+    def set_triangle_counts(self, key: TileKey, triangles: Integers) -> None:
         change = triangles - self._triangles.get(Patch(0, *key), 0)
         for level in range(_TOP + 1):
             patch = Patch.holding(key, level)

@@ -32,7 +32,7 @@ class Drawn:
 
 
 class Relief:
-    """The work of an update is in proportion to the tiles that changed."""
+    """An update works only on the tiles that changed."""
 
     def __init__(self, cell_m: float, fill_cells: int, min_samples: float = 1.0) -> None:
         self.cell_m, self.fill_cells, self.min_samples = cell_m, fill_cells, min_samples
@@ -59,7 +59,6 @@ class Relief:
         return LazyMapping(redrawn, self.tiles.__getitem__)
 
     def summary(self) -> str:
-        """Says how much is drawn at each resolution, and how much is filled."""
         if not (total := self._cells_by_level.sum()):
             return ""
         shares = [

@@ -122,7 +122,6 @@ class Maps:
         return _data_url(axes.figure)
 
     def _empty_map(self) -> Any:
-        """Returns axes with the grid, the scale bar and the planned areas."""
         overview, covered = self._overview, self._findings.covered
         rows, columns = np.nonzero(np.isfinite(overview.bands["count"]))
         pixels = np.array([(columns.min(), rows.min()), (columns.max() + 1, rows.max() + 1)])
@@ -193,7 +192,7 @@ def close_up(findings: Findings, found: BedObject) -> str:
 
 
 def _shaded(heights: Heights, pixel_m: float, limits: Sequence[float], stretch: float = 2) -> Any:
-    """Returns coloured relief that is lit from the north-west."""
+    """The light is from the north-west."""
     is_unknown = np.isnan(heights)
     nearest = ndimage.distance_transform_edt(
         is_unknown, return_distances=False, return_indices=True
