@@ -12,7 +12,7 @@ from rasterio.transform import Affine
 
 from . import __version__
 from .batch.inputs import Inputs, play, rejections_of
-from .engine import Engine
+from .engine import BATCH_POINTS, Engine
 from .errors import ExportError, RosSurfaceError, SettingError
 from .export import check_format, check_target, export_survey
 from .export.contents import Contents
@@ -120,7 +120,7 @@ def process(
     rejections = rejections_of(areas, _several(reject_time))
     given = Inputs([Path(each) for each in inputs], values, rejections, with_cleared, area_files)
     survey_project, chosen = given.open()
-    engine = Engine(chosen)
+    engine = Engine(chosen, BATCH_POINTS)
     play(survey_project, engine, progress or ignore_progress, cancelled)
     return Result(engine, given)
 

@@ -13,6 +13,7 @@ Floats = NDArray[np.float64]
 Heights = NDArray[np.float32]
 Integers = NDArray[np.int64]
 Bytes = NDArray[np.uint8]
+Records = NDArray[Any]  # of a structured dtype
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

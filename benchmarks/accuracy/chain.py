@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from pyproj import Transformer
 
 from rossurface_plugin import events
@@ -14,8 +13,6 @@ from rossurface_plugin.simulator import Scenario
 from rossurface_plugin.simulator.run import SimulatedRun
 from rossurface_plugin.simulator.sensors import Payload
 from rossurface_plugin.simulator.vehicle.state import state_at
-from rossurface_plugin.surface import Surface
-from rossurface_plugin.surface.attributes import NO_ATTRIBUTES, SoundingAttributes
 
 from ..surveys import advised
 from .table import Row, Rows
@@ -68,18 +65,6 @@ def _at_rest(scenario: Scenario) -> Scenario:
     return replace(scenario, pose=(east, north, up, 40))
 
 
-class _Watched(Surface):
-    def __init__(self) -> None:
-        super().__init__(cell_m=5)
-        self.points: list[Floats] = []
-
-    def add(
-        self, points: Floats, memory: int = 0, attributes: SoundingAttributes = NO_ATTRIBUTES
-    ) -> NDArray[np.bool_]:
-        self.points.append(points)
-        return super().add(points, memory, attributes)
-
-
 def _misses_m(scenario: Scenario, from_s: float, until_s: float) -> Floats:
     """How far each point is placed from where its ray met the scene."""
     simulation = SimulatedRun(scenario)
@@ -107,9 +92,10 @@ def _misses_m(scenario: Scenario, from_s: float, until_s: float) -> Floats:
     engine = Engine(
         advised(simulation.settings(), spikes="off", range_m=(0, 200), surfaces="floor")
     )
-    engine.surface = watched = _Watched()
+    points: list[Floats] = []
+    engine.consumers.append(lambda soundings: points.append(soundings.xyz[soundings.kept]))
     engine.run(sorted(stream, key=lambda event: event.arrival_s))
-    x, y, height = np.concatenate(watched.points).T
+    x, y, height = np.concatenate(points).T
     east, north = Transformer.from_crs(engine.crs, site.crs, always_xy=True).transform(x, y)
     placed, true = (
         np.column_stack([east, north, height - site.zero.altitude_m]),

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from rossurface_plugin.surface.attributes import SoundingAttributes
 
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.events import Event
@@ -18,7 +19,6 @@ from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator import Scenario, record
 from rossurface_plugin.sources import FileSource
 from rossurface_plugin.surface import TILE, Surface
-from rossurface_plugin.surface.attributes import SoundingAttributes
 
 from .baseline import Baseline, by_counting, by_sorting
 from .figure import Figure, Figures, aside, at_least

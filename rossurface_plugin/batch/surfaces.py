@@ -1,6 +1,6 @@
 """From recordings, bags, logs and tables to a surface on the disk."""
 
-from ..engine import Engine
+from ..engine import BATCH_POINTS, Engine
 from ..progress import Progress, ignore_progress
 from .inputs import Inputs, play
 from .outcome import Cancelled, Outcome, stop_if
@@ -15,7 +15,7 @@ def build_surface(
 ) -> Outcome:
     survey_project, settings = inputs.open()
     targets.check(settings, inputs.files(settings))
-    engine = Engine(settings)
+    engine = Engine(settings, BATCH_POINTS)
     with targets.writing_points(engine):
         play(survey_project, engine, progress, cancelled)
         stop_if(cancelled)

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from ..engine import Engine
 from ..errors import InputError
 from ..events import Triple
-from ..georeference.observation import CalibrationObservation
+from ..georeference import Soundings
 from ..kernel import Floats
 from ..navigation.rotations import euler, sensor_to_body
 from ..progress import Progress, ignore_progress, part, stoppable
@@ -118,14 +118,14 @@ def _sample(
     survey_project = survey_project.copy({} if survey_project.has_several else texts)
     engine, sampler, others = Engine(settings), Sampler(), 0
 
-    def observe(observation: CalibrationObservation) -> None:
+    def observe(soundings: Soundings) -> None:
         nonlocal others
         if all(getattr(engine.settings, name) == getattr(settings, name) for name in SET_UP):
-            sampler.observe(observation)
+            sampler.add(soundings)
         else:
-            others += 1
+            others += sum(ping.poses is not None for ping in soundings.messages)
 
-    engine.on_observation = observe
+    engine.consumers.append(observe)
     survey_project.play_into(engine, cancelled, progress)
     progress(1)
     engine.check_surface()

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..georeference.observation import CalibrationObservation
-from ..kernel import Floats
+from ..georeference.soundings import Ping, Soundings
+from ..kernel import Floats, Integers
 from .soundings import SOUNDING, TICK_S, BeamSample, PoseTrack
 
 MOST_SOUNDINGS = 240_000
@@ -30,25 +30,30 @@ class Sampler:
         self._zero_s = 0.0  # what is added to the uptime
         self._taken_s = self._tracked_s = -math.inf
 
-    def observe(self, observation: CalibrationObservation) -> None:
-        if observation.stamp_s + self._zero_s < self._taken_s - 2 * _MARGIN_S:
-            self._zero_s = math.ceil(self._taken_s + _BREAK_S - observation.stamp_s)
-        now_s = observation.stamp_s + self._zero_s
-        count = len(observation.placed)
+    def add(self, soundings: Soundings) -> None:
+        kept = soundings.kept
+        for ping, rows in soundings.by_ping():
+            if ping.poses:
+                beams = np.flatnonzero(kept[rows])
+                self._add_ping(ping, beams, soundings.xyz[rows][beams])
+
+    def _add_ping(self, ping: Ping, beams: Integers, placed: Floats) -> None:
+        if ping.stamp_s + self._zero_s < self._taken_s - 2 * _MARGIN_S:
+            self._zero_s = math.ceil(self._taken_s + _BREAK_S - ping.stamp_s)
+        now_s, scan, count = ping.stamp_s + self._zero_s, ping.timed.scan, len(beams)
         allowed = int(min(now_s - self._taken_s, 2.0) * _A_SECOND)
         if not count or allowed < min(count, _LEAST_A_SCAN):
             return
         self._taken_s = now_s
-        self.is_single_beam &= len(observation.scan.xyz) == 1
-        self._follow(observation)
+        self.is_single_beam &= len(scan.xyz) == 1
+        self._follow(ping)
         picked = self._random.choice(count, min(count, allowed), replace=False)
         if self._share < 1:
-            picked = picked[self._lots(observation.placed[picked]) < self._share]
+            picked = picked[self._lots(placed[picked]) < self._share]
         if len(picked):
-            rows = np.empty(len(picked), SOUNDING)
-            scan, beams = observation.scan, observation.beams[picked]
-            rows["time_s"], rows["lag_gain"] = now_s + scan.offsets_s[beams], observation.lag_gain
-            rows["xyz"], rows["placed"] = scan.xyz[beams], observation.placed[picked]
+            rows, beams = np.empty(len(picked), SOUNDING), beams[picked]
+            rows["time_s"], rows["lag_gain"] = now_s + scan.offsets_s[beams], ping.latency_gain
+            rows["xyz"], rows["placed"] = scan.xyz[beams], placed[picked]
             self._rows.append(rows)
             self._count += len(rows)
         if self._count > self._most:
@@ -61,17 +66,16 @@ class Sampler:
         found = BeamSample.of(np.concatenate(self._rows), track, mount, self.is_single_beam)
         return found if len(found.rows) else None
 
-    def _follow(self, observation: CalibrationObservation) -> None:
+    def _follow(self, ping: Ping) -> None:
         """The poses up to this scan's. Those after it come with the scans that follow."""
-        first_s, last_s = (
-            observation.stamp_s + self._zero_s + each for each in observation.scan.span_s
-        )
+        first_s, last_s = (ping.stamp_s + self._zero_s + each for each in ping.timed.span_s)
         if last_s - self._tracked_s < 0.5:
             return
         first_s = max(first_s - 2 * _MARGIN_S, self._tracked_s + TICK_S / 2)
         ticks = np.arange(math.ceil(first_s / TICK_S), math.floor(last_s / TICK_S) + 1.0)
         self._ticks.append(ticks)
-        self._poses.append(observation.poses(ticks * TICK_S - self._zero_s))
+        assert ping.poses
+        self._poses.append(ping.poses(ticks * TICK_S - self._zero_s))
         self._tracked_s = ticks[-1] * TICK_S
 
     def _thin(self) -> None:

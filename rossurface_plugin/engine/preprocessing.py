@@ -1,4 +1,4 @@
-"""From a message to a filtered scan that has its time, and waits for its pose."""
+"""Decodes a sensor's messages, filters their points, and gives each scan its time."""
 
 import math
 from collections import deque
@@ -11,130 +11,156 @@ from ..events import Depth, Link, SensorMessage, Skip
 from ..kernel import Floats
 from ..navigation import Frame, PointTimer, TimedScan, Vehicle, frame_of
 from ..navigation.ros_poses import boot_ms_of
-from ..sensors import Scan, decode
+from ..navigation.rotations import sensor_to_body
+from ..sensors import PointStatus, Scan, decode
+from ..sensors.along_track import AlongTrack, Judgement
 from ..sensors.filters import mark_invalid_and_out_of_range, sample
 from ..sensors.repeats import Repeats
 from ..sensors.spikes import mark_spikes
 from ..sensors.water_column import WaterColumn
-from ..settings import Settings, SettingsInForce
+from ..settings import PROFILES, SettingsInForce
 from . import backscatter
 from .automatic import SettingsChooser
 from .automatic.sensor_facts import ECHO_SOUNDER
 from .diagnostics.monitor import Monitor
-from .single_beam import Pings, depth_scan
 from .sweeps import Sweeps
+
+_LEAST_DOWN = 0.5  # the downward part of a mount that is meant for an echo sounder
+_BREAK_S = 5.0  # a single beam's track ends after this much silence
 
 
 class ScanPreprocessor:
-    def __init__(
-        self,
-        vehicle: Vehicle,
-        monitor: Monitor,
-        timer: PointTimer,
-        chooser: SettingsChooser,
-        sweeps: Sweeps,
-    ) -> None:
-        self.sweeps, self._chooser = sweeps, chooser
-        self._vehicle, self._monitor, self._timer = vehicle, monitor, timer
-        self._random = np.random.default_rng(0)  # seeded, so that a rerun gives the same surface
-        self._waiting: deque[TimedScan] = deque()
-        self._water_column, self._pings, self._repeats = WaterColumn(), Pings(), Repeats()
+    """It lasts as long as one topic in one session."""
 
-    def waiting(self, now_s: float) -> deque[TimedScan]:
-        """In order. The caller takes from its front."""
-        self._waiting += self._pings.end(now_s)
+    def __init__(
+        self, vehicle: Vehicle, monitor: Monitor, timer: PointTimer, chooser: SettingsChooser
+    ) -> None:
+        self.sweeps = Sweeps()
+        self.emptied: deque[tuple[str, TimedScan]] = deque()  # the filters left no point of these
+        self._waiting: deque[tuple[str, TimedScan]] = deque()
+        self._vehicle, self._monitor, self._timer, self._chooser = vehicle, monitor, timer, chooser
+        self._random = np.random.default_rng(0)  # seeded, so that a rerun gives the same surface
+        self._water_column, self._repeats = WaterColumn(), Repeats()
+        self._along_track = AlongTrack[tuple[str, TimedScan]]()
+        self._break_s = math.inf
+
+    def waiting(self, now_s: float) -> deque[tuple[str, TimedScan]]:
+        """Returns the scans that wait for a pose, each after its source. Take from the front."""
+        if now_s >= self._break_s:
+            self._end_track()
         return self._waiting
 
-    def forget_water(self) -> None:
-        self._water_column, self._repeats = WaterColumn(), Repeats()
-
-    def forget_sensor(self) -> None:
-        self._waiting.clear()
-        self._monitor.forget_topic()
-        self.sweeps, self._water_column, self._pings = Sweeps(), WaterColumn(), Pings()
-
-    def take_message(self, message: SensorMessage) -> None:
-        monitor, arrival_s = self._monitor, message.arrival_s
-        monitor.observe(message)
-        monitor.count(message.topic)
-        try:
-            scan = decode(message.fields)
-        except MessageError as error:
-            monitor.skip(Skip.MALFORMED_MESSAGE, str(error))
-            return
-        if not len(scan.xyz):
-            monitor.skip(Skip.EMPTY_MESSAGE)
+    def add_message(self, message: SensorMessage, only_link: Link | None) -> None:
+        arrival_s = message.arrival_s
+        if (scan := self._decoded(message)) is None:
             return
         frame = frame_of(scan, self._chooser.in_force.frame)
         self._chooser.observe_scan(message.topic, scan, frame)
-        settings = self._chooser.in_force
-        from_sensor = frame is Frame.SENSOR  # a distance from a world frame's zero is no range
-        window_m = settings.range_m if from_sensor else (0.0, math.inf)
-        ranges = mark_invalid_and_out_of_range(scan, window_m)
-        is_ping = from_sensor and scan.cone_rad is not None and settings.profile != "aerial-lidar"
-        if not is_ping:
-            self._filter(scan, ranges if from_sensor else None, arrival_s, settings)
-        if from_sensor and settings.backscatter_correction == "empirical":
+        settings, is_own_frame = self._chooser.in_force, frame is Frame.SENSOR
+        # The distance from the zero of a world frame is not a range.
+        ranges = mark_invalid_and_out_of_range(
+            scan, settings.range_m if is_own_frame else (0.0, math.inf)
+        )
+        in_water = PROFILES[settings.profile].is_sonar
+        is_single_beam = is_own_frame and in_water and scan.cone_rad is not None
+        if not is_single_beam:
+            self._filter_swath(scan, ranges if is_own_frame else None, arrival_s, in_water)
+        if is_own_frame and settings.backscatter_correction == "empirical":
             backscatter.correct(scan, settings)
-        monitor.active_warnings.see_scan(scan, arrival_s, from_sensor)
-        if self._ends_here(scan, frame, arrival_s):
+        self._monitor.active_warnings.see_scan(scan, arrival_s, is_own_frame)
+        if self._is_emptied(message.topic, scan, frame, arrival_s):
             return
         # A ROS pose is stamped by the sensor's own clock, so ours need not agree with it.
-        shares_clock = settings.time == "stamp" and monitor.only_link is Link.ROSBRIDGE
+        shares_clock = settings.time == "stamp" and only_link is Link.ROSBRIDGE
         uptime_s = self._vehicle.uptime_of(boot_ms_of(scan.stamp_s)) if shares_clock else None
         rate = self._vehicle.clock.rate
         timed = self._timer.time(scan, frame, arrival_s, settings, rate, uptime_s is None)
         if uptime_s is not None:
             timed = replace(timed, uptime_s=uptime_s + settings.lag_ms / 1000, lag_sign=1)
-        self._wait(timed, is_ping, settings)
+        self._queue(message.topic, timed, is_single_beam)
 
-    def take_depth(self, depth: Depth) -> None:
-        self._monitor.observe(depth)
-        if not self._monitor.takes(depth):
-            return
+    def add_depth(self, reading: Depth) -> None:
         self._chooser.observe_sensor(ECHO_SOUNDER)
-        settings = self._chooser.in_force
-        for ping in self._repeats.pings(depth):
-            self._take_ping(ping, settings)
+        settings, rate = self._chooser.in_force, self._vehicle.clock.rate
+        for depth in self._repeats.pings(reading):
+            scan = _depth_scan(depth, settings)
+            if self._is_emptied(depth.sounder, scan, Frame.SENSOR, depth.arrival_s):
+                continue
+            timed = self._timer.time(scan, Frame.SENSOR, depth.arrival_s, settings, rate, False)
+            uptime_s = None if depth.boot_ms is None else self._vehicle.uptime_of(depth.boot_ms)
+            if uptime_s is not None:
+                timed = replace(timed, uptime_s=uptime_s - settings.lag_ms / 1000)
+            self._queue(depth.sounder, timed, True)
 
-    def _take_ping(self, depth: Depth, settings: SettingsInForce) -> None:
-        scan = depth_scan(depth, settings)
-        mark_invalid_and_out_of_range(scan, settings.range_m)
-        if self._ends_here(scan, Frame.SENSOR, depth.arrival_s):
-            return
-        rate = self._vehicle.clock.rate
-        timed = self._timer.time(scan, Frame.SENSOR, depth.arrival_s, settings, rate, False)
-        uptime_s = None if depth.boot_ms is None else self._vehicle.uptime_of(depth.boot_ms)
-        if uptime_s is not None:
-            timed = replace(timed, uptime_s=uptime_s - settings.lag_ms / 1000)
-        self._wait(timed, True, settings)
+    def _decoded(self, message: SensorMessage) -> Scan | None:
+        try:
+            scan = decode(message.fields)
+        except MessageError as error:
+            self._monitor.skip(Skip.MALFORMED_MESSAGE, str(error))
+            return None
+        if not len(scan.xyz):
+            self._monitor.skip(Skip.EMPTY_MESSAGE)
+            return None
+        return scan
 
-    def _filter(
-        self, scan: Scan, ranges: Floats | None, arrival_s: float, settings: Settings
+    def _filter_swath(
+        self, scan: Scan, ranges: Floats | None, arrival_s: float, in_water: bool
     ) -> None:
+        settings = self._chooser.in_force
         if settings.spikes == "off":
             self._monitor.spike_filter = "spike filter off"
-        elif ranges is not None and (
-            mark_spikes(scan, ranges)
-            if settings.profile == "aerial-lidar"  # in the air, what is near and ragged is real
-            else self._water_column.mark(scan, ranges, arrival_s)
-        ):
-            self._monitor.spike_filter = ""
         else:
-            self._monitor.spike_filter = "spike filter idle: unordered points"
+            # In the air, returns that are near and ragged are real. In water they are bubbles.
+            is_ordered = ranges is not None and (
+                self._water_column.mark(scan, ranges, arrival_s)
+                if in_water
+                else mark_spikes(scan, ranges)
+            )
+            self._monitor.spike_filter = "" if is_ordered else "spike filter idle: unordered points"
         if settings.points_per_message:
             sample(scan, settings.points_per_message, self._random)
 
-    def _ends_here(self, scan: Scan, frame: Frame, arrival_s: float) -> bool:
-        """The scope is shown every filtered scan. One with no point left goes no farther."""
+    def _is_emptied(self, source: str, scan: Scan, frame: Frame, arrival_s: float) -> bool:
         if frame is Frame.SENSOR:
             self.sweeps.add(scan, arrival_s)
-        if is_empty := not (scan.kept or scan.shoals):
-            self._monitor.tally(scan, frame, arrival_s)
-        return is_empty
+        if scan.kept or scan.shoals:
+            return False
+        timed = TimedScan(scan, frame, arrival_s, arrival_s, 0.0, scan.span_s, arrival_s, 0)
+        self.emptied.append((source, timed))
+        return True
 
-    def _wait(self, timed: TimedScan, is_ping: bool, settings: Settings) -> None:
-        is_judged = is_ping and settings.spikes == "on"
-        if is_ping:
-            self._monitor.spike_filter = "" if is_judged else "spike filter off"
-        self._waiting += self._pings.add(timed) if is_judged else [*self._pings.end(), timed]
+    def _queue(self, source: str, timed: TimedScan, is_single_beam: bool) -> None:
+        is_filtered = is_single_beam and self._chooser.in_force.spikes == "on"
+        if is_single_beam:
+            self._monitor.spike_filter = "" if is_filtered else "spike filter off"
+        if is_filtered:  # the pings after it must show whether it is a spike
+            self._break_s = timed.arrival_s + _BREAK_S
+            self._release(self._along_track.add(math.hypot(*timed.scan.xyz[0]), (source, timed)))
+        else:
+            self._end_track()
+            self._waiting.append((source, timed))
+
+    def _end_track(self) -> None:
+        if self._break_s < math.inf:
+            self._break_s = math.inf
+            self._release(self._along_track.end())
+
+    def _release(self, judged: list[tuple[tuple[str, TimedScan], Judgement]]) -> None:
+        for (source, timed), (is_spike, shoal) in judged:
+            if shoal:
+                timed.scan.shoals.append(shoal)
+            if is_spike:
+                timed.scan.drop(PointStatus.SPIKE)
+            self._waiting.append((source, timed))
+
+
+def _depth_scan(depth: Depth, settings: SettingsInForce) -> Scan:
+    """The autopilot says that the sounder looks down, even if the mount does not."""
+    down = sensor_to_body(settings.mount_deg, (0, 0, 0))[2, :3]  # in the sensor's frame
+    beam = np.array([1.0, 0, 0]) if down[0] > _LEAST_DOWN else down
+    range_m = depth.range_m if depth.range_m > 0 else math.nan
+    scan = Scan.of("", 0.0, beam[None] * range_m, cone_rad=depth.cone_rad)
+    if depth.confidence < settings.min_confidence:
+        scan.drop(PointStatus.LOW_CONFIDENCE)
+    mark_invalid_and_out_of_range(scan, settings.range_m)
+    return scan

@@ -1,4 +1,4 @@
-"""Which soundings the surveyor has rejected."""
+"""Flags the soundings that the surveyor has rejected by place or by time."""
 
 from collections.abc import Sequence
 
@@ -7,8 +7,9 @@ import shapely
 from numpy.typing import NDArray
 from pyproj import CRS
 
-from ..kernel import Floats
+from ..georeference import Soundings
 from ..recording.edits import Rejection
+from ..sensors import PointStatus
 from ..survey.areas import DEGREES, reprojected
 from ..survey.shapes import Shape
 
@@ -19,21 +20,22 @@ class Rejections:
         self._crs: CRS | None = None
         self._outlines: dict[Rejection, Shape] = {}
 
-    def of(
-        self, points: Floats, arrival_s: float | Floats, crs: CRS | None
-    ) -> NDArray[np.bool_] | None:
-        """None if no rejection holds at this time. A table has a time for each point."""
-        rejected = None
+    def flag(self, soundings: Soundings, crs: CRS | None) -> NDArray[np.bool_]:
+        """Flags the kept soundings that are rejected. Returns all rows inside a rejection."""
+        rejected = np.zeros(len(soundings), bool)
+        if soundings.is_restored or not (self._rejections and crs):
+            return rejected
+        times_s = np.nan_to_num(soundings.times_s)
+        for ping, rows in soundings.by_ping():
+            times_s[rows] = ping.timed.arrival_s
         for each in self._rejections:
-            is_due = (each.start_s <= arrival_s) & (arrival_s <= each.end_s)
-            if not (crs and np.any(is_due)):
-                continue
-            if rejected is None:
-                rejected = np.zeros(len(points), bool)
+            is_due = (each.start_s <= times_s) & (times_s <= each.end_s)
             if not each.outline:
                 rejected |= is_due
-            elif not crs.is_engineering:
-                rejected |= is_due & shapely.contains_xy(self._outline(each, crs), *points[:, :2].T)
+            elif is_due.any() and not crs.is_engineering:
+                x, y, _ = soundings.xyz.T
+                rejected |= is_due & shapely.contains_xy(self._outline(each, crs), x, y)
+        soundings.statuses[rejected & soundings.kept] = PointStatus.REJECTED
         return rejected
 
     def _outline(self, rejection: Rejection, crs: CRS) -> Shape:

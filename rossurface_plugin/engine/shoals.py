@@ -1,50 +1,31 @@
-"""Shoal returns on their way into the surface's log, and out of it when a line confirms them."""
+"""Logs the returns that stand above the bed, and restores them when another line confirms them."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..events import Triple
-from ..georeference import Georeferencer
-from ..kernel import Bytes, Floats, Integers
-from ..navigation import TimedScan
+from ..georeference import Soundings
+from ..kernel import Integers
 from ..sensors import PointStatus
 from ..sensors.scan import Shoal
 from ..surface import Surface
-from ..surface.attributes import SoundingAttributes
 from ..surface.nearby import values_near
 from ..surface.shoals import ShoalEcho, is_a_cluster
+from .tables import TableShoals
 
-_LEG_M = 2.0  # the track is measured in legs this long, so that a GPS's noise adds nothing
+_LEG_M = 2.0  # the track is measured in legs this long, so that GPS noise adds nothing
 _SAME_GROUND_M = 1.5
+_FILTERED = PointStatus.KEPT, PointStatus.SPIKE, PointStatus.REJECTED, PointStatus.SURFACE_FULL
+# A shoal, its rows, the sensor's place, the step between single beams, and the pings in all.
+_Found = tuple[Shoal, Integers, Triple, float | None, int]
 
 
-class Returns(NamedTuple):
-    """Returns in the grid, with all that the surface and an export take of them."""
-
-    points: Floats
-    times_s: Floats
-    attributes: SoundingAttributes
-    arrivals_s: Floats
-
-    def part(self, rows: Integers) -> "Returns":
-        attributes = self.attributes.part(rows)
-        return Returns(self.points[rows], self.times_s[rows], attributes, self.arrivals_s[rows])
-
-
-class Track(NamedTuple):
-    """The rows of a table that the spike filter has judged, in order."""
-
-    rows: Integers = np.zeros(0, np.int64)
-    depths_m: Floats = np.zeros(0)
-    shoals: Mapping[int, Shoal] = {}  # by the place in `rows`
-
-
-class Odometer:
-    """It tells one line from the next without a clock: the vehicle went away and came back."""
+class _Odometer:
+    """It tells one pass from the next without a clock: the vehicle went away and came back."""
 
     def __init__(self) -> None:
         self.pings, self.track_m, self.step_m = 0, 0.0, 0.0
@@ -59,91 +40,68 @@ class Odometer:
 
 
 class ShoalKeeper:
-    """It lasts as long as one surface."""
+    """It lasts as long as one surface, and is given soundings after that surface has them."""
 
-    def __init__(self, is_rejected: Callable[[Returns], bool]) -> None:
-        self.odometer, self._is_rejected = Odometer(), is_rejected
+    def __init__(self) -> None:
+        self._odometer = _Odometer()
 
-    def take_scan(
+    def add(
         self,
-        timed: TimedScan,
+        soundings: Soundings,
+        rejected: NDArray[np.bool_],
         surface: Surface,
-        georeferencer: Georeferencer,
-        describe: Callable[[TimedScan, Floats], Returns],
-    ) -> Iterator[Returns]:
-        """Yields the dropped returns, of this scan or an earlier one, that are now confirmed."""
-        scan, shoals, latest = timed.scan, _shoals_only(timed), georeferencer.latest
-        points = georeferencer.place(shoals)
-        georeferencer.latest = latest  # the clearance is not measured to a spike
-        if not len(points):
-            return
-        sensor, odometer = georeferencer.viewpoint(shoals, points), self.odometer
-        if not scan.kept:
-            odometer.move(*sensor[:2])
-        placed, beams = (
-            describe(shoals, points),
-            np.flatnonzero(shoals.scan.statuses == PointStatus.KEPT),
+        table_shoals: TableShoals | None,
+    ) -> Iterator[Soundings]:
+        """Yields the spikes, of this batch or an earlier one, that are now confirmed."""
+        found = (
+            self._of_table(soundings, table_shoals) if table_shoals else self._of_pings(soundings)
         )
-        step_m = None if scan.cone_rad is None else odometer.step_m
-        for shoal in scan.shoals:
-            rows = np.flatnonzero((shoal.beams.start <= beams) & (beams < shoal.beams.stop))
-            verdict = scan.statuses[shoal.beams.start]
-            if len(rows) and verdict in (PointStatus.KEPT, PointStatus.SPIKE):
-                own = placed.part(rows)
-                echo = _echo(shoal, own, sensor, odometer, step_m)
-                echo.is_kept = bool(verdict == PointStatus.KEPT)
-                yield from self._take(echo, own, surface, odometer.pings)
+        for shoal, rows, sensor, step_m, pings in found:
+            own = soundings.rows(rows)
+            if len(own) and own.statuses[0] in (PointStatus.KEPT, PointStatus.SPIKE):
+                echo = _echo(shoal, own, sensor, self._odometer, step_m)
+                if echo.is_kept or not rejected[rows].all():
+                    statuses = (rejected[rows] * PointStatus.REJECTED).astype(np.uint8)
+                    restored = replace(own, statuses=statuses, is_restored=True)
+                    yield from _log(echo, restored, surface, pings)
 
-    def take_track(
-        self, track: Track, surface: Surface, table: Returns, statuses: Bytes
-    ) -> Iterator[Returns]:
-        """As `take_scan`, for a table whose other rows are in the surface already."""
-        if not track.shoals:
-            return
-        odometer, pings = self.odometer, self.odometer.pings + len(track.rows)
-        places = table.points[track.rows, :2].tolist()
-        for at, (x, y) in enumerate(places):
+    def _of_pings(self, soundings: Soundings) -> Iterator[_Found]:
+        odometer = self._odometer
+        for ping, rows in soundings.by_ping():
+            if ping.sensor is None:
+                continue
+            odometer.move(*ping.sensor[:2])
+            step_m = None if ping.timed.scan.cone_rad is None else odometer.step_m
+            for shoal in ping.timed.scan.shoals:
+                beams = np.arange(rows.start, rows.stop)[shoal.beams]
+                beams = beams[np.isfinite(soundings.xyz[beams, 0])]
+                yield shoal, beams, ping.sensor, step_m, odometer.pings
+
+    def _of_table(self, soundings: Soundings, shoals: TableShoals) -> Iterator[_Found]:
+        odometer, track = self._odometer, np.flatnonzero(np.isin(soundings.statuses, _FILTERED))
+        pings = odometer.pings + len(track)
+        for row, (x, y, z) in zip(track.tolist(), soundings.origins[track].tolist(), strict=True):
             odometer.move(x, y)
-            shoal = track.shoals.get(at)
-            if shoal and (verdict := statuses[track.rows[at]]) in (
-                PointStatus.KEPT,
-                PointStatus.SPIKE,
-            ):
-                own = table.part(track.rows[at : at + 1])
-                sensor = x, y, own.points.item(0, 2) + track.depths_m.item(at)
-                echo = _echo(shoal, own, sensor, odometer, odometer.step_m)
-                echo.is_kept = bool(verdict == PointStatus.KEPT)
-                yield from self._take(echo, own, surface, pings)
-
-    def _take(
-        self, echo: ShoalEcho, own: Returns, surface: Surface, pings: int
-    ) -> Iterator[Returns]:
-        if not echo.is_kept:
-            if self._is_rejected(own):
-                return
-            if echo.step_m is not None and not echo.is_ringing and _meets_ground(echo, surface):
-                yield own
-                return
-            echo.held = own
-        confirmed, others = surface.shoals.add(echo, pings)
-        for each in confirmed:
-            if each.held:
-                each.is_kept, held, each.held = True, each.held, None
-                yield held
-        if others or is_a_cluster([echo]):
-            for each in (echo, *others):
-                if each.held and not each.is_left_open:
-                    each.is_left_open = True
-                    surface.leave_open(each.held.points)
+            if shoal := shoals.get(row):
+                yield shoal, np.array([row]), (x, y, z), odometer.step_m, pings
 
 
-def _shoals_only(timed: TimedScan) -> TimedScan:
-    """A copy of the scan in which just its shoals are kept, so that they can be placed."""
-    scan = timed.scan
-    statuses = np.full_like(scan.statuses, PointStatus.NOT_SAMPLED)
-    for shoal in scan.shoals:
-        statuses[shoal.beams] = PointStatus.KEPT
-    return replace(timed, scan=replace(scan, statuses=statuses))
+def _log(echo: ShoalEcho, restored: Soundings, surface: Surface, pings: int) -> Iterator[Soundings]:
+    if not echo.is_kept:
+        if echo.step_m is not None and not echo.is_ringing and _meets_ground(echo, surface):
+            yield restored
+            return
+        echo.held = restored
+    confirmed, others = surface.shoals.add(echo, pings)
+    for each in confirmed:
+        if each.held:
+            each.is_kept, held, each.held = True, each.held, None
+            yield held
+    if others or is_a_cluster([echo]):
+        for each in (echo, *others):
+            if each.held and not each.is_left_open:
+                each.is_left_open = True
+                surface.leave_open(each.held.xyz)
 
 
 def _meets_ground(echo: ShoalEcho, surface: Surface) -> bool:
@@ -153,9 +111,9 @@ def _meets_ground(echo: ShoalEcho, surface: Surface) -> bool:
 
 
 def _echo(
-    shoal: Shoal, own: Returns, sensor: Triple, odometer: Odometer, step_m: float | None
+    shoal: Shoal, own: Soundings, sensor: Triple, odometer: _Odometer, step_m: float | None
 ) -> ShoalEcho:
-    xs, ys, heights = own.points.T.tolist()
+    xs, ys, heights = own.xyz.T.tolist()
     top = heights.index(max(heights))
     place = xs[top], ys[top], heights[top]
     down_m = sensor[2] - heights[top]
@@ -169,6 +127,7 @@ def _echo(
         ping=odometer.pings,
         step_m=step_m,
         pings=shoal.pings,
+        is_kept=bool(own.statuses[0] == PointStatus.KEPT),
         is_dense=shoal.is_dense,
         is_ringing=shoal.is_ringing,
         is_aerated=shoal.is_aerated,

@@ -1,76 +1,70 @@
-"""Soundings that come with their position: their cleaning, and their place in the grid."""
+"""Turns the rows of a table, which come with their positions, into soundings."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..events import TableRows, VerticalReference
-from ..georeference import Datum
-from ..kernel import Bytes, Floats, Integers
+from ..georeference import Datum, Soundings
+from ..georeference.soundings import NO_INTENSITIES, NO_ORIGINS
+from ..georeference.tpu import NO_TPU
+from ..kernel import Floats
 from ..navigation import MapProjection
 from ..sensors import PointStatus
 from ..sensors.along_track import AlongTrack, Judgement
-from ..settings import Settings
-from ..surface import TILE
-from .shoals import Track
-from .single_beam import mark_unsure
+from ..sensors.scan import Shoal, as_intensities
+from ..settings import SettingsInForce
 
-_TILES_A_ROUND = 128
 _BREAK_M, _BREAK_STEPS = 20.0, 10  # a step longer than both starts another line
-_TRACK_STEP_SHARE = 0.1  # of the table's extent: longer steps are of rows in no order
+_TRACK_STEP_SHARE = 0.1  # of the table's extent: rows with longer steps are in no order
+
+TableShoals = Mapping[int, Shoal]  # by row
 
 
-def place_table(
-    table: TableRows, settings: Settings, grid: MapProjection, datum: Datum
-) -> tuple[Floats, Bytes, Track]:
-    """Each row's x, y and height, and its verdict; and the rows that the spike filter judged."""
-    statuses = np.zeros(len(table.down_m), np.uint8)
-    points = np.zeros((len(statuses), 3))
-    if not datum.counts_from(table.zero, grid.is_held):
-        return points, statuses + np.uint8(PointStatus.OTHER_DATUM), Track()
-    track = Track()
-    points[:, :2] = grid.locate_all(table.longitudes, table.latitudes)
-    points[:, 2] = table.tops_m - table.down_m
+def table_soundings(
+    table: TableRows, settings: SettingsInForce, projection: MapProjection, datum: Datum
+) -> tuple[Soundings, TableShoals]:
+    """Each row is a ping with one beam. The caller adds the lines and the TPU."""
+    count = len(table.down_m)
+    xyz, statuses, zeros = (
+        np.full((count, 3), np.nan),
+        np.zeros(count, np.uint8),
+        np.zeros(count, int),
+    )
+    intensities_db = NO_INTENSITIES
+    if table.intensities is not None:
+        intensities_db = as_intensities(table.intensities)
+    identity = zeros, np.arange(count), zeros
+    soundings = Soundings(
+        table.source, xyz, statuses, table.times_s, *identity, NO_TPU, intensities_db, NO_ORIGINS
+    )
+    if not datum.admit_table(table.zero, projection.is_held):
+        statuses[:] = PointStatus.OTHER_DATUM
+        return soundings, {}
+    xyz[:, :2] = projection.locate_all(table.longitudes, table.latitudes)
+    xyz[:, 2] = table.tops_m - table.down_m
     if table.zero is VerticalReference.WATER:
-        points[:, 2] += datum.levels_under(table)
-        statuses[np.isnan(points[:, 2])] = PointStatus.NO_TIDE
-    statuses[np.isnan(points[:, 0])] = PointStatus.WILD
-    mark_unsure(statuses, table.confidences, settings)
-    if table.are_depths:
-        nearest_m, farthest_m = settings.range_m or (0.0, np.inf)
-        statuses[(table.down_m < nearest_m) | (table.down_m > farthest_m)] = (
-            PointStatus.OUT_OF_RANGE
-        )
-        if settings.spikes == "on":
-            kept = np.flatnonzero(statuses == PointStatus.KEPT)
-            judged = _judged(points[kept, :2], table.down_m[kept])
-            statuses[kept[[at for at, each in judged if each.is_spike]]] = PointStatus.SPIKE
-            shoals = {at: each.shoal for at, each in judged if each.shoal}
-            track = Track(kept, table.down_m[kept], shoals)
-    grid.is_held |= bool(np.any(statuses == PointStatus.KEPT))
-    return points, statuses, track
+        xyz[:, 2] += datum.levels_under(table)
+        statuses[np.isnan(xyz[:, 2])] = PointStatus.NO_TIDE
+    statuses[np.isnan(xyz[:, 0])] = PointStatus.WILD
+    statuses[table.confidences < settings.min_confidence] = PointStatus.LOW_CONFIDENCE
+    shoals = _filter_depths(soundings, table.down_m, settings) if table.are_depths else {}
+    projection.is_held |= bool(soundings.kept.any())
+    return soundings, shoals
 
 
-def rounds(points: Floats, rows: Integers, cell_m: float) -> Iterator[Integers]:
-    """The rows in groups that each touch a cell once, so that every sounding is one sample.
-
-    A group's tiles must all be in memory together, so it has few.
-    """
-    cells = np.floor(points[rows, :2] / cell_m)
-    tiles = cells // TILE
-    order = np.lexsort((*cells.T, *tiles.T))
-    tile_starts = np.flatnonzero(_are_first(tiles[order]))
-    for batch in np.split(order, tile_starts[_TILES_A_ROUND::_TILES_A_ROUND]):
-        places = np.arange(len(batch))
-        turns = places - np.maximum.accumulate(places * _are_first(cells[batch]))
-        by_turn = rows[batch[np.argsort(turns, kind="stable")]]
-        yield from filter(len, np.split(by_turn, np.cumsum(np.bincount(turns))))
-
-
-def _are_first(pairs: Floats) -> NDArray[np.bool_]:
-    """Of each run of equal rows."""
-    return np.append(True, np.any(np.diff(pairs, axis=0), axis=1))[: len(pairs)]
+def _filter_depths(
+    soundings: Soundings, depths_m: Floats, settings: SettingsInForce
+) -> TableShoals:
+    soundings.origins = soundings.xyz + np.outer(depths_m, (0, 0, 1))
+    nearest_m, farthest_m = settings.range_m
+    soundings.statuses[(depths_m < nearest_m) | (depths_m > farthest_m)] = PointStatus.OUT_OF_RANGE
+    if settings.spikes == "off":
+        return {}
+    kept = np.flatnonzero(soundings.kept)
+    judged = _judged(soundings.xyz[kept, :2], depths_m[kept])
+    soundings.statuses[kept[[at for at, each in judged if each.is_spike]]] = PointStatus.SPIKE
+    return {kept.item(at): each.shoal for at, each in judged if each.shoal}
 
 
 def _judged(xy: Floats, depths_m: Floats) -> list[tuple[int, Judgement]]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..engine import Engine, Survey
 from ..errors import ExportError
+from ..georeference import Soundings
 from ..kernel import Floats
 from .clouds import SUFFIXES, Write, writing_cloud
 from .files import as_export_error, check_writable
@@ -50,23 +51,25 @@ def writing_points(
             cloud = writing_cloud(path, ["time"], projection, tags)
             writers.append((path, files.enter_context(cloud)))
 
-    def add(points: Floats, times_s: Floats) -> None:
+    def add(soundings: Soundings) -> None:
+        rows = np.column_stack([soundings.xyz, soundings.times_s])[soundings.kept]
+        if not len(rows):
+            return
         if not began:
-            begin(points[0])
-        written.count += len(points)
+            begin(rows[0])
+        written.count += len(rows)
         for path, write in writers:
             with as_export_error(path):
-                write(np.column_stack([points, times_s]))
+                write(rows)
 
     for path in paths:
         check_points_format(path)
         check_writable(path)
     with ExitStack() as files:
-        engine.on_placed = engine.on_restored = add if paths else None
-        try:
-            yield written
-        finally:
-            engine.on_placed = engine.on_restored = None
+        if paths:
+            engine.consumers.append(add)
+            files.callback(engine.consumers.remove, add)
+        yield written
         if paths:
             engine.check_surface()
         if began and began[0].crs != engine.crs:

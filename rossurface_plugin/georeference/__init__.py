@@ -3,5 +3,6 @@
 from .datum import Datum
 from .datums import datum_of
 from .georeferencer import Georeferencer
+from .soundings import Consumer, Soundings
 
-__all__ = ["Datum", "Georeferencer", "datum_of"]
+__all__ = ["Consumer", "Datum", "Georeferencer", "Soundings", "datum_of"]

@@ -19,8 +19,8 @@ class Datum:
     def __init__(self, settings: Settings) -> None:
         self.is_ellipsoidal = False  # Earth-centred points, and no receiver to give the geoid
         self.follows_water = self._is_afloat = settings.vertical == "water"
-        self.lack = ""  # why `follow` last failed
-        self._is_true, self._earlier_fault = settings.has_datum, ""
+        self.problem = ""  # why `follow` last failed
+        self._is_surveyed, self._earlier_fault = settings.has_datum, ""
         self._zero = (
             "in the datum of the fixed pose's altitude"
             if settings.pose
@@ -79,7 +79,7 @@ class Datum:
         """Those that the next outing's datum will not know of, and that bear on heights."""
         return (each for each in self.active_warnings() if each[0] not in _OF_THE_WHOLE)
 
-    def _doubt_of_typed_level(
+    def _typed_level_warnings(
         self, water_m: float | None, within_m: float
     ) -> Iterator[KeyedWarning]:
         """Where it only names the level of depths. 0 is a chart's, and may lie anywhere."""
@@ -90,11 +90,11 @@ class Datum:
                 f"was at {water_m:.2f} m: empty it, or check that both are in one datum.",
             )
 
-    def go_on_from(self, earlier: "Datum") -> None:
+    def continue_from(self, earlier: "Datum") -> None:
         """On another day. With no datum of its own, the water is taken to stand where it stood."""
         self.is_ellipsoidal, self._table_zero = earlier.is_ellipsoidal, earlier._table_zero
         self._earlier_fault = earlier.fault
-        if not self._is_true:
+        if not self._is_surveyed:
             self._water_at_home_m = earlier._water_at_home_m
 
     def is_ready(self, vehicle: Vehicle) -> bool:
@@ -114,22 +114,24 @@ class Datum:
         shift_m, home_m = self.shift_m(), self._water_at_home_m
         return None if shift_m is None or home_m is None else home_m + shift_m
 
-    def counts_from(self, zero: VerticalReference, is_held: bool) -> bool:
-        """Whether such heights fit the surface. One that is not held yet takes their zero."""
-        if self._is_true:
-            return zero is VerticalReference.VEHICLE or not self.is_ellipsoidal
-        if zero is VerticalReference.VEHICLE:
-            return not self._table_zero or (
-                self._table_zero is VerticalReference.WATER and self.follows_water
-            )
-        if not is_held:
-            self._table_zero, self._water_at_home_m = (
-                zero,
-                0.0 if zero is VerticalReference.WATER else None,
-            )
-        return zero is self._table_zero or (
-            zero is VerticalReference.WATER and self.water_level_m is not None
-        )
+    def admit_scan(self, on_ellipsoid: bool, has_heights: bool) -> bool:
+        """Returns whether the scan's heights fit the surface, which has one datum only."""
+        if has_heights and on_ellipsoid != self.is_ellipsoidal:
+            return False
+        is_afloat = self._table_zero is VerticalReference.WATER and self.follows_water
+        if self._table_zero and not is_afloat:
+            return False
+        self.is_ellipsoidal = on_ellipsoid
+        return True
+
+    def admit_table(self, zero: VerticalReference, has_heights: bool) -> bool:
+        """Returns whether the table's heights fit. An empty surface takes the table's zero."""
+        if self._is_surveyed:
+            return not self.is_ellipsoidal
+        is_water = zero is VerticalReference.WATER
+        if not has_heights:
+            self._table_zero, self._water_at_home_m = zero, 0.0 if is_water else None
+        return zero is self._table_zero or (is_water and self.water_level_m is not None)
 
     def follow_ros_fixes(self) -> None:
         self._zero = "above the WGS 84 ellipsoid, as NavSatFix has it"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ..events import KeyedWarning
 from ..kernel import Floats
-from ..sensors import Scan
-from ..settings import Settings
+from ..sensors import PointStatus, Scan
+from ..settings import PROFILES, Settings
 from ..water.cast import Cast
 from ..water.cast_files import Casts
 
@@ -16,7 +16,7 @@ _DISAGREEING_M_S = 3.0
 
 
 def travels_as_sound(scan: Scan, settings: Settings) -> bool:
-    return scan.cone_rad is not None or scan.is_swath or settings.profile != "aerial-lidar"
+    return scan.cone_rad is not None or scan.is_swath or PROFILES[settings.profile].is_sonar
 
 
 class Refraction:
@@ -43,12 +43,17 @@ class Refraction:
         time_s: float,
         scale: float,
     ) -> None:
-        cast, told_m_s = self._casts.nearest(time_s), scan.sound_speed_m_s
-        deepest_m = cast.trace(points, origins, water_m, told_m_s or self._assumed_m_s, scale)
-        steered_m_s = None if scan.sound_speed_guessed else told_m_s
-        self._last = cast, time_s, steered_m_s, water_m - origins.item(0, 2)
-        if deepest_m > _BELOW_THE_CAST * (end_m := cast.depths_m.item(-1)) + _BELOW_M:
-            self._beyond_m = max(self._beyond_m, (deepest_m, end_m))
+        cast, stated_m_s = self._casts.nearest(time_s), scan.sound_speed_m_s
+        deepest_m = cast.trace(points, origins, water_m, stated_m_s or self._assumed_m_s, scale)
+        if not scan.kept:
+            return
+        steered_m_s = None if scan.sound_speed_guessed else stated_m_s
+        self._last = cast, time_s, steered_m_s, water_m - origins.item(scan.statuses.argmin(), 2)
+        end_m = cast.depths_m.item(-1)
+        if deepest_m > (limit_m := _BELOW_THE_CAST * end_m + _BELOW_M):
+            deepest_m = water_m - points[scan.statuses == PointStatus.KEPT, 2].min()  # not a spike
+            if deepest_m > limit_m:
+                self._beyond_m = max(self._beyond_m, (float(deepest_m), end_m))
 
     def active_warnings(self) -> Iterator[KeyedWarning]:
         name = self._casts.name

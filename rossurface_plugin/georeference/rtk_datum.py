@@ -62,7 +62,7 @@ class RtkDatum(Datum):
         return False
 
     def active_warnings(self) -> Iterator[KeyedWarning]:
-        yield from self._doubt_of_typed_level(self._water_m, _SAME_LEVEL_M)
+        yield from self._typed_level_warnings(self._water_m, _SAME_LEVEL_M)
         if self._lost_s >= 1 and self._shift_m is not None:
             yield (
                 "no rtk",
@@ -87,11 +87,12 @@ class RtkDatum(Datum):
 
     def follow(self, vehicle: Vehicle, ground_s: float, uptime_s: float | None) -> PointStatus:
         if uptime_s is None or not vehicle.fix:
+            self.problem = ""
             return PointStatus.NO_POSE
-        self.lack = self._take_fixes(vehicle, ground_s, uptime_s)
-        self._lost_s += min(max(ground_s - self._last_s, 0), _WINDOW_S) * bool(self.lack)
+        self.problem = self._update_shift(vehicle, ground_s, uptime_s)
+        self._lost_s += min(max(ground_s - self._last_s, 0), _WINDOW_S) * bool(self.problem)
         self._last_s = ground_s
-        return PointStatus.NO_RTK if self.lack else PointStatus.KEPT
+        return PointStatus.NO_RTK if self.problem else PointStatus.KEPT
 
     def is_ready(self, vehicle: Vehicle) -> bool:
         return bool(vehicle.rtk_fixes) and vehicle.knows_pose_until(vehicle.rtk_fixes[0][0])
@@ -102,7 +103,7 @@ class RtkDatum(Datum):
     def shift_from_ellipsoid_m(self, receivers_geoid_m: float) -> float | None:
         return -self._geoid_m
 
-    def _take_fixes(self, vehicle: Vehicle, ground_s: float, uptime_s: float) -> str:
+    def _update_shift(self, vehicle: Vehicle, ground_s: float, uptime_s: float) -> str:
         """Returns why there is no height, as it would follow "There is no RTK height:"."""
         fixes = vehicle.rtk_fixes
         newest = fixes.last_by(min(uptime_s + _AHEAD_S, vehicle.newest_pose_s))
@@ -128,7 +129,7 @@ class RtkDatum(Datum):
             return "the telemetry has no pose for the time of the fixes"
         shift_m = float(np.median(shifts_m[is_known]))
         if self._newest and 0 < newest[0] - self._newest[0] <= _WINDOW_S:
-            self._see_step(shift_m - (self._shift_m or 0.0), ground_s)
+            self._note_step(shift_m - (self._shift_m or 0.0), ground_s)
         self._newest, self._geoid_m, self._shift_m = newest, geoid_m, shift_m
         if self._water_m is None and vehicle.heartbeat and vehicle.heartbeat.is_boat:
             self._water_m = float(np.mean(autopilot_m[is_known])) - self._waterline_m
@@ -145,7 +146,7 @@ class RtkDatum(Datum):
             return altitude_m - undulation_m
         return antenna.ellipsoid_m
 
-    def _see_step(self, step_m: float, ground_s: float) -> None:
+    def _note_step(self, step_m: float, ground_s: float) -> None:
         """A median follows a step in one or two moves, half a window late."""
         if abs(step_m) > _STEP_M and not (
             self._steps_s and ground_s - self._steps_s[-1] < _WINDOW_S

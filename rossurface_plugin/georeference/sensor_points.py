@@ -1,4 +1,4 @@
-"""Placing points that are in the sensor's frame, each by the pose at its instant."""
+"""Georeferences and deskews points in the sensor's frame, each by the pose at its own time."""
 
 import math
 
@@ -6,8 +6,9 @@ import numpy as np
 
 from ..events import Triple
 from ..kernel import Bytes, Floats, fused_kernel, kernel
+from ..navigation import TimedScan
 from ..navigation.rotations import matrices
-from ..sensors import PointStatus, Scan
+from ..sensors import PointStatus
 
 # Poses are blended between knots this close. At 180° a second that is 3 mm off at 100 m.
 _KNOT_STEP_S = 0.005
@@ -23,25 +24,26 @@ def knot_offsets(span_s: tuple[float, float]) -> Floats:
 
 
 def sensor_to_grid(positions: Floats, attitudes: Floats, axes: Floats, mount: Floats) -> Floats:
-    """One 3 × 4 transform for each pose of the body."""
+    """Returns one 3 × 4 transform for each pose of the body."""
     return _chain(positions, matrices(attitudes), axes, mount)
 
 
-def place(scan: Scan, knots: Floats, span_s: tuple[float, float], edge_rad: float) -> Floats:
-    """The kept points in the grid. `knots` are transforms spread evenly over the span."""
-    points = _place(scan.xyz, scan.offsets_s, scan.statuses, knots, *_spacing(knots, span_s))
+def place(timed: TimedScan, knots: Floats, edge_rad: float) -> Floats:
+    """Returns each beam's end in the grid. `knots` are transforms, spread evenly over the scan."""
+    scan = timed.scan
+    points = _place(scan.xyz, scan.offsets_s, scan.statuses, knots, *_spacing(knots, timed.span_s))
     if edge_rad:
-        _lower(points, origins(scan, knots, span_s), edge_rad)
+        _lower(points, origins(timed, knots), edge_rad)
     return points
 
 
-def origins(scan: Scan, knots: Floats, span_s: tuple[float, float]) -> Floats:
-    """Where the sensor was for each kept point."""
-    return _origins(scan.offsets_s, scan.statuses, knots, *_spacing(knots, span_s))
+def origins(timed: TimedScan, knots: Floats) -> Floats:
+    """Returns where the sensor was for each beam."""
+    return _origins(timed.scan.offsets_s, knots, *_spacing(knots, timed.span_s))
 
 
 def _spacing(knots: Floats, span_s: tuple[float, float]) -> tuple[float, float]:
-    """The first knot's time, and the knots a second."""
+    """Returns the first knot's time, and the number of knots in a second."""
     first_s, last_s = span_s
     return first_s, (len(knots) - 1) / (last_s - first_s) if len(knots) > 1 else 0.0
 
@@ -73,10 +75,11 @@ def _place(
     first_s: float,
     knots_per_s: float,
 ) -> Floats:
-    placed, count = np.empty((len(xyz), 3)), np.uint64(0)
+    placed = np.empty((len(xyz), 3))
     knot, (to_x, to_y, to_height) = 0.0, _stretch(knots, 0)
     for point in range(len(xyz)):
-        if statuses[point] != PointStatus.KEPT.value:
+        if statuses[point] in (PointStatus.INVALID.value, PointStatus.NOT_SAMPLED.value):
+            placed[point, 0] = placed[point, 1] = placed[point, 2] = np.nan
             continue
         along = (offsets_s[point] - first_s) * knots_per_s
         if not 0 <= along - knot < 1:
@@ -86,32 +89,27 @@ def _place(
         x, y = _blended(to_x, share, sensed), _blended(to_y, share, sensed)
         height = _blended(to_height, share, sensed)
         if math.isnan(x + height):
-            statuses[point] = PointStatus.NO_POSE.value
-        else:
-            placed[count, 0], placed[count, 1], placed[count, 2] = x, y, height
-            count += np.uint64(1)
-    return placed[:count]
+            x = y = height = np.nan
+            statuses[point] = statuses[point] or PointStatus.NO_POSE.value
+        placed[point, 0], placed[point, 1], placed[point, 2] = x, y, height
+    return placed
 
 
 @kernel
-def _origins(
-    offsets_s: Floats, statuses: Bytes, knots: Floats, first_s: float, knots_per_s: float
-) -> Floats:
-    places, count, last = np.empty((len(statuses), 3)), 0, len(knots) - 1
-    for point in range(len(statuses)):
-        if statuses[point] == PointStatus.KEPT.value:
-            along = (offsets_s[point] - first_s) * knots_per_s
-            knot = max(min(int(along), last), 0)
-            for axis in range(3):
-                before, after = knots[knot, axis, 3], knots[min(knot + 1, last), axis, 3]
-                places[count, axis] = before + (after - before) * (along - knot)
-            count += 1
-    return places[:count]
+def _origins(offsets_s: Floats, knots: Floats, first_s: float, knots_per_s: float) -> Floats:
+    places, last = np.empty((len(offsets_s), 3)), len(knots) - 1
+    for point in range(len(offsets_s)):
+        along = (offsets_s[point] - first_s) * knots_per_s
+        knot = min(int(along), last) if along > 0 else 0
+        for axis in range(3):
+            before, after = knots[knot, axis, 3], knots[min(knot + 1, last), axis, 3]
+            places[point, axis] = before + (after - before) * (along - knot)
+    return places
 
 
 @kernel
 def _stretch(knots: Floats, knot: int) -> tuple[Blend, Blend, Blend]:
-    """From one knot to the next, as plain numbers that stay in registers."""
+    """Returns the blend from one knot to the next, as plain numbers that stay in registers."""
     after = min(knot + 1, len(knots) - 1)
     return (
         _blend(knots, knot, after, 0),
@@ -135,7 +133,7 @@ def _blended(blend: Blend, share: float, sensed: Triple) -> float:
 
 @kernel
 def _lower(points: Floats, sensors: Floats, edge_rad: float) -> None:
-    """Swing each point towards the vertical under the sensor."""
+    """Swings each point towards the vertical under the sensor."""
     for at in range(len(points)):
         x, y = points[at, 0] - sensors[at, 0], points[at, 1] - sensors[at, 1]
         out, down = math.hypot(x, y), sensors[at, 2] - points[at, 2]
@@ -145,3 +143,17 @@ def _lower(points: Floats, sensors: Floats, edge_rad: float) -> None:
             points[at, 0] -= x * inward
             points[at, 1] -= y * inward
             points[at, 2] += down - distance * math.cos(tilt)
+
+
+@kernel
+def stabilise(transforms: Floats, attitudes: Floats, axes: Floats, mount: Floats) -> None:
+    """Turns a sensor on a gimbal by the heading alone. Roll and pitch only move its lever arm."""
+    for knot in range(len(transforms)):
+        w, x, y, z = attitudes[knot, 0], attitudes[knot, 1], attitudes[knot, 2], attitudes[knot, 3]
+        yaw = math.atan2(2 * (x * y + w * z), w * w + x * x - y * y - z * z)
+        for column in range(3):
+            north = math.cos(yaw) * mount[0, column] - math.sin(yaw) * mount[1, column]
+            east = math.sin(yaw) * mount[0, column] + math.cos(yaw) * mount[1, column]
+            transforms[knot, 0, column] = axes[0, 0] * east + axes[0, 1] * north
+            transforms[knot, 1, column] = axes[1, 0] * east + axes[1, 1] * north
+            transforms[knot, 2, column] = -mount[2, column]

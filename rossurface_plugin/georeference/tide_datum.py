@@ -76,7 +76,7 @@ class TideDatum(Datum):
     def active_warnings(self) -> Iterator[KeyedWarning]:
         yield from ((remark, remark) for remark in self._tide.remarks)
         yield from super().active_warnings()
-        yield from self._doubt_of_typed_level(self._first_m, self._range_m + 1)
+        yield from self._typed_level_warnings(self._first_m, self._range_m + 1)
         if len({tide.datum.lower() for tide in (*self._earlier, self._tide) if tide.datum}) > 1:
             yield (
                 "tides' datums",
@@ -92,16 +92,17 @@ class TideDatum(Datum):
                 "time, so the tide was read by the latter.",
             )
 
-    def go_on_from(self, earlier: Datum) -> None:
-        super().go_on_from(earlier)
+    def continue_from(self, earlier: Datum) -> None:
+        super().continue_from(earlier)
         if isinstance(earlier, TideDatum):
             self._earlier = earlier._earlier + [earlier._tide] * (earlier._first_m is not None)
 
     def follow(self, vehicle: Vehicle, ground_s: float, uptime_s: float | None) -> PointStatus:
         self._utc_ahead_s = vehicle.utc_ahead_s
         if math.isnan(self._level_at(time_s := ground_s + self._utc_ahead_s)):
-            self.lack = self._tide.why_not(time_s, time_s)
+            self.problem = self._tide.why_not(time_s, time_s)
             return PointStatus.NO_TIDE
+        self.problem = ""
         if (heartbeat := vehicle.heartbeat) and not self._is_fixed:
             self.follows_water |= heartbeat.is_boat
             self._is_sub = heartbeat.is_sub

@@ -1,6 +1,7 @@
 """A sounding's own uncertainty, from the fix, attitude, range, beam angle and timing."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,13 +17,47 @@ from ..events import (
     Velocity,
     VerticalReference,
 )
-from ..kernel import Floats, Heights, kernel
+from ..kernel import Floats, Heights, Records, kernel
+from ..navigation import Frame, TimedScan, Vehicle
 from ..settings import Settings
 from ..settings import accuracies as usual
-from ..surface.attributes import UNCERTAINTY, Records
-from .tpu_conditions import TpuConditions
+from ..surface.running_mean import TPU
+from .datum import Datum
 
 _SMOOTHING = 0.05  # of each attitude's rates
+NO_TPU = np.zeros(0, TPU)
+
+
+class TpuConditions(NamedTuple):
+    """What affects a scan's TPU, and is stated by no setting."""
+
+    is_by_water: bool = False  # the vehicle's height is taken from the water, and not from a fix
+    unfollowed_m: float = 0.0  # what that height is seen to miss: waves, or a barometer's drift
+    is_sonar: bool = False  # whatever the profile says
+    cone_rad: float = 0.0
+    is_speed_guessed: bool = False
+
+
+def _conditions_of(
+    timed: TimedScan, settings: Settings, datum: Datum, vehicle: Vehicle
+) -> TpuConditions:
+    scan, heartbeat = timed.scan, vehicle.heartbeat
+    # Points in a world frame were placed by the autopilot's altitude.
+    is_afloat = datum.follows_water and timed.frame is Frame.SENSOR
+    is_sub = heartbeat is not None and heartbeat.is_sub
+    if settings.pose or settings.vertical == "rtk":
+        unfollowed_m = 0.0
+    elif is_afloat:
+        unfollowed_m = vehicle.heave.missed_m if settings.heave == "on" else vehicle.heave.rms_m
+    else:
+        unfollowed_m = vehicle.drift.now_m
+    return TpuConditions(
+        is_afloat or (is_sub and settings.tide is not None),
+        int(unfollowed_m * 100) / 100,  # rounded, so that the variances are seldom recomputed
+        scan.is_swath or scan.cone_rad is not None,
+        scan.cone_rad or 0.0,
+        scan.sound_speed_guessed and settings.sound_speed is None,
+    )
 
 
 class TpuModel:
@@ -39,7 +74,8 @@ class TpuModel:
         self._settings = settings
         self._variances = self._variances_under(self._conditions)
 
-    def set_conditions(self, conditions: TpuConditions) -> None:
+    def set_conditions(self, timed: TimedScan, datum: Datum, vehicle: Vehicle) -> None:
+        conditions = _conditions_of(timed, self._settings, datum, vehicle)
         if conditions != self._conditions:
             self._conditions = conditions
             self.configure(self._settings)
@@ -64,7 +100,7 @@ class TpuModel:
         motion = float(north**2 + east**2), float(down**2), self._tilting, self._turning
         found = np.empty(4 * len(points), np.float32)
         _propagate(points, *sensor, self._variances, *motion, found)
-        return found.view(UNCERTAINTY)
+        return found.view(TPU)
 
     def of_table(self, table: TableRows) -> Records:
         """As straight below a sounder whose fix and motion are not known."""
@@ -79,7 +115,7 @@ class TpuModel:
         variances[:2] = np.square(self._settings.position_sd_m or by_fix)
         found = np.empty(4 * len(below), np.float32)
         _propagate(below, 0.0, 0.0, 0.0, variances, 0.0, 0.0, 0.0, 0.0, found)
-        return found.view(UNCERTAINTY)
+        return found.view(TPU)
 
     def _variances_under(self, conditions: TpuConditions) -> Floats:
         settings = self._settings

@@ -1,4 +1,4 @@
-"""Placing points that the vehicle has already put in a world frame.
+"""Georeferences points that the vehicle has already put in a world frame.
 
 PROJ places the middle of the cloud, and the rest follows by the grid's axes there. Over a cloud
 2 km across, that is within a centimetre of projecting every point.
@@ -55,7 +55,7 @@ def local_tangent(
 
 
 def earth_tangent(centre: Floats) -> Tangent:
-    """Its altitude is above the ellipsoid."""
+    """The altitude of the result is above the ellipsoid."""
     longitude, latitude, height = _ecef_to_geodetic().transform(*centre.tolist())
     lam, phi = math.radians(longitude), math.radians(latitude)
     east = np.array([-math.sin(lam), math.cos(lam), 0])
@@ -89,20 +89,19 @@ class CloudCentre:
 
 
 def place(
-    scan: Scan, centre: Floats, tangent: Tangent, grid: MapProjection, shift_m: float
+    scan: Scan, centre: Floats, tangent: Tangent | None, projection: MapProjection, shift_m: float
 ) -> Floats | None:
-    """The kept points in the grid, or None if the cloud is out of the survey's reach."""
-    xy = grid.locate(tangent.place)
-    if xy is None:
+    """Returns the points in the grid, or None if the cloud is out of the survey's reach."""
+    if tangent is None or (xy := projection.locate(tangent.place)) is None:
         return None
     to_grid = tangent.to_enu.copy()
-    to_grid[:2] = grid.axes(tangent.place, xy) @ to_grid[:2]
+    to_grid[:2] = projection.axes(tangent.place, xy) @ to_grid[:2]
     at = np.array([*xy, tangent.place.altitude_m + shift_m])
     return _place(scan.xyz, scan.statuses, centre, to_grid, at, tangent.curvature)
 
 
 def place_locally(scan: Scan, centre: Floats, frame: Frame, shift_m: float) -> Floats | None:
-    """As `place`, where the grid is the vehicle's own local frame."""
+    """Does the same as `place`, where the grid is the vehicle's own local frame."""
     if frame is Frame.ECEF or np.linalg.norm(centre) > REACH_M:
         return None
     to_enu = _NED_TO_ENU if frame is Frame.NED else np.eye(3)
@@ -122,16 +121,15 @@ def _mark_far(xyz: Floats, statuses: Bytes, centre: Floats, reach_m: float) -> N
 def _place(
     xyz: Floats, statuses: Bytes, centre: Floats, to_grid: Floats, at: Floats, curvature: float
 ) -> Floats:
-    placed, count = np.empty((len(xyz), 3)), 0
+    placed = np.full((len(xyz), 3), np.nan)
     for point in range(len(xyz)):
         if statuses[point] != PointStatus.KEPT.value:
             continue
         x, y, z = xyz[point, 0] - centre[0], xyz[point, 1] - centre[1], xyz[point, 2] - centre[2]
         for axis in range(3):
             row = to_grid[axis]
-            placed[count, axis] = at[axis] + row[0] * x + row[1] * y + row[2] * z
-        placed[count, 2] += curvature * (
-            (placed[count, 0] - at[0]) ** 2 + (placed[count, 1] - at[1]) ** 2
+            placed[point, axis] = at[axis] + row[0] * x + row[1] * y + row[2] * z
+        placed[point, 2] += curvature * (
+            (placed[point, 0] - at[0]) ** 2 + (placed[point, 1] - at[1]) ** 2
         )
-        count += 1
-    return placed[:count]
+    return placed

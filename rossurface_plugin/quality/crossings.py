@@ -1,7 +1,6 @@
 """The differences in height between lines that sounded the same cell."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,16 +63,16 @@ class PassLog:
         points: Floats,
         times_s: Floats,
         cell_m: float,
-        vehicle: Callable[[], tuple[float, float] | None],
+        sensor: tuple[float, float] | None,
     ) -> None:
-        """Where there is no `vehicle`, as in a table, the soundings themselves are the track."""
+        """Where there is no `sensor`, as in a table, the soundings themselves are the track."""
         rows = np.column_stack([points, np.floor(times_s)])[np.isfinite(times_s)]
         if not len(rows):
             return
         self._cell_m, second = cell_m, rows[-1, 3]
         is_table = np.ptp(rows[:, 3]) > _LONGEST_MESSAGE_S
         if is_table or second != self._second:
-            place = None if is_table else vehicle()
+            place = None if is_table else sensor
             self._second = second if place else math.nan
             track = np.array([[second, *place]]) if place else rows[:, [3, 0, 1]]
             self._new_track.append(np.column_stack([track, np.ones(len(track))]))

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from pyproj import CRS
 
-from ..engine import Engine, Status, Survey
+from ..engine import BATCH_POINTS, Engine, Status, Survey
 from ..errors import CancelledError, InputError
-from ..kernel import Floats
+from ..georeference import Soundings
 from ..progress import Progress, ignore_progress
 from ..session import SurveyProject
 from ..settings import SPECS, Settings
@@ -53,9 +53,9 @@ class QualityCollector:
     def __init__(self, settings: Settings) -> None:
         if settings.is_volume:
             raise InputError(ONLY_FLOORS)
-        self.engine, self._log = Engine(settings), PassLog()
+        self.engine, self._log = Engine(settings, BATCH_POINTS), PassLog()
         self._of_quality = {name: getattr(settings, name) for name in QUALITY_SETTINGS}
-        self.engine.on_placed = self._observe
+        self.engine.consumers.append(self._observe)
 
     def inputs(self, sources: Sequence[str]) -> QualityInputs:
         engine = self.engine
@@ -70,11 +70,14 @@ class QualityCollector:
             no_crossings="The soundings have no times, so their lines cannot be told apart.",
         )
 
-    def _observe(self, points: Floats, times_s: Floats) -> None:
-        self._log.add(points, times_s, self.engine.surface.cell_m, self._vehicle)
-
-    def _vehicle(self) -> tuple[float, float] | None:
-        return (pose.x, pose.y) if (pose := self.engine.status().vehicle) else None
+    def _observe(self, soundings: Soundings) -> None:
+        if soundings.is_restored:  # they come late, and would bend the track
+            return
+        kept, cell_m = soundings.kept, self.engine.surface.cell_m
+        parts = [(ping.sensor, rows) for ping, rows in soundings.by_ping()] or [(None, slice(None))]
+        for sensor, rows in parts:
+            points, times_s = soundings.xyz[rows][kept[rows]], soundings.times_s[rows][kept[rows]]
+            self._log.add(points, times_s, cell_m, sensor and sensor[:2])
 
 
 def inputs_by_replay(

@@ -7,7 +7,8 @@ from ..engine import Engine
 from ..engine.backscatter import AngularResponse
 from ..errors import CancelledError, InputError
 from ..events import Notice
-from ..georeference.observation import CalibrationObservation
+from ..georeference import Soundings
+from ..navigation import Frame
 from ..progress import Cancelled, Progress, ignore_progress, never_cancelled
 from ..settings import Settings
 from ..settings.response_curve import Curve
@@ -28,10 +29,13 @@ def measure_response(
     survey_project, response = survey_project.copy(_PLAIN), AngularResponse()
     engine = Engine(replace(settings, **_PLAIN))
 
-    def add(observation: CalibrationObservation) -> None:
-        response.add(observation.scan, observation.beams, engine.in_force.mount_deg)
+    def add(soundings: Soundings) -> None:
+        for ping, rows in soundings.by_ping():
+            beams = soundings.beams[rows][soundings.kept[rows]]
+            if len(beams) and ping.timed.frame is Frame.SENSOR:
+                response.add(ping.timed.scan, beams, engine.in_force.mount_deg)
 
-    engine.on_observation = add
+    engine.consumers.append(add)
     kinds = {"mount"}  # warnings about position and time do not affect a curve
     for event in survey_project.play(engine.settings, cancelled, progress):
         engine.feed(event)

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import Floats, Integers, inlined_kernel, kernel
+from ..kernel import Floats, Heights, Integers, Records, inlined_kernel, kernel
 from . import running_mean
-from .attributes import UNCERTAINTY, Records, SoundingAttributes
 from .store import Store
 
 BANDS = ("elevation", "uncertainty", "hypotheses", "strength", "backscatter")
@@ -54,16 +53,20 @@ DTYPES = (
 
 
 def add(
-    store: Store, places: Integers, points: Floats, attributes: SoundingAttributes, cell_m: float
+    store: Store,
+    places: Integers,
+    points: Floats,
+    uncertainties: Records,
+    intensities_db: Heights,
+    cell_m: float,
 ) -> None:
-    uncertainties = attributes.uncertainties
     if not len(uncertainties):
-        uncertainties = np.zeros(len(points), UNCERTAINTY)
+        uncertainties = np.zeros(len(points), running_mean.TPU)
         uncertainties["random"], uncertainties["down"] = _UNSTATED_VARIANCE, -points[:, 2]
     corners = store.find(_corners(points, places, uncertainties, cell_m), is_reached=True)
     _, nodes, queues, hypotheses = store.layers
     state = nodes, queues.view(_WAITING), hypotheses.view(_HYPOTHESIS)
-    _spread(*state, places, corners, points, uncertainties, attributes.intensities_db, cell_m)
+    _spread(*state, places, corners, points, uncertainties, intensities_db, cell_m)
 
 
 def read(layers: list[Records], cell_m: float) -> dict[str, NDArray[Any]]:

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import Floats, Integers
+from ..kernel import Floats, Heights, Integers, Records
 from . import cube, median, running_mean
-from .attributes import Records, SoundingAttributes
 from .store import Store
 
 Estimates = dict[str, NDArray[Any]]
@@ -22,7 +21,7 @@ class Estimator:
     bands: tuple[str, ...] = ()  # those that `read` gives
     read: Callable[[list[Records], float], Estimates] = lambda layers, cell_m: {}
     dtypes: tuple[np.dtype[Any], ...] = ()  # its own layers in the store
-    add: Callable[[Store, Integers, Floats, SoundingAttributes, float], None] | None = None
+    add: Callable[[Store, Integers, Floats, Records, Heights, float], None] | None = None
 
 
 def _read_lowest(layers: list[Records], _: float) -> Estimates:

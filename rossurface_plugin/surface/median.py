@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import Floats, Integers, kernel
+from ..kernel import Floats, Heights, Integers, Records, kernel
 from . import running_mean
-from .attributes import Records, SoundingAttributes
 from .store import Store
 
 BANDS = ("elevation", "uncertainty")
@@ -21,7 +20,12 @@ CELL = np.dtype([("used", "i4"), ("heights", "f4", _CLUSTERS + 1), ("counts", "f
 
 
 def add(
-    store: Store, places: Integers, points: Floats, attributes: SoundingAttributes, cell_m: float
+    store: Store,
+    places: Integers,
+    points: Floats,
+    tpu: Records,
+    intensities_db: Heights,
+    cell_m: float,
 ) -> None:
     _insert(store.layers[1], places, points)
 

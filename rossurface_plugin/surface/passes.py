@@ -62,7 +62,7 @@ class Passes:
         self._lately_m: float | None = None
         self._best_m: float | None = None
 
-    def see_time(self, time_s: float) -> None:
+    def observe_time(self, time_s: float) -> None:
         """Spells end by the soundings' own time, so that a replay gives the same figures."""
         if abs(time_s - self._since_s) > _SPELL_S:
             self._since_s, spell = time_s, self.histograms[1]

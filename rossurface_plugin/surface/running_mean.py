@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import Floats, Integers, kernel, prefetch
-from .attributes import Records
+from ..kernel import Floats, Integers, Records, kernel, prefetch
 
 POINTS_IN_A_SAMPLE = 3
 PASS_GAP_S = 10  # a cell that is left alone for longer is next measured by another pass
@@ -20,6 +19,14 @@ _CLOCK_MASK = 2**30 - 1
 _AHEAD = 12  # points, whose cells are fetched from memory meanwhile
 _f4: Any = np.float32
 
+TPU = np.dtype(
+    [
+        ("random", "f4"),  # the vertical variance that averages away, in m²
+        ("systematic", "f4"),  # the vertical variance that a pass's soundings share
+        ("horizontal", "f4"),  # the variance along one axis
+        ("down", "f4"),  # how far below the sensor the sounding lies, in metres
+    ]
+)
 CELL = np.dtype(
     [
         ("seen", "i4"),  # the second it was last measured; during a message, -1 less its sample
@@ -117,10 +124,13 @@ def accumulate(
     negative is left out. `samples` is room to work in. `histograms` counts disagreements: of all
     cells in its first row, and of samples as they come in its second.
     """
-    if not len(points):
+    first = 0
+    while first < len(points) and indices[first] < 0:
+        first += 1
+    if first == len(points):
         return 0, 0
-    touched = _gather(cells, indices, points, intensities_db, samples)
-    base, most, gate = points[0, 2], _f4(memory), _f4(gate_m)
+    base, most, gate = points[first, 2], _f4(memory), _f4(gate_m)
+    touched = _gather(cells, indices, points, base, intensities_db, samples)
     new, echoes, second = 0, 0, _second(time_s)
     for at in range(touched):
         sample = samples[at]
@@ -177,11 +187,12 @@ def _gather(
     cells: Records,
     indices: Integers,
     points: Floats,
+    base: float,
     intensities_db: NDArray[np.float32],
     samples: Records,
 ) -> int:
     """Whether a point is its cell's first cannot be foretold, so nothing branches on it."""
-    touched, base = 0, points[0, 2]
+    touched = 0
     for point in range(len(indices)):
         if indices[point] < 0:
             continue

@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ..kernel import Floats, Integers, kernel
-from .attributes import Records
-from .pages import Pages
-from .tiles import TileKey, locate
+from ..kernel import Bytes, Floats, Integers, Records, kernel
+from .tile_cache import DiskPages
+from .tiles import TILE, TileKey, locate
 
 _TILE_BITS = 5
 _TILE = 1 << _TILE_BITS
 _TILE_CELLS = _TILE * _TILE
+assert _TILE == TILE  # a kernel may use only the constants of its own file
+NONE_SKIPPED = np.zeros(0, np.uint8)
+_NO_ROOM, _SKIPPED = -1, -2
 _ROOM_SHARE = 16  # of the tiles in memory go to the disk at once
 _BYTES_A_TILE = 8 * 1024  # the memory that each of `max_tiles` stands for
 _ALWAYS_HELD = 256  # tiles, whatever their size, unless `max_tiles` is lower
@@ -37,7 +39,8 @@ class Store:
         self._slots: dict[TileKey, int] = {}  # of the tiles in memory
         self._owners: dict[int, TileKey] = {}
         self._free: list[int] = []
-        self._pages = Pages(_TILE_CELLS * sum(dtype.itemsize for dtype in dtypes))
+        self._pages = DiskPages[TileKey]()
+        self._tile_bytes = _TILE_CELLS * sum(dtype.itemsize for dtype in dtypes)
         self._indexes = list(np.zeros((2, _INDEX_SIDE**2), _ENTRY))  # of measured, and reached
         self._used = np.zeros(0, np.int64)  # the last message to use each slot
         self._message = self._taken = 0
@@ -46,23 +49,25 @@ class Store:
     @property
     def room(self) -> int:
         """How many tiles are held in memory."""
-        by_size = self.max_tiles * _BYTES_A_TILE // self._pages.page_bytes
+        by_size = self.max_tiles * _BYTES_A_TILE // self._tile_bytes
         return min(self.max_tiles, max(by_size, _ALWAYS_HELD))
 
-    def find(self, points: Floats, is_reached: bool = False) -> Integers:
-        """Each point's place in the layers, or a negative number if there is no room for it.
+    def find(
+        self, points: Floats, skipped: Bytes = NONE_SKIPPED, is_reached: bool = False
+    ) -> Integers:
+        """Returns each point's place in the layers: negative if it is skipped or finds no room.
 
         Points that are only reached belong to the same message as the last that were not.
         """
         self._message += not is_reached
         index = self._indexes[is_reached]
         places = np.empty(len(points), np.int64)
-        if _look_up(points, self._cell_m, index, self._used, self._message, places):
-            missed = np.flatnonzero(places < 0)
+        if _look_up(points, skipped, self._cell_m, index, self._used, self._message, places):
+            missed = np.flatnonzero(places == _NO_ROOM)
             keys, tiles, cells = locate(points[missed], self._cell_m)
             wanted = [(column, row) for column, row in keys.tolist()]
             has_room = self._make_room(wanted)
-            slots = np.array([self._configure(key, has_room, is_reached) for key in wanted])
+            slots = np.array([self._slot_for(key, has_room, is_reached) for key in wanted])
             places[missed] = slots[tiles] * _TILE_CELLS + cells
         return places
 
@@ -94,7 +99,7 @@ class Store:
         twin.layers = [_resized(layer, slots * _TILE_CELLS) for layer in self.layers]
         twin.measured, twin._slots = dict(self.measured), dict(self._slots)
         twin._owners, twin._free = dict(self._owners), [*self._free]
-        twin._pages = Pages(self._pages.page_bytes, self._pages)
+        twin._pages = DiskPages(self._pages)
         twin._indexes = list(np.zeros((2, _INDEX_SIDE**2), _ENTRY))
         twin._used, twin._changed = np.zeros(slots, np.int64), set()
         return twin
@@ -126,7 +131,7 @@ class Store:
         for index in self._indexes:
             index[_entry_of(key)] = (0, 0, 0)
 
-    def _configure(self, key: TileKey, has_room: bool, is_reached: bool) -> int:
+    def _slot_for(self, key: TileKey, has_room: bool, is_reached: bool) -> int:
         """The tile's slot, or -1 with no room for it."""
         if (slot := self._slots.get(key)) is None:
             if not has_room and len(self._slots) >= self.room:
@@ -164,7 +169,13 @@ def _resized(array: Records, length: int) -> Records:
 
 @kernel
 def _look_up(
-    points: Floats, cell_m: float, index: Records, used: Integers, message: int, places: Integers
+    points: Floats,
+    skipped: Bytes,
+    cell_m: float,
+    index: Records,
+    used: Integers,
+    message: int,
+    places: Integers,
 ) -> int:
     """Fills in `places`. Returns for how many the index has none: it wraps, and so may forget."""
     cells, flat, misses = np.empty(2 * len(points), np.int32), points.reshape(-1), 0
@@ -172,6 +183,9 @@ def _look_up(
         cells[2 * point] = np.floor(flat[3 * point] / cell_m)
         cells[2 * point + 1] = np.floor(flat[3 * point + 1] / cell_m)
     for point in range(len(points)):
+        if len(skipped) and skipped[point]:
+            places[point] = _SKIPPED
+            continue
         x, y = cells[2 * point], cells[2 * point + 1]
         column, row = x >> _TILE_BITS, y >> _TILE_BITS
         entry = index[(column & (_INDEX_SIDE - 1)) * _INDEX_SIDE | (row & (_INDEX_SIDE - 1))]
@@ -180,6 +194,6 @@ def _look_up(
             cell = (y & (_TILE - 1)) * _TILE + (x & (_TILE - 1))
             places[point] = (entry["end"] - 1) * _TILE_CELLS + cell
         else:
-            places[point] = -1
+            places[point] = _NO_ROOM
             misses += 1
     return misses

@@ -8,19 +8,20 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import Floats, Heights
+from ..kernel import Bytes, Floats, Heights, Records
 from ..settings import Settings
 from . import running_mean
-from .attributes import NO_ATTRIBUTES, SoundingAttributes
 from .estimators import ESTIMATORS
 from .passes import Passes
 from .shoals import ShoalCluster, ShoalLog
-from .store import Store
+from .store import NONE_SKIPPED, Store
 from .tiles import TILE, Measured, TileKey, locate
 
 BANDS = ("elevation", "count", "spread", "lowest", "highest")  # which every surface has
 _OF_UNCERTAINTY = ("uncertainty", "horizontal_uncertainty")
 _FURTHER = (*_OF_UNCERTAINTY, "hypotheses", "strength", "disagreement", "backscatter")
+_NO_TPU = np.zeros(0, running_mean.TPU)
+_NO_INTENSITIES, _NO_TIMES = np.zeros(0, np.float32), np.zeros(0)
 
 
 class Surface:
@@ -62,41 +63,44 @@ class Surface:
         self._store.max_tiles = max_tiles
 
     def add(
-        self, points: Floats, memory: int = 0, attributes: SoundingAttributes = NO_ATTRIBUTES
+        self,
+        points: Floats,
+        memory: int = 0,
+        *,
+        skipped: Bytes = NONE_SKIPPED,
+        tpu: Records = _NO_TPU,
+        intensities_db: Heights = _NO_INTENSITIES,
+        pings: Sequence[tuple[slice, float]] | None = None,
+        times_s: Floats | None = None,
     ) -> NDArray[np.bool_]:
-        """Add one message's points (x, y, height), and say which found room.
+        """Adds points (x, y, height), except where `skipped` is not 0. Returns which went in.
 
-        A memory of 0 is unlimited. Only the mean forgets.
+        The points of one ping in one cell make one sample. `pings` gives each ping's rows and
+        time. Without it all the points are one ping, and `times_s` may give each its own time.
+        `memory` is the averaging window, in samples. It is unlimited at 0.
         """
-        time_s, uncertainties, intensities_db, times_s = attributes
-        count, passes = len(points), self.passes
-        if not {len(uncertainties), len(intensities_db), len(times_s)} <= {0, count}:
-            raise ValueError("Each of the extras must have one entry a point, or none.")
+        count, passes, times_s = len(points), self.passes, _NO_TIMES if times_s is None else times_s
+        if not {len(skipped), len(tpu), len(intensities_db), len(times_s)} <= {0, count}:
+            raise ValueError("Each column must have one entry for each point, or none.")
         if len(self._samples) < count:
             self._samples = np.zeros(2 * count, running_mean.SAMPLE)
-        places = self._store.find(points)
-        passes.see_time(time_s)
-        new, echoes = running_mean.accumulate(
-            self._store.layers[0],
-            places,
-            points,
-            uncertainties,
-            intensities_db,
-            times_s,
-            float(time_s),
-            float(memory or math.inf),
-            passes.gate_m,
-            self._samples,
-            passes.histograms,
-        )
+        places = self._store.find(points, skipped)
+        if not (is_used := places >= 0).any():
+            return is_used
+        for rows, time_s in pings or [(slice(None), math.nan)]:
+            passes.observe_time(time_s)
+            columns = places[rows], points[rows], tpu[rows], intensities_db[rows], times_s
+            limits = float(time_s), float(memory or math.inf), passes.gate_m
+            new, echoes = running_mean.accumulate(
+                self._store.layers[0], *columns, *limits, self._samples, passes.histograms
+            )
+            self.measured_cells += new
+            self._has_echoes |= echoes > 0
         if self._method.add:
-            self._method.add(self._store, places, points, attributes, self.cell_m)
-        self.measured_cells += new
-        self._has_echoes |= echoes > 0
-        self._has_unstated |= len(uncertainties) < count
-        if not self._has_times:
-            self._has_times = math.isfinite(time_s) or bool(np.isfinite(times_s).any())
-        return places >= 0
+            self._method.add(self._store, places, points, tpu, intensities_db, self.cell_m)
+        self._has_unstated |= not len(tpu)
+        self._has_times = self._has_times or bool(pings) or bool(np.isfinite(times_s).any())
+        return is_used
 
     def leave_open(self, points: Floats) -> None:
         """Never fill the cells of these points: a shoal was measured there, and was dropped."""

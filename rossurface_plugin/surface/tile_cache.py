@@ -1,97 +1,130 @@
-"""Tiles as they are drawn, of which a day's survey has more than memory should hold."""
+"""Keeps tiles on the disk, because a day's survey has more of them than memory should hold."""
 
+import os
 import pickle  # nosec B403 (it reads only what this process wrote, from a file with no name)
 import tempfile
 import threading
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Iterator, KeysView, Mapping, MutableMapping
-from typing import IO, TypeVar
-
-from .pages import scratch_folder
+from typing import IO, Generic, TypeVar
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 _HELD = 1024
-_PAGE_BYTES = 1024
-_NOWHERE = (0, 0)
+_BLOCK_BYTES = 1024
+
+
+class _ScratchFile:
+    """It has no name, so a crash cannot leave it behind."""
+
+    def __init__(self) -> None:
+        self.lock, self.end = threading.Lock(), 0
+        self.users: weakref.WeakSet[object] = weakref.WeakSet()
+        self._stream: IO[bytes] | None = None
+
+    def at(self, offset: int) -> IO[bytes]:
+        if self._stream is None:
+            # On many Linux systems the usual temporary folder is in memory.
+            on_disk = "TMPDIR" not in os.environ and os.access("/var/tmp", os.W_OK)  # nosec B108
+            folder = "/var/tmp" if on_disk else None  # nosec B108
+            self._stream = tempfile.TemporaryFile(buffering=0, dir=folder)  # noqa: SIM115
+            weakref.finalize(self, self._stream.close)
+        self._stream.seek(offset)
+        return self._stream
+
+
+class DiskPages(Generic[Key]):
+    """Bytes by key. A copy shares the file, and no page is overwritten while there is a copy."""
+
+    def __init__(self, original: "DiskPages[Key] | None" = None) -> None:
+        self._file: _ScratchFile = original._file if original else _ScratchFile()
+        self._places: dict[Key, tuple[int, int]] = dict(original._places) if original else {}
+        self._file.users.add(self)
+
+    def __contains__(self, key: Key) -> bool:
+        return key in self._places
+
+    def open(self) -> None:
+        """Raises OSError if there is nowhere to write."""
+        with self._file.lock:
+            self._file.at(0)
+
+    def write(self, key: Key, content: bytes) -> None:
+        """Raises OSError."""
+        file = self._file
+        with file.lock:
+            start, room = self._places.get(key, (0, 0))
+            if len(content) > room or len(file.users) > 1:
+                start, room = file.end, len(content) + -len(content) % _BLOCK_BYTES
+            if file.at(start).write(content) != len(content):
+                raise OSError("the disk is full")
+            self._places[key], file.end = (start, room), max(file.end, start + room)
+
+    def read(self, key: Key) -> bytes:
+        """Returns the content, perhaps with padding after it."""
+        start, room = self._places[key]
+        with self._file.lock:
+            return self._file.at(start).read(room)
 
 
 class TileCache(MutableMapping[Key, Value]):
-    """A dictionary whose least used values wait on the disk, or in memory if that is full.
+    """A dictionary that moves its least used values to the disk, as long as the disk has room.
 
     Any thread may read it. A value must not change, and may come back as a copy.
     """
 
     def __init__(self) -> None:
-        self._places: dict[Key, tuple[int, int]] = {}  # the start and the room of each in the file
+        self._is_written: dict[Key, bool] = {}
         self._held: OrderedDict[Key, Value] = OrderedDict()
-        self._unwritten: set[Key] = set()
-        self._file: IO[bytes] | None = None
-        self._end, self._room = 0, _HELD
+        self._pages, self._room = DiskPages[Key](), _HELD
         self._lock = threading.Lock()
 
     def __getitem__(self, key: Key) -> Value:
         with self._lock:
-            if key in self._held:
-                self._held.move_to_end(key)
-                return self._held[key]
-            start, size = self._places[key]
-            value: Value = pickle.loads(self._at(start).read(size))  # nosec B301
+            if key not in self._is_written:
+                raise KeyError(key)
+            is_held = key in self._held
+            value = self._held[key] if is_held else pickle.loads(self._pages.read(key))  # nosec B301
             self._hold(key, value)
             return value
 
     def __setitem__(self, key: Key, value: Value) -> None:
         with self._lock:
-            self._places.setdefault(key, _NOWHERE)
-            self._unwritten.add(key)
+            self._is_written[key] = False
             self._hold(key, value)
 
     def __delitem__(self, key: Key) -> None:
         with self._lock:
-            del self._places[key]
+            del self._is_written[key]
             self._held.pop(key, None)
-            self._unwritten.discard(key)
 
     def __contains__(self, key: object) -> bool:
-        return key in self._places
+        return key in self._is_written
 
     def __iter__(self) -> Iterator[Key]:
-        return iter(list(self._places))  # which another thread may add to meanwhile
+        return iter(list(self._is_written))  # another thread may add to it meanwhile
 
     def __len__(self) -> int:
-        return len(self._places)
+        return len(self._is_written)
 
     def keys(self) -> KeysView[Key]:
-        return self._places.keys()
+        return self._is_written.keys()
 
     def _hold(self, key: Key, value: Value) -> None:
         self._held[key] = value
         self._held.move_to_end(key)
-        if len(self._held) > self._room:
-            try:
-                self._put_away(next(iter(self._held)))
-            except OSError:
-                self._room += _HELD
-
-    def _put_away(self, key: Key) -> None:
-        if key in self._unwritten:
-            data = pickle.dumps(self._held[key], pickle.HIGHEST_PROTOCOL)
-            start, size = self._places[key]
-            if len(data) > size:
-                start, size = self._end, len(data) + -len(data) % _PAGE_BYTES
-            if self._at(start).write(data) != len(data):
-                raise OSError("the disk is full")
-            self._places[key], self._end = (start, size), max(self._end, start + size)
-            self._unwritten.remove(key)
-        del self._held[key]
-
-    def _at(self, start: int) -> IO[bytes]:
-        if self._file is None:
-            self._file = tempfile.TemporaryFile(buffering=0, dir=scratch_folder())  # noqa: SIM115
-            weakref.finalize(self, self._file.close)
-        self._file.seek(start)
-        return self._file
+        if len(self._held) <= self._room:
+            return
+        oldest = next(iter(self._held))
+        try:
+            if not self._is_written[oldest]:
+                self._pages.write(oldest, pickle.dumps(self._held[oldest], pickle.HIGHEST_PROTOCOL))
+        except OSError:
+            self._room += _HELD
+        else:
+            self._is_written[oldest] = True
+            del self._held[oldest]
 
 
 class LazyMapping(Mapping[Key, Value]):

@@ -18,7 +18,8 @@ from rossurface_plugin.calibration import (
 from rossurface_plugin.calibration.sampler import Sampler
 from rossurface_plugin.cli import main
 from rossurface_plugin.errors import CancelledError, ExportError, InputError
-from rossurface_plugin.georeference.observation import CalibrationObservation
+from rossurface_plugin.georeference.soundings import Ping, Soundings
+from rossurface_plugin.navigation import Frame, TimedScan
 from rossurface_plugin.sensors import Scan
 from rossurface_plugin.session import SurveyProject
 from rossurface_plugin.settings import Settings
@@ -126,9 +127,9 @@ def test_a_long_survey_is_sampled_within_bounds_and_keeps_both_passes():
         for time_s in range(start_s, 600 if east_m(0) == 0 else 900):
             xyz = np.column_stack([random.uniform(-3, 3, (40, 2)), np.full(40, -10.0)])
             placed = xyz + [east_m(time_s), 0, 0]
-            sampler.observe(
-                CalibrationObservation(Scan.of("", 0, xyz), np.arange(40), placed, time_s, 1, poses)
-            )
+            timed = TimedScan(Scan.of("", 0, xyz), Frame.SENSOR, 0, 0, 0, (0, 0), 0, 1)
+            ping = Ping(timed, stamp_s=time_s, latency_gain=1, poses=poses)
+            sampler.add(Soundings("", placed, timed.scan.statuses, *[()] * 7, (ping,)))
     soundings = sampler.soundings(np.eye(3))
     assert 2500 < len(soundings.rows) <= 4000
     assert len(soundings.track.ticks) < 0.5 * 1500 * 25

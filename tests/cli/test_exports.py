@@ -75,12 +75,13 @@ def test_points_reach_the_disk_as_they_come_and_a_cancel_leaves_the_old_file(tmp
     path.write_text("yesterday")
     engine = Engine(voyage.settings(cell_m=1))
     with pytest.raises(KeyboardInterrupt), writing_points(engine, [path]):
+        engine.consumers.append((batches := []).append)
         engine.run(sorted(voyage.telemetry() + voyage.pings(), key=lambda each: each.arrival_s))
-        engine.on_placed(np.ones((60_000, 3)), np.ones(60_000))
+        engine.consumers[0](batches[0].rows(np.zeros(60_000, int)))
         assert next(tmp_path.glob(".*/*.xyz")).stat().st_size > 1e6
         raise KeyboardInterrupt
     assert [each.read_text() for each in tmp_path.iterdir()] == ["yesterday"]
-    assert engine.on_placed is None
+    assert len(engine.consumers) == 1
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_a_corrected_mount_applies_to_the_next_message_and_the_mixture_is_told()
 
 def test_the_cell_size_changes_only_with_a_new_surface_which_keeps_the_links_and_home():
     engine, coarser = halfway(vertical="water"), VOYAGE.settings(vertical="water", cell_m=0.04)
-    with pytest.raises(SettingError, match="Cell size cannot change"):
+    with pytest.raises(SettingError, match="Cell size needs a new surface"):
         engine.apply(coarser)
     engine.clear(coarser)
     assert (engine.status().cells, engine.status().link[:9]) == (0, "connected")

@@ -11,7 +11,7 @@ from benchmarks.estimators import measured_cells, run, special_order
 from benchmarks.surveys import Survey
 from rossurface_plugin import events
 from rossurface_plugin.engine import Engine
-from rossurface_plugin.engine.tables import rounds
+from rossurface_plugin.engine.gridding import rounds
 from rossurface_plugin.export import export_survey
 from rossurface_plugin.georeference.tpu import TpuModel
 from rossurface_plugin.settings import Settings

@@ -17,7 +17,7 @@ def crossings_of(lines, **how):
             place, time_s = start + along_m * ahead, time_s + 0.25
             swath = place + np.linspace(-7.9, 7.9, 32)[:, None] * (ahead[1], -ahead[0])
             points = np.column_stack([swath, np.full(32, bias_m - 20)])
-            log.add(points, np.full(32, time_s), 1.0, lambda place=place: tuple(place))
+            log.add(points, np.full(32, time_s), 1.0, tuple(place))
         time_s += 30
     return log.crossings()
 
@@ -48,5 +48,5 @@ def test_a_large_survey_is_sampled_and_says_so():
 
 def test_soundings_with_no_times_have_no_lines():
     log = PassLog()
-    log.add(np.zeros((5, 3)), np.full(5, np.nan), 1.0, lambda: None)
+    log.add(np.zeros((5, 3)), np.full(5, np.nan), 1.0, None)
     assert log.crossings() is None

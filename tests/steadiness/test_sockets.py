@@ -28,7 +28,7 @@ def test_a_faulty_survey_is_in_place_and_replays_cell_for_cell(tmp_path, monkeyp
     with server, socket.socket(type=socket.SOCK_DGRAM) as radio:
         links = {"ros_url": server.url, "mavlink": f"udpin:127.0.0.1:{port}"}
         engine, survey_project = Engine(VOYAGE.settings(cell_m=1, **links)), SurveyProject()
-        engine.on_placed = lambda points, _: placed.append(points.copy())
+        engine.consumers.append(lambda batch: placed.append(batch.xyz[batch.kept]))
         heard = iter(LiveSession(engine, survey_project, stop.is_set, tmp_path))
 
         def hear_until(is_done):

@@ -128,6 +128,6 @@ def errors_m(engine, points):
 def survey(stream, **values):
     """The engine, and how far each point that it used lies off the bed."""
     engine, placed = Engine(VOYAGE.settings(cell_m=1, **values)), []
-    engine.on_placed = lambda points, _: placed.append(points.copy())
+    engine.consumers.append(lambda batch: placed.append(batch.xyz[batch.kept]))
     engine.run(sorted(stream, key=lambda event: event.arrival_s))
     return engine, errors_m(engine, np.concatenate(placed))

@@ -6,8 +6,8 @@ from rossurface_plugin.render.painter import Painter
 from rossurface_plugin.render.relief import Relief
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.surface import Surface
-from rossurface_plugin.surface.attributes import UNCERTAINTY, SoundingAttributes
 from rossurface_plugin.surface.estimators import ESTIMATORS
+from rossurface_plugin.surface.running_mean import TPU
 from support.outings import assert_same
 from support.voyage import cells
 
@@ -15,12 +15,11 @@ every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS)
 
 
 def add(surface, points, time_s=0.0, decibels=None, random_m=0.03, systematic_m=0.0, down_m=16):
-    stated = np.zeros(len(points), UNCERTAINTY)
+    stated = np.zeros(len(points), TPU)
     stated[:] = random_m**2, systematic_m**2, 0.25, down_m
     echoes = np.zeros(0) if decibels is None else np.broadcast_to(decibels, len(points))
-    return surface.add(
-        np.array(points, float), 0, SoundingAttributes(time_s, stated, echoes.astype("f4"))
-    )
+    columns = {"tpu": stated, "intensities_db": echoes.astype("f4")}
+    return surface.add(np.array(points, float), **columns, pings=[(slice(None), time_s)])
 
 
 def ground(random, count, side_m=8.0, height=-16.0, noise_m=0.03):
@@ -127,8 +126,8 @@ def test_soundings_that_state_no_uncertainty_give_no_such_band():
     surface.add(np.array([[0.5, 0.5, -9]]))
     assert surface.bands[5:] == ("hypotheses", "strength")
     assert np.isnan(surface.band("uncertainty", (0, 0))).all()
-    with pytest.raises(ValueError, match="one entry a point"):
-        surface.add(np.zeros((3, 3)), 0, SoundingAttributes(times_s=np.zeros(2)))
+    with pytest.raises(ValueError, match="one entry for each point"):
+        surface.add(np.zeros((3, 3)), times_s=np.zeros(2))
 
 
 def run_pass(surface, random, time_s, height):

@@ -178,14 +178,14 @@ def test_what_was_wrong_before_a_change_or_on_another_day_is_still_said(tmp_path
 
     changes = replace(good, position_sd_m=(0.01, 0.01))
     said = " ".join(surveyed([*stream[:-20], changes, *stream[-20:]], poor).status().warnings)
-    assert "Of earlier soundings: Soundings reach" in said
+    assert "For earlier soundings: Soundings reach" in said
     assert "surface: Backscatter correction, Sound speed, Position SD." in said
 
     first = write_recording(tmp_path, stream, poor)
     days = played(first, write_recording(tmp_path, [*later(stream, 86_400)], good))
     mixed, earlier = days.status().warnings
     assert "mosaic mixes two scales" in mixed
-    assert earlier.startswith("Of an earlier outing: Soundings reach")
+    assert earlier.startswith("In an earlier session: Soundings reach")
 
 
 @pytest.mark.parametrize("time", ["arrival", "stamp"])

@@ -4,8 +4,6 @@ from ...events import Heartbeat
 from ...navigation import Frame
 from ...sensors import Scan
 from ...settings import PROFILES, SPECS, Settings, SettingsInForce
-from ...surface.spacing import Spacing
-from . import resolution
 from .rules import VehicleFacts, check_draft, is_afloat, is_sonar, settings_in_force
 from .sensor_facts import TABLE, SensorFacts
 
@@ -13,23 +11,20 @@ _HEIGHTS = {"water": "heights from the water", "vehicle": "heights from the vehi
 
 
 class SettingsChooser:
-    """It lasts as long as one surface. `in_force` is a new object after each change."""
+    """`in_force` is a new object after each change."""
 
     def __init__(self, typed: Settings) -> None:
-        self.gaps = resolution.GapGauge()
-        self.spacing: Spacing | None = None  # of files, whose whole track is known beforehand
         self._vehicle, self._sensor = VehicleFacts(), SensorFacts()
         self._source: tuple[object, ...] = ()  # what the sensor's facts are of
-        self._cell_m: float | None = None
         self.configure(typed)
 
     def resolve(self, typed: Settings) -> SettingsInForce:
         """Returns what would be in force with these settings. Raises SettingError."""
         check_draft(typed)
-        return settings_in_force(typed, self._vehicle, self._sensor, self._cell_m)
+        return settings_in_force(typed, self._vehicle, self._sensor)
 
     def configure(self, typed: Settings) -> None:
-        self.in_force, self._typed = self.resolve(typed), typed
+        self.in_force, self.typed = self.resolve(typed), typed
         self.has_sonar = is_sonar(PROFILES[self.in_force.profile], self._vehicle, self._sensor)
         self.is_afloat = is_afloat(typed, self._vehicle, self.has_sonar)
 
@@ -57,28 +52,9 @@ class SettingsChooser:
         if not self._sensor.type_name:
             self.observe_sensor(TABLE)
 
-    def choose_cell(self, scan: Scan | None) -> None:
-        """Call it with the first soundings of the surface: a scan, or None for a table's."""
-        if self._typed.is_volume:
-            return
-        cell_m = None
-        if scan is None or self._sensor.is_single_beam:
-            cell_m = resolution.cell_for_lines(self.spacing)
-        elif self.has_sonar and not self._sensor.in_world_frame:
-            cell_m = resolution.cell_for_swath(scan)
-        if cell_m != self._cell_m:
-            self._cell_m = cell_m
-            self._choose()
-
-    def fill_m(self) -> float:
-        if (typed_m := self._typed.fill_m) is not None:
-            return typed_m
-        least_m = PROFILES[self.in_force.profile].least_fill_m
-        return max(least_m, self.gaps.fill_m(self.in_force.cell_m))
-
-    def line(self, has_surface: bool) -> str:
+    def line(self, cell_and_fill_m: tuple[float, float] | None) -> str:
         """Says what was chosen. It is empty before the first message, or if all is typed."""
-        typed, used, sensor = self._typed, self.in_force, self._sensor
+        typed, used, sensor = self.typed, self.in_force, self._sensor
         is_placed = sensor is TABLE or sensor.in_world_frame
         chosen = []
         if typed.profile == "auto" and sensor is not TABLE:
@@ -90,10 +66,10 @@ class SettingsChooser:
             chosen.append("heights from the tide" if is_tidal else _HEIGHTS[used.vertical])
         if typed.heave == "auto" and used.vertical == "water" and not is_placed:
             chosen.append(f"heave {used.heave}")
-        if typed.cell_m is None and has_surface:
-            chosen.append(f"cells of {used.cell_m:g} m")
-        if typed.fill_m is None and has_surface and not typed.is_volume:
-            chosen.append(f"holes filled up to {self.fill_m():g} m")
+        if typed.cell_m is None and cell_and_fill_m:
+            chosen.append(f"cells of {cell_and_fill_m[0]:g} m")
+        if typed.fill_m is None and cell_and_fill_m and not typed.is_volume:
+            chosen.append(f"holes filled up to {cell_and_fill_m[1]:g} m")
         if not (chosen and sensor.type_name):
             return ""
         return f"{', '.join(chosen)} (for {self._subject()})"
@@ -107,4 +83,4 @@ class SettingsChooser:
         return f"{'an' if kind == 'aircraft' else 'a'} {kind}'s {name}"
 
     def _choose(self) -> None:
-        self.configure(self._typed)
+        self.configure(self.typed)

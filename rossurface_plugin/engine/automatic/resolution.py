@@ -5,9 +5,10 @@ from array import array
 
 import numpy as np
 
-from ...events import Triple
-from ...kernel import Floats
-from ...sensors import PointStatus, Scan
+from ...georeference import Soundings
+from ...navigation import Frame
+from ...sensors import PointStatus
+from ...settings import PROFILES, SettingsInForce
 from ...settings.groups.grid import MOST_FILL_CELLS, USUAL_CELL_M, USUAL_FILL_CELLS
 from ...surface.spacing import FINEST_M, Spacing, spacing_of
 
@@ -21,65 +22,90 @@ _SAMPLED_SCANS = 16
 _GROWTH = 1.25  # the spacing is measured again when the soundings have grown by this factor
 
 
-def cell_for_lines(spacing: Spacing | None) -> float:
-    """Returns cells as fine as the pings, but so large that the filling can span the lines."""
-    if spacing is None:
-        return _LIVE_SINGLE_BEAM_CELL_M
-    fill_m = min(_FILL_SPACINGS * spacing.across_m, _WIDEST_FILL_M)
-    spanning_m = next(each for each in _CELLS_M if each * MOST_FILL_CELLS >= fill_m)
-    return max(_cell_near(spacing.along_m), spanning_m)
-
-
-def cell_for_swath(scan: Scan) -> float:
-    """Returns cells as wide as a beam's footprint, or as the step from beam to beam."""
-    range_m = float(np.median(np.linalg.norm(scan.xyz[scan.statuses == PointStatus.KEPT], axis=1)))
-    step_rad = abs(scan.fan_rad[1]) if scan.fan_rad and len(scan.xyz) > 1 else 0.0
-    return _cell_near(range_m * max(_FOOTPRINT, step_rad))
-
-
-def _cell_near(metres: float) -> float:
-    return max((each for each in _CELLS_M if each <= 1.2 * metres), default=USUAL_CELL_M)
-
-
-class GapGauge:
-    """Measures the usual gap between a survey's soundings while they are placed."""
+class Resolution:
+    """Measures the usual gap between a survey's soundings while they go into the surface."""
 
     def __init__(self) -> None:
+        self.spacing: Spacing | None = None  # of files, whose whole track is known beforehand
         self._track = array("d")  # x and y of single soundings
         self._swath_gaps_m = array("d")
-        self._scans = 0
-        self._last_viewpoint = (math.nan, math.nan)
+        self._swaths = 0
+        self._last_sensor = (math.nan, math.nan)
         self._measured = 0, 0.0  # how many values there were, and the gap
 
-    def add_soundings(self, points: Floats) -> None:
-        """Takes the rows of a table, or the one point of a single beam."""
-        is_new = len(points) != 1 or not self._track
-        if is_new or math.dist(points[0, :2], self._track[-2:]) >= FINEST_M:
-            self._track.frombytes(points[:, :2].tobytes())
+    def cell_m(self, soundings: Soundings) -> float | None:
+        """Returns the size that suits a surface's first soundings, or None if none is kept."""
+        kept = soundings.kept
+        if not soundings.messages:
+            return self._cell_for_lines() if kept.any() else None
+        for ping, rows in soundings.by_ping():
+            scan = ping.timed.scan
+            if not kept[rows].any():
+                continue
+            if scan.cone_rad is not None:
+                return self._cell_for_lines()
+            if not (ping.is_sonar and ping.timed.frame is Frame.SENSOR):
+                return USUAL_CELL_M
+            range_m = float(np.median(np.linalg.norm(scan.xyz[kept[rows]], axis=1)))
+            step_rad = abs(scan.fan_rad[1]) if scan.fan_rad and len(scan.xyz) > 1 else 0.0
+            return _cell_near(range_m * max(_FOOTPRINT, step_rad))
+        return None
 
-    def add_swath(self, scan: Scan, points: Floats, viewpoint: Triple) -> None:
-        before, self._last_viewpoint = self._last_viewpoint, viewpoint[:2]
-        self._scans += 1
-        if self._scans % _SAMPLED_SCANS == 2:
-            gap_m = math.dist(before, viewpoint[:2])
-            if scan.is_fan and len(points) > 1:
-                steps_m = np.hypot(*np.diff(points[:, :2], axis=0).T)
-                gap_m = max(gap_m, float(np.percentile(steps_m, 90)))
-            self._swath_gaps_m.append(gap_m)
+    def observe(self, soundings: Soundings) -> None:
+        if not (soundings.messages or soundings.is_restored):
+            self._track.frombytes(soundings.xyz[soundings.kept, :2].tobytes())
+        for ping, rows in soundings.by_ping():
+            scan = ping.timed.scan
+            if ping.sensor is None or ping.timed.frame is not Frame.SENSOR:
+                continue
+            if scan.cone_rad is not None:
+                if soundings.statuses[rows.start] == PointStatus.KEPT:
+                    self._add_to_track(soundings.xyz[rows.start, :2].tolist())
+            elif ping.is_sonar or scan.is_fan:
+                self._add_swath(soundings, rows, ping.sensor[:2], scan.is_fan)
 
     def measure(self, growth: float = 1.0) -> None:
         """Measures the gap again, if the soundings have grown by more than this factor."""
         count = len(self._swath_gaps_m) + len(self._track)
-        if count > self._measured[0] * growth:
-            self._measured = count, self._usual_gap_m()
-
-    def fill_m(self, cell_m: float) -> float:
-        """Returns the widest gap to fill. It lags behind the soundings until `measure`."""
-        self.measure(_GROWTH)
-        cells = min(_FILL_SPACINGS * self._measured[1], _WIDEST_FILL_M) / cell_m
-        return round(cell_m * next((n for n in _FILL_CELLS if n >= cells), MOST_FILL_CELLS), 6)
-
-    def _usual_gap_m(self) -> float:
+        if count <= self._measured[0] * growth:
+            return
         if self._swath_gaps_m:  # a fill for single lines would hide the gaps between swaths
-            return float(np.median(self._swath_gaps_m))
-        return spacing_of(np.array(self._track).reshape(-1, 2)).across_m
+            self._measured = count, float(np.median(self._swath_gaps_m))
+        else:
+            self._measured = count, spacing_of(np.array(self._track).reshape(-1, 2)).across_m
+
+    def fill_m(self, settings: SettingsInForce, cell_m: float) -> float:
+        """Returns the widest gap to fill. It lags behind the soundings until `measure`."""
+        if settings.fill_m is not None:
+            return settings.fill_m
+        self.measure(_GROWTH)
+        wanted = min(_FILL_SPACINGS * self._measured[1], _WIDEST_FILL_M) / cell_m
+        cells = next((each for each in _FILL_CELLS if each >= wanted), MOST_FILL_CELLS)
+        return max(round(cell_m * cells, 6), PROFILES[settings.profile].least_fill_m)
+
+    def _cell_for_lines(self) -> float:
+        """Returns cells as fine as the pings, but so large that the filling can span the lines."""
+        if self.spacing is None:
+            return _LIVE_SINGLE_BEAM_CELL_M
+        fill_m = min(_FILL_SPACINGS * self.spacing.across_m, _WIDEST_FILL_M)
+        spanning_m = next(each for each in _CELLS_M if each * MOST_FILL_CELLS >= fill_m)
+        return max(_cell_near(self.spacing.along_m), spanning_m)
+
+    def _add_to_track(self, xy: list[float]) -> None:
+        if not self._track or math.dist(xy, self._track[-2:]) >= FINEST_M:
+            self._track.extend(xy)
+
+    def _add_swath(
+        self, soundings: Soundings, rows: slice, sensor: tuple[float, float], is_fan: bool
+    ) -> None:
+        before, self._last_sensor = self._last_sensor, sensor
+        self._swaths += 1
+        if self._swaths % _SAMPLED_SCANS == 2:
+            gap_m, xy = math.dist(before, sensor), soundings.xyz[rows, :2][soundings.kept[rows]]
+            if is_fan and len(xy) > 1:
+                gap_m = max(gap_m, float(np.percentile(np.hypot(*np.diff(xy, axis=0).T), 90)))
+            self._swath_gaps_m.append(gap_m)
+
+
+def _cell_near(metres: float) -> float:
+    return max((each for each in _CELLS_M if each <= 1.2 * metres), default=USUAL_CELL_M)

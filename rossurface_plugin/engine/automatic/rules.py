@@ -33,7 +33,6 @@ def settings_in_force(
     typed: Settings,
     vehicle: VehicleFacts = VehicleFacts(),
     sensor: SensorFacts = SensorFacts(),  # noqa: B008
-    cell_m: float | None = None,
 ) -> SettingsInForce:
     """Returns the typed settings, with a value for each one that is automatic."""
     name = _profile(vehicle, sensor) if typed.profile == "auto" else typed.profile
@@ -49,7 +48,7 @@ def settings_in_force(
         "range_m": typed.range_m or _range_window(PROFILES[name], sonar, sensor),
         "vertical": vertical,
         "heave": heave,
-        "cell_m": typed.cell_m or cell_m or USUAL_CELL_M,
+        "cell_m": typed.cell_m or USUAL_CELL_M,  # until the soundings show a better size
     }
     if typed.draft_m is not None and is_afloat(typed, vehicle, sonar):
         chosen |= _with_draft(typed, typed.draft_m)

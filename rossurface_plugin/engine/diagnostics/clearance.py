@@ -37,11 +37,15 @@ class Below:
         return f"clearance {clearance} · beam {self.beam_m:.2f} m down, tilted {self.tilt_deg:.0f}°"
 
 
-def look_below(georeferencer: Georeferencer, surface: Surface, now_s: float) -> Below:
-    """Only a status asks, so that a message costs nothing."""
-    latest = georeferencer.latest
-    age_s = abs(now_s - latest.timed.arrival_s) if latest else math.inf
-    beam = _steepest(latest.origins(), latest.points) if latest and age_s <= _STALE_S else None
+def look_below(
+    latest: tuple[float, Floats, Floats] | None,
+    georeferencer: Georeferencer,
+    surface: Surface,
+    now_s: float,
+) -> Below:
+    """`latest` is when the last ping arrived, and where its beams began and ended."""
+    age_s = abs(now_s - latest[0]) if latest else math.inf
+    beam = _steepest(*latest[1:]) if latest and age_s <= _STALE_S else None
     # The ping's own place keeps the two comparable, and the surface reaches as far as that.
     sensor = (
         beam[0]
@@ -71,7 +75,7 @@ class Alarm:
 
 
 def _steepest(origins: Floats, points: Floats) -> tuple[Floats, Floats] | None:
-    if not len(points) or len(origins) != len(points):  # some have been rejected since
+    if not len(points):
         return None
     stride = 1 + len(points) // _MOST_BEAMS
     rays = points[::stride] - origins[::stride]

@@ -7,22 +7,20 @@ from ...events import Link
 from ...navigation import Vehicle
 from ...settings import Settings
 from ...settings.addresses import without_password
-from ..single_beam import Sounders
+from ..input_selection import InputSelection
 from .losses import Finding
 from .status import State
 
 SILENCE_S = 3.0
-_ONLY_LINKS = {"mavlink": Link.MAVLINK, "ros": Link.ROSBRIDGE}
 
 
 class LinkHealth:
     """The monitor fills it in as events pass. Only a status asks it anything."""
 
-    def __init__(self, vehicle: Vehicle) -> None:
+    def __init__(self, vehicle: Vehicle, inputs: InputSelection) -> None:
         self.changes: dict[Link, events.LinkChange] = {}  # the last of each
         self.topics: events.Topics | None = None
-        self.of_the_files: Link | None = None
-        self.sounders = Sounders()
+        self.inputs = inputs
         self.now_s = -math.inf
         self._vehicle = vehicle
         self.forget_topic()
@@ -40,13 +38,9 @@ class LinkHealth:
     def is_vehicle_heard(self) -> bool:
         return self.now_s - self._vehicle.heard_s < SILENCE_S
 
-    def only(self, settings: Settings) -> Link | None:
-        """The one that brings both the soundings and the pose, if so."""
-        return self.of_the_files or _ONLY_LINKS.get(settings.links)
-
     def line(self, settings: Settings) -> str:
         vehicle = f"{'vehicle' if self.is_vehicle_heard else 'nothing'} on {settings.mavlink}"
-        if self.only(settings) is Link.MAVLINK:
+        if self.inputs.only_link(settings) is Link.MAVLINK:
             return vehicle if self.changes else ""
         if (ros := self.changes.get(Link.ROSBRIDGE)) is None:
             return ""
@@ -57,13 +51,13 @@ class LinkHealth:
         return line
 
     def sensor_lack(self, settings: Settings) -> Finding | None:
-        if self.only(settings) is Link.MAVLINK:
+        if self.inputs.only_link(settings) is Link.MAVLINK:
             return self._depth_lack(settings) if self.is_sensor_silent else None
         ros = self.changes.get(Link.ROSBRIDGE)
         if self.changes and not (ros and ros.up):
             if ros and ros.problem:
                 other_way = " For the vehicle's echo sounder, set Links to MAVLink only."
-                return State.NO_ROSBRIDGE, ros.problem + other_way * bool(self.sounders.heard)
+                return State.NO_ROSBRIDGE, ros.problem + other_way * bool(self.inputs.sounders)
             return State.CONNECTING, f"No answer from {without_password(settings.ros_url)} yet."
         if not self.is_sensor_silent:
             return None
@@ -79,7 +73,7 @@ class LinkHealth:
         since_s = self.now_s - within_s
         if settings.pose:
             return None
-        if self.only(settings) is Link.ROSBRIDGE and vehicle.fix_heard_s <= since_s:
+        if self.inputs.only_link(settings) is Link.ROSBRIDGE and vehicle.fix_heard_s <= since_s:
             need = "check that they are published" if vehicle.track else "NavSatFix needs a fix"
             return State.NO_POSITION, f"The pose topics give no usable position: {need}."
         if vehicle.heard_s <= since_s:
@@ -110,7 +104,7 @@ class LinkHealth:
             return State.CONNECTING, "Waiting for the first depth."
         if (lack := self.telemetry_lack(settings)) and lack[0] is State.NO_VEHICLE:
             return lack
-        if others := ", ".join(sorted(self.sounders.heard - {wanted})):
+        if others := ", ".join(sorted(self.inputs.sounders - {wanted})):
             silent = f"Nothing arrives from {wanted}"
             return State.NO_DATA, f"{silent}: check it, or set Echo sounder to one of {others}."
         silent = "No downward DISTANCE_SENSOR or WATER_DEPTH arrives"

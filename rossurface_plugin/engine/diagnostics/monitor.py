@@ -8,18 +8,23 @@ import numpy as np
 
 from ... import events
 from ...events import Link, Skip
-from ...georeference import Datum
+from ...georeference import Datum, Soundings
+from ...georeference.soundings import Ping
 from ...kernel import Bytes, Integers, kernel
 from ...navigation import Frame, MapProjection, PointTimer, Vehicle
 from ...sensors import PointStatus, Scan
 from ...settings import Settings
 from ...surface import Surface
 from ...surface.cave import Volume
+from ..input_selection import InputSelection
+from .clearance import Alarm
+from .corrections import CorrectionUse
 from .link_health import LinkHealth
 from .losses import Finding, Loss, explain, last_step, thinning
 from .rates import RateMeter, Rates
 from .status import State, Status, VehiclePose
 from .warnings import SurveyWarnings
+from .waterline_check import WaterlineCheck
 
 _SLOWEST_S = 30.0  # a longer gap between messages is an outage, and no period
 _HICCUP_S = 2.0  # a lone bad message among good ones is no change of state
@@ -37,7 +42,12 @@ _ROS_WORDS = {
 
 class Monitor:
     def __init__(
-        self, settings: Settings, vehicle: Vehicle, timer: PointTimer, grid: MapProjection
+        self,
+        settings: Settings,
+        vehicle: Vehicle,
+        timer: PointTimer,
+        grid: MapProjection,
+        inputs: InputSelection,
     ) -> None:
         self.settings = settings
         self.active_warnings = SurveyWarnings(vehicle, timer, grid)
@@ -49,7 +59,8 @@ class Monitor:
         self._details: dict[Loss | None, str] = {}
         self._in_world_frame = False
         self._tables: dict[str, None] = {}
-        self.forget_links()
+        self.alarm, self.corrections, self.waterline = Alarm(), CorrectionUse(), WaterlineCheck()
+        self.forget_links(inputs)
 
     @property
     def link_events(self) -> list[events.Event]:
@@ -62,11 +73,11 @@ class Monitor:
 
     @property
     def only_link(self) -> Link | None:
-        return self._links.only(self.settings)
+        return self._links.inputs.only_link(self.settings)
 
-    def forget_links(self) -> None:
+    def forget_links(self, inputs: InputSelection) -> None:
         """The counts and the warnings carry on."""
-        self._links = LinkHealth(self._vehicle)
+        self._links = LinkHealth(self._vehicle, inputs)
         self._battery: events.Battery | None = None
         self.forget_topic()
 
@@ -84,8 +95,6 @@ class Monitor:
         match event:
             case events.Attitude() | events.Position() | events.SensorMessage():
                 pass  # nearly all are these
-            case events.OnlyLink():
-                links.of_the_files, links.sounders.takes_all = event.link, True
             case events.LinkChange():
                 links.changes[event.link] = event
                 if event.link is Link.ROSBRIDGE:
@@ -107,34 +116,27 @@ class Monitor:
         links.period_s = gap_s if gap_s < _SLOWEST_S else 0.0
         links.topic, links.message_s = topic, links.now_s
 
-    def takes(self, depth: events.Depth) -> bool:
-        """Whether the survey is of this sounder. If so, its message is counted."""
-        is_taken = (
-            self._links.sounders.takes(depth, self.settings) and self.only_link is Link.MAVLINK
-        )
-        if is_taken:
-            self.count(depth.sounder)
-        return is_taken
-
-    def tally_table(self, name: str, statuses: Bytes) -> None:
-        self._points += np.bincount(statuses, minlength=len(PointStatus))
-        self._tables[name] = None
-        self._last = ", ".join(self._tables)
-
-    def retally_spikes(self, statuses: Bytes) -> None:
-        """Points that were counted as spikes now have these verdicts."""
-        self._points += np.bincount(statuses, minlength=len(PointStatus))
-        self._points[PointStatus.SPIKE] -= len(statuses)
+    def observe_soundings(self, soundings: Soundings) -> None:
+        for ping, rows in soundings.by_ping():
+            self._count_ping(ping, _counted(soundings.statuses[rows], len(self._points)))
+        if soundings.messages:
+            return
+        self._points += _counted(soundings.statuses, len(self._points))
+        if soundings.is_restored:
+            self._points[PointStatus.SPIKE] -= len(soundings)
+        else:
+            self._tables[soundings.source] = None
+            self._last = ", ".join(self._tables)
 
     def skip(self, reason: Skip, detail: str = "") -> None:
         self._skipped[reason] += 1
         self._loss, self._details[reason] = reason, detail
         self._meter.add(self._links.now_s, np.zeros_like(self._points))
 
-    def tally(self, scan: Scan, frame: Frame, arrival_s: float, pose_miss: str = "") -> None:
-        counts = _counted(scan.statuses, len(self._points))
+    def _count_ping(self, ping: Ping, counts: Integers) -> None:
+        scan, frame, pose_miss = ping.timed.scan, ping.timed.frame, ping.problem
         self._points += counts
-        self._meter.add(arrival_s, counts)
+        self._meter.add(ping.timed.arrival_s, counts)
         self._in_world_frame = frame is not Frame.SENSOR
         self._last = scan, frame
         self._details[PointStatus.NO_POSE] = pose_miss
@@ -221,7 +223,7 @@ class Monitor:
             return self._last
         if self.only_link is not Link.MAVLINK:
             return _describe(self._links.topic, *self._last)
-        others = ", ".join(sorted(self._links.sounders.heard - {self._links.topic}))
+        others = ", ".join(sorted(self._links.inputs.sounders - {self._links.topic}))
         return f"{self._links.topic} · echo sounder" + f" · not used: {others}" * bool(others)
 
     def _finding(self) -> Finding:

@@ -1,7 +1,8 @@
 """Notices when a boat's sonar puts the bed at or above the water."""
 
 from ...events import Triple
-from ...kernel import Floats, kernel
+from ...georeference import Soundings
+from ...kernel import Bytes, Floats, kernel
 
 _PROBES = 64  # of each scan
 _LEAST_DIP = 0.05  # a beam that falls less than this for each metre is level
@@ -18,10 +19,10 @@ class WaterlineCheck:
         self._probes = self._dry = 0
         self._recent_share = 0.0
 
-    def observe(self, points: Floats, sensor: Triple, water_m: float) -> None:
-        probes, dry = _count_dry(points, *sensor, water_m)
+    def observe(self, soundings: Soundings, sensor: Triple, water_m: float) -> None:
+        probes, dry = _count_dry(soundings.xyz, soundings.statuses, *sensor, water_m)
         self._probes, self._dry = self._probes + probes, self._dry + dry
-        self._recent_share += (dry / probes - self._recent_share) / _RECENT_SCANS
+        self._recent_share += (dry / max(probes, 1) - self._recent_share) / _RECENT_SCANS
 
     @property
     def fault(self) -> str:
@@ -35,9 +36,13 @@ class WaterlineCheck:
 
 
 @kernel
-def _count_dry(points: Floats, x: float, y: float, z: float, water_m: float) -> tuple[int, int]:
+def _count_dry(
+    points: Floats, statuses: Bytes, x: float, y: float, z: float, water_m: float
+) -> tuple[int, int]:
     probes = dry = 0
     for at in range(0, len(points), 1 + len(points) // _PROBES):
+        if statuses[at]:
+            continue
         out_m = ((points[at, 0] - x) ** 2 + (points[at, 1] - y) ** 2) ** 0.5
         probes += 1
         dry += int(points[at, 2] >= min(water_m, z - _LEAST_DIP * out_m))

@@ -77,13 +77,13 @@ class EngineChannel:
         """Feeds the events to the engine. This runs on the engine's thread."""
         due_s = 0.0
         for event in events:
-            placed = session.engine.scans_placed
+            placed = session.engine.pings_placed
             session.engine.feed(event)
             self._time_s = event.arrival_s or self._time_s
             self._trail.follow(session.engine, self._time_s)
             if not session.is_rebuilding:
                 self.run_commands(session)
-            wait_s = _SCAN_WAIT_S if session.engine.scans_placed == placed else 0.0
+            wait_s = _SCAN_WAIT_S if session.engine.pings_placed == placed else 0.0
             if time.monotonic() >= due_s + wait_s and self._updates.empty():
                 self._updates.put(self.make_update(session))
                 is_now = is_live and not session.is_rebuilding

@@ -1,0 +1,163 @@
+"""Turns one sensor's messages into soundings: filter, wait for the pose, georeference, TPU."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..events import Depth, Event, Heartbeat, Link, SensorMessage, TableRows
+from ..georeference import Datum, Georeferencer, Soundings, sensor_points
+from ..georeference.georeferencer import Beams
+from ..georeference.soundings import NO_INTENSITIES, LineCounter, Ping
+from ..georeference.tpu import NO_TPU, TpuModel
+from ..kernel import Floats
+from ..navigation import Frame, MapProjection, PointTimer, TimedScan, Vehicle
+from ..sensors import PointStatus
+from ..settings import Settings
+from .automatic import SettingsChooser
+from .diagnostics.monitor import Monitor
+from .preprocessing import ScanPreprocessor
+from .tables import TableShoals, table_soundings
+
+
+class SensorPipeline:
+    """It holds all that belongs to one sensor. Several can share a vehicle and a surface."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        vehicle: Vehicle,
+        projection: MapProjection,
+        datum: Datum,
+        timer: PointTimer,
+        monitor: Monitor,
+    ) -> None:
+        self.chooser = SettingsChooser(settings)
+        self.georeferencer = Georeferencer(self.chooser.in_force, vehicle, projection, datum)
+        self._vehicle, self._projection = vehicle, projection
+        self._timer, self._monitor = timer, monitor
+        self._tpu, self._lines = TpuModel(self.chooser.in_force), LineCounter()
+        self._pings: Counter[str] = Counter()  # of each source
+        self._latest: tuple[TimedScan, Beams] | None = None
+        self.start_topic()
+        self._use_choices()
+
+    def start_topic(self) -> None:
+        self.preprocessor = ScanPreprocessor(
+            self._vehicle, self._monitor, self._timer, self.chooser
+        )
+
+    def start_session(self, settings: Settings, datum: Datum) -> None:
+        self.georeferencer = self.georeferencer.successor(self.chooser.resolve(settings), datum)
+        self._tpu = TpuModel(self.georeferencer.settings)
+        self.chooser.forget_sensor()
+        self.start_topic()
+        self.configure(settings)
+
+    def configure(self, settings: Settings) -> None:
+        """Raises SettingError, and then changes nothing."""
+        old = self.georeferencer
+        if settings.is_relative == old.settings.is_relative:
+            old.successor(self.chooser.resolve(settings), old.datum)
+        self.chooser.configure(settings)
+        self._use_choices()
+
+    def observe(self, event: Event) -> None:
+        """Takes telemetry, after the vehicle has."""
+        self._tpu.observe(event)
+        if isinstance(event, Heartbeat):
+            self.observe_vehicle()
+
+    def observe_vehicle(self) -> None:
+        self.chooser.observe_vehicle(self._vehicle.heartbeat)
+        self._use_choices()
+
+    def add(self, event: SensorMessage | Depth, only_link: Link | None) -> None:
+        if isinstance(event, Depth):
+            self.preprocessor.add_depth(event)
+        else:
+            self.preprocessor.add_message(event, only_link)
+        self._use_choices()
+
+    def due(self, now_s: float, is_in_frame: bool) -> Iterator[Soundings]:
+        """Yields the pings that have their pose by now, or that have waited long enough for it."""
+        emptied, waiting = self.preprocessor.emptied, self.preprocessor.waiting(now_s)
+        while emptied:
+            yield self._without_position(*emptied.popleft())
+        while waiting and (
+            now_s >= waiting[0][1].deadline_s or self.georeferencer.is_ready(waiting[0][1])
+        ):
+            source, timed = waiting.popleft()
+            if is_in_frame:
+                yield self._georeference(source, timed)
+            else:
+                timed.scan.drop(PointStatus.FRAME_CHANGED)
+                yield self._without_position(source, timed)
+
+    def read_table(self, table: TableRows) -> tuple[Soundings, TableShoals]:
+        self.chooser.observe_table()
+        self._use_choices()
+        self._monitor.corrections.observe_table(table.source, table.are_depths)
+        settings, datum = self.georeferencer.settings, self.georeferencer.datum
+        soundings, shoals = table_soundings(table, settings, self._projection, datum)
+        soundings.tpu, soundings.lines = self._tpu.of_table(table), self._lines.lines(soundings.xyz)
+        soundings.pings += self._pings[table.source]
+        self._pings[table.source] += len(soundings)
+        return soundings, shoals
+
+    def latest_beams(self) -> tuple[float, Floats, Floats] | None:
+        """Returns when the last ping arrived, and where its kept beams began and ended."""
+        if self._latest is None:
+            return None
+        timed, beams = self._latest
+        assert beams.knots is not None
+        kept = timed.scan.statuses == PointStatus.KEPT
+        return timed.arrival_s, sensor_points.origins(timed, beams.knots)[kept], beams.xyz[kept]
+
+    def _use_choices(self) -> None:
+        in_force, old = self.chooser.in_force, self.georeferencer
+        self._monitor.settings = in_force
+        if in_force is old.settings or in_force.is_relative != old.settings.is_relative:
+            return
+        self._tpu.configure(in_force)
+        old.datum.configure(in_force, self.chooser.is_afloat)
+        self.georeferencer = old.successor(in_force, old.datum)
+
+    def _georeference(self, source: str, timed: TimedScan) -> Soundings:
+        georeferencer, chooser, scan = self.georeferencer, self.chooser, timed.scan
+        beams, ping = georeferencer.georeference(timed)
+        soundings = self._soundings(source, beams, ping._replace(is_sonar=chooser.has_sonar))
+        if ping.sensor is None:
+            return soundings
+        if not georeferencer.settings.is_volume:
+            self._tpu.set_conditions(timed, georeferencer.datum, self._vehicle)
+            soundings.tpu = self._tpu.of_points(beams.xyz, ping.sensor)
+        if scan.kept:
+            checks, settings = self._monitor, georeferencer.settings
+            checks.corrections.observe_scan(scan, timed.frame, settings, chooser.is_afloat)
+            if timed.frame is Frame.SENSOR:
+                self._latest = timed, beams
+                if chooser.has_sonar and chooser.is_afloat and not settings.is_volume:
+                    checks.waterline.observe(soundings, ping.sensor, georeferencer.water_m())
+        return soundings
+
+    def _without_position(self, source: str, timed: TimedScan) -> Soundings:
+        return self._soundings(source, Beams(np.full_like(timed.scan.xyz, np.nan)), Ping(timed))
+
+    def _soundings(self, source: str, beams: Beams, ping: Ping) -> Soundings:
+        timed, scan, count = ping.timed, ping.timed.scan, len(beams.xyz)
+        number, self._pings[source] = self._pings[source], self._pings[source] + 1
+        line = self._lines.lines(np.array([ping.sensor or (np.nan,) * 3])).item()
+        return Soundings(
+            source,
+            beams.xyz,
+            scan.statuses,
+            timed.ground_s + (scan.offsets_s - timed.offset_s) / self._vehicle.clock.rate,
+            np.full(count, line),
+            np.full(count, number),
+            np.arange(count),
+            NO_TPU,
+            NO_INTENSITIES if scan.intensities_db is None else scan.intensities_db,
+            beams.origins,
+            (ping,),
+        )

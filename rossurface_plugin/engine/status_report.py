@@ -1,0 +1,51 @@
+"""Gathers the status from the engine's parts."""
+
+import math
+from dataclasses import replace
+
+from ..georeference import Georeferencer
+from ..settings.schema import cells_to_fill
+from .diagnostics.clearance import ALARM, look_below
+from .diagnostics.monitor import Monitor
+from .diagnostics.status import Status, VehiclePose
+from .gridding import Gridder
+from .sensor_pipeline import SensorPipeline
+
+
+def status_of(
+    monitor: Monitor, sensor: SensorPipeline, gridder: Gridder, vehicle: VehiclePose | None
+) -> Status:
+    georeferencer, settings, surface = (
+        sensor.georeferencer,
+        sensor.chooser.in_force,
+        gridder.surface,
+    )
+    status = monitor.status(surface, gridder.volume, georeferencer.datum, vehicle)
+    alarm = ""
+    if not monitor.frame_change:
+        below = look_below(sensor.latest_beams(), georeferencer, surface, monitor.now_s)
+        alarm = monitor.alarm.check(below, settings.min_clearance_m, monitor.now_s)
+        status = replace(status, below=below)
+    unused = monitor.corrections.unused(sensor.chooser.typed)
+    warnings = {
+        ALARM: alarm,
+        "above the water": monitor.waterline.warning,
+        **status.active_warnings,
+        **georeferencer.active_warnings(),
+        **{f"unused {name}": text for name, text in unused.items()},
+    }
+    fill_m = gridder.resolution.fill_m(settings, surface.cell_m)
+    return replace(
+        status,
+        active_warnings={kind: text for kind, text in warnings.items() if text},
+        chosen=sensor.chooser.line(None if gridder.is_empty else (surface.cell_m, fill_m)),
+        fill_cells=cells_to_fill(fill_m, surface.cell_m),
+    )
+
+
+def vehicle_pose(georeferencer: Georeferencer) -> VehiclePose | None:
+    fix, place, yaw_rad = georeferencer.fix, georeferencer.vehicle_place(), georeferencer.yaw_rad
+    if not (fix and place):
+        return None
+    x, y = fix.axes @ (math.sin(yaw_rad), math.cos(yaw_rad))
+    return VehiclePose(*place, math.degrees(math.atan2(x, y)) % 360)

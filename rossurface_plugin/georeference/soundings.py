@@ -1,0 +1,119 @@
+"""Soundings in columns: the one record for everything after georeferencing."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..events import Triple
+from ..kernel import Bytes, Floats, Integers, Records, kernel
+from ..navigation import TimedScan
+from ..sensors import PointStatus
+
+_LEG_M = 5.0  # a course is measured over this distance, so that GPS noise does not turn it
+_SAME_LINE = math.cos(math.radians(45))
+
+
+class Ping(NamedTuple):
+    """The message that some soundings came from, and how it was georeferenced."""
+
+    timed: TimedScan
+    sensor: Triple | None = None  # its place in the grid; None if the ping has no pose
+    problem: str = ""  # why it has none, where that is known
+    is_sonar: bool = False
+    stamp_s: float = math.nan  # the autopilot's uptime at the message's stamp
+    latency_gain: float = 0.0  # how that time changes with the latency
+    poses: Callable[[Floats], Floats] | None = None  # the sensor's transforms at recent uptimes
+
+
+@dataclass(slots=True)
+class Soundings:
+    """A batch with one row for each beam. A sounding is flagged in `statuses`, never removed.
+
+    Its source, ping and beam identify it. An optional column is empty where nothing is known.
+    """
+
+    source: str  # a topic, an echo sounder or a file
+    xyz: Floats  # x, y and height in the grid; NaN where there is no position
+    statuses: Bytes
+    times_s: Floats
+    lines: Integers
+    pings: Integers
+    beams: Integers
+    tpu: Records
+    intensities_db: NDArray[np.float32]
+    origins: Floats  # where each beam began
+    messages: tuple[Ping, ...] = ()  # in the order of their rows; a table has none
+    is_restored: bool = False  # these came before as spikes, and another line has confirmed them
+
+    def __len__(self) -> int:
+        return len(self.statuses)
+
+    @property
+    def kept(self) -> NDArray[np.bool_]:
+        return np.equal(self.statuses, PointStatus.KEPT.value)
+
+    def by_ping(self) -> Iterator[tuple[Ping, slice]]:
+        """Yields each message with its rows."""
+        start = 0
+        for ping in self.messages:
+            yield ping, slice(start, start := start + len(ping.timed.scan.xyz))
+
+    def rows(self, which: Any) -> "Soundings":
+        """Returns some of the rows, without their messages."""
+        columns = ((name, getattr(self, name)) for name in _COLUMNS)
+        return replace(self, messages=(), **{n: each[which] for n, each in columns if len(each)})
+
+    def fits(self, other: "Soundings") -> bool:
+        """Whether the two have one source and the same columns, so that they can be joined."""
+        return self.source == other.source and all(
+            bool(len(getattr(self, name))) == bool(len(getattr(other, name))) for name in _OPTIONAL
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Soundings"]) -> "Soundings":
+        if len(parts) == 1:
+            return parts[0]
+        columns: dict[str, Any] = {
+            name: np.concatenate([getattr(each, name) for each in parts]) for name in _COLUMNS
+        }
+        messages = tuple(ping for each in parts for ping in each.messages)
+        return cls(parts[0].source, **columns, messages=messages)
+
+
+_COLUMNS = tuple(each.name for each in fields(Soundings)[1:-2])
+_OPTIONAL = _COLUMNS[-3:]
+NO_INTENSITIES, NO_ORIGINS = np.zeros(0, np.float32), np.zeros((0, 3))
+
+Consumer = Callable[[Soundings], None]
+
+
+class LineCounter:
+    """Numbers the survey lines. A new one begins when the course has turned by 45°."""
+
+    def __init__(self) -> None:
+        self._state = np.array([0.0, math.nan, math.nan, 0.0, 0.0])
+
+    def lines(self, track: Floats) -> Integers:
+        """Returns the line of each place on a track that continues the last one."""
+        return _number_lines(track, self._state)
+
+
+@kernel
+def _number_lines(track: Floats, state: Floats) -> Integers:
+    line, x, y, east, north = state  # then where the leg began, and the line's direction
+    lines = np.empty(len(track), np.int64)
+    for at in range(len(track)):
+        leg_x, leg_y = track[at, 0] - x, track[at, 1] - y
+        leg_m = math.hypot(leg_x, leg_y)
+        if math.isnan(x) or leg_m >= _LEG_M:
+            x, y = track[at, 0], track[at, 1]
+        if leg_m >= _LEG_M and leg_x * east + leg_y * north < _SAME_LINE * leg_m:
+            line += 1 if east or north else 0
+            east, north = leg_x / leg_m, leg_y / leg_m
+        lines[at] = line
+    state[0], state[1], state[2], state[3], state[4] = line, x, y, east, north
+    return lines
