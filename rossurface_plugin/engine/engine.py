@@ -24,7 +24,7 @@ from ..navigation import LocalProjection, MapProjection, PointTimer, Vehicle
 from ..navigation.ros_poses import RosPoses
 from ..recording.edits import Rejection
 from ..sensors.poses import pose_type
-from ..settings import SPECS, Settings, SettingsInForce
+from ..settings import SPECS, Scope, Settings, SettingsInForce
 from ..surface import Surface
 from ..surface.cave import Volume
 from ..surface.spacing import Spacing
@@ -42,7 +42,6 @@ from .sweeps import Sweeps
 from .tables import TableShoals
 
 BATCH_POINTS = 8192  # for work on files, where nobody watches each ping
-_VEHICLE_SETTINGS = {"links", "mavlink", "system_id", "pose", "pose_topics"}
 
 
 class Engine:
@@ -195,7 +194,7 @@ class Engine:
     def clear(self, settings: Settings) -> None:
         """Starts a new surface on the same links."""
         vehicle, link_events = self._vehicle, self.link_events
-        is_same_vehicle = not settings.differences(self.settings) & _VEHICLE_SETTINGS
+        is_same_vehicle = Scope.VEHICLE not in settings.scope_of_change(self.settings)
         self.restart(settings)
         for event in link_events:
             self._monitor.observe(event)
@@ -206,7 +205,7 @@ class Engine:
     def join(self, settings: Settings, after_a_clear: bool = False) -> None:
         """Adds another session to the surface, perhaps of another vehicle or water level."""
         self._flush()
-        is_same_vehicle = not settings.differences(self.settings) & _VEHICLE_SETTINGS
+        is_same_vehicle = Scope.VEHICLE not in settings.scope_of_change(self.settings)
         datum = datum_of(settings)
         datum.continue_from(self._sensor.georeferencer.datum)
         self._sensor.start_session(settings, datum)
@@ -229,7 +228,10 @@ class Engine:
     def apply(self, settings: Settings) -> None:
         """Uses other settings from the next message on."""
         self._flush()
-        changed = settings.differences(self.settings)
+        changed, scope = (
+            settings.differences(self.settings),
+            settings.scope_of_change(self.settings),
+        )
         held = [SPECS[name].label for name in sorted(changed) if SPECS[name].shapes_surface]
         if held and self.has_surface:
             raise SettingError(f"Changing {held[0]} needs a new surface. Clear this one first.")
@@ -239,14 +241,14 @@ class Engine:
         self._sensor.configure(settings)
         self._use(settings)
         if self.has_surface:
-            self._monitor.active_warnings.see_change(changed)
+            self._monitor.warnings.observe_change(changed)
         if "pin" in changed and isinstance(self._projection, LocalProjection):
             self._projection.pin(settings.pin)
             self._gridder.touch_all()
-        if changed & _VEHICLE_SETTINGS:
+        if Scope.VEHICLE in scope:
             self._vehicle.reconnect()
             self._ros_poses = RosPoses()
-        if changed & {"links", "ros_url", "topic", "sounder"}:
+        if Scope.SENSOR in scope:
             self._sensor.start_topic()
             self._monitor.forget_topic()
             self._timer.forget_link()

@@ -67,13 +67,17 @@ class ScanPreprocessor:
             self._filter_swath(scan, ranges if is_own_frame else None, arrival_s, in_water)
         if is_own_frame and settings.backscatter_correction == "empirical":
             backscatter.correct(scan, settings)
-        self._monitor.active_warnings.see_scan(scan, arrival_s, is_own_frame)
+        self._monitor.warnings.observe_scan(scan, arrival_s, is_own_frame)
         if self._is_emptied(message.topic, scan, frame, arrival_s):
             return
         # A ROS pose is stamped by the sensor's own clock, so ours need not agree with it.
         shares_clock = settings.time == "stamp" and only_link is Link.ROSBRIDGE
-        uptime_s = self._vehicle.uptime_of(boot_ms_of(scan.stamp_s)) if shares_clock else None
-        rate = self._vehicle.clock.rate
+        uptime_s = (
+            self._vehicle.state.restarts.uptime_of(boot_ms_of(scan.stamp_s))
+            if shares_clock
+            else None
+        )
+        rate = self._vehicle.link.clock.rate
         timed = self._timer.time(scan, frame, arrival_s, settings, rate, uptime_s is None)
         if uptime_s is not None:
             timed = replace(timed, uptime_s=uptime_s + settings.lag_ms / 1000, lag_sign=1)
@@ -81,13 +85,17 @@ class ScanPreprocessor:
 
     def add_depth(self, reading: Depth) -> None:
         self._chooser.observe_sensor(ECHO_SOUNDER)
-        settings, rate = self._chooser.in_force, self._vehicle.clock.rate
+        settings, rate = self._chooser.in_force, self._vehicle.link.clock.rate
         for depth in self._repeats.pings(reading):
             scan = _depth_scan(depth, settings)
             if self._is_emptied(depth.sounder, scan, Frame.SENSOR, depth.arrival_s):
                 continue
             timed = self._timer.time(scan, Frame.SENSOR, depth.arrival_s, settings, rate, False)
-            uptime_s = None if depth.boot_ms is None else self._vehicle.uptime_of(depth.boot_ms)
+            uptime_s = (
+                None
+                if depth.boot_ms is None
+                else self._vehicle.state.restarts.uptime_of(depth.boot_ms)
+            )
             if uptime_s is not None:
                 timed = replace(timed, uptime_s=uptime_s - settings.lag_ms / 1000)
             self._queue(depth.sounder, timed, True)

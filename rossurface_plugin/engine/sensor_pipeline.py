@@ -69,7 +69,7 @@ class SensorPipeline:
             self.observe_vehicle()
 
     def observe_vehicle(self) -> None:
-        self.chooser.observe_vehicle(self._vehicle.heartbeat)
+        self.chooser.observe_vehicle(self._vehicle.state.heartbeat)
         self._use_choices()
 
     def add(self, event: SensorMessage | Depth, only_link: Link | None) -> None:
@@ -152,7 +152,7 @@ class SensorPipeline:
             source,
             beams.xyz,
             scan.statuses,
-            timed.ground_s + (scan.offsets_s - timed.offset_s) / self._vehicle.clock.rate,
+            timed.ground_s + (scan.offsets_s - timed.offset_s) / self._vehicle.link.clock.rate,
             np.full(count, line),
             np.full(count, number),
             np.arange(count),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..georeference import Georeferencer
 from ..settings.schema import cells_to_fill
-from .diagnostics.clearance import ALARM, look_below
+from .diagnostics.clearance import ALARM, measure_below
 from .diagnostics.monitor import Monitor
 from .diagnostics.status import Status, VehiclePose
 from .gridding import Gridder
@@ -23,7 +23,7 @@ def status_of(
     status = monitor.status(surface, gridder.volume, georeferencer.datum, vehicle)
     alarm = ""
     if not monitor.frame_change:
-        below = look_below(sensor.latest_beams(), georeferencer, surface, monitor.now_s)
+        below = measure_below(sensor.latest_beams(), georeferencer, surface, monitor.now_s)
         alarm = monitor.alarm.check(below, settings.min_clearance_m, monitor.now_s)
         status = replace(status, below=below)
     unused = monitor.corrections.unused(sensor.chooser.typed)

@@ -13,7 +13,8 @@ from ..navigation.frames import Frame, is_slams_own
 from ..navigation.projection import MapProjection
 from ..navigation.rotations import quaternion, sensor_to_body
 from ..navigation.timing import TimedScan
-from ..navigation.vehicle import Fix, Vehicle
+from ..navigation.vehicle import Vehicle
+from ..navigation.vehicle_state import Fix
 from ..sensors import PointStatus, Scan
 from ..settings import SettingsInForce
 from ..water import casts_of
@@ -52,7 +53,7 @@ class Georeferencer:
 
     @property
     def fix(self) -> Fix | None:
-        return self._fixed.fix if self._fixed else self._vehicle.fix
+        return self._fixed.fix if self._fixed else self._vehicle.state.fix
 
     @property
     def yaw_rad(self) -> float:
@@ -67,16 +68,21 @@ class Georeferencer:
     def sensor_place(self, heard_since_s: float) -> Floats | None:
         """Returns where the sensor is now, unless the telemetry is older than this."""
         vehicle = self._vehicle
-        is_heard = vehicle.fix_heard_s >= heard_since_s and vehicle.newest_pose_s > -math.inf
+        is_heard = (
+            vehicle.fix_heard_s >= heard_since_s
+            and vehicle.link.trajectory.newest_pose_s > -math.inf
+        )
         has_height = self.datum.vehicle_height() and not self.datum.is_ellipsoidal
         if not (self.fix and has_height and (self._fixed or is_heard)):
             return None
-        place = self._poses(np.array([0.0 if self._fixed else vehicle.newest_pose_s]))[0, :, 3]
+        place = self._poses(
+            np.array([0.0 if self._fixed else vehicle.link.trajectory.newest_pose_s])
+        )[0, :, 3]
         return place if np.isfinite(place).all() else None
 
     def water_m(self) -> float:
         """Returns the water's height. A boat is on the water, whatever its barometer says."""
-        datum, heartbeat, place = self.datum, self._vehicle.heartbeat, self.vehicle_place()
+        datum, heartbeat, place = self.datum, self._vehicle.state.heartbeat, self.vehicle_place()
         is_adrift = heartbeat and heartbeat.is_boat and not (datum.follows_water or self._fixed)
         if not is_adrift and (water_m := datum.water_now_m()) is not None:
             return water_m
@@ -97,8 +103,10 @@ class Georeferencer:
             if not (is_tied and self.settings.is_volume):
                 return is_tied
         return (
-            vehicle.clock.is_known
-            and vehicle.knows_pose_until(self._uptime_of_stamp(timed) + timed.span_s[1])
+            vehicle.link.clock.is_known
+            and vehicle.link.trajectory.knows_pose_until(
+                self._uptime_of_stamp(timed) + timed.span_s[1]
+            )
             and (vehicle.start is not None or not self.datum.needs_home)
         )
 
@@ -118,7 +126,7 @@ class Georeferencer:
         sensor, problem = self._sensor(timed, beams), "" if is_used else self._problem(timed)
         if not is_own_frame or self._fixed:
             return beams, Ping(timed, sensor, problem)
-        gain = timed.lag_sign * (self._vehicle.clock.rate if timed.uptime_s is None else 1.0)
+        gain = timed.lag_sign * (self._vehicle.link.clock.rate if timed.uptime_s is None else 1.0)
         timing = self._uptime_of_stamp(timed), gain, self._poses
         return beams, Ping(timed, sensor, problem, False, *timing)
 
@@ -152,7 +160,7 @@ class Georeferencer:
         if self._refraction:
             yield from self._refraction.active_warnings()
         if self.settings.vertical == "vehicle" and not (self._fixed or self.datum.follows_water):
-            yield from self._vehicle.drift.active_warnings()
+            yield from self._vehicle.state.drift.active_warnings()
 
     def _follow_datum(self, timed: TimedScan) -> None:
         datum, vehicle = self.datum, self._vehicle
@@ -167,8 +175,10 @@ class Georeferencer:
             raise _NoPositionError(PointStatus.OTHER_DATUM)
         if datum.moves and not on_ellipsoid:
             middle_s = sum(timed.span_s) / 2
-            ground_s = timed.ground_s + (middle_s - timed.offset_s) / vehicle.clock.rate
-            uptime_s = self._uptime_of_stamp(timed) + middle_s if vehicle.clock.is_known else None
+            ground_s = timed.ground_s + (middle_s - timed.offset_s) / vehicle.link.clock.rate
+            uptime_s = (
+                self._uptime_of_stamp(timed) + middle_s if vehicle.link.clock.is_known else None
+            )
             if status := datum.follow(vehicle, ground_s, uptime_s):
                 raise _NoPositionError(status)
 
@@ -177,7 +187,7 @@ class Georeferencer:
         xyz = sensor_points.place(timed, knots, math.radians(self.settings.beam_edge_deg))
         if self._refraction and travels_as_sound(scan, self.settings):
             scale = math.hypot(*fix.axes[0].tolist()) if (fix := self.fix) else 1.0
-            time_s = timed.ground_s + self._vehicle.utc_ahead_s
+            time_s = timed.ground_s + self._vehicle.state.utc_ahead_s
             origins = sensor_points.origins(timed, knots)
             self._refraction.correct(scan, xyz, origins, self.water_m(), time_s, scale)
         return Beams(xyz, knots)
@@ -240,18 +250,20 @@ class Georeferencer:
         return x, y, height_m
 
     def _problem(self, timed: TimedScan) -> str:
-        if self.datum.problem or self._fixed or not self._vehicle.clock.is_known:
+        if self.datum.problem or self._fixed or not self._vehicle.link.clock.is_known:
             return self.datum.problem
         stamp_s = self._uptime_of_stamp(timed)
-        return self._vehicle.explain_miss(stamp_s + timed.span_s[0], stamp_s + timed.span_s[1])
+        return self._vehicle.link.trajectory.explain_miss(
+            stamp_s + timed.span_s[0], stamp_s + timed.span_s[1]
+        )
 
     def _uptime_of_stamp(self, timed: TimedScan) -> float:
         if timed.uptime_s is not None:
             return timed.uptime_s
-        return self._vehicle.clock.uptime_at(timed.ground_s) - timed.offset_s
+        return self._vehicle.link.clock.uptime_at(timed.ground_s) - timed.offset_s
 
     def _knots(self, timed: TimedScan) -> Floats:
-        if self.fix is None or not (self._fixed or self._vehicle.clock.is_known):
+        if self.fix is None or not (self._fixed or self._vehicle.link.clock.is_known):
             raise _NoPositionError(PointStatus.NO_POSE)
         if self.datum.vehicle_height() is None:
             raise _NoPositionError(PointStatus.NO_HOME)
@@ -261,10 +273,12 @@ class Georeferencer:
     def _poses(self, uptimes_s: Floats) -> Floats:
         fix, height, settings = self.fix, self.datum.vehicle_height(), self.settings
         assert fix and height
-        positions, attitudes = self._fixed.pose() if self._fixed else self._vehicle.poses(uptimes_s)
+        positions, attitudes = (
+            self._fixed.pose() if self._fixed else self._vehicle.link.trajectory.poses(uptimes_s)
+        )
         positions[:, 2] = height[0] * positions[:, 2] + height[1]
         if settings.heave == "on" and self.datum.follows_water and not self._fixed:
-            positions[:, 2] += self._vehicle.heaves(uptimes_s)
+            positions[:, 2] += self._vehicle.link.trajectory.heaves(uptimes_s)
         transforms = sensor_points.sensor_to_grid(positions, attitudes, fix.axes, self._mount)
         if settings.stabilised == "on":
             sensor_points.stabilise(transforms, attitudes, fix.axes, self._mount)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..events import Antenna, KeyedWarning
 from ..navigation.rotations import matrices
-from ..navigation.rtk_fixes import TimedFix
+from ..navigation.trajectory import TimedFix
 from ..navigation.vehicle import Vehicle
 from ..sensors import PointStatus
 from ..settings import Settings
@@ -86,7 +86,7 @@ class RtkDatum(Datum):
             )
 
     def follow(self, vehicle: Vehicle, ground_s: float, uptime_s: float | None) -> PointStatus:
-        if uptime_s is None or not vehicle.fix:
+        if uptime_s is None or not vehicle.state.fix:
             self.problem = ""
             return PointStatus.NO_POSE
         self.problem = self._update_shift(vehicle, ground_s, uptime_s)
@@ -95,7 +95,9 @@ class RtkDatum(Datum):
         return PointStatus.NO_RTK if self.problem else PointStatus.KEPT
 
     def is_ready(self, vehicle: Vehicle) -> bool:
-        return bool(vehicle.rtk_fixes) and vehicle.knows_pose_until(vehicle.rtk_fixes[0][0])
+        return bool(vehicle.link.trajectory.rtk_fixes) and vehicle.link.trajectory.knows_pose_until(
+            vehicle.link.trajectory.rtk_fixes[0][0]
+        )
 
     def shift_m(self) -> float | None:
         return self._shift_m
@@ -105,8 +107,8 @@ class RtkDatum(Datum):
 
     def _update_shift(self, vehicle: Vehicle, ground_s: float, uptime_s: float) -> str:
         """Returns why there is no height, as it would follow "There is no RTK height:"."""
-        fixes = vehicle.rtk_fixes
-        newest = fixes.last_by(min(uptime_s + _AHEAD_S, vehicle.newest_pose_s))
+        fixes = vehicle.link.trajectory.rtk_fixes
+        newest = fixes.last_by(min(uptime_s + _AHEAD_S, vehicle.link.trajectory.newest_pose_s))
         if newest is None or uptime_s - newest[0] > self._hold_s:
             return "the receiver has no RTK fixed solution"
         if newest is self._newest:
@@ -122,7 +124,9 @@ class RtkDatum(Datum):
                 "altitude (it needs MAVLink 2 and recent firmware in the receiver, or RTK height "
                 "(--rtk-height) set to altitude if the altitude is ellipsoidal)"
             )
-        positions, attitudes = vehicle.poses(np.array([time_s for time_s, _ in recent]))
+        positions, attitudes = vehicle.link.trajectory.poses(
+            np.array([time_s for time_s, _ in recent])
+        )
         autopilot_m = heights_m + matrices(attitudes)[:, 2] @ self._antenna - geoid_m
         shifts_m = autopilot_m - positions[:, 2]
         if not (is_known := np.isfinite(shifts_m)).any():
@@ -131,7 +135,7 @@ class RtkDatum(Datum):
         if self._newest and 0 < newest[0] - self._newest[0] <= _WINDOW_S:
             self._note_step(shift_m - (self._shift_m or 0.0), ground_s)
         self._newest, self._geoid_m, self._shift_m = newest, geoid_m, shift_m
-        if self._water_m is None and vehicle.heartbeat and vehicle.heartbeat.is_boat:
+        if self._water_m is None and vehicle.state.heartbeat and vehicle.state.heartbeat.is_boat:
             self._water_m = float(np.mean(autopilot_m[is_known])) - self._waterline_m
         return ""
 

@@ -98,12 +98,12 @@ class TideDatum(Datum):
             self._earlier = earlier._earlier + [earlier._tide] * (earlier._first_m is not None)
 
     def follow(self, vehicle: Vehicle, ground_s: float, uptime_s: float | None) -> PointStatus:
-        self._utc_ahead_s = vehicle.utc_ahead_s
+        self._utc_ahead_s = vehicle.state.utc_ahead_s
         if math.isnan(self._level_at(time_s := ground_s + self._utc_ahead_s)):
             self.problem = self._tide.why_not(time_s, time_s)
             return PointStatus.NO_TIDE
         self.problem = ""
-        if (heartbeat := vehicle.heartbeat) and not self._is_fixed:
+        if (heartbeat := vehicle.state.heartbeat) and not self._is_fixed:
             self.follows_water |= heartbeat.is_boat
             self._is_sub = heartbeat.is_sub
         return PointStatus.KEPT

@@ -41,16 +41,20 @@ class TpuConditions(NamedTuple):
 def _conditions_of(
     timed: TimedScan, settings: Settings, datum: Datum, vehicle: Vehicle
 ) -> TpuConditions:
-    scan, heartbeat = timed.scan, vehicle.heartbeat
+    scan, heartbeat = timed.scan, vehicle.state.heartbeat
     # Points in a world frame were placed by the autopilot's altitude.
     is_afloat = datum.follows_water and timed.frame is Frame.SENSOR
     is_sub = heartbeat is not None and heartbeat.is_sub
     if settings.pose or settings.vertical == "rtk":
         unfollowed_m = 0.0
     elif is_afloat:
-        unfollowed_m = vehicle.heave.missed_m if settings.heave == "on" else vehicle.heave.rms_m
+        unfollowed_m = (
+            vehicle.link.trajectory.heave.missed_m
+            if settings.heave == "on"
+            else vehicle.link.trajectory.heave.rms_m
+        )
     else:
-        unfollowed_m = vehicle.drift.now_m
+        unfollowed_m = vehicle.state.drift.now_m
     return TpuConditions(
         is_afloat or (is_sub and settings.tide is not None),
         int(unfollowed_m * 100) / 100,  # rounded, so that the variances are seldom recomputed

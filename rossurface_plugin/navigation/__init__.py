@@ -1,10 +1,10 @@
 """Where the vehicle was at each instant: its clock, its poses and the map projection."""
 
 from .frames import Frame, frame_of
-from .local_projection import LocalProjection
-from .projection import MapProjection
+from .projection import LocalProjection, MapProjection
 from .timing import PointTimer, TimedScan
-from .vehicle import Fix, Vehicle
+from .vehicle import Vehicle
+from .vehicle_state import Fix
 
 __all__ = [
     "Fix",

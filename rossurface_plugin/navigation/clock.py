@@ -2,29 +2,32 @@
 
 import math
 from array import array
+from enum import Enum
 
 import numpy as np
 
 from ..kernel import Floats, kernel
 
 _WRAP_MS = 2**32
-_REORDER_MS = 2000  # a packet that is older than this did not merely take a slower route
-
-_STALE_MS = 20_000  # but a second route may be this much slower, and repeat what the first gave
+_REORDER_MS = 2000  # packets can overtake each other by this much
+_STALE_MS = 20_000  # a second route can repeat a packet this much later
 _BOOT_SLACK_MS = 10_000
-_WINDOW_S = 30.0  # of time in which packets came: an outage forgets nothing
+_LOST_IN_A_REBOOT_S = 20.0
+_SAME_CLOCK_S = 5.0
+
+_WINDOW_S = 30.0  # outages do not count, so they drop no packets from the window
 _MOST_PACKETS = 20_000
 _REFIT_S = 0.25
 _LEAST_SPAN_S, _SETTLED_SPAN_S, _PROVEN_SPAN_S = 0.5, 3.0, 10.0
 _OFF_LINE_S = 0.5
-_REAL_DRIFT = 0.0005  # the most that a crystal is off
+_REAL_DRIFT = 0.0005  # the largest rate error of a crystal
 _CREEP = 0.1  # a rate nearer to 1 than this may be a delay that grows or shrinks
 _LONGEST_QUEUE_S = 60.0  # no link holds a packet this long: a clock has stepped
 _STEADY_S, _STEADY_DELAY_S = 20.0, 0.2
 
 
 class Uptime:
-    """`time_boot_ms` as seconds that never wrap."""
+    """Converts `time_boot_ms` to seconds that never wrap."""
 
     def __init__(self) -> None:
         self.reboots = 0
@@ -32,13 +35,13 @@ class Uptime:
         self._stepped_back = False
 
     def peek(self, boot_ms: int) -> float | None:
-        """As `read`, of a time that must not move the clock. None until one was read."""
+        """Converts a time without changing any state. Returns None before the first `read`."""
         if self._newest_ms is None:
             return None
         return (self._newest_ms + _step_ms(self._newest_ms, boot_ms)) / 1000
 
     def read(self, boot_ms: int, silence_s: float = math.inf) -> float | None:
-        """None for a stale packet. A reboot takes two packets, and must fit into the silence."""
+        """Returns None for a stale packet. A reboot needs two packets and a long enough silence."""
         if self._newest_ms is None:
             self._newest_ms = boot_ms
         step_ms = _step_ms(self._newest_ms, boot_ms)
@@ -61,20 +64,67 @@ def _step_ms(start_ms: int, end_ms: int) -> int:
     return (end_ms - start_ms + _WRAP_MS // 2) % _WRAP_MS - _WRAP_MS // 2
 
 
+class Restart(Enum):
+    """Why the uptime does not continue. The values describe it for relative navigation."""
+
+    REBOOT = "The autopilot has rebooted, and has a new local zero"
+    OTHER_VEHICLE = "Another vehicle answers, which has been running for longer"
+
+
+class RestartDetector:
+    """Follows one vehicle's uptime, also across breaks in the link."""
+
+    def __init__(self) -> None:
+        self.uptime = Uptime()
+        self._newest: tuple[float, float] | None = None  # an uptime and its arrival time
+        self._is_after_break, self._rate = False, 1.0
+
+    def note_break(self, clock: "AutopilotClock") -> None:
+        self._is_after_break = True
+        if clock.is_known:
+            self._rate = clock.rate
+
+    def uptime_of(self, boot_ms: int) -> float | None:
+        """Returns None for a time so far from the telemetry's that it is from another clock."""
+        uptime_s = self.uptime.peek(boot_ms)
+        if uptime_s is None or self._newest is None:
+            return None
+        return uptime_s if abs(uptime_s - self._newest[0]) < _SAME_CLOCK_S else None
+
+    def read(self, boot_ms: int, arrival_s: float) -> tuple[float | None, Restart | None]:
+        """Returns the uptime, or None for a stale packet, and the restart that it reveals."""
+        previous, reboots = self._newest, self.uptime.reboots
+        silence_s = arrival_s - previous[1] if previous else math.inf
+        uptime_s = self.uptime.read(boot_ms, max(silence_s, 0))
+        if uptime_s is None:
+            return None, None
+        is_after_break, self._is_after_break = self._is_after_break, False
+        self._newest = uptime_s, arrival_s
+        if self.uptime.reboots > reboots:
+            return uptime_s, Restart.REBOOT
+        if previous and is_after_break:
+            elapsed_s, expected_s = uptime_s - previous[0], silence_s * self._rate
+            if silence_s - elapsed_s > _LOST_IN_A_REBOOT_S:
+                return uptime_s, Restart.REBOOT
+            if elapsed_s - expected_s > _LOST_IN_A_REBOOT_S + expected_s / 10:
+                return uptime_s, Restart.OTHER_VEHICLE
+        return uptime_s, None
+
+
 class AutopilotClock:
-    """A line under the packets' arrivals: none is early, so the least delayed are right."""
+    """Maps our time to uptime. No packet is early, so a line is fitted to the least delayed."""
 
     def __init__(self, before: "AutopilotClock | None" = None) -> None:
-        """`before` is the same autopilot's, up to a reboot."""
+        """`before` is the clock of the same autopilot before a reboot."""
         self._was_real = before is not None and before._is_real
         self._start_over()
 
     def _start_over(self) -> None:
-        self.rate = 1.0  # autopilot seconds to one of ours: above 1 in a sped-up simulation
-        self._is_proven = False  # to run at 1
-        # End to end: each packet's uptime, its arrival, and the time in which packets had come.
+        self.rate = 1.0  # autopilot seconds per second of ours, above 1 in a sped-up simulation
+        self._is_proven = False  # whether the rate is known to be 1
+        # Three values per packet: uptime, arrival time, and elapsed time without outages.
         self._packets = array("d")
-        self._span_s = 0.0  # of that time
+        self._span_s = 0.0  # the length of the window, without outages
         self._anchor = (0.0, 0.0)  # the uptime and arrival of a packet on the line
         self._fitted_s = -np.inf
         self._late_since: tuple[float, float] | None = None  # an arrival and its delay
@@ -94,7 +144,7 @@ class AutopilotClock:
         return self._anchor[0] + (ground_s - self._anchor[1]) * self.rate
 
     def add(self, uptime_s: float, arrival_s: float) -> tuple[float, float] | None:
-        """Returns when and by how much a real clock's line stepped, if that is now certain."""
+        """Returns the time and size of a step of a real-time clock, once the step is certain."""
         step = None
         delay_s = (self.uptime_at(arrival_s) - uptime_s) / self.rate
         if self._span_s >= _SETTLED_SPAN_S and abs(delay_s) > _OFF_LINE_S:
@@ -120,7 +170,7 @@ class AutopilotClock:
         return step
 
     def _is_queued(self, delay_s: float, arrival_s: float) -> bool:
-        """Whether a packet that is off the line sat in the link, and says nothing of the clock.
+        """Whether a packet is off the line only because it waited in the link.
 
         A queue fills and drains. A delay that holds steady is a step, and becomes the new line.
         """
@@ -140,7 +190,7 @@ class AutopilotClock:
 
 @kernel
 def _fit(packets: Floats) -> tuple[float, int, int]:
-    """From the lower hull: the rate, a packet on the line, and the one on a line of rate 1."""
+    """Fits the lower hull. Returns the rate, a packet on the line, and the least delayed one."""
     uptime, arrival, heard = packets[:, 0], packets[:, 1], packets[:, 2]
     count = len(packets)
     hull, size = np.empty(count, np.int64), 0
@@ -154,7 +204,7 @@ def _fit(packets: Floats) -> tuple[float, int, int]:
         hull[size] = new
         size += 1
 
-    # The edge under the middle of the window, which a burst at either end cannot tilt.
+    # Use the edge under the middle of the window, which a burst at either end cannot tilt.
     middle, edge = (heard[0] + heard[-1]) / 2, 1
     while edge < size - 1 and heard[hull[edge]] < middle:
         edge += 1
@@ -166,7 +216,7 @@ def _fit(packets: Floats) -> tuple[float, int, int]:
         jitter += (arrival[at] - arrival[a] - slope * (uptime[at] - uptime[a])) / count
         if arrival[at] - arrival[least_delayed] < uptime[at] - uptime[least_delayed]:
             least_delayed = at
-    # A real clock runs at 1. Believe another rate only where the packets can tell the two apart.
+    # A real clock runs at 1. Accept another rate only if the jitter cannot explain it.
     resolution = 20 * jitter / count + 0.001
     if slope <= 0 or abs(slope - 1) * (uptime[-1] - uptime[0]) < resolution:
         return 1.0, least_delayed, least_delayed

@@ -1,4 +1,4 @@
-"""How far the autopilot's altitude has wandered, by the word of an RTK receiver."""
+"""Measures the drift of the autopilot's altitude against an RTK receiver."""
 
 import math
 from collections import deque
@@ -8,11 +8,11 @@ from statistics import median
 from ..events import KeyedWarning
 
 _WINDOW_S, _LEAST_FIXES = 2.0, 3
-_MUCH_M = 0.25
+_WARNING_M = 0.25
 
 
 class AltitudeDrift:
-    """The first difference is the antenna's height and the datum's, so only a change counts."""
+    """Only changes count, because the first difference holds the antenna and datum offsets."""
 
     def __init__(self) -> None:
         self.now_m = self.worst_m = 0.0
@@ -20,13 +20,13 @@ class AltitudeDrift:
         self._first_m: float | None = None
 
     def active_warnings(self) -> Iterator[KeyedWarning]:
-        """For heights that rest on that altitude."""
-        if self.worst_m > _MUCH_M:
+        """These apply only if the heights come from the autopilot's altitude."""
+        if self.worst_m > _WARNING_M:
             yield (
                 "drift",
                 f"The autopilot's altitude has drifted {self.worst_m:.2f} m from the RTK "
-                "receiver's, and the heights with it: rebuild with Height source (--vertical) on "
-                "the RTK receiver.",
+                "receiver's, and so have the heights. Set Height source (--vertical) to RTK "
+                "receiver, and rebuild.",
             )
 
     def observe(self, uptime_s: float, altitude_m: float, antenna_m: float) -> None:

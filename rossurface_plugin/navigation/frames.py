@@ -8,7 +8,7 @@ import numpy as np
 from ..kernel import Floats
 from ..sensors import Scan
 
-_SLAM_FRAME = "camera_init"  # of FAST-LIO and its kin
+_SLAM_FRAME = "camera_init"  # used by FAST-LIO and similar packages
 _WORLD = re.compile(rf"(map|odom|world|earth|local_origin|{_SLAM_FRAME})(_enu|_ned)?")
 _EARTH_RADII_M = (6.3e6, 6.4e6)
 _PROBES = 256
@@ -33,7 +33,7 @@ def frame_of(scan: Scan, setting: str) -> Frame:
 
 
 def is_slams_own(scan: Scan) -> bool:
-    """Whether the frame starts where a SLAM did, in true metres, and is not the autopilot's."""
+    """Whether the frame is a SLAM's own, which is in true metres unlike the autopilot's."""
     return _short_name(scan) == _SLAM_FRAME
 
 
@@ -43,7 +43,7 @@ def _short_name(scan: Scan) -> str:
 
 
 def probes(xyz: Floats) -> Floats:
-    """A few hundred evenly spread points, enough to tell where most of them are."""
+    """Returns a few hundred evenly spread points, which show where most of the cloud is."""
     return xyz[:: 1 + len(xyz) // _PROBES]
 
 

@@ -1,6 +1,6 @@
-"""How long the link has held each message up, as told by stamps on any clock.
+"""Estimates how long the link has stalled each message, from stamps on any clock.
 
-A link holds messages up when it freezes, when it fills, and when it delivers them in bursts.
+A link stalls when it freezes, when its queue fills, and when it delivers in bursts.
 """
 
 import math
@@ -16,14 +16,14 @@ _STEADY_BAND_S, _STEADY_S = 0.2, 20.0
 class LinkStallEstimator:
     def __init__(self) -> None:
         self._stamp_s = math.inf
-        self._usual_s = 0.0  # from stamp to arrival, of the promptest messages
-        self._late_since: tuple[float, float] | None = None  # an arrival and its hold-up
+        self._usual_s = 0.0  # from stamp to arrival, for the fastest messages
+        self._late_since: tuple[float, float] | None = None  # an arrival time and its stall
 
     def of(self, stamp_s: float, last_s: float, arrival_s: float, clock_rate: float = 1) -> float:
-        """`last_s` is the time of its last point, after the stamp."""
+        """Returns the message's stall. `last_s` is the time from its stamp to its last point."""
         before_s, self._stamp_s = self._stamp_s, stamp_s
         delay_s, step_s = arrival_s - stamp_s - last_s, stamp_s - before_s
-        # Stamps that step back, stand still or count whole seconds tell nothing. Nor does one
+        # Stamps that step back, stand still or count whole seconds are useless. So is a stamp
         # after a long break, in which the clocks may have drifted apart.
         if 0 < step_s < _LONGEST_S and (stamp_s % 1 or before_s % 1):
             drift = 2 * max(1 - clock_rate, 0)  # the stamps of a slow simulation fall behind

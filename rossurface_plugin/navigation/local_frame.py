@@ -1,7 +1,7 @@
-"""How the metres of an autopilot's local frame lie on the globe.
+"""Relates the metres of an autopilot's local frame to true metres.
 
-An autopilot takes the Earth for a sphere, so its local positions are up to 6.7 m a kilometre
-off. A cloud that was placed by such a position shares that error, but keeps its own size.
+An autopilot treats the Earth as a sphere, so its local positions are up to 6.7 m a kilometre
+off. A cloud that was georeferenced with such a position shares that error, but keeps its own scale.
 """
 
 import math
@@ -14,7 +14,7 @@ from .projection import WGS84
 
 EastNorth = tuple[float, float]
 Degrees = tuple[float, float]  # longitude, latitude
-Mapping = Callable[[GeodeticPosition, float, float], Degrees]
+EarthModel = Callable[[GeodeticPosition, float, float], Degrees]
 
 _ARDUPILOT_M_PER_DEG = 111_318.845
 _PX4_SPHERE = Geod(a=6_371_000, f=0)
@@ -40,7 +40,7 @@ def _as_ardupilot(origin: GeodeticPosition, east: float, north: float) -> Degree
     return origin.longitude + east / _ARDUPILOT_M_PER_DEG / scale, latitude
 
 
-_MAPPINGS: dict[Firmware, Mapping] = {
+_MODELS: dict[Firmware, EarthModel] = {
     Firmware.OTHER: _on_ellipsoid,
     Firmware.ARDUPILOT: _as_ardupilot,
     Firmware.PX4: _as_px4,
@@ -48,7 +48,7 @@ _MAPPINGS: dict[Firmware, Mapping] = {
 
 
 def _local_enu(local: LocalPosition, position: Position) -> Triple:
-    """At the time of the global position."""
+    """Returns the local position, moved on to the time of the global one."""
     ahead_s = (position.boot_ms - local.boot_ms) / 1000
     moves = zip(local.ned, local.velocity_ned, strict=True)
     north, east, down = (at + speed * ahead_s for at, speed in moves)
@@ -56,12 +56,12 @@ def _local_enu(local: LocalPosition, position: Position) -> Triple:
 
 
 class LocalFrame:
-    """It goes by the firmware, unless the vehicle's local and global positions show otherwise."""
+    """Uses the firmware's Earth model, unless the local and global positions fit another better."""
 
     def __init__(self) -> None:
         self._local: LocalPosition | None = None
         self._global: Position | None = None
-        self._pair: tuple[LocalPosition, Position] | None = None  # the last of one moment
+        self._pair: tuple[LocalPosition, Position] | None = None  # the last simultaneous pair
 
     def observe(self, event: LocalPosition | Position) -> None:
         if isinstance(event, LocalPosition):
@@ -73,7 +73,7 @@ class LocalFrame:
             self._pair = local, other
 
     def implied_origin(self) -> GeodeticPosition | None:
-        """The origin from which true metres lead to where the vehicle last was."""
+        """Returns the last global position minus the last local one, in true metres."""
         if self._pair is None:
             return None
         (east, north, up), place = _local_enu(*self._pair), self._pair[1].place
@@ -88,23 +88,21 @@ class LocalFrame:
     def correction(
         self, firmware: Firmware, origin: GeodeticPosition, east: float, north: float
     ) -> EastNorth:
-        """What to add to a cloud around this point, to get true metres from the origin."""
-        mapping = _MAPPINGS[firmware]
+        """Returns what to add to a cloud near this point to get true metres from the origin."""
+        model = _MODELS[firmware]
         if self._pair:
             at, position = _local_enu(*self._pair)[:2], self._pair[1]
             place = position.place.longitude, position.place.latitude
-            misses_m = {
-                each: WGS84.inv(*each(origin, *at), *place)[2] for each in _MAPPINGS.values()
-            }
+            misses_m = {each: WGS84.inv(*each(origin, *at), *place)[2] for each in _MODELS.values()}
             best = min(misses_m, key=misses_m.__getitem__)
-            if misses_m[best] < min(_FITS_M, misses_m[mapping] - _CLEARLY_M):
-                mapping = best
+            if misses_m[best] < min(_FITS_M, misses_m[model] - _CLEARLY_M):
+                model = best
             if math.dist(at, (east, north)) < _SENSOR_REACH_M:  # it was seen from the vehicle
                 east, north = at
-        if mapping is _on_ellipsoid:
+        if model is _on_ellipsoid:
             return 0.0, 0.0
         bearing, _, distance_m = WGS84.inv(
-            origin.longitude, origin.latitude, *mapping(origin, east, north)
+            origin.longitude, origin.latitude, *model(origin, east, north)
         )
         bearing = math.radians(bearing)
         return distance_m * math.sin(bearing) - east, distance_m * math.cos(bearing) - north

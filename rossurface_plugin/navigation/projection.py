@@ -14,6 +14,13 @@ _MARGIN_DEG = 3.0  # grids are often used a little beyond their zone
 REACH_M = 200_000.0  # from the first fix; anything farther is no part of this survey
 _AXES_HOLD_M = 50.0  # grid north turns by under 0.002° in this distance, up to 75° of latitude
 
+LOCAL_ZERO = GeodeticPosition(0.0, 0.0, 0.0)  # replaces home without GPS; only its altitude is used
+_UNPINNED = (
+    'ENGCRS["Local zero (not georeferenced)",EDATUM["Local zero"],CS[Cartesian,2],'
+    'AXIS["easting (X)",east],AXIS["northing (Y)",north],LENGTHUNIT["metre",1]]'
+)
+_AZIMUTH_DEG = 45.0  # any will do but 0 and 90, which some readers of this projection refuse
+
 
 def utm_zone(place: GeodeticPosition) -> CRS:
     if not -80 <= place.latitude <= 84:
@@ -28,9 +35,9 @@ def distance_m(a: GeodeticPosition, b: GeodeticPosition) -> float:
 
 
 class MapProjection:
-    """With no CRS given, it takes the UTM zone of the first place that it is asked about.
+    """Projects into the given CRS, or else into the UTM zone of the first position.
 
-    Until it is held, a place out of reach starts it anew: a stale fix must not anchor a survey.
+    Until `is_held` is set, a far position restarts it, so a stale fix cannot anchor a survey.
     """
 
     def __init__(self, crs: str | None = None) -> None:
@@ -43,11 +50,11 @@ class MapProjection:
 
     @property
     def scale(self) -> float:
-        """Grid metres to one on the ground, where the survey last was."""
+        """Grid metres per ground metre at the latest position."""
         return math.sqrt(abs(np.linalg.det(self._axes)))
 
     def locate(self, place: GeodeticPosition) -> tuple[float, float] | None:
-        """x and y, or None for a place beyond the survey's reach."""
+        """Returns x and y, or None for a place beyond the survey's reach."""
         if self.starts:
             xy = self._project(place.longitude, place.latitude)
             if math.dist(xy, self._start) <= REACH_M:
@@ -61,7 +68,7 @@ class MapProjection:
         return self._start if math.isfinite(sum(self._start)) else None
 
     def locate_all(self, longitudes: Floats, latitudes: Floats) -> Floats:
-        """A row of x and y for each, or of NaN beyond the reach. The middle one starts the grid."""
+        """Returns rows of x and y, with NaN beyond the reach. The median point starts the grid."""
         middle = np.argsort(latitudes)[len(latitudes) // 2]
         place = GeodeticPosition(float(latitudes[middle]), float(longitudes[middle]), 0.0)
         if start := self.locate(place):
@@ -73,13 +80,40 @@ class MapProjection:
         return np.where(is_near[:, None], xy, np.nan)
 
     def axes(self, place: GeodeticPosition, xy: tuple[float, float]) -> Floats:
-        """The matrix from metres true east and north to grid x and y, near `place`."""
+        """Returns the matrix from metres true east and north to grid x and y, near `place`."""
         if math.dist(xy, self._axes_at) > _AXES_HOLD_M:
             starts = [place.longitude] * 2, [place.latitude] * 2
             longitudes, latitudes, _ = WGS84.fwd(*starts, [90.0, 0.0], [1.0, 1.0])
             ends = np.array(self._project(longitudes, latitudes))
             self._axes, self._axes_at = ends - np.array(xy)[:, None], xy
         return self._axes
+
+
+class LocalProjection(MapProjection):
+    """The grid of a survey without GPS, in metres east and north of the vehicle's local zero.
+
+    A pin only gives the grid a CRS and moves no point, so it can be changed at any time.
+    """
+
+    def __init__(self, pin: tuple[float, ...] | None) -> None:
+        super().__init__()
+        self.pin(pin)
+
+    def pin(self, pin: tuple[float, ...] | None) -> None:
+        """`pin` is the zero's latitude and longitude, and the bearing of the vehicle's north."""
+        self.is_georeferenced = pin is not None
+        if pin is None:
+            self.crs = CRS(_UNPINNED)
+            return
+        latitude, longitude, heading_deg = pin
+        centre = {"lat_0": latitude, "k": 1, "datum": "WGS84"}
+        if heading_deg % 360:
+            turn_deg = math.remainder(_AZIMUTH_DEG - heading_deg, 360)
+            crs = CRS(proj="omerc", lonc=longitude, alpha=_AZIMUTH_DEG, gamma=turn_deg, **centre)
+        else:
+            crs = CRS(proj="tmerc", lon_0=longitude, **centre)
+        name = f"Local zero at {latitude:.7f}, {longitude:.7f}, turned {heading_deg:g} degrees"
+        self.crs = CRS.from_json_dict(crs.to_json_dict() | {"name": name})
 
 
 def is_meant_for(crs: CRS, longitude: float, latitude: float) -> bool:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from ..events import Heartbeat, Position
 
-TimedPosition = tuple[float, Position]  # after its uptime
+TimedPosition = tuple[float, Position]  # the uptime comes first
 
 _NEAR_ZERO_M = 5.0  # more than a barometer drifts in the first minutes
 _STATUS_WAIT_S = 1.2  # the EKF's status comes once a second
@@ -25,26 +25,24 @@ class _State(Enum):
     READY = auto()
 
 
-class Readiness:
-    """The state of one boot of the autopilot."""
-
+class EkfReadiness:
     def __init__(self) -> None:
         self.receiver_altitude_m: float | None = None
         self._state = _State.UNKNOWN
         self._held: list[TimedPosition] = []
         self._early_home_m: float | None = None  # until a true home has replaced it
-        self._first_altitude_m: float | None = None  # of the positions that count
+        self._first_altitude_m: float | None = None  # of the accepted positions
 
     @property
     def is_starting(self) -> bool:
         return self._state in (_State.STARTING, _State.SEEMS_STARTING)
 
     @property
-    def is_in_doubt(self) -> bool:
+    def is_waiting(self) -> bool:
         """Whether positions are waiting for the EKF's status."""
         return bool(self._held)
 
-    def see_status(self, has_position: bool) -> None:
+    def observe_status(self, has_position: bool) -> None:
         """An EKF that has been ready keeps its origin, even if it loses its position later."""
         if has_position:
             self._state = _State.READY
@@ -53,7 +51,7 @@ class Readiness:
         self._held = []
 
     def admit(self, timed: TimedPosition, heartbeat: Heartbeat | None) -> list[TimedPosition]:
-        """Returns the positions that now count, oldest first."""
+        """Returns the positions that are now accepted, oldest first."""
         uptime_s, position = timed
         altitude_m = position.place.altitude_m
         if self._state in (_State.UNKNOWN, _State.SEEMS_STARTING):
@@ -88,7 +86,7 @@ class Readiness:
         return abs(home_m - self._early_home_m) < abs(home_m - self._first_altitude_m)
 
     def home_height_m(self, position: Position) -> float | None:
-        """Of a position that counts. In place of an early home, it is where the vehicle lay."""
+        """Returns the height of home, or the first accepted altitude if home was set early."""
         if position.over_home_m is None:
             return None if self._early_home_m is None else self._first_altitude_m
         home_m = position.place.altitude_m - position.over_home_m
@@ -103,7 +101,7 @@ class Readiness:
 
 
 def _looks_early(position: Position) -> bool:
-    """A vehicle at sea level looks the same."""
+    """This is also true for a vehicle that really is at sea level."""
     altitude_m, over_home_m = position.place.altitude_m, position.over_home_m
     return over_home_m is not None and max(abs(altitude_m), abs(over_home_m)) < _NEAR_ZERO_M
 

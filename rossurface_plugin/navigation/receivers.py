@@ -1,4 +1,4 @@
-"""The reports of a vehicle's GPS receivers, of which the second is often the one with RTK."""
+"""Reads the reports of a vehicle's two GPS receivers. Often only the second has RTK."""
 
 import math
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import Any
 
 from ..events import Antenna, FixType, GeodeticPosition, GpsStatus
 
-# By MAVLink's GPS_FIX_TYPE, which ArduPilot's logs and MAVROS use too.
+# The keys are MAVLink's GPS_FIX_TYPE, which ArduPilot's logs and MAVROS use too.
 FIXES = {
     2: FixType.FLAT,
     3: FixType.PLAIN,
@@ -23,7 +23,7 @@ _SILENCE_S = 3.0
 
 
 def gps_status(raw: Mapping[str, Any], arrival_s: float, boot_ms: int | None) -> GpsStatus:
-    """From the fields of GPS_RAW_INT or GPS2_RAW. A height that is not known is sent as 0."""
+    """Reads the fields of GPS_RAW_INT or GPS2_RAW, in which an unknown height is 0."""
     fix = FIXES.get(raw["fix_type"], FixType.NONE)
     has_fix, geoid_m = fix >= FixType.PLAIN, (raw["alt_ellipsoid"] - raw["alt"]) / 1000
     has_ellipsoid = has_fix and raw["alt_ellipsoid"] and is_geoid_height(geoid_m)
@@ -48,7 +48,7 @@ def is_geoid_height(ellipsoid_less_altitude_m: float) -> bool:
 
 
 def place_of(latitude_e7: int, longitude_e7: int, altitude_mm: int) -> GeodeticPosition | None:
-    """None for 0,0, which an autopilot sends until it has a position."""
+    """Returns None for 0,0, which an autopilot sends until it has a position."""
     place = GeodeticPosition(latitude_e7 / 1e7, longitude_e7 / 1e7, altitude_mm / 1000)
     on_earth = abs(place.latitude) <= 90 and abs(place.longitude) <= 180
     return place if on_earth and (latitude_e7 or longitude_e7) else None
@@ -72,7 +72,7 @@ class Receivers:
         return None if self._prefers_second(status.arrival_s) else status
 
     def of_second(self, status: GpsStatus, is_on_moving_base: bool) -> GpsStatus | None:
-        """On a moving base, it is RTK fixed to the first antenna alone, and no truer than that."""
+        """A moving-base fix is RTK only relative to the first antenna, so it counts as plain."""
         if is_on_moving_base or self._first_had_rtk:
             status = replace(status, fix=min(status.fix, FixType.PLAIN), antenna=None)
         if self._first is None:  # the first is given time to report

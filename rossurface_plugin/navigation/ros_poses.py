@@ -1,4 +1,4 @@
-"""ROS pose messages as the telemetry of an autopilot whose clock is their stamps."""
+"""Converts ROS pose messages to telemetry events. Their stamps serve as the autopilot's clock."""
 
 import math
 from collections import deque
@@ -30,11 +30,11 @@ _LONGEST_GAP_S = 2.5
 _FASTEST_M_S, _FASTEST_TURN_RAD_S = 100.0, 100.0
 _SLACK_M, _ACCELERATION_M_S2 = 1.0, 5.0
 _HIGHEST_M = 100_000.0
-_DIAGONAL_KNOWN = 2  # a covariance that the receiver gave, and no guess from its DOP
+_DIAGONAL_KNOWN = 2  # a covariance that the receiver gave, not one estimated from the DOP
 _RTK_LEVEL_M, _RTK_HEIGHT_M = 0.03, 0.05
 _BY_RAW_FIX = (
     "The RTK heights are from MAVROS's raw fix, which is off by the difference between EGM96 and "
-    "the receiver's geoid: check them on a known mark, or run the gps_status plugin of "
+    "the receiver's geoid. Check them on a known mark, or run the gps_status plugin of "
     "mavros_extras."
 )
 
@@ -47,13 +47,14 @@ class RosPoses:
     """Velocities come from the positions: drivers differ on which frame a twist is in."""
 
     def __init__(self) -> None:
-        self._fixes, self._locals = _Velocity(), _Velocity()
+        self._fixes, self._locals = _VelocityEstimator(), _VelocityEstimator()
         self._fix: tuple[float, GeodeticPosition] | None = None
         self._local: tuple[float, Floats] | None = None
-        self._turn: tuple[float, Quaternion] | None = None
+        self._orientation: tuple[float, Quaternion] | None = None
         self._has_imu = self._has_home = False
         self._receivers = Receivers()
-        self._has_other_fix = self._has_gps_raw = False  # than MAVROS's raw fix
+        self._has_other_fix = False  # a NavSatFix other than MAVROS's raw fix
+        self._has_gps_raw = False
 
     def handle_event(self, message: SensorMessage) -> list[Event]:
         fields, arrival_s = message.fields, message.arrival_s
@@ -61,21 +62,21 @@ class RosPoses:
             stamp_s = stamp_seconds(fields["header"]["stamp"]) or arrival_s
             kind = pose_type_of(fields)
             if kind == GPS_RAW:
-                return self._hear_gps_raw(message, stamp_s)
+                return self._read_gps_raw(message, stamp_s)
             if kind == FIX and message.topic.endswith(RAW_FIX_TOPIC):
-                return self._hear_raw_fix(fields, arrival_s, stamp_s)
+                return self._read_raw_fix(fields, arrival_s, stamp_s)
             if kind == FIX:
                 if not self._has_other_fix:
-                    self._has_other_fix, self._fix, self._fixes = True, None, _Velocity()
-                return self._hear_fix(fields, arrival_s, stamp_s)
+                    self._has_other_fix, self._fix, self._fixes = True, None, _VelocityEstimator()
+                return self._read_fix(fields, arrival_s, stamp_s)
             if kind == IMU:
-                return self._hear_imu(fields, arrival_s, stamp_s)
+                return self._read_imu(fields, arrival_s, stamp_s)
             pose = fields["pose"]["pose"] if kind == ODOMETRY else fields["pose"]
-            return self._hear_pose(pose, arrival_s, stamp_s)
+            return self._read_pose(pose, arrival_s, stamp_s)
         except (KeyError, TypeError, ValueError, IndexError, OverflowError):
             return [events.Skipped(arrival_s, events.Skip.MALFORMED_POSE)]
 
-    def _hear_gps_raw(self, message: SensorMessage, stamp_s: float) -> list[Event]:
+    def _read_gps_raw(self, message: SensorMessage, stamp_s: float) -> list[Event]:
         self._has_gps_raw = True
         # The positions stay those of NavSatFix, whose altitude needs no geoid.
         status = gps_status(message.fields, message.arrival_s, boot_ms_of(stamp_s))
@@ -86,26 +87,26 @@ class RosPoses:
             chosen = self._receivers.of_first(status)
         return [chosen] if chosen else []
 
-    def _hear_raw_fix(
+    def _read_raw_fix(
         self, fields: Mapping[str, Any], arrival_s: float, stamp_s: float
     ) -> list[Event]:
-        """Alone, it is the position. Beside another fix, its accuracy shows when it is RTK."""
+        """The raw fix gives the position if no other fix does, and otherwise only RTK heights."""
         if not self._has_other_fix:
-            return self._hear_fix(fields, arrival_s, stamp_s)
+            return self._read_fix(fields, arrival_s, stamp_s)
         if not self._has_gps_raw and (place := fix_place(fields)) and _has_rtk_accuracy(fields):
             antenna = events.Antenna(boot_ms_of(stamp_s), place, place.altitude_m)
             status = events.GpsStatus(arrival_s, FixType.PLAIN, 0.0, antenna=antenna)
             return [status, events.Notice(arrival_s, _BY_RAW_FIX)]
         return []
 
-    def _hear_fix(self, fields: Mapping[str, Any], arrival_s: float, stamp_s: float) -> list[Event]:
+    def _read_fix(self, fields: Mapping[str, Any], arrival_s: float, stamp_s: float) -> list[Event]:
         if (place := fix_place(fields)) is None:
             return [events.GpsStatus(arrival_s, FixType.NONE, None)]
         # Its altitude is above the ellipsoid, so Earth-centred points need no geoid.
         is_rtk = fields["status"]["status"] == _GROUND_BASED
         antenna = events.Antenna(boot_ms_of(stamp_s), place, place.altitude_m) if is_rtk else None
         status = events.GpsStatus(arrival_s, FixType.PLAIN, 0.0, antenna=antenna)
-        told: list[Event] = [] if self._has_gps_raw else [status]
+        result: list[Event] = [] if self._has_gps_raw else [status]
         before, self._fix = self._fix, (stamp_s, place)
         if before:
             start = before[1]
@@ -116,12 +117,12 @@ class RosPoses:
             step = np.array([north * level_m, east * level_m, start.altitude_m - place.altitude_m])
             if velocity := self._fixes.after(step, stamp_s - before[0]):
                 if not self._has_home:
-                    told.append(events.Home(arrival_s, start))
+                    result.append(events.Home(arrival_s, start))
                     self._has_home = True
-                told.append(events.Position(arrival_s, boot_ms_of(stamp_s), place, velocity))
-        return told
+                result.append(events.Position(arrival_s, boot_ms_of(stamp_s), place, velocity))
+        return result
 
-    def _hear_imu(self, fields: Mapping[str, Any], arrival_s: float, stamp_s: float) -> list[Event]:
+    def _read_imu(self, fields: Mapping[str, Any], arrival_s: float, stamp_s: float) -> list[Event]:
         if not has_orientation(fields):
             return []
         self._has_imu = True
@@ -129,27 +130,27 @@ class RosPoses:
         rates = (forward, -left, -up) if forward or left or up else None
         return self._attitude(fields["orientation"], rates, arrival_s, stamp_s)
 
-    def _hear_pose(self, pose: Mapping[str, Any], arrival_s: float, stamp_s: float) -> list[Event]:
+    def _read_pose(self, pose: Mapping[str, Any], arrival_s: float, stamp_s: float) -> list[Event]:
         east, north, up = _vector(pose["position"])
         ned, before = (north, east, -up), self._local
         self._local = stamp_s, np.array(ned)
-        told = (
+        result = (
             [] if self._has_imu else self._attitude(pose["orientation"], None, arrival_s, stamp_s)
         )
         if before and (velocity := self._locals.after(ned - before[1], stamp_s - before[0])):
-            told.append(events.LocalPosition(arrival_s, boot_ms_of(stamp_s), ned, velocity))
-        return told
+            result.append(events.LocalPosition(arrival_s, boot_ms_of(stamp_s), ned, velocity))
+        return result
 
     def _attitude(
-        self, turn: Mapping[str, Any], rates: Triple | None, arrival_s: float, stamp_s: float
+        self, orientation: Mapping[str, Any], rates: Triple | None, arrival_s: float, stamp_s: float
     ) -> list[Event]:
-        w, (x, y, z) = float(turn["w"]), _vector(turn)
+        w, (x, y, z) = float(orientation["w"]), _vector(orientation)
         size = math.hypot(w, x, y, z) * math.sqrt(2)
         if not 1 < size < 2:
             raise ValueError("no rotation")
         # From forward-left-up in east-north-up, to forward-right-down in north-east-down.
         attitude = (w + z) / size, (x + y) / size, (x - y) / size, (w - z) / size
-        before, self._turn = self._turn, (stamp_s, attitude)
+        before, self._orientation = self._orientation, (stamp_s, attitude)
         if rates is None and before and 0.001 < stamp_s - before[0] <= _LONGEST_GAP_S:
             rates = body_rates(before[1], attitude, stamp_s - before[0])
         if rates is None or math.hypot(*rates) > _FASTEST_TURN_RAD_S:
@@ -158,7 +159,7 @@ class RosPoses:
 
 
 def fix_place(fields: Mapping[str, Any]) -> GeodeticPosition | None:
-    """None while there is no fix. With no altitude, it is 0."""
+    """Returns None while there is no fix. A missing altitude becomes 0."""
     latitude, longitude, altitude_m = (
         math.nan if fields[name] is None else float(fields[name])
         for name in ("latitude", "longitude", "altitude")
@@ -177,8 +178,8 @@ def _has_rtk_accuracy(fix: Mapping[str, Any]) -> bool:
 
 
 def has_orientation(imu: Mapping[str, Any]) -> bool:
-    is_disowned = "orientation_covariance" in imu and imu["orientation_covariance"][0] == -1
-    return not is_disowned and any(imu["orientation"][axis] for axis in "wxyz")
+    is_marked_unknown = "orientation_covariance" in imu and imu["orientation_covariance"][0] == -1
+    return not is_marked_unknown and any(imu["orientation"][axis] for axis in "wxyz")
 
 
 def _vector(fields: Mapping[str, Any]) -> Triple:
@@ -188,8 +189,8 @@ def _vector(fields: Mapping[str, Any]) -> Triple:
     return x, y, z
 
 
-class _Velocity:
-    """At the newest of some positions. A wild one must not get the speed that would excuse it."""
+class _VelocityEstimator:
+    """Estimates velocity from positions. A wild position must not get a speed that explains it."""
 
     def __init__(self) -> None:
         self._chords: deque[Floats] = deque(maxlen=3)

@@ -12,7 +12,7 @@ Quaternion = tuple[float, float, float, float]
 
 
 def quaternion(euler_rad: Sequence[float]) -> Quaternion:
-    """From ZYX Euler angles, given as roll, pitch, yaw."""
+    """Converts ZYX Euler angles, given as roll, pitch, yaw."""
     roll, pitch, yaw = euler_rad
     cr, cp, cy = math.cos(roll / 2), math.cos(pitch / 2), math.cos(yaw / 2)
     sr, sp, sy = math.sin(roll / 2), math.sin(pitch / 2), math.sin(yaw / 2)
@@ -37,7 +37,7 @@ def quaternion_rate(attitude: Quaternion, body_rates_rad_s: Triple) -> Quaternio
 
 
 def euler(attitude: Quaternion) -> Triple:
-    """Roll, pitch and yaw, from half-angle sums that stay exact when it points straight down."""
+    """Returns roll, pitch and yaw. The half-angle sums stay exact at a pitch of 90°."""
     w, x, y, z = attitude
     total, difference = math.atan2(z + x, w - y), math.atan2(z - x, w + y)
     pitch = 2 * math.atan2(math.hypot(w + y, z - x), math.hypot(w - y, z + x)) - math.pi / 2
@@ -46,7 +46,7 @@ def euler(attitude: Quaternion) -> Triple:
 
 
 def body_rates(start: Quaternion, end: Quaternion, elapsed_s: float) -> Triple:
-    """The steady rates that turn the one into the other."""
+    """Returns the constant body rates that rotate `start` into `end`."""
     (a, b, c, d), (w, x, y, z) = start, end
     cosine = a * w + b * x + c * y + d * z
     p, q, r = (
@@ -68,12 +68,12 @@ def _matrix(w: float, x: float, y: float, z: float) -> tuple[Triple, Triple, Tri
     )
 
 
-_compiled_matrix = kernel(_matrix)  # the dock's mount needs it before anything is compiled
+_compiled_matrix = kernel(_matrix)  # the plain one stays, so the dock needs no compiling
 
 
 @kernel
 def matrices(quaternions: Floats) -> Floats:
-    """One matrix a row, from the turned frame into its parent. The rows need not be unit length."""
+    """Returns a matrix from body to parent frame for each row. Rows need not be unit length."""
     turns = np.empty((len(quaternions), 3, 3))
     for at in range(len(quaternions)):
         w, x, y, z = quaternions[at]
@@ -85,6 +85,6 @@ def matrices(quaternions: Floats) -> Floats:
 
 
 def sensor_to_body(mount_deg: Triple, lever_frd: Triple) -> Floats:
-    """The 3 × 4 transform from a ROS sensor frame (forward, left, up) to the body (FRD)."""
+    """Returns the 3 × 4 transform from a ROS sensor frame (FLU) to the body frame (FRD)."""
     mount = np.array(_matrix(*quaternion([math.radians(angle) for angle in mount_deg])))
     return np.column_stack([mount * (1, -1, -1), lever_frd])

@@ -16,12 +16,12 @@ _SHORT_GAP_S, _GAP_INTERVALS, _LONGEST_GAP_S = 0.6, 2.5, 2.5
 
 class Series:
     def __init__(self, width: int, either_sign: bool = False) -> None:
-        """`either_sign` is for quaternions, where q and −q are the same turn."""
+        """`either_sign` is for quaternions, where q and −q are the same rotation."""
         self.interval_s = 0.0  # the usual time from one sample to the next
         self.newest_s = -np.inf
         self._columns, self._either_sign = 2 + 2 * width, either_sign
         self._times: list[float] = []
-        self._rows = array("d")  # end to end: the time, whether it is joined, the value, the rate
+        self._rows = array("d")  # for each sample: time, joined, value and rate
 
     @property
     def oldest_s(self) -> float:
@@ -46,7 +46,7 @@ class Series:
             del times[:_KEPT_SAMPLES], self._rows[: _KEPT_SAMPLES * self._columns]
 
     def at(self, times_s: Floats) -> Floats:
-        """One row for each of the rising times; NaN where the samples cannot tell."""
+        """Returns a row for each of the ascending times, with NaN where no sample is near."""
         first = max(bisect_left(self._times, times_s.item(0)) - 1, 0)
         end = bisect_left(self._times, times_s.item(-1), first) + 1
         rows = np.frombuffer(self._rows[first * self._columns : end * self._columns])
@@ -56,7 +56,7 @@ class Series:
 
 @kernel
 def _interpolate(samples: Floats, times: Floats, longest_gap: float, either_sign: bool) -> Floats:
-    """Cubic Hermite between two samples, and straight on from one."""
+    """Uses a cubic Hermite curve between two samples, and a straight line from a lone one."""
     width = samples.shape[1] // 2 - 1
     values, rates = samples[:, 2 : 2 + width], samples[:, 2 + width :]
     result = np.full((len(times), width), np.nan)

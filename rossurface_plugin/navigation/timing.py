@@ -11,12 +11,12 @@ from .link_stalls import LinkStallEstimator
 POSE_WAIT_S = 1.5
 _SYNCED_S = 2.0
 _LATEST_SYNCED_S = 60.0
-_SLOW_MOTION = 0.9  # in a simulation this slow, every stamp would seem held up
+_SLOW_MOTION = 0.9  # in a simulation this slow, every stamp would seem stalled
 
 
 @dataclass(frozen=True)
 class TimedScan:
-    """A scan tied to our clock at one instant. The sensor's seconds are the autopilot's."""
+    """A scan tied to our clock at one instant. Its own times run at the autopilot's rate."""
 
     scan: Scan
     frame: Frame
@@ -25,18 +25,18 @@ class TimedScan:
     offset_s: float  # the scan's own time at `ground_s`
     span_s: tuple[float, float]
     deadline_s: float  # when to stop waiting for the pose
-    lag_sign: int  # whether more lag makes it later, earlier or neither
-    uptime_s: float | None = None  # of its stamp, where that is on the same clock as the pose
+    lag_sign: int  # 1 if more latency makes it later, -1 if earlier, else 0
+    uptime_s: float | None = None  # its stamp, if that is on the pose's clock
 
 
 class PointTimer:
     def __init__(self) -> None:
         self.unsynced_by_s: float | None = None  # how far off the last distrusted stamp was
-        self._trusted_s = -math.inf  # the last arrival whose stamp was believed
-        self._hold_ups = LinkStallEstimator()
+        self._trusted_s = -math.inf  # the last arrival whose stamp was trusted
+        self._stalls = LinkStallEstimator()
 
     def forget_link(self) -> None:
-        self._hold_ups = LinkStallEstimator()
+        self._stalls = LinkStallEstimator()
 
     def time(
         self,
@@ -50,7 +50,7 @@ class PointTimer:
         last_s = scan.span_s[1]
         lag_s = settings.lag_ms / 1000
         # The arrival dates the last point, and not the first.
-        held_s = self._hold_ups.of(scan.stamp_s, last_s, arrival_s, clock_rate)
+        held_s = self._stalls.of(scan.stamp_s, last_s, arrival_s, clock_rate)
         due_s = arrival_s - held_s if clock_rate > _SLOW_MOTION else arrival_s
         ground_s, offset_s, ended_s, sign = due_s, last_s, due_s, 0
         if settings.time == "arrival" or not has_stamp:
@@ -63,8 +63,8 @@ class PointTimer:
         return TimedScan(scan, frame, arrival_s, ground_s, offset_s, scan.span_s, deadline_s, sign)
 
     def _trusts(self, arrival_s: float, delay_s: float) -> bool:
-        # While the clocks have just agreed, a late message means a slow link, and its stamp is the
-        # truth. After a break, as between two days, it may as well mean a clock that has drifted.
+        # If the clocks agreed recently, a late message means a slow link, and its stamp is right.
+        # After a break, such as between two days, it can also mean that a clock has drifted.
         if abs(delay_s) <= _SYNCED_S or (
             0 < delay_s < _LATEST_SYNCED_S and 0 <= arrival_s - self._trusted_s < _LATEST_SYNCED_S
         ):

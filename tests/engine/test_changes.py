@@ -31,7 +31,7 @@ def test_a_corrected_mount_applies_to_the_next_message_and_the_mixture_is_told()
     right = (np.abs(VOYAGE.errors(engine)) < 0.005).sum()
     assert engine.status().points_used == 3050
     assert right == pytest.approx(engine.surface.measured_cells - cells, rel=0.02)
-    assert "Changed under this surface: Mount angles." in engine.status().active_warnings["changed"]
+    assert "Changed during this survey: Mount angles." in engine.status().active_warnings["changed"]
 
 
 def test_the_cell_size_changes_only_with_a_new_surface_which_keeps_the_links_and_home():

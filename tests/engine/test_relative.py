@@ -109,7 +109,7 @@ def test_a_wild_local_position_is_left_out():
 def test_with_absolute_navigation_the_remedy_is_named():
     status = VOYAGE.run([*telemetry(), *VOYAGE.pings()]).status()
     assert status.state is State.NO_POSITION
-    assert "set Navigation to relative" in status.advice
+    assert "set Navigation (--navigation) to Relative" in status.advice
 
 
 @pytest.mark.parametrize(("frame", "turned"), [("odom", np.array), ("map_ned", swap)])
@@ -196,7 +196,7 @@ def test_another_vehicle_with_gps_is_a_change_too_and_a_mode_can_be_switched_bac
 
 @pytest.mark.parametrize(
     ("later", "cause"),
-    [(telemetry(8, 12), "taken over"), (telemetry(15, 18, lambda _: False), "gap")],
+    [(telemetry(8, 12), "replaced dead reckoning"), (telemetry(15, 18, lambda _: False), "gap")],
 )
 def test_reckoning_that_loses_its_zero_is_a_change(later, cause):
     status = run(telemetry(0, 8, lambda _: False), VOYAGE.pings(3, 7), later).status()

@@ -29,7 +29,7 @@ def repeated(fields):
         (TELEMETRY, {}, State.NO_DATA, "driver"),
         (PINGS, {}, State.NO_VEHICLE, ".tlog"),
         (ATTITUDES + PINGS, {}, State.NO_POSITION, "GPS fix"),
-        (POSITIONS + PINGS, {}, State.NO_POSE, "no attitude has come"),
+        (POSITIONS + PINGS, {}, State.NO_POSE, "no attitude has arrived"),
         (TELEMETRY + VOYAGE.pings(11.5, 11.6), {"lag_ms": -2000}, State.NO_POSE, "1,633 ms after"),
         (TELEMETRY[:41] + PINGS[:1], {"lag_ms": 2000}, State.NO_POSE, "967 ms before the oldest"),
         (TELEMETRY + PINGS, {"vertical": "water"}, State.NO_HOME, "the water surface"),

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from rossurface_plugin import events
+from rossurface_plugin.engine import Engine
 from rossurface_plugin.events import FixType
 from support import messages
+from support.outings import assert_same
 from support.voyage import Voyage
 
 VOYAGE = Voyage()
@@ -93,3 +95,35 @@ def test_a_scan_with_no_angles_is_spread_round_the_circle():
     assert "over 360°" in engine.status().active_warnings["no angles"]
     x, y, _ = engine.sweeps.view.sweeps[0].scan.xyz.T
     assert np.degrees(np.arctan2(y, x)) % 360 == pytest.approx(range(0, 360, 45))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"cell_m": 0.5, "min_clearance_m": 50},
+        {"cell_m": None, "vertical": "water", "heave": "on", "estimator": "cube"},
+        {"cell_m": 0.5, "estimator": "median", "max_tiles": 2},
+    ],
+)
+def test_asking_for_the_status_changes_no_cell(values):
+    stream = [*VOYAGE.telemetry(0, 6), VOYAGE.home(2), *VOYAGE.pings(0, 6)]
+    unwatched, watched = VOYAGE.run(stream, **values), Engine(VOYAGE.settings(**values))
+    for event in sorted(stream, key=lambda event: event.arrival_s):
+        watched.feed(event)
+        watched.status()
+    watched.finish()
+    assert watched.has_surface
+    assert_same(watched.surface, unwatched.surface)
+    assert watched.status().points == unwatched.status().points
+    assert watched.survey().settings == unwatched.survey().settings
+
+
+@pytest.mark.parametrize(
+    ("links", "attitude", "position"),
+    [("both", "ATTITUDE", "GLOBAL_POSITION_INT"), ("ros", "the orientation", "NavSatFix")],
+)
+def test_advice_names_the_messages_of_the_link_that_gives_the_pose(links, attitude, position):
+    slow = [each for each in TELEMETRY if getattr(each, "boot_ms", 0) % 500 == 0]
+    assert f"{attitude} arrives" in active_warnings(slow + PINGS, links=links)["slow telemetry"]
+    late = VOYAGE.run(VOYAGE.telemetry(0, 1.5) + VOYAGE.pings(0.1, 1), links=links, lag_ms=2000)
+    assert f"that {attitude} and {position} arrive" in late.status().advice

@@ -175,11 +175,11 @@ def test_the_status_says_what_a_survey_with_no_ros_lacks():
     up, depth = events.LinkChange(0, events.Link.MAVLINK, True), events.Depth(9, "A/1/0", None, 5)
     refused = events.LinkChange(0, events.Link.ROSBRIDGE, False, "Refused.")
     for values, stream, advice in [
-        ({}, [refused, depth], "set Links to MAVLink only"),
+        ({}, [refused, depth], "set Links (--links) to MAVLink only"),
         ({"links": "mavlink"}, [events.Tick(9)], "No autopilot is heard"),
         ({"links": "mavlink"}, [events.Heartbeat(9, 1)], "No downward DISTANCE_SENSOR"),
         ({"links": "mavlink", "sounder": "B"}, [events.Heartbeat(9, 1), depth], "one of A/1/0"),
-        ({"links": "mavlink"}, [replace(depth, confidence=5)], "lower Minimum confidence"),
+        ({"links": "mavlink"}, [replace(depth, confidence=5)], "lower the Minimum confidence"),
     ]:
         engine = Engine(Settings(**values))
         engine.run([up, events.Tick(0), *stream])

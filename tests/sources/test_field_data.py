@@ -45,19 +45,21 @@ def test_the_poses_of_real_logs(field_data, name, attitudes, positions, place, r
     vehicle, posed, turned, delays = Vehicle(MapProjection()), 0, 0, []
     for event in log:
         vehicle.handle_event(event)
-        if isinstance(event, events.Attitude) and vehicle.clock.is_known:
+        if isinstance(event, events.Attitude) and vehicle.link.clock.is_known:
             uptime_s = event.boot_ms / 1000
-            delays.append(vehicle.clock.uptime_at(event.arrival_s) - uptime_s)
-            w, x, y, z = vehicle.poses(np.array([uptime_s]))[1][0]
+            delays.append(vehicle.link.clock.uptime_at(event.arrival_s) - uptime_s)
+            w, x, y, z = vehicle.link.trajectory.poses(np.array([uptime_s]))[1][0]
             turned += abs(turn(event.euler_rad).as_quat() @ [x, y, z, w]) > 1 - 1e-9
         elif isinstance(event, events.Position):
-            posed += np.isfinite(vehicle.poses(np.array([event.boot_ms / 1000]))[0]).all()
+            posed += np.isfinite(
+                vehicle.link.trajectory.poses(np.array([event.boot_ms / 1000]))[0]
+            ).all()
     assert turned > 0.99 * attitudes
     # The copter's EKF is ready for 510. At other times its altitude swings through 700 m.
     assert posed == 510 if name == "copter" else posed > 0.96 * positions
     assert 0 <= np.median(delays) < 0.02
     assert np.percentile(np.abs(delays), 95) < 0.05
-    assert vehicle.reboots == reboots
+    assert vehicle.incidents.reboots == reboots
     assert vehicle.wild_fixes == 0
 
 

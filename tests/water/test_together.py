@@ -179,7 +179,7 @@ def test_what_was_wrong_before_a_change_or_on_another_day_is_still_said(tmp_path
     changes = replace(good, position_sd_m=(0.01, 0.01))
     said = " ".join(surveyed([*stream[:-20], changes, *stream[-20:]], poor).status().warnings)
     assert "For earlier soundings: Soundings reach" in said
-    assert "surface: Backscatter correction, Sound speed, Position SD." in said
+    assert "survey: Backscatter correction, Sound speed, Position SD." in said
 
     first = write_recording(tmp_path, stream, poor)
     days = played(first, write_recording(tmp_path, [*later(stream, 86_400)], good))

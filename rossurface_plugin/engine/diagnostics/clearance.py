@@ -1,6 +1,6 @@
-"""How far the bed is below: by the beam, and by the surface straight beneath the sensor.
+"""Measures the distance to the bed, both by the beam and by the surface beneath the sensor.
 
-Over a slope the two differ, as a tilted beam measures the depth where it hits.
+Over a slope the two differ, because a tilted beam measures the depth where it hits.
 """
 
 import math
@@ -12,7 +12,7 @@ from ...georeference import Georeferencer
 from ...kernel import Floats
 from ...surface import TILE, Surface
 
-ALARM = "low clearance"  # its kind, among the warnings
+ALARM = "low clearance"  # the alarm's key among the warnings
 _SAME_MOMENT_S, _STALE_S = 1.0, 3.0
 _HOLD_S = 3.0  # so that a wave does not turn the alarm on and off
 _MOST_BEAMS = 4096
@@ -37,7 +37,7 @@ class Below:
         return f"clearance {clearance} · beam {self.beam_m:.2f} m down, tilted {self.tilt_deg:.0f}°"
 
 
-def look_below(
+def measure_below(
     latest: tuple[float, Floats, Floats] | None,
     georeferencer: Georeferencer,
     surface: Surface,
@@ -46,25 +46,25 @@ def look_below(
     """`latest` is when the last ping arrived, and where its beams began and ended."""
     age_s = abs(now_s - latest[0]) if latest else math.inf
     beam = _steepest(*latest[1:]) if latest and age_s <= _STALE_S else None
-    # The ping's own place keeps the two comparable, and the surface reaches as far as that.
+    # Use the sensor's position at the ping, so that both figures refer to the same place.
     sensor = (
         beam[0]
         if beam and age_s <= _SAME_MOMENT_S
         else georeferencer.sensor_place(now_s - _STALE_S)
     )
-    clearance_m = None if sensor is None else _over(surface, sensor)
+    clearance_m = None if sensor is None else _clearance_m(surface, sensor)
     if beam is None:
         return Below(clearance_m)
     east, north, up = (beam[1] - beam[0]).tolist()
     return Below(clearance_m, -up, math.degrees(math.atan2(math.hypot(east, north), -up)))
 
 
-class Alarm:
+class ClearanceAlarm:
     def __init__(self) -> None:
         self._text, self._low_s = "", -math.inf
 
     def check(self, below: Below, limit_m: float, now_s: float) -> str:
-        """Where the clearance is unknown, the beam is the best that there is."""
+        """Returns the alarm's text, if any. It uses the beam where the clearance is unknown."""
         is_known = below.clearance_m is not None
         figure_m = below.clearance_m if is_known else below.beam_m
         if figure_m is not None and figure_m < limit_m:
@@ -84,8 +84,8 @@ def _steepest(origins: Floats, points: Floats) -> tuple[Floats, Floats] | None:
     return (origins[best * stride], points[best * stride]) if cosines[best] > 0 else None
 
 
-def _over(surface: Surface, sensor: Floats) -> float | None:
-    """A filled hole is a guess, so only a measured cell counts: the one beneath, or the nearest.
+def _clearance_m(surface: Surface, sensor: Floats) -> float | None:
+    """Uses the measured cell beneath the sensor, or else the nearest. Filled cells are guesses.
 
     On new ground a swath leaves gaps between its pings, and trails a little when the bow is down.
     """

@@ -1,4 +1,4 @@
-"""Finds the corrections that were given, and that no input could take."""
+"""Finds the corrections that were given but could not be applied to any input."""
 
 from ...events import Triple
 from ...georeference.refraction import travels_as_sound
@@ -7,7 +7,7 @@ from ...sensors import Scan
 from ...settings import SPECS, Settings
 from ...settings.profiles import INVERTED, UPRIGHT
 
-_OF_THE_SENSOR = ("lever_frd", "lag_ms", "draft_m", "sound_speed")
+_CORRECTIONS = ("lever_frd", "lag_ms", "draft_m", "sound_speed")
 
 
 class CorrectionUse:
@@ -17,30 +17,30 @@ class CorrectionUse:
         self._sideways_mount: Triple | None = None
 
     def observe_scan(self, scan: Scan, frame: Frame, settings: Settings, is_afloat: bool) -> None:
-        # Such a beam is the autopilot's, and was turned down because its mount does not look down.
+        # An autopilot's beam is off its axis only if it was pointed down against its mount.
         if scan.cone_rad is not None and (scan.xyz.item(1) or scan.xyz.item(2)):
             self._sideways_mount = settings.mount_deg
-        if len(self._used) == len(_OF_THE_SENSOR):
+        if len(self._used) == len(_CORRECTIONS):
             return
         obstacles = {}
         if not is_afloat:
             obstacles["draft_m"] = "only a boat has a draft"
         if not travels_as_sound(scan, settings):
-            obstacles["sound_speed"] = "the profile is that of a lidar"
+            obstacles["sound_speed"] = "the profile is a lidar's"
         if settings.pose:
             obstacles["lag_ms"] = "the sensor stands at a fixed pose"
         if frame is not Frame.SENSOR:
             # A cave needs to know where each point was seen from.
-            names = _OF_THE_SENSOR[2:] if settings.is_volume else _OF_THE_SENSOR
+            names = _CORRECTIONS[2:] if settings.is_volume else _CORRECTIONS
             obstacles |= dict.fromkeys(names, "the points are already placed in a world frame")
         self._note(obstacles)
 
     def observe_table(self, name: str, are_depths: bool) -> None:
         obstacle = f"{name} holds finished heights"
-        self._note({} if are_depths else dict.fromkeys(_OF_THE_SENSOR, obstacle))
+        self._note({} if are_depths else dict.fromkeys(_CORRECTIONS, obstacle))
 
     def unused(self, settings: Settings) -> dict[str, str]:
-        """Returns a sentence for each, by the name of its setting."""
+        """Returns a message for each unused correction, by the name of its setting."""
         obstacles = {name: why for name, why in self._obstacles.items() if name not in self._used}
         is_usual = settings.mount_deg in (INVERTED, UPRIGHT)  # these are taken to mean "down"
         if settings.mount_deg == self._sideways_mount and not is_usual:
@@ -56,4 +56,4 @@ class CorrectionUse:
 
     def _note(self, obstacles: dict[str, str]) -> None:
         self._obstacles |= obstacles
-        self._used.update(name for name in _OF_THE_SENSOR if name not in obstacles)
+        self._used.update(name for name in _CORRECTIONS if name not in obstacles)

@@ -1,9 +1,9 @@
-"""Whether a link is falling behind. The two clocks need not agree: only the change counts."""
+"""Detects a link that falls behind. The clocks need not agree, because only changes count."""
 
 import math
 from collections import deque
 
-_RECENT_S = 2  # jitter leaves some packet prompt in this time; a filling queue does not
+_RECENT_S = 2  # with jitter alone, some packet is on time within this period
 _MEMORY_S = 120
 _CLOCK_STEP_S = 60.0
 
@@ -29,6 +29,6 @@ class LinkDelay:
 
     @property
     def growth_s(self) -> float:
-        """How much later than at its best the link now delivers."""
+        """The current delay minus the smallest recent delay."""
         delays_s = [delay_s for _, delay_s in self._least]
         return min(delays_s[-_RECENT_S - 1 :]) - min(delays_s) if delays_s else 0.0

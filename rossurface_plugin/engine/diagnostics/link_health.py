@@ -1,4 +1,4 @@
-"""How the links and the sensor's stream stand, and what is missing from them."""
+"""Finds what is missing from the links, the sensor's messages or the telemetry."""
 
 import math
 
@@ -8,17 +8,17 @@ from ...navigation import Vehicle
 from ...settings import Settings
 from ...settings.addresses import without_password
 from ..input_selection import InputSelection
-from .losses import Finding
+from .losses import Diagnosis
 from .status import State
 
 SILENCE_S = 3.0
 
 
 class LinkHealth:
-    """The monitor fills it in as events pass. Only a status asks it anything."""
+    """The monitor updates the attributes as events arrive."""
 
     def __init__(self, vehicle: Vehicle, inputs: InputSelection) -> None:
-        self.changes: dict[Link, events.LinkChange] = {}  # the last of each
+        self.changes: dict[str, events.LinkChange] = {}  # the latest for each link
         self.topics: events.Topics | None = None
         self.inputs = inputs
         self.now_s = -math.inf
@@ -50,14 +50,14 @@ class LinkHealth:
             line += f" · {vehicle}"
         return line
 
-    def sensor_lack(self, settings: Settings) -> Finding | None:
+    def sensor_problem(self, settings: Settings) -> Diagnosis | None:
         if self.inputs.only_link(settings) is Link.MAVLINK:
-            return self._depth_lack(settings) if self.is_sensor_silent else None
+            return self._depth_problem(settings) if self.is_sensor_silent else None
         ros = self.changes.get(Link.ROSBRIDGE)
         if self.changes and not (ros and ros.up):
             if ros and ros.problem:
-                other_way = " For the vehicle's echo sounder, set Links to MAVLink only."
-                return State.NO_ROSBRIDGE, ros.problem + other_way * bool(self.inputs.sounders)
+                hint = " For the vehicle's echo sounder, set Links (--links) to MAVLink only."
+                return State.NO_ROSBRIDGE, ros.problem + (hint if self.inputs.sounders else "")
             return State.CONNECTING, f"No answer from {without_password(settings.ros_url)} yet."
         if not self.is_sensor_silent:
             return None
@@ -66,46 +66,48 @@ class LinkHealth:
         topic = settings.topic or self.topic or "the topic"
         if ros and self._is_early:
             return State.CONNECTING, f"Waiting for the first message on {topic}."
-        return State.NO_DATA, f"Nothing arrives on {topic}: check that the sensor's driver runs."
+        return State.NO_DATA, f"Nothing arrives on {topic}. Check that the sensor's driver runs."
 
-    def telemetry_lack(self, settings: Settings, within_s: float = SILENCE_S) -> Finding | None:
+    def telemetry_problem(
+        self, settings: Settings, within_s: float = SILENCE_S
+    ) -> Diagnosis | None:
         vehicle, link = self._vehicle, self.changes.get(Link.MAVLINK)
         since_s = self.now_s - within_s
         if settings.pose:
             return None
         if self.inputs.only_link(settings) is Link.ROSBRIDGE and vehicle.fix_heard_s <= since_s:
-            need = "check that they are published" if vehicle.track else "NavSatFix needs a fix"
-            return State.NO_POSITION, f"The pose topics give no usable position: {need}."
+            need = "Check that they are published" if vehicle.track else "NavSatFix needs a fix"
+            return State.NO_POSITION, f"The pose topics give no usable position. {need}."
         if vehicle.heard_s <= since_s:
             if link is None:
-                advice = "There is no telemetry: add the .tlog, or give a fixed pose."
+                advice = "There is no telemetry. Add the .tlog, or give a Fixed pose (--pose)."
                 return State.NO_VEHICLE, advice
             silent = f"No autopilot is heard on {settings.mavlink}"
-            advice = f"{silent}: check the radio, and the ground station's MAVLink forwarding."
+            advice = f"{silent}. Check the radio, and the ground station's MAVLink forwarding."
             return State.NO_VEHICLE, link.problem or advice
         if vehicle.fix_heard_s <= since_s:
-            remedy = "it needs a GPS fix"
+            remedy = "It needs a GPS fix"
             if vehicle.track:
-                remedy = "it must send LOCAL_POSITION_NED, or its velocity in GLOBAL_POSITION_INT"
-            elif vehicle.awaits_ekf:
-                remedy = "its EKF is not ready, which needs a GPS fix and 30 s after a boot"
-            if vehicle.tells_local_position and not vehicle.track:
-                remedy += ", or set Navigation to relative"
-            return State.NO_POSITION, f"The vehicle reports no usable position: {remedy}."
+                remedy = "It must send LOCAL_POSITION_NED, or its velocity in GLOBAL_POSITION_INT"
+            elif vehicle.link.readiness.is_starting:
+                remedy = "Its EKF is not ready. Wait for a GPS fix, and for 30 s after a boot"
+            if vehicle.sends_local_position and not vehicle.track:
+                remedy += ". Without GPS, set Navigation (--navigation) to Relative"
+            return State.NO_POSITION, f"The vehicle reports no usable position. {remedy}."
         return None
 
     @property
     def _is_early(self) -> bool:
         return not self.topic and self.now_s < self.listening_s + SILENCE_S
 
-    def _depth_lack(self, settings: Settings) -> Finding:
+    def _depth_problem(self, settings: Settings) -> Diagnosis:
         link, wanted = self.changes.get(Link.MAVLINK), settings.sounder or self.topic
         if self._is_early and not (link and link.problem):
             return State.CONNECTING, "Waiting for the first depth."
-        if (lack := self.telemetry_lack(settings)) and lack[0] is State.NO_VEHICLE:
-            return lack
+        if (problem := self.telemetry_problem(settings)) and problem[0] is State.NO_VEHICLE:
+            return problem
         if others := ", ".join(sorted(self.inputs.sounders - {wanted})):
-            silent = f"Nothing arrives from {wanted}"
-            return State.NO_DATA, f"{silent}: check it, or set Echo sounder to one of {others}."
+            remedy = f"Check it, or set Echo sounder (--sounder) to one of {others}."
+            return State.NO_DATA, f"Nothing arrives from {wanted}. {remedy}"
         silent = "No downward DISTANCE_SENSOR or WATER_DEPTH arrives"
-        return State.NO_DATA, f"{silent}: check the sounder, and that it is set to face down."
+        return State.NO_DATA, f"{silent}. Check the sounder, and that it is set to face down."

@@ -1,4 +1,4 @@
-"""What it means when a whole message is lost, and the remedy."""
+"""Explains why all the points of a message were lost, and gives the remedy."""
 
 import numpy as np
 
@@ -6,102 +6,100 @@ from ...events import Skip
 from ...kernel import Integers
 from ...sensors import PointStatus
 from .status import State
+from .wording import Wording
 
-Finding = tuple[State, str]
+Diagnosis = tuple[State, str]  # with the advice
 Loss = PointStatus | Skip
 
 _NO_VALID_POINTS = (
     State.NO_VALID_POINTS,
-    "Every point is invalid or outside the range window: widen it, and check that the sensor "
-    "reports metres.",
+    "Every point is invalid or outside the range window. Widen the Range window (--range-window), "
+    "and check that the sensor reports metres.",
 )
-_FINDINGS: dict[Loss | None, Finding] = {
+_DIAGNOSES: dict[Loss | None, Diagnosis] = {
     PointStatus.NO_POSE: (
         State.NO_POSE,
-        "The telemetry has no pose for the time of the points{detail}: check the lag, and that "
-        "ATTITUDE and {position} arrive at 5 Hz or more.",
+        "The telemetry has no pose for the time of the points{detail}. Check the Latency (--lag), "
+        "and that {words.attitude} and {words.position} arrive at 5 Hz or more.",
     ),
     PointStatus.NO_TIDE: (
         State.NO_TIDE,
-        "There is no tide for the time of the soundings{detail}: empty the Tide to see them, and "
-        "rebuild from the recording when the gauge's file is there.",
+        "There is no tide for the time of the soundings{detail}. Empty the Tide (--tide) to see "
+        "them now, and rebuild from the recording when you have the gauge's file.",
     ),
     PointStatus.NO_RTK: (
         State.NO_RTK,
-        "There is no RTK height{detail}: mend that, or choose another Height source. A recording "
-        "keeps these soundings.",
+        "There is no RTK height{detail}. Check the receiver, or choose another Height source "
+        "(--vertical). A recording keeps these soundings.",
     ),
     PointStatus.WILD: (
         State.NO_VALID_POINTS,
-        "The points lie far from the survey: check the points frame, and that they are in metres.",
+        "The points lie far from the survey. Check the Frame of points (--frame), and that the "
+        "points are in metres.",
     ),
     PointStatus.OTHER_DATUM: (
         State.NO_VALID_POINTS,
-        "These heights count from another zero than the surface's, as a table's do, or those of "
-        "Earth-centred points with no geoid: export and clear it first, or choose another topic.",
+        "These heights count from another zero than the surface's. This happens with a table, and "
+        "with Earth-centred points that have no geoid. Export and clear the surface first, or "
+        "choose another Topic (--topic).",
     ),
     PointStatus.LOW_CONFIDENCE: (
         State.NO_VALID_POINTS,
-        "The echo sounder does not trust its depths: check that it is in the water, or lower "
-        "Minimum confidence.",
+        "The echo sounder does not trust its depths. Check that it is in the water, or lower the "
+        "Minimum confidence (--min-confidence).",
     ),
     PointStatus.FLAGGED: (
         State.NO_VALID_POINTS,
-        "The sonar flags its beams as bad: check its range and its gates.",
+        "The sonar flags its beams as bad. Check its range and its gates.",
     ),
     PointStatus.SURFACE_FULL: (
         State.SURFACE_FULL,
-        "The surface holds all the tiles that it may, and none can go to the disk: raise the "
-        "Memory limit, or export and clear it.",
+        "The surface is full, and no part of it can be moved to the disk. Raise the Memory limit "
+        "(--max-tiles), or export and clear the surface.",
     ),
-    PointStatus.REJECTED: (State.NO_VALID_POINTS, "Every sounding is rejected: undo a rejection."),
+    PointStatus.REJECTED: (State.NO_VALID_POINTS, "Every sounding is rejected. Undo a rejection."),
     Skip.EMPTY_MESSAGE: (
         State.EMPTY_MESSAGES,
-        "The messages hold no points: check that the sensor is running.",
+        "The messages hold no points. Check that the sensor is running.",
     ),
     Skip.MALFORMED_MESSAGE: (
         State.BAD_MESSAGES,
-        "The messages cannot be read{detail}: check the sensor's driver.",
+        "The messages cannot be read{detail}. Check the sensor's driver.",
     ),
 }
 
 
-def explain(loss: Loss | None, detail: str, in_world_frame: bool, position: str) -> Finding:
+def explain(loss: Loss | None, detail: str, in_world_frame: bool, words: Wording) -> Diagnosis:
     if loss is PointStatus.NO_HOME:
         if in_world_frame:
-            need, way_round = "a world frame", "choose a topic in the sensor's frame"
+            need, other_way = "a world frame", "choose a topic in the sensor's frame"
         else:
-            need, way_round = "the water surface", "use the vehicle's altitude with no water level"
-        lack = f"The vehicle has not reported its home, which {need} starts from"
-        return State.NO_HOME, f"{lack}: use a two-way MAVLink link, or {way_round}."
-    state, advice = _FINDINGS.get(loss, _NO_VALID_POINTS)
-    return state, advice.format(detail=f", as {detail}" if detail else "", position=position)
+            need, other_way = "the water surface", "use the vehicle's altitude with no water level"
+        cause = f"The vehicle has not reported its home, which is needed to locate {need}."
+        return State.NO_HOME, f"{cause} {words.home_remedy}, or {other_way}."
+    state, advice = _DIAGNOSES.get(loss, _NO_VALID_POINTS)
+    return state, advice.format(detail=f", because {detail}" if detail else "", words=words)
 
 
 def thinning(left_out: int, used: int, is_recorded: bool) -> str:
-    """The warning of a live surface that lacks some of the messages."""
+    """Returns the warning for a live surface that misses some of the messages."""
     export = "An export is rebuilt from the recording."
     if not is_recorded:
-        export = "Record is off, so exports are thinned too: turn it on."
+        export = "Exports are thinned too. To avoid that, turn on Record live surveys (--record)."
     return (
-        f"This computer could not keep up, so the live surface is thinned: it lacks {left_out:,} "
+        f"This computer could not keep up, so the live surface is thinned. It lacks {left_out:,} "
         f"of {left_out + used:,} messages. {export}"
     )
 
 
 def last_step(counts: Integers) -> PointStatus | None:
-    """The verdict of the points that got farthest: verdicts are in the pipeline's order."""
-    for of_heights in (
-        PointStatus.NO_TIDE,
-        PointStatus.NO_RTK,
-    ):  # the last steps, though numbered apart
-        if counts[of_heights] and not counts[PointStatus.KEPT]:
-            return of_heights
+    """Returns the status of the points that got farthest through the pipeline."""
+    # The statuses are numbered in the pipeline's order, except for the four that are named here.
+    for no_height in (PointStatus.NO_TIDE, PointStatus.NO_RTK):
+        if counts[no_height] and not counts[PointStatus.KEPT]:
+            return no_height
+    for filtered in (PointStatus.LOW_CONFIDENCE, PointStatus.FLAGGED):
+        if counts[filtered] and not counts[PointStatus.SPIKE : PointStatus.LOW_CONFIDENCE].any():
+            return filtered
     reached = np.flatnonzero(counts[: PointStatus.LOW_CONFIDENCE])
-    for distrust in (
-        PointStatus.LOW_CONFIDENCE,
-        PointStatus.FLAGGED,
-    ):  # filters, though numbered last
-        if counts[distrust] and not counts[PointStatus.SPIKE : PointStatus.LOW_CONFIDENCE].any():
-            return distrust
     return PointStatus(int(reached[-1])) if len(reached) else None

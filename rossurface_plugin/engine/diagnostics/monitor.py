@@ -1,7 +1,6 @@
-"""Counts what the engine does, and finds the first thing that stands in the survey's way."""
+"""Counts what the engine does, and diagnoses why the surface does not grow. It only watches."""
 
 import math
-import re
 from collections import Counter
 
 import numpy as np
@@ -17,27 +16,20 @@ from ...settings import Settings
 from ...surface import Surface
 from ...surface.cave import Volume
 from ..input_selection import InputSelection
-from .clearance import Alarm
+from .clearance import ClearanceAlarm
 from .corrections import CorrectionUse
 from .link_health import LinkHealth
-from .losses import Finding, Loss, explain, last_step, thinning
+from .losses import Diagnosis, Loss, explain, last_step, thinning
 from .rates import RateMeter, Rates
 from .status import State, Status, VehiclePose
 from .warnings import SurveyWarnings
 from .waterline_check import WaterlineCheck
+from .wording import Wording, wording_for
 
-_SLOWEST_S = 30.0  # a longer gap between messages is an outage, and no period
-_HICCUP_S = 2.0  # a lone bad message among good ones is no change of state
+_SLOWEST_S = 30.0  # a longer gap between messages is an outage, not the sensor's period
+_GRACE_S = 2.0  # one bad message among good ones does not change the state
 _NO_FAULT = PointStatus.KEPT, PointStatus.REJECTED, PointStatus.FRAME_CHANGED
-_MAY_BE_OLD_NEWS = events.LinkChange, events.Topics
-_ROS_WORDS = {
-    "ATTITUDE": "The orientation",
-    "that ATTITUDE": "that the orientation",
-    "GLOBAL_POSITION_INT": "NavSatFix",
-    "LOCAL_POSITION_NED": "Odometry or PoseStamped",
-    "MAVLink link": "pose's link",
-    "placed from home": "placed from the first fix",
-}
+_REPLAYED_AFTER_A_CLEAR = events.LinkChange, events.Topics
 
 
 class Monitor:
@@ -50,7 +42,7 @@ class Monitor:
         inputs: InputSelection,
     ) -> None:
         self.settings = settings
-        self.active_warnings = SurveyWarnings(vehicle, timer, grid)
+        self.warnings = SurveyWarnings(vehicle, timer, grid)
         self.spike_filter = self.frame_change = ""
         self._vehicle, self._grid = vehicle, grid
         self._messages = 0
@@ -59,12 +51,16 @@ class Monitor:
         self._details: dict[Loss | None, str] = {}
         self._in_world_frame = False
         self._tables: dict[str, None] = {}
-        self.alarm, self.corrections, self.waterline = Alarm(), CorrectionUse(), WaterlineCheck()
+        self.alarm, self.corrections, self.waterline = (
+            ClearanceAlarm(),
+            CorrectionUse(),
+            WaterlineCheck(),
+        )
         self.forget_links(inputs)
 
     @property
     def link_events(self) -> list[events.Event]:
-        """What another monitor must see, to know of the links what this one knows."""
+        """The events that give a new monitor the current state of the links."""
         return [*self._links.changes.values(), *filter(None, [self._links.topics])]
 
     @property
@@ -76,7 +72,7 @@ class Monitor:
         return self._links.inputs.only_link(self.settings)
 
     def forget_links(self, inputs: InputSelection) -> None:
-        """The counts and the warnings carry on."""
+        """Keeps the counts and the warnings."""
         self._links = LinkHealth(self._vehicle, inputs)
         self._battery: events.Battery | None = None
         self.forget_topic()
@@ -86,12 +82,12 @@ class Monitor:
         self._last: tuple[Scan, Frame] | str = ""  # or the names of tables
         self._meter = RateMeter()
         self._used_s = -math.inf
-        self._loss: Loss | None = None  # what took the whole of the last message
+        self._loss: Loss | None = None  # why all of the last message was lost
 
     def observe(self, event: events.Event) -> None:
         links = self._links
         links.now_s = event.arrival_s
-        self.active_warnings.observe(event)
+        self.warnings.observe(event)
         match event:
             case events.Attitude() | events.Position() | events.SensorMessage():
                 pass  # nearly all are these
@@ -105,11 +101,11 @@ class Monitor:
                 self._skipped[event.reason] += event.count
             case events.Battery():
                 self._battery = event
-        if event.arrival_s < links.listening_s and not isinstance(event, _MAY_BE_OLD_NEWS):
+        if event.arrival_s < links.listening_s and not isinstance(event, _REPLAYED_AFTER_A_CLEAR):
             links.listening_s = event.arrival_s
 
     def count(self, topic: str) -> None:
-        """The event just seen is a message of the sensor."""
+        """Counts the event that was just observed as a message of the sensor."""
         links = self._links
         self._messages += 1
         gap_s = links.now_s - links.message_s
@@ -149,19 +145,19 @@ class Monitor:
     def status(
         self, surface: Surface, volume: Volume | None, datum: Datum, vehicle: VehiclePose | None
     ) -> Status:
-        state, advice = self._finding()
+        state, advice = self._diagnosis()
         topic = self._links.topic or self.settings.topic or ""
         wild = Counter({Skip.WILD_FIX: self._vehicle.wild_fixes})
         is_heard = self._links.is_vehicle_heard
-        active_warnings = self.active_warnings.all(self._points, self.settings)
+        warnings = self.warnings.all(self._points, self.settings, self._wording())
         if (disagreement := surface.passes.disagreement()) and disagreement.warning:
-            active_warnings["passes"] = disagreement.warning
+            warnings["passes"] = disagreement.warning
         if volume and surface.estimator != "mean":
-            active_warnings["unused estimator"] = (
-                "The estimator is not used: a cave's voxels are averaged."
+            warnings["unused estimator"] = (
+                "The estimator is not used, because a cave's voxels are averaged."
             )
         if left_out := self._skipped[Skip.BACKLOG]:
-            active_warnings["thinned"] = thinning(left_out, self._messages, self.settings.record)
+            warnings["thinned"] = thinning(left_out, self._messages, self.settings.record)
         return Status(
             state=state,
             advice=advice,
@@ -190,24 +186,25 @@ class Monitor:
             water_level_m=datum.water_level_m,
             vehicle=vehicle,
             navigation=self._navigation(),
-            gps=self.active_warnings.fixes.latest if is_heard and not self._vehicle.track else None,
-            clock_rate=self._vehicle.clock.rate,
+            gps=self.warnings.fixes.latest if is_heard and not self._vehicle.track else None,
+            clock_rate=self._vehicle.link.clock.rate,
             battery_v=self._battery.volts if self._battery and is_heard else None,
-            active_warnings={
-                kind: self._in_the_links_words(text) for kind, text in active_warnings.items()
-            },
+            active_warnings=warnings,
         )
 
     def why_nothing(self) -> str:
-        """Why there is no surface, as the end of a sentence."""
+        """Says why there is no surface. The text follows a colon."""
         if not (self._messages or self._tables):
-            advice = self._finding()[1]
+            advice = self._diagnosis()[1]
         elif self._points[PointStatus.KEPT]:
-            advice = "The returns are too few to mesh: sweep more, or lower Minimum samples."
+            advice = (
+                "The returns are too few to mesh. Scan more, or lower the Minimum "
+                "samples (--min-samples)."
+            )
         elif self._points[PointStatus.NO_POSE] and (
-            lack := self._links.telemetry_lack(self.settings, math.inf)
+            problem := self._links.telemetry_problem(self.settings, math.inf)
         ):
-            advice = lack[1]
+            advice = problem[1]
         else:
             advice = self._explain(last_step(self._points) or self._loss)[1]
         return advice[0].lower() + advice[1:] if advice[1].islower() else advice
@@ -224,42 +221,39 @@ class Monitor:
         if self.only_link is not Link.MAVLINK:
             return _describe(self._links.topic, *self._last)
         others = ", ".join(sorted(self._links.inputs.sounders - {self._links.topic}))
-        return f"{self._links.topic} · echo sounder" + f" · not used: {others}" * bool(others)
+        line = f"{self._links.topic} · echo sounder"
+        return f"{line} · not used: {others}" if others else line
 
-    def _finding(self) -> Finding:
+    def _diagnosis(self) -> Diagnosis:
         if self.frame_change:
-            remedy = "export the surface, and clear it to start a new one"
-            return State.FRAME_CHANGED, f"{self.frame_change}: {remedy}."
-        if lack := self._links.sensor_lack(self.settings):
-            return lack
-        if self._links.now_s - self._used_s < _HICCUP_S or (
+            remedy = "Export the surface, and clear it to start a new one."
+            return State.FRAME_CHANGED, f"{self.frame_change}. {remedy}"
+        if problem := self._links.sensor_problem(self.settings):
+            return problem
+        if self._links.now_s - self._used_s < _GRACE_S or (
             self._used_s > -math.inf and not self._loss
         ):
             return State.ACCUMULATING, ""
         wants_pose = self._loss in (None, PointStatus.NO_POSE, PointStatus.NO_HOME)
-        if wants_pose and (lack := self._links.telemetry_lack(self.settings)):
-            return lack
+        if wants_pose and (problem := self._links.telemetry_problem(self.settings)):
+            return problem
         if self._loss is None:
             return State.CONNECTING, "The first points are waiting for their pose."
         return self._explain(self._loss)
 
-    def _explain(self, loss: Loss | None) -> Finding:
-        detail, position = self._details.get(loss, ""), self._vehicle.position_message
-        state, advice = explain(loss, detail, self._in_world_frame, position)
-        return state, self._in_the_links_words(advice)
+    def _explain(self, loss: Loss | None) -> Diagnosis:
+        return explain(loss, self._details.get(loss, ""), self._in_world_frame, self._wording())
 
-    def _in_the_links_words(self, text: str) -> str:
-        if self.only_link is not Link.ROSBRIDGE:
-            return text
-        return re.sub("|".join(_ROS_WORDS), lambda found: _ROS_WORDS[found[0]], text)
+    def _wording(self) -> Wording:
+        return wording_for(self.only_link, self._vehicle)
 
 
 @kernel
 def _counted(statuses: Bytes, kinds: int) -> Integers:
     counts, dropped = np.zeros(kinds, np.int64), 0
-    for verdict in statuses:
-        if verdict:  # adding up the kept ones one by one would stall on each
-            counts[verdict] += 1
+    for status in statuses:
+        if status:  # adding up the kept ones one by one would stall on each
+            counts[status] += 1
             dropped += 1
     counts[0] = len(statuses) - dropped
     return counts

@@ -1,4 +1,4 @@
-"""How many messages and points a second went through, of late."""
+"""Measures the recent rates of messages and points, per second."""
 
 from collections import deque
 from dataclasses import dataclass
@@ -24,9 +24,9 @@ class RateMeter:
     def __init__(self) -> None:
         self._recent: deque[tuple[float, Integers]] = deque()
 
-    def add(self, arrival_s: float, verdict_counts: Integers) -> None:
+    def add(self, arrival_s: float, status_counts: Integers) -> None:
         recent = self._recent
-        recent.append((arrival_s, verdict_counts))
+        recent.append((arrival_s, status_counts))
         while len(recent) > 2 and arrival_s - recent[1][0] >= _WINDOW_S:
             recent.popleft()
 

@@ -12,9 +12,9 @@ from ...surface.passes import Disagreement
 from .clearance import ALARM, Below
 from .rates import Rates
 
-COVERAGE_IS_OFF = "Coverage is off: it needs a floor that is georeferenced."
+COVERAGE_IS_OFF = "Coverage is off, because it needs a floor that is georeferenced."
 REMARK = "remark: "  # starts the kind of a text that is plain information, and not a warning
-_REAL_TIME = 0.02  # a clock's rate this near to 1 is not worth a word
+_REAL_TIME = 0.02  # a clock rate this near to 1 is not shown
 _NOTHING_BELOW = Below()
 
 
@@ -48,7 +48,7 @@ class VehiclePose:
 @dataclass(frozen=True)
 class Status:
     state: State
-    advice: str  # one sentence on what is wrong and what to do; empty when all is well
+    advice: str  # what is wrong and what to do; empty when all is well
     link: str  # empty for files
     topic: str
     sensor: str  # the topic, its type, and how its frame is treated
@@ -57,15 +57,15 @@ class Status:
     points: Mapping[PointStatus, int]
     skipped: Mapping[Skip, int]
     rates: Rates
-    spike_filter: str  # why it drops nothing; empty while it is at work
+    spike_filter: str  # why the filter is idle; empty while it works
     is_volume: bool
     is_georeferenced: bool
-    is_pinned: bool  # georeferenced by hand, perhaps with a pin that is left from another site
+    is_pinned: bool  # georeferenced by a pin, which may be left over from another site
     cells: int  # of a floor
     cell_m: float
     tiles: int
     max_tiles: int
-    room: int  # for so many tiles in memory
+    room: int  # how many tiles fit in memory
     estimator: str
     disagreement: Disagreement | None  # between passes
     chunks: int  # of a volume
@@ -77,21 +77,19 @@ class Status:
     gps: GpsStatus | None
     clock_rate: float
     battery_v: float | None
-    active_warnings: Mapping[
-        str, str
-    ]  # the warnings by their kind, which stays while their figures move
+    active_warnings: Mapping[str, str]  # by kind, which stays the same while the figures change
     below: Below = _NOTHING_BELOW
     chosen: str = ""  # the automatic settings, as a line
     fill_cells: int = 0  # the widest gap that is filled
 
     @property
     def alarm(self) -> str:
-        """The one warning that cannot wait."""
+        """The low-clearance warning, which is urgent."""
         return self.active_warnings.get(ALARM, "")
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """Without the alarm, which is of the moment and says nothing of the surface."""
+        """The warnings about the surface, without the alarm and the remarks."""
         texts = self.active_warnings
         return tuple(texts[kind] for kind in texts if kind != ALARM and not kind.startswith(REMARK))
 
@@ -102,9 +100,11 @@ class Status:
 
     @property
     def last_warnings(self) -> list[str]:
-        """For a finished surface: also that it ends early, which the state alone says till then."""
-        ended = f"{self.advice.partition(':')[0]}. The points after that were left out."
-        return [*self.warnings, *[ended] * (self.state is State.FRAME_CHANGED)]
+        """The warnings for a finished surface, including that a change of frame ended it early."""
+        if self.state is not State.FRAME_CHANGED:
+            return list(self.warnings)
+        cause = self.advice.partition(". ")[0]
+        return [*self.warnings, f"{cause}. The points after that were left out."]
 
     @property
     def points_used(self) -> int:
@@ -140,7 +140,8 @@ class Status:
             size = f"{self.triangles:,} triangles · voxels of {self.cell_m:g} m"
         elif self.estimator != "mean":
             size += f" · {'CUBE' if self.estimator == 'cube' else self.estimator}"
-        size += " · thinned" * self.is_thinned
+        if self.is_thinned:
+            size += " · thinned"
         if not self.is_georeferenced:
             return f"{size} · not georeferenced"
         return f"{size} · placed by the pin" if self.is_pinned else size
@@ -148,7 +149,7 @@ class Status:
     def lines(
         self, drawn: str = "", areas: Sequence[str] = (), recording: str = ""
     ) -> list[tuple[str, str]]:
-        """The status lines with their subjects. What is drawn or planned is the caller's to say."""
+        """Returns the status lines as (subject, text). The arguments are the caller's own lines."""
         room = f"{self.tiles:,} / {self.room:,} tiles of {TILE}²"
         if self.tiles > self.room:
             room = f"{self.tiles:,} tiles of {TILE}², the far ones on the disk"
@@ -170,9 +171,10 @@ class Status:
         return [(subject, text) for subject, text in lines if text]
 
     def totals(self, with_passes: bool = True) -> list[str]:
-        """Every point and message accounted for, a line a subject."""
+        """Returns lines that account for every point and message."""
         used = f"{self.points_used:,} points used"
-        used += f", from {self.messages:,} messages" * bool(self.messages)
+        if self.messages:
+            used += f", from {self.messages:,} messages"
         lines = [used] if self.messages or self.points_used else []
         dropped = [f"{n:,} {why.label}" for why, n in self.points.items() if why and n]
         if dropped:
@@ -201,7 +203,8 @@ class Status:
     def _pose_line(self) -> str:
         parts = [self.navigation if self.vehicle else "none yet"]
         if gps := self.gps:
-            parts.append(gps.fix.label + f", {gps.satellites} satellites" * bool(gps.satellites))
+            satellites = f", {gps.satellites} satellites" if gps.satellites else ""
+            parts.append(gps.fix.label + satellites)
         if abs(self.clock_rate - 1) > _REAL_TIME:
             parts.append(f"autopilot clock ×{self.clock_rate:.1f}")
         if self.battery_v:

@@ -1,4 +1,4 @@
-"""Reasons to doubt a surface that is accumulating all the same."""
+"""Warnings about a surface that keeps growing but may be wrong."""
 
 from collections.abc import Iterator
 
@@ -10,21 +10,20 @@ from ...navigation.local_track import LocalTrack
 from ...navigation.projection import distance_m
 from ...sensors import PointStatus, Scan
 from ...settings import SPECS, Scope, Settings
+from ...settings.profiles import INVERTED, LOOKING_DOWN, UPRIGHT
+from ...text.times import time_of_day
+from ..backscatter import why_uncorrected
 from .fix_quality import FixQuality
 from .link_delay import LinkDelay
-from .sonar_warnings import sonar_warnings
 from .status import REMARK
-from .step_warnings import step_warnings
+from .wording import Wording
 
 _UNPLACED_SHARE, _UNPLACED_S = 0.05, 1.0
 _SLOW_ATTITUDE_S, _SLOW_POSITION_S = 0.3, 0.6
 _SCALE_ERROR = 0.01
 _DELAY_GROWTH_S = 0.3
-_WORTH_TELLING_S = 3.0
-_RELIEF = {
-    Link.ROSBRIDGE: "move nearer, or thin the data on the vehicle",
-    Link.MAVLINK: "lower the other streams' rates, or move nearer",
-}
+_SHORTEST_REPORTED_S = 3.0
+_LISTED_STEPS = 4
 
 
 class SurveyWarnings:
@@ -33,18 +32,19 @@ class SurveyWarnings:
         self._vehicle, self._timer, self._grid = vehicle, timer, grid
         self._notices: dict[str, str] = {}
         self._delays = {link: LinkDelay() for link in Link}
-        self._has_scans = self._has_soundings = False
         self._first_scan_s = self._last_scan_s = 0.0
         self._scan: Scan | None = None
-        self._from_sensor = True
+        self._in_sensor_frame = True
         self._changed: dict[str, None] = {}
+        # The numbers of jumps and clock steps before the first sounding, which moved no point.
+        self._harmless_steps: tuple[int, int] | None = None
 
     def observe(self, event: events.Event) -> None:
         match event:
             case events.Attitude():
                 self._delays[Link.MAVLINK].add(event.boot_ms / 1000, event.arrival_s)
             case events.Depth():
-                self._see_sounding()
+                self._observe_sounding()
             case events.GpsStatus():
                 self.fixes.add(event)
             case events.LinkChange(link=Link() as link):
@@ -56,11 +56,11 @@ class SurveyWarnings:
             case events.Notice():
                 self._notices[event.kind or event.text] = event.text
 
-    def see_scan(self, scan: Scan, arrival_s: float, from_sensor: bool) -> None:
-        self._scan, self._from_sensor, self._last_scan_s = scan, from_sensor, arrival_s
-        if not self._has_scans:
-            self._has_scans, self._first_scan_s = True, arrival_s
-            self._see_sounding()
+    def observe_scan(self, scan: Scan, arrival_s: float, in_sensor_frame: bool) -> None:
+        if self._scan is None:
+            self._first_scan_s = arrival_s
+            self._observe_sounding()
+        self._scan, self._in_sensor_frame, self._last_scan_s = scan, in_sensor_frame, arrival_s
         if scan.stamp_s:
             self._delays[Link.ROSBRIDGE].add(scan.stamp_s + scan.span_s[1], arrival_s)
         if scan.angles_guessed:
@@ -68,104 +68,164 @@ class SurveyWarnings:
                 "The scan gives no angles, so its beams are spread evenly over 360°."
             )
 
-    def see_change(self, names: set[str]) -> None:
-        """Of settings, under a surface."""
-        changed = (
-            spec for name, spec in SPECS.items() if name in names and Scope.SOUNDINGS in spec.scope
-        )
-        self._changed |= {spec.label: None for spec in changed}
+    def observe_change(self, names: set[str]) -> None:
+        """Notes the settings that changed while there was a surface."""
+        for name, spec in SPECS.items():
+            if name in names and Scope.SOUNDINGS in spec.scope:
+                self._changed[spec.label] = None
 
-    def all(self, points: Integers, settings: Settings) -> dict[str, str]:
-        """`points` is the count of each verdict."""
+    def all(self, points: Integers, settings: Settings, words: Wording) -> dict[str, str]:
+        """Returns the warnings by their kind. `points` is the count of each PointStatus."""
         track = self._vehicle.track
-        of_place = self._of_local_place(track, settings) if track else self._of_place()
-        found = (*self._of_timing(points), *of_place, *self._of_points(points, settings))
-        return {kind: text for kind, text in (*self._notices.items(), *found) if text}
+        found = (
+            *self._notices.items(),
+            *self._about_steps(),
+            *self._about_timing(points, words),
+            *(self._about_track(track, settings) if track else self._about_position(words)),
+            *self._about_points(points, settings),
+        )
+        return {kind: text for kind, text in found if text}
 
-    def _see_sounding(self) -> None:
-        if not self._has_soundings:  # a step before the first has moved none
-            self._has_soundings = True
-            self._vehicle.jumps, self._vehicle.clock_steps = [], []
+    def _observe_sounding(self) -> None:
+        if self._harmless_steps is None:
+            incidents = self._vehicle.incidents
+            self._harmless_steps = len(incidents.jumps), len(incidents.clock_steps)
 
-    def _of_timing(self, points: Integers) -> Iterator[KeyedWarning]:
-        vehicle, off_s = self._vehicle, self._timer.unsynced_by_s
-        if self._has_soundings:
-            yield from step_warnings(vehicle, self._has_scans)
-        if off_s is not None:
+    def _about_steps(self) -> Iterator[KeyedWarning]:
+        """The telemetry cannot show which side of a step is right."""
+        if self._harmless_steps is None:
+            return
+        incidents, (first_jump, first_step) = self._vehicle.incidents, self._harmless_steps
+        if jumps := _listed(incidents.jumps[first_jump:], "{:,.0f} m"):
+            yield (
+                "jump",
+                f"The position jumped by {jumps}, so the points before or after that are "
+                "misplaced. Reject the wrong part, and survey it again.",
+            )
+        steps = _listed(incidents.clock_steps[first_step:], "{:+,.1f} s")
+        if steps and self._scan is not None:
+            yield (
+                "clock step",
+                f"The telemetry's clock or its delay stepped by {steps}. Unless the sensor's did "
+                "too, the points before or after that are misplaced. Reject the wrong part, or "
+                "correct its Latency (--lag).",
+            )
+
+    def _about_timing(self, points: Integers, words: Wording) -> Iterator[KeyedWarning]:
+        if (off_s := self._timer.unsynced_by_s) is not None:
             yield (
                 "unsynced",
                 f"Header stamps were {abs(off_s):,.1f} s off the ground station's clock, so those "
-                "points were timed by arrival: synchronise the clocks.",
+                "points were timed by arrival. Synchronise the clocks.",
             )
+        trajectory = self._vehicle.link.trajectory
         for message, interval_s, slow_s in (
-            ("ATTITUDE", vehicle.attitude_interval_s, _SLOW_ATTITUDE_S),
-            (vehicle.position_message, vehicle.position_interval_s, _SLOW_POSITION_S),
+            (words.attitude, trajectory.attitudes.interval_s, _SLOW_ATTITUDE_S),
+            (words.position, trajectory.positions.interval_s, _SLOW_POSITION_S),
         ):
             if interval_s > slow_s and points[PointStatus.KEPT]:
                 yield (
                     "slow telemetry",
-                    f"{message} arrives at only {1 / interval_s:.1f} Hz, which blurs the surface: "
-                    "raise the vehicle's stream rates to 10 Hz.",
+                    f"The surface is blurred, because {message} arrives at only "
+                    f"{1 / interval_s:.1f} Hz. Raise its rate on the vehicle to 10 Hz.",
                 )
                 break
-        for link, watch in self._delays.items():
-            if (growth_s := watch.growth_s) > _DELAY_GROWTH_S:
+        for link, name, remedy in (
+            (Link.ROSBRIDGE, "rosbridge link", "thin the data on the vehicle"),
+            (Link.MAVLINK, words.pose_link, "lower the rates of other streams"),
+        ):
+            if (growth_s := self._delays[link].growth_s) > _DELAY_GROWTH_S:
                 yield (
                     f"{link.value} delay",
-                    f"The delay of the {link.value} link has grown by {growth_s:.1f} s, as when it "
-                    f"carries too much: {_RELIEF[link]}.",
+                    f"The delay of the {name} has grown by {growth_s:.1f} s, so the link may be "
+                    f"overloaded. Move nearer, or {remedy}.",
                 )
 
-    def _of_local_place(self, track: LocalTrack, settings: Settings) -> Iterator[KeyedWarning]:
-        if self._vehicle.ekf_has_position is False and self._vehicle.fix:
+    def _about_track(self, track: LocalTrack, settings: Settings) -> Iterator[KeyedWarning]:
+        if self._vehicle.ekf_has_position is False and self._vehicle.state.fix:
             yield (
                 "unaided",
                 "The autopilot has no aid to its position, such as a DVL, so the track may be far "
-                "off: trust only the depths.",
+                "off. Trust only the depths.",
             )
         if track.is_reckoning:
-            yield "reckoning", "With no local position, the track is dead reckoned, and drifts."
-        elif track.reckoned_s >= _WORTH_TELLING_S:
+            yield (
+                "reckoning",
+                "There is no local position, so the track is dead reckoned and drifts.",
+            )
+        elif track.reckoned_s >= _SHORTEST_REPORTED_S:
             yield "reckoned", f"The track was dead reckoned for {track.reckoned_s:,.0f} s in all."
         if settings.crs:
-            yield "unused crs", "The CRS is not used without GPS: the grid is the vehicle's own."
+            yield "unused crs", "The CRS is not used without GPS. The grid is the vehicle's own."
 
-    def _of_place(self) -> Iterator[KeyedWarning]:
-        vehicle, fixes, scale = self._vehicle, self.fixes, self._grid.scale
-        if fixes.trouble:
-            remedy = "check the antenna's sky and any corrections, and run this stretch again"
-            yield "poor fix", f"The fix {fixes.trouble}: {remedy}."
-        elif fixes.degraded_s >= _WORTH_TELLING_S:
+    def _about_position(self, words: Wording) -> Iterator[KeyedWarning]:
+        boot, fixes, scale = self._vehicle.boot, self.fixes, self._grid.scale
+        if fixes.problem:
+            yield (
+                "poor fix",
+                f"The fix {fixes.problem}. Check the antenna's view of the sky and any "
+                "corrections, and survey this part again.",
+            )
+        elif fixes.degraded_s >= _SHORTEST_REPORTED_S:
             yield "fix was poor", f"The fix was degraded for {fixes.degraded_s:,.0f} s in all."
-        if vehicle.reboots:
-            yield "reboot", "The autopilot rebooted: its altitude may have stepped."
-        if vehicle.home_as_origin:
-            placed = "World-frame points were placed from home, as the EKF origin was unknown"
-            if vehicle.origin is None:
-                yield "no origin", f"{placed}: they are off by as much as the two differ."
+        if self._vehicle.incidents.reboots:
+            yield "reboot", "The autopilot rebooted, so its altitude may have a step."
+        if boot.home_as_origin:
+            cause = (
+                f"The EKF origin was unknown, so world-frame points were placed from {words.home}."
+            )
+            if boot.origin is None:
+                yield "no origin", f"{cause} They are off by the distance between the two."
             else:
-                apart_m = distance_m(vehicle.home_as_origin, vehicle.origin)
-                yield "late origin", f"{placed}: those are {apart_m:.1f} m off."
+                apart_m = distance_m(boot.home_as_origin, boot.origin)
+                yield "late origin", f"{cause} Those points are {apart_m:.1f} m off."
         if abs(scale - 1) > _SCALE_ERROR:
             yield (
                 "scale",
                 f"A metre on the ground is {scale:.2f} m in this CRS, so areas are not true.",
             )
 
-    def _of_points(self, points: Integers, settings: Settings) -> Iterator[KeyedWarning]:
+    def _about_points(self, points: Integers, settings: Settings) -> Iterator[KeyedWarning]:
         unplaced = points[PointStatus.NO_POSE] + points[PointStatus.NO_HOME]
         usable = unplaced + points[PointStatus.KEPT]
         # The first scans often come before the first pose, and are a large share of very few.
         lost_s = (self._last_scan_s - self._first_scan_s) * unplaced / max(usable, 1)
         if _UNPLACED_SHARE * usable < unplaced < usable and lost_s > _UNPLACED_S:
             lost = f"{unplaced / usable:.0%} of the good points were lost"
-            yield "unplaced", f"{lost}, having no pose or no home."
-        yield from sonar_warnings(self._scan, not self._from_sensor, settings)
+            yield "unplaced", f"{lost}, because they had no pose or no home."
+        yield "uncorrected", why_uncorrected(settings, self._scan, not self._in_sensor_frame)
+        if self._scan is not None:
+            yield from _about_sonar(self._scan, settings)
         if self._changed:
             yield (
                 "changed",
-                f"Changed under this surface: {', '.join(self._changed)}. Earlier cells stay as "
-                "they were, so rebuild it if they were wrong.",
+                f"Changed during this survey: {', '.join(self._changed)}. Earlier cells keep the "
+                "old values. If those were wrong, rebuild the surface.",
             )
         if points[PointStatus.SURFACE_FULL]:
-            yield "full", "New ground was dropped, as the surface was full."
+            yield "full", "New ground was dropped, because the surface was full."
+
+
+def _about_sonar(scan: Scan, settings: Settings) -> Iterator[KeyedWarning]:
+    if scan.sound_speed_guessed:
+        speed = f"{scan.sound_speed_m_s:.0f} m/s"
+        yield "no sound speed", f"The sonar gives no sound speed, so {speed} is assumed."
+    # Only another message type's downward mount is a likely mistake. Any other may be intended.
+    if scan.is_swath and settings.mount_deg in (LOOKING_DOWN, INVERTED):
+        mount = "0,0,0"
+    elif scan.fan_rad and settings.profile == "multibeam" and settings.mount_deg == UPRIGHT:
+        mount = "0,-90,0"
+    else:
+        return
+    yield (
+        "mount",
+        f"With this mount the sonar does not look down. A {scan.type_name} needs {mount}. Type "
+        "that in Mount angles (--mount), or leave them empty.",
+    )
+
+
+def _listed(steps: list[tuple[float, float]], size: str) -> str:
+    text = ", ".join(
+        f"{size.format(by)} at {time_of_day(at_s)}" for at_s, by in steps[:_LISTED_STEPS]
+    )
+    return f"{text} and later" if len(steps) > _LISTED_STEPS else text

@@ -4,7 +4,7 @@ from ...events import Triple
 from ...georeference import Soundings
 from ...kernel import Bytes, Floats, kernel
 
-_PROBES = 64  # of each scan
+_PROBES = 64  # points checked in each scan
 _LEAST_DIP = 0.05  # a beam that falls less than this for each metre is level
 _RECENT_SCANS = 20
 _ADVICE = (

@@ -1,0 +1,80 @@
+"""The vehicle's recent positions, attitudes and heave, which can be read at any uptime."""
+
+from bisect import bisect_left, bisect_right
+from operator import itemgetter
+
+from ..events import Antenna, Attitude
+from ..kernel import Floats
+from .heave import Heave
+from .local_track import TrackPoint
+from .rotations import quaternion, quaternion_rate
+from .series import Series
+
+TimedFix = tuple[float, Antenna]  # the uptime comes first
+
+_KEPT_FIXES = 600
+_UPTIME = itemgetter(0)
+
+
+class Trajectory:
+    def __init__(self) -> None:
+        self.attitudes, self.positions = Series(4, either_sign=True), Series(3)
+        self.heave, self._heaves = Heave(), Series(1)
+        self.rtk_fixes = RtkFixes()
+
+    def add_attitude(self, uptime_s: float, event: Attitude) -> None:
+        attitude = quaternion(event.euler_rad)
+        self.attitudes.add(uptime_s, attitude, quaternion_rate(attitude, event.rates_rad_s))
+
+    def add_position(self, point: TrackPoint) -> None:
+        self.positions.add(*point)
+        if heave := self.heave.update(point.uptime_s, point.velocity[2]):
+            self._heaves.add(point.uptime_s, heave[:1], heave[1:])
+
+    @property
+    def newest_pose_s(self) -> float:
+        return min(self.attitudes.newest_s, self.positions.newest_s)
+
+    def knows_pose_until(self, uptime_s: float) -> bool:
+        return self.newest_pose_s >= uptime_s
+
+    def poses(self, uptimes_s: Floats) -> tuple[Floats, Floats]:
+        """Returns positions (x, y, altitude) and attitude quaternions, with NaN where unknown."""
+        return self.positions.at(uptimes_s), self.attitudes.at(uptimes_s)
+
+    def heaves(self, uptimes_s: Floats) -> Floats:
+        """Returns heights above the mean water level, with NaN where unknown."""
+        return self._heaves.at(uptimes_s)[:, 0]
+
+    def explain_miss(self, first_s: float, last_s: float) -> str:
+        """Says why points between these uptimes have no pose, as a clause after "because"."""
+        for name, series in (("attitude", self.attitudes), ("position", self.positions)):
+            if series.newest_s < series.oldest_s:
+                return f"no {name} has arrived"
+            if (late_s := last_s - series.newest_s) > 0:
+                return f"they are {late_s * 1e3:,.0f} ms after the newest {name}"
+            if (early_s := series.oldest_s - first_s) > 0:
+                return f"they are {early_s * 1e3:,.0f} ms before the oldest {name} that is kept"
+        return "they fall in a gap of the telemetry"
+
+
+class RtkFixes(list[TimedFix]):
+    """The recent RTK fixed solutions, oldest first."""
+
+    def add(self, uptime_s: float, antenna: Antenna) -> TimedFix | None:
+        """Returns the previous fix, or None if this one is the first or a repeat."""
+        previous = self[-1] if self else None
+        # When a receiver falls silent, the autopilot keeps sending its last fix.
+        if previous and uptime_s <= previous[0]:
+            return None
+        self.append((uptime_s, antenna))
+        del self[:-_KEPT_FIXES]
+        return previous
+
+    def last_by(self, uptime_s: float) -> TimedFix | None:
+        end = bisect_right(self, uptime_s, key=_UPTIME)
+        return self[end - 1] if end else None
+
+    def between(self, first_s: float, last_s: float) -> list[TimedFix]:
+        start = bisect_left(self, first_s, key=_UPTIME)
+        return self[start : bisect_right(self, last_s, key=_UPTIME)]
