@@ -1,7 +1,7 @@
-"""From files to a surface in a few lines. Scripts reach it as `import rossurface`."""
+"""The Python API, which scripts reach as `import rossurface`."""
 
 import difflib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from .export import check_format, check_target, export_survey
 from .export.contents import Contents
 from .export.contours import check_no_layer_is_lost
 from .kernel import Heights
-from .progress import Progress, ignore_progress
+from .progress import Cancelled, Progress, ignore_progress, never_cancelled
 from .settings import SPECS
 from .settings.export import ExportSettings
 from .settings.setups import given_values
@@ -59,13 +59,15 @@ class Result:
         return self._contents.bands.names
 
     def grid(self, band: str | None = None) -> Grid:
-        """By default the first band, which is the height of the ground."""
+        """Returns one band as an array. The default is the first, the height of the ground."""
         bands, cell_m = self._contents.bands, self._contents.cell_m
         if band is not None and band not in bands.names:
-            raise SettingError(f"There is no band {band!r}: choose {', '.join(bands.names)}.")
+            raise SettingError(
+                f"There is no band {band!r}. Choose one of: {', '.join(bands.names)}."
+            )
         index, box = bands.names.index(band) if band else 0, TileBox.around(bands.keys)
         if box.width * box.height * TILE**2 > _MOST_CELLS:
-            raise ExportError("The surface is too wide for one array: write it as a GeoTIFF.")
+            raise ExportError("The surface is too wide for one array. Write it as a GeoTIFF.")
         values = np.full((box.height, TILE, box.width, TILE), np.nan, np.float32)
         for key in bands.keys:
             across, down = box.from_north_west(key)
@@ -82,19 +84,19 @@ class Result:
         overwrite: bool = False,
         **choices: Any,
     ) -> list[Path]:
-        """Each file in the format of its suffix. Returns the files written.
+        """Writes each file in the format of its suffix, and returns the files written.
 
-        Another program's file, or the only copy of an unrecorded survey, needs `overwrite`.
+        Replacing another program's file, or an unrecorded survey's only copy, needs `overwrite`.
         """
         chosen = ExportSettings(**_by_name(choices, specs_of(ExportSettings)))
         if lake and not shore:
-            raise ExportError("lake names an area of the shore's file: give shore too.")
+            raise ExportError("lake names an area of the shore file. Give shore too.")
         targets, shore_file = [Path(path) for path in paths], Path(shore) if shore else None
         for target in targets:
             check_format(target, self._survey.shells is not None)
             check_no_layer_is_lost(target)
             check_target(target, overwrite, [*self._read, shore_file])
-        areas = to_survey(read_areas(shore_file, _several(lake))) if shore_file else []
+        areas = to_survey(read_areas(shore_file, _as_list(lake))) if shore_file else []
         exported = export_survey(self._survey, targets, chosen, areas)
         self.warnings += [each for each in exported.warnings if each not in self.warnings]
         return exported.paths
@@ -107,17 +109,18 @@ def process(
     reject_time: str | Iterable[str] = (),
     with_cleared: bool = False,
     progress: Progress | None = None,
-    cancelled: Callable[[], bool] = bool,
+    cancelled: Cancelled = never_cancelled,
     **flags: Any,
 ) -> Result:
     """Build a surface as `rossurface process` does. Each of its flags is a keyword.
 
-    `progress` is told the share done. Once `cancelled` says so, the surface so far is returned.
+    `progress` receives the fraction done. If `cancelled` returns True, the partial surface is
+    returned.
     """
     values = given_values({"setup": settings, **_by_name(flags, SPECS)})
-    area_files = [Path(each) for each in _several(reject)]
+    area_files = [Path(each) for each in _as_list(reject)]
     areas = [area for path in area_files for area in to_survey(read_areas(path))]
-    rejections = rejections_of(areas, _several(reject_time))
+    rejections = rejections_of(areas, _as_list(reject_time))
     given = Inputs([Path(each) for each in inputs], values, rejections, with_cleared, area_files)
     survey_project, chosen = given.open()
     engine = Engine(chosen, BATCH_POINTS)
@@ -125,13 +128,13 @@ def process(
     return Result(engine, given)
 
 
-def _several(given: Any) -> list[Any]:
-    """For a flag that may be repeated."""
+def _as_list(given: Any) -> list[Any]:
+    """Accepts one value or several, for a flag that may be repeated."""
     return [given] if isinstance(given, str | Path) else list(given)
 
 
 def _by_name(keywords: Mapping[str, Any], specs: Mapping[str, Spec]) -> dict[str, Any]:
-    """From the flags to the settings' own names."""
+    """Converts keywords, which are spelled like flags, to the settings' own names."""
     names = {spec.flag.replace("-", "_"): name for name, spec in specs.items()}
     if unknown := [each for each in keywords if each not in names]:
         near = difflib.get_close_matches(unknown[0], names, n=1)

@@ -8,9 +8,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from rossurface_plugin.surface.attributes import SoundingAttributes
 
-from rossurface_plugin.engine import Engine
+from rossurface_plugin.engine import BATCH_POINTS, Engine
 from rossurface_plugin.events import Event
 from rossurface_plugin.export import write_survey
 from rossurface_plugin.georeference.tpu import TpuModel
@@ -35,7 +34,7 @@ def clouds(folder: Path) -> Figures:
     events = list(FileSource(files, SETTINGS))
     baseline = Baseline(events, SETTINGS, by_counting)
     engine, placed = Engine(SETTINGS), []
-    engine.on_placed = lambda points, _: placed.append(points)
+    engine.consumers.append(lambda soundings: placed.append(soundings.xyz[soundings.kept]))
     engine.run(events)
     _check_same_work(engine, baseline)
     soundings, feed_cube = _cube_work()
@@ -101,21 +100,19 @@ def _cube_work() -> tuple[int, Callable[[], None]]:
     for ping in range(_CUBE_PINGS):
         along_m = 0.2 * ping
         points = np.column_stack([across_m, along_m + across_m / 20, random.normal(-16, 0.03, 256)])
-        pings.append(
-            (points, SoundingAttributes(ping / 10, budget.of_points(points, (0.0, along_m, 0.0))))
-        )
+        pings.append((points, budget.of_points(points, (0.0, along_m, 0.0)), ping / 10))
 
     def work() -> None:
         surface = Surface(0.5, estimator="cube")
-        for points, attributes in pings:
-            surface.add(points, 0, attributes)
+        for points, tpu, time_s in pings:
+            surface.add(points, tpu=tpu, pings=[(slice(None), time_s)])
 
     return 256 * _CUBE_PINGS, work
 
 
 def _process(files: Sequence[Path], settings: Settings, out: Path | None = None) -> Engine:
     """What the command does once it has started."""
-    engine = Engine(settings)
+    engine = Engine(settings, BATCH_POINTS)
     SurveyProject(files).play_into(engine)
     if out:
         write_survey(engine.survey(), out)

@@ -1,22 +1,20 @@
-"""What a job has to tell, and how it is stopped."""
+"""The result of a batch job."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import CancelledError
-
-Cancelled = Callable[[], bool]
+from ..progress import Cancelled
 
 
 @dataclass(frozen=True)
 class Outcome:
     lines: list[str]
     warnings: list[str] = field(default_factory=list)
-    figures: dict[str, Any] = field(default_factory=dict)  # as JSON can hold them
+    figures: dict[str, Any] = field(default_factory=dict)  # for --json
 
 
 def stop_if(cancelled: Cancelled) -> None:
-    """Before anything is written, so that a cancelled job leaves no file."""
+    """Call this before writing, so that a cancelled job leaves no file."""
     if cancelled():
         raise CancelledError

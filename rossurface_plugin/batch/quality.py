@@ -1,4 +1,4 @@
-"""From a survey's files to its findings, its report and its objects."""
+"""Checks a survey's quality, and writes its report and its objects."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,16 +7,16 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..export import check_not_read, check_target
-from ..progress import Progress, ignore_progress
+from ..progress import Cancelled, Progress, ignore_progress, never_cancelled
 from ..quality import QualityInputs, assess
-from ..quality.exported import SUFFIXES, geotiff_inputs
+from ..quality.exported import SUFFIXES, USE_THE_SOURCE, geotiff_inputs
 from ..quality.inputs import QualityCollector
 from ..quality.object_files import check_objects_format, write_objects
 from ..quality.summary import figures_of, summary_lines
 from ..settings import Settings
 from ..survey.areas import Area
 from .inputs import Inputs, play
-from .outcome import Cancelled, Outcome, stop_if
+from .outcome import Outcome, stop_if
 
 
 def assess_survey(
@@ -27,10 +27,10 @@ def assess_survey(
     report: Path | None = None,
     title: str = "",
     progress: Progress = ignore_progress,
-    cancelled: Cancelled = bool,
+    cancelled: Cancelled = never_cancelled,
     overwrite: bool = False,
 ) -> Outcome:
-    """Of files and recordings, or of one GeoTIFF. It writes the `objects` and the `report`."""
+    """Takes files and recordings, or one GeoTIFF. Writes `objects` and `report` if given."""
     if report:
         from ..quality.report import page  # matplotlib is slow to import
 
@@ -41,26 +41,26 @@ def assess_survey(
     read = inputs.files(Settings(**inputs.values))
     for path in targets:
         check_target(path, overwrite, read)
-    with _evidence(inputs, targets, progress, cancelled) as evidence:
-        findings = assess(evidence, areas, gap_m, cancelled)
+    with _quality_inputs(inputs, targets, progress, cancelled) as quality_inputs:
+        findings = assess(quality_inputs, areas, gap_m, cancelled)
         if report:
             page.write_page(findings, report, title, cancelled)
     if objects:
         write_objects(findings, objects)
-    wrote = [f"Wrote {', '.join(map(str, targets))}"] * bool(targets)
+    wrote = [f"Wrote {', '.join(map(str, targets))}"] if targets else []
     return Outcome(
-        [*summary_lines(findings), *wrote], list(evidence.warnings), figures_of(findings)
+        [*summary_lines(findings), *wrote], list(quality_inputs.warnings), figures_of(findings)
     )
 
 
 @contextmanager
-def _evidence(
+def _quality_inputs(
     inputs: Inputs, targets: Sequence[Path], progress: Progress, cancelled: Cancelled
 ) -> Iterator[QualityInputs]:
     if any(path.suffix.lower() in SUFFIXES for path in inputs.paths):
-        _check_alone(inputs)
-        with geotiff_inputs(inputs.paths[0], inputs.values) as evidence:
-            yield evidence
+        _check_lone_geotiff(inputs)
+        with geotiff_inputs(inputs.paths[0], inputs.values) as quality_inputs:
+            yield quality_inputs
         return
     survey_project, settings = inputs.open()
     for path in targets:
@@ -68,17 +68,15 @@ def _evidence(
     collector = QualityCollector(settings)
     play(survey_project, collector.engine, progress, cancelled)
     stop_if(cancelled)
-    evidence = collector.inputs(survey_project.names)
+    quality_inputs = collector.inputs(survey_project.names)
     yield replace(
-        evidence, warnings=[*evidence.warnings, *inputs.active_warnings(collector.engine.status())]
+        quality_inputs,
+        warnings=[*quality_inputs.warnings, *inputs.active_warnings(collector.engine.status())],
     )
 
 
-def _check_alone(inputs: Inputs) -> None:
+def _check_lone_geotiff(inputs: Inputs) -> None:
     if len(inputs.paths) > 1:
-        raise InputError("A GeoTIFF is judged alone: give just one, or else what it was made of.")
+        raise InputError("A GeoTIFF must be the only input. Give just one, or its source files.")
     if inputs.rejections or inputs.with_cleared:
-        raise InputError(
-            "A GeoTIFF's soundings cannot be chosen: give the files or the recording that it was "
-            "made of."
-        )
+        raise InputError(f"Soundings cannot be rejected or restored in a GeoTIFF. {USE_THE_SOURCE}")

@@ -1,9 +1,9 @@
-"""From recordings, bags, logs and tables to a surface on the disk."""
+"""Builds a surface from recordings or files, and writes it."""
 
 from ..engine import BATCH_POINTS, Engine
-from ..progress import Progress, ignore_progress
+from ..progress import Cancelled, Progress, ignore_progress, never_cancelled
 from .inputs import Inputs, play
-from .outcome import Cancelled, Outcome, stop_if
+from .outcome import Outcome, stop_if
 from .targets import Targets
 
 
@@ -11,7 +11,7 @@ def build_surface(
     inputs: Inputs,
     targets: Targets,
     progress: Progress = ignore_progress,
-    cancelled: Cancelled = bool,
+    cancelled: Cancelled = never_cancelled,
 ) -> Outcome:
     survey_project, settings = inputs.open()
     targets.check(settings, inputs.files(settings))

@@ -1,7 +1,6 @@
-"""Plays a survey on an engine of its own, and judges what its overlaps tell."""
+"""The patch test: replays a survey, fits its overlaps, and decides which values are revealed."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from ..events import Triple
 from ..georeference import Soundings
 from ..kernel import Floats
 from ..navigation.rotations import euler, sensor_to_body
-from ..progress import Progress, ignore_progress, part, stoppable
+from ..progress import Cancelled, Progress, ignore_progress, never_cancelled, part, stoppable
 from ..session import SurveyProject
 from ..settings import Settings
 from .adjustment import Adjuster, Adjustment, adjust, with_angles_given
@@ -23,34 +22,34 @@ from .soundings import BeamSample, turn
 
 _NAMES, _UNITS = ("roll", "pitch", "yaw", "lag"), ("deg", "deg", "deg", "ms")
 _TO_UNITS = np.array([*[math.degrees(1)] * 3, 1000])
-# A value counts as revealed within the first, or within the second if it is clearly off.
-_SURE, _USEFUL = np.array([0.4, 0.4, 0.4, 30]), np.array([1.2, 1.2, 1.2, 120])
-_USEFUL_TO_ONE_BEAM = np.array([1.2, 1.2, 1.2, 400])  # whose lag may be a second or more
+# A value is revealed if its uncertainty is within the first, or the second if it is clearly off.
+_PRECISE, _USEFUL = np.array([0.4, 0.4, 0.4, 30]), np.array([1.2, 1.2, 1.2, 120])
+_USEFUL_FOR_SINGLE_BEAM = np.array([1.2, 1.2, 1.2, 400])  # its latency may be over a second
 _LAG_ALONE = (
-    "These lanes cannot tell a lag from a tilt forward or back, so the lag corrects both. It "
-    "holds for about this speed and depth."
+    "These survey lines cannot separate the latency from a pitch error, so the latency corrects "
+    "both. It is valid near this speed and depth."
 )
-_COVERAGE = 2.5  # deviations to 95 %: more than 1.96, as each is itself an estimate
+_COVERAGE_FACTOR = 2.5  # deviations to 95 %: more than 1.96, as each is itself an estimate
 _LARGEST_TURN_DEG = 20
-_WORST_REST = 0.03  # of the range
-_PLAYING = 0.7  # of the progress
+_LARGEST_RESIDUAL_SHARE = 0.03  # of the range
+_REPLAY_SHARE = 0.7  # of the progress
 
 
 def calibrate(
     survey_project: SurveyProject,
     settings: Settings,
     progress: Progress = ignore_progress,
-    cancelled: Callable[[], bool] = bool,
+    cancelled: Cancelled = never_cancelled,
 ) -> Calibration:
-    """`settings` are those that the survey ends with. The logbook is left as it is."""
+    """`settings` are those at the survey's end. The project is not changed."""
     progress = stoppable(progress, cancelled)
     soundings, mount_deg, warnings = _sample(
-        survey_project, settings, part(progress, 0, _PLAYING), cancelled
+        survey_project, settings, part(progress, 0, _REPLAY_SHARE), cancelled
     )
-    return judge(soundings, settings, mount_deg, warnings, part(progress, _PLAYING, 1))
+    return _estimate(soundings, settings, mount_deg, warnings, part(progress, _REPLAY_SHARE, 1))
 
 
-def judge(
+def _estimate(
     soundings: BeamSample,
     settings: Settings,
     tested_deg: Triple,
@@ -59,13 +58,13 @@ def judge(
 ) -> Calibration:
     found, adjuster = adjust(soundings, part(progress, 0, 0.8))
     is_revealed = _is_revealed(found, adjuster)
-    # To one beam, a tilt forward and a lag look alike. The lag is the likelier, and mends both.
-    is_lag_sure = found.deviations[3] * _TO_UNITS[3] * _COVERAGE < _SURE[3]
-    if is_lag_alone := soundings.is_single_beam and not (is_revealed[1] or is_lag_sure):
+    # With one beam, pitch and latency have the same effect. Latency is likelier, and corrects both.
+    is_lag_precise = found.deviations[3] * _TO_UNITS[3] * _COVERAGE_FACTOR < _PRECISE[3]
+    if is_lag_alone := soundings.is_single_beam and not (is_revealed[1] or is_lag_precise):
         found = with_angles_given(found, adjuster, ~is_revealed[:3], part(progress, 0.8, 1))
         is_revealed = _is_revealed(found, adjuster)
     _check_fit(found, soundings, settings)
-    changes, within = found.correction * _TO_UNITS, found.deviations * _TO_UNITS * _COVERAGE
+    changes, within = found.correction * _TO_UNITS, found.deviations * _TO_UNITS * _COVERAGE_FACTOR
     if is_lag_alone and is_revealed[3]:
         warnings = [*warnings, _LAG_ALONE]
     correction = found.correction * is_revealed
@@ -73,7 +72,7 @@ def judge(
     if is_revealed.all() and after_m > max(2 * found.rest_m, found.rest_m + 0.03):
         warnings = [
             *warnings,
-            "Most of what is left is a drift of the height or the position, which no mount mends.",
+            "The rest is mostly drift in height or position. Mount angles cannot correct that.",
         ]
     estimates = (
         Estimate(name, unit, round(float(change), 4), round(float(uncertainty), 4))
@@ -99,9 +98,9 @@ def judge(
 
 
 def _is_revealed(found: Adjustment, adjuster: Adjuster) -> Any:
-    changes, within = found.correction * _TO_UNITS, found.deviations * _TO_UNITS * _COVERAGE
-    useful = _USEFUL_TO_ONE_BEAM if adjuster.is_given.any() else _USEFUL
-    is_known = (within < _SURE) | ((within < useful) & (np.abs(changes) > 2 * within))
+    changes, within = found.correction * _TO_UNITS, found.deviations * _TO_UNITS * _COVERAGE_FACTOR
+    useful = _USEFUL_FOR_SINGLE_BEAM if adjuster.is_given.any() else _USEFUL
+    is_known = (within < _PRECISE) | ((within < useful) & (np.abs(changes) > 2 * within))
     return is_known & ~adjuster.is_held
 
 
@@ -109,11 +108,11 @@ def _sample(
     survey_project: SurveyProject,
     settings: Settings,
     progress: Progress,
-    cancelled: Callable[[], bool],
+    cancelled: Cancelled,
 ) -> tuple[BeamSample, Triple, list[str]]:
     if settings.pose:
-        raise InputError("A sensor at a fixed pose runs no lanes, so it cannot be calibrated.")
-    # One outing has one mount, whatever was typed on the way. Another day's may have been moved.
+        raise InputError("A sensor at a fixed pose cannot be calibrated: it runs no lines.")
+    # One session has one mount, whatever was typed during it. Another session's may differ.
     texts = {name: text for name, text in settings.as_text().items() if name in SET_UP}
     survey_project = survey_project.copy({} if survey_project.has_several else texts)
     engine, sampler, others = Engine(settings), Sampler(), 0
@@ -133,20 +132,20 @@ def _sample(
     soundings = sampler.soundings(sensor_to_body(mount_deg, (0, 0, 0))[:, :3])
     if soundings is None:
         raise InputError(
-            "No sounding was taken downward in the sensor's own frame. Tables, and clouds in a "
-            "map frame, are placed already: their mount cannot be calibrated."
+            "There are no downward soundings in the sensor's own frame. Tables, and clouds in a "
+            "map frame, are already georeferenced and cannot be calibrated."
         )
     if soundings.is_single_beam and np.any(soundings.rows["xyz"][:, 1:]):
         raise InputError(
-            "These Mount angles (--mount) do not look down, so are not the echo sounder's: start "
-            "from 0,-90,0."
+            "The Mount angles (--mount) do not point down, as an echo sounder does. Start from "
+            "0,-90,0."
         )
     warnings = []
     if others:
         warnings.append(f"{others:,} messages had another mount or timing, and were left out.")
     if not np.any(soundings.rows["lag_gain"]):
         warnings.append(
-            "The stamps are not on this clock, so the lag has no effect: set Time source "
+            "The stamps come from another clock, so the latency has no effect. Set Time source "
             "(--time) to arrival."
         )
     return soundings, mount_deg, warnings
@@ -156,11 +155,11 @@ def _check_fit(found: Adjustment, soundings: BeamSample, settings: Settings) -> 
     if (
         np.degrees(np.linalg.norm(found.correction[:3])) > _LARGEST_TURN_DEG
         or abs(settings.lag_ms / 1000 + found.correction[3]) > LONGEST_LAG_S
-        or found.rest_m > max(_WORST_REST * soundings.range_m, 0.15)
+        or found.rest_m > max(_LARGEST_RESIDUAL_SHARE * soundings.range_m, 0.15)
     ):
         raise InputError(
-            f"No small correction brings these lanes together ({found.rest_m:.2f} m are left): "
-            "check that the mount is about right, and the lever arm and the clocks."
+            f"No small correction makes these lines agree: they still differ by {found.rest_m:.2f} "
+            "m. Check that the mount angles are about right. Check the lever arm and the clocks."
         )
 
 

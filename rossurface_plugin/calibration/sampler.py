@@ -1,4 +1,4 @@
-"""Takes a sample of a survey while it is played, of the same size however long that is."""
+"""Samples a survey while it is played. The sample's size does not grow with the survey."""
 
 import math
 from typing import Any
@@ -11,13 +11,13 @@ from .soundings import SOUNDING, TICK_S, BeamSample, PoseTrack
 
 MOST_SOUNDINGS = 240_000
 LONGEST_LAG_S = 2.0
-_A_SECOND, _LEAST_A_SCAN = 1500, 32
+_MOST_PER_SECOND, _LEAST_PER_SCAN = 1500, 32
 _MARGIN_S = LONGEST_LAG_S + 0.5
-_BREAK_S = 600.0  # is put between one run of the autopilot's clock and the next
+_BREAK_S = 600.0  # inserted in the time wherever the autopilot's clock restarts
 
 
 class Sampler:
-    """When it is full it keeps to fewer patches of ground, so that each has all its passes."""
+    """When it is full, it samples fewer patches of ground, so that each keeps all its passes."""
 
     def __init__(self, most: int = MOST_SOUNDINGS) -> None:
         self.is_single_beam = True
@@ -27,8 +27,8 @@ class Sampler:
         self._ticks: list[Floats] = []
         self._poses: list[Floats] = []
         self._patch_m, self._share = 0.0, 1.0
-        self._zero_s = 0.0  # what is added to the uptime
-        self._taken_s = self._tracked_s = -math.inf
+        self._zero_s = 0.0  # added to the uptime
+        self._sampled_s = self._tracked_s = -math.inf
 
     def add(self, soundings: Soundings) -> None:
         kept = soundings.kept
@@ -38,18 +38,18 @@ class Sampler:
                 self._add_ping(ping, beams, soundings.xyz[rows][beams])
 
     def _add_ping(self, ping: Ping, beams: Integers, placed: Floats) -> None:
-        if ping.stamp_s + self._zero_s < self._taken_s - 2 * _MARGIN_S:
-            self._zero_s = math.ceil(self._taken_s + _BREAK_S - ping.stamp_s)
+        if ping.stamp_s + self._zero_s < self._sampled_s - 2 * _MARGIN_S:
+            self._zero_s = math.ceil(self._sampled_s + _BREAK_S - ping.stamp_s)
         now_s, scan, count = ping.stamp_s + self._zero_s, ping.timed.scan, len(beams)
-        allowed = int(min(now_s - self._taken_s, 2.0) * _A_SECOND)
-        if not count or allowed < min(count, _LEAST_A_SCAN):
+        allowed = int(min(now_s - self._sampled_s, 2.0) * _MOST_PER_SECOND)
+        if not count or allowed < min(count, _LEAST_PER_SCAN):
             return
-        self._taken_s = now_s
+        self._sampled_s = now_s
         self.is_single_beam &= len(scan.xyz) == 1
-        self._follow(ping)
+        self._store_poses(ping)
         picked = self._random.choice(count, min(count, allowed), replace=False)
         if self._share < 1:
-            picked = picked[self._lots(placed[picked]) < self._share]
+            picked = picked[self._patch_hashes(placed[picked]) < self._share]
         if len(picked):
             rows, beams = np.empty(len(picked), SOUNDING), beams[picked]
             rows["time_s"], rows["lag_gain"] = now_s + scan.offsets_s[beams], ping.latency_gain
@@ -66,8 +66,8 @@ class Sampler:
         found = BeamSample.of(np.concatenate(self._rows), track, mount, self.is_single_beam)
         return found if len(found.rows) else None
 
-    def _follow(self, ping: Ping) -> None:
-        """The poses up to this scan's. Those after it come with the scans that follow."""
+    def _store_poses(self, ping: Ping) -> None:
+        """Stores the poses up to this scan's. Later poses come with later scans."""
         first_s, last_s = (ping.stamp_s + self._zero_s + each for each in ping.timed.span_s)
         if last_s - self._tracked_s < 0.5:
             return
@@ -82,23 +82,23 @@ class Sampler:
         rows = np.concatenate(self._rows)
         range_m = float(np.median(np.linalg.norm(rows["xyz"], axis=1)))
         self._patch_m = self._patch_m or max(1.5 * range_m, 10.0)
-        # Or a vehicle that lies still would crowd out all the lanes.
-        lots = self._lots(rows["placed"])
-        _, patch, counts = np.unique(lots, return_inverse=True, return_counts=True)
+        # Each patch is capped, or a stationary vehicle would crowd out the survey lines.
+        hashes = self._patch_hashes(rows["placed"])
+        _, patch, counts = np.unique(hashes, return_inverse=True, return_counts=True)
         is_kept = self._random.random(len(rows)) * counts[patch] < self._most / 12
-        rows, lots = rows[is_kept], lots[is_kept]
+        rows, hashes = rows[is_kept], hashes[is_kept]
         if len(rows) > (room := self._most * 3 // 4):
-            self._share = float(np.partition(lots, room)[room])
-            rows = rows[lots < self._share]
+            self._share = float(np.partition(hashes, room)[room])
+            rows = rows[hashes < self._share]
         self._rows, self._count = [rows], len(rows)
 
         ticks, poses = np.concatenate(self._ticks), np.concatenate(self._poses)
         times_s = np.append(np.sort(rows["time_s"]), math.inf)
         next_s = times_s[np.searchsorted(times_s, ticks * TICK_S - _MARGIN_S)]
-        is_needed = np.minimum(next_s, self._taken_s) < ticks * TICK_S + _MARGIN_S
+        is_needed = np.minimum(next_s, self._sampled_s) < ticks * TICK_S + _MARGIN_S
         self._ticks, self._poses = [ticks[is_needed]], [poses[is_needed]]
 
-    def _lots(self, placed: Floats) -> Floats:
-        """A number under 1 for each point's patch, which looks random and is always the same."""
+    def _patch_hashes(self, placed: Floats) -> Floats:
+        """Returns a fixed pseudo-random number under 1 for each point's patch."""
         column, row = np.floor(placed[:, :2] / self._patch_m).T
         return np.sin(column * 12.345 + row * 67.891) * 31_415.9 % 1

@@ -152,12 +152,12 @@ def _rebuilt(thinned: Engine, survey_project: SurveyProject) -> Engine | None:
 
 def _save_sweep(engine: Engine, key: str, now_s: float, folder: Path) -> None:
     from ..export.sweeps import save_numbered, write_picture, write_table
-    from ..render.scope import Scope
+    from ..render.scope import ScopePicture
 
     if not (sweeps := engine.sweeps.view.sweeps):
         say("There is no sweep to save yet.", err=True)
         return
-    scope = Scope.of(sweeps, now_s - sweeps[-1].arrival_s, engine.status().battery_v)
+    scope = ScopePicture.of(sweeps, now_s - sweeps[-1].arrival_s, engine.status().battery_v)
     try:
         if key == "s":
             path = save_numbered(folder, ".png", partial(write_picture, scope))

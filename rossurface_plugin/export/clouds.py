@@ -9,9 +9,8 @@ import numpy as np
 from ..kernel import Floats
 from .files import replacing
 from .projection import Projection
-from .writers import SOUNDINGS, suffixes_of, writer_for
+from .writers import SOUNDINGS, writer_for
 
-SUFFIXES = suffixes_of(SOUNDINGS)
 INTEGER_COLUMNS = ("count", "filled")
 Write = Callable[[Floats], None]
 # A point format's function. It takes the arguments of `writing_cloud`, and gets projected rows.

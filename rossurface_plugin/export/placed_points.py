@@ -1,4 +1,4 @@
-"""Every sounding that goes into a surface, written while the engine places it."""
+"""Writes every sounding that goes into a surface, while the engine georeferences it."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -11,10 +11,11 @@ from ..engine import Engine, Survey
 from ..errors import ExportError
 from ..georeference import Soundings
 from ..kernel import Floats
-from .clouds import SUFFIXES, Write, writing_cloud
+from .clouds import Write, writing_cloud
 from .files import as_export_error, check_writable
 from .projection import Projection
 from .tags import tags_of
+from .writers import SOUNDINGS, writer_for
 
 FORMAT_VERSION = 1
 
@@ -25,24 +26,19 @@ class WrittenPoints:
     warnings: list[str] = field(default_factory=list)
 
 
-def check_points_format(path: Path) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise ExportError(f"Give the points a name that ends in .laz, .las or .xyz, not {path}.")
-
-
 @contextmanager
 def writing_points(
     engine: Engine, paths: Sequence[Path], crs: str | None = None
 ) -> Iterator[WrittenPoints]:
-    """Writes what the engine places within the block, which should end with its `finish`.
+    """Writes the soundings that are kept within the block, which should end with `engine.finish`.
 
-    The files appear when the block ends. If it raises, as to cancel, nothing is left or replaced.
+    The files appear when the block ends. If it raises an error, no file is left or replaced.
     """
     written, writers = WrittenPoints(), list[tuple[Path, Write]]()
     began: list[Survey] = []
 
     def begin(near: Floats) -> None:
-        """Only the first points settle the CRS and the datum."""
+        """Opens the files. The CRS and the datum are not known before the first soundings."""
         began.append(survey := engine.blank_survey())
         projection = Projection(survey.crs, crs, (near[0], near[1]))
         tags = {"ROSSURFACE_POINTS_FORMAT": str(FORMAT_VERSION)} | tags_of(survey, projection)
@@ -63,7 +59,7 @@ def writing_points(
                 write(rows)
 
     for path in paths:
-        check_points_format(path)
+        writer_for(path, SOUNDINGS)
         check_writable(path)
     with ExitStack() as files:
         if paths:
@@ -73,4 +69,4 @@ def writing_points(
         if paths:
             engine.check_surface()
         if began and began[0].crs != engine.crs:
-            raise ExportError("The CRS changed while the points were written: use one pin.")
+            raise ExportError("The CRS changed while the points were written. Use one pin.")

@@ -47,7 +47,7 @@ def write_table(sweep: Sweep, path: Path) -> None:
             table.write(f"{numbers},{labels[status]}\n")
 
 
-def write_picture(scope: colours.Scope, path: Path) -> None:
+def write_picture(scope: colours.ScopePicture, path: Path) -> None:
     """Draws the scope as a PNG, where there is no dock to draw it."""
     from matplotlib.figure import Figure  # slow to import
     from matplotlib.patches import Circle

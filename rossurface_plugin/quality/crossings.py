@@ -10,9 +10,9 @@ from ..settings.orders import Order
 from .lines import Lines
 
 _MOST_ROWS, _BATCH = 1_000_000, 100_000
-_APART_S = 10.0  # two looks at a cell that are nearer in time are one pass
+_APART_S = 10.0  # soundings of a cell that are closer in time are one pass
 _LONGEST_MESSAGE_S = 30.0  # points that span more come from a table
-_PARTNERS = 4  # of the later passes over a cell, each is compared with so many
+_PARTNERS = 4  # each pass over a cell is compared with this many later ones
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,13 @@ class Differences:
 @dataclass(frozen=True)
 class Crossings:
     lines: Lines
-    crossing: Differences  # the cross-line less the main line
-    overlapping: Differences  # the later less the earlier, of lines that do not cross
-    one_cell_in: int  # more than 1 where they are a sample
+    crossing: Differences  # the cross-line minus the main line
+    overlapping: Differences  # the later minus the earlier, for lines that do not cross
+    one_cell_in: int  # more than 1 if the cells were sampled
 
 
 class PassLog:
-    """Keeps each second's mean height in each cell: of ever fewer cells, so that it stays small."""
+    """Logs each cell's mean height for each second. When it is full, it samples fewer cells."""
 
     def __init__(self, most_rows: int = _MOST_ROWS) -> None:
         self._most_rows, self._one_in = most_rows, 1
@@ -79,11 +79,11 @@ class PassLog:
         self._new_rows.append(rows)
         self._waiting += len(rows) + 10  # an array costs as much as some rows
         if self._waiting > _BATCH:
-            self._take_in()
+            self._flush()
 
     def crossings(self) -> Crossings | None:
-        """None if no sounding had a time."""
-        self._take_in()
+        """Returns None if no sounding had a time."""
+        self._flush()
         if not len(self._track):
             return None
         seconds, x, y, number = self._track.T
@@ -94,7 +94,7 @@ class PassLog:
         passes[:, 3:5] /= passes[:, 5:]
         return Crossings(lines, *_differences(passes, lines), self._one_in)
 
-    def _take_in(self) -> None:
+    def _flush(self) -> None:
         if self._new_rows:
             x, y, height, second = np.concatenate(self._new_rows).T
             cells = np.floor(x / self._cell_m), np.floor(y / self._cell_m)
@@ -107,7 +107,7 @@ class PassLog:
             self._rows = self._sampled(self._rows)
 
     def _sampled(self, rows: Floats) -> Floats:
-        """By a hash of the cell, so that every pass over a cell is kept or none."""
+        """Samples by a hash of the cell, so that either all its passes are kept or none."""
         column, row = rows[:, :2].astype(np.int64).astype(np.uint64).T
         mixed = column * np.uint64(0x9E3779B97F4A7C15) + row * np.uint64(0xC2B2AE3D27D4EB4F)
         mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
@@ -115,7 +115,7 @@ class PassLog:
 
 
 def _summed(rows: Floats, keys: int) -> Floats:
-    """One row for each value of the first `keys` columns, in their order, with the rest added."""
+    """Groups the rows by their first `keys` columns, sorted, and sums the other columns."""
     if not len(rows):
         return rows
     rows = rows[np.lexsort(rows[:, :keys].T[::-1])]
@@ -124,7 +124,7 @@ def _summed(rows: Floats, keys: int) -> Floats:
 
 
 def _differences(passes: Floats, lines: Lines) -> tuple[Differences, Differences]:
-    """`passes` are column, row, line, height and time, in that order of sorting."""
+    """`passes` has rows of column, row, line, height and time, sorted in that order."""
     line, heights, times_s = passes[:, 2].astype(np.int64), passes[:, 3], passes[:, 4]
     pairs = []
     for step in range(1, _PARTNERS + 1):

@@ -1,6 +1,6 @@
-"""What a survey is judged on: its cells, and what is known of how they came about."""
+"""The inputs of the quality checks: a survey's cells, and how they were made."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pyproj import CRS
@@ -8,14 +8,14 @@ from pyproj import CRS
 from ..engine import BATCH_POINTS, Engine, Status, Survey
 from ..errors import CancelledError, InputError
 from ..georeference import Soundings
-from ..progress import Progress, ignore_progress
+from ..progress import Cancelled, Progress, ignore_progress, never_cancelled
 from ..session import SurveyProject
 from ..settings import SPECS, Settings
 from .cells import Cells
 from .crossings import Crossings, PassLog
 
 QUALITY_SETTINGS = tuple(name for name, spec in SPECS.items() if spec.group == "Quality")
-ONLY_FLOORS = "Quality is judged on a floor, and this is a cave: set Surface type to Floor only."
+ONLY_FLOORS = "A cave's quality cannot be checked. Set Surface type (--surfaces) to Floor only."
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ class QualityInputs:
     settings: Settings
     sources: Sequence[str] = ()
     crossings: Crossings | None = None
-    no_crossings: str = "The survey was not recorded, so its lines cannot be told apart."
+    no_crossings: str = "The survey was not recorded, so its lines cannot be separated."
     sensor: str = ""
-    is_of_tables: bool = False  # alone, so that no mount or timing played a part
+    is_of_tables: bool = False  # tables only, so no mount or timing was used
     totals: Sequence[str] = ()  # what became of every point
     warnings: Sequence[str] = ()
 
@@ -41,33 +41,38 @@ class QualityInputs:
         return cls(survey.surface, survey.crs, *datum, survey.settings)
 
     def with_status(self, status: Status) -> "QualityInputs":
-        """With the engine's account of the run."""
+        """Adds the sensor, the totals and the warnings of the engine's run."""
         totals = [line for line in status.totals() if not line.startswith("Heights")]
-        told = replace(self, sensor=status.sensor, totals=totals, warnings=status.last_warnings)
-        return replace(told, is_of_tables=not status.messages)
+        return replace(
+            self,
+            sensor=status.sensor,
+            is_of_tables=not status.messages,
+            totals=totals,
+            warnings=status.last_warnings,
+        )
 
 
 class QualityCollector:
-    """An engine of its own to play a survey on, and a note of each pass over each cell."""
+    """Holds an engine to play a survey into, and logs each pass over each cell."""
 
     def __init__(self, settings: Settings) -> None:
         if settings.is_volume:
             raise InputError(ONLY_FLOORS)
         self.engine, self._log = Engine(settings, BATCH_POINTS), PassLog()
-        self._of_quality = {name: getattr(settings, name) for name in QUALITY_SETTINGS}
+        self._quality_settings = {name: getattr(settings, name) for name in QUALITY_SETTINGS}
         self.engine.consumers.append(self._observe)
 
     def inputs(self, sources: Sequence[str]) -> QualityInputs:
         engine = self.engine
         engine.check_surface()
         survey = engine.blank_survey()
-        settings = replace(survey.settings, **self._of_quality)
+        settings = replace(survey.settings, **self._quality_settings)
         inputs = QualityInputs.of(replace(survey, surface=engine.surface, settings=settings))
         return replace(
             inputs.with_status(engine.status()),
             sources=sources,
             crossings=self._log.crossings(),
-            no_crossings="The soundings have no times, so their lines cannot be told apart.",
+            no_crossings="The soundings have no times, so their lines cannot be separated.",
         )
 
     def _observe(self, soundings: Soundings) -> None:
@@ -84,10 +89,10 @@ def inputs_by_replay(
     survey_project: SurveyProject,
     settings: Settings,
     progress: Progress = ignore_progress,
-    cancelled: Callable[[], bool] = bool,
+    cancelled: Cancelled = never_cancelled,
     last_part: int | None = None,
 ) -> QualityInputs:
-    """Of a survey that may be going on, so a tide that ends early is only warned of."""
+    """The survey may still be running, so a tide file that ends early gives only a warning."""
     collector = QualityCollector(settings)
     survey_project.play_into(collector.engine, cancelled, progress, [last_part])
     if cancelled():

@@ -31,7 +31,7 @@ class Trace:
 
 
 @dataclass(frozen=True)
-class Scope:
+class ScopePicture:
     traces: tuple[Trace, ...]  # the faintest first
     rings_m: tuple[float, ...]
     is_live: bool
@@ -44,7 +44,7 @@ class Scope:
         sweeps: tuple[Sweep, ...],
         silence_s: float,
         battery_v: float | None,
-        shown: "Scope | None" = None,
+        shown: "ScopePicture | None" = None,
     ) -> "Scope":
         """`silence_s` is the time since the last sweep. The rings of `shown` stay if they fit."""
         period_s = 0.0

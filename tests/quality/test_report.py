@@ -131,7 +131,7 @@ def test_a_geotiff_gives_the_same_cells_and_never_its_filled_ones():
     for arguments, cause in (
         (["degrees.tif"], "resampled"),
         (["lake.tif", "--cell", "2"], "cannot change a finished GeoTIFF"),
-        (["lake.tif", "depths.csv"], "judged alone"),
+        (["lake.tif", "depths.csv"], "only input"),
         ([*TABLE, "--objects", "depths.csv"], "one of the files to read"),
         (["lake.tif", "--reject", "area.geojson"], "cannot be chosen"),
         ([*TABLE, "--tide", "tide.csv", "--objects", "tide.csv"], "one of the files to read"),

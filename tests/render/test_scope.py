@@ -9,7 +9,7 @@ from rossurface_plugin import events
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.errors import ExportError
 from rossurface_plugin.export.sweeps import save_numbered, write_table
-from rossurface_plugin.render.scope import Scope
+from rossurface_plugin.render.scope import ScopePicture
 from rossurface_plugin.settings import Settings
 from support import messages
 
@@ -27,7 +27,7 @@ def view_after(count, fields=None, period=0.2):
 
 
 def test_forward_is_up_left_is_left_and_a_spike_is_set_apart():
-    scope = Scope.of(view_after(1).sweeps, 0, 12.34)
+    scope = ScopePicture.of(view_after(1).sweeps, 0, 12.34)
     (trace,) = scope.traces
     assert trace.kept[[0, -1]] == pytest.approx(np.array([[0, 9], [-9, 0]]))
     assert trace.dropped == pytest.approx(3 * np.array([[-np.sin(ANGLES[4]), np.cos(ANGLES[4])]]))
@@ -37,7 +37,7 @@ def test_forward_is_up_left_is_left_and_a_spike_is_set_apart():
 
 def test_a_sweep_fades_through_eight_levels_and_is_gone():
     sweeps = view_after(20).sweeps
-    now, later, gone = (Scope.of(sweeps, silence_s, None) for silence_s in (0.05, 1.15, 1.8))
+    now, later, gone = (ScopePicture.of(sweeps, silence_s, None) for silence_s in (0.05, 1.15, 1.8))
     assert [8 * trace.brightness for trace in now.traces] == [1, 2, 3, 4, 5, 6, 7, 8]
     assert [8 * trace.brightness for trace in later.traces] == [1, 2, 3]
     assert (now.is_live, gone.is_live, gone.traces) == (True, False, ())

@@ -11,7 +11,7 @@ from rossurface_plugin.errors import MessageError
 from rossurface_plugin.events import SensorMessage
 from rossurface_plugin.recording.messages import as_event, as_recorded
 from rossurface_plugin.render.mount_preview import MountPreview
-from rossurface_plugin.render.scope import Scope
+from rossurface_plugin.render.scope import ScopePicture
 from rossurface_plugin.sensors import PointStatus, decode, sensor_type
 from rossurface_plugin.sources.bags import Bag, Ros1Bag
 from rossurface_plugin.sources.links.rosbridge_frames import FrameReader
@@ -128,7 +128,7 @@ def test_the_scope_sees_a_swath_from_astern_and_the_preview_hangs_it_down():
     empty = MountPreview.of((0, 0, 0), (0, 0, 0), "multibeam", sweeps.view)
     assert empty.caption == "No data yet. A fan looks down, across the hull."
     sweeps.add(decode(messages.detections([10, 10, 10], np.radians([0, 15, 30]))), 0.0)
-    scope = Scope.of(sweeps.view.sweeps, 0, None)
+    scope = ScopePicture.of(sweeps.view.sweeps, 0, None)
     assert scope.traces[0].kept[2] == pytest.approx([5, -(75**0.5)])
     assert scope.readings[1] == "15° apart"
     preview = MountPreview.of((0, 0, 0), (0, 0, 0), "sea-bed", sweeps.view)

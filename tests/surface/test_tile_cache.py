@@ -76,7 +76,7 @@ def test_probes_stay_few_and_even_and_follow_their_tiles():
 
 
 def test_a_block_is_an_image_of_means():
-    mosaic, block = Mosaic(32, step=2, nothing=-9), np.full((1, 32, 32), -9, np.float32)
+    mosaic, block = Mosaic(32, step=2, nodata=-9), np.full((1, 32, 32), -9, np.float32)
     tile = np.full((1, 32, 32), np.nan, np.float32)
     tile[0, 0, :2], tile[0, 1, 0] = (1, 2), 6
     mosaic.paste(block, (-1, 2), tile)  # the south-eastern of its four tiles

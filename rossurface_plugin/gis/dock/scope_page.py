@@ -14,7 +14,7 @@ from qgis.PyQt.QtWidgets import QFileDialog, QWidget
 from ...engine.sweeps import SensorView
 from ...errors import ExportError
 from ...export.sweeps import save_numbered, write_table
-from ...render.scope import Scope
+from ...render.scope import ScopePicture
 from ..tasks.controller import Controller
 from ..translation import tr
 from .dialogs import last_folder
@@ -62,7 +62,9 @@ class ScopePage(QWidget):
             self._view, self._seen_s = view, time.monotonic()
         if self.isVisible():
             silence_s, battery_v = time.monotonic() - self._seen_s, status and status.battery_v
-            self.plot.scope = Scope.of(view.sweeps, silence_s, battery_v or None, self.plot.scope)
+            self.plot.scope = ScopePicture.of(
+                view.sweeps, silence_s, battery_v or None, self.plot.scope
+            )
             self.plot.update()
 
     def _save_picture(self) -> None:

@@ -9,7 +9,7 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ...kernel import Floats
 from ...render import scope as colours
-from ...render.scope import Scope
+from ...render.scope import ScopePicture
 from ..translation import tr
 
 _PICTURE_SIDE = 800
@@ -18,7 +18,7 @@ _PICTURE_SIDE = 800
 class ScopePlot(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.scope = Scope.of((), 0.0, None)
+        self.scope = ScopePicture.of((), 0.0, None)
         self.setMinimumHeight(200)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
@@ -57,7 +57,7 @@ class ScopePlot(QWidget):
                 painter.drawText(box, side, text)
 
 
-def _draw_rings(painter: Any, scope: Scope, scale: float) -> None:
+def _draw_rings(painter: Any, scope: ScopePicture, scale: float) -> None:
     radius = scope.rings_m[-1] * scale
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QColor(colours.RINGS))

@@ -15,7 +15,7 @@ _AROUND_S = np.array([-1e-4, 0, 1e-4])
 
 
 @dataclass(frozen=True)
-class VehicleState:
+class TrueState:
     place: GeodeticPosition
     local_enu: Triple  # in the site's frame
     velocity_ned: Triple
@@ -24,7 +24,7 @@ class VehicleState:
     antenna: GeodeticPosition  # where it truly is, whatever the barometer says
 
 
-def state_at(time_s: float, mover: Mover, site: SceneFrame, scenario: Scenario) -> VehicleState:
+def state_at(time_s: float, mover: Mover, site: SceneFrame, scenario: Scenario) -> TrueState:
     before, now, after = mover.poses(time_s + _AROUND_S).tolist()
     east, north, up, roll, pitch, yaw = now
     rates = [(b - a) / (2 * _AROUND_S[2].item()) for a, b in zip(before, after, strict=True)]
@@ -41,6 +41,6 @@ def state_at(time_s: float, mover: Mover, site: SceneFrame, scenario: Scenario) 
         yawing * math.cos(pitch) * cos - pitching * sin,
     )
     euler = roll, pitch, math.remainder(yaw + turn, math.tau)
-    return VehicleState(
+    return TrueState(
         place, (east, north, up), (northward, eastward, -upward), euler, body_rates, antenna
     )

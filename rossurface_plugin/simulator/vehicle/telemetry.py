@@ -11,7 +11,7 @@ from ...events import GeodeticPosition
 from ..rotations import turned
 from ..run import SimulatedRun
 from ..sensors import Channel
-from .state import VehicleState
+from .state import TrueState
 
 UPTIME_AT_START_S = 120.0
 _GEOID_M, _FLOAT_ERROR_MM = 47.0, 400
@@ -28,9 +28,7 @@ class Telemetry:
         self.home, self._home_turn = simulation.scene.site.place_and_turn(*simulation.home)
         self._sounder = {each.name: each for each in simulation.channels}.get("echo-sounder")
 
-    def values(
-        self, name: str, time_s: float, state: Callable[[], VehicleState]
-    ) -> tuple[Any, ...]:
+    def values(self, name: str, time_s: float, state: Callable[[], TrueState]) -> tuple[Any, ...]:
         """Returns a message's fields, or an empty tuple if the vehicle does not send it."""
         scenario = self._vehicle.scenario
         has_gps = not scenario.no_gps
