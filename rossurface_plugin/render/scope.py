@@ -45,7 +45,7 @@ class ScopePicture:
         silence_s: float,
         battery_v: float | None,
         shown: "ScopePicture | None" = None,
-    ) -> "Scope":
+    ) -> "ScopePicture":
         """`silence_s` is the time since the last sweep. The rings of `shown` stay if they fit."""
         period_s = 0.0
         if len(sweeps) > 1:
