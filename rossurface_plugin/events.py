@@ -50,7 +50,7 @@ class VerticalReference(Enum):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class TableRows(Event):
-    """Rows that come with their position, as arrays. NaN is a confidence or a time not known."""
+    """Rows that already have a position, as arrays. An unknown confidence or time is NaN."""
 
     source: str
     zero: VerticalReference
@@ -130,7 +130,7 @@ class Position(Event):
 
 @dataclass(frozen=True, slots=True)
 class Velocity(Event):
-    """What is left of a position while the vehicle has no place on the globe."""
+    """The part of a position message that is valid before the vehicle has a global fix."""
 
     boot_ms: int
     velocity_ned: Triple
@@ -160,7 +160,7 @@ class Origin(Event):
 
 
 class FixType(IntEnum):
-    """From the worst to the best."""
+    """The kinds of GNSS fix, from the worst to the best."""
 
     NONE = 0
     FLAT = 1
@@ -176,7 +176,7 @@ class FixType(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Antenna:
-    """Where the receiver puts its antenna, before the autopilot has had a say."""
+    """The antenna's position from the receiver itself, before the autopilot's filter."""
 
     boot_ms: int | None  # None where the fix's time is not on the autopilot's clock
     place: GeodeticPosition

@@ -1,4 +1,4 @@
-"""What stands out in the Roughness look, as the map and the 3D view paint it."""
+"""What stands out in the Roughness mode, as the map and the 3D view paint it."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Backscatter against the beam's angle: measuring the response, and taking it out."""
+"""Measures how backscatter depends on the beam's angle, and corrects for it."""
 
 import math
 from functools import lru_cache
@@ -30,7 +30,7 @@ class AngularResponse:
             _tally(scan.intensities_db, angles_rad, beams, self._sums, self._counts)
 
     def curve(self) -> Curve:
-        """Of the bins that hold soundings. The innermost stands for nadir."""
+        """Returns the bins that hold soundings. The innermost one stands for nadir."""
         filled = np.flatnonzero(self._counts).tolist()
         means = (self._sums[filled] / self._counts[filled]).tolist()
         return tuple(
@@ -40,18 +40,18 @@ class AngularResponse:
 
 
 def beam_angles(scan: Scan, mount_deg: Triple) -> Floats:
-    """A multibeam's own, or else each beam's from the vehicle's down."""
+    """Returns a multibeam's own angles, or else each beam's angle from the vehicle's down."""
     return _angles_from(scan.xyz, _down(mount_deg)) if scan.angles_rad is None else scan.angles_rad
 
 
 def correct(scan: Scan, settings: SettingsInForce) -> None:
-    """In place. The scan must be in the sensor's frame."""
+    """Corrects the intensities in place. The scan must be in the sensor's frame."""
     if scan.intensities_db is not None and (knots := _knots(settings.backscatter_curve)):
         _subtract(scan.intensities_db, beam_angles(scan, settings.mount_deg), *knots)
 
 
 def why_uncorrected(settings: Settings, scan: Scan | None, in_world_frame: bool) -> str:
-    """A warning, where a correction is asked for and none is made. `scan` is the latest."""
+    """Returns a warning if a correction is asked for and the latest scan got none."""
     file = settings.backscatter_curve
     if settings.backscatter_correction == "none":
         return ""
@@ -75,7 +75,7 @@ def _down(mount_deg: Triple) -> Floats:
 
 @lru_cache(maxsize=4)
 def _knots(file: Attachment | None) -> tuple[Floats, Floats] | None:
-    """Angles and levels, starting from no correction at nadir."""
+    """Returns angles and levels, starting from no correction at nadir."""
     if not (curve := read_curve(file)):
         return None
     levels_db = {0.0: 0.0} | {each.angle_deg: each.relative_db for each in curve}

@@ -12,7 +12,7 @@ from ..surface.cave import ChunkKey, TriangleMesh
 
 @dataclass(frozen=True)
 class Survey:
-    """A surface with all that an export must say about it. Nothing changes it any more."""
+    """An immutable surface, with all that an export must say about it."""
 
     surface: Surface
     crs: CRS
@@ -28,5 +28,5 @@ class Survey:
         return not self.crs.is_engineering
 
     def without_reference(self) -> "Survey":
-        """For an export that must not fail over another file."""
+        """Drops the reference survey, so that an export cannot fail over that file."""
         return replace(self, settings=replace(self.settings, reference=None))

@@ -18,7 +18,7 @@ _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 @dataclass(frozen=True)
 class Sweep:
-    """One message. Nothing changes it any more."""
+    """The returns of one message."""
 
     arrival_s: float
     scan: Scan
@@ -26,7 +26,7 @@ class Sweep:
 
     @property
     def resolution_deg(self) -> float | None:
-        """Between neighbouring beams: about the sensor's z axis, or across a swath."""
+        """Returns the angle between neighbouring beams, about z or across a swath."""
         scan = self.scan
         if scan.fan_rad:
             return abs(float(np.degrees(scan.fan_rad[1])))
@@ -69,7 +69,7 @@ class Sweeps:
 
 @kernel
 def _some_directions(xyz: Floats, statuses: Bytes, first_sample: int) -> Floats:
-    """Steps of the golden ratio spread evenly, and keep time with no scanning pattern."""
+    """Samples by the golden ratio, which is even and matches no scanning pattern."""
     directions, count = np.empty((_DIRECTIONS_EACH, 3)), 0
     for sample in range(first_sample, first_sample + _DIRECTIONS_EACH):
         point = int(sample * _GOLDEN_RATIO % 1 * len(xyz))

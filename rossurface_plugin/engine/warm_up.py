@@ -1,18 +1,17 @@
-"""Compile the kernels before a link opens, so that no live data queues behind the compiler."""
-
-from collections.abc import Callable
+"""Compiles the kernels before a link opens, so that no live data waits for the compiler."""
 
 import numpy as np
 
 from ..events import Attitude, Event, GeodeticPosition, Origin, Position, SensorMessage
+from ..progress import Cancelled, never_cancelled
 from ..settings import Settings
 from .engine import Engine
 
 
 def warm_up(
-    cancelled: Callable[[], bool] = bool, surfaces: str = "floor", estimator: str = "mean"
+    cancelled: Cancelled = never_cancelled, surfaces: str = "floor", estimator: str = "mean"
 ) -> None:
-    """Run a tiny survey. It takes seconds the first time, and then comes from numba's cache."""
+    """Runs a tiny survey. It takes seconds the first time, and then comes from numba's cache."""
     engine = Engine(
         Settings.for_profile("sea-bed", surfaces=surfaces, sound_speed=1480, estimator=estimator)
     )

@@ -12,7 +12,7 @@ _OF_THE_WHOLE = "no tide", "other level", "tides' datums"
 
 
 class Datum:
-    """Home moves at each arming, so the first one that a sounding needs is held for good."""
+    """The zero of heights. Home moves at each arming, so the first home in use is kept."""
 
     moves = False  # against the autopilot's altitude, so that each scan must `follow` it
 
@@ -34,13 +34,13 @@ class Datum:
         self._water_at_home_m: float | None = None  # in the autopilot's heights
 
     def configure(self, settings: Settings, is_afloat: bool) -> None:
-        """Takes what was chosen for the vehicle, which is known only once it has been heard."""
+        """Takes the automatic settings, which are known only once the vehicle has reported."""
         self.follows_water, self._is_afloat = settings.vertical == "water", is_afloat
         self._waterline_m = settings.waterline_m
 
     @property
     def water_level_m(self) -> float | None:
-        """In the surface's heights. None on land."""
+        """Returns the water level in the surface's heights, or None on land."""
         if self.is_ellipsoidal:
             return None
         if self._typed_m is None and (self._is_afloat or self._table_zero):
@@ -67,22 +67,22 @@ class Datum:
 
     @property
     def fault(self) -> str:
-        """Why the surface must not be taken for finished."""
+        """Returns why the surface is incomplete, if it is."""
         return self._earlier_fault
 
     def active_warnings(self) -> Iterator[KeyedWarning]:
-        """Warnings, each after its kind."""
+        """Returns each warning with its kind."""
         if self.fault:
             yield "no tide", self.fault
 
     def lasting_warnings(self) -> Iterator[KeyedWarning]:
-        """Those that the next outing's datum will not know of, and that bear on heights."""
+        """Returns the warnings on heights that must outlast this session."""
         return (each for each in self.active_warnings() if each[0] not in _OF_THE_WHOLE)
 
     def _typed_level_warnings(
         self, water_m: float | None, within_m: float
     ) -> Iterator[KeyedWarning]:
-        """Where it only names the level of depths. 0 is a chart's, and may lie anywhere."""
+        """Checks a level that only sets the zero of depths. 0 is a chart datum."""
         if self._typed_m and water_m is not None and abs(self._typed_m - water_m) > within_m:
             yield (
                 "other level",
@@ -91,7 +91,7 @@ class Datum:
             )
 
     def continue_from(self, earlier: "Datum") -> None:
-        """On another day. With no datum of its own, the water is taken to stand where it stood."""
+        """Joins another day. With no datum of its own, its water level is taken as unchanged."""
         self.is_ellipsoidal, self._table_zero = earlier.is_ellipsoidal, earlier._table_zero
         self._earlier_fault = earlier.fault
         if not self._is_surveyed:
@@ -101,11 +101,11 @@ class Datum:
         return True
 
     def follow(self, vehicle: Vehicle, ground_s: float, uptime_s: float | None) -> PointStatus:
-        """Make the heights those of this moment, or give the reason why there are none."""
+        """Updates the heights to this moment, or returns why there are none."""
         return PointStatus.KEPT
 
     def levels_under(self, table: TableRows) -> Floats | float:
-        """The water's height at each row; NaN where it is unknown."""
+        """Returns the water level at each row, or NaN where it is unknown."""
         return self.water_level_m or 0.0
 
     def water_now_m(self) -> float | None:
@@ -141,7 +141,7 @@ class Datum:
             self._water_at_home_m = home.altitude_m - self._waterline_m
 
     def shift_m(self) -> float | None:
-        """What to add to one of the autopilot's heights. None until home is known."""
+        """Returns what to add to the autopilot's heights, or None until home is known."""
         if self._typed_m is None:
             return 0.0
         return None if self._water_at_home_m is None else self._typed_m - self._water_at_home_m

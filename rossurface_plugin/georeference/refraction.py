@@ -1,4 +1,4 @@
-"""A sonar's straight beams, corrected for the water's true speed of sound."""
+"""Corrects a sonar's straight beams for the true speed of sound in the water."""
 
 import math
 from collections.abc import Iterator

@@ -21,7 +21,7 @@ _GEOIDS_DIFFER_M = 5.0  # a receiver's coarse geoid is within this of the true o
 
 
 class RtkDatum(Datum):
-    """The autopilot's altitude gives the quick motion, and the receiver how far off that is.
+    """The autopilot's altitude gives the quick motion, and the receiver corrects its error.
 
     The difference is the median of two seconds' fixes. It starts from the ellipsoidal height, so
     the receiver's own geoid drops out with the rest of the altitude's error.
@@ -77,12 +77,14 @@ class RtkDatum(Datum):
                 "so it was corrected. If you typed the Geoid, check its sign.",
             )
         if steps_s := self._steps_s:
-            when = ", ".join(map(time_of_day, steps_s[:4])) + " and later" * (len(steps_s) > 4)
+            when = ", ".join(map(time_of_day, steps_s[:4]))
+            if len(steps_s) > 4:
+                when += " and later"
             yield (
                 "rtk step",
                 f"The autopilot's altitude and the RTK height stepped apart at {when}, so the "
-                "heights around then are wrong, or all on one side if the fix was false: check "
-                "Passes, and reject that time.",
+                "heights around then are wrong. If the fix was false, all heights before or after "
+                "it are wrong. Check Passes, and reject that time.",
             )
 
     def follow(self, vehicle: Vehicle, ground_s: float, uptime_s: float | None) -> PointStatus:

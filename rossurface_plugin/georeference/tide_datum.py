@@ -16,7 +16,7 @@ from .datum import Datum
 
 
 class TideDatum(Datum):
-    """A boat rides the tide, and a sub's depth counts from it. All else is tied to it once."""
+    """A boat's height and a sub's depth count from the tide. Others are tied to it once."""
 
     moves = True
 
@@ -51,7 +51,9 @@ class TideDatum(Datum):
             first = "the last day's first sounding" if self._earlier else "the first sounding"
             which = f"the tide at {first}" if self._typed_m is None else "the typed level"
             text += f"; depths below {which}, {level_m:.3f} m"
-        return text + "; incomplete, as the tide does not span the survey" * bool(self.fault)
+        if self.fault:
+            text += "; incomplete, as the tide does not span the survey"
+        return text
 
     @property
     def needs_home(self) -> bool:
@@ -124,7 +126,8 @@ class TideDatum(Datum):
 
     def _gauges(self) -> str:
         tides = (*self._earlier, self._tide)
-        return ", ".join({each.name + f" ({each.datum})" * bool(each.datum): 0 for each in tides})
+        names = [f"{each.name} ({each.datum})" if each.datum else each.name for each in tides]
+        return ", ".join(dict.fromkeys(names))
 
     def _level_at(self, time_s: float) -> float:
         if not math.isnan(level_m := self._tide.at(time_s)):

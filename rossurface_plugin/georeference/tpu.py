@@ -1,4 +1,4 @@
-"""A sounding's own uncertainty, from the fix, attitude, range, beam angle and timing."""
+"""Total propagated uncertainty (TPU), from the fix, attitude, range, beam angle and timing."""
 
 import math
 from typing import NamedTuple
@@ -29,7 +29,7 @@ NO_TPU = np.zeros(0, TPU)
 
 
 class TpuConditions(NamedTuple):
-    """What affects a scan's TPU, and is stated by no setting."""
+    """The inputs to a scan's TPU that no setting states."""
 
     is_by_water: bool = False  # the vehicle's height is taken from the water, and not from a fix
     unfollowed_m: float = 0.0  # what that height is seen to miss: waves, or a barometer's drift
@@ -65,7 +65,7 @@ def _conditions_of(
 
 
 class TpuModel:
-    """It follows the telemetry, for the fix and for the motion that an error of timing acts on."""
+    """Follows the telemetry, because the TPU depends on the fix and on the vehicle's motion."""
 
     def __init__(self, settings: Settings) -> None:
         self._fix = FixType.PLAIN  # until the vehicle says otherwise
@@ -99,7 +99,7 @@ class TpuModel:
             self.configure(self._settings)
 
     def of_points(self, points: Floats, sensor: Triple) -> Records:
-        """As seen from one place."""
+        """Returns the TPU of points that were all measured from one place."""
         north, east, down = self._velocity_ned
         motion = float(north**2 + east**2), float(down**2), self._tilting, self._turning
         found = np.empty(4 * len(points), np.float32)
@@ -107,7 +107,7 @@ class TpuModel:
         return found.view(TPU)
 
     def of_table(self, table: TableRows) -> Records:
-        """As straight below a sounder whose fix and motion are not known."""
+        """Returns the TPU straight below a sounder whose fix and motion are unknown."""
         below = np.zeros((len(table.down_m), 3))
         variances = self._variances_under(TpuConditions(is_sonar=True))
         below[:, 2] = -np.nan_to_num(table.down_m) if table.are_depths else 0.0
@@ -166,7 +166,7 @@ def _propagate(
     turning: float,
     found: Heights,
 ) -> None:
-    """To the first order. But for the places, every factor here is a variance or a square."""
+    """Propagates to the first order. Each factor but the places is a variance or a square."""
     position, height, noise, share, scale, beam, tilt, heading, timing = variances
     position, height = position + timing * speed, height + timing * climb
     tilt, heading = tilt + timing * tilting, heading + timing * turning

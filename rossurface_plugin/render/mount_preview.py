@@ -9,6 +9,7 @@ from ..engine.sweeps import SensorView
 from ..events import Triple
 from ..kernel import Floats
 from ..navigation.rotations import sensor_to_body
+from ..settings.profiles import PROFILES
 
 _RAYS = 25
 _USUAL_FAN_RAD = math.radians(120)
@@ -32,7 +33,7 @@ class MountPreview:
     ) -> "MountPreview":
         transform = sensor_to_body(mount_deg, lever_frd)
         axes, scan = transform[:, :3].T, view.sweeps[-1].scan if view.sweeps else None
-        if scan is None and profile == "aerial-lidar":
+        if scan is None and profile in PROFILES and not PROFILES[profile].is_sonar:
             caption = f"No data yet. The sensor's top faces {_towards(axes[2])}."
             return cls(transform[:, 3], axes, _usual_lidar() @ axes, False, caption)
         if scan and scan.cone_rad is not None:

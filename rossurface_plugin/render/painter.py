@@ -83,8 +83,8 @@ class Painter:
         drawn, cell_m = self._relief.tiles[key], self._relief.cell_m
         if self._mode in BAND_MODES:
             own = self._relief.measured.get(key)
-            if own and own.look and own.look[0] == self._mode:
-                return own.look[1]
+            if own and own.shown_band and own.shown_band[0] == self._mode:
+                return own.shown_band[1]
             return np.full((TILE, TILE), np.nan, np.float32)
         match self._mode:
             case "dist":

@@ -1,4 +1,4 @@
-"""From a ROS message to a filtered scan."""
+"""Turns a ROS message into a filtered scan."""
 
 from .decode import SENSOR_TYPES, decode, sensor_type
 from .scan import PointStatus, Scan

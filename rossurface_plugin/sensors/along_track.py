@@ -29,7 +29,7 @@ _BED = Judgement()
 
 
 class AlongTrack(Generic[Ping]):
-    """Pings that each lie near the last make a run. A long run is the bed, and is never held up.
+    """A run is a series of pings, each near the last. A long run is the bed.
 
     A blip is a spike if it is far from its neighbours' median. A longer run is one only if the
     sounder jumped to it and back by a large factor, as when it locks on to a false echo.
@@ -56,7 +56,7 @@ class AlongTrack(Generic[Ping]):
         return judged
 
     def end(self) -> list[tuple[Ping, Judgement]]:
-        """The track breaks off: judge the rest by what there is."""
+        """Ends the track, and judges the pings that still wait."""
         judged = [self._release() for _ in range(len(self._held))]
         self._past.clear()
         self._run = 0
@@ -112,7 +112,7 @@ def _judge(ranges: list[float], at: int, is_noisy: bool) -> Judgement:
 
 
 def _copies(before: list[float], after: list[float]) -> int:
-    """How many rows each reading fills, where a logger writes faster than the sounder pings."""
+    """Returns how many rows each reading fills, where a logger repeats the readings."""
     lengths = [
         length
         for side in (before[::-1], after)
@@ -122,7 +122,7 @@ def _copies(before: list[float], after: list[float]) -> int:
 
 
 def _agrees(run: list[float], copies: int, is_noisy: bool) -> bool:
-    """The fewer the readings, the closer they must be. Two that are equal may be one, repeated."""
+    """Fewer readings must agree more closely. Two equal ones may be one reading, repeated."""
     values = [value for value, _ in groupby(run)]
     readings = max(len(values), len(run) // copies)
     if len(values) == 1 or (is_noisy and readings == 2):
@@ -132,7 +132,7 @@ def _agrees(run: list[float], copies: int, is_noisy: bool) -> bool:
 
 
 def _is_on_a_pinnacle(ranges: list[float], at: int) -> bool:
-    """Its sides are too steep for its pings to make a run, but they rise and fall in order."""
+    """A pinnacle is too steep to make a run, but its pings rise and fall in order."""
     for top in range(max(at - _FLANK + 1, _FLANK), min(at + _FLANK, len(ranges) - _FLANK)):
         sides = ranges[top - _FLANK : top + 1][::-1], ranges[top : top + _FLANK + 1]
         steps_m = [deeper - shoaler for side in sides for shoaler, deeper in pairwise(side)]
@@ -142,7 +142,7 @@ def _is_on_a_pinnacle(ranges: list[float], at: int) -> bool:
 
 
 def _pings_above(ranges: list[float], at: int, bed_m: float) -> int:
-    """How many pings in a row stand above the bed here, whether they agree or not."""
+    """Returns how many pings in a row stand above the bed, whether or not they agree."""
     count = 1
     for side in (ranges[:at][::-1], ranges[at + 1 :]):
         for range_m in side:

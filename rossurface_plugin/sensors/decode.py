@@ -1,4 +1,4 @@
-"""Pick the reader for a message."""
+"""Chooses the decoder for a message."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -20,13 +20,13 @@ MARINE_PACKAGES = ("marine_acoustic_msgs", "acoustic_msgs")  # its name now, and
 
 
 def sensor_type(ros_type: str) -> str | None:
-    """The short name of a ROS 1 or ROS 2 type that can be read, else None."""
+    """Returns the short name of a ROS 1 or ROS 2 type, or None if it cannot be read."""
     package, _, name = ros_type.replace("/msg/", "/").partition("/")
     return name if name in _READERS and package in _packages(name) else None
 
 
 def ros_type_of(name: str) -> str:
-    """A short name in full, as ROS 2 spells it."""
+    """Returns the full ROS 2 name for a short one."""
     return f"{_packages(name)[0]}/msg/{name}"
 
 

@@ -60,7 +60,7 @@ def flag_bytes(flags: Any) -> Bytes:
 
 
 def _per_beam(name: str, values: NDArray[Any], beams: int) -> NDArray[Any]:
-    """An array that the sonar does not fill in is empty."""
+    """Returns a value for each beam. A sonar leaves an array empty if it has no values."""
     if values.ndim != 1:
         raise ValueError(f"its {name} are not a list of numbers")
     if len(values) not in (0, beams):

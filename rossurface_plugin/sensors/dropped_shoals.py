@@ -1,4 +1,4 @@
-"""Which of a swath's dropped returns may be a hazard. The engine places these too."""
+"""Finds the dropped returns of a swath that may be a hazard."""
 
 import numpy as np
 
@@ -43,7 +43,7 @@ def _stretches(
     near_m: float,
     tolerance: tuple[float, float],
 ) -> Floats:
-    """For each stretch of spikes in front of the bed: its beams, least range and rise."""
+    """Returns the beams, least range and rise of each run of spikes in front of the bed."""
     found, count, end = np.empty((len(ranges) // 2 + 1, 4)), 0, 0
     while end < len(ranges):
         first, end = end, end + 1
@@ -85,7 +85,7 @@ def _is_in_a_plume(ranges: Floats, statuses: Bytes, first: int, end: int, near_m
 
 @kernel
 def _bed_beside(ranges: Floats, statuses: Bytes, first: int, end: int) -> float:
-    """The range of the nearer of the kept returns to either side, or infinity with none."""
+    """Returns the range of the nearer kept return to either side, or infinity."""
     bed_m = np.inf
     for start, side in ((first - 1, -1), (end, 1)):
         for step in range(_BED_BEAMS):

@@ -14,7 +14,7 @@ def mark_invalid_and_out_of_range(scan: Scan, window_m: tuple[float, float]) -> 
 
 
 def sample(scan: Scan, limit: int, random: np.random.Generator) -> None:
-    """Keep `limit` points at an even stride. The random start varies which beams they are."""
+    """Keeps `limit` points at an even stride. The random start varies which beams they are."""
     kept = np.flatnonzero(scan.statuses == PointStatus.KEPT)
     if len(kept) > limit:
         chosen = (np.arange(limit) * len(kept) + random.integers(len(kept))) // limit

@@ -41,7 +41,7 @@ def read(message: Mapping[str, Any], frame_id: str, stamp_s: float) -> Scan:
 
 
 def _angles(message: Mapping[str, Any], beams: int) -> tuple[float, float] | None:
-    """The first angle and the step, or None where the node has filled in none of the three."""
+    """Returns the first angle and the step, or None if the node filled in no angle."""
     first, last, step = (
         float(message.get(name) or 0) for name in ("angle_min", "angle_max", "angle_increment")
     )
@@ -55,7 +55,7 @@ def _angles(message: Mapping[str, Any], beams: int) -> tuple[float, float] | Non
 
 
 def range_limits(nearest: float | None, farthest: float | None) -> tuple[float, float]:
-    """A message's own limits. JSON spells infinity as null, and home-made nodes leave them 0."""
+    """Returns a message's own limits. JSON spells infinity as null, and some nodes send 0."""
     near, far = float(nearest or 0), float(farthest or 0)
     return near if near > 0 else 0.0, far if far > 0 else math.inf
 

@@ -99,7 +99,7 @@ def _usual_xyz(
 
 @kernel
 def _float32_at(data: Bytes, start: int) -> np.float32:
-    """The compiler makes one load of this, and the bytes need not be aligned."""
+    """Reads a float at any alignment. The compiler makes one load of it."""
     bits = np.uint32(0)
     for byte in range(4):
         bits |= np.uint32(data[np.uint64(start) + np.uint64(byte)]) << np.uint32(8 * byte)

@@ -19,7 +19,7 @@ _STRAY_SPREADS, _LEAST_STRAY_S = 1.5, 0.05
 
 
 def offsets_from_stamp(column: NDArray[Any], stamp_s: float) -> Floats | None:
-    """Seconds after the header's stamp, or None where the driver left the field empty."""
+    """Returns seconds after the header's stamp, or None if the field is empty."""
     times = column.astype(np.float64).ravel()
     probes = _filled(times[:: 1 + len(times) // _PROBES])
     if len(probes) < _PROBES // 2:
@@ -52,7 +52,7 @@ def _filled(times: Floats) -> Floats:
 def _as_seconds(
     times: Floats, unit_s: float, typical: float, limit_s: float, typical_s: float
 ) -> Floats:
-    """In place."""
+    """Converts the times in place."""
     for point in range(len(times)):
         offset_s = (times[point] - typical) * unit_s
         times[point] = offset_s + typical_s if abs(offset_s) <= limit_s else np.nan

@@ -18,7 +18,7 @@ _OWN_FIELDS = {
 
 
 def full_type(ros_type: str) -> str:
-    """As ROS 2 spells it."""
+    """Returns the type's name as ROS 2 spells it."""
     return "/msg/".join(ros_type.replace("/msg/", "/").split("/", 1))
 
 
@@ -27,5 +27,5 @@ def pose_type(ros_type: str) -> str | None:
 
 
 def pose_type_of(message: Mapping[str, Any]) -> str | None:
-    """By its fields, since rosbridge does not say the type when it publishes."""
+    """Recognises a pose by its fields, because rosbridge does not send the type."""
     return next((name for name, field in _OWN_FIELDS.items() if field in message), None)

@@ -26,7 +26,7 @@ _ODDS_OF_NO_COPIES = 10.0
 
 
 class Repeats:
-    """It goes by the readings' own times alone, so a replay gives the same pings."""
+    """Uses only the readings' own times, so that a replay gives the same pings."""
 
     def __init__(self) -> None:
         self._last: Depth | None = None
@@ -91,7 +91,7 @@ class Repeats:
         return pings
 
     def _see_interval(self, step_ms: int) -> None:
-        """Runs that were timed at another stream rate are forgotten."""
+        """Forgets the runs that were timed at another stream rate."""
         self._intervals_ms.append(step_ms)
         before_ms, self._interval_ms = self._interval_ms, statistics.median_low(self._intervals_ms)
         if before_ms > _OTHER_RATE * self._interval_ms:
@@ -110,7 +110,7 @@ class Repeats:
 
 
 def copies_per_ping(runs: Sequence[int], most: float) -> float:
-    """The likeliest ratio up to `most`, given how many copies each value had.
+    """Returns the likeliest ratio up to `most`, from how many copies each value had.
 
     A value lasts for one ping or more, as the bed is level or not, so the runs lie near multiples
     of the ratio. A larger ratio that fits is likelier, because it leaves fewer lengths possible.

@@ -55,7 +55,7 @@ class Shoal(NamedTuple):
 
 @dataclass(frozen=True)
 class Scan:
-    """Points stay in place when they are dropped: each step only marks `verdicts`."""
+    """A dropped point stays in its place. Each filter only flags it."""
 
     frame_id: str
     stamp_s: float
@@ -91,7 +91,7 @@ class Scan:
 
     @property
     def is_fan(self) -> bool:
-        """Whether the message itself promises that its beams are in order."""
+        """Returns whether the message's type promises that its beams are in order."""
         return self.fan_rad is not None or self.is_swath
 
     @property
@@ -102,21 +102,21 @@ class Scan:
 
     @cached_property
     def span_s(self) -> tuple[float, float]:
-        """The first and last offset, those of beams with no return included."""
+        """Returns the first and last offset, counting beams with no return too."""
         return _extremes(self.offsets_s)
 
     @property
     def kept(self) -> int:
-        """How many points still are."""
+        """Returns how many points are still kept."""
         return len(self.statuses) - int(np.count_nonzero(self.statuses))
 
     def drop(self, verdict: PointStatus) -> None:
-        """Mark every point that is still kept."""
+        """Flags every point that is still kept."""
         self.statuses[self.statuses == PointStatus.KEPT] = verdict
 
 
 def as_intensities(values: Any) -> Intensities:
-    """A copy, which a correction may change."""
+    """Returns a copy, which a correction may change."""
     with np.errstate(invalid="ignore", over="ignore"):
         levels: Intensities = np.array(values, np.float32, order="C").reshape(-1)
     np.putmask(levels, np.isinf(levels), np.nan)
@@ -125,7 +125,7 @@ def as_intensities(values: Any) -> Intensities:
 
 @kernel
 def _extremes(values: Floats) -> tuple[float, float]:
-    """NaN if all are. Branches that are foretold are quicker here than `min` and `max`."""
+    """Returns NaN if all values are NaN. Branches are quicker here than `min` and `max`."""
     least, most = np.inf, -np.inf
     for at in range(len(values)):
         if not least <= values[at] <= most:

@@ -15,7 +15,7 @@ _PROBES = 256
 
 
 def mark_spikes(scan: Scan, ranges: Floats) -> bool:
-    """Mark the spikes. Returns False where the scan has no order to judge them by."""
+    """Flags the spikes. Returns False if the scan has no order to judge them by."""
     if scan.rings is None:
         return mark_row(ranges, scan.statuses, scan.is_fan)
     beams = kept_beams(scan.statuses)
@@ -29,7 +29,7 @@ def mark_spikes(scan: Scan, ranges: Floats) -> bool:
 
 @kernel
 def mark_row(ranges: Floats, statuses: Bytes, is_fan: bool) -> bool:
-    """As `mark_spikes`, where each beam is the neighbour of the next."""
+    """Does the same as `mark_spikes`, for a scan whose beams are all in one row."""
     beams = kept_beams(statuses)
     return _mark_rows(ranges, beams, np.full(1, len(beams)), statuses, is_fan)
 
@@ -63,7 +63,7 @@ def _tolerance(distance: float) -> float:
 
 @kernel
 def _ranked(values: Floats, rank: int) -> float:
-    """By Hoare's selection, which leaves the lesser values before it.
+    """Finds a rank by Hoare's selection, which leaves the lesser values before it.
 
     numpy's takes seconds to compile.
     """
@@ -143,7 +143,7 @@ def _mark_rows(
 
 @kernel
 def _far_from_the_median(row: Floats) -> Bytes:
-    """The median of nine is beyond a limit just when five of the nine are: no sorting needed."""
+    """Needs no sorting: the median of nine is beyond a limit if five values are."""
     is_far = np.empty(len(row) - 2 * _HALF, np.uint8)
     for first in range(len(is_far)):
         distance = row[first + _HALF]

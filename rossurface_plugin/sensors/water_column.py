@@ -43,7 +43,7 @@ class WaterColumn:
         self._next_rad = math.nan
 
     def mark(self, scan: Scan, ranges: Floats, arrival_s: float) -> bool:
-        """As `mark_spikes`."""
+        """Flags the spikes, and returns what `mark_spikes` does."""
         if scan.rings is not None or scan.cone_rad is not None:
             if is_judged := mark_spikes(scan, ranges):
                 note_dropped_shoals(scan, ranges, scan.statuses, 0.0, _AERATED_M)
@@ -146,7 +146,7 @@ def _mark_bubbles(
 def _judge_runs(
     xyz: Floats, ranges: Floats, beams: Integers, tolerance: Tolerance, statuses: Bytes
 ) -> None:
-    """Beams that agree on something in front of the bed are an object, or if it is slim a fish."""
+    """Beams that agree in front of the bed are an object, or a fish if the run is slim."""
     first = 0
     for end in range(1, len(beams) + 1):
         if end < len(beams) and _joins(ranges[beams[end - 1]], ranges[beams[end]], tolerance):

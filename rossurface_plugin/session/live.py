@@ -69,7 +69,7 @@ class LiveSession:
                 yield from survey_project.play(self._settings, self._stopped)
                 yield Resume(self._settings)
                 self.is_rebuilding = False
-            survey_project.lacks = _UNRECORDED
+            survey_project.why_unrecorded = _UNRECORDED
         try:
             with recorder or nullcontext():
                 self._is_recording = recorder is not None
@@ -90,7 +90,7 @@ class LiveSession:
         self._engine.clear(settings)
         self._corrected = {}
         self._survey_project.clear(is_journalled=self._is_recording)
-        self._survey_project.lacks = _UNRECORDED if self._recorder is None else ""
+        self._survey_project.why_unrecorded = _UNRECORDED if self._recorder is None else ""
         self._configure(settings)
 
     def correct(self, settings: Settings, texts: dict[str, str]) -> None:
@@ -176,7 +176,7 @@ class LiveSession:
             return self._failure and f"{self._failure} A crash would lose the surface."
         health = self._recorder.health
         if health.has_gaps:
-            self._survey_project.lacks = "The recording has gaps."
+            self._survey_project.why_unrecorded = "The recording has gaps."
         return _warning(health)
 
 

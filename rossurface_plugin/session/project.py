@@ -41,7 +41,7 @@ class SurveyProject:
         self.current: Recording | None = None  # the recording that live surveys add to
         self.rejections: list[Rejection] = []
         self.is_played = True  # whether the surface is up to date with the project
-        self.lacks = ""  # why the surface holds data that is not on the disk
+        self.why_unrecorded = ""  # why the surface holds data that is not on the disk
         self._overrides, self._with_cleared = dict(overrides or {}), with_cleared
         self._file_settings: dict[str, Any] = {}  # as they were when the files were first played
         self._imported_rejections: set[Rejection] = set()  # those that came with a recording
@@ -55,7 +55,7 @@ class SurveyProject:
     @property
     def is_whole(self) -> bool:
         """Whether all that is in the surface is also on the disk."""
-        return bool(self.names) and not self.lacks
+        return bool(self.names) and not self.why_unrecorded
 
     @property
     def has_several(self) -> bool:
@@ -91,7 +91,7 @@ class SurveyProject:
         """Adds a live survey's recording. Joining needs a rebuild, unless that would lose data."""
         self.recordings.append(recording)
         self.current = recording
-        self.is_played &= not self.has_several or bool(self.lacks)
+        self.is_played &= not self.has_several or bool(self.why_unrecorded)
         self._save_companions()
 
     def resume(self, folder: Path) -> None:
@@ -115,7 +115,7 @@ class SurveyProject:
         self._overrides = {}
         self.keep_only_current()
         self.rejections, self._file_settings, self.is_played = [], {}, True
-        self.lacks = ""
+        self.why_unrecorded = ""
 
     def keep_only_current(self) -> None:
         self.files, self.recordings = [], [self.current] if self.current else []

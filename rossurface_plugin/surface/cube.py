@@ -13,7 +13,7 @@ from .store import Store
 BANDS = ("elevation", "uncertainty", "hypotheses", "strength", "backscatter")
 
 _TILE_BITS = 5
-_TILE = 1 << _TILE_BITS
+_TILE = 1 << _TILE_BITS  # a kernel may use only the constants of its own file
 _REACH_OF_DEPTH, _LEAST_REACH_CELLS, _MOST_REACH_CELLS = 0.05, 0.71, 2.5
 _SLOPE = 0.1  # that the ground is allowed between a sounding and a node
 _UNSTATED_VARIANCE, _LEAST_VARIANCE = 0.05**2, 0.002**2
@@ -70,7 +70,7 @@ def add(
 
 
 def read(layers: list[Records], cell_m: float) -> dict[str, NDArray[Any]]:
-    """From a flushed copy of the queues, so that looking changes nothing."""
+    """Reads a flushed copy of the queues, so that reading changes nothing."""
     cells, nodes, queues, hypotheses = layers
     state = nodes.copy(), queues.view(_WAITING), hypotheses.view(np.uint8).copy().view(_HYPOTHESIS)
     guide_cells = min(max(int(_GUIDE_M / cell_m), 1), _TILE)
@@ -87,7 +87,7 @@ def _reach_m(down_m: float, cell_m: float) -> float:
 
 @kernel
 def _corners(points: Floats, places: Integers, uncertainties: Records, cell_m: float) -> Floats:
-    """Of the square that each placed sounding reaches: they lie in all the tiles that it does."""
+    """Returns the corners of the square that each sounding reaches, to find its tiles."""
     corners, count = np.empty((4 * len(points), 3)), 0
     for point in range(len(points)):
         if places[point] >= 0:
@@ -111,7 +111,7 @@ def _spread(
     intensities_db: NDArray[np.float32],
     cell_m: float,
 ) -> None:
-    """Give each sounding to the nodes that it reaches."""
+    """Gives each sounding to the nodes that it reaches."""
     first = -4
     for point in range(len(points)):
         if places[point] < 0:
@@ -156,7 +156,7 @@ def _spread(
 
 @kernel
 def _at(index: int) -> Any:
-    """An index that needs no test for counting from the end."""
+    """Returns an unsigned index, which numba need not test for counting from the end."""
     return np.uint64(index)
 
 
@@ -212,7 +212,7 @@ def _judge(node: Any, hypotheses: Records, first: int, sounding: Any) -> None:
 
 @kernel
 def _fits(hypothesis: Any, squared_error: float) -> bool:
-    """The monitor: whether a step of `_OFFSET` explains this error, or a run of them, no better."""
+    """Is CUBE's monitor: true unless a step of `_OFFSET` explains the errors better."""
     if not hypothesis["run"] and squared_error <= (_OFFSET / 2) ** 2:
         return True
     factor = hypothesis["log_factor"] + _OFFSET * (_OFFSET / 2 - math.sqrt(squared_error))
@@ -231,7 +231,7 @@ def _resolve(
     is_measured: NDArray[np.bool_],
     guide_cells: int,
 ) -> Floats:
-    """The height, its variance, the hypotheses, the strength and the backscatter of one tile."""
+    """Returns one tile's height, variance, hypotheses, strength and backscatter."""
     found, clear = np.full((5, len(nodes)), np.nan), np.full(len(nodes), np.nan)
     winners = np.full(len(nodes), -1)
     for place in range(len(nodes)):
@@ -267,7 +267,7 @@ def _leads(support: float, rival: float) -> bool:
 
 @kernel
 def _guide(clear: Floats, place: int, guide_cells: int) -> float:
-    """The median height of the nearest nodes in the tile that are in no doubt. NaN with none."""
+    """Returns the median height of the tile's nearest unambiguous nodes, or NaN."""
     row, column = divmod(place, _TILE)
     heights, count = np.empty(_GUIDES + 8 * guide_cells), 0
     for ring in range(1, guide_cells + 1):
@@ -288,7 +288,7 @@ def _guide(clear: Floats, place: int, guide_cells: int) -> float:
 
 @kernel
 def _nearest(held: Records, best: int, guide: float) -> int:
-    """Of the hypotheses that the best supported does not clearly lead."""
+    """Picks the nearest among the hypotheses whose support is close to the best."""
     chosen = best
     for each in range(len(held)):
         is_nearer = abs(held[each]["mean"] - guide) < abs(held[chosen]["mean"] - guide)

@@ -16,7 +16,7 @@ Estimates = dict[str, NDArray[Any]]
 
 @dataclass(frozen=True)
 class Estimator:
-    """What it adds to the cell of `running_mean`, or reads otherwise than the mean does."""
+    """What an estimator stores beside the cell of `running_mean`, and how it is read."""
 
     bands: tuple[str, ...] = ()  # those that `read` gives
     read: Callable[[list[Records], float], Estimates] = lambda layers, cell_m: {}

@@ -1,4 +1,4 @@
-"""How each cell stands against an order of IHO S-44."""
+"""Grades each cell against an order of IHO S-44."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -17,7 +17,7 @@ NO_UNCERTAINTY = (
 
 
 class CellGrade(IntEnum):
-    """The worst that is to be said of a cell."""
+    """The worst finding for a cell."""
 
     MEETS = 0
     SPARSE = 1
@@ -30,7 +30,7 @@ GRADE_COLOURS = ("#3fa785", "#f3df4b", "#f08a3c", "#b2182b")
 
 
 class Marks(NamedTuple):
-    """What each cell passes. One whose uncertainty is unknown does not pass."""
+    """The checks that each cell passes. A cell with an unknown uncertainty does not pass."""
 
     is_measured: NDArray[np.bool_]
     is_dense: NDArray[np.bool_]
@@ -39,7 +39,7 @@ class Marks(NamedTuple):
 
     @classmethod
     def of(cls, bands: Heights, order: Order, water_level_m: float | None) -> "Marks":
-        """`bands` are GRADED_BANDS. With no water, the limits are the strictest: at no depth."""
+        """Checks GRADED_BANDS. With no water level, it uses the strictest limits, at depth 0."""
         heights, counts, vertical_m, horizontal_m = bands
         depth_m = 0.0 if water_level_m is None else np.maximum(water_level_m - heights, 0)
         return cls(
@@ -51,7 +51,7 @@ class Marks(NamedTuple):
 
     @property
     def grades(self) -> Heights:
-        """NaN where nothing fell."""
+        """Returns each cell's grade, or NaN where it has no sounding."""
         faults = ~self.is_measured, ~self.meets_vertical, ~self.meets_horizontal, ~self.is_dense
         values = np.nan, CellGrade.VERTICAL, CellGrade.HORIZONTAL, CellGrade.SPARSE
         return np.select(faults, values, CellGrade.MEETS).astype(np.float32)

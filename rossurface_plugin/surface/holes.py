@@ -1,4 +1,4 @@
-"""Filling the gaps between measured cells."""
+"""Fills the gaps between measured cells."""
 
 import math
 from collections.abc import Callable, Collection
@@ -20,7 +20,7 @@ _LINES = ((0, 1), (1, 0), (1, 1), (1, -1))
 def filled(
     heights_of: Callable[[TileKey], Heights | None], key: TileKey, gap: int, cell_m: float
 ) -> Heights:
-    """One tile with its gaps of up to `gap` cells filled. It depends on its neighbours alone.
+    """Returns one tile with its gaps of up to `gap` cells filled, from its neighbours alone.
 
     A first pass joins the dots of a sweep into a line, so that the second finds both its ends.
     """
@@ -40,7 +40,7 @@ def filled(
 
 
 def reopened(heights: Heights, measured: Heights | None, cells: Collection[int]) -> Heights:
-    """A filled tile, with no guess in those cells: it would hide a shoal that was dropped there."""
+    """Empties those cells of a filled tile again, as filling would hide a dropped shoal."""
     if not cells:
         return heights
     heights, at = heights.copy(), list(cells)
@@ -59,7 +59,7 @@ def _passes(gap: int) -> tuple[int, ...]:
 
 @kernel
 def _enclosed(window: Heights, margin: int, gap: int) -> NDArray[np.bool_]:
-    """The tile's empty cells that no empty square wider than `gap` covers. The rest are outside."""
+    """Finds the holes: empty cells that no empty square wider than `gap` covers."""
     size, side = len(window), gap + 1
     known = np.zeros((size + 1, size + 1), np.int64)  # a summed-area table
     for row in range(size):
@@ -84,7 +84,7 @@ def _enclosed(window: Heights, margin: int, gap: int) -> NDArray[np.bool_]:
 
 @kernel
 def _bridge(window: Heights, gap: int, cell_m: float) -> Heights:
-    """The window less its rim, each empty cell a blend of the straight lines that span it."""
+    """Fills the window, except its rim. A cell blends the straight lines that span it."""
     rim = gap + _BEYOND
     result = window[rim:-rim, rim:-rim].copy()
     for row in range(rim, len(window) - rim):
@@ -104,7 +104,7 @@ def _bridge(window: Heights, gap: int, cell_m: float) -> Heights:
 def _span(
     window: Heights, row: int, column: int, up: int, across: int, gap: int, cell_m: float
 ) -> tuple[float, float]:
-    """The height along one line through an empty cell, and its weight: 0 if it spans none."""
+    """Returns the height along one line through an empty cell, and a weight that may be 0."""
     stride = math.hypot(up, across)
     steps = max(int(gap / stride + 1e-9), 1)
     ahead = behind = 1
@@ -131,7 +131,7 @@ def _span(
 
 @inlined_kernel
 def _slope(window: Heights, row: int, column: int, up: int, across: int) -> float:
-    """The rise for each step onward from a known cell. NaN where nothing is known there."""
+    """Returns the rise for each step on from a known cell, or NaN if it is unknown."""
     for steps in range(_BEYOND, 0, -1):
         onward = window[row + steps * up, column + steps * across]
         if not math.isnan(onward):

@@ -64,7 +64,7 @@ def _insert(cells: Records, places: Integers, points: Floats) -> None:
 
 @kernel
 def _medians(cells: Records) -> tuple[Floats, Floats]:
-    """And the distance from each within which a standard deviation's share of soundings lies."""
+    """Returns the medians, and the distance from each that holds 68 % of its soundings."""
     medians, deviations = np.zeros(len(cells)), np.zeros(len(cells))
     for place in range(len(cells)):
         cell = cells[place]

@@ -23,7 +23,7 @@ class Tiled(Protocol):
 
 
 def values_near(cells: Tiled, names: Sequence[str], x: float, y: float, radius_m: float) -> Heights:
-    """A row for each band: the cell at that place, and those with their centres in the radius."""
+    """Returns a row for each band, of the cell at that place and those within the radius."""
     x, y, radius = x / cells.cell_m, y / cells.cell_m, radius_m / cells.cell_m
     columns, rows = (
         range(math.floor((at - radius) / TILE), math.floor((at + radius) / TILE) + 1)

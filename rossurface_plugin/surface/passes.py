@@ -1,4 +1,4 @@
-"""How far passes over the same cells disagree: over the whole surface, and lately."""
+"""Measures how far passes over the same cells disagree, both overall and recently."""
 
 import copy
 import math
@@ -37,13 +37,13 @@ class Disagreement:
 
     @property
     def warning(self) -> str:
-        remedy = "check the mount, the lag, the sound speed and the source of heights"
+        remedy = "Check the mount, the latency, the sound speed and the height source."
         lately_m, best_m = self.lately_m or 0.0, self.best_m or 0.0
         if lately_m > max(self.tolerated_m, _GROWTH * best_m):
             growth = f"from {centimetres(best_m)} to {centimetres(lately_m)}"
-            return f"The disagreement between passes has grown {growth}: {remedy}."
+            return f"The disagreement between passes has grown {growth}. {remedy}"
         if self.median_m > self.tolerated_m:
-            return f"Passes over the same ground differ by {centimetres(self.median_m)}: {remedy}."
+            return f"Passes over the same ground differ by {centimetres(self.median_m)}. {remedy}"
         return ""
 
 
@@ -63,7 +63,7 @@ class Passes:
         self._best_m: float | None = None
 
     def observe_time(self, time_s: float) -> None:
-        """Spells end by the soundings' own time, so that a replay gives the same figures."""
+        """Ends each period by the soundings' own time, so that a replay gives the same."""
         if abs(time_s - self._since_s) > _SPELL_S:
             self._since_s, spell = time_s, self.histograms[1]
             if spell.sum() >= _LEAST_SAMPLES:
@@ -72,7 +72,7 @@ class Passes:
                 spell[:] = 0
 
     def disagreement(self) -> Disagreement | None:
-        """None until enough cells have been measured twice."""
+        """Returns None until enough cells have been measured twice."""
         whole = self.histograms[0]
         if (cells := int(whole.sum())) < _LEAST_CELLS:
             return None

@@ -1,4 +1,4 @@
-"""What a plane through a cell's neighbours tells: its steadied height, roughness and shade.
+"""Fits a plane through a cell's neighbours, for its smoothed height, roughness and shade.
 
 Each kernel takes a tile with an equal margin on every side, and returns the tile alone.
 """
@@ -24,13 +24,13 @@ def jump_m(cell_m: float) -> float:
 
 
 def rough_radius(cell_m: float) -> float:
-    """In cells."""
+    """Returns the radius in cells."""
     return min(max(_ROUGH_RADIUS_M / cell_m, _LEAST_ROUGH_CELLS), _MOST_ROUGH_CELLS)
 
 
 @kernel
 def levels(samples: Heights, min_samples: float) -> Bytes:
-    """For each cell of one tile, the finest level whose square around it has enough samples."""
+    """Returns for each cell the finest level whose square around it has enough samples."""
     side = len(samples)
     result = np.full((side, side), LEVELS - 1, np.uint8)
     for level in range(LEVELS - 2, -1, -1):
@@ -52,7 +52,7 @@ def _note(sums: Floats, x: float, y: float, z: float, weight: float) -> None:
 
 @kernel
 def _plane(sums: Floats) -> tuple[float, float, float, float]:
-    """The height at 0,0, the two slopes, and the mean square residual. Points in a line will do."""
+    """Returns the height at 0,0, two slopes and the mean square residual, even for a line."""
     total = sums[0]
     x, y, z = sums[1] / total, sums[2] / total, sums[3] / total
     xx, xy, yy = sums[4] / total - x * x, sums[5] / total - x * y, sums[6] / total - y * y
@@ -65,7 +65,7 @@ def _plane(sums: Floats) -> tuple[float, float, float, float]:
 
 @kernel
 def steadied(heights: Heights, samples: Heights, level: Bytes, jump: float) -> Heights:
-    """A cell with too few samples of its own leans on those around it, this side of any jump."""
+    """Smooths a cell that has too few samples with its neighbours, but not across a jump."""
     margin = STEADYING_MARGIN
     result, sums = heights[margin:-margin, margin:-margin].copy(), np.empty(10)
     for row in range(len(result)):
@@ -86,7 +86,7 @@ def steadied(heights: Heights, samples: Heights, level: Bytes, jump: float) -> H
 
 @kernel
 def roughness(heights: Heights, radius: float, cell_m: float) -> Heights:
-    """The RMS residual of a plane fitted to each cell's surroundings, square to that plane."""
+    """Returns each cell's RMS residual from its plane, measured square to that plane."""
     margin = int(radius)
     result, sums = heights[margin:-margin, margin:-margin].copy(), np.empty(10)
     stride = math.ceil(margin / _ROUGH_PROBES)
@@ -109,7 +109,7 @@ def roughness(heights: Heights, radius: float, cell_m: float) -> Heights:
 
 @kernel
 def shade(heights: Heights, cell_m: float) -> Heights:
-    """Lit from the north-west: 0 in full shadow, 1 facing the sun. The margin is one cell."""
+    """Returns 0 in full shadow and 1 facing a sun in the north-west. The margin is one cell."""
     result, sums = heights[1:-1, 1:-1].copy(), np.empty(10)
     for row in range(len(result)):
         for column in range(len(result)):

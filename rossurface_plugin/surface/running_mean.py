@@ -1,4 +1,4 @@
-"""What every cell holds whatever the estimator, the mean included, and how a message changes it."""
+"""The running mean, and the other fields that each cell holds under every estimator."""
 
 import math
 from collections.abc import Callable
@@ -66,7 +66,7 @@ SAMPLE = np.dtype(  # one message's points in one cell
 
 
 def variance(cells: Records) -> NDArray[Any]:
-    """That of a sample: one sounding has none."""
+    """Returns the sample variance, which a single sounding does not have."""
     found: NDArray[Any] = cells["squares"] / np.where(
         cells["count"] > 1, cells["count"] - 1.0, np.nan
     )
@@ -74,7 +74,7 @@ def variance(cells: Records) -> NDArray[Any]:
 
 
 def uncertainty(cells: Records, scatter: NDArray[Any]) -> NDArray[Any]:
-    """At 95 %. Averaging is trusted only as far as the soundings' own variance bears it out."""
+    """Returns the TVU at 95 %. Averaging lowers it only as far as the scatter allows."""
     random = np.fmax(cells["random"] / np.maximum(cells["count"], 1), scatter)
     found: NDArray[Any] = VERTICAL_95 * np.sqrt(cells["systematic"] + random)
     return found
@@ -118,7 +118,7 @@ def accumulate(
     samples: Records,
     histograms: Integers,
 ) -> tuple[int, int]:
-    """Average the points in each cell into one sample.
+    """Averages the points in each cell into one sample.
 
     Returns how many cells are new, and how many samples had an intensity. A point whose index is
     negative is left out. `samples` is room to work in. `histograms` counts disagreements: of all
@@ -191,7 +191,7 @@ def _gather(
     intensities_db: NDArray[np.float32],
     samples: Records,
 ) -> int:
-    """Whether a point is its cell's first cannot be foretold, so nothing branches on it."""
+    """Has no branch on whether a point is its cell's first, as that cannot be predicted."""
     touched = 0
     for point in range(len(indices)):
         if indices[point] < 0:
@@ -242,7 +242,7 @@ def _second(time_s: float) -> int:
 
 @kernel
 def _least(one: Any, other: Any) -> Any:
-    """One instruction, where `min` takes several to deal with NaN."""
+    """Compiles to one instruction, where `min` needs several to handle NaN."""
     return one if one < other else other
 
 

@@ -1,4 +1,4 @@
-"""Returns that stand above the bed, kept by place so that another line can confirm them.
+"""Keeps returns that stand above the bed by their place, so that another line can confirm them.
 
 The spike filter sees only one line, and cannot tell a pile from a fish. A fish is gone when the
 next line passes. What no line confirms is listed for the surveyor, and is never filled over.
@@ -63,7 +63,7 @@ class ShoalEcho:
 
     @property
     def is_lone(self) -> bool:
-        """A single beam's one ping, with the bed before and after it."""
+        """Returns whether it is one ping of a single beam, with the bed before and after it."""
         return self.step_m is not None and self.pings == 1
 
     @property
@@ -78,14 +78,14 @@ class ShoalEcho:
 
     @property
     def touch_m(self) -> float:
-        """How near the next echo of the same pass must be, to be of the same thing."""
+        """Returns how near the next echo of this pass must be, to come from the same thing."""
         if self.is_lone:
             return -math.inf
         return min(max(_TOUCH_M, 2.5 * (self.step_m or 0.0)), _MOST_TOUCH_M)
 
     @property
     def reach_m(self) -> float:
-        """How far off another line may see the same thing. A swath must see the same place."""
+        """Returns how far off another line may see the same thing. A swath must be exact."""
         if self.step_m is None:
             return _ONE_PLACE_M
         least_m = _ONE_PLACE_M if self.is_lone else _TOUCH_M * 1.25
@@ -155,7 +155,7 @@ class ShoalLog:
         return [*confirmed, *_solid(echo, touching)], [*touching, *partners]
 
     def clusters(self) -> tuple[ShoalCluster, ...]:
-        """Those that are more than a lone spike, in the order in which they were first seen."""
+        """Returns the clusters that are more than a lone spike, oldest first."""
         groups = defaultdict(list)
         for echo in self._echoes:
             groups[echo.root()].append(echo)
@@ -199,7 +199,7 @@ def _level(echo: ShoalEcho) -> int:
 
 
 def _touch(one: ShoalEcho, other: ShoalEcho, distance_m: float) -> bool:
-    """Whether two echoes of one pass are of the same thing."""
+    """Returns whether two echoes of one pass come from the same thing."""
     up_m = abs(one.top_m - other.top_m)
     if distance_m > min(one.touch_m, other.touch_m):
         return False
@@ -210,7 +210,7 @@ def _touch(one: ShoalEcho, other: ShoalEcho, distance_m: float) -> bool:
 
 
 def _agree(one: ShoalEcho, other: ShoalEcho, distance_m: float) -> bool:
-    """Whether two passes saw the same thing. A file that is given twice is no second pass."""
+    """Returns whether two passes saw the same thing. A file given twice is one pass."""
     is_a_copy = (one.x, one.y, one.top_m) == (other.x, other.y, other.top_m)
     is_level = abs(one.top_m - other.top_m) <= one.agreement_m
     return is_level and distance_m <= min(one.reach_m, other.reach_m) and not is_a_copy

@@ -25,7 +25,7 @@ _ENTRY = np.dtype([("column", "i8"), ("row", "i8"), ("end", "i8")])  # its slot 
 
 
 class Store:
-    """`layers` are arrays of records, one of each dtype a cell. Growth replaces them.
+    """Holds `layers`, which are arrays with one record for each cell. Growth replaces them.
 
     A tile may be only reached: it holds what soundings beside it have left there, and is no part
     of the surface until one falls in it.
@@ -48,7 +48,7 @@ class Store:
 
     @property
     def room(self) -> int:
-        """How many tiles are held in memory."""
+        """Returns how many tiles are held in memory."""
         by_size = self.max_tiles * _BYTES_A_TILE // self._tile_bytes
         return min(self.max_tiles, max(by_size, _ALWAYS_HELD))
 
@@ -72,7 +72,7 @@ class Store:
         return places
 
     def tile(self, key: TileKey) -> list[Records]:
-        """Its cells in each layer, to read before anything more is added."""
+        """Returns a tile's cells in each layer. They are valid until more is added."""
         if (slot := self._slots.get(key)) is not None:
             return [layer[slot * _TILE_CELLS : (slot + 1) * _TILE_CELLS] for layer in self.layers]
         page, start, parts = bytearray(self._pages.read(key)), 0, []
@@ -94,7 +94,7 @@ class Store:
         self._changed |= self.measured.keys()
 
     def copy(self) -> "Store":
-        """It shares the tiles that are on the disk, as they now are."""
+        """Returns a copy that shares the tiles on the disk, as they are now."""
         twin, slots = copy.copy(self), len(self._slots) + len(self._free)
         twin.layers = [_resized(layer, slots * _TILE_CELLS) for layer in self.layers]
         twin.measured, twin._slots = dict(self.measured), dict(self._slots)
@@ -105,7 +105,7 @@ class Store:
         return twin
 
     def _make_room(self, keys: list[TileKey]) -> bool:
-        """For one message's tiles, which may themselves be more than the limit."""
+        """Makes room for one message's tiles, even if they are more than the limit."""
         lacking = sum(key not in self._slots for key in keys)
         if not lacking or (excess := len(self._slots) + lacking - self.room) <= 0:
             return True
@@ -132,7 +132,7 @@ class Store:
             index[_entry_of(key)] = (0, 0, 0)
 
     def _slot_for(self, key: TileKey, has_room: bool, is_reached: bool) -> int:
-        """The tile's slot, or -1 with no room for it."""
+        """Returns the tile's slot, or -1 if there is no room."""
         if (slot := self._slots.get(key)) is None:
             if not has_room and len(self._slots) >= self.room:
                 return -1
@@ -161,7 +161,7 @@ def _entry_of(key: TileKey) -> int:
 
 
 def _resized(array: Records, length: int) -> Records:
-    """As bytes, since numpy copies records a field at a time."""
+    """Copies as bytes, because numpy copies records one field at a time."""
     resized, kept = np.zeros(length, array.dtype), array[:length].view(np.uint8)
     resized.view(np.uint8)[: len(kept)] = kept
     return resized
@@ -177,7 +177,7 @@ def _look_up(
     message: int,
     places: Integers,
 ) -> int:
-    """Fills in `places`. Returns for how many the index has none: it wraps, and so may forget."""
+    """Fills in `places`, and returns how many are missing. The index wraps, so it can forget."""
     cells, flat, misses = np.empty(2 * len(points), np.int32), points.reshape(-1), 0
     for point in range(len(points)):  # apart, so that it divides four at a time
         cells[2 * point] = np.floor(flat[3 * point] / cell_m)

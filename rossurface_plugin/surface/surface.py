@@ -42,12 +42,12 @@ class Surface:
 
     @property
     def tiles(self) -> KeysView[TileKey]:
-        """Those in which a sounding fell."""
+        """Returns the tiles in which a sounding fell."""
         return self._store.measured.keys()
 
     @property
     def bands(self) -> tuple[str, ...]:
-        """`BANDS`, then those that the estimator and the soundings so far give."""
+        """Returns `BANDS`, and then those that the estimator and the soundings add."""
         return _bands(self.estimator, not self._has_unstated, self._has_times, self._has_echoes)
 
     @property
@@ -56,7 +56,7 @@ class Surface:
 
     @property
     def room(self) -> int:
-        """How many tiles are held in memory."""
+        """Returns how many tiles are held in memory."""
         return self._store.room
 
     def limit(self, max_tiles: int) -> None:
@@ -103,7 +103,7 @@ class Surface:
         return is_used
 
     def leave_open(self, points: Floats) -> None:
-        """Never fill the cells of these points: a shoal was measured there, and was dropped."""
+        """Keeps these points' cells from being filled, because a shoal was dropped there."""
         keys, tiles, cells = locate(points, self.cell_m)
         for at, (column, row) in enumerate(keys.tolist()):
             before = self.left_open.get((column, row), frozenset())
@@ -111,12 +111,12 @@ class Surface:
             self._store.touch((column, row))
 
     def band(self, name: str, key: TileKey) -> Heights:
-        """A copy of one band of one tile, its southern row first. NaN where nothing fell."""
+        """Returns a copy of one band of one tile, southern row first. Empty cells are NaN."""
         band: Heights = self.read([name], key)[0]
         return band
 
     def read(self, names: Sequence[str], key: TileKey) -> Heights:
-        """Several bands at the cost of one. A band that this surface lacks is all NaN."""
+        """Returns several bands at the cost of one. A band that this surface lacks is all NaN."""
         layers, method = self._store.tile(key), self._method
         own = method.read(layers, self.cell_m) if set(names) & set(method.bands) else {}
         values, bands = np.full((len(names), TILE * TILE), np.nan, np.float32), self.bands
@@ -127,20 +127,20 @@ class Surface:
         return values.reshape(-1, TILE, TILE)
 
     def measured(self, key: TileKey) -> Measured:
-        """A copy of what drawing needs of one tile."""
+        """Returns a copy of what drawing needs from one tile."""
         heights, samples, counts = self.read(("elevation", "samples", "count"), key)
         left_open = self.left_open.get(key, frozenset())
         return Measured(heights.copy(), np.nan_to_num(samples), counts.copy(), left_open=left_open)
 
     def take_changes(self) -> set[TileKey]:
-        """The tiles that changed since the last call."""
+        """Returns the tiles that changed since the last call."""
         return self._store.take_changes()
 
     def touch_all(self) -> None:
         self._store.touch_all()
 
     def copy(self) -> "Surface":
-        """It shares the tiles that are on the disk, as they now are."""
+        """Returns a copy that shares the tiles on the disk, as they are now."""
         twin = copy.copy(self)
         twin._store, twin.passes = self._store.copy(), self.passes.copy()
         twin.shoals, twin.left_open = ShoalLog(self.shoals.clusters()), dict(self.left_open)

@@ -16,7 +16,7 @@ _BLOCK_BYTES = 1024
 
 
 class _ScratchFile:
-    """It has no name, so a crash cannot leave it behind."""
+    """A file with no name, so that a crash cannot leave it behind."""
 
     def __init__(self) -> None:
         self.lock, self.end = threading.Lock(), 0

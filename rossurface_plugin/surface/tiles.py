@@ -13,12 +13,12 @@ TileKey = tuple[int, int]  # column, row
 
 
 class Measured(NamedTuple):
-    """One tile's cells, southern row first. Nothing changes them any more."""
+    """An immutable copy of one tile's cells, southern row first."""
 
     heights: Heights  # NaN where nothing fell
     samples: Heights
     counts: Heights
-    look: tuple[str, Heights] | None = None  # a look of a band, and its values
+    shown_band: tuple[str, Heights] | None = None  # a display mode, and its band's values
     left_open: frozenset[int] = frozenset()  # cells that are never filled, counted row by row
 
 
@@ -69,11 +69,11 @@ class TileBox(NamedTuple):
         return 0 <= key[0] - self.column < self.width and 0 <= key[1] - self.row < self.height
 
     def from_north_west(self, key: TileKey) -> tuple[int, int]:
-        """Tiles across and down to `key`, as an image counts them."""
+        """Returns how many tiles across and down `key` lies, as an image counts."""
         return key[0] - self.column, self.row + self.height - 1 - key[1]
 
     def bounds(self, cell_m: float) -> tuple[float, float, float, float]:
-        """West, south, east, north."""
+        """Returns west, south, east and north."""
         side_m = TILE * cell_m
         east, north = self.column + self.width, self.row + self.height
         return self.column * side_m, self.row * side_m, east * side_m, north * side_m
@@ -81,7 +81,7 @@ class TileBox(NamedTuple):
 
 @kernel
 def locate(points: Floats, cell_m: float) -> tuple[Integers, Integers, Integers]:
-    """The distinct tiles; then for each point, which of them it is in, and its cell there."""
+    """Returns the distinct tiles, each point's index among them, and its cell in that tile."""
     keys = np.empty((len(points), 2), np.int64)
     tiles, cells = np.empty(len(points), np.int64), np.empty(len(points), np.int64)
     size = 16

@@ -137,7 +137,7 @@ def test_a_full_disk_warns_while_the_surface_goes_on_and_recording_comes_back(
     )
     assert {state for state, _ in seen} == {State.ACCUMULATING}
     assert seen[0][1].endswith("min left on the disk")
-    assert outing.survey_project.lacks
+    assert outing.survey_project.why_unrecorded
     again = played(folder).status()
     assert 40 <= again.messages <= outing.engine.status().messages - 50
     assert any("has gaps" in each for each in again.warnings)
@@ -179,4 +179,4 @@ def test_what_was_not_recorded_is_never_rebuilt_away_nor_a_clear_undone(boat, tm
 
     outing.engine.apply(outing.changed(record=False))
     outing.survey(5, lambda run: run.clear(outing.engine.settings), 5)
-    assert (outing.survey_project.names, bool(outing.survey_project.lacks)) == ([], True)
+    assert (outing.survey_project.names, bool(outing.survey_project.why_unrecorded)) == ([], True)

@@ -75,7 +75,7 @@ class Exporter(QObject):
             no_lake = tr("A lake map needs the shore. Draw or open an area on the Plan page.")
         if not controller.can_rebuild:
             no_points = tr("Exporting points needs a complete recording.")
-            no_points += f" {controller.survey_project.lacks}"
+            no_points += f" {controller.survey_project.why_unrecorded}"
         kinds = (*self._kinds, *export_kinds(SOUNDINGS))
         is_georeferenced = not status or status.is_georeferenced
         if not dialog.ask(kinds, is_georeferenced, shore, no_lake, no_points):

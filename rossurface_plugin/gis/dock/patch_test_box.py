@@ -105,7 +105,7 @@ class PatchTestBox(QGroupBox):
             usual = tr("Finds the mount angles and the latency from overlapping survey lines.")
             if controller.has_surface and not controller.can_rebuild:
                 usual = tr("The patch test needs a complete recording.")
-                usual += f" {controller.survey_project.lacks}"
+                usual += f" {controller.survey_project.why_unrecorded}"
             return [self._remark or usual]
         if found.was_tested_with(controller.settings):
             state = found.conclusion

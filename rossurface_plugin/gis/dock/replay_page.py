@@ -115,7 +115,7 @@ class ReplayPage(QWidget):
         is_playing = controller.is_running and not controller.is_live
         names, can_rebuild = ", ".join(project.names), controller.can_rebuild
         made_of = tr("<b>Made from</b> {names}.").format(names=html.escape(names)) if names else ""
-        sources = f"{made_of} {project.lacks}".strip()
+        sources = f"{made_of} {project.why_unrecorded}".strip()
         show_text(self.sourcesLabel, sources or tr("There is no surface yet."))
         show_text(self.diskLabel, controller.recording_line.partition(" · ")[2])
         self.openButton.setEnabled(not controller.is_running)

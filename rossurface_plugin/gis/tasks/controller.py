@@ -139,8 +139,8 @@ class Controller(QObject):
 
     def set_display_mode(self, mode: str) -> None:
         """Asks for a new update, whose tiles carry the band that this mode shows."""
-        if mode != self._channel.look:
-            self._channel.look = mode
+        if mode != self._channel.display_mode:
+            self._channel.display_mode = mode
             self.command(lambda _: None)
 
     def correct(self, settings: Settings, names: set[str]) -> None:
@@ -300,7 +300,7 @@ class Controller(QObject):
             self.settings = update.settings
             self.refused.emit()
             self.failed.emit(update.refusal)
-        if update.is_afresh:
+        if update.is_new_surface:
             self.points_exported = 0
             self.restarted.emit()
         self.is_rebuilding, self.time_s = update.is_rebuilding, update.time_s

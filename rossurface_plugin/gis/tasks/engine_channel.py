@@ -11,7 +11,7 @@ from ...errors import RosSurfaceError
 from ...events import Event
 from ...render.band_modes import BAND_MODES, BandSource, to_draw
 from ...settings import Settings
-from ...surface import TileKey
+from ...surface import Surface, TileKey
 from ...surface.cave import ChunkKey, TriangleMesh
 from ...surface.tile_cache import TileCache
 from ...surface.tiles import Measured
@@ -33,7 +33,7 @@ class Update:
     passed: Sequence[VehiclePose]  # the poses since the last update
     surface_number: int  # identifies updates of a surface that has since been cleared
     refusal: str  # why the engine refused some settings
-    is_afresh: bool  # the tiles of earlier updates are no longer valid
+    is_new_surface: bool  # the tiles of earlier updates are no longer valid
     is_rebuilding: bool  # a live survey is replaying its recording
     time_s: float  # of the last event
 
@@ -46,7 +46,7 @@ class _Trail:
 
     def __init__(self) -> None:
         self._poses: list[VehiclePose] = []
-        self._surface: Callable[[], object] = bool
+        self._surface: Callable[[], Surface | None] = lambda: None
         self._noted_s = 0.0
 
     def follow(self, engine: Engine, time_s: float) -> None:
@@ -65,13 +65,13 @@ class EngineChannel:
 
     def __init__(self) -> None:
         self.surface_number = 0  # as the engine's thread knows it
-        self.look = ""  # set by the GUI; tiles carry the band that it shows
+        self.display_mode = ""  # set by the GUI; tiles carry the band that it shows
         self._source: BandSource | None = None
         self._updates: queue.SimpleQueue[Update] = queue.SimpleQueue()
         self._commands: queue.SimpleQueue[Command] = queue.SimpleQueue()
         self._refusal, self._time_s = "", 0.0
         self._trail = _Trail()
-        self._surface: Callable[[], object] = bool  # that of the last update
+        self._surface: Callable[[], Surface | None] = lambda: None  # that of the last update
 
     def drive(self, session: SurveySession, events: Iterable[Event], is_live: bool) -> None:
         """Feeds the events to the engine. This runs on the engine's thread."""
@@ -92,11 +92,11 @@ class EngineChannel:
 
     def make_update(self, session: SurveySession) -> Update:
         engine, surface = session.engine, session.engine.surface
-        is_afresh, self._surface = self._surface() is not surface, weakref.ref(surface)
+        is_new_surface, self._surface = self._surface() is not surface, weakref.ref(surface)
         refusal, self._refusal = self._refusal, ""
-        status, look = engine.status(), self.look
+        status, mode = engine.status(), self.display_mode
         source = (
-            BandSource(look, engine.settings, status.water_level_m) if look in BAND_MODES else None
+            BandSource(mode, engine.settings, status.water_level_m) if mode in BAND_MODES else None
         )
         if source and source != self._source:
             surface.touch_all()
@@ -112,7 +112,7 @@ class EngineChannel:
             passed=self._trail.take(engine),
             surface_number=self.surface_number,
             refusal=refusal,
-            is_afresh=is_afresh,
+            is_new_surface=is_new_surface,
             is_rebuilding=session.is_rebuilding,
             time_s=self._time_s,
         )

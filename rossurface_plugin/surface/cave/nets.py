@@ -16,7 +16,7 @@ _FARTHEST_PULL = 0.75
 
 @kernel
 def gather(voxels: Voxels, slots: Integers, side: int, margin: int, least: float) -> Heights:
-    """A chunk and its margin, from the 3 × 3 × 3 `slots` around it.
+    """Returns a chunk and its margin, from the 3 × 3 × 3 `slots` around it.
 
     Each voxel has its distance and its cube's echo, both NaN where too little is known.
     """
@@ -42,7 +42,7 @@ def gather(voxels: Voxels, slots: Integers, side: int, margin: int, least: float
 
 @kernel
 def net(block: Heights, margin: int) -> tuple[Integers, Floats, Floats, Integers]:
-    """Each vertex's cube in the chunk, its place in that cube, and its roughness; and triangles.
+    """Returns each vertex's cube, its place in that cube and its roughness, and the triangles.
 
     Seen from the water, a triangle's corners run anticlockwise.
     """
@@ -97,7 +97,7 @@ def net(block: Heights, margin: int) -> tuple[Integers, Floats, Floats, Integers
 
 @kernel
 def _crossed_edges(block: Heights) -> list[tuple[int, int, int, int]]:
-    """Each by its lower end and its axis. One with an unknown end is not crossed."""
+    """Returns each crossed edge's lower end and axis. Both ends must be known."""
     edges = [(0, 0, 0, 0)][:0]
     for x in range(1, len(block) - 1):
         for y in range(1, len(block) - 1):
@@ -114,7 +114,7 @@ def _crossed_edges(block: Heights) -> list[tuple[int, int, int, int]]:
 
 @kernel
 def _place(block: Heights, x: int, y: int, z: int, place: Floats, slope: Floats) -> None:
-    """The mean of the crossings on the cube's edges, drawn along the normal to its returns.
+    """Returns the mean of the cube's crossings, moved along the normal to its returns.
 
     Distances along slanting rays get the side of the wall right, but not its place.
     """

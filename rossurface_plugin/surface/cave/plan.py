@@ -18,7 +18,7 @@ _CENTRE_X, _CENTRE_Y = 0.5 + 1.3e-6, 0.5 + 0.7e-6
 
 
 class PlanTile(NamedTuple):
-    """Southern row first. NaN where none was seen."""
+    """One tile of the plan, southern row first. A cell is NaN where nothing was seen."""
 
     floor: Heights
     ceiling: Heights
@@ -64,7 +64,7 @@ def _tiles_under(key: ChunkKey) -> Iterable[TileKey]:
 def _crossings(
     vertices: Floats, values: Floats, triangles: Integers, cell_m: float, corner: Floats, side: int
 ) -> Floats:
-    """Where plumb lines meet triangles: the cell, the height, 1 for a floor, and the value."""
+    """Returns where plumb lines meet triangles: cell, height, 1 for a floor, and value."""
     found = [0.0][:0]
     for triangle in range(len(triangles)):
         a, b, c = triangles[triangle, 0], triangles[triangle, 1], triangles[triangle, 2]
@@ -89,7 +89,7 @@ def _crossings(
 
 @kernel
 def _lowest_spans(crossings: Floats, side: int) -> Heights:
-    """The bands of a `PlanTile`, from crossings that go upward."""
+    """Returns the bands of a `PlanTile`, from crossings that are sorted upward."""
     bands = np.full((4, side, side), np.nan, np.float32)
     floor, ceiling, floors, value = bands[0], bands[1], bands[2], bands[3]
     for at in range(len(crossings)):

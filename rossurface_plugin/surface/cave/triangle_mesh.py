@@ -12,7 +12,7 @@ ChunkKey = tuple[int, int, int]
 
 @dataclass(frozen=True)
 class TriangleMesh:
-    """Nothing changes it any more."""
+    """An immutable mesh."""
 
     cubes: Integers  # a vertex's name: chunks that share it agree on it
     vertices: Floats  # x, y and height
@@ -21,7 +21,7 @@ class TriangleMesh:
 
     @classmethod
     def welded(cls, shells: Iterable["TriangleMesh"]) -> "TriangleMesh":
-        """Of one or more."""
+        """Joins one or more meshes at their shared vertices."""
         parts = list(shells)
         starts = np.cumsum([0, *(len(part.cubes) for part in parts)])
         cubes = np.concatenate([part.cubes for part in parts])
@@ -35,12 +35,12 @@ class TriangleMesh:
         )
 
     def normals(self) -> Floats:
-        """Of each triangle: towards the water, and twice its area long."""
+        """Returns each triangle's normal. It points to the water, and is twice the area long."""
         a, b, c = self.vertices[self.triangles.T]
         return np.cross(b - a, c - a)
 
     def grid_lines(self, every: int) -> Floats:
-        """The two ends of each edge that lies in every so-manyth layer of cubes, on any axis."""
+        """Returns the two ends of each edge that lies on a regular grid of cube layers."""
         edges = np.sort(self.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
         edges = edges[distinct_rows(edges)[0]]
         starts, ends = self.cubes[edges.T]
@@ -50,7 +50,7 @@ class TriangleMesh:
 
 
 def distinct_rows(rows: Integers) -> tuple[Integers, Integers]:
-    """Where each distinct row first is, and for each row which of those it is."""
+    """Returns each distinct row's first index, and which of them each row equals."""
     order = np.lexsort(rows.T)  # several times faster than np.unique along an axis
     is_new = np.ones(len(rows), bool)
     is_new[1:] = np.diff(rows[order], axis=0).any(axis=1)

@@ -44,13 +44,13 @@ class Volume:
         return self._triangles
 
     def require(self, samples: float) -> None:
-        """Mesh only the voxels that have this many."""
+        """Meshes only the voxels that have this many samples."""
         if samples != self._least_samples:
             self._least_samples = samples
             self._changes[: self.chunks] |= 1 << _AROUND.index((0, 0, 0))
 
     def add(self, points: Floats, origins: Floats, memory: int = 0) -> NDArray[np.bool_]:
-        """Add one message's returns, each seen from its origin, and say which found room.
+        """Adds one message's returns, each seen from its origin. Returns which found room.
 
         A memory of 0 is unlimited.
         """
@@ -66,12 +66,12 @@ class Volume:
         return found_room
 
     def shells(self) -> Mapping[ChunkKey, TriangleMesh]:
-        """The mesh as it stands, which later returns leave alone."""
+        """Returns the mesh of each chunk. Later soundings do not change these."""
         self._remesh()
         return {key: shell for key, shell in self._shells.items() if len(shell.triangles)}
 
     def take_changes(self) -> dict[ChunkKey, TriangleMesh]:
-        """The chunks whose mesh changed since the last call. One may have become empty."""
+        """Returns the chunks whose mesh changed since the last call. Some may be empty."""
         self._remesh()
         remeshed, self._remeshed = self._remeshed, set()
         return {key: self._shells[key] for key in remeshed}

@@ -51,14 +51,14 @@ def _entry(table: Table, keys: Integers, x: int, y: int, z: int) -> int:
 
 @kernel
 def _index(table: Table, keys: Integers, x: int, y: int, z: int) -> int:
-    """Where a voxel is kept. Negative if it has no chunk."""
+    """Returns where a voxel is stored, or a negative number if it has no chunk."""
     slot = table[_entry(table, keys, x // CHUNK, y // CHUNK, z // CHUNK)] - 1
     return ((slot * CHUNK + x % CHUNK) * CHUNK + y % CHUNK) * CHUNK + z % CHUNK
 
 
 @kernel
 def reserve(table: Table, keys: Integers, count: int, most: int, hits: Floats) -> tuple[int, Bytes]:
-    """List the chunks around each return. Returns their new count, and which found room."""
+    """Lists the chunks around each return. Returns their new count, and which found room."""
     found_room, reach = np.ones(len(hits), np.uint8), _TRUNCATION + 0.5
     for ray in range(len(hits)):
         x, y, z = hits[ray, 0], hits[ray, 1], hits[ray, 2]
@@ -87,7 +87,7 @@ def fuse(
     hits: Floats,
     memory: float,
 ) -> None:
-    """Give each voxel that the rays touch one sample, and note it in its chunk's `changes`."""
+    """Gives each voxel that the rays touch one sample, and notes it in its chunk's `changes`."""
     touched = [0][:0]
     for ray in range(len(hits)):
         x, y, z = hits[ray, 0], hits[ray, 1], hits[ray, 2]
@@ -153,7 +153,7 @@ def _note_echo(
 
 @kernel
 def _note_change(changes: Integers, index: int) -> None:
-    """Set a bit for each of the 3 × 3 × 3 chunks around whose mesh looks at this voxel."""
+    """Sets a bit for each of the 27 chunks around whose mesh depends on this voxel."""
     bits, stride = 1 << 13, 1
     for _ in range(3):
         index, at = divmod(index, CHUNK)
