@@ -50,7 +50,7 @@ class Result:
     def __init__(self, engine: Engine, inputs: Inputs) -> None:
         self._survey, status = engine.survey(), engine.status()
         self.summary = "\n".join([status.headline, *status.totals()])
-        self.warnings = [*status.last_warnings, *inputs.active_warnings(status)]
+        self.warnings = [*status.last_warnings, *inputs.warnings(status)]
         self._read = [path.absolute() for path in inputs.files(engine.settings)]
         self._contents = Contents(self._survey, ExportSettings(), ())
 

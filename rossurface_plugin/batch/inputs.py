@@ -39,7 +39,7 @@ class Inputs:
         """No output may replace these."""
         return [*self.paths, *filter(None, self.also_read), *named_files(settings)]
 
-    def active_warnings(self, status: Status) -> list[str]:
+    def warnings(self, status: Status) -> list[str]:
         if self.rejections and not status.points[PointStatus.REJECTED]:
             return ["Nothing was rejected. Check the areas, the date and the time zone."]
         return []

@@ -71,7 +71,7 @@ def _quality_inputs(
     quality_inputs = collector.inputs(survey_project.names)
     yield replace(
         quality_inputs,
-        warnings=[*quality_inputs.warnings, *inputs.active_warnings(collector.engine.status())],
+        warnings=[*quality_inputs.warnings, *inputs.warnings(collector.engine.status())],
     )
 
 

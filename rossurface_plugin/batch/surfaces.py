@@ -20,5 +20,5 @@ def build_surface(
         play(survey_project, engine, progress, cancelled)
         stop_if(cancelled)
     outcome = targets.outcome(engine, targets.write(engine.survey()))
-    outcome.warnings.extend(inputs.active_warnings(engine.status()))
+    outcome.warnings.extend(inputs.warnings(engine.status()))
     return outcome

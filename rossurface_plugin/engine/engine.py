@@ -228,10 +228,8 @@ class Engine:
     def apply(self, settings: Settings) -> None:
         """Uses other settings from the next message on."""
         self._flush()
-        changed, scope = (
-            settings.differences(self.settings),
-            settings.scope_of_change(self.settings),
-        )
+        changed = settings.differences(self.settings)
+        scope = settings.scope_of_change(self.settings)
         held = [SPECS[name].label for name in sorted(changed) if SPECS[name].shapes_surface]
         if held and self.has_surface:
             raise SettingError(f"Changing {held[0]} needs a new surface. Clear this one first.")

@@ -15,11 +15,8 @@ from .sensor_pipeline import SensorPipeline
 def status_of(
     monitor: Monitor, sensor: SensorPipeline, gridder: Gridder, vehicle: VehiclePose | None
 ) -> Status:
-    georeferencer, settings, surface = (
-        sensor.georeferencer,
-        sensor.chooser.in_force,
-        gridder.surface,
-    )
+    georeferencer, surface = sensor.georeferencer, gridder.surface
+    settings = sensor.chooser.in_force
     status = monitor.status(surface, gridder.volume, georeferencer.datum, vehicle)
     alarm = ""
     if not monitor.frame_change:

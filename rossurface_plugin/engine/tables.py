@@ -26,11 +26,8 @@ def table_soundings(
 ) -> tuple[Soundings, TableShoals]:
     """Each row is a ping with one beam. The caller adds the lines and the TPU."""
     count = len(table.down_m)
-    xyz, statuses, zeros = (
-        np.full((count, 3), np.nan),
-        np.zeros(count, np.uint8),
-        np.zeros(count, int),
-    )
+    xyz, statuses = np.full((count, 3), np.nan), np.zeros(count, np.uint8)
+    zeros = np.zeros(count, int)
     intensities_db = NO_INTENSITIES
     if table.intensities is not None:
         intensities_db = as_intensities(table.intensities)

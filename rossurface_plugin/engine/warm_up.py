@@ -19,7 +19,7 @@ def warm_up(
         if cancelled():
             return
         engine.feed(event)
-    engine.status()  # which meshes a volume
+    engine.status()  # this also compiles the meshing of a cave
     for key in engine.surface.tiles:
         engine.surface.measured(key)
 

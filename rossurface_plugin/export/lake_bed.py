@@ -1,7 +1,7 @@
 """The smoothest bed that meets the soundings, and rises to the water's level at the shore.
 
-It is a thin plate under tension, solved on a lattice of bounded size. The plate carries a slope
-on between lines, where a membrane would sag and lose volume; the tension keeps it from swinging.
+It is a thin plate under tension, solved on a lattice of bounded size. A plate continues a slope
+between survey lines, where a membrane would sag and lose volume. The tension prevents overshoot.
 Nodes lie only on water and are never tied across the shore, so no depth passes over land.
 """
 
@@ -17,10 +17,10 @@ from scipy.spatial import KDTree
 from ..kernel import Floats, Integers
 from ..survey.shapes import Shape, edges_of
 
-_MOST_NODES, _MOST_IN_THE_BOX = 40_000, 2_000_000
+_MOST_NODES, _MOST_IN_THE_BOX = 40_000, 2_000_000  # on the water, and in its bounding box
 _BANK_STEPS = 1.5  # beyond this, a place sees all four of its nodes
-_LEAST_SHARE = 0.01  # of a step, from a node to the shore
-_PULL = 2.0  # of a survey line on each node that it passes, against the plate's stiffness
+_LEAST_SHARE = 0.01  # the least distance from a node to the shore, in steps
+_PULL = 2.0  # the weight of a survey line at a node, relative to the plate's stiffness
 _SLACK = 3.0  # how far the plate holds its slope, in distances from the soundings
 # The plate is solved again with a hinge wherever it bent this many times more than is usual.
 # Otherwise the foot of a quay would carry its slope on, and dig a trench beside it.
@@ -83,7 +83,7 @@ class Bed:
         return np.clip(depths, 0, self.deepest_m)
 
     def _offshore(self, points: Floats) -> Floats:
-        """The distance to the shore, up to the bank's width."""
+        """Returns the distance to the shore, up to the bank's width."""
         bank_m = _BANK_STEPS * self._step_m
         result = np.full(len(points), bank_m)
         if len(points) and len(
@@ -96,7 +96,7 @@ class Bed:
         return result
 
     def _blend(self, points: Floats) -> tuple[Integers, Floats, Floats]:
-        """Each place's four nodes and their weights, and how far offshore it is.
+        """Returns each place's four nodes, their weights, and its distance from the shore.
 
         The weights are bilinear in open water, and fall to nothing at the shore.
         """
@@ -121,7 +121,7 @@ class Bed:
         return line, np.nan_to_num(shapely.distance(shapely.points(starts[line]), meetings))
 
     def _laplacian(self) -> sparse.csr_array:
-        """The negated Laplacian, in steps. The shore replaces a neighbour that it cuts off."""
+        """Returns the negated Laplacian, in steps. The shore replaces a neighbour beyond it."""
         count, step_m = len(self._nodes), self._step_m
         bank = np.flatnonzero(self._offshore_m <= step_m * (1 + 1e-9))
         diagonal, links = np.zeros(count), []

@@ -67,7 +67,7 @@ class RtkDatum(Datum):
             yield (
                 "no rtk",
                 f"For {self._lost_s:,.0f} s there was no RTK height, and those soundings were left "
-                "out: run that stretch again, or rebuild with a longer RTK hold time or a tide.",
+                "out. Run that stretch again, or rebuild with a longer RTK hold time or a tide.",
             )
         if (undulation_m := self._turned_undulation_m) is not None:
             yield (
@@ -92,14 +92,15 @@ class RtkDatum(Datum):
             self.problem = ""
             return PointStatus.NO_POSE
         self.problem = self._update_shift(vehicle, ground_s, uptime_s)
-        self._lost_s += min(max(ground_s - self._last_s, 0), _WINDOW_S) * bool(self.problem)
+        if self.problem:
+            self._lost_s += min(max(ground_s - self._last_s, 0), _WINDOW_S)
         self._last_s = ground_s
         return PointStatus.NO_RTK if self.problem else PointStatus.KEPT
 
     def is_ready(self, vehicle: Vehicle) -> bool:
-        return bool(vehicle.link.trajectory.rtk_fixes) and vehicle.link.trajectory.knows_pose_until(
-            vehicle.link.trajectory.rtk_fixes[0][0]
-        )
+        trajectory = vehicle.link.trajectory
+        fixes = trajectory.rtk_fixes
+        return bool(fixes) and trajectory.knows_pose_until(fixes[0][0])
 
     def shift_m(self) -> float | None:
         return self._shift_m
@@ -109,8 +110,9 @@ class RtkDatum(Datum):
 
     def _update_shift(self, vehicle: Vehicle, ground_s: float, uptime_s: float) -> str:
         """Returns why there is no height, as it would follow "There is no RTK height:"."""
-        fixes = vehicle.link.trajectory.rtk_fixes
-        newest = fixes.last_by(min(uptime_s + _AHEAD_S, vehicle.link.trajectory.newest_pose_s))
+        trajectory = vehicle.link.trajectory
+        fixes = trajectory.rtk_fixes
+        newest = fixes.last_by(min(uptime_s + _AHEAD_S, trajectory.newest_pose_s))
         if newest is None or uptime_s - newest[0] > self._hold_s:
             return "the receiver has no RTK fixed solution"
         if newest is self._newest:
@@ -126,9 +128,7 @@ class RtkDatum(Datum):
                 "altitude (it needs MAVLink 2 and recent firmware in the receiver, or RTK height "
                 "(--rtk-height) set to altitude if the altitude is ellipsoidal)"
             )
-        positions, attitudes = vehicle.link.trajectory.poses(
-            np.array([time_s for time_s, _ in recent])
-        )
+        positions, attitudes = trajectory.poses(np.array([time_s for time_s, _ in recent]))
         autopilot_m = heights_m + matrices(attitudes)[:, 2] @ self._antenna - geoid_m
         shifts_m = autopilot_m - positions[:, 2]
         if not (is_known := np.isfinite(shifts_m)).any():

@@ -71,8 +71,7 @@ class MessageBarNotifier:
         if controller.is_rebuilding:
             return
         status = controller.status if controller.is_live else None
-        texts, remarks = (status.active_warnings, status.remarks) if status else ({}, [])
-        warnings = {kind: text for kind, text in texts.items() if text not in remarks}
+        warnings = status.active_warnings if status else {}
         if not controller.is_running:  # earlier warnings were shown during the survey
             warnings = {kind: text for kind, text in warnings.items() if kind not in self._warned_s}
         alarm = status.alarm if status and controller.is_running else ""

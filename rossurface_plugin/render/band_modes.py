@@ -95,6 +95,5 @@ def to_draw(surface: Surface, key: TileKey, source: BandSource | None) -> Measur
     tile = surface.measured(key)
     if source is None:
         return tile
-    return tile._replace(
-        shown_band=(source.mode, BAND_MODES[source.mode].values(surface, key, source))
-    )
+    values = BAND_MODES[source.mode].values(surface, key, source)
+    return tile._replace(shown_band=(source.mode, values))

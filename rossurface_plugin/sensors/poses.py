@@ -1,4 +1,4 @@
-"""The ROS messages that tell a vehicle's pose."""
+"""The ROS messages that give a vehicle's pose."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 FIX, IMU = "sensor_msgs/msg/NavSatFix", "sensor_msgs/msg/Imu"
 ODOMETRY, POSE = "nav_msgs/msg/Odometry", "geometry_msgs/msg/PoseStamped"
 GPS_RAW = "mavros_msgs/msg/GPSRAW"  # MAVLink's GPS_RAW_INT or GPS2_RAW, as MAVROS passes it on
-RAW_FIX_TOPIC, SECOND_RECEIVER_TOPIC = "/global_position/raw/fix", "/gps2/raw"  # their endings
+RAW_FIX_TOPIC, SECOND_RECEIVER_TOPIC = "/global_position/raw/fix", "/gps2/raw"  # name endings
 
 _OWN_FIELDS = {
     FIX: "latitude",

@@ -1,4 +1,4 @@
-"""The spike filter: along an ordered scan, real ground is continuous but for a few edges."""
+"""The spike filter. Along an ordered scan, real ground is continuous except at a few edges."""
 
 import numpy as np
 
@@ -65,7 +65,7 @@ def _tolerance(distance: float) -> float:
 def _ranked(values: Floats, rank: int) -> float:
     """Finds a rank by Hoare's selection, which leaves the lesser values before it.
 
-    numpy's takes seconds to compile.
+    numpy's own selection takes seconds to compile.
     """
     low, high = 0, len(values) - 1
     while low < high:
@@ -113,7 +113,7 @@ def _is_ordered(row: Floats, is_fan: bool) -> bool:
 
 @kernel
 def _is_in_long_run(row: Floats, at: int) -> bool:
-    """Five beams, each near the next, are ground, even where a slope puts the median far off."""
+    """A smooth run of five beams is ground, even where a slope puts the median far off."""
     length = 1
     for side in (-1, 1):
         here = at

@@ -38,11 +38,8 @@ class Simulator:
         self.time_s = 0.0  # the vehicle's, since the start
         self.has_fallen_behind = False  # True once a sensor message has been left out
         self.problem = ""  # why it has stopped by itself
-        self._scenario, self._ports, self._speed = (
-            scenario or Scenario(),
-            (port, mavlink_port),
-            speed,
-        )
+        self._scenario = scenario or Scenario()
+        self._ports, self._speed = (port, mavlink_port), speed
         self._silence_s = (0.0, 0.0)
         self._closing = threading.Event()
 
@@ -62,7 +59,7 @@ class Simulator:
 
     @property
     def is_under_way(self) -> bool:
-        """Whether our own vehicle has yet to finish its mission."""
+        """Returns whether the built-in vehicle is still running its mission."""
         vehicle = self._vehicle
         return isinstance(vehicle, OwnVehicle) and (
             not vehicle.missions.empty() or vehicle.is_under_way
@@ -75,8 +72,8 @@ class Simulator:
         self._vehicle.missions.put(mission)
 
     def silence(self, for_s: float, after_s: float = 0) -> None:
-        """Publish nothing for a stretch, in the vehicle's seconds from now."""
-        start_s = self.time_s + after_s - 1e-6  # or rounding would decide for a ping at either end
+        """Publishes nothing for a while. Times are in the vehicle's seconds from now."""
+        start_s = self.time_s + after_s - 1e-6  # so rounding cannot move a ping across it
         self._silence_s = start_s, start_s + for_s
 
     def __enter__(self) -> Self:

@@ -190,6 +190,7 @@ class Monitor:
             clock_rate=self._vehicle.link.clock.rate,
             battery_v=self._battery.volts if self._battery and is_heard else None,
             active_warnings=warnings,
+            remarks=tuple(self.warnings.remarks),
         )
 
     def why_nothing(self) -> str:

@@ -13,7 +13,6 @@ from .clearance import ALARM, Below
 from .rates import Rates
 
 COVERAGE_IS_OFF = "Coverage is off, because it needs a floor that is georeferenced."
-REMARK = "remark: "  # starts the kind of a text that is plain information, and not a warning
 _REAL_TIME = 0.02  # a clock rate this near to 1 is not shown
 _NOTHING_BELOW = Below()
 
@@ -78,6 +77,7 @@ class Status:
     clock_rate: float
     battery_v: float | None
     active_warnings: Mapping[str, str]  # by kind, which stays the same while the figures change
+    remarks: tuple[str, ...] = ()  # how the files were read
     below: Below = _NOTHING_BELOW
     chosen: str = ""  # the automatic settings, as a line
     fill_cells: int = 0  # the widest gap that is filled
@@ -89,14 +89,8 @@ class Status:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """The warnings about the surface, without the alarm and the remarks."""
-        texts = self.active_warnings
-        return tuple(texts[kind] for kind in texts if kind != ALARM and not kind.startswith(REMARK))
-
-    @property
-    def remarks(self) -> list[str]:
-        """These say how the files were read."""
-        return [text for kind, text in self.active_warnings.items() if kind.startswith(REMARK)]
+        """The warnings about the surface, without the alarm."""
+        return tuple(text for kind, text in self.active_warnings.items() if kind != ALARM)
 
     @property
     def last_warnings(self) -> list[str]:

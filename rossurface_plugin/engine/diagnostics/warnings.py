@@ -15,7 +15,6 @@ from ...text.times import time_of_day
 from ..backscatter import why_uncorrected
 from .fix_quality import FixQuality
 from .link_delay import LinkDelay
-from .status import REMARK
 from .wording import Wording
 
 _UNPLACED_SHARE, _UNPLACED_S = 0.05, 1.0
@@ -29,6 +28,7 @@ _LISTED_STEPS = 4
 class SurveyWarnings:
     def __init__(self, vehicle: Vehicle, timer: PointTimer, grid: MapProjection) -> None:
         self.fixes = FixQuality()
+        self.remarks: dict[str, None] = {}  # an ordered set
         self._vehicle, self._timer, self._grid = vehicle, timer, grid
         self._notices: dict[str, str] = {}
         self._delays = {link: LinkDelay() for link in Link}
@@ -52,7 +52,7 @@ class SurveyWarnings:
             case events.LinkChange():  # a link that has no state of its own in the status
                 self._notices[event.link] = event.problem
             case events.Remark():
-                self._notices[REMARK + event.text] = event.text
+                self.remarks[event.text] = None
             case events.Notice():
                 self._notices[event.kind or event.text] = event.text
 

@@ -1,4 +1,4 @@
-"""The vehicle's side of MAVLink's mission protocol, with ArduPilot's habits."""
+"""The vehicle's side of MAVLink's mission protocol, as ArduPilot implements it."""
 
 import math
 from collections.abc import Callable
@@ -14,7 +14,7 @@ _MAY_HAVE_NO_HEADING = 16, 21, 22, 84, 85  # a waypoint, the take-offs and the l
 
 
 class _Store:
-    """It uses the ground station's clock, or a fast simulation would leave no time to answer."""
+    """Time-outs use the wall clock, or a fast simulation would leave no time to answer."""
 
     def __init__(self, link: Any, kind: int, room: int, items: list[MissionItem]) -> None:
         self._link, self._kind, self._room, self.items = link, kind, room, items
@@ -129,7 +129,7 @@ class MissionStore(_Store):
         self._loaded(mission)
 
     def _make_room(self, count: int) -> None:
-        del self.items[max(count, 1) :]  # at once, whatever becomes of the upload
+        del self.items[max(count, 1) :]  # even if the upload then fails
 
     def _store(self, number: int, item: MissionItem) -> None:
         if number:  # item 0 stays the vehicle's own home

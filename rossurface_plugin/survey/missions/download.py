@@ -1,4 +1,4 @@
-"""Fetching a vehicle's mission by MAVLink's mission protocol."""
+"""Downloads a vehicle's mission by MAVLink's mission protocol."""
 
 import math
 from typing import Any
