@@ -49,11 +49,9 @@ def body_rates(start: Quaternion, end: Quaternion, elapsed_s: float) -> Triple:
     """Returns the constant body rates that rotate `start` into `end`."""
     (a, b, c, d), (w, x, y, z) = start, end
     cosine = a * w + b * x + c * y + d * z
-    p, q, r = (
-        a * x - b * w - c * z + d * y,
-        a * y + b * z - c * w - d * x,
-        a * z - b * y + c * x - d * w,
-    )
+    p = a * x - b * w - c * z + d * y
+    q = a * y + b * z - c * w - d * x
+    r = a * z - b * y + c * x - d * w
     sine = math.hypot(p, q, r)
     scale = math.copysign(2 * math.atan2(sine, abs(cosine)), cosine) / (sine or 1) / elapsed_s
     return p * scale, q * scale, r * scale

@@ -18,11 +18,9 @@ class OwnVehicle:
         self.platform = SimulatedRun(scenario, endless=True)
         self.is_under_way = bool(self.platform.mission.items)
         self.missions: queue.SimpleQueue[Mission] = queue.SimpleQueue()
-        self._autopilot, self._station, self._speed = (
-            Autopilot(self.platform, speed),
-            station,
-            speed,
-        )
+        self._autopilot = Autopilot(self.platform, speed)
+        self._station = station
+        self._speed = speed
         for channel in self.platform.channels:  # compiles the kernels, before the clock runs
             channel.measure(0)
         self._epoch_s = self._start_s = self.behind_s = math.nan

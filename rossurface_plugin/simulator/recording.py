@@ -72,10 +72,8 @@ def record(
 
 
 def _readings(simulation: SimulatedRun, duration_s: float) -> Iterator[tuple[float, Reading]]:
-    payload, topics = (
-        Payload(simulation.channels),
-        {channel.topic for channel in simulation.channels},
-    )
+    payload = Payload(simulation.channels)
+    topics = {channel.topic for channel in simulation.channels}
     while (now_s := payload.next_s) <= duration_s:
         for reading in payload.step(now_s, topics):
             yield now_s, reading

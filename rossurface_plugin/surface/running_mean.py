@@ -142,10 +142,8 @@ def accumulate(
             new += 1
         lowest = _least(cell["lowest"], sample["lowest"])
         drop, offset = cell["lowest"] - lowest, sample["sum"] / count
-        height, within = (
-            _f4(base + offset - lowest),
-            _f4(sample["squares"] - offset * sample["sum"]),
-        )
+        height = _f4(base + offset - lowest)
+        within = _f4(sample["squares"] - offset * sample["sum"])
         mean, centre = cell["mean"] + drop, cell["centre"] + drop
         share, step = count / (before + count), height - centre
         weight = _least(_f4(1), count * _f4(1 / POINTS_IN_A_SAMPLE))

@@ -51,11 +51,9 @@ class Monitor:
         self._details: dict[Loss | None, str] = {}
         self._in_world_frame = False
         self._tables: dict[str, None] = {}
-        self.alarm, self.corrections, self.waterline = (
-            ClearanceAlarm(),
-            CorrectionUse(),
-            WaterlineCheck(),
-        )
+        self.alarm = ClearanceAlarm()
+        self.corrections = CorrectionUse()
+        self.waterline = WaterlineCheck()
         self.forget_links(inputs)
 
     @property

@@ -124,10 +124,8 @@ class Display(QObject):
 
     def _configure(self, layers: SurveyLayers) -> None:
         canvas, self._is_new = self._iface.mapCanvas(), True
-        has_map, is_georeferenced = (
-            QgsProject.instance().count(),
-            layers.update.status.is_georeferenced,
-        )
+        has_map = QgsProject.instance().count()
+        is_georeferenced = layers.update.status.is_georeferenced
         # Zoom only once. After that, the user moves the map.
         self._wants_zoom = "unless in sight" if has_map and is_georeferenced else "always"
         if self._kept is not None:  # QGIS itself goes to the first layer of an empty map

@@ -71,10 +71,8 @@ class _TableReader:
         x, y = (self._numbers(role, are_angles=True) for role in self._pair)
         if self._pair != "xy":
             x, y = self._signed(x, y)
-        values, skipped = (
-            self._numbers(self._value),
-            Counter({"above the table": count_title_rows(table)}),
-        )
+        values = self._numbers(self._value)
+        skipped = Counter({"above the table": count_title_rows(table)})
         is_good = np.ones(len(table.rows), bool)
 
         def skip(reason: str, is_bad: object) -> None:
@@ -176,10 +174,8 @@ class _TableReader:
         return signed[0], signed[1]
 
     def _degrees(self, x: Floats, y: Floats, is_good: Mask) -> tuple[Floats, Floats]:
-        places, crs = (
-            np.array([x, y])[:, is_good],
-            self._settings.table_crs or self._crs_in_comment(),
-        )
+        places = np.array([x, y])[:, is_good]
+        crs = self._settings.table_crs or self._crs_in_comment()
         sizes = np.abs(np.median(places, axis=1))
         if self._pair == "xy":
             spread = max(map(spread_of, places))
