@@ -54,7 +54,7 @@ def test_slips_are_named(files):
     with pytest.raises(rossurface.RosSurfaceError, match="did you mean cell"):
         rossurface.process(*files, cells=1)
     result = rossurface.process(*files, profile="sea-bed")
-    with pytest.raises(rossurface.RosSurfaceError, match="choose elevation"):
+    with pytest.raises(rossurface.RosSurfaceError, match="Choose one of: elevation"):
         result.grid("height")
     again = rossurface.process(*files, profile="sea-bed", reference=result.write("a.tif")[0])
     with pytest.raises(rossurface.RosSurfaceError, match="files to read"):

@@ -56,16 +56,16 @@ def test_live_asks_for_the_local_position():
 
 
 @pytest.mark.parametrize(
-    ("name", "navigation", "doubts"),
+    ("name", "navigation", "warnings"),
     [("rov", "local position", set()), ("rov-no-fix", "dead reckoning", {"reckoning", "unaided"})],
 )
-def test_real_rovs_are_followed(field_data, name, navigation, active_warnings):
+def test_real_rovs_are_followed(field_data, name, navigation, warnings):
     engine = Engine(Settings(navigation="relative"))
     engine.run(read_tlog(field_data / "mavlink" / f"{name}.tlog"))
     status = engine.status()
     assert (status.navigation, set(status.active_warnings)) == (
         f"relative ({navigation})",
-        active_warnings,
+        warnings,
     )
     # The last heights in the logs, as pymavlink reads them.
     assert status.vehicle.height_m == pytest.approx(0.189 if name == "rov" else -0.011, abs=0.001)

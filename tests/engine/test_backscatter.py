@@ -106,8 +106,8 @@ def test_without_a_curve_nothing_is_corrected_and_it_says_so(tmp_path, text, cau
 @pytest.mark.parametrize(
     ("mount", "fields", "advice"),
     [
-        ("0,-90,0", ping([0], [0]), "For a SonarDetections that needs 0,0,0"),
-        ("0,0,0", messages.fan([9, 9], [0, 0.1]), "For a LaserScan that needs 0,-90,0"),
+        ("0,-90,0", ping([0], [0]), "A SonarDetections needs 0,0,0"),
+        ("0,0,0", messages.fan([9, 9], [0, 0.1]), "A LaserScan needs 0,-90,0"),
         ("", messages.detections([9], [0], speed=0), "1500 m/s"),
     ],
 )

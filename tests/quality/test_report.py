@@ -133,7 +133,7 @@ def test_a_geotiff_gives_the_same_cells_and_never_its_filled_ones():
         (["lake.tif", "--cell", "2"], "cannot change a finished GeoTIFF"),
         (["lake.tif", "depths.csv"], "only input"),
         ([*TABLE, "--objects", "depths.csv"], "one of the files to read"),
-        (["lake.tif", "--reject", "area.geojson"], "cannot be chosen"),
+        (["lake.tif", "--reject", "area.geojson"], "cannot be rejected or restored"),
         ([*TABLE, "--tide", "tide.csv", "--objects", "tide.csv"], "one of the files to read"),
         ([*TABLE, "--tide", "tide.csv", "--table-time-zone", "UTC"], "does not span"),
         ([*TABLE, "--objects", "a.shp"], ".geojson or .csv"),

@@ -219,7 +219,7 @@ def test_a_tables_bare_times_run_on_past_midnight(tmp_path, step):
     engine = Engine(Settings(tide=tide, tide_date="2027-01-15", tide_zone="UTC", spikes="off"))
     engine.run(FileSource([path], engine.settings))
     assert cells(engine) == pytest.approx([-10] * 3)
-    assert "times from 2027-01-15 (--tide-date)" in " ".join(engine.status().warnings)
+    assert "times from 2027-01-15 (--tide-date)" in " ".join(engine.status().remarks)
 
 
 def test_one_speed_corrects_the_ranges_of_a_sonar_and_not_of_a_lidar():
