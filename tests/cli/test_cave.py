@@ -30,7 +30,7 @@ def test_the_mesh_meets_its_targets(dived):
 def test_process_writes_each_format_and_says_what_a_log_without_gps_needs(dived, tmp_path):
     flags = ["process", *dived[1], "--profile=sea-bed", "--mount=0,0,0", "--lever=0.15,0,0.1"]
     flags += ["--surfaces=3d", *(f"--out={tmp_path}/cave.{kind}" for kind in ("ply", "obj", "tif"))]
-    assert "try --navigation relative" in CliRunner().invoke(main, flags).output
+    assert "(--navigation) to relative" in CliRunner().invoke(main, flags).output
     result = CliRunner().invoke(main, [*flags, "--navigation=relative"])
     assert result.exit_code == 0, result.output
     assert "triangles · voxels of 0.3 m · not georeferenced" in result.output

@@ -137,7 +137,7 @@ def test_a_geotiff_gives_the_same_cells_and_never_its_filled_ones():
         ([*TABLE, "--tide", "tide.csv", "--objects", "tide.csv"], "one of the files to read"),
         ([*TABLE, "--tide", "tide.csv", "--table-time-zone", "UTC"], "does not span"),
         ([*TABLE, "--objects", "a.shp"], ".geojson or .csv"),
-        ([*TABLE, "--surfaces", "3d"], "this is a cave"),
+        ([*TABLE, "--surfaces", "3d"], "A cave's quality cannot be checked"),
         ([DATA / "cave-format-1.tif"], ""),
     ):
         assert cause in run("quality", *arguments, fails=True).output
