@@ -65,7 +65,7 @@ def special_order(engine: Engine, cells: dict[str, Floats]) -> float:
 
 
 def rows(folder: Path) -> Iterator[str]:
-    yield "| Survey | Estimator | RMS | Stated, median | Within it | Special Order | Passes |"
+    yield "| Survey | Estimator | RMS | Stated TVU | Within TVU | Special Order | Passes |"
     yield "|---|---|---|---|---|---|---|"
     recorded: dict[Scenario, Survey] = {}
     for name, (scenario, changes) in _SURVEYS.items():

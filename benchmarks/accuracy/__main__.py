@@ -15,7 +15,7 @@ _VERDICTS = {True: "met", False: "**missed**", None: ""}
 @click.argument("names", nargs=-1, type=click.Choice(list(_PARTS)))
 @click.option("--quick", is_flag=True, help="The small surveys that the tests run.")
 def main(names: tuple[str, ...], quick: bool) -> None:
-    click.echo("| Row | Manual | Target | Ours | |\n|---|---|---|---|---|")
+    click.echo("| Row | Corv-GCS | Target | Ours | |\n|---|---|---|---|---|")
     for name in names or _PARTS:
         with tempfile.TemporaryDirectory() as folder:
             for row in _PARTS[name](Path(folder), quick):

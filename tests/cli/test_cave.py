@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from benchmarks.cave import Dive
 from rossurface_plugin.cli import main
 from rossurface_plugin.engine import Engine
+from rossurface_plugin.progress import never_cancelled
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.simulator import Scenario, Simulator
 from rossurface_plugin.sources import LiveSource
@@ -43,7 +44,7 @@ def test_process_writes_each_format_and_says_what_a_log_without_gps_needs(dived,
 def test_live_asks_for_the_local_position():
     with Simulator(Scenario(scene="cave", no_gps=True), port=0, mavlink_port=0, speed=3) as rov:
         engine, started_s = Engine(Settings.for_profile(**rov.settings)), np.inf
-        for event in LiveSource(engine.settings, bool):
+        for event in LiveSource(engine.settings, never_cancelled):
             engine.feed(event)
             started_s = min(started_s, event.arrival_s)
             status = engine.status()

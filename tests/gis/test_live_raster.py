@@ -8,6 +8,7 @@ from osgeo import gdal
 from pyproj import CRS
 
 from rossurface_plugin.gis.painting import live_raster, raster_files
+from rossurface_plugin.progress import never_cancelled
 
 
 def tile(height):
@@ -25,11 +26,11 @@ def test_a_large_raster_clears_what_was_left_and_outlives_its_disk(tmp_path, mon
     raster = live_raster.LiveRaster(CRS(32632).to_wkt(), 1, files)
     tiles = {(0, 0): tile(1), (48, 48): tile(2)}
     with gdal.ExceptionMgr(useExceptions=raises):
-        raster.update(tiles, tiles, None, bool)
+        raster.update(tiles, tiles, None, never_cancelled)
         assert (Path(raster.path).parents[1], left.exists()) == (tmp_path, False)
         shutil.rmtree(Path(raster.path).parent)
         new = {(1, 0): tile(3)}
-        raster.update(tiles | new, new, None, bool)
+        raster.update(tiles | new, new, None, never_cancelled)
         shown = gdal.Open(raster.path)
         values = np.frombuffer(shown.GetRasterBand(1).ReadRaster(), "f4")
     assert [np.sum(values == height) for height in (1, 2, 3)] == [32 * 32] * 3
