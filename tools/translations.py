@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 from rossurface_plugin.engine import State
 from rossurface_plugin.export.writers import WRITERS
 from rossurface_plugin.render.band_modes import BAND_MODES
+from rossurface_plugin.render.legend import GRADE_LABELS
 from rossurface_plugin.settings import Settings, Spec, View
 from rossurface_plugin.settings.export import ExportSettings
 from rossurface_plugin.settings.kinds import Choice, Number, Numbers
@@ -19,7 +20,6 @@ from rossurface_plugin.settings.profiles import MOUNTS
 from rossurface_plugin.settings.spec import specs_of
 from rossurface_plugin.simulator import PRESETS
 from rossurface_plugin.simulator.scenario import SCENARIO_SPECS
-from rossurface_plugin.surface.grades import GRADE_LABELS
 from rossurface_plugin.survey.settings import POSITION, CoverageSettings, PlanSettings
 
 ROOT = Path(__file__).resolve().parents[1]

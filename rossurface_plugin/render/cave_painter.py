@@ -7,12 +7,11 @@ import numpy as np
 
 from ..events import Triple
 from ..kernel import Floats, Heights
-from ..surface import planes
 from ..surface.cave.plan import CavePlan, PlanTile
 from ..surface.cave.triangle_mesh import ChunkKey, TriangleMesh
 from ..surface.cave.voxels import CHUNK
 from ..surface.tiles import TILE, TileKey, with_margin
-from . import legend
+from . import legend, planes
 from .distances import is_short_move
 from .legend import Legend, Limits
 from .painter import Painted

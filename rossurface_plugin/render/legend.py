@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..kernel import Heights
-from ..surface.grades import GRADE_LABELS
+from ..settings.orders import ENOUGH_SOUNDINGS
 from ..surface.tiles import TileKey
 
 Limits = tuple[float, float]
@@ -15,6 +15,9 @@ _OUTLIER_SHARE = 0.002
 _LEAST_ROUGHNESS_SPAN_M, _LEAST_ROUGHNESS_SPAN_DEG = 0.05, 15.0
 _LEAST_DISTANCE_SPAN_M = 20.0
 _MOST_SAMPLED_TILES = 128
+# These are in the order of CellGrade.
+GRADE_LABELS = ("Meets", f"< {ENOUGH_SOUNDINGS} soundings", "Fails horiz.", "Fails vertical")
+GRADE_COLOURS = ("#3fa785", "#f3df4b", "#f08a3c", "#b2182b")
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ import numpy as np
 
 from ..kernel import Floats, Heights, Integers
 from ..progress import Cancelled, never_cancelled
-from ..surface.planes import jump_m
 from ..surface.tile_cache import TileCache
 from ..surface.tiles import TILE, TileKey, with_margin
 from . import facets
 from .facets import COARSENINGS, Flags
 from .patches import Patch, PatchTree
+from .planes import jump_m
 from .relief import Drawn, with_neighbours
 
 _FOCUS_STEP = 4  # tiles; following every move would rebuild patches for nothing

@@ -8,10 +8,9 @@ import numpy as np
 from ..events import Triple
 from ..kernel import Heights
 from ..progress import Cancelled, never_cancelled
-from ..surface import planes
 from ..surface.tile_cache import LazyMapping, TileCache
 from ..surface.tiles import TILE, TileKey, with_margin
-from . import legend
+from . import legend, planes
 from .band_modes import BAND_MODES
 from .distances import Distances
 from .legend import Legend, LegendSample, Limits

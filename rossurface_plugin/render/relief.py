@@ -8,9 +8,10 @@ import numpy as np
 
 from ..kernel import Bytes, Heights, Integers
 from ..progress import Cancelled, never_cancelled
-from ..surface import holes, planes
+from ..surface import holes
 from ..surface.tile_cache import LazyMapping, TileCache
 from ..surface.tiles import TILE, Measured, TileKey, around, with_margin
+from . import planes
 
 
 @dataclass(frozen=True)

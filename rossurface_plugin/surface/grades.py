@@ -25,10 +25,6 @@ class CellGrade(IntEnum):
     VERTICAL = 3
 
 
-GRADE_LABELS = ("Meets", f"< {ENOUGH_SOUNDINGS} soundings", "Fails horiz.", "Fails vertical")
-GRADE_COLOURS = ("#3fa785", "#f3df4b", "#f08a3c", "#b2182b")
-
-
 class Marks(NamedTuple):
     """The checks that each cell passes. A cell with an unknown uncertainty does not pass."""
 

@@ -13,8 +13,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ...export.style import LOW_TO_HIGH
-from ...render.legend import Legend
-from ...surface.grades import GRADE_COLOURS
+from ...render.legend import GRADE_COLOURS, Legend
 
 FILLED_OPACITY = 0.55  # a filled cell is paler than a measured one
 UNKNOWN = QColor("#b4b9be")  # for cells with no value in this display mode

@@ -26,10 +26,9 @@ from scipy import ndimage
 
 from ...export.style import LOW_TO_HIGH
 from ...kernel import Heights
-from ...render.legend import round_limits, round_step
+from ...render.legend import GRADE_COLOURS, GRADE_LABELS, round_limits, round_step
 from ...settings.orders import ENOUGH_SOUNDINGS
 from ...surface import TILE
-from ...surface.grades import GRADE_COLOURS, GRADE_LABELS
 from ...surface.tiles import TileBox
 from ...survey.shapes import Shape, polygons
 from ..bed_object import BedObject
