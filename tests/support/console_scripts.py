@@ -1,6 +1,8 @@
 """The console in the real desktop: changes mid-survey, the alarm, the scope, and the views."""
 
 import json
+import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,7 @@ from qgis.core import (
     QgsPointXY,
     QgsSettings,
 )
+from qgis.PyQt.QtCore import QCoreApplication
 from qgis.PyQt.QtGui import QColor, QImage
 from qgis.PyQt.QtTest import QTest
 from qgis.utils import iface
@@ -235,6 +238,7 @@ def views(folder, chart):
     yield from until(lambda: is_loaded(view) and share_of(view, "#3fc49b") < 1e-4, "Not hidden")
     yield from look(through_terrain="on", exaggeration="2", follow="on")
     yield from until(lambda: is_loaded(view) and share_of(view, "#3fc49b") > 1e-3, "Hidden")
+    yield from change_the_terrain_while_it_loads(view)
 
     def is_following():
         aim = view.mapSettings().worldToMapCoordinates(view.cameraController().lookingAtPoint())
@@ -246,6 +250,19 @@ def views(folder, chart):
     yield from a_block_on_the_bed(folder)
     yield from an_unconfirmed_shoal(folder)
     finish(folder)
+
+
+def change_the_terrain_while_it_loads(view):
+    display, interrupted = plugin().display, 0
+    area, rendered = display.layers.area(), display.layers.rendered
+    for _ in range(4):
+        display.views.refresh(area, rendered, replace(display.view, exaggeration=3))
+        QCoreApplication.sendPostedEvents(view.scene())  # this starts the loading
+        time.sleep(0.2)  # the heights are read meanwhile, and wait in the event queue
+        interrupted += not is_loaded(view)
+        display.views.refresh(area, rendered, display.view)
+        yield
+    assert interrupted
 
 
 def is_loaded(view):

@@ -8,6 +8,7 @@ from typing import Any
 
 from qgis import _3d
 from qgis.core import Qgis, QgsProject
+from qgis.PyQt.QtCore import QCoreApplication, QEvent
 
 from ...settings import View
 from ..backgrounds.terrain import dem_layer
@@ -26,6 +27,7 @@ def adjust(settings: Any, rendered: RenderResult, view: View) -> None:
         if wanted := _wanted(*now, is_flat, rendered, view):
             settings.setTerrainElevationOffset(wanted[0])
             settings.setTerrainVerticalScale(wanted[1])
+            delete_old_loaders()
         return
     other = _project_terrain(settings)
     terrain = other or settings.terrainSettings()
@@ -36,6 +38,12 @@ def adjust(settings: Any, rendered: RenderResult, view: View) -> None:
         terrain.setElevationOffset(offset)
         terrain.setVerticalScale(scale)
         settings.setTerrainSettings(terrain)
+        delete_old_loaders()
+
+
+def delete_old_loaders() -> None:
+    """QGIS deletes a replaced terrain's tile loaders late, and crashes if one finishes first."""
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def _wanted(

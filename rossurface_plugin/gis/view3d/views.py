@@ -121,6 +121,7 @@ class Views3d(QObject):
                 box.scale(_ROOM)
                 extent.combineExtentWith(box)
                 settings.setExtent(extent)
+                terrain.delete_old_loaders()
             terrain.adjust(settings, rendered, options)
 
     def close(self) -> None:
