@@ -1,4 +1,4 @@
-"""Builds the floor or the cave from soundings. Only this file of the engine tells them apart."""
+"""Builds the floor or the cave from soundings."""
 
 import math
 from collections.abc import Iterator

@@ -61,8 +61,8 @@ class ShoalKeeper:
             if len(own) and own.statuses[0] in (PointStatus.KEPT, PointStatus.SPIKE):
                 echo = _echo(shoal, own, sensor, self._odometer, step_m)
                 if echo.is_kept or not rejected[rows].all():
-                    statuses = (rejected[rows] * PointStatus.REJECTED).astype(np.uint8)
-                    restored = replace(own, statuses=statuses, is_restored=True)
+                    statuses = np.where(rejected[rows], PointStatus.REJECTED, PointStatus.KEPT)
+                    restored = replace(own, statuses=statuses.astype(np.uint8), is_restored=True)
                     yield from _log(echo, restored, surface, pings)
 
     def _of_pings(self, soundings: Soundings) -> Iterator[_Found]:

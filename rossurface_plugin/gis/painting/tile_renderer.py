@@ -12,6 +12,7 @@ from pyproj import CRS
 from ...errors import InputError
 from ...events import Triple
 from ...kernel import Heights
+from ...progress import Cancelled
 from ...render.band_modes import BAND_MODES
 from ...render.cave_painter import CavePainter, Colouring
 from ...render.legend import Legend, Limits
@@ -69,7 +70,7 @@ class TileRenderer:
         changed: Mapping[TileKey, Measured],
         options: RenderOptions,
         vehicle: Triple | None,
-        cancelled: Callable[[], bool],
+        cancelled: Cancelled,
     ) -> RenderResult:
         relief = self._relief
         if (relief.fill_cells, relief.min_samples) != (options.fill_cells, options.min_samples):
@@ -152,7 +153,7 @@ class CaveRenderer(TileRenderer):
         changed: Mapping[Any, Any],
         options: RenderOptions,
         vehicle: Triple | None,
-        cancelled: Callable[[], bool],
+        cancelled: Cancelled,
     ) -> RenderResult:
         cave = self._cave
         painted = cave.update(
