@@ -26,6 +26,15 @@ class DatumError(InputError):
         self.same_shift_m = same_shift_m
 
 
+class DepthUnitError(InputError):
+    """A file gives no unit for its heights, and more than one is likely."""
+
+    def __init__(self, message: str, units: tuple[str, ...] = ()) -> None:
+        """`units` are the likely values of the Depth unit setting."""
+        super().__init__(message)
+        self.units = units
+
+
 class MessageError(RosSurfaceError):
     """One frame or message is malformed. It is counted, and the survey goes on."""
 

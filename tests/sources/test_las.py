@@ -47,6 +47,7 @@ def wkt(crs, version="WKT1_GDAL"):
 _SHIFTED = CRS("+proj=utm +zone=17 +ellps=GRS80 +towgs84=0,0,0 +units=us-ft").to_wkt("WKT1_GDAL")
 WITH_TOWGS84 = f'COMPD_CS["Both",{_SHIFTED},{wkt(5703)["wkt"]}]'
 FEET = HEIGHT_M / FOOT_M
+IN_FEET = '{"a.las": {"depth_unit": "us-ft"}, "b.las": {"depth_unit": "m"}}'
 # The header, the CRS that x and y are really in, z, the settings, and any warning.
 HEADERS = {
     "metres": (wkt(32617), 32617, HEIGHT_M, {}, ""),
@@ -56,7 +57,8 @@ HEADERS = {
     "feet up": (wkt("EPSG:32617+6360"), 32617, FEET, {}, ""),
     "depths": (wkt("EPSG:32617+5715"), 32617, -HEIGHT_M, {}, ""),
     "a datum shift": ({"wkt": WITH_TOWGS84}, WITH_TOWGS84, HEIGHT_M, {}, ""),
-    "feet, and no unit of z": (wkt(2264), 2264, FEET, {}, "read in ft"),
+    "feet, and an assumed unit": (wkt(2264), 2264, FEET, {"depth_unit": "assume"}, "read in ft"),
+    "feet, and the file's own choice": (wkt(2264), 2264, FEET, {"table_choices": IN_FEET}, ""),
     "feet, and a typed unit": (wkt(2264), 2264, HEIGHT_M, {"depth_unit": "m"}, ""),
     "a key for z's unit": ({"keys": {3072: 32617, 4096: 5703, 4099: 9003}}, 32617, FEET, {}, ""),
     "a key for z's CRS": ({"keys": {3072: 2264, 4096: 5703}}, 2264, HEIGHT_M, {}, ""),
@@ -75,6 +77,13 @@ def test_each_header_gives_the_same_point(tmp_path, name):
     assert (*rows.longitudes, *rows.latitudes) == pytest.approx(PLACE, abs=2e-7)
     assert rows.tops_m - rows.down_m == pytest.approx([HEIGHT_M], abs=1e-3)
     assert [warning in each for each in cloud.all_warnings] == ([True] if warning else [])
+
+
+@pytest.mark.parametrize("crs, unit", [(2264, "us-ft"), (2222, "ft")])
+def test_heights_with_no_unit_on_a_grid_in_feet_are_not_guessed(tmp_path, crs, unit):
+    path = write(tmp_path / "a.las", 700_000, 700_000, 100, **wkt(crs))
+    with pytest.raises(InputError, match=rf"no unit of height.*--depth-unit\) to {unit} or m"):
+        FileSource([path], Settings())
 
 
 @pytest.mark.parametrize("header", [{}, {"keys": {2048: 4269, 3072: 32767}}, {"wkt": "nonsense"}])

@@ -12,7 +12,7 @@ from pyproj import CRS, Transformer
 from pyproj.database import get_units_map
 from pyproj.exceptions import ProjError
 
-from ...errors import InputError, RosSurfaceError
+from ...errors import DepthUnitError, InputError, RosSurfaceError
 from ...events import ELLIPSOID, TableRows, VerticalReference
 from ...ground.classes import BED, GROUND, NOISE_CLASSES
 from ...kernel import Floats
@@ -21,9 +21,10 @@ from ...navigation.projection import is_meant_for
 from ...progress import Cancelled, never_cancelled
 from ...settings import Settings
 from ...text.numbers import METRES_IN
-from ...units import datum_in_metres
+from ...units import US_FOOT, datum_in_metres
 from ..facts import sounding_facts
 from ..tables import SoundingFile
+from ..tables.layout import with_choices
 from ..tables.own_export import our_tags
 from . import LAS, Facts, format_of
 from .laz_chunks import are_chunks_sound
@@ -44,7 +45,7 @@ def recognises(head: bytes) -> bool:
 
 
 def read(path: Path, settings: Settings, cancelled: Cancelled = never_cancelled) -> "PointCloud":
-    return PointCloud(path, settings)
+    return PointCloud(path, with_choices(settings, path.name))
 
 
 def describe(path: Path, settings: Settings) -> Facts:
@@ -153,11 +154,18 @@ class PointCloud(SoundingFile):
         name, typed_m = self.path.name, METRES_IN.get(typed)
         up_m = stated_m or typed_m or xy_unit_m
         unit = _unit_name(abs(up_m))
-        if stated_m and typed_m and unit != typed:
+        if stated_m and typed_m and unit != _unit_name(typed_m):
             self.warnings.append(
                 f"{name} has its own unit of height, so the Depth unit (--depth-unit) was not used."
             )
         if not (stated_m or typed_m) and unit != "m":
+            if typed != "assume":  # photogrammetry often leaves heights in metres on a grid in feet
+                own = "us-ft" if abs(up_m - US_FOOT.metres) < 1e-8 else "ft"
+                raise DepthUnitError(
+                    f"{self.path} gives no unit of height, and its x and y are in {unit}. Set the "
+                    f"Depth unit (--depth-unit) to {own} or m.",
+                    (own, "m"),
+                )
             self.warnings.append(
                 f"{name} gives no unit of height, so its heights were read in {unit}, like its x "
                 "and y. If that is wrong, set the Depth unit (--depth-unit)."

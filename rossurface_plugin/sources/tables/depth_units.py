@@ -37,7 +37,7 @@ def metres_in_unit(layout: Layout, columns: Columns, usual: float, values: Float
     value, unit = layout.value, layout.settings.depth_unit
     written, unknown = _written_units(layout, columns)
     subject = f"The {value}s of {layout.path}"
-    if unit == "auto":
+    if unit in ("auto", "assume"):
         if unknown:
             cause = f"the unit {unknown[:30]!r}, which is not known"
             raise InputError(f"{subject} have {cause}. Set {_SETTING}.")
