@@ -1,12 +1,15 @@
 """The decorator for per-point work, and the array types that kernels pass around."""
 
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.extending import intrinsic
+from numba.extending import intrinsic, is_jitted
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -21,17 +24,32 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 def kernel(function: _Function, fused: bool = False, inlined: bool = False) -> _Function:
     """Compile with numba, free of the GIL and cached on disk.
 
-    A kernel may call only kernels and constants of its own file: the cache notices no other change.
+    From another file it may use only kernels that are imported by name, and constants of their
+    files: the cache notices no other change.
     It may take and return only arrays, numbers and plain tuples: the cache would import a class.
     """
     # The cache imports the function's module, which has one name in QGIS and another in the
     # command. With a module that both have, and which no kernel reads, they share its files.
     within = function.__module__.rpartition("rossurface_plugin.")[2]
-    function.__module__, function.__qualname__ = "builtins", f"{within}.{function.__qualname__}"
+    name = f"{within}.{function.__qualname__}{_stamp_of_imports(function)}"
+    function.__module__, function.__qualname__ = "builtins", name
     options = {"nogil": True, "cache": True, "fastmath": {"contract"} if fused else False}
     options |= {"forceinline": inlined, "_nrt": not inlined}
     compiled: _Function = numba.njit(error_model="numpy", **options)(function)
     return compiled
+
+
+def _stamp_of_imports(function: Any) -> str:
+    """numba watches only a kernel's own file, so the others become part of its name."""
+    kernels = (each.py_func for each in function.__globals__.values() if is_jitted(each))
+    imported = [each for each in kernels if each.__globals__ is not function.__globals__]
+    marks = sorted(f"{e.__qualname__} {_checksum(e.__code__.co_filename)}" for e in imported)
+    return f"_{zlib.crc32(' '.join(marks).encode()):08x}" if marks else ""
+
+
+@cache
+def _checksum(path: str) -> int:
+    return zlib.crc32(Path(path).read_bytes())
 
 
 def fused_kernel(function: _Function) -> _Function:
