@@ -20,18 +20,18 @@ _INTRODUCTION = """# Settings
 <!-- Written by `make docs` from the settings' declarations. -->
 
 The dock and the command take the same settings. A flag overrides a [set-up file](files.md#set-ups).
-[Automatic settings](surveying.md#automatic-settings) says how a value is chosen where you give none.
-In the dock, a change applies at once. Changing a setting marked † needs a new surface, so the
-dock asks whether to rebuild or discard the current one.
-A setting marked ‡ [belongs to the site](jobs.md#the-vessel-and-the-site),
-so the next job begins without it.
-SD is a standard deviation.
+Some values are [automatic](surveying.md#automatic-settings) until you give one.
+
+- Changing a setting marked † needs a new surface, so the dock asks whether to rebuild it.
+- A setting marked ‡ [belongs to the site](jobs.md#the-vessel-and-the-site), and the next job
+  begins without it.
+- SD is a standard deviation.
 """
 
 
 def page() -> str:
     lines = [_INTRODUCTION, *_tables(Settings), "## Profiles", ""]
-    lines += ["These apply where [the message states no limits](sensors.md#the-range-window).", ""]
+    lines += ["These apply if [a message states no limits](sensors.md#the-range-window).", ""]
     lines += ["| Profile | Nearest (m) | Farthest (m) |", "|---|---|---|"]
     lines += [f"| `{n}` | {p.nearest_m:g} | {p.farthest_m:g} |" for n, p in PROFILES.items()]
     lines += ["", "## Mount presets", "", "| Preset | Roll, pitch, yaw (°) |", "|---|---|"]
