@@ -38,6 +38,10 @@ class Estimate:
         )
 
     @property
+    def label(self) -> str:
+        return "Latency" if self.name == "lag" else self.name.capitalize()
+
+    @property
     def text(self) -> str:
         if self.change is None:
             return "not revealed"
@@ -128,7 +132,7 @@ class Calibration:
     @property
     def advice(self) -> list[str]:
         return [
-            f"{each.name.capitalize()} is left alone. To find it, {each.advice}."
+            f"{each.label} is left alone. To find it, {each.advice}."
             for each in self.estimates
             if each.advice
         ]
@@ -145,7 +149,7 @@ class Calibration:
         return replace(settings, mount_deg=mount_deg, bias_deg=self.bias_deg, lag_ms=self.lag_ms)
 
     def lines(self, with_flags: bool = True) -> list[str]:
-        table = [f"{each.name.capitalize():<6}{each.text}" for each in self.estimates]
+        table = [f"{each.label:<8}{each.text}" for each in self.estimates]
         use = f"Use {self.flags}" if self.is_needed and with_flags else ""
         return [
             each
