@@ -1,7 +1,6 @@
 """Prints docs/settings.md from the settings' declarations."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 from rossurface_plugin.cli.options import default_of
 from rossurface_plugin.settings import PROFILES, SPECS, Settings, View
@@ -29,25 +28,36 @@ Some values are [automatic](surveying.md#automatic-settings) until you give one.
 """
 
 
+_PARTS: dict[str, tuple[type[Declared], ...]] = {
+    "Surveying": (Settings,),
+    "Planning": (PlanSettings, CoverageSettings),
+    "Checking": (CheckSettings, ChartSettings),
+    "Delivering": (ExportSettings, SheetSettings, VolumeSettings, MergeSettings),
+    "Viewing": (View,),
+}
+
+
 def page() -> str:
-    lines = [_INTRODUCTION, *_tables(Settings), "## Profiles", ""]
+    lines = [_INTRODUCTION, " · ".join(f"[{part}](#{part.lower()})" for part in _PARTS), ""]
+    for part, groups in _PARTS.items():
+        lines += [f"## {part}", ""]
+        for declared in groups:
+            lines += _tables(declared)
+    lines += ["## Profiles", ""]
     lines += ["These apply if [a message states no limits](sensors.md#the-range-window).", ""]
     lines += ["| Profile | Nearest (m) | Farthest (m) |", "|---|---|---|"]
     lines += [f"| `{n}` | {p.nearest_m:g} | {p.farthest_m:g} |" for n, p in PROFILES.items()]
     lines += ["", "## Mount presets", "", "| Preset | Roll, pitch, yaw (°) |", "|---|---|"]
     lines += [f"| {name} | {SPECS['mount_deg'].show(mount)} |" for name, mount in MOUNTS.items()]
-    lines += ["", *_tables(PlanSettings, "Plan: "), *_tables(CoverageSettings)]
-    lines += [*_tables(ExportSettings), *_tables(SheetSettings), *_tables(VolumeSettings)]
-    lines += [*_tables(CheckSettings), *_tables(ChartSettings), *_tables(MergeSettings)]
-    return "\n".join([*lines, *_tables(View, "View: ")])
+    return "\n".join([*lines, ""])
 
 
-def _tables(declared: type[Declared], prefix: str = "") -> Iterator[str]:
+def _tables(declared: type[Declared]) -> Iterator[str]:
     specs = specs_of(declared)
-    for group, names in groupby(specs, key=lambda name: specs[name].group):
-        yield f"## {prefix}{group}\n"
+    for group in dict.fromkeys(spec.group for spec in specs.values()):
+        yield f"### {group}\n"
         yield "| In the dock | Flag | Values | Default | Meaning |\n|---|---|---|---|---|"
-        for name in names:
+        for name in (name for name, spec in specs.items() if spec.group == group):
             spec = specs[name]
             label = f"{spec.label} ({spec.unit})" if spec.unit else spec.label
             label += " †" if spec.shapes_surface else ""
