@@ -1,6 +1,6 @@
 """The settings of a simulation, declared once for the command's flags and for scripts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..errors import SettingError
 from ..events import GeodeticPosition, Triple
@@ -330,6 +330,9 @@ PRESETS = {
         tf_static=True,
     ),
     "Boat that waits for your mission": Scenario(scene="garda-complex", mission="none"),
+    "Boat with a plain GPS that waits for your mission": replace(
+        PLAIN_GPS, scene="garda-complex", mission="none", area=None, spacing_m=None
+    ),
     "Copter with a lidar, over hills": Scenario(scene="terrain"),
     "Copter with a lidar, over trees and a stockpile": Scenario(scene="quarry"),
     "ROV with a multibeam": Scenario(vehicle="rov", area=(-32.0, -10.0, 4.0, 22.0)),
