@@ -19,7 +19,7 @@ from .output import print_outcome, progress_bar
 @input_options
 @json_option
 def adjust(save_settings: Path | None, as_json: bool, **flags: Any) -> None:
-    """Find the errors of the navigation from overlapping lines.
+    """Find the navigation's errors from overlapping lines.
 
     It builds no surface. To build one with the corrections, give `process` the flag --adjust on.
     """

@@ -34,7 +34,7 @@ def lines(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """List the survey lines with their mismatch, and switch them off or on.
+    """List the survey lines, and switch them off or on.
 
     INPUTS are the same as for `process`. A switch is saved in the job among them, or in the one
     that --save-job names. Then `process` that job.

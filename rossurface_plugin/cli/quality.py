@@ -41,7 +41,7 @@ quality_options = combined(
 @click.command(cls=Sectioned)
 @quality_options
 def quality(**flags: Any) -> None:
-    """Check a survey against an IHO order or an ASPRS class, and find objects.
+    """Check an IHO order or ASPRS class, and list objects.
 
     INPUTS are the same as for `process`, or one exported GeoTIFF. A GeoTIFF has no cross-lines.
     """

@@ -59,7 +59,7 @@ class PlanSettings(Declared):
         "auto", "no-height", "Cells with no height", "Ground",
         Choice({"auto": "Automatic", "water": "Water", "land": "Land"}),
         "What the DEM's empty cells within the area are. Automatic takes them for land in another "
-        "program's grid of depths, and for water in a DEM of the land or in a survey of ours.")
+        "program's grid of depths, and for water in a DEM of the land or in your own survey.")
     chart: str | None = setting(
         None, "chart", "Chart", "Ground", File("US5MA12M.000", patterns="*.000"),
         "An S-57 chart. A boat keeps off its land, its rocks, wrecks and marks, and its water that "

@@ -59,13 +59,13 @@ class GridGroup(Declared):
         "auto", "ground", "Ground", "Bare ground",
         Choice({"auto": "Automatic", "on": "Bare ground only",
                 "off": "All returns"}),
-        "Which of a lidar's returns make the surface. With on, trees, buildings and noise are "
-        "classified and left out. With auto, a LAS file that has a ground class gives only its "
-        "ground. A sonar's soundings are never classified.", scope=Scope.SURFACE | Scope.SITE)
+        "Which of a lidar's returns make the surface. Bare ground only (on) leaves out trees, "
+        "buildings and noise. Automatic uses the ground class of a LAS file that has one. "
+        "A sonar's soundings are never classified.", scope=Scope.SURFACE | Scope.SITE)
     ground_tolerance_m: float | None = setting(
         None, "ground-tolerance", "Ground tolerance", "Bare ground", Number(0.03, 3, step=0.05),
         "On level ground, a return up to this far above the lowest ones is ground. The automatic "
-        "value follows how thick the returns lie on open ground, from 0.15 to 0.5 m.", "m",
+        "value follows the scatter of the returns on open ground, from 0.15 to 0.5 m.", "m",
         unset=AUTOMATIC, scope=Scope.SURFACE | Scope.SITE)
 
     position_sd_m: tuple[float, float] | None = setting(
