@@ -26,13 +26,22 @@ class DatumError(InputError):
         self.same_shift_m = same_shift_m
 
 
-class DepthUnitError(InputError):
-    """A file gives no unit for its heights, and more than one is likely."""
+class DatumShiftError(InputError):
+    """The best installed shift between two horizontal datums is worse than the tolerance."""
 
-    def __init__(self, message: str, units: tuple[str, ...] = ()) -> None:
-        """`units` are the likely values of the Depth unit setting."""
+    def __init__(self, message: str, error_m: float = 0.0, grid_urls: tuple[str, ...] = ()) -> None:
+        """`grid_urls` are the missing grids of a better shift."""
         super().__init__(message)
-        self.units = units
+        self.error_m, self.grid_urls = error_m, grid_urls
+
+
+class UnknownValueError(InputError):
+    """The data do not give a value that the heights depend on, so the user must."""
+
+    def __init__(self, message: str, setting: str = "", likely: tuple[str, ...] = ()) -> None:
+        """`setting` is the name of the setting to give, and `likely` are its likely values."""
+        super().__init__(message)
+        self.setting, self.likely = setting, likely
 
 
 class MessageError(RosSurfaceError):

@@ -98,6 +98,7 @@ class TableRows(Event):
     datum_code: str = ""  # their vertical CRS, such as EPSG:5703
     water_level_m: float | None = None  # in those heights
     classes: Any = None  # as ASPRS numbers them, if the file tells the ground from the rest
+    crs: str = ""  # that the file gave its positions in; empty for a receiver's own degrees
     numbers: Any = None  # of the rows in the file, rising, where settings decide which are skipped
 
     def part(self, rows: Any) -> "TableRows":

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..calibration import keep_adjusted
 from ..engine import Engine, Status
+from ..engine.unknown_values import check_known
 from ..errors import InputError, SettingError
 from ..job import SavedJob, check_job_target, write_job
 from ..progress import Cancelled, Progress, part
@@ -92,9 +93,14 @@ def play(
     if keep_adjusted(survey_project, engine.settings, part(progress, 0, _ADJUSTING), cancelled):
         progress = part(progress, _ADJUSTING, 1)
     is_long = engine.settings.filters_ground  # its first pass builds no surface
-    survey_project.play_into(
-        engine, cancelled, lambda share: (is_long or engine.has_surface) and progress(share)
-    )
+
+    def report(share: float) -> None:
+        check_known(engine.unknown)  # so that a long survey is refused at its start
+        if is_long or engine.has_surface:
+            progress(share)
+
+    survey_project.play_into(engine, cancelled, report)
+    check_known(engine.unknown)
 
 
 def rejections_of(areas: Iterable[Area], times: Iterable[str]) -> list[Rejection]:

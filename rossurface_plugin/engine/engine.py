@@ -52,6 +52,7 @@ from .status_report import status_of, vehicle_pose
 from .survey import Survey
 from .sweeps import Sweeps
 from .tables import TableShoals
+from .unknown_values import lacks_tide_unit, unknown_settings
 
 BATCH_POINTS = 8192  # for work on files, where nobody watches each ping
 
@@ -184,7 +185,14 @@ class Engine:
             channel: status_of(each.monitor, each, *shared)
             for channel, each in self._sensors.pipelines.items()
         }
-        return joint_status(self._sensors, statuses) if self._sensors.listed else statuses[""]
+        status = joint_status(self._sensors, statuses) if self._sensors.listed else statuses[""]
+        return replace(status, unknown=unknown) if (unknown := self.unknown) else status
+
+    @property
+    def unknown(self) -> tuple[str, ...]:
+        """The names of the settings that the user must give before the heights are right."""
+        sensors = (each.monitor.corrections for each in self._sensors.pipelines.values())
+        return unknown_settings(sensors, self._had_unitless_tide or self._has_unitless_tide())
 
     def vehicle_pose(self) -> VehiclePose | None:
         if self._vehicle.frame_change:
@@ -210,7 +218,7 @@ class Engine:
         datum = georeferencer.datum
         heights = datum.description, datum.water_level_m
         survey = Survey(Surface(cell_m), CRS(self.crs), *heights, used, datum_name=datum.name)
-        survey = survey.stating(self.height_correction)
+        survey = replace(survey.stating(self.height_correction), unknown=self.unknown)
         if ground := self._ground.status(self.settings):
             is_automatic = self.settings.fill_m is None
             return replace(survey, ground_origin=ground.origin, fills_under_cover=is_automatic)
@@ -253,6 +261,7 @@ class Engine:
         self.needs_rebuild = False  # a line that was switched bears on another line's shoals
         self._batch: list[Soundings] = []
         self._held_points, self._frame_change = 0, ""
+        self._had_unitless_tide = False  # in an earlier session of this surface
 
     def clear(self, settings: Settings) -> None:
         """Starts a new surface on the same links."""
@@ -274,6 +283,7 @@ class Engine:
         is_same_vehicle = Scope.VEHICLE not in settings.scope_of_change(self.settings)
         datum = datum_of(settings)
         datum.continue_from(self._sensor.georeferencer.datum)
+        self._had_unitless_tide |= self._has_unitless_tide()
         self._sensor.start_session(settings, datum)
         self._sensors.start_session(settings, datum)
         before = copy.copy(self._vehicle)
@@ -390,6 +400,9 @@ class Engine:
         self._inputs = InputSelection()
         self._monitor.forget_links(self._inputs)
         self._sensors.forget_links()
+
+    def _has_unitless_tide(self) -> bool:
+        return self.has_surface and lacks_tide_unit(self.settings, self._projection.first_place)
 
     def _has_other_navigation(self, settings: Settings) -> bool:
         return settings.is_relative != isinstance(self._projection, LocalProjection)

@@ -10,6 +10,7 @@ from ..settings import Settings
 from ..surface import Surface
 from ..surface.cave import ChunkKey, TriangleMesh
 from .diagnostics.ground_status import GroundOrigin
+from .unknown_values import check_known
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Survey:
     ground_origin: GroundOrigin | None = None  # None unless the surface is only the ground
     fills_under_cover: bool = False
     height_correction: HeightCorrection = NO_HEIGHT_CORRECTION  # the heights already have it
+    unknown: tuple[str, ...] = ()  # the settings that the user must give, by name
 
     @property
     def is_georeferenced(self) -> bool:
@@ -43,6 +45,15 @@ class Survey:
             height_correction=correction,
         )
 
+    def check_known(self) -> None:
+        """A surface that cannot be built again is better written with a guess than lost."""
+        if not self.is_unrecorded:
+            check_known(self.unknown)
+
     def without_reference(self) -> "Survey":
         """Drops the reference survey, so that an export cannot fail over that file."""
         return replace(self, settings=replace(self.settings, reference=None))
+
+    def as_spare(self) -> "Survey":
+        """Returns the survey for an export that saves it from being lost, and is never refused."""
+        return replace(self.without_reference(), unknown=())

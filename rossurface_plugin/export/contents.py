@@ -11,6 +11,7 @@ from ..engine import Survey
 from ..engine.diagnostics.ground_status import GroundOrigin
 from ..kernel import Floats, Heights, Integers
 from ..render.legend import Limits, round_limits, round_step
+from ..settings import SPECS
 from ..settings.export import ExportSettings
 from ..surface import TILE
 from ..surface.cave import TriangleMesh
@@ -40,6 +41,9 @@ class Contents:
         self.lake = LakeMap(survey, shore, choices.open_shore) if shore else None
         self.tags = tags_of(survey, self.projection) | (self.lake.tags if self.lake else {})
         self.warnings = [*self.projection.warnings, *(self.lake.warnings if self.lake else ())]
+        if survey.unknown:
+            labels = " and the ".join(SPECS[name].label for name in survey.unknown)
+            self.warnings.append(f"This export may be wrong, because the {labels} was not given.")
         if survey.left_out:
             self.warnings.append(
                 f"This export is thinned. It lacks {survey.left_out:,} messages, because the "

@@ -68,6 +68,7 @@ def export_survey(
 
     kind, choices = FLOOR if survey.shells is None else CAVE, choices or ExportSettings()
     check_choices(survey.settings, choices, bool(shore))
+    survey.check_known()
     paths, writers = list(paths), [writer_for(path, kind) for path in paths]
     if shore and GEOTIFF in writers and CONTOURS not in writers:
         paths.append(contours_beside(paths[writers.index(GEOTIFF)]))

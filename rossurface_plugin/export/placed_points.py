@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..engine import Engine, Survey
+from ..engine.unknown_values import check_known
 from ..errors import ExportError
 from ..georeference import Soundings
 from ..ground.classes import BED, UNCLASSIFIED, classes_of
@@ -77,6 +78,7 @@ def writing_points(
         yield written
         if paths:
             engine.check_surface()
+            check_known(engine.unknown)
         if began and began[0].crs != engine.crs:
             raise ExportError("The CRS changed while the points were written. Use one pin.")
 

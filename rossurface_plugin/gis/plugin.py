@@ -135,7 +135,7 @@ def _rescue(survey: Survey, is_recorded: bool) -> None:
     """Saves a surface that was not exported, because a plugin cannot refuse to be unloaded."""
     name = time.strftime("unexported-%Y%m%d-%H%M%S") + (".ply" if survey.shells else ".tif")
     try:
-        survey = replace(survey.without_reference(), is_unrecorded=not is_recorded)
+        survey = replace(survey.as_spare(), is_unrecorded=not is_recorded)
         path = write_survey(survey, own_folder() / name)[0]
         note = tr("The last surface was not exported, so it was saved as {path}").format(path=path)
     except (ExportError, OSError) as error:

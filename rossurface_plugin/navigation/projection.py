@@ -4,10 +4,11 @@ import math
 from typing import Any
 
 import numpy as np
-from pyproj import CRS, Geod, Transformer
+from pyproj import CRS, Geod
 
 from ..events import GeodeticPosition
 from ..kernel import Floats
+from .datum_shift import DEGREES, installed_transformer
 from .many_points import TOLERANCE_M, transformed
 
 WGS84 = Geod(ellps="WGS84")
@@ -51,6 +52,7 @@ class MapProjection:
     def __init__(self, crs: str | None = None) -> None:
         self.is_held, self.is_georeferenced = False, True
         self.starts = 0
+        self.first_place: GeodeticPosition | None = None
         self.crs = self._typed_crs = CRS(crs) if crs else None
         self._start = self._axes_at = (math.inf, math.inf)
         self._axes = np.eye(2)
@@ -70,7 +72,8 @@ class MapProjection:
         if self.is_held:
             return None
         self.crs, self.starts = self._typed_crs or utm_zone(place), self.starts + 1
-        self._project = Transformer.from_crs("EPSG:4326", self.crs, always_xy=True).transform
+        self._project = installed_transformer(DEGREES, self.crs).transform
+        self.first_place = place
         self._start = self._project(place.longitude, place.latitude)
         self._axes_at = (math.inf, math.inf)
         return self._start if math.isfinite(sum(self._start)) else None

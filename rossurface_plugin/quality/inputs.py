@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pyproj import CRS
 
 from ..engine import BATCH_POINTS, Engine, Status, Survey
+from ..engine.unknown_values import check_known
 from ..errors import CancelledError, InputError
 from ..events import VerticalReference
 from ..georeference import Soundings
@@ -160,4 +161,5 @@ def inputs_by_replay(
     survey_project.play_into(collector.engine, cancelled, progress, [last_part])
     if cancelled():
         raise CancelledError
+    check_known(collector.engine.unknown)
     return collector.inputs(survey_project.names, required, choices)

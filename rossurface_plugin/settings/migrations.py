@@ -27,7 +27,7 @@ _MOST_FILL_CELLS = 16
 
 def recorded_in_format_1(texts: Mapping[str, str], overrides: Mapping[str, str]) -> dict[str, str]:
     """Returns settings that give the same surface as the recording gave then."""
-    migrated = {**texts, "draft_m": ""}  # it applied to tables alone
+    migrated = {**texts, "draft_m": "", "unknowns": "assume"}  # a draft applied to tables alone
     if texts.get("links") == "mavlink" and texts.get("profile") == "aerial-lidar":
         migrated |= _without_usual_range(texts)  # a lidar's window did not apply to depths
     cell_m = SPECS["cell_m"].read({**texts, **overrides}.get("cell_m")) or USUAL_CELL_M

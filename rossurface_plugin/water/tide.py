@@ -31,10 +31,11 @@ class Tide:
         datum: str,
         remarks: list[str],
         reach_s: float = 0.0,
+        has_unit: bool = True,
     ) -> None:
         """A day's level also holds for `reach_s` to each side, where there is no line."""
         self.name, self.times_s, self.levels_m = name, times_s, levels_m
-        self.datum, self.remarks = datum, remarks
+        self.datum, self.remarks, self.has_unit = datum, remarks, has_unit
         self._reach_s = reach_s
         self.step_s = float(np.median(np.diff(times_s))) if len(times_s) > 1 else _DAY_S
         self._longest_s = max(_SHORT_GAP_S, _GAP_STEPS * self.step_s)

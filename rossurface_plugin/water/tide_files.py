@@ -44,6 +44,7 @@ _NO_UNIT = re.compile(
 )
 _METRES_ABOVE = re.compile(r"(?i)\bm[ .]?(a[ohs][dl]|od|cd|nap|ngf|nh?n|taw|ü|\+)")
 _AFTER_A_TIME = re.compile(rf"(?i:[ap]m|utc|gmt|z)|[-+]\d\d:\d\d|{ZONE_NAMES.pattern}")
+_IN_METRES = "levels in metres, as no unit is given (--tide-unit)"
 _HALF_A_DAY_S = 43_200.0
 _LARGEST_SWING_M, _COARSE_S, _TIDAL_STEP_M = 20.0, 3700.0, 0.2
 _FASTEST_M_S, _SMALL_STEP_M = 0.005, 0.5
@@ -86,7 +87,7 @@ def read_tide(file: Attachment, day: str | None, zone: str | None, unit: str) ->
     datum = "".join(filter(str.isprintable, table.note("datum")))[:40]
     remarks += summer_warnings(name, own_zone, times_s) if clocks else []
     remarks += _warnings(name, times_s, levels_m) if clocks else []
-    return Tide(name, times_s, levels_m, datum, remarks, reach_s)
+    return Tide(name, times_s, levels_m, datum, remarks, reach_s, _IN_METRES not in assumed)
 
 
 def gauge_table(file: Attachment) -> TextTable:
@@ -149,7 +150,7 @@ def gauge_levels(name: str, table: TextTable, unit: str) -> tuple[Floats, str]:
         if written or (np.nanmax(np.abs(levels)) > 20 and not np.any(np.nan_to_num(levels) % 1)):
             raise AmbiguousTideError(f"{name} has no clear unit. Give the Tide unit (--tide-unit).")
         unit = "m"
-        assumed.append("levels in metres, as no unit is given (--tide-unit)")
+        assumed.append(_IN_METRES)
     levels_m = levels * METRES_IN[unit]
     levels_m[np.abs(levels_m - np.nanmedian(levels_m)) > _LARGEST_SWING_M] = np.nan
     return levels_m, "; ".join(assumed)

@@ -57,7 +57,7 @@ HEADERS = {
     "feet up": (wkt("EPSG:32617+6360"), 32617, FEET, {}, ""),
     "depths": (wkt("EPSG:32617+5715"), 32617, -HEIGHT_M, {}, ""),
     "a datum shift": ({"wkt": WITH_TOWGS84}, WITH_TOWGS84, HEIGHT_M, {}, ""),
-    "feet, and an assumed unit": (wkt(2264), 2264, FEET, {"depth_unit": "assume"}, "read in ft"),
+    "feet, and an assumed unit": (wkt(2264), 2264, FEET, {"unknowns": "assume"}, "read in ft"),
     "feet, and the file's own choice": (wkt(2264), 2264, FEET, {"table_choices": IN_FEET}, ""),
     "feet, and a typed unit": (wkt(2264), 2264, HEIGHT_M, {"depth_unit": "m"}, ""),
     "a key for z's unit": ({"keys": {3072: 32617, 4096: 5703, 4099: 9003}}, 32617, FEET, {}, ""),

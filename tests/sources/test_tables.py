@@ -21,6 +21,7 @@ def sexagesimal(latitude, longitude, depth):
     return f"33°30'{south:.2f}\"S\t151° {east:.4f}' E\t{depth} m"
 
 
+ASSUME = {"unknowns": "assume"}
 FORMS = {
     "plain": (table(["lat,lon,depth"], plain), {}, "in m, as no unit"),
     "title rows": (table(["Lake, 2024", "", "Latitude,Longitude,Depth"], plain), {}, "1 row above"),
@@ -29,9 +30,13 @@ FORMS = {
         {},
         "from 'depth'",
     ),
-    "no header": (table([], plain), {}, "latitude from column 1"),
-    "speed and heading first": (table([], lambda *r: f"1.5,120.5,{plain(*r)}"), {}, "column 5"),
-    "longitude first": (table([], lambda a, o, d: f" {o}  {a} {d}"), {}, "latitude from column 2"),
+    "no header": (table([], plain), ASSUME, "latitude from column 1"),
+    "speed and heading first": (table([], lambda *r: f"1.5,120.5,{plain(*r)}"), ASSUME, "column 5"),
+    "longitude first": (
+        table([], lambda a, o, d: f" {o}  {a} {d}"),
+        ASSUME,
+        "latitude from column 2",
+    ),
     "commented header": (table(["# lon lat Depth (m)"], lambda a, o, d: f"{o} {a} {d}"), {}, "m"),
     "decimal commas": (table(["Breite;Länge;Tiefe"], german).encode("cp1252"), {}, "commas"),
     "UTF-16": (table(["lat;lon;depth"], german).encode("utf-16"), {}, "commas"),
@@ -225,10 +230,43 @@ def test_where_no_cell_tells_the_decimal_mark_the_unit_does(read, title, depth):
         ("lat,lon,depth (m)\n45.5,10.6,3.5\n", None),
         ("lat,lon,depth\n45.5,10.6,3.5\n", "no unit is given"),
         ("lat,lon,depth (m)\n45.5,10.6,-3.5\n", "sign was reversed"),
-        ("45.51234,100.61234,3.5 m\n", "no header"),
+        ("45.51234,100.61234,-3.5 m\n", "no header"),
         ("lat,lon,depth (m)\n45.5,10.6,3.5\n45.5,10.6,0\n", "Skipped"),
     ],
 )
 def test_only_skipped_rows_and_guesses_that_change_heights_are_warnings(read, content, warning):
     warnings = read(content).all_warnings
     assert [warning in each for each in warnings] == ([True] if warning else [])
+
+
+CAROLINA, BREMEN = "35.3037,-80.7309", "53.1618,8.6393"
+
+
+@pytest.mark.parametrize(
+    ("content", "values", "flag"),
+    [
+        (f"lat,lon,depth\n{CAROLINA},9.5\n", {}, "feet are usual.*--depth-unit"),
+        ("lat,lon,z\n61.2,-149.9,9.5\n", {}, "feet are usual.*--depth-unit"),
+        ("x,y,depth\n524000,3907000,9.5\n", {"table_crs": "EPSG:26917"}, "--depth-unit"),
+        (f"lat,lon,depth,Speed (mph)\n{BREMEN},9.5,3\n", {}, "not metric.*--depth-unit"),
+        ("-33.51234,151.21234,9.5\n", {}, "elevations or depths.*--columns"),
+        ("-33.51234,151.21234,-9.5\n", {"water_level_m": 408}, "elevations or depths"),
+    ],
+)
+def test_a_likely_other_unit_or_meaning_is_asked_for(read, content, values, flag):
+    with pytest.raises(InputError, match=flag):
+        read(content, **values)
+    assert abs(read(content, **values, unknowns="assume").soundings.down_m) == [9.5]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"lat,lon,depth (m)\n{CAROLINA},9.5\n",
+        f"DPTH.Lat,DPTH.Lng,DPTH.Depth\n{CAROLINA},9.5\n",
+        f"latitude,longitude,depth,temperature,time\n{CAROLINA},9.5,16.2,1649542477720\n",
+    ],
+)
+def test_a_stated_unit_or_a_metric_device_needs_no_question_where_feet_are_usual(read, content):
+    found = read(content)
+    assert (found.soundings.down_m, found.all_warnings) == ([9.5], [])

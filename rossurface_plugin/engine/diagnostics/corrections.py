@@ -19,12 +19,15 @@ class CorrectionUse:
         self._obstacles: dict[str, str] = {}  # why a correction could not be applied
         self._sideways_mount: Triple | None = None
         self._has_scans, self._placed_by_sonar = False, ""
+        self.lacks_sound_speed = False  # some ping had none, and none was given or to be assumed
 
     def observe_scan(self, scan: Scan, frame: Frame, settings: Settings, is_afloat: bool) -> None:
         # An autopilot's beam is off its axis only if it was pointed down against its mount.
         if scan.cone_rad is not None and (scan.xyz.item(1) or scan.xyz.item(2)):
             self._sideways_mount = settings.mount_deg
         self._has_scans = True
+        if scan.sound_speed_guessed and settings.sound_speed is None:
+            self.lacks_sound_speed |= settings.unknowns == "ask"
         if len(self._used) == len(_CORRECTIONS):
             return
         obstacles = {} if scan.is_swath else dict(_NO_RECEIVER)

@@ -122,6 +122,7 @@ class Status:
     ground: GroundStatus | None = None  # None unless the surface is only the ground
     offered_mount: OfferedMount | None = None  # from /tf_static, unless it is in use
     sensors: tuple[SensorStatus, ...] = ()  # empty unless there are several
+    unknown: tuple[str, ...] = ()  # the settings that the user must give, by name
 
     @property
     def alarm(self) -> str:

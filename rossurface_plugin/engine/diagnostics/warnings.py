@@ -209,9 +209,12 @@ class SurveyWarnings:
 
 
 def _about_sonar(scan: Scan, settings: Settings) -> Iterator[KeyedWarning]:
-    if scan.sound_speed_guessed:
-        speed = f"{scan.sound_speed_m_s:.0f} m/s"
-        yield "no sound speed", f"The sonar gives no sound speed, so {speed} is assumed."
+    if scan.sound_speed_guessed and settings.sound_speed is None:
+        yield (
+            "no sound speed",
+            f"The sonar gives no sound speed, so {scan.sound_speed_m_s:.0f} m/s is assumed. Depths "
+            "may be up to 7 % off. Give the Sound speed (--sound-speed).",
+        )
     # Only another message type's downward mount is a likely mistake. Any other may be intended.
     if scan.is_swath and settings.mount_deg in (LOOKING_DOWN, INVERTED):
         mount = "0,0,0"

@@ -40,6 +40,7 @@ from .start_page import StartPage
 from .status_banner import StatusBanner
 from .status_text import area_lines
 from .survey_launcher import SurveyLauncher
+from .value_questions import ValueQuestions
 
 _TAB_STYLE = """
     QTabBar::tab { min-width: 0; padding: 5px 2px 3px; border-bottom: 3px solid palette(mid) }
@@ -85,6 +86,7 @@ class Dock(QDockWidget):
         self.recordingButton = self.start_page.add(RecordingButton(controller, self.launcher))
         self.doctor = DoctorDialog(self)
         self.pages = PageContents(self)
+        self.value_questions = ValueQuestions(self)
         unit_signals.given_names = self._given_names
         self._lay_out()
         self._connect()

@@ -156,6 +156,8 @@ class SettingsChanges(QObject):
             and controller.survey_project.correctable(changed)
         ):
             return _REBUILD  # the files stay listed, and are tried again
+        if controller.can_rebuild and controller.status and changed & {*controller.status.unknown}:
+            return _REBUILD  # no sounding so far is right without that value
         held = [spec for name, spec in SPECS.items() if name in changed and spec.shapes_surface]
         if held:
             reason = tr("Changing {setting} needs a new surface.")

@@ -9,7 +9,7 @@ from pathlib import Path
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ...engine import Engine, Status, Survey
-from ...errors import ExportError, InputError
+from ...errors import DatumShiftError, ExportError, InputError, UnknownValueError
 from ...export import Exported, export_survey
 from ...export.placed_points import writing_points
 from ...session import SurveyProject
@@ -46,6 +46,7 @@ class _Snapshot:
 class Exports(QObject):
     done = pyqtSignal(object)  # an Exported
     rebuilding = pyqtSignal()  # a provisional surface is rebuilt first
+    questioned = pyqtSignal(object)  # the error of a refused export, which an answer can mend
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
@@ -92,6 +93,7 @@ class Exports(QObject):
                 warnings.append(
                     tr("The surface could not be rebuilt. {problem}").format(problem=error)
                 )
+            survey.check_known()
             exported = write(survey, snapshot.status)
             exported = replace(exported, warnings=[*exported.warnings, *warnings])
             return exported, snapshot.status.points_used
@@ -133,14 +135,22 @@ class Exports(QObject):
         return rebuilt[1]
 
     def _start(self, work: Callable[[Job], object], succeeded: Callable[..., None]) -> None:
+        def attempt(job: Job) -> object:
+            try:
+                return work(job)
+            except (DatumShiftError, UnknownValueError) as error:
+                return error.with_traceback(None)  # which holds the copy of the surface
+
         def done(result: object, problem: str) -> None:
-            if problem:
-                self._controller.failed.emit(problem)
+            if problem or isinstance(result, InputError):
+                self._controller.failed.emit(problem or str(result))
             elif result:
                 succeeded(result)
             self._controller.changed.emit()
+            if isinstance(result, InputError):
+                self.questioned.emit(result)
 
-        self._job.start(tr("Exporting"), work, done)
+        self._job.start(tr("Exporting"), attempt, done)
         self._controller.changed.emit()
 
     def _forget(self) -> None:

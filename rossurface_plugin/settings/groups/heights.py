@@ -6,6 +6,7 @@ from ...events import Triple
 from ...text.zones import date_from, zone_from
 from ..attachments import Attached, Attachment
 from ..kinds import Choice, Number, Text
+from ..sound_speed import CAST_PATTERNS, SoundSpeed
 from ..spec import Declared, Scope, setting
 from .shared import HEIGHT, OFFSET, ON_OR_OFF
 
@@ -35,6 +36,11 @@ class HeightsGroup(Declared):
         0.0, "waterline", "Waterline", "Heights", Number(-100, 100, step=0.05),
         "The height of the vehicle's reference point above the water. The lever arm starts at "
         "that point.", "m", scope=Scope.SURFACE | Scope.PER_SESSION)
+    unknowns: str = setting(
+        "ask", "unknowns", "Unknown values", "Heights", Choice({"ask": "Ask", "assume": "Assume"}),
+        "What happens if the data do not give a sound speed, a unit or the meaning of a column, "
+        "and a wrong guess is likely. Assume takes the usual value, with a warning.",
+        scope=Scope.INPUT | Scope.SITE)
 
     tide: Attachment | None = setting(
         None, "tide", "Tide", "Tide and sound speed",
@@ -60,10 +66,10 @@ class HeightsGroup(Declared):
         scope=Scope.SURFACE | Scope.PER_SESSION | Scope.SITE)
     sound_speed: Attachment | float | None = setting(
         None, "sound-speed", "Sound speed", "Tide and sound speed",
-        Attached("cast.svp", patterns="*.svp *.asvp *.vel *.cnv *.aml *.vp2 *.vpd *.000 "
-                 "*.csv *.txt", number=_SOUND_SPEED),
+        SoundSpeed("cast.svp", patterns=CAST_PATTERNS, number=_SOUND_SPEED),
         "The true speed of sound in the water in m/s, or a file with a sound speed profile (a "
-        "cast). Each beam is ray-traced through a profile.", unset="as set in the sonar",
+        "cast). Each beam is ray-traced through a profile. You can also give the kind of water and "
+        "its temperature, such as fresh:8 or sea:64F.", unset="as set in the sonar",
         scope=Scope.SOUNDINGS | Scope.SITE)
     sonar_speed_m_s: float = setting(
         1500.0, "sonar-sound-speed", "Sonar's sound speed", "Tide and sound speed", _SOUND_SPEED,

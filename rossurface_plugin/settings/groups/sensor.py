@@ -131,10 +131,9 @@ class SensorGroup(Declared):
         "auto", "depth-unit", "Depth unit", "Tables",
         Choice({"auto": "From the file", "m": "Metres", "cm": "Centimetres",
                 "mm": "Millimetres", "dm": "Decimetres", "ft": "Feet", "us-ft": "US survey feet",
-                "inch": "Inches", "fathom": "Fathoms", "assume": "From the file, or assume"}),
+                "inch": "Inches", "fathom": "Fathoms"}),
         "The unit of the depths or elevations in a table or a LAS file. A file that gives none is "
-        "refused if feet are likely. With assume, such a table is read in metres, and a LAS file "
-        "in the unit of its x and y.", scope=Scope.INPUT | Scope.SITE)
+        "refused if feet are likely.", scope=Scope.INPUT | Scope.SITE)
     depth_sign: str = setting(
         "auto", "depth-sign", "Depth sign", "Tables",
         Choice({"auto": "From the values", "positive": "Positive", "negative": "Negative",

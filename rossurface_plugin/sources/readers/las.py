@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pyproj import CRS, Transformer
+from pyproj import CRS
 from pyproj.database import get_units_map
 from pyproj.exceptions import ProjError
 
-from ...errors import DepthUnitError, InputError, RosSurfaceError
+from ...errors import InputError, RosSurfaceError, UnknownValueError
 from ...events import ELLIPSOID, TableRows, VerticalReference
 from ...ground.classes import BED, GROUND, NOISE_CLASSES
 from ...kernel import Floats
+from ...navigation.datum_shift import DEGREES, installed_transformer
 from ...navigation.many_points import TOLERANCE_DEG, transformed
 from ...navigation.projection import is_meant_for
 from ...progress import Cancelled, never_cancelled
@@ -86,12 +87,13 @@ class PointCloud(SoundingFile):
         keys = _geotiff_keys(header)
         stated = _stated_crs(header, keys)
         crs = self._choose_crs(stated, settings.table_crs)
+        self._crs = crs.to_2d().to_wkt()
         # A file in feet may name the metric form of its CRS, and its unit in a key of its own.
         crs_unit_m = crs.axis_info[0].unit_conversion_factor if crs.is_projected else 1.0
         xy_unit_m = _unit_m(keys.get(_XY_UNIT_KEY)) if stated and crs.is_projected else None
         self._xy_scale = (xy_unit_m or crs_unit_m) / crs_unit_m
         up_m = _stated_up_m(stated or crs, keys)
-        self._up_m = self._choose_up_m(up_m, xy_unit_m or crs_unit_m, settings.depth_unit)
+        self._up_m = self._choose_up_m(up_m, xy_unit_m or crs_unit_m, settings)
         self.vertical_datum, self._datum_code = _stated_datum(stated or crs, keys)
         self._datum = f"metres above {self.vertical_datum}" if self.vertical_datum else ""
         self._datum = datum_in_metres(str(tags.get("VERTICAL_REFERENCE", self._datum)))[:300]
@@ -100,7 +102,7 @@ class PointCloud(SoundingFile):
         if self._uses_classes:
             self.assumed.append("only its ground class in the surface")
         try:
-            self._to_degrees = Transformer.from_crs(crs.to_2d(), "EPSG:4326", always_xy=True)
+            self._to_degrees = installed_transformer(crs.to_2d(), DEGREES)
         except ProjError:
             raise InputError(f"{path} is in {crs.name}, which is no CRS of the Earth.") from None
         first = next(self.chunks())
@@ -149,9 +151,9 @@ class PointCloud(SoundingFile):
         self.assumed.append(f"positions in {crs.name}")
         return crs
 
-    def _choose_up_m(self, stated_m: float | None, xy_unit_m: float, typed: str) -> float:
+    def _choose_up_m(self, stated_m: float | None, xy_unit_m: float, settings: Settings) -> float:
         """Returns the metres of height in one unit of z, which is negative if z counts down."""
-        name, typed_m = self.path.name, METRES_IN.get(typed)
+        name, typed_m = self.path.name, METRES_IN.get(settings.depth_unit)
         up_m = stated_m or typed_m or xy_unit_m
         unit = _unit_name(abs(up_m))
         if stated_m and typed_m and unit != _unit_name(typed_m):
@@ -159,11 +161,12 @@ class PointCloud(SoundingFile):
                 f"{name} has its own unit of height, so the Depth unit (--depth-unit) was not used."
             )
         if not (stated_m or typed_m) and unit != "m":
-            if typed != "assume":  # photogrammetry often leaves heights in metres on a grid in feet
+            if settings.unknowns == "ask":  # photogrammetry often leaves such heights in metres
                 own = "us-ft" if abs(up_m - US_FOOT.metres) < 1e-8 else "ft"
-                raise DepthUnitError(
+                raise UnknownValueError(
                     f"{self.path} gives no unit of height, and its x and y are in {unit}. Set the "
                     f"Depth unit (--depth-unit) to {own} or m.",
+                    "depth_unit",
                     (own, "m"),
                 )
             self.warnings.append(
@@ -209,6 +212,7 @@ class PointCloud(SoundingFile):
             datum=self._datum,
             classes=classes if self._uses_classes else None,
             datum_code=self._datum_code,
+            crs=self._crs,
         ).part(slice(None) if is_good.all() else is_good)
 
     def _intensities(self, points: Any) -> Floats:

@@ -12,6 +12,7 @@ from ...text.table import COMMENT, SEPARATORS, cells_of
 from ...text.titles import unit_of, units_of, words_of
 from ...units import HEIGHT_UNIT, UNITS
 from .layout import Layout
+from .untitled import is_from_a_deeper
 
 _SETTING = "the Depth unit (--depth-unit)"
 _LARGEST_WHOLE_M = 150  # larger whole numbers may well be centimetres
@@ -22,6 +23,8 @@ _UNIT_SENTENCE = re.compile(rf"(?i)\b{_OF_HEIGHTS} (?:are |is |given )*in (\S+(?
 _AS_A_UNIT = re.compile(r"[(\[]([^()\[\]]*)[)\]]|[ _](?:in|en)[ _](\w+)$")
 _FACTOR = re.compile(r"(?i)(?<![\w.])(?:0[.,]0*1|1/10+|[x×*] ?10+|10+ ?(?:ths?|[x×*]))(?!\d)|tenth")
 _ANGLES = re.compile(r"(?i)(decimal )?deg(rees?)?|dd|°")  # a note on the positions alone
+_OF_AN_AUTOPILOT = re.compile(r"(DPTH|RFND|RANGEFINDER|WATER_DEPTH)\b")
+_IMPERIAL = re.compile(r"(?i)(?<![a-z])(ft|feet|mph|fahrenheit|° ?F|deg ?F|\(F\))(?![a-z])")
 _NO_LENGTHS = {"dbar", "bar", "mbar", "psi", "pa", "kpa", "hpa", "ms", "us", "km", "counts"}
 # These words may stand where a unit does, and say something else of the depth.
 _NO_UNITS = re.compile(
@@ -37,7 +40,7 @@ def metres_in_unit(layout: Layout, columns: Columns, usual: float, values: Float
     value, unit = layout.value, layout.settings.depth_unit
     written, unknown = _written_units(layout, columns)
     subject = f"The {value}s of {layout.path}"
-    if unit in ("auto", "assume"):
+    if unit == "auto":
         if unknown:
             cause = f"the unit {unknown[:30]!r}, which is not known"
             raise InputError(f"{subject} have {cause}. Set {_SETTING}.")
@@ -68,11 +71,26 @@ def _assumed_unit(layout: Layout, usual: float, values: Floats) -> str:
         raise InputError(f"{subject} have no unit, and its x and y are in feet. Set {_SETTING}.")
     if layout.value == "depth" and abs(usual) > _LARGEST_WHOLE_M and not np.any(values % 1):
         raise InputError(f"{subject} have no unit, and are about {usual:g}. Set {_SETTING}.")
+    if _is_from_a_metric_device(layout):
+        return "m"
+    if layout.settings.unknowns == "ask" and (doubt := _why_feet(layout)):
+        raise InputError(f"{subject} have no unit, and {doubt}. Set {_SETTING} to m or ft.")
     layout.warnings.append(
         f"The {layout.value}s of {layout.path.name} were read in m, as no unit is given. If that "
         f"is wrong, set {_SETTING}."
     )
     return "m"
+
+
+def _is_from_a_metric_device(layout: Layout) -> bool:
+    """An autopilot's log and a Deeper's file are in metres, whatever their displays show."""
+    return bool(_OF_AN_AUTOPILOT.match(layout.title(layout.value))) or is_from_a_deeper(layout)
+
+
+def _why_feet(layout: Layout) -> str:
+    if imperial := next(filter(_IMPERIAL.search, layout.sample.titles), ""):
+        return f"its column {imperial[:30]!r} is not metric"
+    return "feet are usual where they were measured" if layout.are_feet_usual else ""
 
 
 def _written_units(layout: Layout, columns: Columns) -> tuple[set[str], str]:

@@ -30,7 +30,9 @@ class Layout:
     warnings: list[str] = field(default_factory=list)
     # The value that each automatic setting was given, as that setting's text.
     chosen: dict[str, str] = field(default_factory=dict)
+    crs: str = ""  # of the positions; empty for a receiver's own degrees
     is_grid_in_feet: bool = False
+    are_feet_usual: bool = False  # in that part of the world
 
     @property
     def value(self) -> str:

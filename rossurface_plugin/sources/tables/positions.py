@@ -5,10 +5,11 @@ import re
 from itertools import zip_longest
 
 import numpy as np
-from pyproj import CRS, Transformer
+from pyproj import CRS
 
 from ...errors import InputError, SettingError
 from ...kernel import Floats
+from ...navigation.datum_shift import DEGREES, installed_transformer
 from ...navigation.projection import is_meant_for
 from ...settings import Settings
 from ...text.columns import Columns, Mask
@@ -80,7 +81,8 @@ def to_degrees(layout: Layout, columns: Columns, is_known: Mask) -> tuple[Floats
     if crs and CRS(crs).is_geographic:
         layout.chosen["table_crs"] = crs
         layout.assumed.append(f"positions in {CRS(crs).name}")
-        return Transformer.from_crs(crs, "EPSG:4326", always_xy=True).transform(x, y)
+        layout.crs = "" if CRS(crs) == CRS(DEGREES) else crs
+        return installed_transformer(crs, DEGREES).transform(x, y)
     return x, y
 
 
@@ -201,7 +203,7 @@ def _from_grid(
     layout: Layout, crs: CRS, x: Floats, y: Floats, places: Floats
 ) -> tuple[Floats, Floats]:
     """Many surveyors write the northing first, and some call it x."""
-    to_degrees = Transformer.from_crs(crs, "EPSG:4326", always_xy=True).transform
+    to_degrees = installed_transformer(crs, DEGREES).transform
     east, north = np.median(places, axis=1)
     prefix_m, is_ours = _zone_prefix_m(crs, east, north), layout.is_ours
     if prefix_m:
@@ -226,7 +228,7 @@ def _from_grid(
                 f"{layout.path.name} was read in {crs.name}, which is meant for another part of "
                 "the world. Check the Table CRS (--table-crs)."
             )
-    layout.chosen["table_crs"] = crs.to_string()
+    layout.chosen["table_crs"] = layout.crs = crs.to_string()
     layout.is_grid_in_feet = "foot" in crs.axis_info[0].unit_name.lower()
     layout.assumed.append(f"positions in {crs.name}")
     longitudes, latitudes = to_degrees(x - prefix_m, y)

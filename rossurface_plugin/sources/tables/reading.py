@@ -10,6 +10,7 @@ import numpy as np
 from ...errors import InputError
 from ...events import TableRows, VerticalReference
 from ...kernel import Floats
+from ...navigation.feet import are_feet_usual
 from ...settings import Settings
 from ...text.columns import ColumnReader, Columns, Mask
 from . import Table
@@ -73,6 +74,7 @@ class TableReader:
             intensities=columns.numbers.get(our_column(layout, "backscatter", "intensity")),
             tvu_m=self._uncertainties_m(columns, "tvu"),
             thu_m=self._uncertainties_m(columns, "thu"),
+            crs=layout.crs,
             numbers=np.arange(len(down_m)),
         )
         if layout.is_ours and not rows.are_depths:
@@ -151,6 +153,8 @@ class TableReader:
         self._skip("with no position", is_absent)
         self._skip("at 0,0", is_zero)
         self._skip("off the Earth", ~is_fix)
+        first = self._is_good.argmax()
+        layout.are_feet_usual = are_feet_usual(x.item(first), y.item(first))
         return x, y
 
     def _down_m(self, columns: Columns) -> Floats:

@@ -26,7 +26,7 @@ def add_roles_by_values(layout: Layout) -> None:
         third = next((each for each in others if len(columns[each]) and each not in times), None)
         if third is None:
             return
-        if not pair and at == 0 and times and _is_from_a_deeper(layout):
+        if not pair and at == 0 and is_from_a_deeper(layout):
             pair = "latitude", "longitude"
         if not pair:
             layout.roles["depth"] = third
@@ -52,6 +52,16 @@ def epoch_columns(layout: Layout) -> list[int]:
     return [at for at in layout.unused()[:_MOST_COLUMNS] if _is_epoch(layout.values(at))]
 
 
+def is_from_a_deeper(layout: Layout) -> bool:
+    """A Deeper writes the latitude first, and 0.0,0.0 or nothing in the rows between its fixes."""
+    sample = layout.sample
+    if sample.has_header:
+        return sample.titles == ["latitude", "longitude", "depth", "temperature", "time"]
+    unplaced = sum(row[:2] == ["0.0", "0.0"] for row in sample.rows)
+    later = map(layout.values, range(3, min(sample.width, _MOST_COLUMNS)))
+    return 2 * unplaced > len(sample.rows) and any(map(_is_epoch, later))
+
+
 def spread_of(values: Floats) -> float:
     """Returns the range of the middle 80 %. Longitudes may cross the antimeridian."""
     if 179 < np.median(np.abs(values)) <= 180:
@@ -60,17 +70,20 @@ def spread_of(values: Floats) -> float:
 
 
 def _kind_of(layout: Layout, at: int, values: Floats) -> str:
-    """Negative numbers are elevations. Positive ones are depths only in a sounder's log."""
+    """Under water that stands at 0, negative numbers give one surface as either kind."""
     above, below = np.unique(values[values > 0]), np.unique(values[values < 0])
+    settings, may_assume = layout.settings, layout.settings.unknowns == "assume"
     if len(below) >= len(above):
-        return "elevation"
-    is_shallow = np.percentile(above, 2) < _SHALLOW
-    if "latitude" in layout.roles and is_shallow and len(below) <= 1 + len(above) // 50:
-        return "depth"
+        if may_assume or not (settings.water_level_m or settings.tide):
+            return "elevation"
+    elif "latitude" in layout.roles and (may_assume or is_from_a_deeper(layout)):
+        is_shallow = np.percentile(above, 2) < _SHALLOW
+        if is_shallow and len(below) <= 1 + len(above) // 50:
+            return "depth"
     one, other = (_in_order(layout.roles | {kind: at}) for kind in ("elevation", "depth"))
     raise InputError(
         f"{layout.path} has no header, and column {at + 1}, with values such as "
-        f"{np.median(above):g}, may hold elevations or depths. Set {COLUMNS_SETTING} to {one} or "
+        f"{np.median(values):g}, may hold elevations or depths. Set {COLUMNS_SETTING} to {one} or "
         f"{other}."
     )
 
@@ -78,12 +91,6 @@ def _kind_of(layout: Layout, at: int, values: Floats) -> str:
 def _in_order(roles: dict[str, int]) -> str:
     names = {at: role for role, at in roles.items()}
     return ",".join(names.get(at, "-") for at in range(max(names) + 1))
-
-
-def _is_from_a_deeper(layout: Layout) -> bool:
-    """A Deeper writes the latitude first, and 0.0,0.0 in the many rows between its fixes."""
-    rows = layout.sample.rows
-    return 2 * sum(row[:2] == ["0.0", "0.0"] for row in rows) > len(rows)
 
 
 def _is_epoch(values: Floats) -> bool:
