@@ -79,7 +79,7 @@ def live(
     targets.check(settings)
 
     from ..batch import inputs
-    from ..engine import Engine, warm_up
+    from ..engine import Engine
     from ..session import LiveSession, SurveyProject
     from ..session.live import recordings_folder
 
@@ -96,7 +96,6 @@ def live(
         log = StatusLog(engine, areas, coverage)
         wants_helm = wants_helm or lines or planning != PlanSettings()
         helm = TerminalHelm(engine, areas, lines, planning, beside) if wants_helm else None
-        warm_up(stop.is_set, settings.surfaces, settings.estimator)
         run = LiveSession(engine, survey_project, stop.is_set, folder)
         try:
             with key_presses() as typed:

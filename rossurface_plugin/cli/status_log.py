@@ -27,7 +27,7 @@ class StatusLog:
         areas: Sequence[Area] = (),
         coverage_settings: CoverageSettings | None = None,
     ) -> None:
-        from ..render.relief import Relief, warm_up
+        from ..render.relief import Relief
         from ..survey.coverage.gaps import gap_cells
 
         self._engine, settings = engine, engine.in_force
@@ -36,7 +36,6 @@ class StatusLog:
         gap_cells(
             self._coverage_settings, settings.cell_m, settings.fill_cells
         )  # rejects a bad gap size
-        warm_up()  # or compiling would hold up the engine later
         self._coverage: Coverage | None = None
         self._last: Status | None = None
         self._shown_s = -math.inf

@@ -1,4 +1,4 @@
-"""Compiles the kernels before a link opens, so that no live data waits for the compiler."""
+"""Compiles the kernels of a live survey at its start, so that the surface is not thinned later."""
 
 import numpy as np
 

@@ -6,7 +6,8 @@ A link stalls when it freezes, when its queue fills, and when it delivers in bur
 import math
 
 _LEAST_S = 0.02  # less is jitter, perhaps of the stamps themselves
-_LONGEST_S = 10.0  # a link that is silent or behind for longer is reopened, and its queue is gone
+_LONGEST_BREAK_S = 10.0
+_LONGEST_STALL_S = 60.0  # messages also wait while this computer is too busy to read them
 _DRIFT = 0.001  # the most that two real clocks run apart
 # A delay that stays within this band for this long is the new usual one. The autopilot's clock
 # waits as long, so that both give way together.
@@ -25,7 +26,7 @@ class LinkStallEstimator:
         delay_s, step_s = arrival_s - stamp_s - last_s, stamp_s - before_s
         # Stamps that step back, stand still or count whole seconds are useless. So is a stamp
         # after a long break, in which the clocks may have drifted apart.
-        if 0 < step_s < _LONGEST_S and (stamp_s % 1 or before_s % 1):
+        if 0 < step_s < _LONGEST_BREAK_S and (stamp_s % 1 or before_s % 1):
             drift = 2 * max(1 - clock_rate, 0)  # the stamps of a slow simulation fall behind
             drift += 0 if self._late_since else _DRIFT
             self._usual_s = min(self._usual_s + drift * step_s, delay_s)
@@ -35,7 +36,7 @@ class LinkStallEstimator:
                 return 0.0
             if since is None or abs(held_s - since[1]) > _STEADY_BAND_S:
                 since = self._late_since = arrival_s, held_s
-            if held_s < _LONGEST_S and arrival_s - since[0] < _STEADY_S:
+            if held_s < _LONGEST_STALL_S and arrival_s - since[0] < _STEADY_S:
                 return held_s
         self._usual_s, self._late_since = delay_s, None
         return 0.0

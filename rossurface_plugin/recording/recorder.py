@@ -20,7 +20,7 @@ from .journal import Entry, EntryKind
 from .parts import Message, Packet, PartWriter
 
 _FLUSH_S, _SYNC_S, _RETRY_S, _CLOSE_S = 0.25, 5.0, 5.0, 20.0
-_PART_BYTES, _QUEUE_BYTES = 512 * 2**20, 256 * 2**20
+_PART_BYTES, _QUEUE_BYTES = 512 * 2**20, 2**30
 _HURRY_BYTES = 32 * 2**20  # with this backlog, a compression five times as fast takes over
 RESERVE_BYTES = 200 * 2**20  # left free, so that the surface can still be exported
 _RATE_S = 60.0
@@ -73,7 +73,10 @@ class Recorder:
         if self.has_data or not self._was_interrupted:  # a false start must leave it resumable
             self.add(Entry(EntryKind.END, time.time(), {}))
         self._items.put((None, time.monotonic()))
-        self._thread.join(_CLOSE_S)
+        taken_bytes = -1
+        while self._thread.is_alive() and self._taken_bytes > taken_bytes:  # or the disk hangs
+            taken_bytes = self._taken_bytes
+            self._thread.join(_CLOSE_S)
         self._opened.close()
 
     @property

@@ -9,13 +9,14 @@ from pathlib import Path
 from ..disk import cause_of
 from ..engine import Engine
 from ..engine.transitions import GroundFound, Resume
-from ..engine.warm_up import warm_up_ground
+from ..engine.warm_up import warm_up, warm_up_ground
 from ..errors import ExportError, InputError
 from ..events import Event, Notice
 from ..formatting import bytes_text, time_text
 from ..recording.folder import Recording
 from ..recording.journal import EntryKind, as_recorded
 from ..recording.recorder import Health, Recorder
+from ..render import relief
 from ..settings import Settings
 from ..sources import LiveSource
 from ..sources.input_names import named
@@ -46,13 +47,11 @@ class LiveSession:
         self._engine, self._survey_project, self._stopped = engine, survey_project, stopped
         self._folder, self._failure, self._is_new = folder, "", survey_project.current is None
         engine.feed(GroundFound(None))
-        if engine.settings.filters_ground:
-            warm_up_ground()
         self._recorder = self._make_recorder() if engine.settings.record else None
         self._input_name = (
             survey_project.input_name(self._recorder.recording) if self._recorder else ""
         )
-        self._source = LiveSource(engine.settings, stopped, self._recorder)
+        self._source = LiveSource(engine.settings, stopped, self._recorder, prepare=self._warm_up)
         self._corrected: dict[str, str] = {}
         self._settings = engine.settings
         self.missions = self._source.missions
@@ -114,6 +113,15 @@ class LiveSession:
         return (
             self._source.event_queue.cut(only_records=False) if self._is_recording else lambda: None
         )
+
+    def _warm_up(self) -> None:
+        """Loads or compiles the kernels, while the links already record."""
+        settings = self._settings
+        warm_up(self._stopped, settings.surfaces, settings.estimator)
+        if settings.filters_ground and not self._stopped():
+            warm_up_ground()
+        if not self._stopped():
+            relief.warm_up()
 
     def _make_recorder(self) -> Recorder | None:
         survey_project = self._survey_project

@@ -1,5 +1,6 @@
 """All live links as one stream of events."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 
@@ -23,6 +24,9 @@ from .links.rosbridge import RosbridgeLink
 from .topics import rooted
 
 _Place = tuple[type[LiveLink], str]  # a kind of link, and the channel of its sensor
+# A link waits this long for the GIL, twice for each packet, while another thread runs Python. With
+# the usual 5 ms, it could read only 100 packets a second.
+_SWITCH_S = 0.0005
 
 
 class LiveSource:
@@ -34,8 +38,13 @@ class LiveSource:
         stopped: Cancelled,
         recorder: Recorder | None = None,
         must_open: bool = True,
+        prepare: Callable[[], None] = lambda: None,
     ) -> None:
-        """With `must_open`, a link that cannot be opened at the start raises LinkError."""
+        """With `must_open`, a link that cannot be opened at the start raises LinkError.
+
+        `prepare` runs once the links are open. What arrives meanwhile is recorded, and waits.
+        """
+        self._prepare = prepare
         self._settings, self._stopped, self._must_open = settings, stopped, must_open
         self.event_queue = EventQueue(recorder)
         self.missions = MissionClient()
@@ -60,6 +69,8 @@ class LiveSource:
 
     def __iter__(self) -> Iterator[Event]:
         with ExitStack() as closers:
+            closers.callback(sys.setswitchinterval, sys.getswitchinterval())
+            sys.setswitchinterval(_SWITCH_S)
             self._reopen_s.clear()
             for kind in LINKS:
                 closers.callback(self._close, (kind, ""))
@@ -69,6 +80,9 @@ class LiveSource:
                     self._open(place)
                 else:
                     self._reopen(place)
+            opened_s = self.event_queue.now()
+            self._prepare()
+            self.event_queue.excuse_wait(self.event_queue.now() - opened_s)
             while not self._stopped():
                 for place, due_s in list(self._reopen_s.items()):
                     if due_s <= self.event_queue.now():

@@ -1,104 +1,19 @@
 """With no flags, every ping is recorded. Only a link that falls behind is cut back."""
 
 import re
-import threading
-import time
 from collections import deque
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from mcap.reader import make_reader
 
 from rossurface_plugin.doctor import Severity, examine
-from rossurface_plugin.engine import Engine
 from rossurface_plugin.events import SensorMessage
-from rossurface_plugin.session import LiveSession, SurveyProject
-from rossurface_plugin.settings import Settings
-from rossurface_plugin.simulator.rosbridge import RosbridgeServer
-from rossurface_plugin.sources.links import rosbridge, rosbridge_connection, rosbridge_throttle
+from rossurface_plugin.sources.links import rosbridge_throttle
 from rossurface_plugin.sources.links.event_queue import EventQueue
 from rossurface_plugin.sources.links.rosbridge import RosbridgeLink
-from rossurface_plugin.sources.links.rosbridge_throttle import Throttle
-from support import messages
-from support.links import PATIENCE_S, take_until, wait_until
-
-ANGLES = np.linspace(-1, 1, 256)
-PING_KBIT = 10  # about, in CBOR
-
-
-class Sonar:
-    """A multibeam behind the simulator's rosbridge. It pings from the first subscription on."""
-
-    def __init__(self, rate_hz, count=10**6, ros1=False, **link):
-        self.server = RosbridgeServer(0, {"/sonar": "sensor_msgs/msg/LaserScan"}, {}, ros1, **link)
-        self.sent, self._rate_hz, self._count = 0, rate_hz, count
-        self._stop, self._thread = threading.Event(), threading.Thread(target=self._ping)
-
-    def settings(self, **values):
-        return Settings(ros_url=self.server.url, pose="45,9,0", **values)
-
-    def __enter__(self):
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_):
-        self.halt()
-        self.server.close()
-
-    def halt(self):
-        self._stop.set()
-        self._thread.join()
-
-    def _ping(self):
-        fields = messages.fan(10 / np.cos(ANGLES), ANGLES)
-        fields = {name: value for name, value in fields.items() if name != "header"}
-        fields["ranges"] = np.asarray(fields["ranges"], "<f4")
-        wait_until(lambda: self.server.subscribed)
-        start_s = time.time()
-        while self.sent < self._count:
-            stamp_s = start_s + self.sent / self._rate_hz
-            if self._stop.wait(max(stamp_s - time.time(), 0)):
-                return
-            self.server.publish("/sonar", "sonar", stamp_s, fields)
-            self.sent += 1
-
-
-@contextmanager
-def surveying(settings, folder):
-    """Yields a function that surveys until a condition holds of the status, and returns that."""
-    engine, stop = Engine(settings), threading.Event()
-    events = iter(LiveSession(engine, SurveyProject(), stop.is_set, folder))
-
-    def until(condition):
-        deadline_s = time.monotonic() + 2 * PATIENCE_S
-        while not condition(status := engine.status()):
-            assert time.monotonic() < deadline_s, status.warnings
-            engine.feed(next(events))
-        return status
-
-    try:
-        yield until
-    finally:
-        stop.set()
-        deque(events, maxlen=0)
-
-
-def recorded(folder):
-    count = 0
-    for part in folder.glob("*/*.mcap"):
-        with part.open("rb") as stream:
-            count += sum(1 for _ in make_reader(stream).iter_messages())
-    return count
-
-
-@pytest.fixture
-def quick_decisions(monkeypatch):
-    monkeypatch.setattr(rosbridge_throttle, "STEP_S", 0.25)
-    monkeypatch.setattr(rosbridge_throttle, "_BEHIND_S", 0.3)
-    monkeypatch.setattr(rosbridge_throttle, "_DRAIN_S", 2)
-    monkeypatch.setattr(rosbridge_connection, "_PING_S", 0.06)
-    monkeypatch.setattr(rosbridge, "_POLL_S", 0.06)
+from rossurface_plugin.sources.links.rosbridge_throttle import Pong, Throttle
+from support.links import take_until
+from support.sonar_server import PING_KBIT, Sonar, recorded, surveying
 
 
 @pytest.mark.parametrize(("rate_hz", "burst"), [(30, 1), (40, 4)], ids=["30 Hz", "bursts of 4"])
@@ -171,7 +86,7 @@ def modelled(capacity_at, rate_hz=30, seconds=120, stamp_of=lambda time_s: 1000.
     """A link with no limit to its backlog, on a simulated clock. Returns the throttle, and each
     delivered message's time of sending and delay."""
     throttle, link, delivered = Throttle(), deque(), []
-    throttle.add_round_trip(0.0)
+    throttle.add_pong(Pong(0.0, 0.0, 0))
     credit, newest_s, sent_s, made = 0.0, None, -9.0, 0
     for tick in range(seconds * 200):
         now_s = tick / 200
@@ -190,7 +105,7 @@ def modelled(capacity_at, rate_hz=30, seconds=120, stamp_of=lambda time_s: 1000.
                 throttle.add_message(stamp_of(time_s), now_s)
                 delivered.append((time_s, now_s - time_s))
             else:
-                throttle.add_round_trip(now_s - time_s)
+                throttle.add_pong(Pong(now_s - time_s, now_s - time_s, 10**5))
         if throttle.needs_reconnect:
             link.clear()
             throttle.reconnected()

@@ -45,6 +45,17 @@ def test_what_is_only_late_costs_nothing_and_is_no_reboot(fault):
     assert not engine.status().warnings
 
 
+def test_a_pause_of_this_computer_holds_up_both_links_and_misplaces_nothing():
+    def read_at(arrival_s):
+        left_s = EPOCH + 21 - arrival_s
+        return EPOCH + 21 - left_s / 1000 if 0 < left_s < 15 else arrival_s
+
+    stream = [replace(each, arrival_s=read_at(each.arrival_s)) for each in STREAM]
+    _, errors_m = survey(sorted(stream, key=lambda event: event.arrival_s))
+    assert len(errors_m) > 0.99 * POINTS
+    assert errors_m.max() < 0.02
+
+
 def test_a_jump_that_is_followed_is_told_with_its_size_and_both_its_times():
     engine, errors_m = after(faults.jump, 3)
     (warning,) = [each for each in engine.status().warnings if "jumped" in each]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ...engine import Engine, warm_up
+from ...engine import Engine
 from ...engine.transitions import SettingsChanged, Transition
 from ...errors import SettingError
 from ...events import Event
@@ -45,7 +45,6 @@ class SurveySession:
         self.run = LiveSession(
             self.engine, self.survey_project, job.isCanceled, folder_of_recordings(settings)
         )
-        warm_up(job.isCanceled, settings.surfaces, settings.estimator)
         return self.run
 
     def played(self, playback: PlaybackSpeed, job: Job) -> Iterator[Event]:

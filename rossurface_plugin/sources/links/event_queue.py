@@ -31,6 +31,7 @@ class EventQueue:
         self._events: queue.SimpleQueue[tuple[Event, int]] = queue.SimpleQueue()
         self._backlog_bytes = 0
         self._only_records = False
+        self._excused_s = 0.0  # a further wait that is allowed until the engine has caught up
         self._lock = threading.Lock()
         self._epoch_s = time.time() - time.perf_counter()
 
@@ -77,15 +78,23 @@ class EventQueue:
                 self._queue(event)
             return self._recorder.cut()
 
+    def excuse_wait(self, seconds: float) -> None:
+        """The engine was held up for so long by something that will not happen again."""
+        self._excused_s = seconds
+
     def is_empty(self) -> bool:
         return self._events.empty()
 
     def take(self) -> Event:
         """The next event, or a tick if none comes soon."""
+        if self._excused_s and self._events.empty():
+            self._excused_s = 0.0
+        asked_s = self.now()
         try:
             event, size_bytes = self._events.get(timeout=_TICK_S)
         except queue.Empty:
-            return Tick(self.now())
+            # After a pause of this computer, the links have yet to read what came meanwhile.
+            return Tick(min(self.now(), asked_s + 2 * _TICK_S))
         with self._lock:
             self._backlog_bytes -= size_bytes
         return self._unless_late(event)
@@ -102,7 +111,7 @@ class EventQueue:
     def _unless_late(self, event: Event) -> Event:
         """Poses always go through: they cost little, and the scans that are kept need them all."""
         is_scan = isinstance(event, SensorMessage) and not pose_type(event.type_name)
-        if is_scan and self.now() - event.arrival_s > _LATE_S:
+        if is_scan and self.now() - event.arrival_s > _LATE_S + self._excused_s:
             return Skipped(event.arrival_s, Skip.BACKLOG)
         return event
 

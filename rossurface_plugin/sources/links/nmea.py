@@ -121,8 +121,8 @@ class _NmeaPort(PortLink):
         typed = nmea_address(self.address)
         bauds = None if isinstance(typed, SerialAddress) and typed.baud else cycle(_BAUDS)
         held, change_s = b"", 0.0
-        for data, _, now_s in self._read(port):
-            held += data
+        for data, _, _ in self._read(port):
+            held, now_s = held + data, self._clock.now()
             end = held.rfind(b"\n") + 1 if data and len(held) < _LONGEST_PIECE else len(held)
             if end:
                 piece, held = held[:end], held[end:]

@@ -16,9 +16,10 @@ from serial.tools.list_ports import comports
 from ...errors import LinkError
 from ...settings.addresses import NetworkAddress, SerialAddress
 
-_READ_WAIT_S = 0.1
+READ_WAIT_S = 0.1
 _CONNECT_WAIT_S = 2.0
 _BREAK_S = 0.002
+_BUFFER_BYTES = 4 * 2**20  # holds what arrives while this computer is too busy to read
 
 
 class Port(Protocol):
@@ -63,7 +64,9 @@ class _Udp:
         family, *_, endpoint = min(found, key=lambda each: each[0] != socket.AF_INET)
         self._called = endpoint if address.scheme == "udpout" else None
         self._socket = socket.socket(family, socket.SOCK_DGRAM)
-        self._socket.settimeout(_READ_WAIT_S)
+        self._socket.settimeout(READ_WAIT_S)
+        with suppress(OSError):  # macOS refuses a size over its limit, and Linux lowers it
+            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER_BYTES)
         try:
             if hasattr(socket, "SO_EXCLUSIVEADDRUSE"):  # Windows shares a port unless told not to
                 self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
@@ -95,7 +98,7 @@ class _Udp:
 class _Tcp:
     def __init__(self, address: NetworkAddress) -> None:
         self._socket = socket.create_connection((address.host, address.port), _CONNECT_WAIT_S)
-        self._socket.settimeout(_READ_WAIT_S)
+        self._socket.settimeout(READ_WAIT_S)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def read(self) -> tuple[bytes, Any]:
@@ -118,13 +121,15 @@ class SerialPort:
     def __init__(self, address: SerialAddress) -> None:
         try:
             self._port = serial.Serial(
-                address.device, address.baud, timeout=_READ_WAIT_S, write_timeout=1, exclusive=True
+                address.device, address.baud, timeout=READ_WAIT_S, write_timeout=1, exclusive=True
             )
         except (OSError, ValueError):
             raise LinkError(
                 f"Cannot open the serial port {address.device}. Check that it is plugged in, that "
                 "you may use it, and that no other program has it open."
             ) from None
+        if hasattr(self._port, "set_buffer_size"):  # on Windows, where it is only 4 KB
+            self._port.set_buffer_size(rx_size=_BUFFER_BYTES // 16, tx_size=4096)
 
     def read(self) -> tuple[bytes, Any]:
         return self._port.read(self._port.in_waiting or 1), None

@@ -11,7 +11,8 @@ from ...events import Event, LinkChange
 from ...settings import Scope, Settings
 from ...settings.addresses import NetworkAddress, SerialAddress, mavlink_address
 from .event_queue import EventQueue
-from .ports import Port, open_port
+from .listening_clock import ListeningClock
+from .ports import READ_WAIT_S, Port, open_port
 
 RETRY_S = 2.0
 _TCP_SILENCE_S = 10.0  # a peer that lost power never closes its end
@@ -63,7 +64,7 @@ class PortLink(LiveLink):
         self._address = address = self._parsed_address()
         self._scheme = address.scheme if isinstance(address, NetworkAddress) else ""
         port = None if self._scheme in ("tcp", "udpout", "ws") else self._open_port()
-        self._closing = threading.Event()
+        self._closing, self._clock = threading.Event(), ListeningClock(READ_WAIT_S)
         self._report(up=False)
         name = f"rossurface-{self.name.lower()}"
         self._thread = threading.Thread(target=self._run, args=(port,), name=name, daemon=True)
@@ -97,13 +98,14 @@ class PortLink(LiveLink):
 
     def _read(self, port: Port) -> Iterable[tuple[bytes, object, float]]:
         """Yields bytes, their sender and their arrival time. In silence the bytes are empty."""
-        heard_s = self._event_queue.now()
+        heard_s = self._clock.now()
         while not self._closing.is_set():
             data, peer = port.read()
             now_s = self._event_queue.now()
+            self._clock.tick()
             if data:
-                heard_s = now_s
-            elif self._scheme == "tcp" and now_s - heard_s > _TCP_SILENCE_S:
+                heard_s = self._clock.now()
+            elif self._scheme == "tcp" and self._clock.now() - heard_s > _TCP_SILENCE_S:
                 raise TimeoutError("it fell silent")
             yield data, peer, now_s
 

@@ -1,7 +1,6 @@
 """The live rosbridge link: connect, find the topic, subscribe, and start over on silence."""
 
 import asyncio
-import math
 from contextlib import suppress
 from dataclasses import replace
 from typing import Self
@@ -47,7 +46,7 @@ class RosbridgeLink(LiveLink):
         self._is_outdated = False  # whether the settings changed since the subscription
         self._connection: Connection | None = None  # the last that opened
         self._run_call: asyncio.Task[None] | None = None
-        self._heard_s, self._timeout_s = -math.inf, SILENCE_S
+        self._heard_s, self._timeout_s = 0.0, SILENCE_S  # on the connection's clock
         self._is_fresh = True  # nothing has come since the last subscription
         self._header: object = None  # of the last message
         self._pose_topics: list[str] = []
@@ -118,7 +117,7 @@ class RosbridgeLink(LiveLink):
                     self._manager,
                     self._event_queue,
                     self._handle_message,
-                    self._throttle.add_round_trip,
+                    self._throttle.add_pong,
                 )
                 async with connection.opened(self._tls):
                     self._connection = connection
@@ -147,7 +146,7 @@ class RosbridgeLink(LiveLink):
                     connection.send({"op": "unsubscribe", "id": "survey", "topic": subscribed})
                 subscribed = found[0] if found and self._subscribes else None
                 if found and subscribed:
-                    request, self._heard_s, self._is_fresh = {}, self._event_queue.now(), True
+                    request, self._heard_s, self._is_fresh = {}, connection.clock.now(), True
             if found and subscribed:
                 # Under the same id, rosbridge changes a subscription with no break in it.
                 if (wanted := self._subscription(*found)) != request:
@@ -159,7 +158,7 @@ class RosbridgeLink(LiveLink):
 
     def _renew_poses(self, connection: Connection) -> None:
         """Poses are small, so they are asked for in JSON, which always works."""
-        now_s, heard_s = self._event_queue.now(), self._pose_heard_s
+        now_s, heard_s = connection.clock.now(), self._pose_heard_s
         for topic in list(heard_s):
             if topic not in self._pose_topics or now_s - heard_s[topic] > SILENCE_S:
                 connection.send({"op": "unsubscribe", "id": "pose", "topic": topic})
@@ -171,7 +170,7 @@ class RosbridgeLink(LiveLink):
 
     def _has_timed_out(self, connection: Connection) -> bool:
         """Whether to subscribe again because of silence. Each attempt waits longer."""
-        if self._event_queue.now() - self._heard_s < self._timeout_s or connection.is_receiving:
+        if connection.clock.now() - self._heard_s < self._timeout_s or connection.is_receiving:
             return False
         self._encoding.handle_silence()
         self._timeout_s = max(self._timeout_s, min(2 * self._timeout_s, _LONG_SILENCE_S))
@@ -252,8 +251,9 @@ class RosbridgeLink(LiveLink):
             self._transforms = self._transforms.added(message.fields, message.arrival_s)
             self._event_queue.put(self._transforms)
             return
+        now_s = self._connection.clock.now() if self._connection else 0.0
         if message.topic in self._pose_heard_s:
-            self._pose_heard_s[message.topic] = message.arrival_s
+            self._pose_heard_s[message.topic] = now_s
         if type_name := pose_type_of(message.fields):
             self._event_queue.put(replace(message, type_name=type_name), size_bytes)
             return
@@ -263,11 +263,11 @@ class RosbridgeLink(LiveLink):
             self._event_queue.put(message, size_bytes)
             self._throttle.add_message(_stamp_of(message), message.arrival_s)
         if not self._is_fresh:  # a slow topic is not a silent one
-            self._timeout_s = max(SILENCE_S, 3 * (message.arrival_s - self._heard_s))
-        self._heard_s, self._is_fresh = message.arrival_s, False
+            self._timeout_s = max(SILENCE_S, 3 * (now_s - self._heard_s))
+        self._heard_s, self._is_fresh = now_s, False
         if self._encoding.handle_message(is_binary):
             text = "rosbridge sends nothing in CBOR, so JSON is used. Update it for a lighter link."
-            self._event_queue.put(Notice(self._heard_s, text))
+            self._event_queue.put(Notice(message.arrival_s, text))
 
 
 def _stamp_of(message: SensorMessage) -> float:
@@ -279,7 +279,7 @@ def _stamp_of(message: SensorMessage) -> float:
 
 async def _ask_rosapi(connection: Connection) -> dict[str, str] | None:
     reply = connection.call("/rosapi/topics")
-    await asyncio.wait([reply], timeout=_ROSAPI_WAIT_S)
+    await connection.wait_for(reply, _ROSAPI_WAIT_S)
     try:
         listed = reply.result()
         return dict(zip(map(str, listed["topics"]), map(str, listed["types"]), strict=True))

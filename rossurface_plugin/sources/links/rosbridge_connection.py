@@ -22,13 +22,17 @@ from ...errors import LinkError, MessageError
 from ...events import SensorMessage, Skip, Skipped
 from ...settings import Settings
 from .event_queue import EventQueue
+from .listening_clock import ListeningClock
 from .rosbridge_frames import MAX_MESSAGE_BYTES, FrameReader
+from .rosbridge_throttle import Pong
 
 _OPEN_WAIT_S = 5.0
 # Without pings, a frozen server looks connected. Any byte counts as the answer, since on a thin
 # link the pong can wait a long time behind one cloud. That wait also measures the link's backlog.
 _PING_S, _FROZEN_S = 0.25, 8
-_PING_TIME = struct.Struct("<d")
+_PING = struct.Struct("<ddq")  # the time, the listening time and the bytes received so far
+_TICK_S = 0.025
+_FULL_READ_BYTES = 60_000  # so much gathers in a socket only if it is not read in time
 # A message that is dated earlier than this would seem to have waited for the engine.
 _LONGEST_TRANSFER_S = 1.0
 _WINDOWS_REFUSED = 1225  # ERROR_CONNECTION_REFUSED
@@ -36,7 +40,7 @@ _WINDOWS_REFUSED = 1225  # ERROR_CONNECTION_REFUSED
 
 class _Protocol(AsyncioRosBridgeProtocol):
     def data_received(self, data: bytes) -> None:
-        self.factory.bytes_heard_s = self.factory.event_queue.now()
+        self.factory.note_read(len(data))
         super().data_received(data)
 
     def send_message(self, payload: bytes) -> None:
@@ -44,10 +48,9 @@ class _Protocol(AsyncioRosBridgeProtocol):
             self.sendMessage(payload)
 
     def onPong(self, payload: bytes) -> None:
-        if len(payload) == _PING_TIME.size:
-            self.factory.on_round_trip(
-                self.factory.event_queue.now() - _PING_TIME.unpack(payload)[0]
-            )
+        if len(payload) == _PING.size:
+            pairs = zip(self.factory.readings(), _PING.unpack(payload), strict=True)
+            self.factory.on_pong(Pong(*(now - then for now, then in pairs)))
 
     def onMessageBegin(self, isBinary: bool) -> None:
         self._first_byte_s = self.factory.event_queue.now()
@@ -77,7 +80,7 @@ class Connection(WebSocketClientFactory):
         manager: AsyncioEventLoopManager,
         event_queue: EventQueue,
         on_publish: Callable[[SensorMessage, bool, int], None],
-        on_round_trip: Callable[[float], None],
+        on_pong: Callable[[Pong], None],
     ) -> None:
         super().__init__(url, loop=manager.loop)
         self.setProtocolOptions(
@@ -85,16 +88,17 @@ class Connection(WebSocketClientFactory):
             utf8validateIncoming=False,  # so that one bad frame does not end the connection
         )
         self.manager, self.event_queue, self.on_publish = manager, event_queue, on_publish
-        self.on_round_trip = on_round_trip
+        self.on_pong = on_pong
         self.frames = FrameReader()
-        self.bytes_heard_s = event_queue.now()
+        self.clock = ListeningClock(_TICK_S)
+        self._heard_s, self._received_bytes, self._full_reads = 0.0, 0, 0
         self._calls = itertools.count()
         self.lost = asyncio.Event()
         self._settled = asyncio.Event()
 
     @asynccontextmanager
     async def opened(self, tls: ssl.SSLContext | None) -> AsyncIterator[None]:
-        transport = pinging = None
+        transport, tasks = None, []
         try:
             async with asyncio.timeout(_OPEN_WAIT_S):
                 transport, self._protocol = await self.loop.create_connection(
@@ -103,18 +107,18 @@ class Connection(WebSocketClientFactory):
                 await self._settled.wait()
             if self.lost.is_set():
                 raise ConnectionError("what answers there is no WebSocket server")
-            pinging = asyncio.ensure_future(self._keep_pinging())
+            tasks = [asyncio.ensure_future(each) for each in (self._tick(), self._keep_pinging())]
             yield
         finally:
-            if pinging:
-                pinging.cancel()
+            for task in tasks:
+                task.cancel()
             if transport:
                 transport.abort()
                 await asyncio.sleep(0)  # the socket closes on the loop's next turn
 
     @property
     def is_alive(self) -> bool:
-        return not self.lost.is_set() and self.event_queue.now() - self.bytes_heard_s < _FROZEN_S
+        return not self.lost.is_set() and self.clock.now() - self._heard_s < _FROZEN_S
 
     @property
     def is_receiving(self) -> bool:
@@ -135,9 +139,32 @@ class Connection(WebSocketClientFactory):
         )
         return reply
 
+    async def wait_for(self, reply: asyncio.Future[Any], seconds: float) -> None:
+        """Waits until the reply has come, or we have listened for so long."""
+        end_s = self.clock.now() + seconds
+        while not reply.done() and (left_s := end_s - self.clock.now()) > 0:
+            await asyncio.wait([reply], timeout=left_s)
+
+    def note_read(self, size_bytes: int) -> None:
+        self._heard_s = self.clock.now()
+        self._received_bytes += size_bytes
+        self._full_reads += size_bytes >= _FULL_READ_BYTES
+
+    def readings(self) -> tuple[float, float, int]:
+        """A ping carries these, and its pong brings them back."""
+        return self.event_queue.now(), self.clock.now(), self._received_bytes
+
+    async def _tick(self) -> None:
+        while True:
+            full_reads = self._full_reads
+            for _ in range(2):  # the socket is read in each turn of the loop
+                await asyncio.sleep(0)
+            self.clock.tick(is_behind=self._full_reads > full_reads)
+            await asyncio.sleep(_TICK_S)
+
     async def _keep_pinging(self) -> None:
         while not self.lost.is_set():
-            self._protocol.sendPing(_PING_TIME.pack(self.event_queue.now()))
+            self._protocol.sendPing(_PING.pack(*self.readings()))
             await asyncio.sleep(_PING_S)
 
     # roslibpy's protocol calls these two.

@@ -2,18 +2,23 @@
 
 A short queue is not enough. rosbridge on ROS 2 hands each message to its socket at once, so on a
 narrow link the backlog grows whatever `queue_length` says. Only `throttle_rate` stops that.
+
+A delay that this computer causes by being busy cuts nothing back, because it passes.
 """
 
 import math
 from collections import deque
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import NamedTuple
 
 from ...events import Notice
 
 STEP_S = 1.0  # the least time between two decisions
 _BEHIND_S, _CAUGHT_UP_S, _RECONNECT_S = 0.8, 0.15, 6.0  # of backlog
-_BUSY_S = 0.02  # a full link delays a pong by at least this much
+_FULL_S, _FULL_BYTES = 0.02, 32_000  # a full link puts at least this much ahead of a pong
+_SURELY_SLOW_S = 2.0  # of listening for one pong
+_TOO_LATE_S = 30.0  # messages that are much later could not be placed, whoever held them up
 _DRAIN_S = 5.0  # the time in which a backlog should be gone
 _HEADROOM, _LEAST_SHARE, _LEAST_HZ = 0.9, 0.25, 0.05
 _PROBE = 0.02  # the limit rises by this share after one calm step, by twice that after two...
@@ -30,6 +35,20 @@ class CutBack(Notice):
     carried_hz: float = 0.0
 
 
+class Pong(NamedTuple):
+    """What passed between a WebSocket ping and its answer."""
+
+    round_trip_s: float
+    listened_s: float  # the part of it in which this computer was not busy
+    received_bytes: float
+
+    @property
+    def waited_for_us(self) -> bool:
+        """Whether this computer caused most of the delay, which then says nothing of the link."""
+        is_ours = self.listened_s < min(self.round_trip_s / 2, _SURELY_SLOW_S)
+        return is_ours and self.round_trip_s < _TOO_LATE_S
+
+
 @dataclass
 class _Step:
     """What arrived since the last decision."""
@@ -38,6 +57,7 @@ class _Step:
     messages: int = 0
     delay_s: float = math.inf  # the least, from a stamp to its arrival
     round_trip_s: float = math.inf  # the least
+    ahead_bytes: float = math.inf  # the least that came before a pong
 
 
 @dataclass
@@ -93,11 +113,14 @@ class Throttle:
         self.limit_hz, self._delays = None, _ExcessDelay()
         self._stamps.clear()
 
-    def add_round_trip(self, round_trip_s: float) -> None:
+    def add_pong(self, pong: Pong) -> None:
         if not self._round_trips.history:  # before any message can have been in its way
-            self._round_trips.add(round_trip_s)
-        if step := self._step:
-            step.round_trip_s = min(step.round_trip_s, round_trip_s)
+            self._round_trips.add(pong.round_trip_s)
+        if pong.waited_for_us:
+            self._backlog_s = 0.0  # what gathered meanwhile is no sign of a growing backlog
+        if (step := self._step) and not (pong.waited_for_us and pong.round_trip_s > _CAUGHT_UP_S):
+            step.round_trip_s = min(step.round_trip_s, pong.round_trip_s)
+            step.ahead_bytes = min(step.ahead_bytes, pong.received_bytes)
 
     def add_message(self, stamp_s: float, arrival_s: float) -> None:
         """`stamp_s` may be on any clock, and is 0 where there is none."""
@@ -161,7 +184,8 @@ class Throttle:
         """
         in_the_link_s = self._round_trips.add(step.round_trip_s)
         by_stamps_s = self._delays.add(step.delay_s)
-        is_queued = self.limit_hz is None and in_the_link_s > _BUSY_S
+        is_full = in_the_link_s > _FULL_S and step.ahead_bytes > _FULL_BYTES
+        is_queued = self.limit_hz is None and is_full
         return max(in_the_link_s, by_stamps_s) if is_queued else in_the_link_s
 
     def _decide(self, rate_hz: float, backlog_s: float) -> None:
