@@ -29,10 +29,12 @@ class DatumError(InputError):
 class DatumShiftError(InputError):
     """The best installed shift between two horizontal datums is worse than the tolerance."""
 
-    def __init__(self, message: str, error_m: float = 0.0, grid_urls: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self, cause: str, remedy: str, error_m: float, grid_urls: tuple[str, ...] = ()
+    ) -> None:
         """`grid_urls` are the missing grids of a better shift."""
-        super().__init__(message)
-        self.error_m, self.grid_urls = error_m, grid_urls
+        super().__init__(f"{cause} {remedy}")
+        self.cause, self.error_m, self.grid_urls = cause, error_m, grid_urls
 
 
 class UnknownValueError(InputError):

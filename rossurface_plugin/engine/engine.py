@@ -43,6 +43,7 @@ from .gridding import Gridder
 from .ground import QUICK_WAIT_S, GroundClassifier
 from .input_selection import InputSelection
 from .joint_status import joint_status
+from .position_sources import PositionSources
 from .rejections import Rejections
 from .sensor_pipeline import SensorPipeline
 from .sensor_set import SensorSet
@@ -81,9 +82,11 @@ class Engine:
                 self._handle_sensor(event)
             case TableRows():
                 self._drain()
+                self._positions.observe(event)
                 self._process(*self._sensor.read_table(event))
             case SwathPings():
                 self._drain()
+                self._positions.observe(event)
                 self._process(self._sensor.read_swaths(event))
             case LineSpacing():
                 self._gridder.resolution.spacing = Spacing(event.along_m, event.across_m)
@@ -218,7 +221,11 @@ class Engine:
         datum = georeferencer.datum
         heights = datum.description, datum.water_level_m
         survey = Survey(Surface(cell_m), CRS(self.crs), *heights, used, datum_name=datum.name)
-        survey = replace(survey.stating(self.height_correction), unknown=self.unknown)
+        has_pings = any(each.has_placed_points for each in self._sensors.pipelines.values())
+        datums = self._positions.datums(self.settings, self._monitor.warnings.fixes, has_pings)
+        survey = replace(
+            survey.stating(self.height_correction), unknown=self.unknown, datums=datums
+        )
         if ground := self._ground.status(self.settings):
             is_automatic = self.settings.fill_m is None
             return replace(survey, ground_origin=ground.origin, fills_under_cover=is_automatic)
@@ -261,6 +268,7 @@ class Engine:
         self.needs_rebuild = False  # a line that was switched bears on another line's shoals
         self._batch: list[Soundings] = []
         self._held_points, self._frame_change = 0, ""
+        self._positions = PositionSources()
         self._had_unitless_tide = False  # in an earlier session of this surface
 
     def clear(self, settings: Settings) -> None:

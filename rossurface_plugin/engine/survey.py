@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pyproj import CRS
 
 from ..georeference.height_correction import NO_HEIGHT_CORRECTION, HeightCorrection
+from ..navigation.datum_shift import OF_A_PLAIN_GPS, PositionDatums
 from ..settings import Settings
 from ..surface import Surface
 from ..surface.cave import ChunkKey, TriangleMesh
@@ -30,6 +31,7 @@ class Survey:
     fills_under_cover: bool = False
     height_correction: HeightCorrection = NO_HEIGHT_CORRECTION  # the heights already have it
     unknown: tuple[str, ...] = ()  # the settings that the user must give, by name
+    datums: PositionDatums = OF_A_PLAIN_GPS
 
     @property
     def is_georeferenced(self) -> bool:
@@ -56,4 +58,4 @@ class Survey:
 
     def as_spare(self) -> "Survey":
         """Returns the survey for an export that saves it from being lost, and is never refused."""
-        return replace(self.without_reference(), unknown=())
+        return replace(self.without_reference(), unknown=(), datums=PositionDatums())

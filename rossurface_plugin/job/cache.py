@@ -19,6 +19,7 @@ import pyproj
 
 from ..disk import scratch_folder
 from ..engine import Engine, VehiclePose
+from ..navigation.datum_shift import grid_folders
 from ..recording import edits
 from ..session.sections import of_the_surface
 from .checksums import files_in
@@ -47,7 +48,8 @@ def key_of(job: SavedJob, stamps: Stamps) -> str:
     """A section that does not change the surface is no part of the key."""
     sections = {name: _sorted(job.sections.get(name)) for name in sorted(of_the_surface())}
     made_from = replace(job, sections=sections), [stamps[path] for path in job.inputs], _CODE
-    return hashlib.sha256(ascii(made_from).encode()).hexdigest()[:32]
+    grids = sorted(path.name for folder in grid_folders() for path in folder.glob("*.tif"))
+    return hashlib.sha256(ascii((made_from, grids)).encode()).hexdigest()[:32]
 
 
 class SurfaceCache:

@@ -1,6 +1,7 @@
 """The horizontal datum shift between a CRS and WGS 84, and whether it is good enough."""
 
 import math
+import os
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ PLAIN_GPS_M = 3.7  # at 95 %
 _USUAL_TOLERANCE_M = 1.0  # EPSG rates hardly any shift to WGS 84 better than this
 _BALLPARK_M = 1000.0  # an old datum lies up to about this far from WGS 84
 _GEOCENTRIC_M = 3.0  # plates have moved no modern datum farther from WGS 84
+_NO_MOVE_M = 0.01
 _WGS84 = Geod(ellps="WGS84")
 
 Place = tuple[float, float]  # longitude and latitude
@@ -30,7 +32,7 @@ class DatumShift:
     datum: str
     name: str = ""  # empty if none is known
     stated_m: float | None = None
-    is_geocentric: bool = False
+    moves_m: float = math.inf  # how far it moves a position, on an ellipsoid like WGS 84's
     better_m: float | None = None  # the accuracy of a shift whose grids are not installed
     grid_urls: tuple[str, ...] = ()
 
@@ -40,17 +42,14 @@ class DatumShift:
 
         A shift with no stated accuracy is the CRS's own TOWGS84, which its author has chosen.
         """
-        if self.is_geocentric:
+        if self.moves_m < _GEOCENTRIC_M:
             return 0.0
         return (self.stated_m or 0.0) if self.name else _BALLPARK_M
 
     @property
     def remark(self) -> str:
-        if self.is_geocentric:
-            return (
-                f"{self.datum} is within a few metres of WGS 84. RTK positions are taken to be in "
-                "it, as a national network gives them."
-            )
+        if self.moves_m < _NO_MOVE_M:
+            return f"{self.datum} is taken to be the same as WGS 84, so no position was shifted."
         if not self.name:
             return f"No datum shift to {self.datum} is known, so positions may be far off."
         rating = f"is good to {self.stated_m:g} m" if self.stated_m else "states no accuracy"
@@ -58,12 +57,8 @@ class DatumShift:
 
     @property
     def grid_advice(self) -> str:
-        if not self.grid_urls:
-            return ""
-        return (
-            f"For {self.better_m:g} m, save {' and '.join(self.grid_urls)} in the folder "
-            f"{grid_folder()}."
-        )
+        urls = " and ".join(self.grid_urls)
+        return f"For that one, save {urls} in the folder {grid_folder()}." if urls else ""
 
 
 @dataclass(frozen=True)
@@ -92,13 +87,18 @@ class PositionDatums:
             for own, name in self.crss.items()
             if not _has_same_datum(CRS(own), CRS(crs))
         )
-        sentences = (
-            f"{what} is on the datum {_datum_name(CRS(crs))}, and {name} on {_datum_name(own)}.",
-            worst.remark,
-            worst.grid_advice,
-            f"To accept the error, set the CRS tolerance (--crs-tolerance) to {worst.error_m:g} m.",
+        cause = f"{what} is on the datum {_datum_name(CRS(crs))}, and {name} on {_datum_name(own)}."
+        cause += f" {worst.remark}"
+        if worst.grid_urls:
+            cause += f" A shift that is good to {worst.better_m:g} m needs a grid."
+        remedy = (
+            f"{worst.grid_advice} To accept an error of {worst.error_m:g} m, set the CRS tolerance "
+            f"(--crs-tolerance) to {worst.error_m:g}."
         )
-        raise DatumShiftError(" ".join(filter(None, sentences)), worst.error_m, worst.grid_urls)
+        raise DatumShiftError(cause, remedy.strip(), worst.error_m, worst.grid_urls)
+
+
+OF_A_PLAIN_GPS = PositionDatums({DEGREES: "the GPS"}, PLAIN_GPS_M)
 
 
 def shift_of(crs: CRS, place: Place) -> DatumShift | None:
@@ -119,17 +119,14 @@ def shift_of(crs: CRS, place: Place) -> DatumShift | None:
     name = "" if "ballpark" in name.lower() else name.replace("Inverse of ", "")
     stated_m = best.accuracy if best.accuracy > 0 else None
     ellipsoid = geodetic.ellipsoid
-    is_geocentric = bool(
-        ellipsoid
-        and abs(ellipsoid.semi_major_metre - _WGS84.a) < 1
-        and abs(ellipsoid.semi_minor_metre - _WGS84.b) < 1
-        and _WGS84.inv(*place, *shifted)[2] < _GEOCENTRIC_M
-    )
+    axes_m = (ellipsoid.semi_major_metre, ellipsoid.semi_minor_metre) if ellipsoid else (0, 0)
+    is_like_wgs84 = math.dist(axes_m, (_WGS84.a, _WGS84.b)) < 1
+    moves_m = _WGS84.inv(*place, *shifted)[2] if is_like_wgs84 else math.inf
     for other in group.unavailable_operations:
         urls = tuple(grid.url for grid in other.grids if not grid.available)
         if all(urls) and 0 < other.accuracy < (stated_m or math.inf):
-            return DatumShift(_datum_name(crs), name, stated_m, is_geocentric, other.accuracy, urls)
-    return DatumShift(_datum_name(crs), name, stated_m, is_geocentric)
+            return DatumShift(_datum_name(crs), name, stated_m, moves_m, other.accuracy, urls)
+    return DatumShift(_datum_name(crs), name, stated_m, moves_m)
 
 
 def installed_group(source: CRS, target: CRS, place: Place | None) -> TransformerGroup:
@@ -152,6 +149,10 @@ def place_of(crs: CRS | str, x: float, y: float) -> Place:
 def grid_folder() -> Path:
     """Returns the folder in which both PROJ and QGIS find the user's grids."""
     return Path(datadir.get_user_data_dir())
+
+
+def grid_folders() -> list[Path]:
+    return [*map(Path, datadir.get_data_dir().split(os.pathsep)), grid_folder()]
 
 
 @contextmanager

@@ -31,6 +31,7 @@ class ControlPoints:
     site_heights: Floats | None
     site_height_m: float | None  # the size of their unit, if their title gives one
     has_unused_heights: bool
+    crs: str  # that their measured places were given in; empty for degrees on WGS 84
 
 
 def read_control_points(name: str, data: bytes) -> ControlPoints:
@@ -58,12 +59,13 @@ def read_control_points(name: str, data: bytes) -> ControlPoints:
         site_heights,
         site_height_m,
         has_unused_heights=site_heights is None and bool(columns.all_named("elevation")),
+        crs=columns.crs,
     )
 
 
 class _Columns:
     def __init__(self, name: str, table: TextTable) -> None:
-        self._name, self._table = name, table
+        self._name, self._table, self.crs = name, table, ""
         self._words = [set(words_of(title)) for title in table.titles]
         named = [at for at, words in enumerate(self._words) if words & _NAME_WORDS]
         given = table.column(named[0]) if named else [""] * len(table.rows)
@@ -148,6 +150,7 @@ class _Columns:
                 f"{self._name} does not say which CRS its eastings and northings are in. Put a "
                 "line such as CRS: EPSG:25832 above the titles."
             ) from None
+        self.crs = crs.to_wkt()
         return np.column_stack(move(self.values(x).tolist(), self.values(y).tolist()))
 
     def _missing(self, what: str) -> InputError:

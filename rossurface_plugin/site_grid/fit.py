@@ -44,6 +44,7 @@ class SiteGrid:
     height_shift_m: float | None  # the site's heights minus the survey's
     residuals: tuple[Residual, ...]
     warnings: tuple[str, ...]
+    control_crs: str  # that the control points were measured in; empty for degrees on WGS 84
 
     @property
     def rms_m(self) -> float:
@@ -110,7 +111,8 @@ def site_grid_of(name: str, data: bytes, units: str | None = None) -> SiteGrid:
     projection |= {"x_0": origin.real * unit.metres, "y_0": origin.imag * unit.metres}
     crs = CRS(CRS(projection).to_json_dict() | {"name": "Site grid"})
     warnings = _warnings(name, points, residuals, unit)
-    return SiteGrid(name, crs.to_wkt(), unit, rotation_deg, scale, shift_m, residuals, warnings)
+    fit = unit, rotation_deg, scale, shift_m, residuals
+    return SiteGrid(name, crs.to_wkt(), *fit, warnings, points.crs)
 
 
 def _projection_around(points: ControlPoints) -> dict[str, Any]:

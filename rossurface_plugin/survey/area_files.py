@@ -89,7 +89,9 @@ def _gis_areas(path: Path, with_paths: bool) -> list[Area]:
         if not area and with_paths and (enclosed := enclosed_by_paths(wkb, crs)):
             area = make_area(name, enclosed, crs)
         if area:
-            (exclusions if role == KEEP_OUT else areas).append(in_role(area, role))
+            (exclusions if role == KEEP_OUT else areas).append(
+                in_role(replace(area, crs=crs), role)
+            )
             _check_count(path, len(areas) + len(exclusions))
     return among_neighbours(areas, exclusions)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from itertools import accumulate
 
@@ -13,10 +13,11 @@ from pyproj.exceptions import ProjError
 
 from ..errors import InputError
 from ..kernel import Floats
+from ..navigation.datum_shift import DEGREES as DEGREES
+from ..navigation.datum_shift import PLAIN_GPS_M, PositionDatums, installed_transformer, place_of
 from ..navigation.projection import REACH_M, WGS84
 from .shapes import NOTHING, Shape, edges_of, merged, polygons
 
-DEGREES = "EPSG:4326"
 NEAR_180 = 170.0
 _PACIFIC = "EPSG:3832"  # a Mercator that is cut in the Atlantic
 MOST_AREAS, _MOST_CORNERS = 1000, 500_000
@@ -34,6 +35,7 @@ class Area:
     fence: Shape = NOTHING  # if there is one, the vehicle must stay within it
     is_island: bool | None = None  # None means that it is an island if it lies inside another
     neighbours: tuple[Shape, ...] = field(default=(), compare=False)  # all the water of its file
+    crs: str = field(default="", compare=False)  # of its file; empty if it was drawn on the map
 
     @cached_property
     def area_m2(self) -> float:  # on the ellipsoid
@@ -96,9 +98,18 @@ def to_survey(areas: Sequence[Area]) -> list[Area]:
     return [area for area in unfenced if not area.is_island] or unfenced
 
 
+def check_outlines(
+    areas: Sequence[Area], datums: PositionDatums, tolerance_m: float | None
+) -> None:
+    """Raises DatumShiftError. An outline need not be placed better than a plain GPS can."""
+    datums = replace(datums, error_m=max(datums.error_m, PLAIN_GPS_M))
+    for crs, area in {each.crs: each for each in areas if each.crs}.items():
+        datums.check(area.name, crs, place_of(DEGREES, *area.shape.bounds[:2]), tolerance_m)
+
+
 @lru_cache(maxsize=16)
 def transformer(source: str, target: str) -> Transformer:
-    return Transformer.from_crs(source, target, always_xy=True)
+    return installed_transformer(source, target)
 
 
 def transformed(points: Floats, source: str, target: str) -> Floats:

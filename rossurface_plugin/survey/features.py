@@ -25,6 +25,7 @@ class ShapeRecord:
     shape: Shape  # lines or polygons, in `crs`
     crs: str
     fields: Mapping[str, Any]  # by their names in lower case, without the empty ones
+    is_drawn: bool = False  # on the map, where QGIS's own datum shift has placed it
 
     @property
     def is_line(self) -> bool:
@@ -91,7 +92,8 @@ def _features(opened: str | bytes, usual_crs: str) -> Iterator[ShapeRecord]:
             fields = {key.lower(): value for key, value in values if not _is_empty(value)}
             typed = next((fields[each] for each in _NAME_FIELDS if each in fields), "")
             name = " ".join(str(typed).split())[:60]
-            yield ShapeRecord(name, shape, DEGREES if crs == "EPSG:4979" else crs, fields)
+            flat_crs = DEGREES if crs == "EPSG:4979" else crs
+            yield ShapeRecord(name, shape, flat_crs, fields, isinstance(opened, bytes))
 
 
 def _is_empty(value: Any) -> bool:

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from rasterio.errors import NotGeoreferencedWarning
 
 from ..errors import InputError
 from ..kernel import Floats
-from ..units import METRE, LengthUnit, unit_named, unit_of_crs
+from ..units import LengthUnit, unit_named, unit_of_crs
 from .small_files import check_file
 
 
@@ -80,16 +81,37 @@ def metric_crs(crs: CRS) -> CRS:
     return CRS(crs.to_json_dict() | {"source_crs": definition} if crs.is_bound else definition)
 
 
-def height_unit(raster: Any, band: int) -> LengthUnit:
-    """Returns the unit that the band states, or else its vertical CRS, or else the metre."""
+def height_unit(raster: Any, band: int, typed: str | None = None) -> LengthUnit:
+    """Returns the unit that the file states, or else the typed one, or else that of x and y."""
+    return _stated_unit(raster, band) or unit_named(typed) or _unit_of_wkt(raster.crs.to_wkt())
+
+
+def unit_doubt(raster: Any, band: int, name: str) -> str:
+    """Says why the unit is needed. Heights on a grid in feet are often left in metres."""
+    if _stated_unit(raster, band) or height_unit(raster, band).is_metric:
+        return ""
+    return f"{name} states no unit for its heights, and its x and y are in feet."
+
+
+def check_unit(doubt: str) -> None:
+    if doubt:
+        raise InputError(f"{doubt} Set the Raster unit (--raster-unit).")
+
+
+def _stated_unit(raster: Any, band: int) -> LengthUnit | None:
     if stated := unit_named(raster.units[band - 1]):
         return stated
     wkt = raster.crs.to_wkt()
-    return unit_of_crs(CRS(wkt)) if wkt.startswith(("COMPD_CS", "COMPOUNDCRS")) else METRE
+    return _unit_of_wkt(wkt) if wkt.startswith(("COMPD_CS", "COMPOUNDCRS")) else None
 
 
-def in_metres(stored: Floats, raster: Any, band: int) -> Floats:
-    metres = height_unit(raster, band).metres
+@lru_cache(maxsize=16)
+def _unit_of_wkt(wkt: str) -> LengthUnit:
+    return unit_of_crs(CRS(wkt))
+
+
+def in_metres(stored: Floats, raster: Any, band: int, typed: str | None = None) -> Floats:
+    metres = height_unit(raster, band, typed).metres
     return (stored * float(raster.scales[band - 1]) + float(raster.offsets[band - 1])) * metres
 
 

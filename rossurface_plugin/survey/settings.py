@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..settings.kinds import Choice, File, Number, Numbers, Switch
+from ..settings.of_other_files import crs_tolerance, raster_unit
 from ..settings.spec import Declared, Spec, setting, specs_of
 
 _PLACE = Numbers({"latitude": Number(-90, 90), "longitude": Number(-180, 180)})
@@ -52,6 +53,8 @@ class PlanSettings(Declared):
         None, "level", "Level", "Ground", Number(-11_000, 9000),
         "The height of the water, or of an aircraft's launch point, in the datum of that file.",
         "m", unset="the file's, or 0")
+    raster_unit: str | None = raster_unit("Ground")
+    crs_tolerance_m: float | None = crs_tolerance("Ground")
     least_depth_m: float = setting(
         1.0, "least-depth", "Least depth", "Ground", Number(0, 1000, step=0.1),
         "A boat keeps out of water that is known to be shallower than this.", "m")

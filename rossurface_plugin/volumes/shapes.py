@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import shapely
@@ -43,7 +44,8 @@ def as_area(feature: ShapeRecord, usual_name: str) -> Area | None:
         if not (shapely.is_closed(lines) & (shapely.get_num_points(lines) > 3)).all():
             return None
         shape = shapely.MultiPolygon([shapely.Polygon(line.coords) for line in lines])
-    return make_area(feature.name or usual_name, shape, feature.crs)
+    area = make_area(feature.name or usual_name, shape, feature.crs)
+    return area if feature.is_drawn else replace(area, crs=feature.crs)
 
 
 def lines_of(feature: ShapeRecord, crs: str) -> list[Shape]:

@@ -20,6 +20,8 @@ _SITE_SETTINGS = (
     "launch",
     "depths",
     "level_m",
+    "raster_unit",
+    "crs_tolerance_m",
     "no_height",
     "chart",
     "chart_tide_m",

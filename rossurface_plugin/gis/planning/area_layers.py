@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, count
 from pathlib import Path
 from typing import Any
@@ -48,6 +48,7 @@ class Outline:
     crs: str
     role: str
     is_chosen: bool
+    is_drawn: bool = False  # on the map, where QGIS's own datum shift has placed it
 
 
 def outlines_of(layer: Any, only_selected: bool) -> list[Outline]:
@@ -76,7 +77,7 @@ def outlines_of(layer: Any, only_selected: bool) -> list[Outline]:
         # One that is not selected may still be an island, or the water that leads to the area.
         is_chosen = not only_selected or feature.id() in selected
         name = area_name(feature[name_column] if name_column else None, len(outlines) + 1)
-        outlines.append(Outline(name, bytes(shape.asWkb()), crs, role, is_chosen))
+        outlines.append(Outline(name, bytes(shape.asWkb()), crs, role, is_chosen, is_ours(layer)))
         if len(outlines) > MOST_AREAS:
             problem = tr("{layer} has more than {most:,} polygons. Select fewer.")
             raise InputError(problem.format(layer=layer.name(), most=MOST_AREAS))
@@ -93,6 +94,8 @@ def areas_of(outlines: Sequence[Outline]) -> list[Area]:
             if outline.is_chosen or outline.role:
                 raise
             continue  # an unselected polygon that is empty or far too large
+        if area and not outline.is_drawn:
+            area = replace(area, crs=outline.crs)
         if area and outline.role == KEEP_OUT:
             exclusions.append(area)
         elif area:

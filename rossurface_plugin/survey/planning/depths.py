@@ -75,7 +75,8 @@ class Depths:
             for shift in _longitude_shifts(raster):
                 shifted = Affine.translation(shift, 0) * raster.transform
                 with WarpedVRT(raster, src_transform=shifted, **grid) as warped:
-                    heights = np.fmax(heights, in_metres(warped.read([band])[0], raster, band))
+                    read_m = in_metres(warped.read([band])[0], raster, band, settings.raster_unit)
+                    heights = np.fmax(heights, read_m)
         return np.asarray(level_m - heights, float)
 
     def needed_m(self, points: Floats) -> Floats:

@@ -14,9 +14,19 @@ from rasterio.transform import Affine
 from rasterio.windows import Window
 
 from ...kernel import Floats, Heights
+from ...navigation.datum_shift import OF_A_PLAIN_GPS, Place
 from ...surface import TILE, TileKey
 from ..areas import transformed
-from ..rasters import band_number, heights_band, in_metres, open_raster, water_level_m
+from ..rasters import (
+    band_number,
+    check_unit,
+    heights_band,
+    in_metres,
+    open_raster,
+    plane_crs,
+    unit_doubt,
+    water_level_m,
+)
 from ..shapes import Shape, merged
 
 _MOST_CELLS = 4_000_000  # of a grid; a finer source is reduced to the highest in each block
@@ -76,6 +86,14 @@ class HeightFile:
     """A DEM, or a surface that was exported."""
 
     path: Path
+    unit: str | None = None  # of the heights, if the file states none
+
+    def check(self, place: Place, tolerance_m: float | None) -> None:
+        """Raises InputError if its heights or its shoals may be far from where they are read."""
+        with open_raster(self.path) as raster:
+            if not self.unit:
+                check_unit(unit_doubt(raster, heights_band(raster, self.path), self.path.name))
+            OF_A_PLAIN_GPS.check(self.path.name, plane_crs(raster), place, tolerance_m)
 
     @property
     def name(self) -> str:
@@ -114,7 +132,7 @@ class HeightFile:
                 window = Window(left, row, right - left, min(step, bottom - row))
                 for band in bands:
                     stored = raster.read(band, window=window, masked=True).astype(np.float32)
-                    blocks.add(in_metres(stored.filled(np.nan), raster, band), left, row)
+                    blocks.add(in_metres(stored.filled(np.nan), raster, band, self.unit), left, row)
         return blocks.grid()
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ from ...errors import UnsafeRouteError
 from ...events import GeodeticPosition
 from ...formatting import counted, length_text, time_text
 from ...kernel import Floats
-from ..areas import Area
+from ...navigation.datum_shift import OF_A_PLAIN_GPS, place_of
+from ..areas import DEGREES, Area, check_outlines
 from ..missions.mission import FREE_HEADING, AltitudeFrame, Command, Mission, MissionItem
 from ..settings import PlanSettings
 from ..shapes import length_of
 from .approach import BANK_M, Approach, approach
-from .heights import HeightSource
+from .heights import HeightFile, HeightSource
 from .navigable_water import Hazard, NavigableWater
 from .route import Purpose, Run, points_of
 from .terrain import TerrainProfile, profile_of
@@ -88,6 +90,11 @@ class Site:
         must_reach_all: bool = True,
     ) -> None:
         self.settings, self._surface = settings, surface
+        check_outlines(areas, OF_A_PLAIN_GPS, settings.crs_tolerance_m)
+        if settings.depths and areas:
+            place = place_of(DEGREES, *areas[0].shape.bounds[:2])
+            depths = HeightFile(Path(settings.depths), settings.raster_unit)
+            depths.check(place, settings.crs_tolerance_m)
         named = {"The vehicle": position, "The launch point": settings.launch}
         places = {name: place for name, place in named.items() if place}
         self.waters = NavigableWater(areas, settings, [*places.values()], surface, must_reach_all)

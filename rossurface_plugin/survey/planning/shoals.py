@@ -83,7 +83,7 @@ def _sources_with_levels(
     found: list[tuple[HeightSource, float]] = []
     typed_m = settings.level_m
     if settings.depths:
-        depths = HeightFile(Path(settings.depths))
+        depths = HeightFile(Path(settings.depths), settings.raster_unit)
         found.append((depths, (depths.water_level_m or 0.0) if typed_m is None else typed_m))
         typed_m = None  # it is in the datum of that file, which the surface may not share
     if surface and (level_m := surface.water_level_m if typed_m is None else typed_m) is not None:

@@ -42,7 +42,7 @@ def profile_of(
     surface: HeightSource | None,
 ) -> TerrainProfile:
     """Follows the DEM, or else the `surface` of an infill. With neither, the flight is level."""
-    source = HeightFile(Path(settings.depths)) if settings.depths else surface
+    source = HeightFile(Path(settings.depths), settings.raster_unit) if settings.depths else surface
     if source is None or not settings.flies:
         altitudes_m = np.full(len(route), settings.altitude_m if settings.flies else 0.0)
         return TerrainProfile(route, altitudes_m, np.arange(len(route)))
