@@ -10,6 +10,10 @@ from ..settings import Settings
 
 _SURVEYED = VerticalReference.TABLE, VerticalReference.CHART
 _OF_THE_WHOLE = "no tide", "other level", "tides' datums"
+_OTHER_ZERO = (
+    "The sensor's soundings were left out, because the files count their heights from another "
+    "zero. Give the Water level (--water-level) that ties them together, or open them separately."
+)
 
 
 class Datum:
@@ -31,6 +35,7 @@ class Datum:
         )
         self._zero_name = "" if settings.pose else None
         self._table_zero: VerticalReference | None = None  # where a table began the surface
+        self._has_other_zero = False  # the last scan did not fit that table's heights
         self._table_datum = ""  # as that table describes it
         self.table_codes: set[str] = set()  # each table's vertical CRS, or ""
         self._typed_m = settings.water_level_m
@@ -83,7 +88,7 @@ class Datum:
     @property
     def fault(self) -> str:
         """Returns why the surface is incomplete, if it is."""
-        return self._earlier_fault
+        return self._earlier_fault or _OTHER_ZERO * self._has_other_zero
 
     def active_warnings(self) -> Iterator[KeyedWarning]:
         """Returns each warning with its kind."""
@@ -135,7 +140,8 @@ class Datum:
         if has_heights and on_ellipsoid != self.is_ellipsoidal:
             return False
         is_afloat = self._table_zero is VerticalReference.WATER and self.follows_water
-        if self._table_zero and not is_afloat:
+        self._has_other_zero = bool(self._table_zero) and not is_afloat
+        if self._has_other_zero:
             return False
         self.is_ellipsoidal = on_ellipsoid
         return True

@@ -158,7 +158,7 @@ def _settings_of(
     if not project.paths:
         return _not_default({name: now[name] for name in _SITE}), None
     results = {name: now[name] for name in _RESULT}
-    of_files = (project.file_settings or now) | project.overrides | results
+    of_files = project.settings_of_files(settings) | project.overrides | results
     if not project.recordings:
         return _not_default(of_files), None
     recorded = _recorded(project.recordings[-1], settings)

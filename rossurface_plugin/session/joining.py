@@ -1,13 +1,37 @@
 """Checks that several sessions can share one surface."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from ..errors import InputError
 from ..recording.folder import Recording
 from ..settings import SPECS, Settings
+from ..sources.readers import LAS, TABLES, format_of
 from .replay import last_settings
 
 _MUST_AGREE = ("surfaces", "vertical")
+_OF_THE_VESSEL = ("lever_frd", "draft_m", "waterline_m", "lag_ms", "sound_speed", "range_m")
+_OF_THE_DATUM = ("water_level_m", "tide", "tide_date", "tide_zone", "tide_unit", "geoid")
+
+
+def inherited_by_files(files: Sequence[Path], recorded: Settings) -> Settings:
+    """A table may come from another boat, or be corrected already. A bag needs the mount."""
+    with suppress(InputError):  # reading will say why
+        if all(format_of(path) in (*TABLES, LAS) for path in files):
+            unset: dict[str, Any] = {name: getattr(Settings, name) for name in _OF_THE_VESSEL}
+            return replace(recorded, **unset, sensors=None)
+    return recorded
+
+
+def on_the_datum_of(recorded: Settings, of_files: Settings) -> Settings:
+    """The files begin the surface, and with no datum they would keep the recording's out of it."""
+    if of_files.has_datum or not recorded.has_datum:
+        return of_files
+    names = (*_OF_THE_DATUM, "vertical") if recorded.vertical == "rtk" else _OF_THE_DATUM
+    return replace(of_files, **{name: getattr(recorded, name) for name in names})
 
 
 def check_joinable(recording: Recording, overrides: Mapping[str, str], settings: Settings) -> None:

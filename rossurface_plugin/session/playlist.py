@@ -13,7 +13,7 @@ from ..recording.edits import Rejection
 from ..recording.folder import Recording
 from ..settings import Scope, Settings, names_in
 from ..sources import FileSource
-from .joining import check_joinable
+from .joining import check_joinable, on_the_datum_of
 from .replay import Replay
 from .sections import Section, taken_names, transitions_of
 
@@ -91,6 +91,8 @@ class Playlist:
             check_joinable(recording, inputs.overrides, settings)
         if inputs.files:
             settings = Settings(**inputs.file_settings | overrides)
+        if inputs.files and inputs.recordings:
+            settings = on_the_datum_of(self._settings, settings)
         yield NewSurface(settings)
         # A correction was found with the latest settings, which are a recording's if there is one.
         latest = self._settings if inputs.recordings else settings

@@ -20,6 +20,7 @@ from ..settings.listed_sensors import with_links_of
 from ..settings.spec import CORRECTABLE
 from ..sources.input_names import input_names
 from ..sources.readers.las import exported_grid
+from .joining import inherited_by_files
 from .playlist import Playlist
 from .replay import last_settings
 from .sections import Section, of_the_surface, plain, taken_names, with_input_names
@@ -278,9 +279,15 @@ class SurveyProject:
             engine.feed(event)
         engine.finish()
 
+    def settings_of_files(self, settings: Settings) -> dict[str, Any]:
+        """`settings` are the survey's, which are a recording's if there is one."""
+        if not self.file_settings and self.recordings:
+            settings = inherited_by_files(self.files, settings)
+        return self.file_settings or settings.as_text()
+
     def _note_file_settings(self, settings: Settings) -> None:
         if self.files:
-            self.file_settings = self.file_settings or settings.as_text()
+            self.file_settings = self.settings_of_files(settings)
 
     def rejections_of(self, recording: Recording | None) -> list[Rejection]:
         """Returns the rejections that apply to a recording, or with None to the files."""
