@@ -20,6 +20,7 @@ _SQUARE_METRES_IN = {"m²": 1, "ha": 1e4, "km²": 1e6}
 _SQUARE_FEET_IN_ACRE = 43_560
 _CUBIC_FEET_IN_YARD = 27
 _FEET_IN_MILE = 5280
+_FOOT_DECIMALS = 2
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,22 @@ class LengthUnit:
         """The capacity of a reservoir is given in these, wherever feet are used."""
         return _divided(volume_m3, self.metres**3 * _SQUARE_FEET_IN_ACRE)
 
+    @property
+    def capacity_symbol(self) -> str:
+        return "m³" if self.is_metric else "acre-ft"
+
+    def capacity(self, volume_m3: _Value) -> _Value:
+        return volume_m3 if self.is_metric else self.acre_feet(volume_m3)
+
+    def capacity_decimals(self, volume_m3: float) -> int:
+        """Returns the decimals that give a reservoir's capacity at least three figures."""
+        size = abs(self.capacity(volume_m3))
+        return int(size < 9.995) + int(size < 99.95)
+
+    def capacity_text(self, volume_m3: float, decimals: int | None = None) -> str:
+        decimals = self.capacity_decimals(volume_m3) if decimals is None else decimals
+        return f"{self.capacity(volume_m3):,.{decimals}f} {self.capacity_symbol}"
+
     def length_text(self, length_m: float, decimals: int = 2) -> str:
         return f"{self.length(length_m):,.{decimals}f} {self.symbol}"
 
@@ -107,7 +124,8 @@ class LengthUnit:
         """Converts each metric figure in a sentence that a lower layer has written.
 
         Paths, quoted text and the `names` that the user gave, such as an area's, stay as they are.
-        The figures are already rounded, so anything exact must be converted from its value.
+        The figures are already rounded, so they keep only the digits that are still known.
+        Anything exact must be converted from its value.
         """
         if self.is_metric:
             return sentence
@@ -128,19 +146,28 @@ class LengthUnit:
 
     def _figure(self, text: str, symbol: str, has_symbol: bool) -> str:
         value = float(text.replace(",", "").replace("−", "-"))
+        decimals = len(text.partition(".")[2])
         if symbol in _SQUARE_METRES_IN:
-            return self.area_text(value * _SQUARE_METRES_IN[symbol])
+            return self._rounded_area(value * _SQUARE_METRES_IN[symbol], symbol, decimals)
         if symbol == "m³":
             return self.volume_text(value)
         if symbol == "km":
             return f"{self.length(value * 1000) / _FEET_IN_MILE:,.1f} mi"
-        decimals = len(text.partition(".")[2])
         if symbol == "cm":
             value, decimals = value / 100, decimals + 2
         length = self.length(value)
-        decimals = max(decimals, 1 if 0 < abs(length) < 10 else 0)
+        # A centimetre is three hundredths of a foot, so it gives only the tenths.
+        decimals = min(decimals - 1, _FOOT_DECIMALS) if decimals > 1 else decimals
+        decimals = max(decimals, int(0 < abs(length) < 10) + int(0 < abs(length) < 1))
         sign = "+" if text.startswith("+") else ""
         return f"{length:{sign},.{decimals}f}" + (f" {self.symbol}" if has_symbol else "")
+
+    def _rounded_area(self, area_m2: float, symbol: str, decimals: int) -> str:
+        """The area was rounded to so many decimals of the unit `symbol`."""
+        area, step = self.area(area_m2), self.area(_SQUARE_METRES_IN[symbol] / 10**decimals)
+        size, name = (1, "ft²") if area < _SQUARE_FEET_IN_ACRE else (_SQUARE_FEET_IN_ACRE, "acres")
+        known = min(math.floor(0.1 - math.log10(step / size)), 2)
+        return f"{round(area / size, known):,.{max(known, 0)}f} {name}"
 
 
 METRE = LengthUnit("m", "m", "metres", "metre", 9001, 1.0)

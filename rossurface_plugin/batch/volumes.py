@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,13 @@ from ..errors import ExportError
 from ..export import check_target
 from ..job.job_file import is_job
 from ..progress import Progress, ignore_progress, never_cancelled, part
+from ..settings.sheet import SheetSettings
 from ..volumes.grids import open_grid, survey_grid
 from ..volumes.ground import ComparedGround, open_ground
 from ..volumes.products import Product
 from ..volumes.settings import JOB_SECTION, VolumeSettings
 from .inputs import Inputs, play
+from .job_choices import overridden
 from .outcome import Outcome
 
 
@@ -32,11 +34,12 @@ class VolumeRequest:
 def measure(
     product: Product, request: VolumeRequest, progress: Progress = ignore_progress
 ) -> Outcome:
-    with _ground(request, product, part(progress, 0, 0.3)) as ground:
+    with _ground(request, product, part(progress, 0, 0.3)) as (ground, block):
+        block = replace(block, title=request.title or block.title)
         found = product.measure(ground, part(progress, 0.3, 0.9))
         progress(1)  # the last chance to stop with nothing written
         for path in request.outs:
-            product.write(ground, found, path, request.title)
+            product.write(ground, found, path, block)
     lines = [f"{ground.surface.name} has heights in {found.particulars.datum}."]
     lines += [line for table in product.tables(found) for line in ("", *table.lines())]
     lines += product.summary(found)
@@ -48,12 +51,13 @@ def measure(
 @contextmanager
 def _ground(
     request: VolumeRequest, product: Product, progress: Progress
-) -> Iterator[ComparedGround]:
+) -> Iterator[tuple[ComparedGround, SheetSettings]]:
+    """A job also brings its title block."""
     if not is_job(request.surface):
         settings = VolumeSettings(**request.values)
         _check_targets(request, product, settings.files)
         with open_grid(request.surface) as raster, open_ground(raster, settings) as ground:
-            yield ground
+            yield ground, SheetSettings()
         return
     inputs = Inputs([request.surface], {})
     survey_project, own = inputs.open()
@@ -64,7 +68,7 @@ def _ground(
     quays = survey_project.section("export").get("open_shore")
     grid = survey_grid(engine.survey(), request.surface.name, settings, quays and str(quays))
     with open_ground(grid, settings) as ground:
-        yield ground
+        yield ground, overridden(SheetSettings, survey_project.section("sheet"), {})
 
 
 def _check_targets(request: VolumeRequest, product: Product, read: Sequence[Path]) -> None:

@@ -1,6 +1,7 @@
 """What all the files of one export share: the bands, the projection, the tags and the warnings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,7 @@ import shapely
 
 from ..engine import Survey
 from ..engine.diagnostics.ground_status import GroundOrigin
+from ..errors import ExportError
 from ..kernel import Floats, Heights, Integers
 from ..render.legend import Limits, round_limits, round_step
 from ..settings import SPECS
@@ -35,6 +37,8 @@ _CONTOURS = 20  # at most, over the range of heights, unless an interval is give
 
 class Contents:
     def __init__(self, survey: Survey, choices: ExportSettings, shore: Sequence[Area]) -> None:
+        if choices.depth_level_m is not None:
+            survey = _with_depths_below(survey, choices.depth_level_m)
         self.survey, self.cell_m, self.choices = survey, survey.surface.cell_m, choices
         self.projection = Projection.of_export(survey, choices, _somewhere_in(survey))
         self.heights, self.unit = self.projection.heights, choices.unit
@@ -160,6 +164,18 @@ class Contents:
         some = np.random.default_rng(0).permutation(len(keys))[:_SAMPLED_TILES]
         values = np.array([self.bands.ground(keys[each]) for each in some])
         return np.asarray(self.as_shown(values[np.isfinite(values)]))
+
+
+def _with_depths_below(survey: Survey, level_m: float) -> Survey:
+    if survey.datum_name is None:
+        raise ExportError(
+            "Depths below (--depth-level) needs heights in a surveyed datum. Give a Water level "
+            "(--water-level) or a Tide (--tide)."
+        )
+    parts = survey.vertical_reference.split("; ")
+    others = [each for each in parts if not each.startswith("depths below")]
+    reference = "; ".join([*others, f"depths below the level {level_m:.3f} m"])
+    return replace(survey, water_level_m=level_m, vertical_reference=reference)
 
 
 def _somewhere_in(survey: Survey) -> tuple[float, float]:

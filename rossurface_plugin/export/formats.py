@@ -36,7 +36,12 @@ def check_choices(settings: Settings, choices: ExportSettings, is_lake: bool) ->
     if is_lake and settings.is_volume:
         raise ExportError("A lake map needs a floor, and this is a cave. Leave out the shore.")
     if choices.open_shore and not is_lake:
-        raise ExportError("Quays and open boundaries (--open-shore) need a Shore (--shore).")
+        raise ExportError("Dams and open shore (--open-shore) need a Shore (--shore).")
+    if is_lake and choices.depth_level_m is not None:
+        raise ExportError(
+            "A lake map's depths count from the water at its shore. Empty Depths below "
+            "(--depth-level)."
+        )
     if (is_lake or choices.target_crs) and settings.is_relative and not settings.pin:
         wanted = "a shore" if is_lake else "another CRS"
         raise ExportError(f"A survey without GPS cannot use {wanted}. Give it a Pin (--pin).")

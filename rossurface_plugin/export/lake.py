@@ -70,10 +70,11 @@ class LakeMap:
         self._add_up()
 
     def summary(self, unit: LengthUnit) -> tuple[str, ...]:
-        volume, length = unit.volume_text, unit.length_text
+        length, decimals = unit.length_text, unit.capacity_decimals(self.volume_m3)
         area = f"{self.area_m2:,.0f} m²" if unit.is_metric else unit.area_text(self.area_m2)
         return (
-            f"The lake holds {volume(self.volume_m3)} ± {volume(self.uncertainty_m3)}, with "
+            f"The lake holds {unit.capacity_text(self.volume_m3)} ± "
+            f"{unit.capacity_text(self.uncertainty_m3, decimals)}, with "
             f"{self.measured:.1%} measured.",
             f"It covers {area}, is {length(self.volume_m3 / self.area_m2)} deep on average, and "
             f"{length(self.deepest_m)} at most. Depths are interpolated up to "
@@ -204,7 +205,8 @@ class LakeMap:
             cells += int(is_water.sum())
             measured += int(np.isfinite(self._measured(key)[is_water]).sum())
         # The area is the ellipsoid's, so the volume is free of the projection's scale.
-        self.volume_m3, self.measured = depths_m / cells * self.area_m2, measured / cells
+        self.cell_area_m2 = self.area_m2 / cells
+        self.volume_m3, self.measured = depths_m * self.cell_area_m2, measured / cells
         if outside := self._surface.measured_cells - measured:
             self.warnings.append(
                 f"Measured cells outside the shore: {outside:,}. "

@@ -3,11 +3,27 @@
 import re
 from datetime import UTC, datetime
 
+from ..engine import Survey
 from ..settings.given_names import names_given_in
 from .chart.scale import scale_text
 from .contents import Contents
 
 _EARLIEST_S, _LATEST_S = 1e8, 1e10  # a clock outside these was never set
+_TYPED_LEVEL = "the datum of the typed water level, "
+
+
+def survey_dates(survey: Survey) -> str:
+    """Returns the days of the survey in UTC, or "" if its soundings have no time."""
+    times_s = survey.surface.period_s
+    if not all(_EARLIEST_S < each < _LATEST_S for each in times_s):
+        return ""
+    days = (f"{datetime.fromtimestamp(each, UTC):%Y-%m-%d}" for each in times_s)
+    return " to ".join(dict.fromkeys(days))
+
+
+def datum_for_a_client(text: str) -> str:
+    """A client did not type the water level, and knows it as a fact of the day."""
+    return text.replace(_TYPED_LEVEL, "the datum in which the water stood at ")
 
 
 class MapNotes:
@@ -17,12 +33,7 @@ class MapNotes:
 
     @property
     def dates(self) -> str:
-        """The days of the survey in UTC, or "" if its soundings have no time."""
-        times_s = self._contents.survey.surface.period_s
-        if not all(_EARLIEST_S < each < _LATEST_S for each in times_s):
-            return ""
-        days = (f"{datetime.fromtimestamp(each, UTC):%Y-%m-%d}" for each in times_s)
-        return " to ".join(dict.fromkeys(days))
+        return survey_dates(self._contents.survey)
 
     @property
     def crs(self) -> str:
@@ -43,12 +54,20 @@ class MapNotes:
             text += f"; {self._unit.restate(correction.text)}" if correction.shift_m else ""
         else:
             names = names_given_in(contents.survey.settings)
-            text = self._unit.restate(contents.tags["VERTICAL_REFERENCE"], names)
+            text = datum_for_a_client(contents.tags["VERTICAL_REFERENCE"])
+            text = self._unit.restate(text, names)
             text = re.sub(f"^{self._unit.plural} (above|in) ", "", text)
             text = text[:1].upper() + text[1:]
         level = contents.heights.of("elevation", level_m) if self._is_wet else 0
+        if self._is_wet and contents.choices.depth_level_m is not None:
+            zero = f"the level {level:.2f} {self._unit.symbol}" if level else "that datum"
+            return f"{text.partition('; depths below')[0]}; depths below {zero}"
         if level and "depths below" not in text:
-            text += f"; depths below a water level of {level:.2f} {self._unit.symbol}"
+            is_stated = "the water stood at" in text and not contents.heights.shift_m
+            zero = (
+                "that water" if is_stated else f"a water level of {level:.2f} {self._unit.symbol}"
+            )
+            text += f"; depths below {zero}"
         return text
 
     @property

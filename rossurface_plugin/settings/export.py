@@ -50,6 +50,10 @@ class ExportSettings(Declared):
         None, "contour-interval", "Contour interval", "Export", Number(0.01, 1000, step=0.5),
         "The height difference between two exported contours, in the chosen units.",
         unset="automatic")
+    depth_level_m: float | None = setting(
+        None, "depth-level", "Depths below", "Export", Number(-12_000, 9000, step=0.1),
+        "The height that the exported depths count down from. Enter 0 for depths below the datum "
+        "of your water level, such as chart datum.", "m", unset="the water level")
     contours: str = setting(
         "auto", "contours", "Contours", "Export",
         Choice({"auto": "Safe under water", "safe": "Safe (smoothed)", "plain": "Plain"}),
@@ -67,10 +71,10 @@ class ExportSettings(Declared):
         Choice({"cells": "Every cell", "selected": "Selected soundings"}),
         "What a CSV, XYZ or LAZ file of the surface holds.")
     open_shore: str | None = setting(
-        None, "open-shore", "Quays and open boundaries", "Export",
+        None, "open-shore", "Dams and open shore", "Export",
         File("quays.gpkg, or all", patterns="*.gpkg *.geojson *.shp *.kml *.dxf"),
-        "Lines along the parts of a lake map's shore where the depth is not 0, such as a quay, a "
-        "dam or open water. The word all means the whole shore.", unset="none")
+        "Lines along the parts of a lake map's shore where the depth is not 0, such as a dam, a "
+        "quay or open water. The word all means the whole shore.", unset="none")
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -83,7 +87,9 @@ class ExportSettings(Declared):
     @property
     def files(self) -> list[Path]:
         """The files that these settings name, which no output may replace."""
-        return [Path(name) for name in (self.site_grid, self.open_shore) if name]
+        is_drawn = (self.open_shore or "").startswith("{")  # GeoJSON text
+        names = self.site_grid, None if is_drawn else self.open_shore
+        return [Path(name) for name in names if name]
 
     @property
     def fitted_grid(self) -> SiteGrid | None:

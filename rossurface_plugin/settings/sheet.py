@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..units import LengthUnit
 from .kinds import Choice, Switch, Text
 from .spec import Declared, setting
 
@@ -26,24 +27,28 @@ def _check_length(text: str) -> None:
 class SheetSettings(Declared):
     # fmt: off
     title: str | None = setting(
-        None, "", "Title", "Map sheet", Text("North Harbour", _check_length),
-        "The heading of the sheet.", unset="the PDF's name")
+        None, "", "Title", "Title block", Text("North Harbour", _check_length),
+        "The heading of the map sheet, and of the PDFs of volumes.", unset="none")
     client: str | None = setting(
-        None, "", "Client", "Map sheet", Text("the harbour office", _check_length),
+        None, "", "Client", "Title block", Text("the harbour office", _check_length),
         "Who the survey was made for.", unset="none")
     surveyor: str | None = setting(
-        None, "", "Surveyor", "Map sheet", Text("your firm's name", _check_length),
+        None, "", "Surveyor", "Title block", Text("your firm's name", _check_length),
         "Who made the survey.", unset="none")
     equipment: str | None = setting(
-        None, "", "Equipment", "Map sheet", Text("200 kHz echo sounder, RTK", _check_length),
+        None, "", "Equipment", "Title block", Text("200 kHz echo sounder, RTK", _check_length),
         "The vehicle, the sensor and the positioning.", unset="the kind of sensor")
     dates: str | None = setting(
-        None, "", "Survey dates", "Map sheet", Text("1 to 3 June 2026", _check_length),
+        None, "", "Survey dates", "Title block", Text("1 to 3 June 2026", _check_length),
         "When the survey was made.", unset="from the soundings")
-    paper: str = setting(
-        "a3", "", "Paper", "Map sheet", Choice({name: name.title() for name in PAPERS}),
-        "The size of the sheet. It is turned to whichever side gives the larger map.")
+    paper: str | None = setting(
+        None, "", "Paper", "Map sheet", Choice({name: name.title() for name in PAPERS}),
+        "The size of the sheet. It is turned to whichever side gives the larger map.",
+        unset="A3, or Tabloid in feet")
     is_lake_map: bool = setting(
         False, "", "Extend the bed to the shore", "Map sheet", Switch(),
-        "Makes a lake map. The areas that are chosen on the Plan page are its shore.")
+        "Makes a lake map with the Shore under Reservoir, or else with the Plan page's areas.")
     # fmt: on
+
+    def paper_for(self, unit: LengthUnit) -> str:
+        return self.paper or ("a3" if unit.is_metric else "tabloid")

@@ -12,13 +12,14 @@ from ..progress import Progress, ignore_progress, part
 from ..render.legend import round_step
 from ..survey.shapes import merged
 from .cover import Cover
-from .grids import GroundSamples
+from .grids import GroundSamples, SurveyGrid
 from .ground import ComparedGround, Particulars
 from .quantities import check_likely_change, earlier_in
 from .sums import VolumeEstimate
 
 _USUAL_ROWS, _MOST_ROWS = 25, 2000
 _NEGLIGIBLE = 1e-3  # of the area
+_EDGE_CELLS = 0.005  # of a lake's area, by which its whole cells may exceed it
 
 
 @dataclass(frozen=True)
@@ -136,6 +137,17 @@ def _notes(
             f"The reservoir has no data over {unit.area_text(no_data_m2)} "
             f"({100 * no_data_m2 / (no_data_m2 + known_m2):.1f} %), so its capacity is too "
             "low. A lake map (--shore) fills the gaps."
+        )
+    elif not ground.areas and known_m2 > (1 + _EDGE_CELLS) * surface.lake_area_m2:
+        notes.append(
+            f"{surface.name} also holds {unit.area_text(known_m2 - surface.lake_area_m2)} outside "
+            "its shore, and the table counts that. To leave it out, give the shore as Areas "
+            "(--area)."
+        )
+    elif isinstance(surface, SurveyGrid) and not (ground.areas or surface.is_lake_map):
+        notes.append(
+            "The table covers only the surveyed ground, so the capacity is too low. Give the "
+            "Shore (--shore)."
         )
     elif not (ground.areas or surface.is_lake_map):
         notes.append(

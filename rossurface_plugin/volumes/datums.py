@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from ..errors import DatumError
+from ..export.map_notes import datum_for_a_client
 from ..units import LengthUnit, datum_in_metres
 from .grids import GroundGrid
 
@@ -72,10 +73,10 @@ def datum_doubt(surface: GroundGrid, earlier: GroundGrid, unit: LengthUnit) -> s
     stated = kinds - {ZeroKind.UNSTATED}
     is_unrelated = len(stated) > 1 and bool(stated & {ZeroKind.AUTOPILOT, ZeroKind.SITE})
     is_other_name = kinds == {ZeroKind.NAMED} and not now.is_named_as(then)
+    stated_zeros = f"{_stated(surface, now, unit)} {_stated(earlier, then, unit)}"
     if ZeroKind.WATER in kinds or is_unrelated or is_other_name:
         raise DatumError(
-            f"The vertical datums differ. {_stated(surface, now)} {_stated(earlier, then)} "
-            f"{ask}, or 0 if they are the same."
+            f"The vertical datums differ. {stated_zeros} {ask}, or 0 if they are the same."
         )
     if kinds in ({ZeroKind.NAMED}, {ZeroKind.SITE}):
         return ""
@@ -87,10 +88,12 @@ def datum_doubt(surface: GroundGrid, earlier: GroundGrid, unit: LengthUnit) -> s
         )
     return (
         "The two vertical datums are taken to be the same, but the files do not show it. "
-        f"{_stated(surface, now)} {_stated(earlier, then)} "
+        f"{stated_zeros} "
         "To confirm it, set Datum shift (--against-shift) to 0."
     )
 
 
-def _stated(grid: GroundGrid, zero: HeightZero) -> str:
-    return f"{grid.name} has heights {zero.text}." if zero.text else f"{grid.name} states no datum."
+def _stated(grid: GroundGrid, zero: HeightZero, unit: LengthUnit) -> str:
+    if not zero.text:
+        return f"{grid.name} states no datum."
+    return f"{grid.name} has heights {unit.restate(datum_for_a_client(zero.text))}."

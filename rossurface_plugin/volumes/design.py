@@ -138,7 +138,7 @@ def read_design(
         raise SettingError("Give either Design level (--level) or Design depth (--depth).")
     reader = _PartReader(settings, unit, water_level_m)
     if not settings.design:
-        level_m, allowance_m = reader.level_m(None), unit.in_metres(settings.overdredge)
+        level_m, allowance_m = reader.level_m(None), unit.in_metres(settings.overdredge or 0.0)
         return Design([DesignPart("Design", level_m, allowance_m, None)], crs)
     features = read_features(settings.design, crs)
     plane = true_scale_crs(features[0])
@@ -210,6 +210,8 @@ class _PartReader:
     def _number(self, feature: ShapeRecord, field: str) -> float:
         number = self._field(feature, field, name := _FIELDS[field])
         if number is None and (number := getattr(self._settings, name)) is None:
+            if name == "overdredge":
+                return 0.0
             spec = VOLUME_SPECS[name]
             raise InputError(
                 f"{self._name} is a centre line with no field {field}. Add one, or give "

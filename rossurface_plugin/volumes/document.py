@@ -1,5 +1,6 @@
 """A PDF whose text, tables and plots flow down its pages. Sizes are in millimetres."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from datetime import date
@@ -16,6 +17,7 @@ from matplotlib.patches import Rectangle
 from .. import __version__
 from ..export.files import replacing
 from ..export.ownership import picture_mark
+from ..settings.sheet import SheetSettings
 from .ground import Particulars
 from .plots import INK, RULE, SOFT, TINT
 from .tables import ResultTable
@@ -24,14 +26,15 @@ _A4, _LETTER = (210.0, 297.0), (215.9, 279.4)
 _INCH, _MARGIN, _TOP, _BOTTOM, _ROW = 25.4, 15.0, 30.0, 20.0, 4.6
 _TEXT_PT, _LETTER_MM = 7.5, 0.2  # a letter's width, for each point of its size
 _LONGEST_NAME = 28
+_GUTTER = 12.0
 _SHORT_TABLE = 22  # one with fewer rows stays on one page
 
 
 class FlowingDocument:
     """It is on Letter paper if the results are in feet."""
 
-    def __init__(self, kind: str, title: str, about: Particulars) -> None:
-        self._kind, self._title, self._about = kind, title, about
+    def __init__(self, kind: str, block: SheetSettings, about: Particulars) -> None:
+        self._kind, self._title, self._block, self._about = kind, block.title, block, about
         self._size = np.array(_A4 if about.unit.is_metric else _LETTER)
         self.width = float(self._size[0] - 2 * _MARGIN)
         self.page_room = float(self._size[1] - _TOP - _BOTTOM)
@@ -77,34 +80,54 @@ class FlowingDocument:
                 self.text(0, down, label, _TEXT_PT, color=SOFT)
         self._down += 0.6
 
-    def particulars(self) -> None:
-        about = self._about
-        rows = {"Survey": about.surface, "Earlier survey": about.earlier, "Design": about.design}
-        for label, text in (rows | {"Heights": about.datum, "CRS": about.crs}).items():
+    def particulars(self, has_plan: bool = True) -> None:
+        about, block = self._about, self._block
+        rows = {
+            "Client": block.client,
+            "Surveyor": block.surveyor,
+            "Surveyed": block.dates or about.dates,
+            "Equipment": block.equipment,
+            "Survey": about.surface,
+            "Earlier survey": about.earlier,
+            "Design": about.design[:1].upper() + about.design[1:],
+            "Heights": about.datum[:1].upper() + about.datum[1:],
+            "CRS": about.crs if has_plan else "",
+        }
+        for label, text in rows.items():
             if text:
-                is_name = label.endswith(("Survey", "survey"))
-                self.paragraph(text if is_name else text[0].upper() + text[1:], INK, 25, label)
+                self.paragraph(text, INK, 25, label)
 
-    def table(self, table: ResultTable) -> None:
+    def summary(self, sentences: Sequence[str]) -> None:
+        self.reserve(2)
+        for sentence in sentences:
+            for line in textwrap.wrap(sentence, int(self.width / (8.5 * _LETTER_MM * 1.1))):
+                self.text(0, self.reserve(4.6) + 3.3, line, 8.5, weight="bold")
+        self.reserve(1)
+
+    def table(self, table: ResultTable, beside: int = 1) -> None:
+        """A narrow table may be cut into parts that stand beside each other."""
         rows = [[_shortened(name), *cells] for name, *cells in table.rows]
         heads = [head.replace(" (", "\n(") for head in table.heads]
+        width = (self.width + _GUTTER) / beside - _GUTTER
         columns = zip(heads, *rows, strict=True)
         letters = np.array([max(map(len, "\n".join(cells).split("\n"))) + 2 for cells in columns])
-        size = min(_TEXT_PT, self.width / letters.sum() / _LETTER_MM)
-        spare = (self.width - letters.sum() * size * _LETTER_MM) / len(letters)
+        size = min(_TEXT_PT, width / letters.sum() / _LETTER_MM)
+        spare = (width - letters.sum() * size * _LETTER_MM) / len(letters)
         rights = np.cumsum(letters * size * _LETTER_MM + spare) - 1
-        self.heading(table.title, ((len(rows) if len(rows) < _SHORT_TABLE else 4) + 4) * _ROW)
-        for number, row in enumerate(rows):
-            if self._keep_together(_ROW) or not number:
-                self._row(heads, rights, self.reserve(8) + 6.5, size, color=SOFT)
-                self._rule(self._down, INK, 0.6)
-            is_total = table.has_total and row is rows[-1]
-            top = self.reserve(_ROW)
-            if is_total:
-                corner, extent = self._place(0, top + _ROW), (self.width, _ROW) / self._size
-                self._pages[-1].add_artist(Rectangle(corner, *extent, color=TINT, zorder=0))
-            self._row(row, rights, top + 3.3, size, weight="bold" if is_total else "normal")
-            self._rule(self._down, RULE, 0.4)
+        count = math.ceil(len(rows) / beside)
+        self.heading(table.title, ((count if count < _SHORT_TABLE else 4) + 2) * _ROW)
+        while rows:
+            self._keep_together(8 + _ROW)
+            top = self._down
+            room = int((self._size[1] - _BOTTOM - top - 8) / _ROW + 1e-6)
+            count, bottom = min(math.ceil(len(rows) / beside), room), top
+            for left in np.arange(beside) * (width + _GUTTER):
+                self._down, part, rows = top, rows[:count], rows[count:]
+                if part:
+                    has_total = table.has_total and not rows
+                    self._table_part(heads, part, has_total, left, left + rights, size)
+                    bottom = max(bottom, self._down)
+            self._down = bottom
         self._down += 1
         self.paragraph(table.note, SOFT)
 
@@ -130,15 +153,35 @@ class FlowingDocument:
             self.new_page()
         return bool(is_full)
 
-    def _row(
-        self, cells: Sequence[str], rights: Any, down: float, size: float, **style: Any
+    def _table_part(
+        self,
+        heads: Sequence[str],
+        rows: Sequence[Sequence[str]],
+        has_total: bool,
+        left: float,
+        rights: Any,
+        size: float,
     ) -> None:
-        self.text(1, down, cells[0], size, **style)
-        for cell, right in zip(cells[1:], rights[1:], strict=True):
-            self.text(right, down, cell, size, ha="right", **style)
+        def write(cells: Sequence[str], down: float, **style: Any) -> None:
+            self.text(left + 1, down, cells[0], size, **style)
+            for cell, right in zip(cells[1:], rights[1:], strict=True):
+                self.text(right, down, cell, size, ha="right", **style)
 
-    def _rule(self, down: float, colour: str, width: float) -> None:
-        ends = np.array([self._place(0, down), self._place(self.width, down)])
+        span = left, rights[-1] + 1
+        write(heads, self.reserve(8) + 6.5, color=SOFT)
+        self._rule(self._down, INK, 0.6, span)
+        for row in rows:
+            top, is_total = self.reserve(_ROW), has_total and row is rows[-1]
+            if is_total:
+                corner, extent = self._place(left, top + _ROW), (span[1] - left, _ROW) / self._size
+                self._pages[-1].add_artist(Rectangle(corner, *extent, color=TINT, zorder=0))
+            write(row, top + 3.3, weight="bold" if is_total else "normal")
+            self._rule(self._down, RULE, 0.4, span)
+
+    def _rule(
+        self, down: float, colour: str, width: float, span: tuple[float, float] | None = None
+    ) -> None:
+        ends = np.array([self._place(across, down) for across in span or (0, self.width)])
         self._pages[-1].add_artist(Line2D(*ends.T, color=colour, linewidth=width))
 
     def _place(self, across: float, down: float) -> tuple[float, float]:

@@ -45,7 +45,9 @@ def section_figures(sections: Sections) -> Figures:
         | {f"{name}_m": [_known(z) for z in getattr(each, name).round(3)] for name in _PROFILES}
         for each, whole in _of_sections(sections)
     ]
-    return _sources(sections.particulars) | {"sections": listed}
+    names = sections.end_areas if sections.has_stations else []
+    total = _of_volumes(**{name: sections.total(name) for name in names})
+    return _sources(sections.particulars) | {"sections": listed, "total": total}
 
 
 def write_volume_csv(quantities: Quantities, path: Path) -> None:
@@ -114,12 +116,15 @@ def _of_volumes(**volumes: VolumeEstimate | None) -> Figures:
 def _of_sections(sections: Sections) -> Iterator[tuple[Section, Figures]]:
     """A section's volumes are those since the station before it."""
     names = sections.end_areas if sections.has_stations else []
-    volumes = {name: sections.volumes_m3(name) for name in names}
+    volumes = {name: sections.volumes(name) for name in names}
     for at, each in enumerate(sections.sections):
         figures: Figures = {"name": each.name, "station_m": each.station_m}
         figures |= {f"{name}_m2": _known(area) for name, area in each.end_areas_m2.items()}
-        figures |= {f"{name}_m3": _known(volumes[name][at]) for name in names}
-        yield each, figures | {"no_data_m": each.no_data_m}
+        figures |= {f"{name}_m3": _known(volumes[name][at].m3) for name in names}
+        figures["no_data_m"] = each.no_data_m
+        for name in names:
+            figures[f"{name}_uncertainty_m3"] = _known(volumes[name][at].uncertainty_m3)
+        yield each, figures
 
 
 def _known(value: float) -> float | None:

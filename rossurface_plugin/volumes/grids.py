@@ -19,6 +19,7 @@ from ..engine import Survey
 from ..errors import InputError
 from ..export.bands import TileBands
 from ..export.lake import LakeMap
+from ..export.map_notes import survey_dates
 from ..kernel import Floats
 from ..navigation.projection import WGS84
 from ..surface import TILE
@@ -72,7 +73,7 @@ class GroundGrid(ABC):
         self.name, self.transform, self.box, self.tags = name, transform, box, tags
         self.crs, self.wkt = crs, crs.to_wkt()
         self.unit: LengthUnit = METRE  # in which the user knows its heights
-        self.vertical_crs = ""
+        self.vertical_crs = self.dates = ""
         self.water_level_m: float | None = None
         self.warnings: list[str] = []
         self.shift_m = 0.0
@@ -91,6 +92,11 @@ class GroundGrid(ABC):
     @property
     def is_lake_map(self) -> bool:
         return "ROSSURFACE_LAKE_FORMAT" in self.tags
+
+    @property
+    def lake_area_m2(self) -> float:
+        """The area within a lake map's shore, or NaN."""
+        return _number(self.tags, "LAKE_AREA_M2", math.nan)
 
     def blocks_in(self, box: Shape) -> list[BlockKey]:
         """`box` is in columns and rows."""
@@ -205,20 +211,24 @@ class RasterGrid(GroundGrid):
 
 
 class SurveyGrid(GroundGrid):
-    """The survey as its GeoTIFF would hold it."""
+    """The survey as its GeoTIFF would hold it. A lake map ends at its shore."""
 
     def __init__(self, survey: Survey, name: str, lake: LakeMap | None = None) -> None:
         if survey.shells is not None:
             raise InputError("Volumes need a floor. Set Surface type (--surfaces) to Floor only.")
         if not survey.is_georeferenced:
             raise InputError("The survey is not georeferenced. Give it a Pin (--pin).")
-        self._bands = TileBands(survey, lake)
+        self._bands, self._lake = TileBands(survey, lake), lake
         self._keys = set(self._bands.keys)
         self._blocks = {(x * TILE // BLOCK, y * TILE // BLOCK) for x, y in self._keys}
         tags = {"VERTICAL_REFERENCE": survey.vertical_reference} | (lake.tags if lake else {})
         box = shapely.box(*TileBox.around(self._keys).bounds(1))
         super().__init__(name, survey.crs, Affine.scale(survey.surface.cell_m), box, tags)
-        self.water_level_m = survey.water_level_m
+        self.water_level_m, self.dates = survey.water_level_m, survey_dates(survey)
+
+    def cell_area_m2(self, column: float, row: float) -> float:
+        """A lake's cells add up to the area within its shore, as they do in its own volume."""
+        return self._lake.cell_area_m2 if self._lake else super().cell_area_m2(column, row)
 
     def has_block(self, key: BlockKey) -> bool:
         return key in self._blocks
@@ -230,6 +240,8 @@ class SurveyGrid(GroundGrid):
         for up, across in product(range(tiles + 1), repeat=2):
             if (tile := (key[0] * tiles + across, key[1] * tiles + up)) in self._keys:
                 bands = self._bands.of(tile)[[names.index(_BANDS[at]) for at in held]]
+                if self._lake:
+                    bands = np.where(self._lake.is_water(tile), bands, np.nan)
                 block[held, up * TILE : (up + 1) * TILE, across * TILE : (across + 1) * TILE] = (
                     bands
                 )

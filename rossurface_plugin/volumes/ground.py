@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..errors import InputError, SettingError
+from ..export.map_notes import datum_for_a_client
 from ..survey.shapes import Shape, merged
 from ..units import UNITS, LengthUnit
 from .datums import HeightZero, datum_doubt
@@ -26,6 +27,7 @@ class Particulars:
     datum: str
     crs: str
     wkt: str
+    dates: str  # empty if they are not known
 
 
 @dataclass
@@ -61,14 +63,16 @@ class ComparedGround:
         if self.earlier and self.earlier.shift_m:
             earlier += f", shifted by {self.unit.length_text(self.earlier.shift_m, 3)}"
         authority = crs.to_authority()
+        zero = datum_for_a_client(HeightZero.of(self.surface).text or "in an unstated datum")
         return Particulars(
             self.unit,
             self.surface.name,
             earlier,
             self.design.description(self.unit) if self.design else "",
-            f"{self.unit.plural} {HeightZero.of(self.surface).text or 'in an unstated datum'}",
+            f"{self.unit.plural} {self.unit.restate(zero)}",
             crs.name + (f" ({':'.join(authority)})" if authority else ""),
             self.surface.wkt,
+            self.surface.dates,
         )
 
     def warnings(self, of_uncertainty: bool = True) -> list[str]:

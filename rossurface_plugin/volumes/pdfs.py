@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..settings.sheet import SheetSettings
 from ..units import LengthUnit
 from .capacity import Capacity
 from .document import FlowingDocument
@@ -13,17 +14,27 @@ from .plan_view import PlanView
 from .plots import SOFT, draw_capacity, draw_plan, draw_section
 from .quantities import Quantities
 from .sections import Section, Sections, end_areas_text, height_range_m
-from .tables import PLUS_MINUS, capacity_summary, capacity_table, section_tables, volume_tables
+from .tables import (
+    PLUS_MINUS,
+    capacity_summary,
+    capacity_table,
+    section_tables,
+    volume_summary,
+    volume_tables,
+)
 
-_PLAN_MM, _CURVE_MM, _AXIS_MM = 85.0, 90.0, 14.0
+_PLAN_MM, _CURVE_MM, _AXIS_MM = 85.0, 80.0, 14.0
 _AROUND_SECTION_MM, _LEGEND_MM = 20.0, 9.0
 _METRIC_SCALES, _INCH_SCALES = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 7.5, 10), (1, 2, 3, 4, 5, 6, 8, 10)
 _MOST_EXAGGERATION = 20
 
 
-def write_volume_pdf(quantities: Quantities, plan: PlanView, path: Path, title: str = "") -> None:
-    document = FlowingDocument("Volumes", title, quantities.particulars)
+def write_volume_pdf(
+    quantities: Quantities, plan: PlanView, path: Path, block: SheetSettings
+) -> None:
+    document = FlowingDocument("Volumes", block, quantities.particulars)
     document.particulars()
+    document.summary(volume_summary(quantities))
     _plan(document, plan, quantities.particulars.unit)
     for table in volume_tables(quantities):
         document.table(table)
@@ -31,23 +42,21 @@ def write_volume_pdf(quantities: Quantities, plan: PlanView, path: Path, title: 
     document.save(path)
 
 
-def write_capacity_pdf(capacity: Capacity, path: Path, title: str = "") -> None:
-    document = FlowingDocument("Reservoir capacity", title, capacity.particulars)
-    document.particulars()
-    document.reserve(2)
-    for line in capacity_summary(capacity):
-        document.paragraph(line)
+def write_capacity_pdf(capacity: Capacity, path: Path, block: SheetSettings) -> None:
+    document = FlowingDocument("Reservoir capacity", block, capacity.particulars)
+    document.particulars(has_plan=False)
+    document.summary(capacity_summary(capacity))
     top = document.reserve(_CURVE_MM)
     axes = document.axes(_AXIS_MM, top + 11, document.width - _AXIS_MM - 2, _CURVE_MM - 21)
     draw_capacity(axes, capacity)
-    document.table(capacity_table(capacity))
+    document.table(capacity_table(capacity), beside=1 if capacity.particulars.earlier else 2)
     _notes(document, [*capacity.warnings, PLUS_MINUS])
     document.save(path)
 
 
-def write_section_pdf(sections: Sections, plan: PlanView, path: Path, title: str = "") -> None:
+def write_section_pdf(sections: Sections, plan: PlanView, path: Path, block: SheetSettings) -> None:
     unit = sections.particulars.unit
-    document = FlowingDocument("Sections", title, sections.particulars)
+    document = FlowingDocument("Sections", block, sections.particulars)
     document.particulars()
     _plan(document, plan, unit)
     for table in section_tables(sections):

@@ -15,7 +15,7 @@ from ..units import LengthUnit
 from .capacity import Capacity
 from .plan_view import PlanView
 from .sections import END_AREAS, Section
-from .tables import capacity_units, water_area_units
+from .tables import water_area_units
 
 INK, SOFT, RULE, TINT = "#17293a", "#52616f", "#d5dde4", "#f2f6f9"
 ABOVE, BELOW = "#d6402f", "#2f7fc1"
@@ -68,7 +68,8 @@ def add_legend(axes: Any, size: float, columns: int) -> None:
 def draw_capacity(axes: Any, capacity: Capacity, size: float = 7) -> None:
     """The area's axis runs backward along the top, as is usual for this curve."""
     unit, stages = capacity.particulars.unit, capacity.stages
-    (symbol, convert), (area_symbol, area_of) = capacity_units(unit), water_area_units(unit)
+    symbol, convert = unit.capacity_symbol, unit.capacity
+    area_symbol, area_of = water_area_units(unit)
     levels = [unit.length(each.level_m) for each in stages]
     now, doubt = np.array([[*map(convert, vars(each.capacity).values())] for each in stages]).T
     lines = axes.plot(now, levels, color=BELOW, linewidth=1.4, label="Capacity")

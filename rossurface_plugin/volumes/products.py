@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import ExportError
 from ..progress import Progress
+from ..settings.sheet import SheetSettings
 from . import figures, tables
 from .capacity import measure_capacity
 from .ground import ComparedGround
@@ -25,7 +26,7 @@ class Product:
     measure: Callable[[ComparedGround, Progress], Any]
     tables: Callable[[Any], list[tables.ResultTable]]
     figures: Callable[[Any], figures.Figures]
-    write_pdf: Callable[[ComparedGround, Any, Path, str], None]
+    write_pdf: Callable[[ComparedGround, Any, Path, SheetSettings], None]
     other_writers: Mapping[str, Callable[[Any, Path], None]]  # by suffix
     summary: Callable[[Any], list[str]] = lambda _: []
 
@@ -40,30 +41,31 @@ class Product:
                 f"Cannot write {path}. Give a name that ends in {', '.join(others)} or {last}."
             )
 
-    def write(self, ground: ComparedGround, found: Any, path: Path, title: str = "") -> None:
+    def write(self, ground: ComparedGround, found: Any, path: Path, block: SheetSettings) -> None:
+        """A PDF takes its title, client, surveyor, equipment and dates from `block`."""
         self.check_format(path)
         if writer := self.other_writers.get(path.suffix.lower()):
             writer(found, path)
         else:
-            self.write_pdf(ground, found, path, title)
+            self.write_pdf(ground, found, path, block)
 
 
-def _volume_pdf(ground: ComparedGround, found: Any, path: Path, title: str) -> None:
+def _volume_pdf(ground: ComparedGround, found: Any, path: Path, block: SheetSettings) -> None:
     from .pdfs import write_volume_pdf  # matplotlib is slow to import
 
-    write_volume_pdf(found, volume_plan(ground, found), path, title)
+    write_volume_pdf(found, volume_plan(ground, found), path, block)
 
 
-def _capacity_pdf(_: ComparedGround, found: Any, path: Path, title: str) -> None:
+def _capacity_pdf(_: ComparedGround, found: Any, path: Path, block: SheetSettings) -> None:
     from .pdfs import write_capacity_pdf
 
-    write_capacity_pdf(found, path, title)
+    write_capacity_pdf(found, path, block)
 
 
-def _section_pdf(ground: ComparedGround, found: Any, path: Path, title: str) -> None:
+def _section_pdf(ground: ComparedGround, found: Any, path: Path, block: SheetSettings) -> None:
     from .pdfs import write_section_pdf
 
-    write_section_pdf(found, section_plan(ground, found), path, title)
+    write_section_pdf(found, section_plan(ground, found), path, block)
 
 
 VOLUMES = Product(
@@ -73,6 +75,7 @@ VOLUMES = Product(
     figures.volume_figures,
     _volume_pdf,
     {".csv": figures.write_volume_csv},
+    tables.volume_summary,
 )
 CAPACITY = Product(
     OF_CAPACITY,

@@ -25,6 +25,7 @@ WHOLE_SURFACE, TOTAL = "Whole surface", "Total"
 _MOST_SAMPLES = 4  # of a finer base, across one cell
 _LIKELY_DATUM_M = 5.0  # a mean change this large is more often a datum's than the ground's
 _NEGLIGIBLE = 1e-4  # of an area
+_SLIVER_M2, _SLIVER_SHARE = 0.5, 0.005  # a gap under both is only a corner of some cells
 _MOST_NAMED = 5
 _STOCKPILE_BASES = {
     "toe": "a base that follows each area's toe",
@@ -282,7 +283,9 @@ def _gap_warnings(ground: ComparedGround, results: Sequence[AreaVolumes]) -> Ite
         found = max(filter(None, [each.difference, each.change]), key=lambda d: d.no_data_m2)
         if not each.difference.area_m2:
             yield f"{each.name} lies outside the design, or wholly within a deeper part of it."
-        elif found.no_data_m2 > _NEGLIGIBLE * found.area_m2:
+        elif found.no_data_m2 > max(
+            _NEGLIGIBLE * found.area_m2, min(_SLIVER_M2, _SLIVER_SHARE * found.area_m2)
+        ):
             gaps.append((each.name, found))
     for name, found in gaps[:_MOST_NAMED]:
         unit, share = ground.unit, found.no_data_m2 / found.area_m2

@@ -12,6 +12,7 @@ from ..kernel import Floats
 from ..render.legend import round_step
 from ..units import LengthUnit
 from .figures import FORMAT_VERSION
+from .ground import Particulars
 from .sections import Section, Sections, end_areas_text, height_range_m
 
 _LINES = {
@@ -38,8 +39,20 @@ def write_section_dxf(sections: Sections, path: Path) -> None:
         column, row = divmod(number, _IN_A_COLUMN)
         corner = np.array([column * 1.25 * width, -row * (tallest + 2 * step + 10 * letter)])
         _draw(drawing, section, unit, corner, step, letter)
+    for number, note in enumerate(reversed(_notes(about))):
+        place = np.array([0, tallest + 2 * step + (8 + 2 * number) * letter])
+        drawing.text(_TEXT, note, place, 1.2 * letter, align="LEFT")
     tags = {"ROSSURFACE_SECTIONS_FORMAT": str(FORMAT_VERSION), "SURVEY": about.surface}
     drawing.save(path, tags | {"VERTICAL_REFERENCE": about.datum})
+
+
+def _notes(about: Particulars) -> list[str]:
+    facts = {"Survey": about.surface, "Earlier survey": about.earlier, "Design": about.design}
+    return [
+        *(f"{label}: {text}" for label, text in facts.items() if text),
+        f"Heights: {about.datum}",
+        "The sections are at full size, with no exaggeration.",
+    ]
 
 
 def _draw(

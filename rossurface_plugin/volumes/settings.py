@@ -91,9 +91,10 @@ class VolumeSettings(Declared):
         None, "side-slope", "Side slope", "Design", Number(0, 50, step=0.5),
         "How far a channel's side runs outward for each unit that it rises. 3 is a slope of 1 in "
         "3, and 0 is a wall.", unset="from the shape")
-    overdredge: float = setting(
-        0.0, "overdredge", "Overdredge", "Design", Number(0, 100, step=0.1),
-        "The thickness of the allowance below the design, in which dredging is still paid.")
+    overdredge: float | None = setting(
+        None, "overdredge", "Overdredge", "Design", Number(0, 100, step=0.1),
+        "The thickness of the allowance below the design, in which dredging is still paid.",
+        unset="from the shape, or 0")
     design_units: str | None = setting(
         None, "design-units", "Unit of the fields", "Design", Choice(UNIT_LABELS),
         "The unit of the lengths in the design shapes' own fields.", unset="same as Units")
@@ -112,8 +113,8 @@ class VolumeSettings(Declared):
 
     shore: str | None = setting(
         None, "shore", "Shore", "Reservoir", File("lake.gpkg", patterns=f"{_SHAPES} *.plan *.poly"),
-        "Makes a lake map of a job's survey before it is measured. A single beam needs this, "
-        "because it measures only along its lines.", unset="none")
+        "The water's edge. The survey is extended to it as a lake map before it is measured. A "
+        "single beam needs this, because it measures only along its lines.", unset="none")
     full_level: float | None = setting(
         None, "full-level", "Full level", "Reservoir", _LEVEL,
         "The highest stage in the capacity table.", unset="the water level")

@@ -39,11 +39,37 @@ def figure_text(value: float) -> str:
     return f"{value:z,.{int(0 < abs(value) < 99.95)}f}".replace("-", "−")
 
 
-def volume_text(volume: VolumeEstimate, convert: Callable[[float], float]) -> str:
+def volume_text(
+    volume: VolumeEstimate, convert: Callable[[float], float], decimals: int | None = None
+) -> str:
     value, uncertainty = convert(volume.m3), convert(volume.uncertainty_m3)
-    decimals = int(0 < max(abs(value), uncertainty) < 99.95)
+    if decimals is None:
+        decimals = int(0 < max(abs(value), uncertainty) < 99.95)
     uncertainty = math.ceil(uncertainty * 10**decimals - 1e-3) / 10**decimals
     return f"{value:z,.{decimals}f} ± {uncertainty:z,.{decimals}f}".replace("-", "−")
+
+
+def volume_summary(quantities: Quantities) -> list[str]:
+    """Returns the figures that the client asked for, as sentences."""
+    about, total = quantities.particulars, quantities.total
+    unit, found = about.unit, total.difference
+
+    def text(volume: VolumeEstimate) -> str:
+        return f"{volume_text(volume, unit.volume)} {unit.volume_symbol}"
+
+    above = f"{text(found.above)}, over {unit.area_text(found.above_m2)}"
+    if dredged := total.dredged:
+        removed = f"Removed since {about.earlier}: {text(dredged.above_design)} above the design"
+        if total.allowance:
+            removed += f", and {text(dredged.in_allowance)} in the allowance"
+        return [f"{removed}.", f"Still above the design: {above}."]
+    if about.design:
+        return [f"Above the design: {above}.", f"Below the design: {text(found.below)}."]
+    if about.earlier:
+        return [
+            f"Since {about.earlier}: {text(found.below)} of cut, and {text(found.above)} of fill."
+        ]
+    return [f"Above the base: {above}."]
 
 
 def volume_tables(quantities: Quantities) -> list[ResultTable]:
@@ -156,11 +182,6 @@ class _VolumeTables:
         return figure_text(round(self._unit.area(area_m2), 1))
 
 
-def capacity_units(unit: LengthUnit) -> tuple[str, Callable[[float], float]]:
-    """A reservoir's capacity is in acre-feet wherever feet are used."""
-    return ("m³", unit.volume) if unit.is_metric else ("acre-ft", unit.acre_feet)
-
-
 def water_area_units(unit: LengthUnit) -> tuple[str, Callable[[float], float]]:
     if unit.is_metric:
         return "m²", unit.area
@@ -169,8 +190,9 @@ def water_area_units(unit: LengthUnit) -> tuple[str, Callable[[float], float]]:
 
 def capacity_table(capacity: Capacity) -> ResultTable:
     about = capacity.particulars
-    unit, (symbol, convert) = about.unit, capacity_units(about.unit)
+    unit, symbol, full = about.unit, about.unit.capacity_symbol, capacity.stages[-1]
     area_symbol, area_of = water_area_units(unit)
+    decimals = unit.capacity_decimals(full.capacity.m3)
     heads = [f"Stage ({unit.symbol})", f"Area ({area_symbol})", f"Capacity ({symbol})"]
     heads += [f"{name} ({symbol})" for name in ("Earlier", "Sediment") if about.earlier]
     rows = [
@@ -178,7 +200,7 @@ def capacity_table(capacity: Capacity) -> ResultTable:
             f"{unit.length(stage.level_m):z,.2f}".replace("-", "−"),
             f"{area_of(stage.area_m2):,.{0 if unit.is_metric else 2}f}",
             *(
-                volume_text(v, convert)
+                volume_text(v, unit.capacity, decimals)
                 for v in (stage.capacity, stage.earlier, stage.sediment)
                 if v
             ),
@@ -190,16 +212,20 @@ def capacity_table(capacity: Capacity) -> ResultTable:
 
 def capacity_summary(capacity: Capacity) -> list[str]:
     about, full = capacity.particulars, capacity.stages[-1]
-    unit, (symbol, convert) = about.unit, capacity_units(about.unit)
+    unit, decimals = about.unit, about.unit.capacity_decimals(full.capacity.m3)
+
+    def text(volume: VolumeEstimate) -> str:
+        return f"{volume_text(volume, unit.capacity, decimals)} {unit.capacity_symbol}"
+
     lines = [
-        f"At {unit.length_text(full.level_m)}, the reservoir holds "
-        f"{volume_text(full.capacity, convert)} {symbol} and covers {unit.area_text(full.area_m2)}."
+        f"At {unit.length_text(full.level_m)}, the reservoir holds {text(full.capacity)} and "
+        f"covers {unit.area_text(full.area_m2)}."
     ]
     if full.sediment and full.earlier and full.earlier.m3:
         lost = f"{100 * full.sediment.m3 / full.earlier.m3:z.1f} %".replace("-", "−")
         lines.append(
-            f"The sediment since {about.earlier} is {volume_text(full.sediment, convert)} "
-            f"{symbol}, or {lost} of the capacity then."
+            f"The sediment since {about.earlier} is {text(full.sediment)}, or {lost} of the "
+            "capacity then."
         )
     return lines
 
@@ -224,16 +250,22 @@ def section_tables(sections: Sections) -> list[ResultTable]:
 
 def _end_area_volumes(sections: Sections) -> ResultTable:
     unit, names, all_of = sections.particulars.unit, sections.end_areas, sections.sections
-    columns = [[unit.volume(each) for each in sections.volumes_m3(name)] for name in names]
+
+    def text(volume: VolumeEstimate) -> str:
+        return NO_DATA if math.isnan(volume.m3) else volume_text(volume, unit.volume)
+
+    columns = [sections.volumes(name) for name in names]
     rows = [
-        [f"{all_of[at - 1].name} to {each.name}", *(_known(column[at], 1) for column in columns)]
+        [f"{all_of[at - 1].name} to {each.name}", *(text(column[at]) for column in columns)]
         for at, each in enumerate(all_of)
         if each.station_m
     ]
-    totals = (sum(each for each in column if not math.isnan(each)) for column in columns)
     heads = ["Stations", *(f"{END_AREAS[name]} ({unit.volume_symbol})" for name in names)]
-    rows.append(["Total", *(_known(each, 1) for each in totals)])
-    note = "This method sees only the sections. The volumes from all of the cells are more exact."
+    rows.append(["Total", *(text(sections.total(name)) for name in names)])
+    note = (
+        "Each ± is the surveys' own at 95 %, plus what closer sections show this method to miss. "
+        "The volumes from all of the cells are more exact."
+    )
     return ResultTable("Volumes by average end areas", heads, rows, note, has_total=True)
 
 

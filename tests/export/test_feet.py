@@ -200,11 +200,12 @@ def test_a_geotiff_never_states_metres_for_feet(tmp_path, survey):
 @pytest.mark.parametrize(
     ("metric", "imperial"),
     [
-        ("12 cells of 0.5 m · 1.20 ha", "12 cells of 1.6 ft · 2.97 acres"),
-        ("from 1.00 to −2.50 m, at 1500 m/s", "from 3.28 to -8.20 ft, at 1500 m/s"),
-        ("holds 1,000 m³ in 20 m², 5 min away", "holds 1,308 yd³ in 215 ft², 5 min away"),
+        ("12 cells of 0.5 m · 1.20 ha", "12 cells of 1.6 ft · 3.0 acres"),
+        ("from 1.00 to −2.50 m, at 1500 m/s", "from 3.3 to -8.2 ft, at 1500 m/s"),
+        ("holds 1,000 m³ in 20 m², 5 min away", "holds 1,308 yd³ in 220 ft², 5 min away"),
         ("Heights: metres in lot 5 m.csv", "Heights: feet in lot 5 m.csv"),
-        ("3.2 km · 4.0 cm · 2 × 30 m · EGM96 m", "2.0 mi · 0.131 ft · 6.6 × 98 ft · EGM96 m"),
+        ("3.2 km · 4.0 cm · 2 × 30 m · EGM96 m", "2.0 mi · 0.13 ft · 6.6 × 98 ft · EGM96 m"),
+        (f"at {312 * 0.3048:.3f} m, up to {2 * 0.3048006:g} m", "at 312.00 ft, up to 2.00 ft"),
     ],
 )
 def test_a_sentence_is_restated(metric, imperial):
@@ -215,8 +216,8 @@ def test_a_sentence_is_restated(metric, imperial):
 def test_names_paths_and_quoted_text_stay_as_they_are():
     names = ["Berth 12 m", "Berth 12 m by 3 m", "dredged to 5 m (2).csv"]
     for text in (*names, "/data/Berth 9 m/a b.csv", r"C:\Berth 9 m\a.tif", "'depth 2 m'"):
-        assert FOOT.restate(f"In {text}: 3.048 m.", names) == f"In {text}: 10.000 ft."
-    assert FOOT.restate("/sonar's beam is 3.048 m off. See a.csv").count("10.000 ft") == 1
+        assert FOOT.restate(f"In {text}: 3.048 m.", names) == f"In {text}: 10.00 ft."
+    assert FOOT.restate("/sonar's beam is 3.048 m off. See a.csv").count("10.00 ft") == 1
 
 
 def test_a_report_in_feet_keeps_names_and_converts_exact_values(tmp_path):

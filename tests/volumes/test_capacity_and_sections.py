@@ -1,16 +1,22 @@
 import csv
 import math
+import subprocess
 
 import numpy as np
 import pyogrio.raw
 import pytest
+import rasterio
 import shapely
 from click.testing import CliRunner
 
 import rossurface
 from rossurface_plugin.cli import main
 from rossurface_plugin.errors import RosSurfaceError
+from rossurface_plugin.job import SavedJob, write_job
+from rossurface_plugin.session import SurveyProject
+from rossurface_plugin.settings import Settings
 from support.earthworks import cone, trench, write_ground, write_shapes
+from support.lakes import GARDA
 
 AXIS = shapely.LineString([(-50, 0), (50, 0)])
 
@@ -95,6 +101,63 @@ def test_sections_across_a_channel_in_each_format(tmp_path):
     between = shapely.make_valid(shapely.Polygon([*survey[0].coords, *earlier[0].coords[::-1]]))
     assert between.area == pytest.approx(52 + sections[0]["fill_m2"], rel=0.005)
     assert (tmp_path / "s.pdf").read_bytes().count(b"/Type /Page ") == 2
+
+
+def test_volumes_by_end_areas_state_the_surveys_error_and_that_of_the_interval(tmp_path):
+    """A level of 20 by 100 m lies under a ridge. Each height is good to 0.1 m."""
+    line = write_shapes(tmp_path / "l.geojson", AXIS)
+
+    def total(ground, interval, uncertainty):
+        surface = write_ground(tmp_path / "a.tif", ground, 1, uncertainty=uncertainty)
+        given = {"line": line, "interval": interval, "section_width": 20, "level": 0}
+        return rossurface.sections(surface, **given).figures["total"]
+
+    flat = total(lambda x, y: 1, 10, 0.1)
+    assert (flat["above_m3"], flat["above_uncertainty_m3"]) == pytest.approx((2000, 200), rel=0.005)
+    assert flat["below_uncertainty_m3"] == 0
+    true_m3 = 20 * 7 * math.sqrt(math.pi)
+    for middle in (0, 4, 10):
+        ridge = total(lambda x, y, at=middle: np.exp(-(((x - at) / 7) ** 2)), 20, 0)
+        error_m3 = abs(ridge["above_m3"] - true_m3)
+        assert error_m3 > 30 and ridge["above_uncertainty_m3"] == pytest.approx(error_m3, abs=1)
+
+
+def test_a_jobs_reservoir_ends_at_its_shore_and_agrees_with_its_lake_map(tmp_path):
+    """The boat also sounded 4 m beyond a shore of 40 by 30 m, whose sides are all dams."""
+    x, y = (each.ravel() for each in np.meshgrid(np.arange(-24, 24.0), np.arange(-14, 15.0, 4)))
+    places = shapely.get_coordinates(GARDA.in_degrees(shapely.MultiPoint(np.column_stack([x, y]))))
+    rows = (f"{lat:.8f},{lon:.8f},{3 + at % 2 / 500}" for at, (lon, lat) in enumerate(places))
+    (table := tmp_path / "t.csv").write_text("\n".join(["lat,lon,depth_m", *rows]))
+    shore = write_shapes(tmp_path / "s.geojson", shapely.box(-20, -15, 20, 15))
+    project = SurveyProject([table])
+    project.set_section("export", {"open_shore": "all"})
+    project.set_section("sheet", {"title": "Mill Pond", "client": "The town"})
+    settings = Settings(cell_m=1, water_level_m=312 * 0.3048)
+    write_job(SavedJob.of(project, settings), job := tmp_path / "a.rsjob")
+    result = rossurface.capacity(job, shore=shore, units="ft", out="c.pdf")
+    full = result.figures["stages"][-1]
+    assert (full["area_m2"], full["capacity_m3"]) == pytest.approx((1200, 3601), rel=0.001)
+    words = subprocess.check_output(["pdftotext", "c.pdf", "-"], text=True)
+    for expected in ("Mill Pond", "The town", "water stood at 312.00 ft", "2.92 ±", "Page 1 of 1"):
+        assert expected in words
+
+    flags = "--shore s.geojson --units ft --out lake.tif"
+    assert "holds 2.92 acre-ft" in CliRunner().invoke(main, f"process a.rsjob {flags}").stdout
+    assert "outside its shore" in rossurface.capacity("lake.tif").warnings[0]
+
+
+def test_exported_depths_can_count_from_chart_datum(tmp_path):
+    rows = (
+        f"{45.5 + at // 9 / 1e5},{10.65 + at % 9 / 1e5},{4.6 + at % 2 / 500}" for at in range(81)
+    )
+    (tmp_path / "t.csv").write_text("\n".join(["lat,lon,depth_m", *rows]))
+    command = "process t.csv --depth-level 0 --out a.tif --out a.dxf"
+    assert "--water-level" in CliRunner().invoke(main, command).stderr
+    assert CliRunner().invoke(main, f"{command} --water-level 0.6").exit_code == 0
+    with rasterio.open("a.tif") as raster:
+        bands = dict(zip(raster.descriptions, raster.read(masked=True), strict=True))
+    assert (bands["depth"].mean(), bands["elevation"].mean()) == pytest.approx((4, -4), abs=0.01)
+    assert "depths below that datum" in (tmp_path / "a.dxf").read_text("utf-8")
 
 
 def test_a_section_along_a_drawn_line_has_true_distances_and_tells_its_gaps(tmp_path):

@@ -80,7 +80,7 @@ def write_sheet_layers(
     unit_m = contents.projection.crs.axis_info[0].unit_conversion_factor
     outline = contents.projection.forward(contents.outline)
     width_m, height_m = np.ptp(outline, axis=0) * unit_m
-    page = SheetPage.to_fit(wanted.paper, (width_m, height_m))
+    page = SheetPage.to_fit(wanted.paper_for(contents.unit), (width_m, height_m))
     fitting = page.round_scale((width_m, height_m), contents.unit)
     contents.scale = scale = choices.scale or fitting
     if scale < page.least_scale((width_m, height_m)):
@@ -99,7 +99,6 @@ def write_sheet_layers(
     millimetre = on_the_ground_m(1, scale) / unit_m
     half = np.array([page.map.width, page.map.height]) / 2 * millimetre
     notes, is_wet = MapNotes(contents), contents.shown == "depth"
-    lake = list(contents.lake.summary(contents.unit)) if contents.lake else []
     return Sheet(
         page,
         contents.projection.crs.to_wkt(),
@@ -115,7 +114,7 @@ def write_sheet_layers(
         kind="Bathymetric survey" if is_wet else "Topographic survey",
         legend_title=notes.units,
         facts=_facts(contents, wanted, has_sensor),
-        notes=[*lake[:1], *notes.remarks, *["Not for navigation."] * is_wet],
+        notes=[*_lake_notes(contents), *notes.remarks, *["Not for navigation."] * is_wet],
         exported=Exported([folder], contents.warnings, (), is_whole=not shore),
     )
 
@@ -131,6 +130,17 @@ def _contents_of(survey: Survey, choices: ExportSettings, shore: Sequence[Area])
     if contents.projection.crs.is_geographic:
         return Contents(survey, replace(choices, out_crs=None), shore)
     return contents
+
+
+def _lake_notes(contents: Contents) -> list[str]:
+    """The ± is left to the capacity table, which works it out for each stage."""
+    lake, unit = contents.lake, contents.unit
+    if lake is None:
+        return []
+    return [
+        f"The lake holds {unit.capacity_text(lake.volume_m3)}, covers "
+        f"{unit.area_text(lake.area_m2)}, and is up to {unit.length_text(lake.deepest_m, 1)} deep."
+    ]
 
 
 def _layer_names(contents: Contents) -> list[str]:

@@ -13,6 +13,7 @@ from ...engine import Status, Survey
 from ...errors import DatumError
 from ...export import Exported
 from ...progress import ignore_progress
+from ...settings.sheet import SheetSettings
 from ...volumes.grids import survey_grid
 from ...volumes.ground import open_ground
 from ...volumes.products import Product
@@ -70,7 +71,9 @@ class MeasureBox(QWidget):
                 with open_ground(survey_grid(survey, name, settings, quays), settings) as ground:
                     found.append(self._product.measure(ground, ignore_progress))
                     if path:
-                        self._product.write(ground, found[0], path, title)
+                        self._product.write(
+                            ground, found[0], path, SheetSettings(title=title[:160])
+                        )
             except DatumError as error:
                 found.append(error)
             return Exported([], [], (), is_whole=False)
