@@ -48,3 +48,16 @@ def check_joinable(recording: Recording, overrides: Mapping[str, str], settings:
             f"{recording.folder.name} was made with another {spec.label} (--{spec.flag}). "
             "Give one value for all the surveys."
         )
+
+
+def check_no_tide_is_lost(
+    recordings: Sequence[Recording], overrides: Mapping[str, str], latest: Settings
+) -> None:
+    """A surface takes the last day's datum. With none, an earlier day's tide is not applied."""
+    for recording in () if latest.has_datum else recordings[:-1]:
+        own = last_settings(recording, overrides, latest)
+        if own.tide and own.unknowns == "ask":
+            raise InputError(
+                f"The tide of {recording.folder.name} cannot be applied, because "
+                f"{recordings[-1].folder.name} has none. Give a Tide (--tide) for that day too."
+            )

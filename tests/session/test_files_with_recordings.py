@@ -1,5 +1,6 @@
-"""The corrections of a job that holds both a table and a recording."""
+"""The corrections of a job that joins a recording with a table, or with another day."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -38,9 +39,10 @@ def tide(folder):
     return path
 
 
-def recording(folder, **values):
+def recording(folder, later_s=0, **values):
     settings = VOYAGE.settings(**{"vertical": "water", "cell_m": 0.1} | values)
-    return write_recording(folder, sorted(STREAM, key=lambda each: each.arrival_s), settings)
+    stream = [replace(each, arrival_s=each.arrival_s + later_s) for each in STREAM]
+    return write_recording(folder, sorted(stream, key=lambda each: each.arrival_s), settings)
 
 
 def raised_m(project, settings):
@@ -88,3 +90,9 @@ def test_a_recording_on_another_zero_is_refused_and_not_left_out(tmp_path):
     with pytest.raises(InputError, match=r"another zero.*--water-level"):
         raised_m(*Inputs(paths, {}).open())
     assert raised_m(*Inputs(paths, {"water_level_m": 408}).open()) == (408, 408)
+
+
+def test_an_earlier_days_tide_is_not_dropped_for_a_day_that_has_none(tmp_path):
+    first, later = recording(tmp_path, tide=tide(tmp_path)), recording(tmp_path, later_s=800)
+    with pytest.raises(InputError, match=r"cannot be applied.*--tide"):
+        raised_m(*Inputs([first, later], {}).open())
