@@ -59,4 +59,5 @@ env: $(READY)
 $(READY): environment.yml pyproject.toml
 	$(PYTHON) tools/create_environment.py
 	$(RUN) python -m pip install --quiet --root-user-action=ignore --editable ".[dev]"
+	-$(RUN) rossurface precompile
 	touch $@
