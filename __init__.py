@@ -1,8 +1,14 @@
 """The entry point that QGIS looks for in a plugin's folder."""
 
+import sys
 from typing import Any
 
 _FUNCTIONS = ("process", "volume", "capacity", "sections")
+
+# On unloading a plugin, QGIS forgets only the modules that an `import` statement loaded. Any other
+# would keep the old code in memory, and would make events that the new code does not know.
+for _name in [each for each in sys.modules if each.startswith(f"{__name__}.rossurface_plugin")]:
+    del sys.modules[_name]
 
 
 def classFactory(iface: Any) -> Any:

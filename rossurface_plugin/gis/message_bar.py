@@ -32,6 +32,7 @@ class MessageBarNotifier:
         self._state_item: Any = None
         self._alarm_item: Any = None
         self._offer_item: Any = None
+        self._items: list[Any] = []  # all that may still be shown
         self._warned_s: dict[str, float] = {}  # when each kind of warning was last active
 
     def say(self, text: str, level: Any, seconds: int) -> Any:
@@ -41,6 +42,7 @@ class MessageBarNotifier:
         )
         _show_all_lines(item)
         self._iface.messageBar().pushItem(item)
+        self._items = [*(each for each in self._items if not sip.isdeleted(each)), item]
         return item
 
     def offer(self, text: str, label: str, action: Callable[[], None]) -> None:
@@ -111,9 +113,9 @@ class MessageBarNotifier:
             self._state_item = self.say(text, level, 8)
 
     def close(self) -> None:
-        self._withdraw()
-        self.withdraw_offer()
-        self._pop(self._alarm_item)
+        """A message that stayed would keep all of the unloaded plugin's modules in memory."""
+        for item in self._items:
+            self._pop(item)
 
     def _withdraw(self) -> None:
         self._pop(self._state_item)

@@ -15,9 +15,11 @@ from . import NAME, UI_FOLDER, own_folder
 from .display.display import Display
 from .dock.dock import Dock
 from .dock.job_keeper import take_unsaved_job
+from .memory_release import MemoryRelease
 from .message_bar import MessageBarNotifier
 from .pinning import Pinning
 from .planning.planning import Planning
+from .precompilation import Precompilation
 from .processing.provider import Provider
 from .quality.watch import QualityWatch
 from .tasks.controller import Controller
@@ -46,6 +48,7 @@ class Plugin:
         self.planning = Planning(controller, display)
         quality = QualityWatch(controller, self.planning.chosen, display.group)
         self.exports = Exports(controller)
+        self._memory = MemoryRelease(controller, self.exports)
         self.dock = dock = Dock(iface, controller, self.exports, self.planning, quality)
         self.pinning = Pinning(iface, dock.form, display)
         self._notifier = notifier = MessageBarNotifier(iface, controller)
@@ -85,6 +88,8 @@ class Plugin:
         self._action.setIcon(QIcon(str(UI_FOLDER / "icon.svg")))
         iface.addToolBarIcon(self._action)
         iface.pluginMenu().addAction(self._action)  # QGIS never frees a submenu that it made
+        self.precompilation = Precompilation(iface.messageBar())
+        self.precompilation.start_if_needed()
         if dock.launcher.interrupted():
             dock.show_page(dock.pages.setup)
             offer = tr("A survey was interrupted. Press Start to resume it.")
@@ -111,6 +116,7 @@ class Plugin:
             self._provider = None
         if not (iface := self._iface):
             return
+        self.precompilation.close()
         self.dock.close()
         self.planning.close()
         controller = self.controller
@@ -126,6 +132,7 @@ class Plugin:
         iface.pluginMenu().removeAction(self._action)
         iface.removeToolBarIcon(self._action)
         iface.removeDockWidget(self.dock)
+        self._memory.close()
         self.dock.deleteLater()
         self.planning.deleteLater()
         self.controller.deleteLater()

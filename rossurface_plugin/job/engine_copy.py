@@ -46,7 +46,7 @@ class _Writer(pickle.Pickler):
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, Store):  # a copy lacks the unused slots
-            return value.copy().__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+            return value.copy(may_page_out=False).__reduce_ex__(pickle.HIGHEST_PROTOCOL)
         return NotImplemented
 
     def persistent_id(self, value: Any) -> Any:

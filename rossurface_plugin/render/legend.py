@@ -7,6 +7,7 @@ import numpy as np
 
 from ..kernel import Heights
 from ..settings.orders import ENOUGH_SOUNDINGS
+from ..surface.tile_index import TileIndex
 from ..surface.tiles import TileKey
 from ..units import METRE, LengthUnit
 
@@ -62,7 +63,7 @@ class LegendSample:
     """An even sample of a growing surface's tiles, from which the limits are taken."""
 
     def __init__(self) -> None:
-        self._seen: set[TileKey] = set()
+        self._seen: TileIndex[TileKey] = TileIndex()
         self._tiles: dict[TileKey, Heights] = {}
         self._every = 1
 
@@ -72,7 +73,7 @@ class LegendSample:
         elif key not in self._seen and np.isfinite(values).any():
             if not len(self._seen) % self._every:
                 self._tiles[key] = values
-            self._seen.add(key)
+            self._seen[key] = 1
             if len(self._tiles) > _MOST_SAMPLED_TILES:
                 self._tiles, self._every = dict(list(self._tiles.items())[::2]), 2 * self._every
 

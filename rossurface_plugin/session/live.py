@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from ..disk import cause_of
@@ -51,7 +52,8 @@ class LiveSession:
         self._input_name = (
             survey_project.input_name(self._recorder.recording) if self._recorder else ""
         )
-        self._source = LiveSource(engine.settings, stopped, self._recorder, prepare=self._warm_up)
+        prepare = partial(_warm_up, engine.settings, stopped)
+        self._source = LiveSource(engine.settings, stopped, self._recorder, prepare=prepare)
         self._corrected: dict[str, str] = {}
         self._settings = engine.settings
         self.missions = self._source.missions
@@ -113,15 +115,6 @@ class LiveSession:
         return (
             self._source.event_queue.cut(only_records=False) if self._is_recording else lambda: None
         )
-
-    def _warm_up(self) -> None:
-        """Loads or compiles the kernels, while the links already record."""
-        settings = self._settings
-        warm_up(self._stopped, settings.surfaces, settings.estimator)
-        if settings.filters_ground and not self._stopped():
-            warm_up_ground()
-        if not self._stopped():
-            relief.warm_up()
 
     def _make_recorder(self) -> Recorder | None:
         survey_project = self._survey_project
@@ -200,6 +193,15 @@ class LiveSession:
         if health.has_gaps:
             self._survey_project.why_unrecorded = "The recording has gaps."
         return _warning(health)
+
+
+def _warm_up(settings: Settings, stopped: Callable[[], bool]) -> None:
+    """Loads or compiles the kernels, while the links already record."""
+    warm_up(stopped, settings.surfaces, settings.estimator)
+    if settings.filters_ground and not stopped():
+        warm_up_ground()
+    if not stopped():
+        relief.warm_up()
 
 
 def _warning(health: Health) -> str:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -117,8 +118,14 @@ class Store:
     def touch_all(self) -> None:
         self._changed |= self.measured.keys()
 
-    def copy(self) -> "Store":
-        """Returns a copy that shares the tiles on the disk, as they are now."""
+    def copy(self, may_page_out: bool = True) -> "Store":
+        """Returns a copy that shares the tiles on the disk, as they are now.
+
+        If some tiles are on the disk, the others go there too, so the copy takes no memory.
+        """
+        if may_page_out and not self._pages.is_empty:
+            with suppress(OSError):
+                self._page_all_out()
         twin, slots = copy.copy(self), len(self._slots) + len(self._free)
         twin.layers = [_resized(layer, slots * _TILE_CELLS) for layer in self.layers]
         twin.measured, twin._slots = dict(self.measured), dict(self._slots)
@@ -143,6 +150,12 @@ class Store:
         except OSError:
             return False
         return True
+
+    def _page_all_out(self) -> None:
+        for key in list(self._slots):
+            self._page_out(key)
+        self._free = []
+        self._grow(0)
 
     def _page_out(self, key: TileKey) -> None:
         self._pages.write(key, b"".join(part.view(np.uint8).data for part in self.tile(key)))

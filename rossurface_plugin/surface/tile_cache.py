@@ -5,15 +5,17 @@ import tempfile
 import threading
 import weakref
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterator, KeysView, Mapping, MutableMapping
+from collections.abc import Callable, Collection, Iterator, Mapping, MutableMapping
 from typing import IO, Generic, TypeVar
 
 from ..disk import folder_for_large_files
+from .tile_index import Key, TileIndex
 
-Key = TypeVar("Key")
 Value = TypeVar("Value")
 _HELD = 1024
+_PASSING_SHARE = 8  # a cache whose values are read only once holds this many times fewer
 _BLOCK_BYTES = 1024
+_MOST_BLOCKS = 2**20  # in one page
 
 
 class _ScratchFile:
@@ -38,7 +40,7 @@ class DiskPages(Generic[Key]):
 
     def __init__(self, original: "DiskPages[Key] | None" = None) -> None:
         self._file: _ScratchFile = original._file if original else _ScratchFile()
-        self._places: dict[Key, tuple[int, int]] = dict(original._places) if original else {}
+        self._places: TileIndex[Key] = original._places.copy() if original else TileIndex()
         self._file.users.add(self)
 
     def __contains__(self, key: Key) -> bool:
@@ -46,6 +48,10 @@ class DiskPages(Generic[Key]):
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self._places)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._places
 
     def open(self) -> None:
         """Raises OSError if there is nowhere to write."""
@@ -56,37 +62,45 @@ class DiskPages(Generic[Key]):
         """Raises OSError."""
         file = self._file
         with file.lock:
-            start, room = self._places.get(key, (0, 0))
+            start, room = _extent(self._places.get(key, 0))
             if len(content) > room or len(file.users) > 1:
                 start, room = file.end, len(content) + -len(content) % _BLOCK_BYTES
             if file.at(start).write(content) != len(content):
                 raise OSError("the disk is full")
-            self._places[key], file.end = (start, room), max(file.end, start + room)
+            self._places[key] = (start * _MOST_BLOCKS + room) // _BLOCK_BYTES
+            file.end = max(file.end, start + room)
 
     def read(self, key: Key) -> bytes:
         """Returns the content, perhaps with padding after it."""
-        start, room = self._places[key]
+        start, room = _extent(self._places[key])
         with self._file.lock:
             return self._file.at(start).read(room)
+
+
+def _extent(place: int) -> tuple[int, int]:
+    """Returns a page's start and its room, in bytes."""
+    start, room = divmod(place, _MOST_BLOCKS)
+    return start * _BLOCK_BYTES, room * _BLOCK_BYTES
 
 
 class TileCache(MutableMapping[Key, Value]):
     """A dictionary that moves its least used values to the disk, as long as the disk has room.
 
-    Any thread may read it. A value must not change, and may come back as a copy.
+    Any thread may read it. A value must not change, and may come back as a copy. The keys have no
+    order.
     """
 
-    def __init__(self) -> None:
-        self._is_written: dict[Key, bool] = {}
+    def __init__(self, is_read_once: bool = False) -> None:
+        self._is_written: TileIndex[Key] = TileIndex()
         self._held: OrderedDict[Key, Value] = OrderedDict()
-        self._pages, self._room = DiskPages[Key](), _HELD
+        self._pages: DiskPages[Key] = DiskPages()
+        self._room = _HELD // _PASSING_SHARE if is_read_once else _HELD
         self._lock = threading.Lock()
 
     def __getitem__(self, key: Key) -> Value:
         with self._lock:
-            if key not in self._is_written:
+            if not ((is_held := key in self._held) or key in self._is_written):
                 raise KeyError(key)
-            is_held = key in self._held
             value = self._held[key] if is_held else pickle.loads(self._pages.read(key))  # nosec B301
             self._hold(key, value)
             return value
@@ -102,16 +116,13 @@ class TileCache(MutableMapping[Key, Value]):
             self._held.pop(key, None)
 
     def __contains__(self, key: object) -> bool:
-        return key in self._is_written
+        return key in self._held or key in self._is_written
 
     def __iter__(self) -> Iterator[Key]:
-        return iter(list(self._is_written))  # another thread may add to it meanwhile
+        return iter(self._is_written)
 
     def __len__(self) -> int:
         return len(self._is_written)
-
-    def keys(self) -> KeysView[Key]:
-        return self._is_written.keys()
 
     def _hold(self, key: Key, value: Value) -> None:
         self._held[key] = value

@@ -1,4 +1,6 @@
+import tracemalloc
 import weakref
+from itertools import product
 
 import numpy as np
 import pytest
@@ -8,9 +10,11 @@ from hypothesis import strategies as st
 from rossurface_plugin.render.legend import LegendSample
 from rossurface_plugin.render.mesh import Mesher
 from rossurface_plugin.render.mosaic import Mosaic
-from rossurface_plugin.surface import tile_cache
+from rossurface_plugin.surface import Surface, tile_cache
 from rossurface_plugin.surface.tile_cache import TileCache
 from support.ground import CELL, relief_of
+
+KEYS = st.sampled_from([(0, 0), (7, 0), (8, 0), (0, 7), (-1, -1), (-8, 9), (-9, 10**6), (0, 0, -3)])
 
 
 @pytest.fixture
@@ -18,7 +22,7 @@ def small_shelves(monkeypatch):
     monkeypatch.setattr(tile_cache, "_HELD", 3)
 
 
-@given(st.lists(st.tuples(st.integers(0, 9), st.sampled_from([None, 0, 1, 900, 1100, 5000]))))
+@given(st.lists(st.tuples(KEYS, st.sampled_from([None, 0, 1, 900, 1100, 5000]))))
 def test_a_shelf_holds_what_a_dictionary_does(small_shelves, steps):
     ours, plain = TileCache(), {}
     for number, (key, size) in enumerate(steps):
@@ -28,14 +32,42 @@ def test_a_shelf_holds_what_a_dictionary_does(small_shelves, steps):
             ours[key] = plain[key] = bytes([number % 256]) * size
         else:
             assert ours.pop(key, None) == plain.pop(key, None)
-    assert list(ours.items()) == list(plain.items())
+    assert sorted(ours.items()) == sorted(plain.items()) and len(ours) == len(plain)
+
+
+def test_a_tile_on_the_disk_takes_hardly_any_memory(small_shelves):
+    ours, keys = TileCache(), product(range(50_000, 50_064), range(500_000, 500_064))
+    tracemalloc.start()
+    ours.update((key, b"") for key in keys)
+    used_bytes, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert used_bytes < 40 * len(ours)
+
+
+def test_the_copy_of_a_large_surface_takes_no_memory_and_both_stay_whole():
+    def added(surface, height_m):
+        surface.add(np.array([[32.0 * column, 0, height_m] for column in range(200)]))
+        return surface
+
+    def heights(surface):
+        return {surface.band("elevation", key)[0, 0] for key in surface.tiles}
+
+    surface = added(Surface(1.0, max_tiles=300), 1)
+    surface.add(np.array([[32.0 * column, 99, 1] for column in range(200)]) * [1, 32, 1])
+    tracemalloc.start()
+    twin = surface.copy()
+    _, peak_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak_bytes < surface.size_bytes / 10
+    assert len(surface.take_changes()) == 400
+    assert (heights(added(surface, 3)), heights(twin)) == ({1, 2}, {1})
 
 
 def kept_of(count):
     ours, alive = TileCache(), []
     for key in range(count):
-        ours[key] = np.full(9, key)
-        alive.append(weakref.ref(ours[key]))
+        ours[key, 0] = np.full(9, key)
+        alive.append(weakref.ref(ours[key, 0]))
     kept = sum(each() is not None for each in alive)
     assert [each[0] for each in ours.values()] == list(range(count))
     return kept

@@ -55,7 +55,7 @@ class SurveyLayers:
         self._renderer = renderer(update.crs_wkt, self.cell_m)  # only the worker uses it
         self._raster = LiveRaster(crs_wkt, self.cell_m, files)  # only the worker uses it
         self._worker: Worker[RenderResult] = Worker("paint", _PAINT_PERIOD_S)
-        self._pending: TileCache[Any, Any] = TileCache()  # tiles, or a cave's chunks
+        self._pending: TileCache[Any, Any] = TileCache(is_read_once=True)  # or a cave's chunks
         self._chunk_meshes: dict[ChunkKey, TriangleMesh] = {}
         self._begun_s = 0.0
         self._asked: object = None
@@ -99,7 +99,8 @@ class SurveyLayers:
         )
         vehicle = (pose.x, pose.y, pose.height_m) if pose and view.look == "dist" else None
         if self._pending or self._asked != (options, vehicle):
-            changed, self._pending, self._asked = self._pending, TileCache(), (options, vehicle)
+            changed, self._asked = self._pending, (options, vehicle)
+            self._pending = TileCache(is_read_once=True)
             self._worker.begin(partial(self._paint, changed, options, vehicle))
             self._begun_s = time.monotonic()
 

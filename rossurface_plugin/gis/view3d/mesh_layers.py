@@ -12,6 +12,7 @@ from ...events import Triple
 from ...render.cave_painter import Colouring
 from ...render.legend import Legend
 from ...surface.tile_cache import LazyMapping
+from ...surface.tile_index import TileIndex
 from ..layer_group import LayerGroup
 from ..worker import Worker
 
@@ -63,7 +64,7 @@ class MeshLayers:
         self._group = group
         self._builder = builder  # only the worker uses it
         self._worker: Worker[MeshSwap] = Worker("mesh")
-        self._pending: set[Any] = set()
+        self._pending: TileIndex[Any] = TileIndex()  # with no 3D view, it gets every tile
         self._source: Mapping[Any, Any] = {}
         self._asked: object = None
         self._refreshed_s = 0.0
@@ -76,7 +77,7 @@ class MeshLayers:
 
     def note(self, changed: Iterable[Any], source: Mapping[Any, Any]) -> None:
         """`source` has every tile or chunk, and `changed` the keys of the new ones."""
-        self._pending.update(changed)
+        self._pending.update((key, 1) for key in changed)
         self._source = source
 
     def refresh(self, style: MeshStyle, focus: Triple, is_busy: bool) -> None:
@@ -98,7 +99,7 @@ class MeshLayers:
         }
         if self._pending or self._asked != (style, focus) or len(shown) < len(self.layer_ids):
             changed = LazyMapping(sorted(self._pending), self._source.__getitem__)
-            self._pending, self._asked = set(), (style, focus)
+            self._pending, self._asked = TileIndex(), (style, focus)
             self._worker.begin(partial(self._build, changed, style, focus, shown))
 
     def hide(self) -> None:
