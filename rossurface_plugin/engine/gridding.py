@@ -16,8 +16,8 @@ from ..surface import Surface
 from ..surface.cave import TILES_A_CHUNK, Volume
 from .automatic import Resolution
 from .regridding import note_accepted, regrid
-from .rounds import Rounds, rounds
 from .sounding_store import SoundingStore
+from .table_parts import parts_of
 
 
 class Gridder:
@@ -89,8 +89,7 @@ class Gridder:
         if len(soundings.classes) or edited is not soundings:
             self._add_cover(edited)
         self.resolution.observe(soundings)
-        is_sounded = bool(soundings.messages or len(soundings.origins))  # unlike a cloud of points
-        self._has_single_beam |= self._has_soundings and is_sounded and not soundings.beams.any()
+        self._has_single_beam |= self._has_soundings and _are_of_a_single_beam(soundings)
         self._keep_unedited(self.edits)
         if soundings.messages or soundings.is_restored:
             self._add_pings(soundings, edited)
@@ -143,19 +142,15 @@ class Gridder:
     def _add_table(self, soundings: Soundings, edited: Soundings) -> None:
         """A table is in no order of time that matters, so its cells forget nothing."""
         is_kept = soundings.kept
-        groups = list(rounds(soundings.xyz, np.flatnonzero(is_kept), self.surface.cell_m))
-        dropped = np.flatnonzero(~is_kept)  # each that is accepted is a round of its own
+        parts = parts_of(soundings.xyz, np.flatnonzero(is_kept), self.surface.cell_m)
+        dropped = np.flatnonzero(~is_kept)
         if self.store is not None:
-            samples = np.arange(len(soundings))
-            for group in groups:
-                samples[group.rows] = group.first_rows
-            order = np.concatenate([*(group.rows for group in groups), dropped])
+            order, samples = np.concatenate([*parts, dropped]), np.arange(len(soundings))
             self.store.add(soundings, order, samples, soundings.times_s, 0, self.surface.cell_m)
-        for group in groups if self._unedited else ():
-            _add_rounds(self.unedited, self._switched(soundings), group)
-        accepted = [Rounds(row, np.ones(1, int)) for row in dropped[edited.kept[dropped]][:, None]]
-        for group in (*groups, *accepted):
-            edited.statuses[group.rows] = _add_rounds(self.surface, edited, group)
+        for rows in parts if self._unedited else ():
+            _add_rows(self.unedited, self._switched(soundings), rows)
+        for rows in (*parts, dropped[edited.kept[dropped]]):  # last, those that were accepted
+            _add_rows(self.surface, edited, rows)
 
     def _start(self, cell_m: float) -> None:
         self.surface = Surface(cell_m, estimator=self._settings.estimator)
@@ -178,18 +173,27 @@ class Gridder:
                 soundings.statuses[own[~found_room]] = PointStatus.SURFACE_FULL
 
 
-def _add_rounds(surface: Surface, soundings: Soundings, group: Rounds) -> Bytes:
-    """Returns the statuses of the group's rows."""
-    unused = soundings.lines[:0]  # a column that is empty is not copied
-    slim = replace(soundings, lines=unused, pings=unused, beams=unused, origins=NO_ORIGINS)
-    part = slim.rows(group.rows)
-    _add_to_floor(surface, part, 0, [(rows, math.nan) for rows in group.slices])
-    return part.statuses
+def _are_of_a_single_beam(soundings: Soundings) -> bool:
+    if soundings.messages:
+        return len(soundings) == len(soundings.messages)
+    return bool(len(soundings.origins)) and not soundings.beams.any()  # a LAS has no origins
+
+
+def _add_rows(surface: Surface, table: Soundings, rows: Integers) -> None:
+    """The rows are in rising order."""
+    if len(rows) == len(table):
+        _add_to_floor(surface, table, 0, None)
+    elif len(rows):
+        unused = table.lines[:0]  # a column that is empty is not copied
+        part = replace(table, lines=unused, pings=unused, beams=unused, origins=NO_ORIGINS)
+        _add_to_floor(surface, part := part.rows(rows), 0, None)
+        table.statuses[rows] = part.statuses
 
 
 def _add_to_floor(
-    surface: Surface, soundings: Soundings, memory: int, pings: list[tuple[slice, float]]
+    surface: Surface, soundings: Soundings, memory: int, pings: list[tuple[slice, float]] | None
 ) -> None:
+    """With None for `pings`, the soundings are a table's."""
     found_room = surface.add(
         soundings.xyz,
         memory,
@@ -198,6 +202,7 @@ def _add_to_floor(
         intensities_db=soundings.intensities_db,
         pings=pings,
         times_s=None if soundings.messages else soundings.times_s,
+        is_table=pings is None,
     )
     if np.count_nonzero(found_room) + np.count_nonzero(soundings.statuses) < len(found_room):
         soundings.statuses[soundings.kept & ~found_room] = PointStatus.SURFACE_FULL

@@ -17,6 +17,7 @@ from ..kernel import Floats, Integers, kernel
 from .ping_numbers import PingId
 
 _NOWHERE = np.nan, np.nan, np.nan
+_NOT_YET: tuple[Any, Any, Any, Any] = None, None, None, None
 
 
 class DuePing(NamedTuple):
@@ -76,7 +77,7 @@ def soundings_of(
     beams, pings = zip(*scans, strict=True)
     own = [each.timed.scan for each in pings]
     ties_s = np.array([(each.timed.ground_s, each.timed.offset_s) for each in pings], float)
-    columns = _columns(
+    of_pings = (
         _joined([each.offsets_s for each in own]),
         np.array([len(each.xyz) for each in own]),
         ties_s,
@@ -85,16 +86,32 @@ def soundings_of(
         np.array([each.number for each in names]),
     )
     intensities_db = [each.intensities_db for each in own if each.intensities_db is not None]
-    return Soundings(
+    soundings = _PingSoundings(
         names[0].source,
         _joined([each.xyz for each in beams]),
         _joined([each.statuses for each in own]),
-        *columns,
+        *_NOT_YET,
         NO_TPU,
         _joined(intensities_db) if intensities_db else NO_INTENSITIES,
         _joined([each.origins for each in beams]),
         messages=pings,
     )
+    soundings.defer_columns(of_pings)
+    return soundings
+
+
+class _PingSoundings(Soundings):
+    """Makes each row's time, line, ping and beam when one is first read. Gridding needs none."""
+
+    def defer_columns(self, of_pings: tuple[Any, ...]) -> None:
+        self._of_pings = of_pings
+        del self.times_s, self.lines, self.pings, self.beams
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("times_s", "lines", "pings", "beams"):
+            raise AttributeError(name)
+        self.times_s, self.lines, self.pings, self.beams = _columns(*self._of_pings)
+        return getattr(self, name)
 
 
 def _joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:

@@ -149,13 +149,15 @@ def _grid(surface: Surface, rows: Records, store: SoundingStore, edits: EditHist
     rows = rows if is_kept.all() else np.compress(is_kept, rows)
     for part in (rows[each] for each in _stretches(rows["batch"])):
         batch = store.batches[part["batch"][0]]
+        samples = [] if batch.is_table else _stretches(part["sample"])
         surface.add(
             np.ascontiguousarray(part["xyz"]),
             batch.memory,
             tpu=part["tpu"][: len(part) * batch.has_tpu].copy(),
             intensities_db=part["intensity_db"][: len(part) * batch.has_intensities].copy(),
-            pings=[(each, np.nan) for each in _stretches(part["sample"])],
+            pings=[(each, np.nan) for each in samples],
             times_s=np.where(part["second"] == NO_SECOND, np.nan, part["second"]),
+            is_table=batch.is_table,
         )
 
 

@@ -59,6 +59,7 @@ class BatchKind(NamedTuple):
     has_tpu: bool
     has_intensities: bool
     is_restored: bool
+    is_table: bool  # each of its rows is a sample
 
 
 class SoundingStore:
@@ -108,7 +109,8 @@ class SoundingStore:
             self.flush()
             self._chunk = np.empty(max(_CHUNK_ROWS, len(rows)), ROW)
         has = bool(len(soundings.tpu)), bool(len(soundings.intensities_db))
-        batch = BatchKind(soundings.source, memory, *has, soundings.is_restored)
+        is_table = not (soundings.messages or soundings.is_restored)
+        batch = BatchKind(soundings.source, memory, *has, soundings.is_restored, is_table)
         if batch not in self.batches:
             self.batches.append(batch)
         own = soundings.xyz, soundings.statuses, soundings.tpu, soundings.intensities_db

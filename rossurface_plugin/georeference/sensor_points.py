@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from ..events import Triple
-from ..kernel import Bytes, Floats, Integers, fused_kernel, kernel
+from ..kernel import Bytes, Floats, Integers, fused_kernel, inlined_kernel, kernel
 from ..navigation import TimedScan
 from ..navigation.rotations import matrices
 from ..sensors import PointStatus
 
 # Poses are blended between knots this close. At 180° a second that is 3 mm off at 100 m.
 _KNOT_STEP_S = 0.005
+_RUN_STEP = 32  # points whose times are tested together
 
 Blend = tuple[float, ...]  # a row of one knot's transform, then its change up to the next knot
 
@@ -80,24 +81,57 @@ def _place(
     first_s: float,
     knots_per_s: float,
 ) -> Floats:
-    placed = np.empty((len(xyz), 3))
-    knot, (to_x, to_y, to_height) = 0.0, _stretch(knots, 0)
-    for point in range(len(xyz)):
-        if statuses[point] in (PointStatus.INVALID.value, PointStatus.NOT_SAMPLED.value):
-            placed[point, 0] = placed[point, 1] = placed[point, 2] = np.nan
-            continue
-        along = (offsets_s[point] - first_s) * knots_per_s
-        if not 0 <= along - knot < 1:
-            knot = float(max(min(int(along), len(knots) - 1), 0))
-            to_x, to_y, to_height = _stretch(knots, int(knot))
-        share, sensed = along - knot, (xyz[point, 0], xyz[point, 1], xyz[point, 2])
-        x, y = _blended(to_x, share, sensed), _blended(to_y, share, sensed)
-        height = _blended(to_height, share, sensed)
-        if math.isnan(x + height):
-            x = y = height = np.nan
-            statuses[point] = statuses[point] or PointStatus.NO_POSE.value
-        placed[point, 0], placed[point, 1], placed[point, 2] = x, y, height
+    placed, start, last = np.empty((len(xyz), 3)), 0, len(knots) - 1.0
+    while start < len(xyz):
+        along = (offsets_s[start] - first_s) * knots_per_s
+        knot = min(np.floor(along), last) if along > 0 else 0.0
+        end = start + 1 + _count_between(offsets_s[start + 1 :], first_s, knots_per_s, knot)
+        run = xyz[start:end], offsets_s[start:end], statuses[start:end], placed[start:end]
+        _place_run(*run, _stretch(knots, int(knot)), first_s, knots_per_s, knot)
+        start = end
     return placed
+
+
+@inlined_kernel
+def _count_between(offsets_s: Floats, first_s: float, knots_per_s: float, knot: float) -> int:
+    """Returns how many of the first points lie between this knot and the next, or have no time."""
+    count = 0
+    for size in (_RUN_STEP, 1):
+        while count + size <= len(offsets_s):
+            some_s, outside = offsets_s[count : count + size], 0
+            for at in range(len(some_s)):
+                along = (some_s[at] - first_s) * knots_per_s
+                outside += (along < knot) | (along >= knot + 1)
+            if outside:
+                break
+            count += size
+    return count
+
+
+@fused_kernel
+def _place_run(
+    xyz: Floats,
+    offsets_s: Floats,
+    statuses: Bytes,
+    placed: Floats,
+    blends: tuple[Blend, Blend, Blend],
+    first_s: float,
+    knots_per_s: float,
+    knot: float,
+) -> None:
+    """It has no branch, so that it runs as SIMD."""
+    sensed, found = xyz.reshape(-1), placed.reshape(-1)
+    for point in range(len(xyz)):
+        share, status = (offsets_s[point] - first_s) * knots_per_s - knot, statuses[point]
+        beam = sensed[3 * point], sensed[3 * point + 1], sensed[3 * point + 2]
+        x, y = _blended(blends[0], share, beam), _blended(blends[1], share, beam)
+        height = _blended(blends[2], share, beam)
+        is_lost = math.isnan(x + height) | (status == PointStatus.INVALID.value)
+        is_lost |= status == PointStatus.NOT_SAMPLED.value
+        blank = np.nan if is_lost else 0.0
+        found[3 * point], found[3 * point + 1] = x + blank, y + blank
+        found[3 * point + 2] = height + blank
+        statuses[point] = PointStatus.NO_POSE.value if is_lost & (status == 0) else status
 
 
 @kernel

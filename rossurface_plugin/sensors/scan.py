@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import Bytes, Floats, kernel
+from ..kernel import Bytes, Floats, inlined_kernel, kernel
 
 Intensities = NDArray[np.float32]
 
 MAX_POINTS = 10_000_000
 MAX_SPAN_S = 30.0  # how far a point's time may lie from the rest of its message
+_ALL_BUT_SIGN = 2**63 - 1  # as a float, this is NaN
 
 
 class PointStatus(IntEnum):
@@ -160,10 +161,17 @@ def _last_echo_s(xyz: Floats, offsets_s: Floats, statuses: Bytes, speed_m_s: flo
 
 @kernel
 def _extremes(values: Floats) -> tuple[float, float]:
-    """Returns NaN if all values are NaN. Branches are quicker here than `min` and `max`."""
-    least, most = np.inf, -np.inf
+    """Returns NaN if all values are NaN. It compares integers, as only those run as SIMD."""
+    least, most, bits = _ALL_BUT_SIGN, -_ALL_BUT_SIGN, values.view(np.int64)
     for at in range(len(values)):
-        if not least <= values[at] <= most:
-            least = values[at] if values[at] < least else least
-            most = values[at] if values[at] > most else most
-    return (least, most) if least <= most else (np.nan, np.nan)
+        rank, is_known = _in_order(bits[at]), values[at] == values[at]
+        least = min(least, rank if is_known else _ALL_BUT_SIGN)
+        most = max(most, rank if is_known else -_ALL_BUT_SIGN)
+    first, last = np.int64(_in_order(least)), np.int64(_in_order(most))
+    return float(first.view(np.float64)), float(last.view(np.float64))
+
+
+@inlined_kernel
+def _in_order(bits: int) -> int:
+    """Turns a float's bits into an integer that sorts as the float does, or back."""
+    return bits ^ (bits >> 63 & _ALL_BUT_SIGN)

@@ -1,8 +1,10 @@
 """The spike filter. Along an ordered scan, real ground is continuous except at a few edges."""
 
+from typing import Any
+
 import numpy as np
 
-from ..kernel import Bytes, Floats, Integers, kernel
+from ..kernel import Bytes, Floats, Heights, Integers, kernel
 from .scan import PointStatus, Scan
 
 _WINDOW = 9
@@ -45,12 +47,11 @@ def kept_beams(statuses: Bytes) -> Integers:
 
 @kernel
 def median_range(ranges: Floats, beams: Integers) -> float:
-    return _median(_gathered(ranges, beams))
+    return _median(_gathered(ranges, beams, np.empty(len(beams))))
 
 
 @kernel
-def _gathered(ranges: Floats, beams: Integers) -> Floats:
-    row = np.empty(len(beams))
+def _gathered(ranges: Floats, beams: Integers, row: Any) -> Any:
     for at in range(len(beams)):
         row[at] = ranges[np.uint64(beams[at])]
     return row
@@ -62,7 +63,7 @@ def _tolerance(distance: float) -> float:
 
 
 @kernel
-def _ranked(values: Floats, rank: int) -> float:
+def ranked(values: Floats, rank: int) -> float:
     """Finds a rank by Hoare's selection, which leaves the lesser values before it.
 
     numpy's own selection takes seconds to compile.
@@ -84,7 +85,7 @@ def _ranked(values: Floats, rank: int) -> float:
 
 @kernel
 def _median(values: Floats) -> float:
-    upper = lower = _ranked(values, len(values) // 2)
+    upper = lower = ranked(values, len(values) // 2)
     if len(values) % 2 == 0:
         lower = values[0]
         for at in range(len(values) // 2):
@@ -93,7 +94,7 @@ def _median(values: Floats) -> float:
 
 
 @kernel
-def _is_ordered(row: Floats, is_fan: bool) -> bool:
+def _is_ordered(row: Heights, is_fan: bool) -> bool:
     count = min(_PROBES, len(row) - 1)
     steps, probes, stride = np.empty(count), np.empty(count), (len(row) - 1) / count
     smooth = 0
@@ -107,12 +108,12 @@ def _is_ordered(row: Floats, is_fan: bool) -> bool:
     # A narrow fan over level ground has no spread to compare with, yet it is in order.
     if is_fan and step < _tolerance(_median(probes)) / 4:
         return True
-    spread = _ranked(probes, count * 3 // 4) - _ranked(probes[: count * 3 // 4], count // 4)
+    spread = ranked(probes, count * 3 // 4) - ranked(probes[: count * 3 // 4], count // 4)
     return step < _ORDERED_STEP_SHARE * spread
 
 
 @kernel
-def _is_in_long_run(row: Floats, at: int) -> bool:
+def _is_in_long_run(row: Heights, at: int) -> bool:
     """A smooth run of five beams is ground, even where a slope puts the median far off."""
     length = 1
     for side in (-1, 1):
@@ -128,7 +129,7 @@ def _is_in_long_run(row: Floats, at: int) -> bool:
 def _mark_rows(
     ranges: Floats, beams: Integers, ends: Integers, statuses: Bytes, is_fan: bool
 ) -> bool:
-    rows, start = _gathered(ranges, beams), 0
+    rows, start = _gathered(ranges, beams, np.empty(len(beams), np.float32)), 0
     if len(rows) < _WINDOW or not _is_ordered(rows, is_fan):
         return False
     for end in ends:
@@ -142,30 +143,36 @@ def _mark_rows(
 
 
 @kernel
-def _far_from_the_median(row: Floats) -> Bytes:
-    """Needs no sorting: the median of nine is beyond a limit if five values are."""
-    is_far = np.empty(len(row) - 2 * _HALF, np.uint8)
-    for first in range(len(is_far)):
+def _far_from_the_median(row: Heights) -> Bytes:
+    """Needs no sorting: the median of nine is beyond a limit if five values are.
+
+    The result is padded with zeros to a multiple of eight.
+    """
+    count = len(row) - 2 * _HALF
+    is_far = np.zeros((count + 7) // 8 * 8, np.uint8)
+    for first in range(count):
         distance = row[first + _HALF]
-        tolerance = _tolerance(distance)
-        above = below = 0
+        tolerance = max(np.float32(LEAST_TOLERANCE_M), np.float32(TOLERANCE_SHARE) * distance)
+        above = below = np.int32(0)
         for neighbour in range(_WINDOW):
-            above += int(row[first + neighbour] > distance + tolerance)
-            below += int(row[first + neighbour] < distance - tolerance)
-        is_far[first] = max(above, below) > _HALF
+            above = np.int32(above + (row[first + neighbour] > distance + tolerance))
+            below = np.int32(below + (row[first + neighbour] < distance - tolerance))
+        is_far[first] = max(above, below) > np.int32(_HALF)
     return is_far
 
 
 @kernel
-def _mark_middle(row: Floats, beams: Integers, statuses: Bytes) -> None:
+def _mark_middle(row: Heights, beams: Integers, statuses: Bytes) -> None:
     is_far = _far_from_the_median(row)
-    for first in range(len(is_far)):
-        if is_far[first] and not _is_in_long_run(row, first + _HALF):
-            statuses[beams[first + _HALF]] = PointStatus.SPIKE.value
+    eights = is_far.view(np.uint64)
+    for eight in range(len(eights)):
+        for first in range(8 * eight, 8 * eight + 8 if eights[eight] else 0):
+            if is_far[first] and not _is_in_long_run(row, first + _HALF):
+                statuses[beams[first + _HALF]] = PointStatus.SPIKE.value
 
 
 @kernel
-def _mark_end(window: Floats, beams: Integers, first_outer: int, statuses: Bytes) -> None:
+def _mark_end(window: Heights, beams: Integers, first_outer: int, statuses: Bytes) -> None:
     """The outer beams have no centred window, and there range grows fastest.
 
     They are judged against a repeated-median line through 1 / range, which over a plane is a

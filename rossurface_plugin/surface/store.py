@@ -9,15 +9,11 @@ import numpy as np
 
 from ..kernel import Bytes, Floats, Integers, Records, kernel
 from .tile_cache import DiskPages
-from .tiles import TILE, TileKey, locate
+from .tiles import NO_TILE, TILE, TileKey, cell_in_tile, find_cells, key_of, locate, tile_of
 
-_TILE_BITS = 5
-_TILE = 1 << _TILE_BITS
-_TILE_CELLS = _TILE * _TILE
-assert _TILE == TILE  # a kernel may use only the constants of its own file
+_TILE_CELLS = TILE * TILE
 NONE_SKIPPED = np.zeros(0, np.uint8)
 _NO_ROOM, _SKIPPED = -1, -2
-_NO_TILE = 2**40  # beyond any column or row
 _ROOM_SHARE = 16  # of the tiles in memory go to the disk at once
 _BYTES_A_TILE = 8 * 1024  # the memory that each of `max_tiles` stands for
 _ALWAYS_HELD = 256  # tiles, whatever their size, unless `max_tiles` is lower
@@ -71,7 +67,7 @@ class Store:
         places = np.empty(len(points), np.int64)
         if _look_up(points, skipped, self._cell_m, index, self._used, self._message, places):
             missed = np.flatnonzero(places == _NO_ROOM)
-            keys, tiles, cells = locate(points[missed], self._cell_m)
+            keys, tiles, cells = locate(points.take(missed, axis=0), self._cell_m)
             wanted = [(column, row) for column, row in keys.tolist()]
             has_room = self._make_room(wanted)
             slots = np.array([self._slot_for(key, has_room, is_reached) for key in wanted])
@@ -173,14 +169,15 @@ class Store:
         if (slot := self._slots.get(key)) is None:
             if not has_room and len(self._slots) >= self.room:
                 return -1
-            slot = self._free.pop() if self._free else len(self._slots)
+            is_used_again = bool(self._free)
+            slot = self._free.pop() if is_used_again else len(self._slots)
             if slot == len(self._used):
                 # In few steps, as zeros take no memory until they are used.
                 within = min(self.room, 2 * slot + _GROWTH)
                 self._grow(within if within > slot else slot + 16 + slot // 4)
             stored = self.tile(key) if key in self._pages else None
             self._slots[key], self._owners[slot] = slot, key
-            for at, part in enumerate(self.tile(key)):
+            for at, part in enumerate(self.tile(key) if stored or is_used_again else ()):
                 part.view(np.uint8)[:] = stored[at].view(np.uint8) if stored else 0
         if not is_reached:
             self.measured[key] = None
@@ -213,25 +210,20 @@ def _look_up(
     used: Integers,
     message: int,
     places: Integers,
-) -> int:
-    """Fills in `places`, and returns how many are missing. The index wraps, so it can forget."""
-    flat, misses = points.reshape(-1), 0
-    cells = places.view(np.int32)  # x and y, in the room of the place that they will give
-    for point in range(len(points)):  # apart, so that it divides several at a time
-        cells[2 * point] = np.floor(flat[3 * point] / cell_m)
-        cells[2 * point + 1] = np.floor(flat[3 * point + 1] / cell_m)
-    column = row = start = _NO_TILE
+) -> bool:
+    """Fills in `places`, and returns whether any is missing. The index wraps, so it can forget."""
+    find_cells(points, cell_m, places)
+    tile, start, has_missed = NO_TILE, _NO_ROOM, False
     for point in range(len(points)):
         if len(skipped) and skipped[point]:
             places[point] = _SKIPPED
             continue
-        x, y = cells[2 * point], cells[2 * point + 1]
-        if x >> _TILE_BITS != column or y >> _TILE_BITS != row:  # most follow their neighbour
-            column, row, start = x >> _TILE_BITS, y >> _TILE_BITS, _NO_ROOM
+        cell = places[point]
+        if tile_of(cell) != tile:  # most follow their neighbour
+            tile, start, (column, row) = tile_of(cell), _NO_ROOM, key_of(cell)
             entry = index[(column & (_INDEX_SIDE - 1)) * _INDEX_SIDE | (row & (_INDEX_SIDE - 1))]
             if entry["column"] == column and entry["row"] == row and entry["end"]:
                 used[entry["end"] - 1], start = message, (entry["end"] - 1) * _TILE_CELLS
-        # _NO_ROOM has all its bits set, so it stays as it is.
-        places[point] = start | (y & (_TILE - 1)) * _TILE | (x & (_TILE - 1))
-        misses += start < 0
-    return misses
+            has_missed |= start < 0
+        places[point] = start | cell_in_tile(cell)  # _NO_ROOM has all its bits set, so it stays
+    return has_missed

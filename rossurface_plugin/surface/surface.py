@@ -15,6 +15,7 @@ from .accepted import AcceptedSoundings
 from .cover import Cover
 from .estimators import ESTIMATORS
 from .passes import Disagreement, Passes
+from .samples import PING, in_rounds
 from .shoals import ShoalCluster, ShoalLog
 from .store import NONE_SKIPPED, Store
 from .tiles import TILE, Measured, TileKey, locate
@@ -27,6 +28,7 @@ _NOTICED_SHARE, _NOTICED_M = 0.25, 0.1
 _SAMPLED_TILES = 12
 _NO_TPU = np.zeros(0, running_mean.TPU)
 _NO_INTENSITIES, _NO_TIMES = np.zeros(0, np.float32), np.zeros(0)
+_NO_WORDS = np.zeros(0, np.uint32)
 _ONE_PING = [(slice(None), math.nan)]
 
 
@@ -47,7 +49,7 @@ class Surface:
         self.accepted = AcceptedSoundings(cell_m)
         self._method = ESTIMATORS[estimator]
         self._store = Store(cell_m, (running_mean.CELL, *self._method.dtypes), max_tiles)
-        self._samples = np.zeros(0, running_mean.SAMPLE)
+        self._marks = _NO_WORDS
         self._has_times = self._has_echoes = self._has_unstated = False
         self._shown_error_m = 0.0
         self._step_m: float | None = None  # until the cells change
@@ -93,28 +95,34 @@ class Surface:
         intensities_db: Heights = _NO_INTENSITIES,
         pings: Sequence[tuple[slice, float]] | None = None,
         times_s: Floats | None = None,
+        is_table: bool = False,
     ) -> NDArray[np.bool_]:
         """Adds points (x, y, height), except where `skipped` is not 0. Returns which went in.
 
         The points of one ping in one cell make one sample. `pings` gives each ping's rows and
         time. Without it all the points are one ping. `times_s` may give each point its own time.
+        In a table, each point is a sample.
         `memory` is the averaging window, in samples. It is unlimited at 0.
         """
         count, passes, times_s = len(points), self.passes, _NO_TIMES if times_s is None else times_s
         if not {len(skipped), len(tpu), len(intensities_db), len(times_s)} <= {0, count}:
             raise ValueError("Each column must have one entry for each point, or none.")
-        if len(self._samples) < count:
-            self._samples = np.zeros(2 * count, running_mean.SAMPLE)
         places = self._store.find(points, skipped)
         if not (is_used := places >= 0).any():
             return is_used
-        self._step_m = None
-        spans = [(*rows.indices(count)[:2], at_s) for rows, at_s in pings or _ONE_PING]
-        columns = places, points, tpu, intensities_db, times_s
+        cells, self._step_m = self._store.layers[0], None
+        if len(self._marks) < len(cells):
+            self._marks = np.zeros(len(cells), np.uint32)
+        if is_table:
+            order, timed = in_rounds(places, self._marks)
+        else:
+            spans = [(*rows.indices(count)[:2], at_s) for rows, at_s in pings or _ONE_PING]
+            order, timed = _NO_WORDS, np.array(spans, PING)
+        columns = order, places, points, tpu, intensities_db, times_s
         limits = self.cell_m, float(memory or math.inf), passes.gate_m
-        for spell in passes.spells(timed := np.array(spans, running_mean.PING)):
+        for spell in [timed] if is_table else passes.spells(timed):
             new, echoes = running_mean.accumulate(
-                self._store.layers[0], spell, *columns, *limits, self._samples, passes.histograms
+                cells, self._marks, spell, *columns, *limits, passes.histograms
             )
             self.measured_cells += new
             self._has_echoes |= echoes > 0
@@ -122,7 +130,7 @@ class Surface:
         if self._method.add:
             self._method.add(self._store, places, points, tpu, intensities_db, self.cell_m)
         self._has_unstated |= not len(tpu)
-        self.passes.has_swaths |= bool(pings) and not len(times_s) and count > len(spans)
+        self.passes.has_swaths |= bool(pings) and not len(times_s) and count > len(timed)
         if not self._has_times:
             self._has_times = bool(np.isfinite(times_s).any() if len(times_s) else pings)
         return is_used
@@ -239,7 +247,7 @@ class Surface:
         twin.shoals, twin.left_open = ShoalLog(self.shoals.clusters()), dict(self.left_open)
         twin.least_depths, twin.accepted = dict(self.least_depths), self.accepted.copy()
         twin.cover = self.cover.copy() if self.cover else None
-        twin._samples = np.zeros(0, running_mean.SAMPLE)
+        twin._marks = _NO_WORDS
         return twin
 
     def _seen_error_m(self) -> float:

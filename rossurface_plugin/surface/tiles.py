@@ -6,10 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel import Floats, Heights, Integers, kernel
+from ..kernel import Floats, Heights, Integers, inlined_kernel, kernel
 
-TILE = 32
+_TILE_BITS = 5
+TILE = 1 << _TILE_BITS
 TileKey = tuple[int, int]  # column, row
+NO_TILE = 1  # which `tile_of` never gives
+
+_WITHIN_TILE = (TILE - 1) << 32 | TILE - 1
 
 
 class Measured(NamedTuple):
@@ -80,6 +84,34 @@ class TileBox(NamedTuple):
 
 
 @kernel
+def find_cells(points: Floats, cell_m: float, cells: Integers) -> None:
+    """Gives each point's cell as one number, with its row in the upper half."""
+    flat, halves = points.reshape(-1), cells.view(np.int32)
+    for point in range(len(points)):
+        x, y, z = flat[3 * point], flat[3 * point + 1], flat[3 * point + 2]
+        # It reads z too, because whole rows load several times as fast as parts of them.
+        is_nowhere = math.isnan(x) & math.isnan(z)
+        halves[2 * point] = np.int32(np.floor((0.0 if is_nowhere else x) / cell_m))
+        halves[2 * point + 1] = np.int32(np.floor((0.0 if is_nowhere else y) / cell_m))
+
+
+@inlined_kernel
+def tile_of(cell: int) -> int:
+    """Returns a number that the cells of one tile share."""
+    return cell & ~_WITHIN_TILE
+
+
+@inlined_kernel
+def key_of(cell: int) -> TileKey:
+    return cell << 32 >> 32 + _TILE_BITS, cell >> 32 + _TILE_BITS
+
+
+@inlined_kernel
+def cell_in_tile(cell: int) -> int:
+    return (cell >> 32 & TILE - 1) * TILE | cell & TILE - 1
+
+
+@kernel
 def locate(points: Floats, cell_m: float) -> tuple[Integers, Integers, Integers]:
     """Returns the distinct tiles, each point's index among them, and its cell in that tile."""
     keys = np.empty((len(points), 2), np.int64)
@@ -88,16 +120,19 @@ def locate(points: Floats, cell_m: float) -> tuple[Integers, Integers, Integers]
     while size < 2 * len(points):
         size *= 2
     seen = np.zeros(size, np.int32)  # an open-addressed table of places in `keys`, plus one
-    count = 0
+    count, tile, index = 0, NO_TILE, 0
+    find_cells(points, cell_m, cells)
     for point in range(len(points)):
-        column, across = divmod(math.floor(points[point, 0] / cell_m), TILE)
-        row, up = divmod(math.floor(points[point, 1] / cell_m), TILE)
-        slot = (column * 7919 + row) & (size - 1)
-        while seen[slot] and (keys[seen[slot] - 1, 0] != column or keys[seen[slot] - 1, 1] != row):
-            slot = (slot + 1) & (size - 1)
-        if not seen[slot]:
-            keys[count, 0], keys[count, 1] = column, row
-            count += 1
-            seen[slot] = count
-        tiles[point], cells[point] = seen[slot] - 1, up * TILE + across
+        cell = cells[point]
+        if tile_of(cell) != tile:
+            tile, key = tile_of(cell), key_of(cell)
+            slot = (key[0] * 7919 + key[1]) & (size - 1)
+            while seen[slot] and (keys[seen[slot] - 1, 0], keys[seen[slot] - 1, 1]) != key:
+                slot = (slot + 1) & (size - 1)
+            if not seen[slot]:
+                keys[count, 0], keys[count, 1] = key
+                count += 1
+                seen[slot] = count
+            index = seen[slot] - 1
+        tiles[point], cells[point] = index, cell_in_tile(cell)
     return keys[:count], tiles, cells

@@ -11,7 +11,7 @@ from benchmarks.estimators import measured_cells, run, special_order
 from benchmarks.surveys import Survey
 from rossurface_plugin import events
 from rossurface_plugin.engine import Engine
-from rossurface_plugin.engine.rounds import rounds
+from rossurface_plugin.engine.table_parts import parts_of
 from rossurface_plugin.export import export_survey
 from rossurface_plugin.georeference.tpu import TpuModel
 from rossurface_plugin.settings import Settings
@@ -149,9 +149,9 @@ def test_a_tables_rows_have_their_own_times_and_go_through_the_estimator():
 
 def test_a_wide_table_is_added_a_few_tiles_at_a_time():
     points = np.repeat(np.arange(1000.0) * 32, 2)[:, None] * np.ones(3)
-    groups = list(rounds(points, np.arange(2000), 1.0))
-    assert [group.sizes.tolist() for group in groups] == [[128, 128]] * 7 + [[104, 104]]
-    assert sorted(np.concatenate([group.rows for group in groups])) == list(range(2000))
+    parts = parts_of(points, np.arange(2000), 1.0)
+    assert [len(rows) for rows in parts] == [256] * 7 + [208]
+    assert np.concatenate(parts).tolist() == list(range(2000))
 
 
 def test_a_cave_says_that_it_has_no_estimator():
