@@ -4,7 +4,9 @@ import numpy as np
 
 from ..kernel import Records
 from . import planes
+from .cliffs import cliff_tops
 from .opening import raised_cells
+from .undergrowth import drop_undergrowth
 
 CELL_M = 1.0
 RETURNS = np.dtype(
@@ -23,6 +25,7 @@ GROUND = np.dtype(
         ("east", "f4"),  # the two gradients
         ("north", "f4"),
         ("slack", "f4"),  # what steep or rough ground adds to the tolerance
+        ("highest", "f4"),  # a higher return is not ground, whatever the slack
         ("ceiling", "f4"),  # a higher return is noise
         ("is_known", "?"),
         ("is_reached", "?"),  # the cell's lowest return is ground
@@ -33,6 +36,7 @@ GROUND = np.dtype(
 
 _MANY_RETURNS = 5
 _SLACK_PER_SLOPE_M, _SLACK_PER_ROUGHNESS = 0.5, 2.0
+_CREST_M = 1.5  # above the lowest returns around. At a cliff, the slack alone lets trees in.
 _HIGH_NOISE_M = 25.0  # above all the returns in the cells around
 
 
@@ -52,18 +56,21 @@ def ground_of(returns: Records, wanted: tuple[slice, slice]) -> Records:
     planes.drop_strays(lows, is_usable, is_alone, steps)
     heights = np.where(is_usable, flat["lowest"], np.float32(np.inf)).reshape(shape)
     is_ground = is_usable & ~raised_cells(heights, CELL_M).ravel()
+    is_ground |= cliff_tops(lows, is_usable, is_ground, steps, shape[1])
     planes.grow(lows, is_usable, is_ground, steps)
     is_ground &= ~planes.roofs(lows, is_usable, is_ground, steps)
+    drop_undergrowth(lows, np.ascontiguousarray(flat["highest"]), is_ground, steps)
 
     is_known = has_return.reshape(shape)[wanted]
     cells = np.arange(len(flat)).reshape(shape)[wanted][is_known]
     centres = (np.column_stack([cells % shape[1], cells // shape[1]]) + 0.5) * CELL_M
-    height, east, north, roughness = planes.fit(lows, is_ground, cells, centres, steps).T
+    height, east, north, roughness, beside = planes.fit(lows, is_ground, cells, centres, steps).T
     columns = {
         "height": height,
         "east": east,
         "north": north,
         "slack": _SLACK_PER_SLOPE_M * np.hypot(east, north) + _SLACK_PER_ROUGHNESS * roughness,
+        "highest": beside + _CREST_M,
         "ceiling": _ceilings(returns).ravel()[cells],
         "is_known": True,
         "is_reached": is_ground[cells],

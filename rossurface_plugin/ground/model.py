@@ -158,18 +158,19 @@ def _classify(
         if places[point] < 0:
             statuses[point] = PointStatus.SURFACE_FULL.value
             continue
-        cell, x, y = cells[np.uint64(places[point])], xyz[point, 0], xyz[point, 1]
+        cell = cells[np.uint64(places[point])]
+        x, y, z = xyz[point, 0], xyz[point, 1], xyz[point, 2]
         east, north = (
             x - (np.floor(x / cell_m) + 0.5) * cell_m,
             y - (np.floor(y / cell_m) + 0.5) * cell_m,
         )
-        above_m = xyz[point, 2] - cell["height"] - cell["east"] * east - cell["north"] * north
+        above_m = z - cell["height"] - cell["east"] * east - cell["north"] * north
         if not cell["is_known"]:
             statuses[point] = PointStatus.ABOVE_GROUND.value
         elif cell["has_stray"] and above_m < -tolerance_m:
             statuses[point] = PointStatus.LOW_NOISE.value
-        elif not above_m < tolerance_m + cell["slack"]:
-            is_noise = xyz[point, 2] > cell["ceiling"]
+        elif not above_m < tolerance_m + cell["slack"] or z > cell["highest"] + tolerance_m:
+            is_noise = z > cell["ceiling"]
             statuses[point] = (
                 PointStatus.HIGH_NOISE.value if is_noise else PointStatus.ABOVE_GROUND.value
             )

@@ -15,20 +15,20 @@ REACH = 8  # cells, within which neighbours are sought
 Mask = NDArray[np.bool_]
 
 LONE_STRAY_M, _STRAY_M, _DEEP_STRAY_M = 0.2, 0.5, 3.0
-_NEIGHBOURS, _STRAY_NEIGHBOURS = 8, 20
-_SMOOTH_M = 0.12  # RMS from a plane
+NEIGHBOURS, _STRAY_NEIGHBOURS = 8, 20
+SMOOTH_M = 0.12  # RMS from a plane
 _RAMP_SLOPES = 0.3, 1.0  # a bridge is flatter, and loose material rests at under 45°
 _STEP_M, _STEP_SLOPE = 0.2, 0.1
 _CLIFF_M, _CLIFF_SLOPE = 0.3, 0.5
 _ROUNDS, _STRAY_ROUNDS = 8, 3
-_WALL_M = 2.0
-_WIDEST_ROOF_M = 110.0
+WALL_M = 2.0
+WIDEST_ROOF_M = 110.0
 _WALLED = 0.65**2  # of the outline of a square that has the surface's area
 _ONE_SIDED = 0.25
 # Its cells, those at the top or the foot of a wall, and the summed directions of the walls.
 _SUMS = "cells", "down", "up", "east", "north", "outward"
 _OUTLINE = np.dtype([*((name, "f4") for name in _SUMS), ("is_wide", "?")], align=True)
-_EVENLY = 0.0  # in place of a softness: all returns weigh the same
+EVENLY = 0.0  # in place of a softness: all returns weigh the same
 
 
 def steps_to_neighbours(columns: int) -> Integers:
@@ -40,7 +40,7 @@ def steps_to_neighbours(columns: int) -> Integers:
 
 
 @inlined_kernel
-def _nearest(cell: int, is_wanted: Mask, steps: Integers, found: Integers, most: int) -> int:
+def nearest_cells(cell: int, is_wanted: Mask, steps: Integers, found: Integers, most: int) -> int:
     count = 0
     for step in steps:
         found[count] = cell + step
@@ -51,7 +51,7 @@ def _nearest(cell: int, is_wanted: Mask, steps: Integers, found: Integers, most:
 
 
 @inlined_kernel
-def _plane(
+def fitted_plane(
     lows: Floats, found: Integers, count: int, x: float, y: float, softness_m2: float
 ) -> tuple[float, float, float, float]:
     """Returns the height at x and y, the two gradients, and the returns' RMS distance from it.
@@ -84,13 +84,13 @@ def _above_plane(low: Floats, x: float, y: float, z: float, east: float, north: 
 
 
 @inlined_kernel
-def _trimmed_plane(
+def trimmed_plane(
     lows: Floats, found: Integers, count: int, x: float, y: float
 ) -> tuple[float, float, float, float]:
     """Leaves out up to a quarter of the returns, which may be other strays or bushes."""
     kept = count
-    height, east, north, rms = _plane(lows, found, kept, x, y, _EVENLY)
-    while rms > _SMOOTH_M / 4 and 4 * kept > 3 * count:
+    height, east, north, rms = fitted_plane(lows, found, kept, x, y, EVENLY)
+    while rms > SMOOTH_M / 4 and 4 * kept > 3 * count:
         worst, worst_m = 0, 0.0
         for at in range(kept):
             off_m = abs(_above_plane(lows[found[at]], x, y, height, east, north))
@@ -98,7 +98,7 @@ def _trimmed_plane(
                 worst, worst_m = at, off_m
         kept -= 1
         found[worst], found[kept] = found[kept], found[worst]
-        height, east, north, rms = _plane(lows, found, kept, x, y, _EVENLY)
+        height, east, north, rms = fitted_plane(lows, found, kept, x, y, EVENLY)
     return height, east, north, rms
 
 
@@ -117,11 +117,11 @@ def _is_far_below_all(lows: Floats, cell: int, is_usable: Mask, steps: Integers)
 @inlined_kernel
 def _may_be_smooth(lows: Floats, found: Integers) -> bool:
     """This quick test rules out most cells under trees."""
-    for one in range(_NEIGHBOURS // 2):
+    for one in range(NEIGHBOURS // 2):
         alike = 0
-        for other in range(_NEIGHBOURS):
-            alike += abs(lows[found[one], 2] - lows[found[other], 2]) < _WALL_M
-        if 2 * alike > _NEIGHBOURS + 2:
+        for other in range(NEIGHBOURS):
+            alike += abs(lows[found[one], 2] - lows[found[other], 2]) < WALL_M
+        if 2 * alike > NEIGHBOURS + 2:
             return True
     return False
 
@@ -131,18 +131,18 @@ def _is_stray(
     lows: Floats, cell: int, least_m: float, is_usable: Mask, steps: Integers, found: Integers
 ) -> bool:
     x, y, z = lows[cell, 0], lows[cell, 1], lows[cell, 2]
-    count, higher = _nearest(cell, is_usable, steps, found, _NEIGHBOURS), 0
+    count, higher = nearest_cells(cell, is_usable, steps, found, NEIGHBOURS), 0
     for at in range(count):
         higher += lows[found[at], 2] > z + least_m
-    if count < _NEIGHBOURS or 2 * higher < count:
+    if count < NEIGHBOURS or 2 * higher < count:
         return False
     if _is_far_below_all(lows, cell, is_usable, steps):
         return True
     if not _may_be_smooth(lows, found):
         return False
-    count = _nearest(cell, is_usable, steps, found, 2 * _STRAY_NEIGHBOURS)
-    height, east, north, rms = _trimmed_plane(lows, found, min(count, _STRAY_NEIGHBOURS), x, y)
-    if rms > _SMOOTH_M or height - z < max(least_m, 4 * rms):
+    count = nearest_cells(cell, is_usable, steps, found, 2 * _STRAY_NEIGHBOURS)
+    height, east, north, rms = trimmed_plane(lows, found, min(count, _STRAY_NEIGHBOURS), x, y)
+    if rms > SMOOTH_M or height - z < max(least_m, 4 * rms):
         return False
     alike, within_m = 0, min((height - z) / 2, _STRAY_M / 2)  # as along a ditch
     for at in range(count):
@@ -182,15 +182,15 @@ def _root(parents: Integers, cell: int) -> int:
 
 
 @kernel
-def _surfaces(lows: Floats, is_usable: Mask, steps: Integers) -> tuple[Integers, Mask]:
+def unbroken_surfaces(lows: Floats, is_usable: Mask, steps: Integers) -> tuple[Integers, Mask]:
     """Returns the first cell of the unbroken surface that each is on, and which are at a wall."""
     parents, found = np.arange(len(lows)), np.empty(len(steps) + 1, np.int64)
     is_at_wall = np.zeros(len(lows), np.bool_)
     for cell in range(len(lows)):
         if not is_usable[cell]:
             continue
-        for at in range(_nearest(cell, is_usable, steps, found, _NEIGHBOURS)):
-            if abs(lows[cell, 2] - lows[found[at], 2]) > _WALL_M:
+        for at in range(nearest_cells(cell, is_usable, steps, found, NEIGHBOURS)):
+            if abs(lows[cell, 2] - lows[found[at], 2]) > WALL_M:
                 is_at_wall[cell] = True
             elif parents[cell] != parents[found[at]] and _is_gentle(lows, cell, found[at]):
                 one, other = _root(parents, cell), _root(parents, found[at])
@@ -206,7 +206,7 @@ def roofs(lows: Floats, is_usable: Mask, is_ground: Mask, steps: Integers) -> Ma
 
     The opening misses a roof that is low for its width, and one on a hillside.
     """
-    firsts, is_at_wall = _surfaces(lows, is_usable, steps)
+    firsts, is_at_wall = unbroken_surfaces(lows, is_usable, steps)
     outlines, found = np.zeros(len(lows), _OUTLINE), np.empty(len(steps) + 1, np.int64)
     for cell in range(len(lows)):
         if not is_usable[cell]:
@@ -218,19 +218,19 @@ def roofs(lows: Floats, is_usable: Mask, is_ground: Mask, steps: Integers) -> Ma
             lows[cell, 1] - lows[first, 1],
         )
         outline["cells"] += 1
-        outline["is_wide"] |= max(abs(x), abs(y)) > _WIDEST_ROOF_M
+        outline["is_wide"] |= max(abs(x), abs(y)) > WIDEST_ROOF_M
         if outline["is_wide"] or not is_at_wall[cell]:
             continue
-        for at in range(_nearest(cell, is_usable, steps, found, _NEIGHBOURS)):
+        for at in range(nearest_cells(cell, is_usable, steps, found, NEIGHBOURS)):
             other = found[at]
-            if lows[cell, 2] - lows[other, 2] > _WALL_M and firsts[other] != first:
+            if lows[cell, 2] - lows[other, 2] > WALL_M and firsts[other] != first:
                 east, north = lows[other, 0] - lows[cell, 0], lows[other, 1] - lows[cell, 1]
                 outline["down"] += 1
                 outline["outward"] += (east * x + north * y) / math.hypot(east, north)
                 outline["east"] += east / math.hypot(east, north)
                 outline["north"] += north / math.hypot(east, north)
                 break
-            if lows[other, 2] - lows[cell, 2] > _WALL_M and is_ground[other]:
+            if lows[other, 2] - lows[cell, 2] > WALL_M and is_ground[other]:
                 outline["up"] += 1
                 break
     is_roof = np.zeros(len(lows), np.bool_)
@@ -259,15 +259,17 @@ def _continues_ground(
     """Ground at the foot of a cliff says nothing of its top, so it is left out."""
     x, y, z = lows[cell, 0], lows[cell, 1], lows[cell, 2]
     kept, nearest_m = 0, math.inf
-    for at in range(_nearest(cell, is_ground, steps, found, _NEIGHBOURS)):
+    for at in range(nearest_cells(cell, is_ground, steps, found, NEIGHBOURS)):
         other = lows[found[at]]
         distance_m = math.sqrt((other[0] - x) ** 2 + (other[1] - y) ** 2)
         if z - other[2] < _CLIFF_M + _CLIFF_SLOPE * distance_m:
             found[kept], nearest_m = found[at], min(nearest_m, distance_m)
             kept += 1
-    if 2 * kept < _NEIGHBOURS:
+    if 2 * kept < NEIGHBOURS:
         return False
-    return bool(z - _plane(lows, found, kept, x, y, 1.0)[0] < _STEP_M + _STEP_SLOPE * nearest_m)
+    return bool(
+        z - fitted_plane(lows, found, kept, x, y, 1.0)[0] < _STEP_M + _STEP_SLOPE * nearest_m
+    )
 
 
 @inlined_kernel
@@ -275,12 +277,14 @@ def _lies_on_ramp(
     lows: Floats, cell: int, middle: int, is_usable: Mask, steps: Integers, found: Integers
 ) -> bool:
     """Returns whether the returns around `middle` are a smooth slope, with the cell's upon it."""
-    count = _nearest(middle, is_usable, steps, found, _NEIGHBOURS)
-    if count < _NEIGHBOURS:
+    count = nearest_cells(middle, is_usable, steps, found, NEIGHBOURS)
+    if count < NEIGHBOURS:
         return False
     found[count] = middle
-    height, east, north, rms = _plane(lows, found, count + 1, lows[cell, 0], lows[cell, 1], _EVENLY)
-    if rms > _SMOOTH_M or lows[cell, 2] - height > _STEP_M:
+    height, east, north, rms = fitted_plane(
+        lows, found, count + 1, lows[cell, 0], lows[cell, 1], EVENLY
+    )
+    if rms > SMOOTH_M or lows[cell, 2] - height > _STEP_M:
         return False
     return _RAMP_SLOPES[0] < math.hypot(east, north) < _RAMP_SLOPES[1]
 
@@ -293,17 +297,17 @@ def grow(lows: Floats, is_usable: Mask, is_ground: Mask, steps: Integers) -> Non
     that begins on the ground. A wall or a bush is neither.
     """
     found, joined = np.empty(len(steps) + 1, np.int64), np.empty(len(lows), np.int64)
-    is_due, beside = is_usable.copy(), np.empty(_NEIGHBOURS + 1, np.int64)
+    is_due, beside = is_usable.copy(), np.empty(NEIGHBOURS + 1, np.int64)
     for _ in range(_ROUNDS):
         added = 0
         for cell in range(len(lows)):
             if is_ground[cell] or not (is_due[cell] and is_usable[cell]):
                 continue
             is_due[cell] = False
-            count, touching = _nearest(cell, is_usable, steps, beside, _NEIGHBOURS), 0
+            count, touching = nearest_cells(cell, is_usable, steps, beside, NEIGHBOURS), 0
             for at in range(count):
                 touching += is_ground[beside[at]]
-            if not touching or count < _NEIGHBOURS:
+            if not touching or count < NEIGHBOURS:
                 continue
             joins = _continues_ground(lows, cell, is_ground, steps, found)
             joins = joins or _lies_on_ramp(lows, cell, cell, is_usable, steps, found)
@@ -323,20 +327,24 @@ def grow(lows: Floats, is_usable: Mask, is_ground: Mask, steps: Integers) -> Non
 def fit(
     lows: Floats, is_ground: Mask, cells: Integers, centres: Floats, steps: Integers
 ) -> Heights:
-    """Returns the ground's height at each centre, its two gradients, and its roughness.
+    """Returns the ground's height at each centre, its two gradients, its roughness, and the
+    height of the highest ground cell beside it.
 
     The plane passes through the cell's own return, if that is ground.
     """
-    planes = np.full((len(cells), 4), np.nan, np.float32)
+    planes = np.full((len(cells), 5), np.nan, np.float32)
     found = np.empty(len(steps) + 1, np.int64)
     for at, cell in enumerate(cells):
-        count = _nearest(cell, is_ground, steps, found, _NEIGHBOURS)
+        count = nearest_cells(cell, is_ground, steps, found, NEIGHBOURS)
         found[count] = cell
         if not (count := count + is_ground[cell]):
             continue
         x, y, z = lows[cell, 0], lows[cell, 1], lows[cell, 2]
-        height, east, north, rms = _plane(lows, found, count, x, y, 2.0)
+        height, east, north, rms = fitted_plane(lows, found, count, x, y, 2.0)
         height = z if is_ground[cell] else height
         planes[at, 0] = height + east * (centres[at, 0] - x) + north * (centres[at, 1] - y)
         planes[at, 1], planes[at, 2], planes[at, 3] = east, north, rms
+        planes[at, 4] = -np.inf
+        for other in range(count):
+            planes[at, 4] = max(planes[at, 4], lows[found[other], 2])
     return planes

@@ -80,6 +80,55 @@ def test_what_stands_on_the_ground_is_taken_off(ground, above):
     assert np.mean(statuses[heights == 0] == PointStatus.KEPT) > 0.995
 
 
+def test_a_bush_that_hides_the_ground_is_taken_off_however_low_it_hangs():
+    def bushes(x, y, random):
+        is_under = np.hypot(x % 10 - 5.5, y % 10 - 5.5) < 0.9
+        undersides_m = 0.2 + 0.05 * (x // 10 % 4)
+        return is_under * (undersides_m + random.uniform(0, 1, len(x)))
+
+    xyz, heights = cloud(lambda x, y: 0.15 * x, bushes, per_m2=40, side_m=40)
+    is_kept = classified(xyz) == PointStatus.KEPT
+    assert heights[is_kept].max() < 0.33
+    assert is_kept[heights == 0].all()
+
+
+def test_the_crest_of_a_pile_under_trees_is_ground():
+    xyz, heights = cloud(EARTHWORKS["a bank"], leaves(0.6, 2, 12), side_m=40)
+    assert np.mean(classified(xyz)[heights == 0] == PointStatus.KEPT) > 0.995
+
+
+CLIFFS = {
+    "a straight cliff": lambda x, y: 12.0 * (x > 58),
+    "a slanting cliff": lambda x, y: 8.0 * (x + 0.1 * y > 55),
+    "benches": lambda x, y: 6.0 * np.clip((x - 36) // 12, 0, 2),
+    "the rim of a pit": lambda x, y: 15.0 * (np.maximum(abs(x), abs(y)) > 60),
+}
+
+
+@pytest.mark.parametrize("name", CLIFFS)
+def test_the_top_of_a_cliff_at_the_surveys_edge_is_ground(name):
+    xyz, heights = cloud(CLIFFS[name], leaves(0.2, 2, 9), per_m2=3, side_m=140)
+    is_kept, is_top = classified(xyz) == PointStatus.KEPT, xyz[:, 2] - heights > CORNER[2] + 1
+    assert np.mean(is_kept[is_top & (heights == 0)]) > 0.9
+    assert not is_kept[xyz[:, 2] > np.max(xyz[:, 2] - heights) + 1.9].any()
+    assert np.mean(is_kept[heights > 0]) < 0.05  # leaves before the face pass for it
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        lambda x, y, _: 6.0 * ((x > 55) & (abs(y) < 35)),
+        lambda x, y, _: 6.0 * ((abs(x - 50) < 10) & (abs(y) < 65)),
+        lambda x, y, random: (x > 55) * random.uniform(12, 15, len(x)),
+        lambda x, y, _: (x > 60) * (9 - 0.7 * abs(x - 66)),
+    ],
+    ids=["a hall that the edge cuts", "a long hall near it", "a dense wood", "a row of houses"],
+)
+def test_what_stands_at_the_surveys_edge_is_no_cliff(above):
+    xyz, heights = cloud(gentle, above, per_m2=3, side_m=140)
+    assert np.all(classified(xyz)[heights > 0] == PointStatus.ABOVE_GROUND)
+
+
 @pytest.mark.parametrize("share_of_leaves", [0, 0.7])
 def test_strays_under_the_ground_and_a_bird_are_noise(share_of_leaves):
     xyz, heights = cloud(lambda x, y: 0.2 * x + np.sin(y / 7), leaves(share_of_leaves, 1, 15))
