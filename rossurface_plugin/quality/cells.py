@@ -12,8 +12,21 @@ from ..surface.shoals import ShoalCluster
 from ..surface.tiles import TileBox
 
 
+class CoverCells(Protocol):
+    """What stands on the bare ground, such as trees and roofs."""
+
+    @property
+    def tiles(self) -> Collection[TileKey]: ...
+
+    def heights(self, key: TileKey) -> Heights:
+        """Returns one tile, southern row first. A cell in which nothing stands is NaN."""
+
+
 class Cells(Protocol):
     cell_m: float
+
+    @property
+    def cover(self) -> CoverCells | None: ...
 
     @property
     def tiles(self) -> Collection[TileKey]: ...

@@ -7,11 +7,12 @@ from ..settings import SPECS
 from ..settings.orders import ENOUGH_SHARE, ENOUGH_SOUNDINGS
 from ..surface.grades import NO_UNCERTAINTY
 from ..survey.coverage.gaps import HOLIDAY_CELLS
-from ..survey.coverage.shares import overall
+from ..survey.coverage.shares import Covered, overall
 from .asprs import STRIPS, class_label, land_checks, land_omissions
 from .checks import CheckOutcome, ComplianceCheck
 from .conformance import NO_CELLS
 from .findings import Findings
+from .inputs import QualityInputs
 
 _ENOUGH = share_text(ENOUGH_SHARE)
 _CELL_CHECKS = "Vertical uncertainty", "Horizontal uncertainty", "Sounding density"
@@ -93,6 +94,8 @@ def _coverage_check(findings: Findings) -> ComplianceCheck:
     needed, cell_m = found.order.coverage, findings.inputs.cells.cell_m
     if covered is None:
         return ComplianceCheck(name, CheckOutcome.OPEN, "", "No planned area was given.")
+    if not findings.inputs.is_graded:
+        return _land_coverage_check(findings.inputs, covered)
     measured = overall(covered.areas).measured
 
     def check(result: CheckOutcome, ending: str) -> ComplianceCheck:
@@ -117,12 +120,23 @@ def _coverage_check(findings: Findings) -> ComplianceCheck:
     if needed > 1:
         return check(CheckOutcome.OPEN, f"{no_gap} Double coverage was not checked.")
     # In coarse cells, even a single beam's survey lines leave no gap.
-    feature_m = found.order.feature_m(found.depth_m) if found.is_graded else None
+    feature_m = found.order.feature_m(found.depth_m)
     if feature_m and max(cell_m, covered.gap_m / HOLIDAY_CELLS) > feature_m * (1 + 1e-6):
         most = unit.size_text(feature_m)
         remedy = f"cells of at most {most}, and a gap size of {HOLIDAY_CELLS} such cells"
         return check(CheckOutcome.OPEN, f"{no_gap} That is too coarse. The check needs {remedy}.")
     return check(CheckOutcome.PASSED, no_gap)
+
+
+def _land_coverage_check(inputs: QualityInputs, covered: Covered) -> ComplianceCheck:
+    text = f"of {inputs.unit.size_text(covered.gap_m)} or wider in the planned area"
+    if covered.gaps:
+        text += f" ({inputs.unit.area_text(max(sum(gap.area for gap in covered.gaps), 1))})"
+    text += ". No gap is allowed."
+    if inputs.is_bare_ground:
+        text += " A tree or a roof that hides the ground is no gap."
+    figure = counted(len(covered.gaps), "gap")
+    return ComplianceCheck(_COVERAGE, CheckOutcome.of(not covered.gaps), figure, text)
 
 
 def _cross_line_check(findings: Findings) -> ComplianceCheck:
@@ -186,7 +200,8 @@ def not_checked(findings: Findings) -> list[tuple[str, str]]:
     if inputs.water_level_m is None and inputs.is_graded:
         items.append(("Depth", "There is no water level, so the limits for zero depth were used."))
     if findings.conformance.both is not None or not inputs.is_graded:
-        text = "They are estimated from the accuracies in the set-up and the soundings' scatter."
+        noun = "soundings" if inputs.is_graded else "points"
+        text = f"They are estimated from the accuracies in the set-up and the {noun}' scatter."
         if inputs.is_of_tables:
             text = f"A table gives no uncertainties, so they are assumed. {text}"
         elif assumed := assumed_accuracies(findings):
@@ -194,5 +209,11 @@ def not_checked(findings: Findings) -> list[tuple[str, str]]:
         items.append(("Uncertainties", f"{text} An error common to all lines is not detected."))
     entered = "mount, latency and sound speed" if inputs.is_graded else "mount and the latency"
     items.append(("Calibration", f"The {entered} were used as entered."))
-    items.append(("Objects", "They were detected automatically, and not identified or inspected."))
+    if inputs.is_bare_ground:
+        items.append(
+            ("Bare ground", "Dense, low plants can pass for ground, and make it too high.")
+        )
+    if findings.lists_objects:
+        text = "They were detected automatically, and not identified or inspected."
+        items.append(("Objects", text))
     return items

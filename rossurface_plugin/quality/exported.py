@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,7 @@ def geotiff_inputs(path: Path, values: Mapping[str, Any]) -> Iterator[QualityInp
             no_crossings="A GeoTIFF holds no separate survey lines. Use the recording instead.",
             warnings=[f"This export is thinned, with {thinned}."] if thinned else [],
             unit=cells.unit,
+            is_bare_ground="GROUND" in cells.tags,
         )
 
 
@@ -84,7 +86,11 @@ class ExportedCells:
         self._west, self._north = (round(each) for each in corner)  # in cells
         self.shoal_clusters = read_shoals(self.tags.get(SHOALS_TAG, "[]"), path)
         self.accepted_tops = read_accepted(self.tags.get(ACCEPTED_TAG, "[]"), path)
-        self.tiles = dict.fromkeys(self._measured_tiles()).keys()
+        self.tiles = dict.fromkeys(self.tiles_with("count")).keys()
+
+    @cached_property
+    def cover(self) -> "ExportedCover | None":
+        return ExportedCover(self) if "above_ground" in self.bands else None
 
     @property
     def settings(self) -> Settings:
@@ -97,23 +103,24 @@ class ExportedCells:
     def read(self, names: Sequence[str], key: TileKey) -> Heights:
         wanted = {"count", *names, *(BANDS if "mean" in names else ())}
         own = [name for name in self.bands if name in wanted]
-        found = dict(zip(own, self._square(own, key, 1), strict=True))
+        found = dict(zip(own, self.square(own, key, 1), strict=True))
         if "mean" in names:
             found["mean"] = found["elevation"] if self._holds_means else _likely_means(found)
         bands = [np.where(found["count"] > 0, found.get(name, np.nan), np.nan) for name in names]
         return np.array(bands, np.float32)
 
-    def _measured_tiles(self) -> list[TileKey]:
+    def tiles_with(self, band: str) -> list[TileKey]:
+        """Returns the tiles in which this band is above 0 somewhere."""
         east, south = self._west + self._raster.width, self._north - self._raster.height
         columns = range(self._west // TILE, math.ceil(east / TILE), _SCAN_TILES)
         rows, keys = range(south // TILE, math.ceil(self._north / TILE), _SCAN_TILES), []
         for row, column in product(rows, columns):
-            is_measured = self._square(["count"], (column, row), _SCAN_TILES) > 0
+            is_measured = self.square([band], (column, row), _SCAN_TILES) > 0
             held = is_measured.reshape(_SCAN_TILES, TILE, _SCAN_TILES, TILE).any(axis=(1, 3))
             keys += [(column + across, row + up) for up, across in np.argwhere(held).tolist()]
         return keys
 
-    def _square(self, names: Sequence[str], key: TileKey, tiles: int) -> Heights:
+    def square(self, names: Sequence[str], key: TileKey, tiles: int) -> Heights:
         """Reads a square whose south-west tile is `key`. A clipped file may end inside it."""
         raster, side = self._raster, tiles * TILE
         left, top = key[0] * TILE - self._west, self._north - key[1] * TILE - side
@@ -126,6 +133,15 @@ class ExportedCells:
         square[place] = np.where(stored == raster.nodata, np.nan, stored)
         square[[is_length(name) for name in names]] *= self.unit.metres
         return square[:, ::-1]
+
+
+class ExportedCover:
+    def __init__(self, cells: ExportedCells) -> None:
+        self._cells, self.tiles = cells, set(cells.tiles_with("above_ground"))
+
+    def heights(self, key: TileKey) -> Heights:
+        tops, above = self._cells.square(["top", "above_ground"], key, 1)
+        return np.where(above > 0, tops, np.float32(np.nan))
 
 
 def _likely_means(bands: Mapping[str, Heights]) -> Heights:

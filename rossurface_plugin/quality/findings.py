@@ -17,7 +17,14 @@ from ..survey.settings import CoverageSettings
 from ..survey.shapes import merged
 from .conformance import Conformance, conformance_of
 from .inputs import QualityInputs
-from .land import PointDensity, StripMismatch, point_density, strip_mismatch
+from .land import (
+    PointDensity,
+    StripMismatch,
+    land_gap_m,
+    point_density,
+    return_counts,
+    strip_mismatch,
+)
 from .objects import FoundObjects, find_objects
 
 
@@ -29,6 +36,11 @@ class Findings:
     covered: Covered | None  # None with no planned area
     density: PointDensity | None = None  # these two are measured only on land
     mismatch: StripMismatch | None = None
+
+    @property
+    def lists_objects(self) -> bool:
+        """Bare ground has had its objects taken off, so to find none there is no result."""
+        return bool(self.search.objects) or not self.inputs.is_bare_ground
 
     def restate(self, sentence: str) -> str:
         """Gives one of the engine's sentences in the report's unit."""
@@ -42,7 +54,10 @@ def assess(
     gap_m: float | None = None,
     cancelled: Cancelled = never_cancelled,
 ) -> Findings:
-    """By default a gap is NOAA's holiday of 3 × 3 cells, whether or not it is filled."""
+    """By default a gap is NOAA's holiday of 3 × 3 cells, whether or not it is filled.
+
+    On land it is also wide enough that the required density would put points in it.
+    """
     cells, settings = inputs.cells, inputs.settings
     if not cells.tiles:
         raise InputError("The surface has no measured cell.")
@@ -65,7 +80,10 @@ def _covered(
         raise InputError("The surface is not georeferenced, so areas cannot be used. Set a pin.")
     cells, tally = inputs.cells, Tally(inputs.crs.to_wkt(), inputs.cells.cell_m)
     shapely.prepare(ground := merged(area.shape_in(tally.crs) for area in areas))
-    for key in stepping(cells.tiles, progress):
+    cover = None if inputs.is_graded else cells.cover
+    for key in stepping({*cells.tiles, *(cover.tiles if cover else ())}, progress):
         if ground.intersects(shapely.box(*TileBox(*key, 1, 1).bounds(cells.cell_m))):
-            tally.paste({key: cells.read(["count"], key)[0]})
+            tally.paste({key: return_counts(cells, cover, key)})
+    if not (gap_m or inputs.is_graded):
+        gap_m = land_gap_m(inputs.required.least_density, cells.cell_m)
     return Coverage(areas, tally, CoverageSettings(gap_m=gap_m), progress).covered()

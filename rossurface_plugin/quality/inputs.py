@@ -22,6 +22,8 @@ from ..units import METRE, LengthUnit
 from ..volumes.grids import GroundGrid, SurveyGrid
 from .cells import Cells
 from .check_points import CheckResult, check_surface
+from .check_points.bias import LEAST_POINTS
+from .check_points.residuals import OPEN
 from .crossings import Crossings, PassLog
 
 QUALITY_SETTINGS = tuple(name for name, spec in SPECS.items() if spec.group == "Quality")
@@ -48,13 +50,19 @@ class QualityInputs:
     required: CheckSettings = field(default_factory=CheckSettings)
     checked: CheckResult | None = None
     export_crs: str | None = None  # in which the report lists positions, if it is projected
+    is_bare_ground: bool = False
+    fills_under_cover: bool = False
 
     @classmethod
     def of(cls, survey: Survey) -> "QualityInputs":
         if survey.shells is not None:
             raise InputError(ONLY_FLOORS)
         datum = survey.vertical_reference, survey.water_level_m
-        return cls(survey.surface, survey.crs, *datum, survey.settings)
+        return replace(
+            cls(survey.surface, survey.crs, *datum, survey.settings),
+            is_bare_ground=survey.ground_origin is not None,
+            fills_under_cover=survey.fills_under_cover,
+        )
 
     @property
     def is_graded(self) -> bool:
@@ -66,7 +74,12 @@ class QualityInputs:
 
     @property
     def is_tied(self) -> bool:
-        """Whether the heights are in a surveyed datum."""
+        """Whether the heights are in a surveyed datum, or on land agree with check points."""
+        if self.checked and not (self.is_graded or self.checked.are_depths):
+            found = self.checked.statistics.get(OPEN)
+            limit_m = self.required.accuracy_class_m
+            if found and found.count >= LEAST_POINTS and found.rmse_m <= limit_m:
+                return True
         return self.settings.has_datum or CHECK_POINTS_DATUM in self.vertical_reference
 
     def checked_by(
@@ -129,12 +142,13 @@ class QualityCollector:
         settings = replace(survey.settings, **self._quality_settings)
         survey = replace(survey, surface=engine.surface, settings=settings)
         inputs = inputs_of_survey(survey, required or CheckSettings(), choices or ExportSettings())
+        noun = "soundings" if inputs.is_graded else "points"
         return replace(
             inputs.with_status(engine.status()),
             sources=sources,
             adjustment=engine.adjustment,
             crossings=self._log.crossings(),
-            no_crossings="The soundings have no times, so their lines cannot be separated.",
+            no_crossings=f"The {noun} have no times, so their lines cannot be separated.",
         )
 
     def _observe(self, soundings: Soundings) -> None:

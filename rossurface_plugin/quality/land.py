@@ -1,4 +1,4 @@
-"""What a land survey is judged by: its point density, and the mismatch between its strips."""
+"""What a land survey is judged by: its point density, its gaps, and the mismatch of its strips."""
 
 import math
 from collections.abc import Iterator
@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from ..kernel import Integers
+from ..kernel import Heights, Integers
 from ..surface import TILE, TileKey
-from .cells import Cells, pooled
+from ..survey.coverage.gaps import HOLIDAY_CELLS
+from ..survey.coverage.tally import BLOCK
+from .cells import Cells, CoverCells, pooled
 from .crossings import Crossings
 
 _SQUARE_M = 4.0  # density is counted in squares about this wide, which a sparse scan still fills
+_GAP_SPACINGS = 4
 _GENTLE = math.tan(math.radians(10))
 _NOISE_M = 0.1  # neighbouring cells on flat ground may differ by this much
 
@@ -40,6 +43,21 @@ def point_density(cells: Cells) -> PointDensity:
     square_m = side * cells.cell_m
     median, sparse = np.quantile(counts, (0.5, 0.1)) / square_m**2
     return PointDensity(square_m, float(median), float(sparse))
+
+
+def land_gap_m(least_density: float, cell_m: float) -> float:
+    spacing_m = 1 / math.sqrt(least_density)
+    return min(max(_GAP_SPACINGS * spacing_m, HOLIDAY_CELLS * cell_m), BLOCK * cell_m)
+
+
+def return_counts(cells: Cells, cover: CoverCells | None, key: TileKey) -> Heights:
+    """A cell with only a tree or a roof counts 1, because no flight can reach the ground there."""
+    counts = np.full((TILE, TILE), np.nan, np.float32)
+    if key in cells.tiles:
+        counts = cells.read(["count"], key)[0]
+    if cover and key in cover.tiles:
+        return np.where(np.isnan(counts) & np.isfinite(cover.heights(key)), np.float32(1), counts)
+    return counts
 
 
 def strip_mismatch(cells: Cells, crossings: Crossings | None) -> StripMismatch | None:

@@ -27,7 +27,9 @@ def summary_lines(findings: Findings) -> list[str]:
     checks = (f"  {check.line}" for check in compliance.checks)
     datum = f"Heights: {findings.restate(findings.inputs.vertical_reference)}"
     points = checked.lines(findings.inputs.unit) if (checked := findings.inputs.checked) else []
-    return [compliance.headline, *checks, *points, findings.conformance.line, f"{objects}.", datum]
+    of_cells = [findings.conformance.line] if findings.inputs.is_graded else []
+    of_objects = [f"{objects}."] if findings.lists_objects else []
+    return [compliance.headline, *checks, *points, *of_cells, *of_objects, datum]
 
 
 def figures_of(findings: Findings) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from ...session.height_correction import height_basis
 from ...settings import Settings
 from .residuals import OPEN, CheckResult, ResidualStatistics, names_of
 
-_LEAST_POINTS = 3
+LEAST_POINTS = 3
 _OTHER_DATUM_M = 1.0  # a surveyed height that is this far off counts from another zero
 _LEAST_OFFERED_M, _STANDARD_ERRORS = 0.005, 2
 _MOST_SCATTER_M = 1.0
@@ -28,9 +28,9 @@ class Bias:
     def of(cls, result: CheckResult) -> "Bias":
         """Raises InputError if the points cannot show a bias."""
         points = [each for each in result.counted_points(OPEN) if not each.is_outlier]
-        if len(points) < _LEAST_POINTS:
+        if len(points) < LEAST_POINTS:
             raise InputError(
-                f"A bias needs {_LEAST_POINTS} points on open ground that agree, and "
+                f"A bias needs {LEAST_POINTS} points on open ground that agree, and "
                 f"{result.table} has {len(points)}. Survey more points."
             )
         found = ResidualStatistics.of(points)

@@ -98,8 +98,7 @@ class Maps:
         return data_url(axes.figure)
 
     def density(self) -> str:
-        axes, counts = self._empty_map(), self._overview.bands["count"]
-        values = counts / self._findings.inputs.cells.cell_m**2
+        axes, values = self._empty_map(), self._overview.bands["density"]
         _, high = round_limits(values[np.isfinite(values)], None, stray_share=0.02)
         shown = self._show(axes, values, cmap="viridis", vmin=0, vmax=high)
         _colour_bar(axes, shown, "Points per m²")
@@ -128,11 +127,13 @@ class Maps:
 
     def coverage(self) -> str:
         axes, covered = self._empty_map(), self._findings.covered
-        colours, steps = ("#f3df4b", "#a9d6e5", "#5a9fc4"), (0, ENOUGH_SOUNDINGS, 20, 1e12)
+        colours, steps = ["#f3df4b", "#a9d6e5", "#5a9fc4"], (0, ENOUGH_SOUNDINGS, 20, 1e12)
         style = {"cmap": ListedColormap(colours), "norm": BoundaryNorm(steps, len(colours))}
+        labels = [f"Under {steps[1]} soundings", f"{steps[1]} to {steps[2]}", f"Over {steps[2]}"]
+        if not self._findings.inputs.is_graded:
+            colours, labels = colours[1:2], ["Measured ground"]
+            style = {"cmap": ListedColormap(colours)}
         self._show(axes, self._overview.bands["count"], **style)
-        noun = "soundings" if self._findings.inputs.is_graded else "points"
-        labels = f"Under {steps[1]} {noun}", f"{steps[1]} to {steps[2]}", f"Over {steps[2]}"
         entries = [*map(_swatch, colours, labels)]
         if covered and covered.gaps:
             axes.add_artist(PathPatch(_outline(covered.gaps), color=_GAP, linewidth=0.7))

@@ -13,6 +13,7 @@ from ..cells import pooled
 from ..findings import Findings
 
 _MOST_PIXELS = 1400  # a side
+_POINTS_IN_A_PIXEL = 8  # on land, at the median density
 _READ = (*GRADED_BANDS, "backscatter")
 
 
@@ -30,7 +31,10 @@ class Overview:
         cells, level_m = findings.inputs.cells, findings.inputs.water_level_m
         box = TileBox.around(cells.tiles)
         pool = 2 ** max(math.ceil(math.log2(max(box.width, box.height) * TILE / _MOST_PIXELS)), 0)
-        within, names = min(pool, TILE), (*_READ, "grade")
+        if findings.density:  # a lidar leaves many cells empty, which would speckle the maps
+            side_m = math.sqrt(_POINTS_IN_A_PIXEL / findings.density.median)
+            pool = max(pool, min(2 ** math.ceil(math.log2(side_m / cells.cell_m)), TILE))
+        within, names = min(pool, TILE), (*_READ, "grade", "density")
         side = TILE // within
         shape = [math.ceil(tiles * TILE / pool) for tiles in (box.height, box.width)]
         bands = np.full((len(names), *shape), np.nan, np.float32)
@@ -40,6 +44,8 @@ class Overview:
             grades = Marks.of(values[:-1], findings.conformance.order, level_m).grades
             small = [pooled(each, within, "mean") for each in values]
             small.append(pooled(grades, within, "highest"))
+            counts = values[_READ.index("count")]
+            small.append(pooled(counts, within, "count") / (within * cells.cell_m) ** 2)
             left, bottom = (key[0] - box.column) * TILE // pool, (key[1] - box.row) * TILE // pool
             place = bands[:, bottom : bottom + side, left : left + side]
             np.fmax(place, small, out=place)  # where several tiles share a pixel

@@ -18,9 +18,9 @@ from ...progress import Cancelled, never_cancelled
 from ...settings import SPECS, Settings
 from ...settings.kinds import Choice
 from ...settings.spec import is_in_metres
-from ...units import LengthUnit
 from ..compliance import ComplianceResult, assumed_accuracies, not_checked
 from ..findings import Findings
+from ..inputs import QualityInputs
 from ..object_files import object_rows
 from . import figures
 from .adjustment_plot import adjustment_plot
@@ -86,6 +86,7 @@ def _contents(findings: Findings) -> dict[str, Any]:
         "written": _time(datetime.now(UTC).timestamp()),
         "compliance": ComplianceResult.on(findings),
         "overview": overview,
+        "lists_objects": findings.lists_objects,
         "span_m": heights_m if level_m is None else [level_m - each for each in heights_m[::-1]],
         "crs": inputs.crs.name + (f" ({':'.join(authority)})" if authority else ""),
         "maps": _maps(findings, overview),
@@ -95,7 +96,7 @@ def _contents(findings: Findings) -> dict[str, Any]:
         "objects": rows[:confirmed][:_MOST_OBJECTS],
         "unconfirmed": rows[confirmed:],
         "close_ups": [figures.close_up(findings, each) for each in objects[:_MOST_CLOSE_UPS]],
-        "set_up": _set_up(inputs.settings, inputs.is_of_tables, inputs.unit),
+        "set_up": _set_up(inputs),
         "positions": Positions(inputs),
         "assumed": assumed_accuracies(findings),
         "not_checked": not_checked(findings),
@@ -109,7 +110,9 @@ def _contents(findings: Findings) -> dict[str, Any]:
 
 def _maps(findings: Findings, overview: Overview) -> dict[str, str]:
     maps, crossings = figures.Maps(findings, overview), findings.inputs.crossings
-    urls = {"relief": maps.relief(), "coverage": maps.coverage()}
+    urls = {"relief": maps.relief()}
+    if findings.inputs.is_graded or findings.covered:
+        urls["coverage"] = maps.coverage()
     if not findings.inputs.is_graded:
         urls["density"] = maps.density()
     if np.isfinite(overview.bands["uncertainty"]).any():
@@ -153,9 +156,14 @@ def _line_contents(findings: Findings) -> dict[str, Any]:
     }
 
 
-def _set_up(settings: Settings, is_of_tables: bool, unit: LengthUnit) -> list[tuple[str, str]]:
+def _set_up(inputs: QualityInputs) -> list[tuple[str, str]]:
+    settings, is_of_tables, unit = inputs.settings, inputs.is_of_tables, inputs.unit
     rows, usual = [], Settings().for_the_record()
+    unused = [] if inputs.is_graded else ["water_level_m", "heave"]
+    unused += ["spikes"] if inputs.is_bare_ground and settings.filters_ground else []
     for name, text in settings.for_the_record().items():
+        if name in unused:
+            continue
         spec = SPECS[name]
         is_accuracy = spec.group == "Uncertainty"
         is_stated = name in _ALWAYS_STATED and (spec.group == "Grid" or not is_of_tables)

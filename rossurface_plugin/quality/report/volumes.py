@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -61,6 +61,7 @@ def volume_chapters(
             assert isinstance(inputs.cells, Surface)
             datum = inputs.vertical_reference, inputs.water_level_m
             survey = Survey(inputs.cells, inputs.crs, *datum, inputs.settings)
+            survey = replace(survey, fills_under_cover=inputs.fills_under_cover)
             grid = survey_grid(survey, "This survey", settings, open_shore)
         return _chapters(opened.enter_context(open_ground(grid, settings)), progress)
 
