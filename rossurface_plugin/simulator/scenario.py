@@ -334,7 +334,7 @@ PRESETS = {
         PLAIN_GPS, scene="garda-complex", mission="none", area=None, spacing_m=None
     ),
     "Copter with a lidar, over hills": Scenario(scene="terrain"),
-    "Copter with a lidar, over trees and a stockpile": Scenario(scene="quarry"),
+    "Copter with a lidar, over trees and a stockpile": Scenario(scene="quarry", baro_offset_m=0.4),
     "ROV with a multibeam": Scenario(vehicle="rov", area=(-32.0, -10.0, 4.0, 22.0)),
     "ROV in a cave, without GPS": Scenario(scene="cave", no_gps=True),
 }

@@ -1,6 +1,7 @@
 """Simulated flights over the quarry, whose ground and stockpile are known exactly."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -67,6 +68,19 @@ def test_the_stockpiles_volume_among_trees_is_within_two_per_cent(surface, tmp_p
     outline = write_outline_of_the_stockpile(tmp_path / "pile.geojson")
     figures = api.volume(surface[1], area=outline).figures
     assert figures["areas"][0]["above_m3"] == pytest.approx(true_m3, rel=0.02)
+
+
+@pytest.mark.parametrize("name", ["quarry-control.csv", "quarry-points.csv"])
+def test_the_tutorials_points_lie_on_the_true_ground(name):
+    table = Path(__file__).parents[2] / "docs" / "samples" / name
+    latitudes, longitudes, heights = np.loadtxt(
+        table, delimiter=",", skiprows=1, usecols=(1, 2, 3)
+    ).T
+    to_scene = Transformer.from_crs(4326, SCENE.site.crs, always_xy=True)
+    truth = SCENE.site.zero.altitude_m + SCENE.bare_heights(
+        *to_scene.transform(longitudes, latitudes)
+    )
+    np.testing.assert_allclose(heights, truth, atol=0.002)
 
 
 def test_the_surface_is_the_bare_ground_also_under_the_shed(surface):

@@ -24,6 +24,7 @@ from ..tasks.survey_work import SurveyWork, settled_surface
 from ..translation import tr
 from . import dialogs
 from .fold import Fold
+from .job_facts import JobFacts
 from .job_form import JobForm
 from .pages import button, column, note, row, show_text
 
@@ -48,7 +49,7 @@ class CheckPointsBox(QWidget):
         self.form = JobForm(CheckSettings, JOB_SECTION, (), self._controller, self)
         self.layer = PointLayer(dock.planning.display.group, tr("Check points"))
         self.checked: _Checked | None = None
-        self._problem, self._asked = "", object()
+        self._problem, self._hint, self._asked = "", "", object()
         self._is_awaited, self._scroller = False, QTimer(self)
         self._scroller.setSingleShot(True)
         self._scroller.timeout.connect(self._scroll_to_the_result)
@@ -80,6 +81,12 @@ class CheckPointsBox(QWidget):
     def close(self) -> None:
         self._work.close()
 
+    def show_for(self, facts: JobFacts) -> None:
+        self._hint = tr("Give points on the ground, or pole soundings.")
+        if facts.is_land:
+            self._hint = tr("Give points that you surveyed on the ground.")
+        self._refresh()
+
     def _open(self) -> None:
         kinds = f"{tr('Tables')} ({TABLE_PATTERNS})"
         for path in dialogs.choose_files(self, tr("Check points"), kinds):
@@ -98,6 +105,7 @@ class CheckPointsBox(QWidget):
 
     def _remove_bias(self) -> None:
         if self.checked and self.checked.offer:
+            self._is_awaited = True
             self._controller.set_section(SECTION, self.checked.offer.as_section())
 
     def _forget(self) -> None:
@@ -155,13 +163,15 @@ class CheckPointsBox(QWidget):
         if checked is None:
             has_table = self.form.value("check_points")
             if self._problem or not has_table:
-                return [self._problem or tr("Give points on the ground, or pole soundings.")]
+                return [self._problem or self._hint]
             return [tr("Checking…") if self._work.is_busy else tr("They are checked after Stop.")]
         result, in_force = checked.result, checked.in_force
         corrected = (
             tr("Corrected: {shift}.").format(shift=in_force.text) if in_force.shift_m else ""
         )
-        lines = [*result.lines(shown_unit()), checked.advice, corrected, in_force.warning]
+        if result.is_corrected_by_these:
+            corrected += " " + tr("To prove the heights, open a table of other points.")
+        lines = [checked.advice, corrected, *result.lines(shown_unit()), in_force.warning]
         if checked.offer and not controller.can_rebuild:
             lines.append(tr("Removing the bias needs a complete recording."))
         return [*lines, *result.warnings, result.remark]

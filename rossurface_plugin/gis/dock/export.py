@@ -58,7 +58,7 @@ class Exporter(QWidget):
     @property
     def _kinds(self) -> Sequence[ExportKind]:
         status = self._controller.status
-        return export_kinds(CAVE if status and status.is_volume else FLOOR)
+        return export_kinds(CAVE if status and status.is_volume else FLOOR, self._dock.facts)
 
     def _refresh(self, *_: object) -> None:
         controller = self._controller
@@ -80,14 +80,15 @@ class Exporter(QWidget):
     def _ask(self) -> None:
         controller, dialog, shore = self._controller, self.dialog, self._chosen.areas
         status, no_lake, no_points = controller.status, "", ""
-        if status and not status.can_cover:
+        if self._dock.facts.is_land or (status and not status.can_cover):
             no_lake = tr("A lake map needs a georeferenced floor.")
         elif not shore:
             no_lake = tr("A lake map needs the shore. Draw or open an area on the Plan page.")
         if not controller.can_rebuild:
             no_points = tr("Exporting points needs a complete recording.")
             no_points += f" {controller.survey_project.why_unrecorded}"
-        kinds = (*self._kinds, *export_kinds(SOUNDINGS))
+        kinds = (*self._kinds, *export_kinds(SOUNDINGS, self._dock.facts))
+        dialog.show_for(self._dock.facts)
         if not dialog.ask(kinds, shore, no_lake, no_points):
             return
         shore = shore if dialog.lakeBox.isChecked() else ()

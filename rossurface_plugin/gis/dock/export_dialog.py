@@ -7,20 +7,24 @@ from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox
 
 from ...export.writers import FLOOR, SOUNDINGS, ResultKind, Writer, writers_of
 from ...survey.areas import Area
-from ..translation import tr, translated
+from ..translation import marked, tr, translated
 from .form import Form, row_label
+from .job_facts import JobFacts
 from .pages import FAULT_STYLE, column, note, row, show_text
 
 _WIDTH = 460
+_ON_LAND = {
+    "Contours and soundings as GeoPackage": marked("Contours and spot heights as GeoPackage"),
+    "Contours and soundings as DXF": marked("Contours and spot heights as DXF"),
+    "Contours and soundings as shapefiles": marked("Contours and spot heights as shapefiles"),
+}
+_OF_BARE_GROUND = {"Georeferenced points as LAZ": marked("Classified points as LAZ")}
 
 
 class ExportKind(NamedTuple):
     writer: Writer
     result: ResultKind
-
-    @property
-    def label(self) -> str:
-        return translated(self.writer.labels[self.result])
+    label: str
 
     @property
     def suffix(self) -> str:
@@ -31,8 +35,15 @@ class ExportKind(NamedTuple):
         return self.writer.file_filter(self.label)
 
 
-def export_kinds(result: ResultKind) -> list[ExportKind]:
-    return [ExportKind(writer, result) for writer in writers_of(result)]
+def export_kinds(result: ResultKind, facts: JobFacts) -> list[ExportKind]:
+    """On land they have a land surveyor's names, and BAG is left out, as it is for a bed."""
+    names = _ON_LAND | (_OF_BARE_GROUND if facts.is_bare_ground else {}) if facts.is_land else {}
+    labels = ((writer, writer.labels[result]) for writer in writers_of(result))
+    return [
+        ExportKind(writer, result, translated(names.get(label, label)))
+        for writer, label in labels
+        if not (facts.is_land and ".bag" in writer.suffixes)
+    ]
 
 
 class ExportDialog(QDialog):
@@ -64,6 +75,10 @@ class ExportDialog(QDialog):
     @property
     def kind(self) -> ExportKind:
         return self._kinds[self.kindBox.currentIndex()]
+
+    def show_for(self, facts: JobFacts) -> None:
+        for each in (self.lakeBox, self.lakeLabel, self._lake_rows):
+            each.setVisible(not facts.is_land)
 
     def ask(
         self, kinds: Sequence[ExportKind], shore: Sequence[Area], no_lake: str, no_points: str

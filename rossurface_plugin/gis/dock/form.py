@@ -1,6 +1,6 @@
 """The fields of a group of settings, whose values are stored in the QGIS profile."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from qgis.core import QgsSettings
@@ -86,6 +86,17 @@ class Form(QObject):
         for name in names:
             self._add_row(layout, name)
         return rows
+
+    def hide_unused(self, names: Iterable[str], is_hidden: bool) -> None:
+        """Hides these settings' rows, or shows them again. One that has been set stays in view."""
+        defaults = self._declared().as_text()
+        for name in names:
+            try:
+                is_set = self.value(name) != self.specs[name].read(defaults[name])
+            except SettingError:
+                is_set = True
+            for each in filter(None, (self.widget(name), self._labels.get(name))):
+                each.setVisible(is_set or not is_hidden)
 
     def unplaced(self, group: str) -> list[str]:
         """Returns the settings of this group that have no row yet."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from ...engine import Status
 from ...engine.automatic.sensor_facts import TABLE
+from ...engine.diagnostics.ground_status import GroundOrigin
 from ...settings import PROFILES, Settings
 
 
@@ -18,6 +19,7 @@ class JobFacts:
     has_sensor: bool = True  # False for soundings that were georeferenced elsewhere
     has_data: bool = False
     uses_nmea: bool = False
+    ground: GroundOrigin | None = None  # None unless the surface is only the ground
 
     @property
     def has_nmea(self) -> bool:
@@ -36,6 +38,20 @@ class JobFacts:
         """Whether the surface is a floor under water."""
         return self.is_water and self.is_floor
 
+    @property
+    def is_land(self) -> bool:
+        """A file of elevations may be of a bed, so it is land only if the ground filter ran."""
+        is_filtered = self.ground not in (None, GroundOrigin.FILE)
+        return self.is_floor and not self.is_water and (self.has_sensor or is_filtered)
+
+    @property
+    def is_bare_ground(self) -> bool:
+        return self.ground is not None
+
+    @property
+    def may_have_trees(self) -> bool:
+        return self.is_land and self.has_data and not self.is_bare_ground
+
     def updated(self, settings: Settings, status: Status | None) -> "JobFacts":
         """Keeps what the status does not tell, so that the pages stay still during a rebuild."""
         facts = replace(self, is_cave=settings.is_volume, uses_nmea=settings.uses_nmea)
@@ -43,12 +59,14 @@ class JobFacts:
             is_file = status.sensor_facts.is_file
             has_no_level = status.has_surface and status.water_level_m is None
             has_only_heights = has_no_level and status.sensor_facts == TABLE
+            origin = status.ground.origin if status.ground else None
             return replace(
                 facts,
                 is_water=status.is_under_water and not has_only_heights,
                 is_single_beam=status.sensor_facts.is_single_beam and not is_file,
                 has_sensor=self.is_live or not is_file,
                 has_data=True,
+                ground=origin if status.has_surface else self.ground,
             )
         if settings.links == "nmea" and self.is_live:
             return replace(facts, is_water=True, is_single_beam=True)

@@ -30,8 +30,9 @@ def never(_: JobFacts) -> bool:
 class _Section:
     frame: Any  # a Fold, or the widget itself if it has no title
     when: Condition
-    starts_open: bool
+    starts_open: Condition
     applies: bool | None = None
+    is_open: bool | None = None  # as the job last had it, whatever the user did since
 
 
 class Page(QScrollArea):
@@ -62,18 +63,24 @@ class Page(QScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
     def add(
-        self, widget: _Widget, title: str = "", when: Condition = always, is_open: bool = True
+        self,
+        widget: _Widget,
+        title: str = "",
+        when: Condition = always,
+        is_open: Condition | bool = True,
     ) -> _Widget:
         """Adds a section, and returns its widget.
 
         The widget's `failed`, `saved` and `hinted` signals, if it has them, reach the user. Its
-        `close` is called when the plugin is unloaded.
+        `show_for`, if it has one, gets the job's facts. Its `close` is called when the plugin is
+        unloaded.
         """
         for name in ("failed", "saved", "hinted"):
             if (signal := getattr(widget, name, None)) is not None:
                 signal.connect(getattr(self, name))
         self._widgets.append(widget)
-        self._sections.append(_Section(Fold(title, widget) if title else widget, when, is_open))
+        opens = is_open if callable(is_open) else always if is_open else never
+        self._sections.append(_Section(Fold(title, widget) if title else widget, when, opens))
         self.show_for(self._facts)
         return widget
 
@@ -83,8 +90,15 @@ class Page(QScrollArea):
             applies = bool(section.when(facts))
             if applies != section.applies:
                 self._move(section, applies, places[applies])
+            is_open = applies and section.starts_open(facts)
+            if is_open != section.is_open and isinstance(section.frame, Fold):
+                section.frame.set_open(is_open)
+            section.is_open = is_open
             places[applies] += 1
         self.advanced.setVisible(places[False] > 0)
+        for widget in self._widgets:
+            if hasattr(widget, "show_for"):
+                widget.show_for(facts)
 
     def scroll_to(self, widget: Any) -> None:
         timer = QTimer(self)  # the page must first grow to hold a fold that has just opened
@@ -103,4 +117,4 @@ class Page(QScrollArea):
         (self._main if applies else self._rest).layout().insertWidget(place, frame)
         if isinstance(frame, Fold):
             frame.set_minor(not applies)
-            frame.set_open(applies and section.starts_open)
+            frame.set_open(applies and section.starts_open(self._facts))

@@ -18,6 +18,7 @@ from ..sheet.project_sheets import add_sheet, make_room
 from ..tasks.job import attempt
 from ..translation import tr
 from . import dialogs
+from .job_facts import JobFacts
 from .job_form import ExportForm, JobForm
 from .pages import button, column, row
 
@@ -49,6 +50,9 @@ class SheetBox(QWidget):
         self._controller.updated.connect(self._refresh)
         QgsProject.instance().layoutManager().layoutRemoved.connect(self._refresh)
         self._refresh()
+
+    def show_for(self, facts: JobFacts) -> None:
+        self.form.hide_unused(["is_lake_map"], facts.is_land)
 
     @property
     def _layout(self) -> Any:
