@@ -104,7 +104,7 @@ class ExportDialog(QDialog):
     def _refresh(self, *_: object) -> None:
         if not self.kindBox.count():
             return
-        writer, result = self.kind
+        writer, result = self.kind.writer, self.kind.result
         problem = self._no_points if result is SOUNDINGS else ""
         self.lakeBox.setEnabled(self._has_shore and result is not SOUNDINGS)
         self.lakeLabel.setEnabled(result is not SOUNDINGS)

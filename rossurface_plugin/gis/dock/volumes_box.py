@@ -14,8 +14,9 @@ from ..shown_unit import shown_unit
 from ..translation import tr
 from ..volumes.grade_watch import GradeWatch
 from .fold import Fold
+from .job_facts import JobFacts
 from .measure_box import MeasureBox
-from .pages import GOOD_STYLE, WARNING_STYLE, column, row, show_text
+from .pages import GOOD_STYLE, WARNING_STYLE, column, note, row, show_text
 from .volume_form import VolumeForm
 
 _LIST_HEIGHT = 230
@@ -44,11 +45,18 @@ class VolumesBox(MeasureBox):
         more = Fold(tr("Channel, stockpile and datum"), rest)
         more.set_minor(True)
         buttons = row(self.measureButton, self.saveButton)
-        column(self, usual, more, buttons, self.resultList, self.warningLabel)
+        self.pileLabel = note(
+            tr("For a stockpile, draw its outline in Areas, just outside its toe, and measure.")
+        )
+        column(self, self.pileLabel, usual, more, buttons, self.resultList, self.warningLabel)
         self._refresh()
 
     def close(self) -> None:
         self.form.close()
+
+    def show_for(self, facts: JobFacts) -> None:
+        self.pileLabel.setVisible(facts.is_land)
+        self.form.hide_unused(["depth", "overdredge"], facts.is_land)
 
     def show_result(self, result: Any) -> None:
         self.resultList.clear()
