@@ -74,23 +74,28 @@ def one_update(folder: str, sides: list[int]) -> Steps:
 def played(folder: str, recording: str, exports: bool) -> Steps:
     yield from driver.fill_the_screen()
     controller, display, samples = plugin().controller, plugin().display, []
+    sampler = QTimer()
+    sampler.timeout.connect(lambda: samples.append((controller.time_s, _memory_mb("RssAnon"))))
+    sampler.start(100)
+    before_mb, own_before_mb = _memory_mb("VmRSS"), _memory_mb("RssAnon")
     started_s = time.monotonic()
     plugin().dock.launcher.open([Path(recording)])
-    while controller.is_running:
-        samples.append((controller.time_s, _memory_mb("VmRSS")))
-        yield from pause(0.1)
+    yield from until(lambda: not controller.is_running, "It was never built", 3600)
     played_s = time.monotonic() - started_s
     yield from until(lambda: display.layers.is_settled, "It was never drawn", 3600)
     yield from pause(1)
-    samples.append((controller.time_s, _memory_mb("VmRSS")))
-    driver.screenshot(Path(folder, "played.png"))
     if exports:
         plugin().exports.surface(Path(folder, "played.tif"))
         yield from until(lambda: not plugin().exports.is_busy, "No export", 3600)
         assert not controller.is_unsaved
+    sampler.stop()
+    # A system that is short of memory drops the pages of libraries, which would hide a growth.
+    added_mb = max(_memory_mb("VmHWM") - before_mb, max(mb for _, mb in samples) - own_before_mb)
+    memory = {"samples": samples, "before_mb": before_mb, "added_mb": added_mb}
     cells = controller.status.cells
+    driver.screenshot(Path(folder, "played.png"))
     controller.clear()
-    _leave(folder, samples=samples, peak_mb=_memory_mb("VmHWM"), cells=cells, played_s=played_s)
+    _leave(folder, cells=cells, played_s=played_s, **memory)
 
 
 def edited(folder: str, recording: str) -> Steps:
@@ -145,11 +150,11 @@ def edited(folder: str, recording: str) -> Steps:
 
 
 def cycles(folder: str, settings: dict[str, str], starts: int, reloads: int) -> Steps:
-    """The first of each comes before the count, as QGIS sets much up on first use."""
+    """The first few come before the count, as QGIS sets much up on first use."""
     yield from driver.fill_the_screen()
     plugin().dock.form.fill(settings)
     counts = []
-    for starting, reloading in ((1, 1), (starts, 0), (0, reloads)):
+    for starting, reloading in ((0, 2), (4, 0), (starts, 0), (0, reloads)):
         for number in range(1, starting + 1):
             yield from leaks.start()
             yield from leaks.stop(clears=number % 2 == 0 or number == starting)
@@ -157,8 +162,10 @@ def cycles(folder: str, settings: dict[str, str], starts: int, reloads: int) -> 
             yield from leaks.start()
             yield from leaks.reload()
         yield from leaks.at_rest()
-        counts.append((leaks.census(), _memory_mb("VmRSS")))
-    _leave(folder, counts=counts)
+        yield from pause(1)  # in which the plugin returns what it has freed
+        memory_mb = _memory_mb("RssAnon")
+        counts.append((leaks.census(), memory_mb))
+    _leave(folder, counts=counts[1:])
 
 
 def _gaps() -> Any:
