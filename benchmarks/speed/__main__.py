@@ -10,6 +10,7 @@ from .clouds import clouds, cube, laz
 from .desktop import one_update, responsiveness, starts_and_reloads
 from .editor import editor
 from .engine_rows import engine_alone
+from .first_start import first_start
 from .ground import ground_filter
 from .live import dense_clouds
 from .long_table import long_table
@@ -21,6 +22,7 @@ from .start_up import start_up
 
 _FROM_FILES = clouds, cube, laz, pings, long_table
 _OF_THE_ENGINE = *_FROM_FILES, engine_alone, dense_clouds, start_up, reopening, scaling
+_OF_THE_ENGINE += (first_start,)
 _OF_THE_GROUND = (ground_filter,)
 _OF_THE_DESKTOP = responsiveness, one_update, starts_and_reloads, editor
 _OF_MEMORY = large_survey, large_survey_in_qgis, long_survey, adjustment, long_adjustment

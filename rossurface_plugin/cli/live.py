@@ -82,7 +82,9 @@ def live(
     from ..engine import Engine
     from ..session import LiveSession, SurveyProject
     from ..session.live import recordings_folder
+    from ._compiling import tell_of_compiling
 
+    tell_of_compiling("Messages are recorded meanwhile." if settings.record else "")
     folder, survey_project = recordings_folder(settings, beside.absolute()), SurveyProject()
     if resume := resume or _offer_to_resume(folder):
         survey_project.resume(resume)

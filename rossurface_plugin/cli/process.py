@@ -29,7 +29,9 @@ def process(as_json: bool, save_job: Path | None, **flags: Any) -> None:
     targets, inputs = targets_from(flags), inputs_from(flags)
 
     from ..batch.surfaces import build_surface
+    from ._compiling import tell_of_compiling
 
+    tell_of_compiling()
     with progress_bar("Processing", logs=True) as progress:
         outcome = build_surface(inputs, targets, progress, job=save_job)
     print_outcome(outcome, as_json)
