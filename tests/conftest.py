@@ -15,6 +15,14 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# Without this, each QGIS, simulator and command that a test starts would compile the package anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_collection_modifyitems(items):
+    """One worker then runs the desktop tests in one QGIS, while the other takes over the rest."""
+    items.sort(key=lambda item: "desktop" not in item.fixturenames)
+
 
 @pytest.fixture(scope="session")
 def field_folder():

@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 PLUGIN = "rossurface"
@@ -81,6 +82,21 @@ def run_script(
 
     `bare` is another conda environment, whose QGIS is run with no plugin.
     """
+    with running_qgis(script, arguments, profiles, log, headless, screen, bare) as qgis:
+        return qgis.wait(timeout=timeout_s if headless else None)
+
+
+@contextmanager
+def running_qgis(
+    script: str,
+    arguments: Mapping[str, object],
+    profiles: Path,
+    log: Path,
+    headless: bool = True,
+    screen: str = "1600x1000",
+    bare: Path | None = None,
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Starts QGIS on the script, and kills it at the end of the block if it is still running."""
     order: dict[str, object] = {"script": script, "arguments": arguments, "root": str(ROOT)}
     order["watchdog_s"] = 45 if headless else 0
     environment = os.environ | {"ROSSURFACE_SCRIPT": json.dumps(order), "PYTHONFAULTHANDLER": "1"}
@@ -97,15 +113,15 @@ def run_script(
         if headless:
             environment |= {"LIBGL_ALWAYS_SOFTWARE": "1", "QT_QPA_PLATFORM": "xcb"}
             environment["DISPLAY"] = stack.enter_context(virtual_display(screen))
-        qgis = subprocess.Popen(
-            command, env=environment, stdout=output, stderr=output, start_new_session=True
+        streams: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": output, "stderr": output}
+        qgis = stack.enter_context(
+            subprocess.Popen(command, env=environment, start_new_session=True, **streams)
         )
         try:
-            return qgis.wait(timeout=timeout_s if headless else None)
+            yield qgis
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(qgis.pid, signal.SIGKILL)  # also ends the simulator that QGIS started
-            qgis.wait()
 
 
 def without_our_environment(variables: Mapping[str, str]) -> dict[str, str]:

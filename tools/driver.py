@@ -61,7 +61,16 @@ def start(script: str, arguments: dict[str, Any], watchdog_s: float) -> None:
 
 
 def quit_qgis() -> None:
-    """Quits without saving the project. Any other question from QGIS is a failure."""
+    def leave() -> None:
+        with discarding_the_project():
+            iface.actionExit().trigger()
+
+    QTimer.singleShot(0, leave)
+
+
+@contextmanager
+def discarding_the_project() -> Iterator[None]:
+    """Declines to save the project. Any other question from QGIS is a failure."""
 
     def decline() -> None:
         if box := QApplication.activeModalWidget():
@@ -69,10 +78,12 @@ def quit_qgis() -> None:
             if discard is None:
                 raise RuntimeError(f"On quitting, QGIS asks: {box.text()}")
             discard.click()
-        QTimer.singleShot(100, decline)
 
-    QTimer.singleShot(100, decline)
-    QTimer.singleShot(0, iface.actionExit().trigger)
+    timer = QTimer()
+    timer.timeout.connect(decline)
+    timer.start(_STEP_MS)
+    yield
+    timer.stop()
 
 
 def plugin() -> Any:

@@ -23,7 +23,7 @@ def test_the_raster_and_the_mesh_grow_and_the_export_is_true(desktop, tmp_path):
 
 
 def test_meddling_unloading_and_quitting_mid_survey_lose_nothing(desktop):
-    rescued = desktop("desktop_scripts:upheaval")
+    rescued = desktop("desktop_scripts:upheaval", exit_status=0)
     assert len(rescued) == 2
     for path in rescued:
         check_against_the_scene(path, least_cells=500)

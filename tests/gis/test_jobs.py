@@ -12,8 +12,6 @@ def test_cleaned_jobs_are_saved_and_come_back_after_a_restart(desktop, tmp_path,
     surveys = {"multibeam": str(recording)}
     if field_folder:
         surveys["harbour"] = str(field_folder / "soundings" / "harbour.csv")
-    assert desktop("job_scripts:clean_and_save", surveys=surveys) == []
-    (tmp_path / "finished").unlink()
-    desktop("job_scripts:reopen", -signal.SIGKILL, surveys=surveys)
-    (tmp_path / "finished").unlink()
+    assert desktop("job_scripts:clean_and_save", exit_status=0, surveys=surveys) == []
+    desktop("job_scripts:reopen", exit_status=-signal.SIGKILL, surveys=surveys)
     desktop("crash_scripts:resume")
