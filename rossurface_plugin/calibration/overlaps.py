@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..kernel import Floats, Integers
+from ..kernel import Floats, Integers, fused_kernel
 
 _PASS_GAP_S, _PASS_GAP_PINGS = 5.0, 4  # a sonar in deep water pings only every few seconds
 _FULL_PASS, _SPARSE_PASS, _LEAST_PASS = 20, 5, 4  # soundings in a cell
@@ -18,8 +18,8 @@ _MOST_OVERLAPS, _SOUNDINGS_AN_OVERLAP = 6000, 60  # a large sample may have more
 _BATCH = 5000
 _LEAST_NOISE_M = 0.004
 # One line of soundings shows no slope across itself. The terms: 1, x, y, x², xy, y², the step.
-_DAMPING = np.diag([1e-9, 2e-3, 2e-3, 0.05, 0.05, 0.05, 1e-9])
-_PLANE_DAMPING = np.diag([1e-9, 0.05, 0.05])
+_DAMPING = np.array([1e-9, 2e-3, 2e-3, 0.05, 0.05, 0.05, 1e-9])
+_PLANE_DAMPING = np.array([1e-9, 0.05, 0.05])
 _IS_SECOND = np.repeat([False, True], _FULL_PASS)
 
 
@@ -78,28 +78,27 @@ def find_overlaps(points: Floats, times_s: Floats, cell_m: float, is_sparse: boo
 def _fit(
     points: Floats, times_s: Floats, members: Integers, is_real: Any, cell_m: float, is_sparse: bool
 ) -> Overlaps:
-    near = points[members]
-    centres = (near * is_real[..., None]).sum(1) / is_real.sum(1)[:, None]
-    near -= centres[:, None]
-    x, y, heights = near[..., 0] * (2 / cell_m), near[..., 1] * (2 / cell_m), near[..., 2]
+    near = np.take(points, members, axis=0)
+    centres = (is_real[:, None] @ near)[:, 0] / is_real.sum(1)[:, None]
+    x, y, heights = (near[..., axis] - centres[:, [axis]] for axis in range(3))
+    x, y = x * (2 / cell_m), y * (2 / cell_m)
     side = np.broadcast_to(_IS_SECOND - 0.5, x.shape)
-    terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y, side], axis=2)
+    terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y, side], axis=1)
 
     weights = is_real * 1.0
     for _ in range(3):  # each round gives spikes less weight
-        solver = _solver(terms, weights, _DAMPING)
-        fitted = solver @ heights[..., None]
-        residuals = np.abs(heights - (terms @ fitted)[..., 0])
+        fitted, shares = _least_squares(terms, weights, heights, _DAMPING)
+        residuals = np.abs(heights - (fitted[:, None] @ terms)[:, 0])
         noise_m = _noise_m(residuals, is_real)
-        weights = is_real / (1 + (residuals / (3 * noise_m[:, None])) ** 4)
-    shares = solver[:, -1]
+        squares = (residuals / (3 * noise_m[:, None])) ** 2
+        weights = is_real / (1 + squares**2)
 
-    steps_m, rises_m = fitted[:, -1, 0], fitted[:, 1:3, 0]
+    steps_m, rises_m = fitted[:, -1], fitted[:, 1:3]
     level = heights - side * steps_m[:, None]
     # If a pass is only a line or two of soundings, a slope needs both passes.
     half = np.arange(len(_IS_SECOND)) % 2 == 0 if is_sparse else _IS_SECOND
     one, other = (
-        (_solver(terms[..., :3], weights * each, _PLANE_DAMPING) @ level[..., None])[:, 1:, 0]
+        _least_squares(terms, weights * each, level, _PLANE_DAMPING)[0][:, 1:]
         for each in (half, ~half)
     )
     # The halves share the waves, so a slope must exceed what waves cause.
@@ -110,7 +109,7 @@ def _fit(
         members,
         shares,
         steps_m,
-        variances=noise_m**2 * (shares**2).sum(1) + _unconstrained_variance(solver, terms, noise_m),
+        variances=noise_m**2 * (shares**2).sum(1) + _unconstrained_variance(shares, terms, noise_m),
         times_s=times_s[members[:, [0, _FULL_PASS]]],
         slopes=rises_m * (2 / cell_m),
         slopes_by_halves=np.stack([one, other], axis=1) * (2 / cell_m),
@@ -118,16 +117,50 @@ def _fit(
     )
 
 
-def _unconstrained_variance(solver: Floats, terms: Floats, noise_m: Floats) -> Floats:
+def _unconstrained_variance(shares: Floats, terms: Floats, noise_m: Floats) -> Floats:
     """Returns the variance that unconstrained slopes and curvatures add to a step."""
-    leaked = (solver[:, -1:] @ terms[..., 1:6])[:, 0]
-    return noise_m**2 * (leaked**2 / np.diag(_DAMPING)[1:6]).sum(1)
+    leaked = (terms[:, 1:6] @ shares[..., None])[..., 0]
+    return noise_m**2 * (leaked**2 / _DAMPING[1:6]).sum(1)
 
 
-def _solver(terms: Floats, weights: Floats, damping: Floats) -> Floats:
-    """Returns the matrix that turns heights into the terms' coefficients."""
-    weighted = (terms * weights[..., None]).transpose(0, 2, 1)
-    return np.linalg.inv(weighted @ terms + damping) @ weighted
+@fused_kernel
+def _least_squares(
+    terms: Floats, weights: Floats, heights: Floats, damping: Floats
+) -> tuple[Floats, Floats]:
+    """Fits as many terms as `damping` has, to each overlap.
+
+    It returns their coefficients, and the share that each height has in the last of them.
+    """
+    (overlaps, soundings), size = heights.shape, len(damping)
+    fitted, shares = np.empty((overlaps, size)), np.empty((overlaps, soundings))
+    normal, weighted = np.empty((size, size)), np.empty((size, soundings))
+    for at in range(overlaps):
+        for row in range(size):
+            for each in range(soundings):
+                weighted[row, each] = terms[at, row, each] * weights[at, each]
+            for column in range(row, size):
+                total = damping[row] if column == row else 0.0
+                for each in range(soundings):
+                    total += weighted[row, each] * terms[at, column, each]
+                normal[row, column] = total
+        # Gauss's elimination. The matrix is symmetric positive definite, so it needs no pivoting.
+        for pivot in range(size):
+            for row in range(pivot + 1, size):
+                factor = normal[pivot, row] / normal[pivot, pivot]
+                for column in range(row, size):
+                    normal[row, column] -= factor * normal[pivot, column]
+                for each in range(soundings):
+                    weighted[row, each] -= factor * weighted[pivot, each]
+        for row in range(size - 1, -1, -1):
+            total = 0.0
+            for each in range(soundings):
+                total += weighted[row, each] * heights[at, each]
+            for column in range(row + 1, size):
+                total -= normal[row, column] * fitted[at, column]
+            fitted[at, row] = total / normal[row, row]
+        for each in range(soundings):
+            shares[at, each] = weighted[size - 1, each] / normal[size - 1, size - 1]
+    return fitted, shares
 
 
 def _noise_m(residuals: Floats, is_real: Any) -> Floats:

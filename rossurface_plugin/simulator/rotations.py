@@ -11,12 +11,20 @@ from ..kernel import Floats
 
 def rotated(euler_rad: Floats, vectors: ArrayLike) -> Floats:
     """Applies roll, then pitch, then yaw."""
-    x, y, z = np.moveaxis(np.asarray(vectors, float), -1, 0)
-    sin, cos = np.sin(euler_rad.T), np.cos(euler_rad.T)
+    vectors = np.asarray(vectors, float)
+    components = vectors[..., 0], vectors[..., 1], vectors[..., 2]
+    x, y, z = rotated_components(np.sin(euler_rad.T), np.cos(euler_rad.T), *components)
+    result = np.empty((*x.shape, 3))
+    result[..., 0], result[..., 1], result[..., 2] = x, y, z
+    return result
+
+
+def rotated_components(sin: Any, cos: Any, x: Any, y: Any, z: Any) -> tuple[Any, Any, Any]:
+    """`sin` and `cos` are those of the roll, the pitch and the yaw."""
     y, z = y * cos[0] - z * sin[0], y * sin[0] + z * cos[0]
     z, x = z * cos[1] - x * sin[1], z * sin[1] + x * cos[1]
     x, y = x * cos[2] - y * sin[2], x * sin[2] + y * cos[2]
-    return np.stack([x, y, z], axis=-1)
+    return x, y, z
 
 
 def ned_to_enu(vectors: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -66,8 +67,7 @@ class Rig:
         Beams may come in bundles, as (rays, beams, 3).
         """
         poses = self.mover.poses(times_s)
-        askew = np.radians(self.scenario.misalignment_deg)
-        to_body = rotated(askew, rotated(np.radians(mount_deg), np.diag(_FLU_TO_FRD)))
+        to_body = _to_body(tuple(mount_deg), tuple(self.scenario.misalignment_deg))
         origins = poses[:, :3] + ned_to_enu(rotated(poses[:, 3:], self.lever_frd))
         turns = poses[:, 3:] * (0, 0, 1) if self.scenario.stabilised else poses[:, 3:]
         return origins, ned_to_enu(rotated(turns, beams_flu @ to_body))
@@ -76,6 +76,12 @@ class Rig:
         starts = np.broadcast_to(origins, directions.shape).reshape(-1, 3)
         ranges = self.scene.cast(starts, directions.reshape(-1, 3), reach_m)
         return ranges.reshape(directions.shape[:-1])
+
+
+@lru_cache
+def _to_body(mount_deg: Triple, misalignment_deg: Triple) -> Floats:
+    mounted = rotated(np.radians(mount_deg), np.diag(_FLU_TO_FRD))
+    return rotated(np.radians(misalignment_deg), mounted)
 
 
 def beams(azimuths_rad: ArrayLike, elevations_rad: ArrayLike = 0.0) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from functools import cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -71,6 +71,8 @@ class Autopilot:
         self._link = mavlink.MAVLink(self._radio, _SYSTEM, mavlink.MAV_COMP_ID_AUTOPILOT1)
         self._link.robust_parsing = True
         self._telemetry = Telemetry(simulation)
+        track, site, scenario = simulation.track, simulation.scene.site, simulation.scenario
+        self._state_at = lru_cache(1)(lambda time_s: state_at(time_s, track, site, scenario))
         first = Mission(self._telemetry.home, simulation.mission.items)
         self.runner = MissionRunner(simulation)
         self.missions = MissionStore(self._link, first, self._load)
@@ -172,11 +174,9 @@ class Autopilot:
         return mavlink.MAV_RESULT_ACCEPTED
 
     def _send(self, names: list[str], time_s: float) -> None:
-        simulation = self._vehicle
         if self._tick % (TICK_HZ // 10) == 0 and (reached := self.runner.update(time_s)):
             self._link.mission_item_reached_send(reached)
-        site, scenario = simulation.scene.site, simulation.scenario
-        state = cache(lambda: state_at(time_s, simulation.track, site, scenario))
+        state = partial(self._state_at, time_s)
         own = {"HEARTBEAT": self.runner.heartbeat, "MISSION_CURRENT": self.runner.mission_current}
         for name in names:
             values = own[name]() if name in own else self._telemetry.values(name, time_s, state)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...events import GeodeticPosition, Triple
-from ..rotations import ned_to_enu, rotated, turned
+from ..rotations import rotated_components, turned
 from ..scenario import Scenario
 from ..site import SceneFrame
 from .navigation_errors import errors_at
@@ -31,8 +31,9 @@ def state_at(time_s: float, mover: Mover, site: SceneFrame, scenario: Scenario) 
     east, north, up, roll, pitch, yaw = (a + b for a, b in zip(now, errors, strict=True))
     rates = [(b - a) / (2 * _AROUND_S[2].item()) for a, b in zip(before, after, strict=True)]
     eastward, northward, upward, rolling, pitching, yawing = rates
-    mast = ned_to_enu(rotated(np.array(now[3:]), scenario.antenna_frd))
-    antenna = site.place(*(mast + np.array([east, north, up])).tolist())
+    sines, cosines = [math.sin(each) for each in now[3:]], [math.cos(each) for each in now[3:]]
+    mast_north, mast_east, mast_down = rotated_components(sines, cosines, *scenario.antenna_frd)
+    antenna = site.place(east + mast_east, north + mast_north, up - mast_down)
     up += scenario.baro_offset_m + scenario.baro_drift_m_h * time_s / 3600
     place, turn = site.place_and_turn(east, north, up)
     eastward, northward = turned(eastward, northward, turn)
