@@ -1,3 +1,4 @@
+import gc
 import math
 import os
 from pathlib import Path
@@ -22,6 +23,10 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 def pytest_collection_modifyitems(items):
     """One worker then runs the desktop tests in one QGIS, while the other takes over the rest."""
     items.sort(key=lambda item: "desktop" not in item.fixturenames)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would go through all the modules and tests again
 
 
 @pytest.fixture(scope="session")

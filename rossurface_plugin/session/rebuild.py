@@ -1,6 +1,6 @@
 """Rebuilds a live surface from its recording, if it is thinned or has the quick ground."""
 
-from ..engine import Engine, Status
+from ..engine import BATCH_POINTS, Engine, Status
 from ..errors import InputError
 from ..progress import Cancelled, Progress
 from ..settings import Settings
@@ -16,7 +16,7 @@ def unthinned(
     last_part: int | None = None,
 ) -> Engine:
     """Returns a new engine that has every message. Raises InputError if the rebuild fails."""
-    engine = Engine(settings)
+    engine = Engine(settings, BATCH_POINTS)
     survey_project.play_into(engine, cancelled, progress, [last_part])
     if cancelled():
         raise InputError("The rebuild was stopped.")

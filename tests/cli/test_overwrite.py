@@ -1,6 +1,8 @@
 """No output replaces a file that cannot be made again, unless --overwrite is given."""
 
+import shutil
 import stat
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,17 +35,26 @@ def run(arguments, status=0):
     return result.output
 
 
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    with chdir(folder := tmp_path_factory.mktemp("inputs")):
+        write_inputs()
+    return folder
 
-    monkeypatch.chdir(tmp_path)
-    east, north = np.mgrid[:30:0.5, :30:0.5].reshape(2, -1)
+
+@pytest.fixture(autouse=True)
+def folder(inputs, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(inputs, tmp_path, dirs_exist_ok=True))
+    return tmp_path
+
+
+def write_inputs():
+    east, north = np.mgrid[:30, :30].reshape(2, -1)
     to_degrees = pyproj.Transformer.from_crs(GARDA.crs, 4326, always_xy=True)
     rows = np.column_stack([*to_degrees.transform(east, north), 5 + east / 10])
     np.savetxt("depths.csv", rows, "%.8f", ",", header="longitude,latitude,depth", comments="")
-    GARDA.write_geojson(tmp_path / "area.geojson", Bay=shapely.box(0, 0, 60, 60))
+    GARDA.write_geojson(Path("area.geojson"), Bay=shapely.box(0, 0, 60, 60))
     run(f"{PROCESS} --out surface.tif")
-    return tmp_path
 
 
 @pytest.fixture

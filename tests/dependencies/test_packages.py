@@ -32,25 +32,28 @@ def test_the_projects_requirements_are_understood():
     assert unmet() == []
 
 
+@pytest.fixture(scope="module")
 def imported_modules():
+    names = set()
     for path in PACKAGE.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import):
-                yield from (each.name for each in node.names)
+                names |= {each.name for each in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
-                yield from (f"{node.module}.{each.name}" for each in node.names)
+                names |= {f"{node.module}.{each.name}" for each in node.names}
+    return names
 
 
-def test_all_that_is_imported_is_declared():
-    modules = {name.partition(".")[0] for name in imported_modules()}
+def test_all_that_is_imported_is_declared(imported_modules):
+    modules = {name.partition(".")[0] for name in imported_modules}
     modules -= {*sys.stdlib_module_names, "qgis", "osgeo"}  # QGIS brings these two
     providers = packages_distributions()
     imported = {providers[module][0].lower().replace("_", "-") for module in modules}
     assert imported - {need.name for need in needs()} == set()
 
 
-def test_no_private_part_of_a_library_is_imported_without_a_reason():
-    private = {name for name in imported_modules() if "._" in name and "qgis._3d" not in name}
+def test_no_private_part_of_a_library_is_imported_without_a_reason(imported_modules):
+    private = {name for name in imported_modules if "._" in name and "qgis._3d" not in name}
     assert private == {"rasterio._env"}  # see wheels.py. qgis._3d is the public name of QGIS's 3D
 
 

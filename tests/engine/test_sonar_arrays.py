@@ -30,7 +30,7 @@ class Straight(Voyage):
 def array_at(voyage, times, mount, lever):
     """Returns the place, and the forward and right axes."""
     body = turn(voyage.euler(times))
-    axes = (swap((body * turn(np.radians(mount))).apply(axis)) for axis in np.eye(3)[:2])
+    axes = (swap(body.apply(axis)) for axis in turn(np.radians(mount)).apply(np.eye(3)[:2]))
     return voyage.position(times) + swap(body.apply(lever)), *axes
 
 

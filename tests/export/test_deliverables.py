@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import zipfile
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -58,8 +59,13 @@ def export(survey, path, **choices):
     return export_survey(survey, [path], ExportSettings(**({"scale": 250} | choices)))
 
 
+@cache
+def to_the_beds_grid(crs):
+    return Transformer.from_crs(crs, 32632, always_xy=True).transform
+
+
 def bed_under(crs, x, y):
-    x, y = Transformer.from_crs(crs, 32632, always_xy=True).transform(x, y)
+    x, y = to_the_beds_grid(crs)(x, y)
     return bed(x - MIDDLE[0], y - MIDDLE[1])
 
 

@@ -125,6 +125,7 @@ def survey(folder):
         assert cells < mesh_faces() == meshes.triangles
         (track,) = PROJECT.mapLayer(plugin().display.layers.vehicle.ids["Track"]).getFeatures()
         assert track.geometry().length() > 30
+        iface.closeMapCanvas3D("ROS Surface 3D")  # on a busy computer, it would starve the export
         yield from press_start()
         yield from until(lambda: raster_cells() > cells, "It did not resume")
         yield from export_as("Georeferenced points as LAZ", Path(folder) / "under-way.laz")

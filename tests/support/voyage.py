@@ -57,15 +57,16 @@ class Voyage:
 
     def telemetry(self, start=0.0, end=12.0, climb=0.0):
         """`climb` is a false rise of the altitude, in metres a second."""
+        times = np.arange(round(start * 10), round(end * 10)) / 10
+        steps = turn(self.euler(times - 1e-4)).inv() * turn(self.euler(times + 1e-4))
+        velocities = swap(self.position(times + 1e-4) - self.position(times - 1e-4)) / 2e-4
+        motion = self.position(times), self.euler(times), steps.as_rotvec() / 2e-4, velocities
         result = [events.Heartbeat(self.arrival(start), 1)]
-        for time in np.arange(round(start * 10), round(end * 10)) / 10:
+        for time, position, euler, rates, velocity in zip(times, *motion, strict=True):
             at, boot_ms = self.arrival(time), (self.boot_ms + round(time * 1000)) % 2**32
-            step = turn(self.euler(time - 1e-4)).inv() * turn(self.euler(time + 1e-4))
-            rates = step.as_rotvec() / 2e-4
-            velocity = swap(self.position(time + 1e-4) - self.position(time - 1e-4)) / 2e-4
-            place = self.place(*self.position(time)[:2], climb * time)
+            place = self.place(*position[:2], climb * time)
             result += [
-                events.Attitude(at, boot_ms, tuple(self.euler(time)), tuple(rates)),
+                events.Attitude(at, boot_ms, tuple(euler), tuple(rates)),
                 events.Position(at, boot_ms, place, tuple(velocity.tolist())),
             ]
         return result
@@ -124,10 +125,9 @@ class Voyage:
 
 
 def cells(surface, band="elevation"):
-    found = []
-    for key in surface.tiles:
-        values = surface.band(band, key)
-        rows, columns = np.nonzero(np.isfinite(values))
-        x, y = key[0] * 32 + columns + 0.5, key[1] * 32 + rows + 0.5
-        found.append([x * surface.cell_m, y * surface.cell_m, values[rows, columns]])
-    return np.concatenate(found, axis=1)
+    keys = list(surface.tiles)
+    values = np.array([surface.band(band, key) for key in keys])
+    measured = np.flatnonzero(np.isfinite(values))
+    tiles, rows, columns = np.unravel_index(measured, values.shape)
+    x, y = np.array(keys)[tiles].T * 32 + np.array([columns, rows]) + 0.5
+    return np.array([x * surface.cell_m, y * surface.cell_m, values.ravel()[measured]])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ...engine import Engine, Status, Survey
+from ...engine import BATCH_POINTS, Engine, Status, Survey
 from ...errors import DatumShiftError, ExportError, InputError, UnknownValueError
 from ...export import Exported, export_survey
 from ...export.placed_points import writing_points
@@ -161,7 +161,7 @@ class Exports(QObject):
 def _points(
     project: SurveyProject, settings: Settings, path: Path, choices: ExportSettings, job: Job
 ) -> Exported:
-    engine = Engine(settings)
+    engine = Engine(settings, BATCH_POINTS)
     with writing_points(engine, [path], choices) as written:
         project.play_into(engine, job.isCanceled, job.report_progress, [None])
         _raise_if_cancelled(job)
