@@ -64,6 +64,9 @@ def assess_survey(
         findings = assess(quality_inputs, areas, gap_m, cancelled)
         if report:
             wanted = _volume_settings(inputs, volumes or {}, areas, quality_inputs.unit.key)
+            wanted = replace(
+                wanted, crs_tolerance_m=required.crs_tolerance_m or wanted.crs_tolerance_m
+            )
             raster = next((each for each in inputs.paths if each.suffix.lower() in SUFFIXES), None)
             quays = job_section(inputs, "export").get("open_shore")
             stop = stoppable(ignore_progress, cancelled)

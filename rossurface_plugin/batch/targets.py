@@ -95,6 +95,7 @@ class Targets:
         self._warnings += exported.warnings
         self._lines += grid.lines() if (grid := self._choices.fitted_grid) else []
         self._lines += [
+            *exported.remarks,
             *exported.lake,
             *dropped_shoal_lines(survey, self._choices.unit),
         ]

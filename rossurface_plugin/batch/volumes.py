@@ -56,7 +56,10 @@ def _ground(
     if not is_job(request.surface):
         settings = VolumeSettings(**request.values)
         _check_targets(request, product, settings.files)
-        with open_grid(request.surface) as raster, open_ground(raster, settings) as ground:
+        with (
+            open_grid(request.surface, settings.raster_unit) as raster,
+            open_ground(raster, settings) as ground,
+        ):
             yield ground, SheetSettings()
         return
     inputs = Inputs([request.surface], {})

@@ -23,6 +23,7 @@ from .bands import Bands, CaveBands, TileBands
 from .chart.safe_grid import SafeGrid
 from .chart.scale import on_the_ground_m, round_scale
 from .chart.soundings import SelectedSoundings, select_soundings
+from .datum_checks import checked_choices
 from .lake import LakeMap
 from .projection import Projection
 from .tags import as_comments, tags_of
@@ -45,6 +46,7 @@ class Contents:
         self.lake = LakeMap(survey, shore, choices.open_shore) if shore else None
         self.tags = tags_of(survey, self.projection) | (self.lake.tags if self.lake else {})
         self.warnings = [*self.projection.warnings, *(self.lake.warnings if self.lake else ())]
+        self.remarks = [each.remark for each in self.projection.shifts]
         if survey.unknown:
             labels = " and the ".join(SPECS[name].label for name in survey.unknown)
             self.warnings.append(f"This export may be wrong, because the {labels} was not given.")
@@ -176,6 +178,19 @@ def _with_depths_below(survey: Survey, level_m: float) -> Survey:
     others = [each for each in parts if not each.startswith("depths below")]
     reference = "; ".join([*others, f"depths below the level {level_m:.3f} m"])
     return replace(survey, water_level_m=level_m, vertical_reference=reference)
+
+
+def checked_contents(survey: Survey, choices: ExportSettings, shore: Sequence[Area]) -> Contents:
+    """Raises if a value that is unknown, or a poor datum shift, would make the files wrong."""
+    survey.check_known()
+    checked = checked_choices(survey, choices, _somewhere_in(survey), shore)
+    contents = Contents(survey, checked, shore)
+    if checked != choices:
+        contents.remarks.append(
+            f"The export is in {contents.projection.crs.name}, as the input is, because no "
+            "accurate shift to WGS 84 is installed."
+        )
+    return contents
 
 
 def _somewhere_in(survey: Survey) -> tuple[float, float]:

@@ -25,6 +25,7 @@ class Exported:
     warnings: list[str]
     lake: tuple[str, ...]  # a lake map's volume, and then its other figures
     is_whole: bool  # whether a file holds the surface itself, which may then be discarded
+    remarks: Sequence[str] = ()  # which datum shift was used
 
 
 def check_format(path: Path, is_volume: bool) -> None:
@@ -68,17 +69,16 @@ def export_survey(
     Existing files are replaced, so the caller checks each path first.
     """
     from .cells import write_cells  # these are slow to import
-    from .contents import Contents
+    from .contents import checked_contents
     from .geopackage import contours_beside
 
     kind, choices = FLOOR if survey.shells is None else CAVE, choices or ExportSettings()
     check_choices(survey.settings, choices, bool(shore))
-    survey.check_known()
     paths, writers = list(paths), [writer_for(path, kind) for path in paths]
     if shore and GEOTIFF in writers and CONTOURS not in writers:
         paths.append(contours_beside(paths[writers.index(GEOTIFF)]))
         writers.append(CONTOURS)
-    contents = Contents(survey, choices, shore)
+    contents = checked_contents(survey, choices, shore)
     written: list[Path] = []
     problems = []
     for writer, path in zip(writers, paths, strict=True):
@@ -95,7 +95,7 @@ def export_survey(
         raise ExportError(" ".join(dict.fromkeys(problems)))
     is_whole = not shore and any(writer.preserves is kind for writer in writers)
     lake = contents.lake.summary(contents.unit) if contents.lake else ()
-    return Exported(written, contents.warnings, lake, is_whole)
+    return Exported(written, contents.warnings, lake, is_whole, contents.remarks)
 
 
 def write_survey(survey: Survey, path: Path | str, overwrite: bool = False) -> list[Path]:

@@ -16,6 +16,7 @@ from ..kernel import Bytes, Floats
 from ..settings.export import ExportSettings
 from ..surface.running_mean import HORIZONTAL_95, VERTICAL_95
 from .clouds import Write, writing_cloud
+from .datum_checks import checked_choices
 from .files import as_export_error, check_writable
 from .projection import Projection
 from .tags import tags_of
@@ -45,7 +46,8 @@ def writing_points(
     def begin(near: Floats) -> None:
         """Opens the files. The CRS and the datum are not known before the first soundings."""
         began.append(survey := engine.blank_survey())
-        projection = Projection.of_export(survey, choices or ExportSettings(), (near[0], near[1]))
+        checked = checked_choices(survey, choices or ExportSettings(), (near[0], near[1]))
+        projection = Projection.of_export(survey, checked, (near[0], near[1]))
         tags = {"ROSSURFACE_POINTS_FORMAT": str(FORMAT_VERSION)} | tags_of(survey, projection)
         written.warnings += projection.warnings
         for path in paths:

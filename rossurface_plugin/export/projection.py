@@ -1,27 +1,27 @@
 """Transforming from the surface's CRS to that of an export. No vertical datum is converted."""
 
 import math
-import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from pyproj import CRS, Geod, Transformer, network
+from pyproj import CRS, Geod, Transformer
 from pyproj.enums import TransformDirection
 from pyproj.exceptions import ProjError
-from pyproj.transformer import AreaOfInterest, TransformerGroup
 
 from ..engine import Survey
 from ..errors import ExportError
 from ..kernel import Floats, Integers
+from ..navigation.datum_shift import DatumShift, installed_group, place_of
 from ..navigation.projection import is_meant_for
 from ..settings.export import ExportSettings
 from ..site_grid import SiteGrid
 from ..units import LengthUnit
+from .datum_checks import datum_of_export
 from .heights import OutputHeights
 from .vertical_crs import vertical_crs
 
-_USUAL_ACCURACY_M = 2.0  # WGS 84 itself is defined no better
 _LONGEST_STEP = 1e6  # of a CRS's units, for one metre
 _SITE_REACH_M, _FARTHEST_SITE_M = 2000, 50_000  # from the nearest control point
 
@@ -34,6 +34,7 @@ class Projection:
         self.heights = OutputHeights()
         self.warnings: list[str] = []
         self.description = ""  # of the transformation, if there is one
+        self.shifts: list[DatumShift] = []  # from the datums that the positions came in
         self.steps: Floats = np.eye(2)  # x and y for a metre along each of the surface's axes
         self._transformer: Transformer | None = None
         self._source_near, self._has_steps = near, False
@@ -50,6 +51,9 @@ class Projection:
     ) -> "Projection":
         projection, grid = cls(survey.crs, choices.target_crs, near), choices.fitted_grid
         datum_name, shift_m = survey.datum_name, 0.0
+        if survey.is_georeferenced:
+            place = place_of(survey.crs, *near)
+            projection.shifts = survey.datums.shifts_to(datum_of_export(survey, choices), place)
         if grid:
             projection.warnings += [*grid.warnings, *_check_reach(grid, survey.crs, near)]
             if grid.height_shift_m is not None:
@@ -140,14 +144,6 @@ class Projection:
         self.description = chosen.description
         if not is_meant_for(target, *place):
             self.warnings.append(f"{target.name} is meant for another part of the world.")
-        elif "ballpark" in chosen.description.lower():
-            self.warnings.append(
-                f"No datum shift to {target.name} is installed, so positions may be far off."
-            )
-        elif chosen.accuracy > _USUAL_ACCURACY_M:
-            self.warnings.append(
-                f"The datum shift to {target.name} is good to {chosen.accuracy:g} m only."
-            )
 
 
 def _check_reach(grid: SiteGrid, crs: CRS, near: tuple[float, float]) -> list[str]:
@@ -162,17 +158,8 @@ def _check_reach(grid: SiteGrid, crs: CRS, near: tuple[float, float]) -> list[st
 
 
 def _best_installed(source: CRS, target: CRS, longitude: float, latitude: float) -> Transformer:
-    here = AreaOfInterest(longitude, latitude, longitude, latitude)
-    was_online = network.is_network_enabled()
-    network.set_network_enabled(False)  # or PROJ picks a grid that it cannot fetch on a shore
-    try:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            for area in (here, None):
-                group = TransformerGroup(source, target, always_xy=True, area_of_interest=area)
-                if group.transformers:
-                    return group.transformers[0]
-    except (ProjError, IndexError):
-        pass
-    finally:
-        network.set_network_enabled(was_online)
+    with suppress(ProjError, IndexError):
+        for place in ((longitude, latitude), None):
+            if found := installed_group(source, target, place).transformers:
+                return found[0]
     raise ExportError(f"PROJ cannot transform {source.name} to {target.name}. Choose another CRS.")

@@ -31,6 +31,8 @@ def tags_of(survey: Survey, projection: Projection) -> dict[str, str]:
     if not projection.is_identity:
         tags["REPROJECTED_FROM"] = survey.crs.name
         tags["TRANSFORMATION"] = projection.description
+    if projection.shifts:
+        tags["DATUM_SHIFT"] = " ".join(each.remark for each in projection.shifts)
     if survey.settings.is_relative:
         tags["GEOREFERENCED"] = "by a pin" if survey.is_georeferenced else "no"
     if survey.water_level_m is not None:

@@ -24,8 +24,10 @@ def open_plugin(iface: Any) -> Any:
     if sys.version_info >= OLDEST_PYTHON and not unmet():
         try:
             mend_proj_path()
+            from .datum_grids import use_the_grids_of_qgis
             from .plugin import Plugin
 
+            use_the_grids_of_qgis()
             return Plugin(iface)
         except (ImportError, OSError, ValueError):  # such as a build for another numpy
             failure = traceback.format_exc()

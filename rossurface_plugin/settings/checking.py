@@ -5,10 +5,11 @@ from pathlib import Path
 
 from .checks import check_export_crs
 from .kinds import File, Number, Text
+from .of_other_files import crs_tolerance
 from .spec import Declared, setting
 
 JOB_SECTION = "check_points"
-OF_THE_TABLE = "check_points", "check_crs"
+OF_THE_TABLE = "check_points", "check_crs", "crs_tolerance_m"
 TABLE_PATTERNS = "*.csv *.txt *.xyz *.xlsx *.ods"
 
 
@@ -24,6 +25,7 @@ class CheckSettings(Declared):
         None, "check-crs", "CRS of the points", "Check points",
         Text("EPSG:25832", check_export_crs), "The CRS of the table's eastings and northings.",
         unset="the survey's or the export's")
+    crs_tolerance_m: float | None = crs_tolerance("Check points")
     check_accuracy_m: float | None = setting(
         None, "check-accuracy", "Their accuracy", "Check points", Number(0, 10, step=0.01),
         "The RMSE of the check points' own heights. ASPRS counts it in the survey's accuracy.",

@@ -13,6 +13,7 @@ from ..units import METRE, UNIT_LABELS, UNITS, LengthUnit, unit_of_crs
 from .attachments import Attached, Attachment
 from .checks import check_export_crs, check_vertical_crs
 from .kinds import Choice, File, Number, Text
+from .of_other_files import crs_tolerance
 from .spec import Declared, setting
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class ExportSettings(Declared):
         None, "site-grid", "Site grid", "Export", Attached("control.csv", patterns="*.csv *.txt"),
         "A table of control points, with the columns name, latitude, longitude, site_x and "
         "site_y. The exported files are then in the site's own grid.", unset="none")
+    crs_tolerance_m: float | None = crs_tolerance("Export")
     vertical_crs: str | None = setting(
         None, "vertical-crs", "Vertical CRS", "Export", Text("EPSG:5703", check_vertical_crs),
         "The datum that the water level, the tide or the geoid is in. It is written into the "

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .kinds import Number, Text
+from .of_other_files import crs_tolerance
 from .spec import Declared, setting
 
 JOB_SECTION = "merge"
@@ -38,6 +39,7 @@ class MergeSettings(Declared):
     merged_cell_m: float | None = setting(
         None, "merged-cell", "Merged cell size", "Merge", Number(0.01, 1000),
         "The cell size of the merged DEM.", "m", unset="the survey's, if it fits")
+    crs_tolerance_m: float | None = crs_tolerance("Merge")
     # fmt: on
 
     @property

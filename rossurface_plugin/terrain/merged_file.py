@@ -1,7 +1,7 @@
 """Writes a survey that is merged into a DEM, as a GeoTIFF."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +66,9 @@ def merge_survey(
         raise ExportError("A cave cannot be merged into a DEM.")
     with as_export_error(path), scratch_folder(path.parent) as scratch:
         own = scratch / "survey.tif"
+        choices = replace(
+            choices, crs_tolerance_m=settings.crs_tolerance_m or choices.crs_tolerance_m
+        )
         exported = export_survey(survey.without_reference(), [own], choices, shore)
         if any(scratch.glob("*-part*.tif")):
             raise ExportError("The survey's parts lie far apart. Export them, and merge each one.")
@@ -84,6 +87,10 @@ def merge_raster(
     check_merged_format(path)
     with open_raster(surface) as raster, open_dem(dems) as dem:
         survey, crs = RasterGrid(raster, surface), raster.crs
+        # A shift that is good to one of the DEM's cells is good enough.
+        survey.datums = replace(survey.datums, error_m=dem.cell_m)
+        for tile in {each.wkt: each for each in dem.tiles}.values():
+            survey.check_datum(tile.name, tile.crs, settings.crs_tolerance_m)
         merged = merge(survey, dem, settings, part(progress, 0, 0.9))
     progress(1)  # the last chance to stop with nothing written
     how = "to match the survey" if settings.dem_shift == MATCH else "as given"

@@ -58,6 +58,7 @@ class Design:
 
     parts: Sequence[DesignPart]
     crs: str  # in true metres
+    shapes: Sequence[ShapeRecord] = ()  # as their file has them
 
     @property
     def channels(self) -> list[DesignPart]:
@@ -143,7 +144,7 @@ def read_design(
     features = read_features(settings.design, crs)
     plane = true_scale_crs(features[0])
     parts = [part for n, each in enumerate(features, 1) for part in reader.parts_of(each, n, plane)]
-    return Design(parts, plane)
+    return Design(parts, plane, features)
 
 
 def _may_count(part: DesignPart, own: DesignPart | None, box: Shape) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import product
@@ -21,14 +21,16 @@ from ..export.bands import TileBands
 from ..export.lake import LakeMap
 from ..export.map_notes import survey_dates
 from ..kernel import Floats
+from ..navigation.datum_shift import PositionDatums, place_of
 from ..navigation.projection import WGS84
 from ..surface import TILE
 from ..surface.tiles import TileBox
 from ..surface.uncertainty import shared_part
 from ..survey import rasters
-from ..survey.areas import DEGREES, transformed
+from ..survey.areas import DEGREES, check_outlines, transformed
+from ..survey.features import ShapeRecord
 from ..survey.shapes import Shape
-from ..units import METRE, LengthUnit, unit_named, unit_of_crs
+from ..units import METRE, LengthUnit
 from .settings import VolumeSettings
 from .shapes import read_volume_areas
 
@@ -76,6 +78,7 @@ class GroundGrid(ABC):
         self.vertical_crs = self.dates = ""
         self.water_level_m: float | None = None
         self.warnings: list[str] = []
+        self.unit_doubt, self.datums = "", PositionDatums({self.wkt: name})
         self.shift_m = 0.0
         self.typed_uncertainty_m: float | None = None
         self.is_uncertainty_assumed = self.is_filling_unstated = False  # in what was read so far
@@ -97,6 +100,15 @@ class GroundGrid(ABC):
     def lake_area_m2(self) -> float:
         """The area within a lake map's shore, or NaN."""
         return _number(self.tags, "LAKE_AREA_M2", math.nan)
+
+    def check_datum(self, what: str, crs: CRS | str, tolerance_m: float | None) -> None:
+        """Raises DatumShiftError if `what`, which is in `crs`, cannot be laid over this grid."""
+        place = place_of(self.wkt, *self.to_map(np.array(self.box.centroid.coords))[0])
+        self.datums.check(what, crs, place, tolerance_m)
+
+    def check_shapes(self, shapes: Sequence[ShapeRecord], tolerance_m: float | None) -> None:
+        for crs, name in {each.crs: each.name for each in shapes if not each.is_drawn}.items():
+            self.check_datum(name or "A shape", crs, tolerance_m)
 
     def blocks_in(self, box: Shape) -> list[BlockKey]:
         """`box` is in columns and rows."""
@@ -173,23 +185,20 @@ class GroundGrid(ABC):
 
 
 class RasterGrid(GroundGrid):
-    def __init__(self, raster: Any, path: Path) -> None:
+    def __init__(self, raster: Any, path: Path, unit: str | None = None) -> None:
         crs, box = CRS(raster.crs.to_wkt()), shapely.box(0, 0, raster.width, raster.height)
         super().__init__(path.name, rasters.plane_crs(raster), raster.transform, box, raster.tags())
         self._raster, heights = raster, rasters.heights_band(raster, path)
         self._bands = [heights, *(rasters.band_number(raster, name) for name in _BANDS[1:])]
-        self.unit = rasters.height_unit(raster, heights)
+        self.unit = rasters.height_unit(raster, heights, unit)
         self.water_level_m = rasters.water_level_m(self.tags, path)
         if crs.is_compound:
             self.vertical_crs = getattr(crs.sub_crs_list[-1].datum, "name", "")
         elif len(crs.axis_info) == 3:
             self.vertical_crs = "the WGS 84 ellipsoid"
-        elif not (unit_named(raster.units[heights - 1]) or unit_of_crs(crs).is_metric):
-            self.unit = unit_of_crs(crs)
-            self.warnings.append(
-                f"{path.name} states no unit for its heights. They are taken to be in "
-                f"{self.unit.plural}, as its x and y are."
-            )
+        if not unit and (doubt := rasters.unit_doubt(raster, heights, path.name)):
+            self.unit_doubt = doubt
+            self.warnings.append(f"{doubt} The heights are taken to be in feet too.")
 
     def _read(self, key: BlockKey) -> Floats:
         raster, left, top = self._raster, key[0] * BLOCK, key[1] * BLOCK
@@ -225,6 +234,7 @@ class SurveyGrid(GroundGrid):
         box = shapely.box(*TileBox.around(self._keys).bounds(1))
         super().__init__(name, survey.crs, Affine.scale(survey.surface.cell_m), box, tags)
         self.water_level_m, self.dates = survey.water_level_m, survey_dates(survey)
+        self.datums = survey.datums
 
     def cell_area_m2(self, column: float, row: float) -> float:
         """A lake's cells add up to the area within its shore, as they do in its own volume."""
@@ -255,16 +265,18 @@ def survey_grid(
     grid = SurveyGrid(survey, name)
     if not settings.shore:
         return grid
-    lake = LakeMap(survey, read_volume_areas(settings.shore, grid.wkt), open_shore)
+    shore = read_volume_areas(settings.shore, grid.wkt)
+    check_outlines(shore, grid.datums, settings.crs_tolerance_m)
+    lake = LakeMap(survey, shore, open_shore)
     grid = SurveyGrid(survey, name, lake)
     grid.warnings += lake.warnings
     return grid
 
 
 @contextmanager
-def open_grid(path: Path | str) -> Iterator[RasterGrid]:
+def open_grid(path: Path | str, unit: str | None = None) -> Iterator[RasterGrid]:
     with rasters.open_raster(Path(path)) as raster:
-        yield RasterGrid(raster, Path(path))
+        yield RasterGrid(raster, Path(path), unit)
 
 
 def _bilinear(block: Floats, corners: Any, shares: Floats) -> Floats:

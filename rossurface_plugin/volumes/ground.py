@@ -7,6 +7,8 @@ from functools import cached_property
 
 from ..errors import InputError, SettingError
 from ..export.map_notes import datum_for_a_client
+from ..survey.areas import check_outlines
+from ..survey.rasters import check_unit
 from ..survey.shapes import Shape, merged
 from ..units import UNITS, LengthUnit
 from .datums import HeightZero, datum_doubt
@@ -49,6 +51,7 @@ class ComparedGround:
         """The name of each area, and its shape in the surface's CRS."""
         source, crs = self.settings.area, self.surface.wkt
         areas = read_volume_areas(source, crs) if source else []
+        check_outlines(areas, self.surface.datums, self.settings.crs_tolerance_m)
         self._area_warnings += dict.fromkeys(area.repair for area in areas if area.repair)
         shapes = [area.shape_in(crs) for area in areas]
         if far := [area.name for area, shape in zip(areas, shapes, strict=True) if shape.is_empty]:
@@ -106,12 +109,17 @@ def open_ground(surface: GroundGrid, settings: VolumeSettings) -> Iterator[Compa
             f"{surface.name} is a finished surface, so Shore (--shore) cannot fill it. Give the "
             "job instead, or export the survey as a lake map."
         )
+    check_unit(surface.unit_doubt)
     surface.typed_uncertainty_m = metres(settings.uncertainty)
     design = read_design(settings, unit, surface.wkt, surface.water_level_m)
+    surface.check_shapes(design.shapes if design else (), settings.crs_tolerance_m)
     ground = ComparedGround(surface, None, design, settings, unit)
     with ExitStack() as opened:
         if settings.against:
-            ground.earlier = earlier = opened.enter_context(open_grid(settings.against))
+            earlier = opened.enter_context(open_grid(settings.against, settings.raster_unit))
+            check_unit(earlier.unit_doubt)
+            surface.check_datum(earlier.name, earlier.crs, settings.crs_tolerance_m)
+            ground.earlier = earlier
             earlier.typed_uncertainty_m = metres(settings.against_uncertainty)
             if settings.against_shift is None:
                 ground.datum_doubt = datum_doubt(surface, earlier, unit)

@@ -185,6 +185,7 @@ def _lines(ground: ComparedGround) -> tuple[list[tuple[str, CentreLine]], str]:
         features = [each for each in read_features(source, ground.surface.wkt) if each.is_line]
         if not features:
             raise InputError(f"There is no line in {source_name(source)}.")
+        ground.surface.check_shapes(features, ground.settings.crs_tolerance_m)
         crs = true_scale_crs(features[0])
         lines = [(each.name, line) for each in features for line in lines_of(each, crs)]
         _check_count(len(lines))

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from ..errors import SettingError
 from ..settings.kinds import Choice, File, Number
+from ..settings.of_other_files import crs_tolerance, raster_unit
 from ..settings.spec import Declared, setting, specs_of
 from ..units import METRE, UNIT_LABELS, UNITS
 
@@ -25,11 +26,13 @@ OF_THE_SURVEYS = (
     "uncertainty",
     "against_uncertainty",
     "units",
+    "raster_unit",
+    "crs_tolerance_m",
 )
 OF_VOLUMES = ("area", *OF_THE_SURVEYS, *OF_A_DESIGN, "stockpile")
 OF_CAPACITY = ("area", *OF_THE_SURVEYS, "full_level", "stage_step")
 OF_SECTIONS = ("line", "interval", "section_width", *OF_THE_SURVEYS, *OF_A_DESIGN)
-OF_A_REPORT = ("against", "against_shift", *OF_A_DESIGN, "line", "interval")
+OF_A_REPORT = ("against", "against_shift", "raster_unit", *OF_A_DESIGN, "line", "interval")
 LENGTHS = (
     *("against_shift", "uncertainty", "against_uncertainty", "level", "depth", "width"),
     *("overdredge", "interval", "section_width", "full_level", "stage_step"),
@@ -71,6 +74,8 @@ class VolumeSettings(Declared):
         None, "units", "Units", "Volumes", Choice(UNIT_LABELS),
         "The unit of the results, and of every length in these settings. "
         "With feet, volumes are in cubic yards.", unset="the surface's")
+    raster_unit: str | None = raster_unit("Volumes")
+    crs_tolerance_m: float | None = crs_tolerance("Volumes")
 
     level: float | None = setting(
         None, "level", "Design level", "Design", _LEVEL,

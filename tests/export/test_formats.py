@@ -18,7 +18,7 @@ import shapely
 from pyproj import CRS, Transformer, network
 
 from benchmarks.basins import LEVEL, MIDDLE, survey_of
-from rossurface_plugin.errors import ExportError, SettingError
+from rossurface_plugin.errors import DatumShiftError, ExportError, SettingError
 from rossurface_plugin.export import export_survey, write_survey, writers
 from rossurface_plugin.settings.export import ExportSettings
 from support.exports import read_contours, read_ply, read_xyz
@@ -233,7 +233,8 @@ def test_degrees_across_the_antimeridian_stay_in_one_piece(tmp_path):
 def test_a_doubtful_crs_is_told_and_needs_no_network(tmp_path):
     was_online = network.is_network_enabled()
     assert "another part" in export(ramp(), tmp_path / "a.xyz", "EPSG:32635").warnings[0]
-    assert "good to 4 m" in export(ramp(), tmp_path / "a.xyz", "EPSG:3003").warnings[0]
+    with pytest.raises(DatumShiftError, match="good to 4 m"):
+        export(ramp(), tmp_path / "a.xyz", "EPSG:3003")
     assert not export(ramp(), tmp_path / "a.xyz", "EPSG:25832").warnings
     assert network.is_network_enabled() == was_online
 

@@ -37,7 +37,7 @@ def test_a_conical_reservoir_and_its_sediment(tmp_path):
     def bed(x, y):
         return 200 - cone(x, y, 50, 10)
 
-    before = write_ground(tmp_path / "before.tif", bed, 1.0, "EPSG:3003")
+    before = write_ground(tmp_path / "before.tif", bed, 1.0, "EPSG:3035")
     after = write_ground(
         tmp_path / "a.tif", lambda x, y: np.fmax(bed(x, y), 194), WATER_LEVEL_M="200"
     )

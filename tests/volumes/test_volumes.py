@@ -81,7 +81,7 @@ def test_an_earlier_survey_may_have_another_crs_cell_and_unit(ground, shapes, cr
 
     before = ground("before.tif", slope, cell, crs, 40, unit=unit)
     after = ground("after.tif", lambda x, y: slope(x, y) - cone(x, y))
-    found = measured(after, against=before, area=shapes(SQUARE))
+    found = measured(after, against=before, area=shapes(SQUARE), crs_tolerance=4)
     assert found["below_m3"] == pytest.approx(CONE_M3, rel=0.002)
     assert found["above_m3"] < 1
 

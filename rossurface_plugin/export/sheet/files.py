@@ -18,7 +18,7 @@ from ...settings.sheet import SheetSettings
 from ...survey.areas import Area
 from ...units import LengthUnit
 from ..chart.scale import on_the_ground_m, scale_text
-from ..contents import Contents
+from ..contents import Contents, checked_contents
 from ..files import as_export_error
 from ..formats import Exported, check_choices
 from ..geopackage import CONTOURS, DEPTH_AREAS, SAFE_CONTOURS, SOUNDINGS, write_geopackage
@@ -126,9 +126,9 @@ def _contents_of(survey: Survey, choices: ExportSettings, shore: Sequence[Area])
     if not survey.is_georeferenced:
         raise ExportError("A map sheet needs a place on the globe. Give the survey a Pin (--pin).")
     check_choices(survey.settings, choices, bool(shore))
-    contents = Contents(survey, choices, shore)
+    contents = checked_contents(survey, choices, shore)
     if contents.projection.crs.is_geographic:
-        return Contents(survey, replace(choices, out_crs=None), shore)
+        return checked_contents(survey, replace(choices, out_crs=None), shore)
     return contents
 
 

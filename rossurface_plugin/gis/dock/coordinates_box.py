@@ -22,7 +22,7 @@ class CoordinatesBox(QWidget):
             tr("The residuals: each point's site coordinates, minus where the fit puts it.")
         )
         self.residualList.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        rows = form.rows("units", "out_crs", "site_grid", "vertical_crs")
+        rows = form.rows("units", "out_crs", "site_grid", "vertical_crs", "crs_tolerance_m")
         column(self, rows, self.problemLabel, self.fitLabel, self.residualList, self.warningLabel)
         form.followed.connect(self._refresh)
         self._refresh()

@@ -9,6 +9,7 @@ from ...errors import RosSurfaceError, UnknownValueError
 from ...settings import SPECS
 from ..translation import tr, translated
 from . import dialogs
+from .shift_questions import ShiftQuestions
 from .sound_speed_dialog import SoundSpeedDialog
 
 
@@ -21,6 +22,7 @@ class ValueQuestions(QObject):
         dock.controller.updated.connect(self._offer)
         dock.controller.cleared.connect(self._offered.clear)
         dock.exports.questioned.connect(self._ask_about)
+        self.shifts = ShiftQuestions(dock)
 
     def ask(self, setting: str) -> None:
         """An answer rebuilds the surface."""

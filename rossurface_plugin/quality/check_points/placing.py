@@ -9,6 +9,7 @@ from pyproj.exceptions import ProjError
 
 from ...errors import InputError
 from ...kernel import Floats
+from ...settings.checking import CheckSettings
 from ...settings.export import ExportSettings
 from ...survey.areas import DEGREES, transformed
 from ...text.numbers import METRES_IN
@@ -33,9 +34,11 @@ class _Reading:
 
 
 def place_points(
-    table: CheckTable, grid: GroundGrid, typed_crs: str | None, choices: ExportSettings
+    table: CheckTable, grid: GroundGrid, settings: CheckSettings, choices: ExportSettings
 ) -> PlacedPoints:
-    reading = _best_reading(table, grid, typed_crs, choices)
+    reading = _best_reading(table, grid, settings.check_crs, choices)
+    tolerance_m = settings.crs_tolerance_m or choices.crs_tolerance_m
+    grid.check_datum(table.name, reading.crs, tolerance_m)
     unit = next(
         (each for each in (unit_of_crs(reading.crs), choices.unit) if not each.is_metric),
         choices.unit,

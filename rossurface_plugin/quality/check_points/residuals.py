@@ -166,7 +166,7 @@ def check_surface(
     if not settings.check_points:
         raise SettingError("Give the table of Check points (--check-points).")
     table = read_check_table(Path(settings.check_points))
-    placed = place_points(table, grid, settings.check_crs, choices)
+    placed = place_points(table, grid, settings, choices)
     samples = grid.at(placed.places, grid.wkt)
     outliers = _outliers(samples.heights - placed.heights_m, np.array(table.is_vegetated))
     points = zip(
