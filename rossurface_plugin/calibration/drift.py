@@ -30,6 +30,7 @@ class NavigationDrift:
         else:
             blocks = np.unique(np.floor(times_s / _KNOT_S))
             self._knots_s = self._ends_s = np.union1d(blocks, blocks + 1) * _KNOT_S
+            self._rows_s, self._measured_s = _held_at_pauses(self._knots_s, times_s)
         pauses_s = self._knots_s[1:] - self._ends_s[:-1]
         self._days = np.append(0, np.cumsum(pauses_s > DAY_BREAK_S))
         self.knots, self.days = len(self._knots_s), int(self._days[-1]) + 1
@@ -57,7 +58,8 @@ class NavigationDrift:
         axes = values.reshape(3, -1)
         shifts = (axes[:, : self.knots] + axes[:, self.knots + self._days]).T
         if not self._by_line:
-            return np.column_stack([self._knots_s, shifts])
+            measured = (np.interp(self._measured_s, self._knots_s, axis) for axis in shifts.T)
+            return np.column_stack([self._rows_s, *measured])
         ends_s = np.column_stack([self._knots_s - 0.004, self._ends_s + 0.004]).ravel()
         return np.column_stack([ends_s, np.repeat(shifts, 2, axis=0)])
 
@@ -110,3 +112,16 @@ class NavigationDrift:
         knots = np.column_stack([before, np.minimum(before + 1, self.knots - 1)]).ravel()
         weights = np.column_stack([np.ones(count) - share, np.zeros(count) + share]).ravel()
         return sparse.csr_array((weights, knots, 2 * np.arange(count + 1)), (count, self.knots))
+
+
+def _held_at_pauses(knots_s: Floats, times_s: Floats) -> tuple[Floats, Floats]:
+    """Returns the times of the table's rows, and the time whose drift each row takes.
+
+    A knot beyond the first or the last sounding of a stretch may take any value, because it hardly
+    moves a sounding. So the drift is held from that sounding on.
+    """
+    (pauses,) = np.nonzero(np.diff(np.floor(times_s / _KNOT_S)) > 1)
+    firsts_s, lasts_s = times_s[np.r_[0, pauses + 1]], times_s[np.r_[pauses, -1]]
+    rows_s = np.unique(np.concatenate([knots_s, firsts_s, lasts_s]))
+    stretches = np.searchsorted(np.floor(firsts_s / _KNOT_S) * _KNOT_S, rows_s, "right") - 1
+    return rows_s, np.clip(rows_s, firsts_s[stretches], lasts_s[stretches])

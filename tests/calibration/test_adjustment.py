@@ -7,8 +7,12 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from rossurface_plugin.calibration.adjustment import adjustment_of
+from rossurface_plugin.calibration.drift import NavigationDrift
 from rossurface_plugin.calibration.sampler import Sampler
 from rossurface_plugin.calibration.solver import NoOverlapError
+from rossurface_plugin.calibration.soundings import SOUNDING, BeamSample
+from rossurface_plugin.georeference.adjustment import Adjustment
+from rossurface_plugin.georeference.navigation_corrections import NavigationCorrections
 from rossurface_plugin.georeference.soundings import NO_INTENSITIES, Soundings
 from rossurface_plugin.georeference.tpu import NO_TPU
 from rossurface_plugin.progress import ignore_progress
@@ -116,6 +120,21 @@ def test_a_file_with_a_wandering_gps_a_poor_compass_and_a_crooked_head_becomes_s
     assert errors(after).std() < 0.04
     assert found.corrections.biases_deg[0] == pytest.approx(-1.5, abs=0.05)
     assert found.after_m < 0.03 < 0.3 < found.before_m
+
+
+def test_the_stated_drift_is_what_was_applied_even_if_a_knot_moves_few_soundings():
+    times_s = np.concatenate([np.linspace(7.9, 32.1, 100), np.linspace(103.9, 120, 100)])
+    rows = np.zeros(len(times_s), SOUNDING)
+    rows["time_s"] = times_s
+    drift = NavigationDrift(BeamSample(rows, None, np.eye(3, 4), False, True))
+    knots_s = [0, 8, 16, 24, 32, 40, 96, 104, 112, 120, 128]
+    east_m = [9, 1, 0.5, 0, -1, -9, 9, 1, 0, 1, 9]
+    table = drift.table(np.concatenate([east_m, np.zeros(drift.size - len(east_m))]))
+    corrections = NavigationCorrections(drift=tuple(map(tuple, table)))
+    assert corrections.shifts_m(times_s)[:, 0] == pytest.approx(np.interp(times_s, knots_s, east_m))
+    assert Adjustment(corrections).parts == {"Position": "up to 1.10 m"}
+    # Soundings just beyond the sample keep the drift of its end.
+    assert corrections.shifts_m(np.array([2.0, 38.0]))[:, 0] == pytest.approx([1.1, -1.1])
 
 
 def test_the_outer_beams_show_a_wrong_speed_of_sound():
