@@ -345,6 +345,11 @@ class Engine:
         self._flush()
         self._rejections = Rejections(rejections)
 
+    def set_batch_points(self, batch_points: int) -> None:
+        """With 0, each ping is gridded when it is due, as for a survey that somebody watches."""
+        self._flush()
+        self._batch_points = batch_points
+
     def keep_soundings(self, folder: Path, most: float = math.inf) -> None:
         """Gives each later surface a `store` in this folder, and this one too if it has no rows."""
         self._store_choices = folder, most

@@ -17,6 +17,10 @@ class PlaybackSpeed:
         self.speed = 0.0  # 0 is as fast as possible
         self.is_paused = False
 
+    @property
+    def is_paced(self) -> bool:
+        return bool(self.speed) or self.is_paused
+
     def paced(self, events: Iterable[Event], cancelled: Cancelled) -> Iterator[Event]:
         """Yields the events on time. While it waits, it yields ticks in which no time passes."""
         last_s, ahead_s, checked_s = 0.0, 0.0, time.monotonic()  # ahead_s is in survey time

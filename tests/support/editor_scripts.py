@@ -1,12 +1,15 @@
 """Cleaning by hand in the sounding editor. The mouse and the keys come in through the window."""
 
+import threading
+from unittest import mock
+
 import numpy as np
 from qgis.core import QgsPointXY
 from qgis.PyQt.QtCore import QPoint, Qt
 from qgis.PyQt.QtTest import QTest
 from qgis.utils import iface
 
-from support.desktop import coloured_pixels, press, raster_cells, settle
+from support.desktop import coloured_pixels, press, raster_cells, settle, state
 from support.fish import BED_M, FISH_M
 from tools import driver
 from tools.driver import plugin, source, until
@@ -127,6 +130,32 @@ def clean_harbour():
     yield from settle()
 
 
+def switch_a_line_in_the_background():
+    """As in a large survey. The edit is held, to show that QGIS goes on meanwhile."""
+    controller, regrid = plugin().controller, source("engine").Engine.edit
+    before, may_go_on = depths_on_map(), threading.Event()
+
+    def held(engine, edits):
+        assert may_go_on.wait(60)
+        regrid(engine, edits)
+
+    def is_done():
+        return not (controller.is_editing or controller.is_running or editor().editing.is_busy)
+
+    with mock.patch.object(source("gis.editor.editing"), "_QUICK_SWITCH_SOUNDINGS", 0):
+        with mock.patch.object(source("engine").Engine, "edit", held):
+            yield from click_in_list(editor().lines, editor().lines.topLevelItemCount() - 1, True)
+            yield from until(lambda: state() == "Applying the edit…", "The edit is not announced")
+            may_go_on.set()
+            yield from until(is_done, "The edit did not end")
+        yield from settle()
+        assert not np.array_equal(depths_on_map(), before)
+        yield from key("Z", CTRL)
+        yield from until(is_done, "The edit was not undone")
+    yield from settle()
+    assert np.array_equal(depths_on_map(), before)
+
+
 def clean_multibeam():
     """Only the first line saw the fish. The second one saw the bed under it."""
     marks = source("editor.side_view").Mark
@@ -135,8 +164,10 @@ def clean_multibeam():
     window, plot, viewport = editor(), editor().plot, iface.mapCanvas().viewport()
     cells, shoal_m = len(depths_on_map()), depths_on_map().min()
     assert shoal_m < BED_M - 1 and window.bar.box.isChecked()
+    yield from switch_a_line_in_the_background()
     yield from key("N")
     fish = plot.view.corridor
+    assert iface.mapCanvas().extent().height() < 5 * fish.length_m
     assert abs(depths().min() - FISH_M) < 0.1
 
     # A box that is one step short of the fish.

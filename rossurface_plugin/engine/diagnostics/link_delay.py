@@ -3,6 +3,9 @@
 import math
 from collections import deque
 
+from ...events import Link
+
+DELAY_WARNINGS = {link: f"{link.value} delay" for link in Link}  # the kind of each link's warning
 _RECENT_S = 2  # with jitter alone, some packet is on time within this period
 _MEMORY_S = 120
 _CLOCK_STEP_S = 60.0

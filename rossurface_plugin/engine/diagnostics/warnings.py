@@ -14,7 +14,7 @@ from ...settings.profiles import INVERTED, LOOKING_DOWN, UPRIGHT
 from ...text.times import time_of_day
 from ..backscatter import why_uncorrected
 from .fix_quality import FixQuality
-from .link_delay import LinkDelay
+from .link_delay import DELAY_WARNINGS, LinkDelay
 from .wording import Wording
 
 _UNPLACED_SHARE, _UNPLACED_S = 0.05, 1.0
@@ -138,7 +138,7 @@ class SurveyWarnings:
         ):
             if (growth_s := self._delays[link].growth_s) > _DELAY_GROWTH_S:
                 yield (
-                    f"{link.value} delay",
+                    DELAY_WARNINGS[link],
                     f"The delay of the {name} has grown by {growth_s:.1f} s, so the link may be "
                     f"overloaded. Move nearer, or {remedy}.",
                 )

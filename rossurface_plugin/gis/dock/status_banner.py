@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from qgis.PyQt.QtCore import Qt, QTimer, pyqtSignal
-from qgis.PyQt.QtWidgets import QFrame, QLabel, QScrollArea, QSizePolicy, QWidget
+from qgis.PyQt.QtWidgets import QFrame, QLabel, QScrollArea, QSizePolicy, QToolButton, QWidget
 
 from ...engine import State
+from ...engine.diagnostics.link_delay import DELAY_WARNINGS
 from ..shown_unit import restated
 from ..tasks.controller import Controller
 from ..translation import tr, translated
@@ -32,7 +33,7 @@ _FIRST_STEPS = {
 }
 _OPEN_FILES = tr("Press Open files, and choose all the files of the survey.")
 _BLINK_MS = 500
-_MESSAGE_LINES = 3
+_MESSAGE_LINES, _MOST_MESSAGE_LINES = 3, 16
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,14 @@ class StatusBanner(QWidget):
         font.setBold(True)
         font.setPointSizeF(1.2 * font.pointSizeF())
         self.stateLabel.setFont(font)
-        self.tallyLabel = QLabel()  # the list shows only its first lines
-        heading = row(self.light, self.stateLabel, self.tallyLabel)
+        self.tallyButton = QToolButton()  # the list shows only its first lines
+        self.tallyButton.setCheckable(True)
+        self.tallyButton.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tallyButton.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.tallyButton.setStyleSheet("border: none; padding: 0")
+        self.tallyButton.setMaximumHeight(self.stateLabel.fontMetrics().height())
+        self.tallyButton.clicked.connect(self.refresh)
+        heading = row(self.light, self.stateLabel, self.tallyButton)
         heading.setStretch(1, 1)
         lines = column(self.banner, heading, self.countLabel)
         lines.setContentsMargins(6, 2, 6, 2)
@@ -101,18 +108,37 @@ class StatusBanner(QWidget):
         self.stateLabel.setText(banner.state)
         show_text(self.adviceLabel, banner.advice)
         self.countLabel.setText(" · ".join(counters))
-        alarms = [status.alarm] if status and status.alarm and controller.is_running else []
-        warnings = *alarms, *(status.warnings if status else ())
+        self._show_warnings(self._warnings())
+
+    def _warnings(self) -> list[str]:
+        controller, status = self._controller, self._controller.status
+        if status is None:
+            return []
+        if controller.is_running and not controller.is_building:
+            return [*filter(None, [status.alarm]), *status.warnings]
+        past = [status.active_warnings.get(kind) for kind in DELAY_WARNINGS.values()]
+        return [each for each in status.warnings if each not in past]
+
+    def _show_warnings(self, warnings: list[str]) -> None:
+        """The list keeps its height unless the user opens it, so that no message moves a button."""
         show_text(self.warningLabel, "\n".join(f"▲ {warning}" for warning in warnings))
-        self.tallyLabel.setText(f"▲ {len(warnings)}" if warnings else "")
-        self.tallyLabel.setToolTip("".join(f"<p>▲ {rich(warning)}</p>" for warning in warnings))
+        line, button = self.fontMetrics().lineSpacing(), self.tallyButton
+        width = self.messageList.viewport().width()
+        least, wanted = _MESSAGE_LINES * line + 6, self.messageList.widget().heightForWidth(width)
+        is_cut = wanted > least
+        button.setChecked(button.isChecked() and is_cut)
+        more = tr("Show less") if button.isChecked() else tr("Show all")
+        parts = [f"▲ {len(warnings)}" if warnings else "", more if is_cut else ""]
+        button.setText(" · ".join(filter(None, parts)))
+        button.setToolTip("".join(f"<p>▲ {rich(warning)}</p>" for warning in warnings))
+        whole = min(wanted + 6, _MOST_MESSAGE_LINES * line)
+        self.messageList.setFixedHeight(whole if button.isChecked() else least)
 
     def _blink(self) -> None:
         self._is_lit = not self._is_lit
         self.refresh()
 
     def _list_of(self, *labels: Any) -> Any:
-        """The list has a fixed height, so that a new message moves nothing below it."""
         area = QScrollArea()
         area.setWidget(QWidget())
         layout = column(area.widget(), *labels)
@@ -129,6 +155,8 @@ class StatusBanner(QWidget):
         controller, status = self._controller, self._controller.status
         if self.is_starting_simulator:
             return _Banner(_WAITING, tr("Starting the simulator…"), blinks=True)
+        if controller.is_editing:
+            return _Banner(_WAITING, tr("Applying the edit…"), blinks=True)
         if not controller.is_running:
             if not controller.has_surface:
                 first = _FIRST_STEPS.get(controller.settings.links, _FIRST_STEPS["both"])
@@ -138,8 +166,11 @@ class StatusBanner(QWidget):
                 kept = tr("The surface has not been exported yet.")
             return _Banner(_IDLE, tr("Stopped"), kept)
         if not controller.is_live:
-            is_paused = controller.playback.is_paused
-            state = tr("Paused: {share:.0%}") if is_paused else tr("Playing: {share:.0%}")
+            state = tr("Playing: {share:.0%}")
+            if controller.is_building:
+                state = tr("Building the surface: {share:.0%}")
+            elif controller.playback.is_paused:
+                state = tr("Paused: {share:.0%}")
             return _Banner(_GOOD, state.format(share=controller.survey_project.progress))
         if controller.is_rebuilding:
             state = tr("Rebuilding: {share:.0%}").format(share=controller.survey_project.progress)

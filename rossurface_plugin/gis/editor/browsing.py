@@ -94,7 +94,9 @@ class Browsing(QObject):
 
     def show_place(self, place: DoubtfulPlace) -> None:
         if lines := self._editing.lines:
-            self.show_slice(place.corridor(lines, self._editing.cell_m))
+            corridor = place.corridor(lines, self._editing.cell_m)
+            self.marks.zoom_in_to(corridor)
+            self.show_slice(corridor)
 
     def change_slice(self, **changes: float) -> None:
         if self.corridor:

@@ -27,6 +27,7 @@ from ..worker import LatestWorker
 
 _SECTION = "edits"
 _MISMATCH_DELAY_MS = 1000  # after an edit, so that the map is drawn first
+_QUICK_SWITCH_SOUNDINGS = 1_000_000  # in a larger survey, a line is switched in the background
 _NO_SURFACE = tr("There are no soundings yet. Open files, or start a survey.")
 _BUILDING = tr("The surface is being built…")
 _PROVISIONAL = tr("This live surface is rebuilt from its recording before it is edited.")
@@ -144,8 +145,10 @@ class SoundingEditing(QObject):
         is_anew = is_switch and self.controller.settings.filters_ground
         in_place = None if is_anew and self.controller.can_rebuild else EditsChanged(history)
         self.history, self.controller.points_exported = history, 0
+        status = self.controller.status
+        is_slow = is_switch and bool(status and status.points_used > _QUICK_SWITCH_SOUNDINGS)
         with OverrideCursor(Qt.CursorShape.WaitCursor):
-            self.controller.set_section(_SECTION, history.as_section(), in_place)
+            self.controller.set_section(_SECTION, history.as_section(), in_place, is_slow)
         self.changed.emit()
         self._mismatch_timer.start(_MISMATCH_DELAY_MS)
 

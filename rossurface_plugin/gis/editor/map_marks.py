@@ -3,17 +3,18 @@
 from collections.abc import Iterable
 from typing import Any
 
-from qgis.core import Qgis, QgsGeometry, QgsPointXY
+from qgis.core import Qgis, QgsGeometry, QgsPointXY, QgsReferencedRectangle
 from qgis.gui import QgsRubberBand
 from qgis.PyQt.QtGui import QColor
 
 from ...editor.corridor import Corridor, Place
 from ...kernel import Floats
-from ..extents import point_in_crs
+from ..extents import in_crs, point_in_crs
 from .corridor_tool import OUTLINE, outline_of
 from .editing import SoundingEditing
 
 _MOST_TRACK_POINTS = 2000  # in each part
+_MOST_HEIGHTS = 2
 _IN_SIGHT_SHARE = 0.9  # of the map's width
 
 
@@ -49,6 +50,15 @@ class MapMarks:
         point = point_in_crs(x, y, self._editing.crs, canvas.mapSettings().destinationCrs())
         if point is not None and not canvas.extent().scaled(_IN_SIGHT_SHARE).contains(point):
             canvas.setCenter(point)
+            canvas.refresh()
+
+    def zoom_in_to(self, corridor: Corridor) -> None:
+        """Zooms in, unless the slice can already be told from its surroundings."""
+        canvas, around = self._canvas, outline_of(corridor).boundingBox()
+        around = QgsReferencedRectangle(around.buffered(corridor.length_m / 2), self._editing.crs)
+        box = in_crs(around, canvas.mapSettings().destinationCrs())
+        if box is not None and canvas.extent().height() > _MOST_HEIGHTS * box.height():
+            canvas.setExtent(box)
             canvas.refresh()
 
     def clear(self) -> None:

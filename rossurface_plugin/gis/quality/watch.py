@@ -61,12 +61,13 @@ class QualityWatch(QObject):
 
     def _tick(self) -> None:
         controller, now_s = self._controller, time.monotonic()
+        is_unfinished = controller.is_building or controller.is_editing
         if not self._worker.is_idle:
             answer = self._worker.take_result()
             if self._worker.is_idle and self._is_waiting:
                 self._due_s = now_s + max(_LEAST_REST_S, _REST_TIMES * (now_s - self._began_s))
                 self._show(*answer or (None, ""))
-        elif self.viewers and controller.has_surface and not self._is_waiting:
+        elif self.viewers and controller.has_surface and not (self._is_waiting or is_unfinished):
             request = self._request()
             is_new_choice = self._asked is None or request[0] != self._asked[0]
             is_due = is_new_choice or now_s >= self._due_s or not controller.is_running

@@ -15,7 +15,6 @@ from ...errors import InputError, RosSurfaceError
 from ...job import SavedJob
 from ...recording.edits import Rejection
 from ...session import SurveyProject
-from ...session.playback_speed import PlaybackSpeed
 from ...session.sections import TRANSITIONS, Section
 from ...settings import Settings, SettingsInForce
 from ...sources.links.mission_client import MissionClient
@@ -45,7 +44,6 @@ class Controller(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.settings, self.survey_project = Settings(), SurveyProject()
-        self.playback = PlaybackSpeed()
         self.status: Status | None = None
         self.has_surface = self.is_rebuilding = False
         self.is_live = False  # of the current or the last run
@@ -59,10 +57,22 @@ class Controller(QObject):
         self._surface_number = self._points_seen = 0
         self.files, self._runner = EngineFiles(), EngineRunner(self, self._show)
         self._channel = self._runner.channel
+        self.playback = self._channel.playback
 
     @property
     def is_running(self) -> bool:
         return self._runner.is_running
+
+    @property
+    def is_building(self) -> bool:
+        """Whether the inputs are being replayed at full speed."""
+        is_played = self.is_running and not self.is_live
+        return self.is_rebuilding or (is_played and not self.playback.is_paced)
+
+    @property
+    def is_editing(self) -> bool:
+        """Whether a stopped survey is taking a slow edit."""
+        return self._runner.is_editing
 
     @property
     def has_job(self) -> bool:
@@ -159,16 +169,19 @@ class Controller(QObject):
     def section(self, name: str) -> Section:
         return self.survey_project.section(name)
 
-    def set_section(self, name: str, data: Section, in_place: Transition | None = None) -> None:
+    def set_section(
+        self, name: str, data: Section, in_place: Transition | None = None, is_slow: bool = False
+    ) -> None:
         """Stores a part of the job. A part that changes the surface causes a rebuild.
 
         With `in_place`, the engine gets that event instead, and changes the surface itself.
+        If that `is_slow`, the GUI does not wait for it.
         """
         before = self.section(name)
         self.survey_project.set_section(name, data)
         is_changed = self.section(name) != before
         if in_place:
-            self.command(lambda session: session.edit(in_place))
+            self.command(lambda session: session.edit(in_place), is_slow)
         elif is_changed and name in TRANSITIONS:
             self.rebuild()
         if is_changed:
@@ -210,17 +223,23 @@ class Controller(QObject):
         self.job_replaced.emit()
         self.changed.emit()
 
-    def command(self, command: Command) -> None:
+    def command(self, command: Command, is_slow: bool = False) -> None:
         """Runs the command on the thread that owns the session."""
-        if self._session:
-            self._channel.send(command)
-            if not self.is_running:
-                self._catch_up(self._session)
+        if not (session := self._session):
+            return
+        self._channel.send(command)
+        if self.is_running or self.is_editing:
+            return
+        if is_slow:
+            self._runner.edit(session, partial(self._end_edit, session))
+            self.changed.emit()
+        else:
+            self._catch_up(session)
 
     def cache_surface(self, job: SavedJob) -> None:
         """Keeps a finished surface, so that this job reopens at once."""
         is_finished = self.has_surface and not (self.is_running or self.uncorrected)
-        if self._session and is_finished:
+        if self._session and is_finished and not self.is_editing:
             with suppress(OSError):
                 self._session.cache(job, self.files.folder)
 
@@ -267,7 +286,14 @@ class Controller(QObject):
         if session.wants_to_play and session is self._session:
             self.play()
 
+    def _end_edit(self, session: SurveySession, problem: str) -> None:
+        self._catch_up(session)
+        if problem:
+            self.failed.emit(problem)
+        self.changed.emit()
+
     def _run(self, session: SurveySession, events: Events, is_live: bool) -> None:
+        self._runner.wait_for_edit()
         try:
             if is_live:
                 session.engine.resume(self.settings)

@@ -1,15 +1,17 @@
 """Passes updates from the engine's thread to the GUI, and commands the other way."""
 
+import math
 import queue
 import time
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ...engine import Status, VehiclePose
+from ...engine import BATCH_POINTS, Status, VehiclePose
 from ...errors import RosSurfaceError
 from ...events import Event
 from ...render.band_modes import BAND_MODES, BandSource, to_draw
+from ...session.playback_speed import PlaybackSpeed
 from ...settings import Settings
 from ...surface import Surface, TileKey
 from ...surface.cave import ChunkKey, TriangleMesh
@@ -46,6 +48,7 @@ class EngineChannel:
     def __init__(self) -> None:
         self.surface_number = 0  # as the engine's thread knows it
         self.display_mode = ""  # set by the GUI; tiles carry the band that it shows
+        self.playback = PlaybackSpeed()
         self._source: BandSource | None = None
         self._updates: queue.SimpleQueue[Update] = queue.SimpleQueue()
         self._commands: queue.SimpleQueue[Command] = queue.SimpleQueue()
@@ -53,19 +56,28 @@ class EngineChannel:
         self._surface: Callable[[], Surface | None] = lambda: None  # that of the last update
 
     def drive(self, session: SurveySession, events: Iterable[Event], is_live: bool) -> None:
-        """Feeds the events to the engine. This runs on the engine's thread."""
-        due_s = 0.0
+        """Feeds the events to the engine. This runs on the engine's thread.
+
+        A replay at full speed grids its pings in batches. Its updates go by the engine's CPU time,
+        so that drawing them takes no larger a share of a busy computer.
+        """
+        due_s, was_building, clock = 0.0, None, time.monotonic
         for event in events:
+            is_building = session.is_rebuilding or not (is_live or self.playback.is_paced)
+            if is_building != was_building:
+                session.engine.set_batch_points(BATCH_POINTS if is_building else 0)
+                clock = time.thread_time if is_building else time.monotonic
+                due_s, was_building = -math.inf, is_building
             placed = session.engine.pings_placed
             session.engine.feed(event)
             session.trail.follow(session.engine, event.arrival_s)
             if not session.is_rebuilding:
                 self.run_commands(session)
             wait_s = _SCAN_WAIT_S if session.engine.pings_placed == placed else 0.0
-            if time.monotonic() >= due_s + wait_s and self._updates.empty():
+            if clock() >= due_s + wait_s and self._updates.empty():
                 self._updates.put(self.make_update(session))
-                is_now = is_live and not session.is_rebuilding
-                due_s = time.monotonic() + (_LIVE_UPDATE_S if is_now else _PLAYED_UPDATE_S)
+                is_now = is_live and not is_building
+                due_s = clock() + (_LIVE_UPDATE_S if is_now else _PLAYED_UPDATE_S)
         session.engine.finish()
 
     def make_update(self, session: SurveySession) -> Update:
@@ -94,6 +106,10 @@ class EngineChannel:
             is_rebuilding=session.is_rebuilding,
             time_s=session.trail.time_s,
         )
+
+    def run_commands_and_update(self, session: SurveySession) -> None:
+        self.run_commands(session)
+        self._updates.put(self.make_update(session))
 
     def take_update(self) -> Update | None:
         return None if self._updates.empty() else self._updates.get()
