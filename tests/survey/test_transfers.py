@@ -11,7 +11,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from rossurface_plugin.errors import InputError
 from rossurface_plugin.events import GeodeticPosition, Home, Position
-from rossurface_plugin.sources.links.mission_client import MissionClient
+from rossurface_plugin.sources.links.mission_client import MissionClient, MissionProgress
 from rossurface_plugin.survey.missions.download import Download
 from rossurface_plugin.survey.missions.first_item import FirstItem
 from rossurface_plugin.survey.missions.mission import Mission, MissionItem
@@ -223,6 +223,20 @@ def test_a_real_ardurover_is_seen_to_run_and_to_hold_and_to_go_back_to_its_first
     log.close()
     runs, rewound = (True, False), (False, True)
     assert [key for key, _ in groupby(seen)] == [(0, 0), runs, (0, 0), rewound, (True, True)]
+
+
+def test_a_mission_is_said_to_run_or_to_be_over_only_while_the_vehicle_says_so():
+    line = MissionClient()
+    for state, progress in (
+        (mavlink.MISSION_STATE_UNKNOWN, None),  # older firmware
+        (mavlink.MISSION_STATE_ACTIVE, MissionProgress(3, 9, is_complete=False)),
+        (mavlink.MISSION_STATE_PAUSED, None),
+        (mavlink.MISSION_STATE_COMPLETE, MissionProgress(3, 9, is_complete=True)),
+    ):
+        line.handle_event(mavlink.MAVLink_mission_current_message(3, 9, state, 1), None, 0)
+        assert line.progress == progress
+    with mock.patch("time.monotonic", return_value=math.inf):
+        assert line.progress is None
 
 
 @pytest.mark.parametrize("is_armed", [False, True])

@@ -38,6 +38,10 @@ _MISSIONS = {
 }
 _NO_AREA = tr("Draw an area, open a file, or choose a polygon layer.")
 _BEFORE_UPLOAD = tr("The vehicle will wait until you start the mission in your ground station.")
+_NO_CROSS_LINES = tr(
+    "The route has no cross-lines. They let the report check the survey lines, and they help the "
+    "adjustment of a plain GPS."
+)
 _MOST_WARNINGS = 6
 
 
@@ -62,6 +66,7 @@ class PlanBox(QWidget):
         self._setting_problem = ""
         self._outcome: TransferResult | None = None
         self._sent: Plan | None = None  # the plan that was last uploaded
+        self._has_begun = False  # whether the vehicle has run its mission since the last transfer
         self.basemapButton = BasemapButton(self)
         self.resultLayout.insertWidget(0, self.basemapButton)
         self.chooser = AreaChooser(iface, self, planning.chosen)
@@ -154,6 +159,8 @@ class PlanBox(QWidget):
         self._planning.show_plan(plan)
         parts = [tr("Replace the vehicle's mission?"), f"{plan.headline}\n{plan.detail}"]
         parts += [f"▲ {each}" for each in plan.warnings[:_MOST_WARNINGS]]
+        if not (asked.settings.cross_lines or asked.settings.double_grid or asked.gaps):
+            parts.append(_NO_CROSS_LINES)
         parts += [_BEFORE_UPLOAD, fence.line if fence else no_fence]
         with_fence = tr("Upload with fence")
         answers = [tr("Upload"), *([with_fence] if fence else [])]
@@ -164,7 +171,7 @@ class PlanBox(QWidget):
 
     def _handle_result(self, outcome: TransferResult, is_upload: bool) -> None:
         if outcome.succeeded or is_upload:  # a failed upload leaves the mission unknown
-            self._outcome = outcome
+            self._outcome, self._has_begun = outcome, False
             if not outcome.is_untouched:
                 self._planning.vehicle_mission = outcome.mission
             self._sent = self._sent if is_upload else None
@@ -186,7 +193,8 @@ class PlanBox(QWidget):
         _show(self.problemLabel, [problem, watch.problem], FAULT_STYLE)
         _show(self.warningLabel, warnings, WARNING_STYLE)
         self._show_outcome(None if doing else self._outcome)
-        _show(self.coverageLabel, ["<br>".join(area_lines(watch.count))])
+        lines = area_lines(watch.count)  # the bar has the shares, so the gaps come first here
+        _show(self.coverageLabel, ["<br>".join([*lines[-1:], *lines[:-1]])])
         is_ready = bool(plan) and not (planning.is_planning or self._setting_problem)
         self.saveButton.setEnabled(is_ready)
         self.uploadButton.setEnabled(is_ready and not doing)
@@ -203,6 +211,12 @@ class PlanBox(QWidget):
             _show(self.outcomeLabel, [text], FAULT_STYLE)
         elif text and plan and self._sent and plan.mission.items != self._sent.mission.items:
             _show(self.outcomeLabel, [tr("This route has not been uploaded.")])
+        elif (progress := self._planning.mission_progress) and not progress.is_complete:
+            self._has_begun = True
+            running = tr("The vehicle is on its mission, at item {item} of {items}.")
+            _show(self.outcomeLabel, [running.format(item=progress.item, items=progress.items)])
+        elif progress and self._has_begun:
+            _show(self.outcomeLabel, [tr("The vehicle has finished its mission.")])
         else:
             _show(self.outcomeLabel, [text])
 

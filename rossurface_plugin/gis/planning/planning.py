@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from qgis.core import QgsProject
@@ -10,10 +10,12 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ...navigation.projection import distance_m
 from ...progress import Progress, ignore_progress, stoppable
-from ...sources.links.mission_client import VehicleLocation
+from ...settings import PROFILES
+from ...settings.groups.grid import USUAL_FILL_CELLS
+from ...sources.links.mission_client import MissionProgress, VehicleLocation
 from ...surface.tile_cache import LazyMapping
 from ...survey.areas import Area
-from ...survey.coverage.gaps import PieceKey, whole_gaps
+from ...survey.coverage.gaps import HOLIDAY_CELLS, PieceKey, whole_gaps
 from ...survey.missions.mission import Mission
 from ...survey.planning.heights import HeightFile, HeightSource, HeightTiles
 from ...survey.planning.infill import plan_infill
@@ -29,6 +31,8 @@ from .coverage_watch import CoverageWatch
 from .plan_layers import PlanLayers
 
 _TICK_MS = 60
+_UNDER_WAY_M_S = 0.2
+_DENSE_FILL_M = PROFILES["sea-bed"].least_fill_m  # sparser soundings have widened their fill
 _HOME_MOVED_M = 5.0  # until the vehicle is armed, its home wanders with the GPS
 
 
@@ -70,6 +74,7 @@ class Planning(QObject):
         self.plan: Plan | None = None
         self.problem = ""  # why there is no plan
         self.vehicle_mission: Mission | None = None  # the mission last read from the vehicle
+        self.mission_progress: MissionProgress | None = None
         self.chosen, self.watch = ChosenAreas(self), CoverageWatch()
         self.layers = PlanLayers(display.group)
         self._controller, self.display = controller, display
@@ -146,12 +151,34 @@ class Planning(QObject):
         if (changed := watch.take()) is not None:
             self._new_gaps |= changed
             self.changed.emit()
-        is_live = controller.is_running and controller.is_live
-        watch.refresh(self.chosen.areas, self._counting, self._file, self.display.layers, is_live)
+        progress = client.progress if (client := controller.missions) else None
+        if progress != self.mission_progress:
+            self.mission_progress = progress
+            self.changed.emit()
+        counting, layers = self._counting_in_force(), self.display.layers
+        watch.refresh(self.chosen.areas, counting, self._file, layers, self._is_under_way())
         if self.request.areas and self._has_home_moved():
             self._ask(self.request)
         if self.display.group.may_change(self.drawn_s):
             self._draw()
+
+    def _counting_in_force(self) -> CoverageSettings:
+        """A dense swath has the report's gaps, so that no gap comes to light only ashore."""
+        if self._counting.gap_m or self._file or (layers := self.display.layers) is None:
+            return self._counting
+        facts, fill_cells = layers.update.status.sensor_facts, layers.update.status.fill_cells
+        is_sparse = fill_cells > max(USUAL_FILL_CELLS, _DENSE_FILL_M / layers.cell_m)
+        if facts.is_single_beam or facts.is_sector or is_sparse:
+            return self._counting
+        return _with_gap(self._counting, HOLIDAY_CELLS * layers.cell_m)
+
+    def _is_under_way(self) -> bool:
+        """A vehicle that lies still gains a few cells, which say nothing of the time left."""
+        controller = self._controller
+        if not (controller.is_running and controller.is_live) or controller.is_rebuilding:
+            return False
+        underway = controller.status.underway if controller.status else None
+        return underway is None or underway.speed_m_s > _UNDER_WAY_M_S
 
     def _has_home_moved(self) -> bool:
         client, known = self._controller.missions, self._where.home
@@ -166,3 +193,8 @@ class Planning(QObject):
             layers.show_coverage(self.chosen.areas, watch.count.areas)
             layers.show_gaps(watch.gaps, self._new_gaps, watch.count.crs)
         self._new_gaps = set()
+
+
+@lru_cache(maxsize=1)
+def _with_gap(counting: CoverageSettings, gap_m: float) -> CoverageSettings:
+    return replace(counting, gap_m=gap_m)

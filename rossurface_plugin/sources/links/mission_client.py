@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from pymavlink.dialects.v20 import ardupilotmega as mavlink
+
 from ...errors import LinkError, UnsafeRouteError
 from ...events import Event, GeodeticPosition, Home, Position
 from ...progress import Cancelled, Progress, ignore_progress, never_cancelled
@@ -26,6 +28,13 @@ class VehicleLocation:
     home: GeodeticPosition | None = None
 
 
+@dataclass(frozen=True)
+class MissionProgress:
+    item: int  # the one that the vehicle is heading for
+    items: int
+    is_complete: bool
+
+
 class MissionClient:
     """The link's thread calls `handle_event`, `due` and `disconnect`. Others call the rest."""
 
@@ -39,7 +48,8 @@ class MissionClient:
         self._ask_for_state_s = math.inf
         self._position: GeodeticPosition | None = None
         self._home: GeodeticPosition | None = None
-        self._position_s = -math.inf
+        self._position_s = self._progress_s = -math.inf
+        self._progress: MissionProgress | None = None
 
     @property
     def location(self) -> VehicleLocation:
@@ -49,6 +59,11 @@ class MissionClient:
         if position and autopilot and autopilot.flies and not autopilot.is_armed:
             return VehicleLocation(position, position)  # arming will move its home here
         return VehicleLocation(position, self._home)
+
+    @property
+    def progress(self) -> MissionProgress | None:
+        """It is None unless the vehicle has just reported a running or a finished mission."""
+        return self._progress if time.monotonic() - self._progress_s < _FRESH_S else None
 
     @property
     def flies(self) -> bool:
@@ -139,6 +154,7 @@ class MissionClient:
         with self._lock:
             if message.get_type() == "MISSION_CURRENT":
                 self._mission_state = message.mission_state
+                self._progress, self._progress_s = _progress_of(message), time.monotonic()
             else:
                 if self._heartbeat and self._heartbeat.custom_mode != message.custom_mode:
                     self._mission_state = None
@@ -162,6 +178,14 @@ class MissionClient:
     def _wait_for_autopilot(self, cancelled: Cancelled) -> None:
         if not _wait(lambda: self._autopilot is not None, _TIMEOUT_S, cancelled):
             raise LinkError("No vehicle was heard, so nothing was sent. Check the MAVLink address.")
+
+
+def _progress_of(current: Any) -> MissionProgress | None:
+    if current.mission_state == mavlink.MISSION_STATE_COMPLETE:
+        return MissionProgress(current.seq, current.total, is_complete=True)
+    if current.mission_state == mavlink.MISSION_STATE_ACTIVE:
+        return MissionProgress(current.seq, current.total, is_complete=False)
+    return None
 
 
 def _is_ours(message: Any) -> bool:
