@@ -11,6 +11,7 @@ from .old_layers import OldLayers
 from .saved_layers import SavedLayerFilter
 
 _ROLE, _RANK, _LIVE = "rossurface/group", "rossurface/rank", "rossurface/live"
+_NAVIGATION = "rossurface/navigation"
 _MOST_DRAWING_S = 2.0
 
 
@@ -22,7 +23,7 @@ class LayerGroup:
     def __init__(self, iface: Any) -> None:
         self._ids: set[str] = set()
         self._in_3d: list[str] = []
-        self._is_hidden = False
+        self._is_hidden = self._hides_navigation = False
         self._iface, self._project = iface, QgsProject.instance()
         self._filter = SavedLayerFilter(lambda: self._ids, _ROLE)
         self._old_layers = OldLayers(self._remove_leftovers)
@@ -47,12 +48,22 @@ class LayerGroup:
                 group.setItemVisibilityChecked(not is_hidden)
         self._is_hidden = is_hidden
 
+    def hide_navigation(self, is_hidden: bool) -> None:
+        """Unticks the route, the mission, the track and the vehicle, or ticks them again."""
+        if is_hidden != self._hides_navigation and (group := self._group()) is not None:
+            with QgsProject.blockDirtying(self._project):
+                for node in group.children():
+                    if node.customProperty(_NAVIGATION):
+                        node.setItemVisibilityChecked(not is_hidden)
+        self._hides_navigation = is_hidden
+
     def add_to_map(
         self,
         layer: Any,
         rank: int,
         legend_rows: Sequence[int] | None = None,
         is_expanded: bool = True,
+        is_navigation: bool = False,
     ) -> str:
         """Layers of higher rank lie on top."""
         with QgsProject.blockDirtying(self._project):  # these layers are never saved with it
@@ -64,6 +75,9 @@ class LayerGroup:
             node = group.insertLayer(index, layer)
             node.setCustomProperty(_RANK, rank)
             node.setExpanded(is_expanded)
+            if is_navigation:
+                node.setCustomProperty(_NAVIGATION, 1)
+                node.setItemVisibilityChecked(not self._hides_navigation)
             if legend_rows is not None:
                 QgsMapLayerLegendUtils.setLegendNodeOrder(node, legend_rows)
                 self._iface.layerTreeView().layerTreeModel().refreshLayerLegend(node)

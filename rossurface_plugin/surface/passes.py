@@ -43,7 +43,7 @@ class Disagreement:
     @property
     def warning(self) -> str:
         remedy = (
-            "Try Adjust navigation (--adjust), or check the mount, the latency, the sound speed "
+            "Adjust the navigation (--adjust), or check the mount, the latency, the sound speed "
             "and the height source."
         )
         lately_m, best_m = self.lately_m or 0.0, self.best_m or 0.0

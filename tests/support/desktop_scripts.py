@@ -67,11 +67,11 @@ def one_vehicle_in_3d():
     ids, places = plugin().display.layers.vehicle.ids, set()
 
     def was_alone_in_four_places():
-        layers = [PROJECT.mapLayer(each) for name, each in ids.items() if name.startswith("3D")]
+        layers = [PROJECT.mapLayer(each) for name, each in ids.items() if "3D vehicle" in name]
         shapes = [each.geometry() for layer in layers for each in layer.getFeatures()]
-        drawn = [shape.length() for shape in shapes if not shape.isEmpty()]
-        assert drawn
-        places.update(drawn if len(drawn) == 1 else ())
+        drawn = [shape.vertexAt(0) for shape in shapes if not shape.isEmpty()]
+        assert drawn[0].distance(drawn[-1]) < 5, "Two vehicles stand apart"
+        places.update([drawn[0].asWkt()] if len(drawn) == 1 else ())
         return len(places) > 3
 
     yield from until(was_alone_in_four_places, "The 3D view shows the vehicle twice")

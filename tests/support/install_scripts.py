@@ -107,11 +107,12 @@ def survey(folder):
     yield from until(lambda: raster_cells() > 4000, "No raster grew", 240)
     yield from stop()
     yield from press(dock.pages.links.checkButton)
-    yield from until(lambda: dock.doctor.checks, "The doctor said nothing")
+    yield from until(lambda: dock.link_checks.doctor.checks, "The doctor said nothing")
     yield from pause(0.2)
     driver.screenshot(folder / "doctor.png")
-    assert "Ready to survey" in (report := dock.doctor.reportText.toPlainText()), report
-    yield from press(dock.doctor.closeButton)
+    report = dock.link_checks.doctor.reportText.toPlainText()
+    assert "Ready to survey" in report, report
+    yield from press(dock.link_checks.doctor.closeButton)
     yield from press(dock.map_bar.viewButton)
     yield from until(mesh_faces, "No mesh was built")
     yield from settle()

@@ -184,10 +184,12 @@ def loop(folder):
     yield from press(page.downloadButton)
     yield from until(lambda: "has 0 waypoints" in page.outcomeLabel.text(), "No download")
     yield from run_the_plan(page, crs, "Upload with fence")
-    assert "and the fence" in page.outcomeLabel.text()
+    assert "and the fence" in page._outcome.text
+    yield from until(lambda: "has finished" in page.outcomeLabel.text(), "No word of its end")
     line = shapely.LineString([(boat.x - 5, boat.y + 10), (boat.x + 35, boat.y + 10)])
     yield from until(lambda: shapes("Gaps", crs).distance(line) > 5, "Gaps stayed on the line")
     before = planning.watch.count.areas[0]
+    assert "in gaps of 1.5 m or wider" in page.coverageLabel.text()  # as the report counts them
     assert 0.4 < before.drawn < 0.99
     assert dock.map_bar.coverage.text.startswith(before.shares)
     yield from drawn()
@@ -204,6 +206,9 @@ def loop(folder):
     yield from until(lambda: "#0b4d1e" in dock.pages.status.statusLabel.text(), "It is not green")
 
     yield from stop()
+    for turned_to, is_shown in ((dock.pages.clean, False), (dock.pages.plan, True)):
+        dock.show_page(turned_to)
+        assert PROJECT.layerTreeRoot().findLayer(layer("Route")).isVisible() == is_shown
     yield from export(folder / "bay.tif")
     yield from settle()
     yield from until(lambda: planning.watch.is_settled, "The count went on")

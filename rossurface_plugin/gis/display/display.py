@@ -46,6 +46,7 @@ class Display(QObject):
         self._wants_zoom = ""  # or "always", or "unless in sight"
         self._has_aimed = False  # whether the map went to the vehicle before any surface
         self._kept: Any = None  # the map's extent, kept during a rebuild
+        self._zoomed_to: Any = None  # the map's centre and scale after our last zoom to the surface
         self._followed: VehiclePose | None = None
         self._ridden: VehiclePose | None = None
         self._ticked_s = 0.0
@@ -76,6 +77,11 @@ class Display(QObject):
 
     def zoom_to_surface(self) -> None:
         self._wants_zoom, self._kept = "always", None
+
+    def show_whole_surface(self) -> None:
+        """Zooms out to the surface, unless the user has moved the map since our last zoom."""
+        if self._zoomed_to == self._view_of_map():
+            self.zoom_to_surface()
 
     def show_background(self, area: Any, is_first: bool) -> None:
         if is_first and area.crs().isGeographic():  # QGIS would show it stretched
@@ -177,8 +183,14 @@ class Display(QObject):
         if (area := area if self._kept is None else self._kept) is not None:
             self.zoom(area, self._wants_zoom != "always")
             self._has_aimed = True
+            if self._kept is None and self._wants_zoom == "always":
+                self._zoomed_to = self._view_of_map()
         if has_surface:
             self._wants_zoom, self._kept = "", None
+
+    def _view_of_map(self) -> Any:
+        canvas = self._iface.mapCanvas()
+        return canvas.center(), round(canvas.scale())
 
     def _refresh_3d(self, layers: SurveyLayers, rendered: RenderResult) -> None:
         views, view = self.views, self.view

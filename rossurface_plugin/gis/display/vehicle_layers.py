@@ -11,7 +11,6 @@ from qgis.core import (
     QgsLineString,
     QgsLineSymbol,
     QgsMarkerSymbol,
-    QgsMultiLineString,
     QgsPoint,
     QgsProperty,
     QgsVectorLayer,
@@ -37,12 +36,12 @@ class VehicleLayers:
     def __init__(self, group: LayerGroup, crs: Any, length_m: float) -> None:
         self.pose: VehiclePose | None = None
         self.ids: dict[str, str] = {}
-        self._group, self._crs, self._scale = group, crs, length_m / (_NOSE[0] - _PORT[0])
+        self._group, self._crs, self._length_m = group, crs, length_m
         self._track: list[Triple] = []
         self._step_m = _TRACK_STEP_M
         self._shown: dict[str, VehiclePose] = {}
-        # A 3D layer is blank while it reloads, so two take turns.
-        self._turns, self._turn_s = ["3D a", "3D b"], 0.0
+        # A 3D layer is blank while it reloads, so each shape has two that take turns.
+        self._turns, self._turn_s = ["a", "b"], 0.0
 
     def move(self, pose: VehiclePose) -> None:
         self.pose, here = pose, (pose.x, pose.y, pose.height_m)
@@ -77,16 +76,20 @@ class VehicleLayers:
     def refresh_3d(self, is_busy: bool) -> None:
         since_s = time.monotonic() - self._turn_s
         if not is_busy or since_s > _TURN_S:  # the newer layer has loaded
-            self._empty(self._turns[1])
+            self._empty(f"3D track {self._turns[1]}")
+            self._empty(f"3D vehicle {self._turns[1]}")
         if since_s < (4 * _TURN_S if is_busy else _TURN_S):
             return
-        if pose := self._new_pose_for(self._turns[0]):
+        older, newer = self._turns
+        if pose := self._new_pose_for(f"3D track {older}"):
             self._turn_s = time.monotonic()
             self._turns.reverse()
-            lines = QgsMultiLineString()
-            for line in (self._track_to(pose), _dart(pose, self._scale)):
-                lines.addGeometry(line.clone())
-            self._set(self._turns[0], pose, lines).trigger3DUpdate()
+            before = self._shown.get(f"3D vehicle {older}", pose)
+            if math.dist((before.x, before.y), (pose.x, pose.y)) > self._length_m / 2:
+                self._empty(f"3D vehicle {older}")  # it would look like a second vehicle
+            self._set(f"3D track {newer}", pose, self._track_to(pose)).trigger3DUpdate()
+            dart = _dart(pose, self._length_m / (_NOSE[0] - _PORT[0]))
+            self._set(f"3D vehicle {newer}", pose, dart).trigger3DUpdate()
 
     def _empty(self, name: str) -> None:
         layer = self._group.layer(self.ids.get(name, ""))
@@ -121,7 +124,7 @@ class VehicleLayers:
             line_style = {"color": _COLOUR, "width": "0.4"}
             symbol = _arrow() if kind == "Point" else QgsLineSymbol.createSimple(line_style)
             layer.renderer().setSymbol(symbol)
-            self.ids[name] = self._group.add_to_map(layer, _RANKS[name])
+            self.ids[name] = self._group.add_to_map(layer, _RANKS[name], is_navigation=True)
         else:
             self.ids[name] = self._group.add_to_3d(layer, partial(symbols.lines, _COLOUR, 2))
         return layer

@@ -1,15 +1,13 @@
 """The dock, which holds the pages and connects their buttons to the survey."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QDockWidget, QLineEdit
 
 from ...errors import SettingError
-from ...settings import Settings, View
+from ...settings import View
 from ...settings.given_names import names_given_in
 from ...survey.coverage.shares import overall
 from ..planning.planning import Planning
@@ -17,16 +15,14 @@ from ..quality.watch import QualityWatch
 from ..shown_unit import unit_signals
 from ..tasks.controller import Controller
 from ..tasks.exports import Exports
-from ..tasks.session import folder_of_recordings
-from ..tasks.topic_lister import TopicLister
 from ..translation import tr
-from .doctor_dialog import DoctorDialog
 from .fold import folds_around
 from .form import Form
 from .job_button import JobButton
 from .job_facts import JobFacts
 from .job_keeper import JobKeeper
 from .job_opener import JobOpener
+from .link_checks import LinkChecks
 from .map_bar import MapBar
 from .page import Page
 from .page_contents import PageContents
@@ -35,6 +31,7 @@ from .project_job import ProjectJob
 from .recording_button import RecordingButton
 from .settings_changes import SettingsChanges
 from .settings_form import SettingsForm
+from .simulated_job import SimulatedJob
 from .simulation_button import SimulationButton
 from .start_page import StartPage
 from .status_banner import StatusBanner
@@ -79,13 +76,15 @@ class Dock(QDockWidget):
         self.map_bar = MapBar(controller, self.view_form)
         self.start_page = StartPage()
         self.simulation = SimulationButton(self.start_page.tryButton, self.endButton)
-        self.topics, self.job_keeper = TopicLister(self), JobKeeper(controller, self)
+        self.job_keeper = JobKeeper(controller, self)
+        self._simulated = SimulatedJob(self.simulation, controller, self.changes, self.job_keeper)
         self.job_opener = JobOpener(controller, self.changes, self.job_keeper, self)
         self.project_job = ProjectJob(controller, self.job_keeper, self.job_opener, self)
         self.openJobButton = self.start_page.add(JobButton(self, only_opens=True))
         self.recordingButton = self.start_page.add(RecordingButton(controller, self.launcher))
-        self.doctor = DoctorDialog(self)
         self.pages = PageContents(self)
+        check_button = self.pages.links.checkButton
+        self.link_checks = LinkChecks(controller, self.form, check_button, self.changes.apply, self)
         self.value_questions = ValueQuestions(self)
         unit_signals.given_names = self._given_names
         self._lay_out()
@@ -118,8 +117,7 @@ class Dock(QDockWidget):
 
     def close(self) -> None:
         unit_signals.given_names = tuple
-        self.doctor.reject()
-        for part in (*self.pages, self.topics, self.project_job, self.job_keeper):
+        for part in (self.link_checks, *self.pages, self.project_job, self.job_keeper):
             part.close()
 
     def apply_view(self) -> None:
@@ -151,12 +149,7 @@ class Dock(QDockWidget):
         self.start_page.backButton.hide()
 
     def _connect(self) -> None:
-        controller, topic, pages, start = (
-            self.controller,
-            self.form.topic,
-            self.pages,
-            self.start_page,
-        )
+        controller, pages, start = self.controller, self.pages, self.start_page
         start.liveButton.clicked.connect(lambda: self._begin_job(pages.setup, is_live=True))
         start.planButton.clicked.connect(lambda: self._begin_job(pages.plan, is_live=True))
         start.filesButton.clicked.connect(self._begin_with_files)
@@ -168,19 +161,20 @@ class Dock(QDockWidget):
         pages.viewDoneButton.clicked.connect(self.map_bar.displayButton.toggle)
         pages.search.found.connect(self._show_setting)
         self.changes.problem_changed.connect(self.show_problem)
-        self.simulation.wanted.connect(self._ask_to_simulate)
-        self.simulation.began.connect(self._survey_simulation)
-        self.simulation.end_wanted.connect(self._end_simulation)
+        self._simulated.beginning.connect(lambda: self._begin_job(pages.survey, is_live=True))
+        self._simulated.vehicle_gone.connect(pages.route.forget_the_vehicle)
+        self._simulated.ended.connect(self._show_start_page)
+        self.tabs.currentChanged.connect(self._uncover_surface)
         self.simulation.changed.connect(self._refresh)
-        self.launcher.replacing.connect(self._leave_simulation)
+        self.launcher.replacing.connect(self._simulated.leave_for)
         self.view_form.edited.connect(self.apply_view)
         self.form.edited.connect(self._refresh)
         self.status_banner.light_changed.connect(
             lambda dot: self.toggleViewAction().setIcon(icon(dot))
         )
-        self.startButton.clicked.connect(lambda: self._with_settings(self.launcher.start))
+        self.startButton.clicked.connect(self._start)
         self.openButton.clicked.connect(lambda: self.launcher.choose_files())
-        self.stopButton.clicked.connect(controller.stop)
+        self.stopButton.clicked.connect(self._stop)
         self.clearButton.clicked.connect(self._clear)
         self.form.edited.connect(self.job_keeper.autosave_soon)
         self.job_opener.opened.connect(lambda: self.show_page(self.tabs.currentWidget()))
@@ -188,13 +182,9 @@ class Dock(QDockWidget):
         controller.cleared.connect(lambda: self.show_problem(""))
         for part in (self.changes, self.project_job, self.simulation):
             part.offered.connect(self.offered)
-        for part in (self.topics, self.job_keeper, self.job_opener):
+        for part in (self.link_checks, self._simulated, self.job_keeper, self.job_opener):
             part.failed.connect(self.show_problem)
-        pages.links.checkButton.clicked.connect(lambda: self._with_settings(self._check_links))
-        topic.refresh_button.clicked.connect(lambda: self._with_settings(self._list_topics))
-        self.topics.listed.connect(self._offer_topics)
         controller.changed.connect(self._follow_the_run)
-        controller.updated.connect(lambda update: topic.offer(update.status.topics))
         controller.updated.connect(self._refresh)
         self.planning.changed.connect(self._show_status)
         for part in (controller, *pages, self.simulation, self.launcher, self.recordingButton):
@@ -223,7 +213,14 @@ class Dock(QDockWidget):
             self.screens.setCurrentWidget(self.workScreen)
             is_own_survey = controller.is_live or bool(controller.survey_project.current)
             self._show_facts(replace(self.facts, is_live=is_own_survey))
+        self._uncover_surface()
         self._refresh()
+
+    def _uncover_surface(self, *_: object) -> None:
+        """After the survey, the route and the track would only hide the result."""
+        is_surveying = self.controller.is_running and self.controller.is_live
+        is_result = self.tabs.currentWidget() in (self.pages.clean, self.pages.deliver)
+        self.planning.display.group.hide_navigation(is_result and not is_surveying)
 
     def _show_facts(self, facts: JobFacts) -> None:
         if facts != self.facts:
@@ -236,12 +233,14 @@ class Dock(QDockWidget):
         self.show_page(widget)
         (widget.findChild(QLineEdit) or widget).setFocus()
 
-    def _with_settings(self, action: Callable[[], None]) -> None:
+    def _start(self) -> None:
         if self.changes.apply():
-            action()
+            self.launcher.start()
 
-    def _check_links(self) -> None:
-        self.doctor.check(self.controller.settings)
+    def _stop(self) -> None:
+        if self.controller.is_live:
+            self.planning.display.show_whole_surface()
+        self.controller.stop()
 
     def _clear(self) -> None:
         if not self.changes.may_discard(tr("Clear discards the surface.")):
@@ -256,14 +255,14 @@ class Dock(QDockWidget):
             self.show_problem(tr("Stop the survey first."))
         elif self.changes.may_discard(tr("A new job begins without this surface.")):
             self._close_job(True)
+            self.pages.route.chooser.choose(None)
 
     def _close_job(self, is_whole: bool) -> None:
         """Otherwise it keeps what was typed for the next job."""
-        if self.simulation.is_on or self.simulation.is_starting:
+        if self._simulated.is_active:
             if not is_whole:
                 return
-            self.simulation.end()
-            self.pages.route.forget_the_vehicle()
+            self._simulated.end()
         if is_whole:
             self.job_keeper.release()
             self.changes.begin_job(site={})
@@ -272,56 +271,11 @@ class Dock(QDockWidget):
         elif self.changes.last_site.is_left_over:
             self.changes.leave_site()
 
-    def _ask_to_simulate(self, label: str) -> None:
-        if self.controller.is_running:
-            self.show_problem(tr("Stop the survey first."))
-        elif self.changes.may_discard(tr("The simulation will replace this surface.")):
-            self.job_keeper.release()
-            self.controller.clear()
-            self._begin_job(self.pages.survey, is_live=True)
-            self.simulation.begin(label)
-
-    def _survey_simulation(self, settings: Settings) -> None:
-        if self.controller.is_running or self.controller.has_surface:  # a survey began meanwhile
-            self.simulation.end()
-            return
-        folder = folder_of_recordings(self.changes.own)
-        self.changes.use_temporarily(self.simulation.recorded_in(folder, settings))
-        self.controller.start()
-
-    def _end_simulation(self) -> None:
-        if self.changes.may_discard(tr("Ending the simulation discards its surface.")):
-            self.controller.stop()
-            self.simulation.end()
-            self.pages.route.forget_the_vehicle()
-            self.changes.begin_job()
-            self._show_start_page()
-            self.simulation.offer_to_delete()
-
-    def _leave_simulation(self, paths: Sequence[Path]) -> None:
-        """Other files end a simulation, and its own recordings do not."""
-        simulation = self.simulation
-        if (simulation.is_on or simulation.is_starting) and not all(map(simulation.holds, paths)):
-            simulation.end()
-            self.pages.route.forget_the_vehicle()
-            simulation.offer_to_delete()
-
-    def _list_topics(self) -> None:
-        self.topics.ask(self.controller.settings)
-
-    def _offer_topics(self, types: dict[str, str]) -> None:
-        topic = self.form.topic
-        topic.offer(types)
-        if len(types) > 1:
-            topic.box.showPopup()
-        elif not topic.text():
-            self.form.fill({"topic": next(iter(types))})
-
     def _refresh(self, *_: object) -> None:
         controller, simulation = self.controller, self.simulation
         running, has_surface = controller.is_running, controller.has_surface
         self._show_facts(self.facts.updated(controller.settings, controller.status))
-        self.homeButton.setVisible(not (simulation.is_on or simulation.is_starting))
+        self.homeButton.setVisible(not self._simulated.is_active)
         self.startButton.setText(tr("Resume") if has_surface and not running else tr("Start"))
         self.startButton.setVisible(self.facts.is_live)
         self.openButton.setVisible(not self.facts.is_live)

@@ -90,10 +90,10 @@ class PageContents:
         add = self.plan.add
         self.route = add(PlanBox(dock.iface, dock.controller, dock.planning, dock.changes.apply))
 
-        def rows(group: str) -> tuple[Any, str]:
-            return self.route.form.rows(*self.route.form.unplaced(group)), translated(group)
+        def rows(group: str, *more: str) -> tuple[Any, str]:
+            return self.route.form.rows(*self.route.form.unplaced(group), *more), translated(group)
 
-        add(*rows(marked("Survey lines")))
+        add(*rows(marked("Survey lines"), "cross_lines"))
         add(*rows("Swath"), lambda job: not job.is_single_beam, is_open=False)
         for group in dict.fromkeys(spec.group for spec in self.route.form.specs.values()):
             if self.route.form.unplaced(group):
@@ -114,18 +114,18 @@ class PageContents:
     def _fill_clean(self, dock: Any) -> None:
         add, controller, form = self.clean.add, dock.controller, dock.form
         canvas = dock.iface.mapCanvas()
-        editor = EditorBox(dock.iface, controller)
-        self.editor = add(editor, tr("Edit soundings"), lambda job: job.is_floor)
-        self.reject = add(RejectBox(canvas, controller), tr("Reject soundings"))
         self.adjust = add(
             AdjustBox(controller, dock.changes), tr("Adjust"), lambda job: job.is_floor
         )
         self.adjust.offer_accepted.connect(lambda: dock.show_page(self.adjust))
         dock.map_bar.layout().insertWidget(0, self.adjust.offerButton)
-        patch_test = PatchTestBox(controller, form)
-        self.patch_test = add(patch_test, tr("Patch test"), lambda job: job.has_sensor)
+        editor = EditorBox(dock.iface, controller)
+        self.editor = add(editor, tr("Edit soundings"), lambda job: job.is_floor)
         objects = ObjectsBox(controller, dock.quality, form)
         self.objects = add(objects, tr("Objects"), lambda job: job.is_floor)
+        self.reject = add(RejectBox(canvas, controller), tr("Reject soundings"))
+        patch_test = PatchTestBox(controller, form)
+        self.patch_test = add(patch_test, tr("Patch test"), lambda job: job.has_sensor)
         points = CheckPointsBox(dock)
         self.check_points = add(points, tr("Check points"), lambda job: job.is_floor, is_open=False)
         chart = ChartBox(dock)
@@ -138,6 +138,8 @@ class PageContents:
         form = dock.export_form
         self.exporter = add(Exporter(dock, controller, dock.exports, chosen), tr("Export"))
         self.report = add(ReportButton(controller, chosen), tr("Report"), lambda job: job.is_floor)
+        order = OrderBox(controller, dock.quality, dock.form, dock.view_form)
+        self.order = add(order, tr("IHO order"), lambda job: job.is_bed, is_open=False)
         self.coordinates = add(CoordinatesBox(form), tr("Units and coordinates"), is_open=False)
         chart = form.rows("contour_interval", "contours", "scale", "sounding_spacing_mm")
         add(chart, tr("Contours and soundings"), is_open=False)
@@ -155,8 +157,6 @@ class PageContents:
         self.merge = add(merge, tr("Merged DEM"), lambda job: job.is_floor, is_open=False)
         land = self.check_points.form.rows(*self.check_points.form.unplaced("Land survey"))
         add(land, tr("Land survey"), lambda job: job.is_floor and not job.is_water, is_open=False)
-        order = OrderBox(controller, dock.quality, dock.form, dock.view_form)
-        self.order = add(order, tr("IHO order"), lambda job: job.is_bed)
 
     def _fill_view(self, dock: Any) -> None:
         back = button(tr("Back to the pages"), "", "mActionArrowLeft.svg")

@@ -101,7 +101,10 @@ class PlanLayers:
             layer.setCrs(QgsCoordinateReferenceSystem(crs))
             layer.setReadOnly(True)
             style(layer)
-            self.ids[name] = self._group.add_to_map(layer, rank, is_expanded=False)
+            is_navigation = name in ("Route", "Vehicle's mission")
+            self.ids[name] = self._group.add_to_map(
+                layer, rank, is_expanded=False, is_navigation=is_navigation
+            )
         return layer
 
     def _fill(self, name: str, rows: Sequence[Sequence[Any]]) -> None:
