@@ -91,7 +91,7 @@ class EngineChannel:
         if source and source != self._source:
             surface.touch_all()
         self._source = source
-        tiles: TileCache[TileKey, Measured] = TileCache()
+        tiles: TileCache[TileKey, Measured] = TileCache(is_read_once=True)
         tiles.update((key, to_draw(surface, key, source)) for key in sorted(surface.take_changes()))
         return Update(
             status=status,
