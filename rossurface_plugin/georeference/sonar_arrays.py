@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ..events import Triple
-from ..kernel import Bytes, Floats, fused_kernel, kernel
+from ..kernel import Bytes, Floats, fused_kernel, inlined_kernel, kernel
 from ..navigation import TimedScan
 from ..navigation.rotations import sensor_to_body
 from ..sensors import PointStatus
@@ -18,6 +18,11 @@ from .sensor_points import knot_spacing
 
 # Each round reduces the error by about the arrays' distance over the range.
 _MOST_ROUNDS, _SETTLED_M = 20, 1e-4
+# Beams are solved in blocks, with a row for each number, so that several run at a time.
+# These say where the three rows of each vector begin, and then the rows of two distances.
+_BLOCK = 64
+_SENDER, _HEARER, _UP, _START, _APART, _BEAM, _END = range(0, 21 * _BLOCK, 3 * _BLOCK)
+_RANGE, _OUT, _FIELDS_END = range(21 * _BLOCK, 24 * _BLOCK, _BLOCK)
 
 
 class SonarArrays:
@@ -40,7 +45,10 @@ class SonarArrays:
         assert scan.sound_speed_m_s
         speed_m_s = scan.sound_speed_m_s if timed.is_at_reception else math.inf
         beams = scan.xyz, scan.offsets_s, scan.statuses, speed_m_s
-        return _place(*beams, knots, *knot_spacing(knots, timed.span_s), self._receiver, axes)
+        poses = knots, *knot_spacing(knots, timed.span_s), self._receiver, axes
+        ends, origins = np.empty(scan.xyz.shape), np.empty(scan.xyz.shape)
+        _place(*beams, *poses, ends, origins)
+        return ends, origins
 
 
 @fused_kernel
@@ -54,32 +62,40 @@ def _place(
     knots_per_s: float,
     receiver: Floats,
     axes: Floats,
-) -> tuple[Floats, Floats]:
-    frames = _frames(knots, receiver, axes)
-    ends, origins = np.full((len(xyz), 3), np.nan), np.full((len(xyz), 3), np.nan)
-    for beam in range(len(xyz)):
-        if statuses[beam] in (PointStatus.INVALID.value, PointStatus.NOT_SAMPLED.value):
-            continue
-        forward, left, up = xyz[beam, 0], xyz[beam, 1], xyz[beam, 2]
-        range_m = math.sqrt(forward * forward + left * left + up * up)
-        sent = (offsets_s[beam] - first_s) * knots_per_s
-        heard = sent + 2 * range_m / speed_m_s * knots_per_s
-        sender, start = _blended(frames, sent, 0), _blended(frames, sent, 1)
-        hearer, stop = _blended(frames, heard, 2), _blended(frames, heard, 3)
-        apart = stop[0] - start[0], stop[1] - start[1], stop[2] - start[2]
-        # The cones meet in two lines, and the message says on which side of the array.
-        side = up * _dot(_cross(sender, hearer), _blended(frames, heard, 4))
-        x, y, z = _meeting(sender, hearer, apart, forward / range_m, left / range_m, range_m, side)
-        if math.isnan(x + y + z):
-            statuses[beam] = statuses[beam] or PointStatus.NO_POSE.value
-            continue
-        for axis in range(2):
-            by_east, by_north = axes[axis, 0], axes[axis, 1]
-            sent_from = by_east * start[0] + by_north * start[1]
-            ends[beam, axis] = sent_from + by_east * x + by_north * y
-            origins[beam, axis] = sent_from + (by_east * apart[0] + by_north * apart[1]) / 2
-        ends[beam, 2], origins[beam, 2] = start[2] + z, start[2] + apart[2] / 2
-    return ends, origins
+    ends: Floats,
+    origins: Floats,
+) -> None:
+    frames, block = _frames(knots, receiver, axes), np.zeros(_FIELDS_END)
+    (x_east, x_north), (y_east, y_north) = axes
+    knots_per_m = 2 / speed_m_s * knots_per_s
+    for first in range(0, len(xyz), _BLOCK):
+        count = min(_BLOCK, len(xyz) - first)
+        for at in range(count):
+            beam = np.uint64(first + at)
+            forward, left, up = xyz[beam, 0], xyz[beam, 1], xyz[beam, 2]
+            range_m = math.sqrt(forward * forward + left * left + up * up)
+            sent = (offsets_s[beam] - first_s) * knots_per_s
+            _note_arrays(block, at, frames, sent, sent + range_m * knots_per_m)
+            _put(block, _BEAM + at, (forward / range_m, left / range_m, up))
+            block[_RANGE + at] = block[_OUT + at] = range_m
+        for _ in range(_MOST_ROUNDS):
+            if _meet(block):
+                break
+        for at in range(count):
+            beam = np.uint64(first + at)
+            start, apart = _get(block, _START + at), _get(block, _APART + at)
+            x, y, z = _get(block, _END + at)
+            is_unused = statuses[beam] in (PointStatus.INVALID.value, PointStatus.NOT_SAMPLED.value)
+            if is_unused or math.isnan(x + y + z):
+                statuses[beam] = statuses[beam] or PointStatus.NO_POSE.value
+                start = np.nan, np.nan, np.nan
+            from_x = x_east * start[0] + x_north * start[1]
+            from_y = y_east * start[0] + y_north * start[1]
+            ends[beam, 0] = from_x + x_east * x + x_north * y
+            ends[beam, 1] = from_y + y_east * x + y_north * y
+            origins[beam, 0] = from_x + (x_east * apart[0] + x_north * apart[1]) / 2
+            origins[beam, 1] = from_y + (y_east * apart[0] + y_north * apart[1]) / 2
+            ends[beam, 2], origins[beam, 2] = start[2] + z, start[2] + apart[2] / 2
 
 
 @kernel
@@ -105,12 +121,23 @@ def _frames(knots: Floats, receiver: Floats, axes: Floats) -> Floats:
     return frames
 
 
-@fused_kernel
+@inlined_kernel
+def _note_arrays(block: Floats, at: int, frames: Floats, sent: float, heard: float) -> None:
+    """`sent` and `heard` count in knots."""
+    start, stop = _blended(frames, sent, 1), _blended(frames, heard, 3)
+    _put(block, _SENDER + at, _blended(frames, sent, 0))
+    _put(block, _HEARER + at, _blended(frames, heard, 2))
+    _put(block, _UP + at, _blended(frames, heard, 4))
+    _put(block, _START + at, start)
+    _put(block, _APART + at, (stop[0] - start[0], stop[1] - start[1], stop[2] - start[2]))
+
+
+@inlined_kernel
 def _blended(frames: Floats, along: float, vector: int) -> Triple:
     last = len(frames) - 1
     along = min(along, float(last)) if along > 0 else 0.0
-    before = int(along)
-    after, share = min(before + 1, last), along - before
+    knot = int(along)
+    before, after, share = np.uint64(knot), np.uint64(min(knot + 1, last)), along - knot
     x, y, z = frames[before, vector, 0], frames[before, vector, 1], frames[before, vector, 2]
     return (
         x + (frames[after, vector, 0] - x) * share,
@@ -120,37 +147,45 @@ def _blended(frames: Floats, along: float, vector: int) -> Triple:
 
 
 @fused_kernel
-def _meeting(
-    sender: Triple,
-    hearer: Triple,
-    apart: Triple,
-    sent_sine: float,
-    heard_sine: float,
-    range_m: float,
-    side: float,
-) -> Triple:
-    """Returns the point on both cones whose path out and back is twice the range.
+def _meet(block: Floats) -> bool:
+    """Finds the point on both cones at each beam's distance out, and corrects that distance.
 
-    It counts from the transmitter. `sender` and `hearer` are the axes of the cones.
+    The point counts from the transmitter. Returns whether each path out and back is now twice
+    the range. A beam that has settled stays as it is, whatever the others need.
     """
-    cosine, normal = _dot(sender, hearer), _cross(sender, hearer)
-    skew = 1 / max(1 - cosine * cosine, 1e-12)
-    out_m, x, y, z = range_m, 0.0, 0.0, 0.0
-    for _ in range(_MOST_ROUNDS):
+    unsettled = 0
+    for at in range(_BLOCK):
+        sender, hearer = _get(block, _SENDER + at), _get(block, _HEARER + at)
+        apart, (sent_sine, heard_sine, up) = _get(block, _APART + at), _get(block, _BEAM + at)
+        range_m, out_m = block[_RANGE + at], block[_OUT + at]
+        cosine, normal = _dot(sender, hearer), _cross(sender, hearer)
+        skew = 1 / max(1 - cosine * cosine, 1e-12)
         on_sender = sent_sine * out_m
         on_hearer = heard_sine * (2 * range_m - out_m) + _dot(apart, hearer)
         a, b = (on_sender - cosine * on_hearer) * skew, (on_hearer - cosine * on_sender) * skew
         rest = max(out_m * out_m - a * on_sender - b * on_hearer, 0.0)
-        c = math.copysign(math.sqrt(rest * skew), side)
+        # The cones meet in two lines, and the message says on which side of the array.
+        c = math.copysign(math.sqrt(rest * skew), up * _dot(normal, _get(block, _UP + at)))
         x = a * sender[0] + b * hearer[0] + c * normal[0]
         y = a * sender[1] + b * hearer[1] + c * normal[1]
         z = a * sender[2] + b * hearer[2] + c * normal[2]
         back = x - apart[0], y - apart[1], z - apart[2]
         excess_m = (out_m + math.sqrt(_dot(back, back))) / 2 - range_m
-        if not abs(excess_m) > _SETTLED_M:
-            break
-        out_m -= excess_m
-    return x, y, z
+        is_unsettled = abs(excess_m) > _SETTLED_M
+        _put(block, _END + at, (x, y, z))
+        block[_OUT + at] = out_m - (excess_m if is_unsettled else 0.0)
+        unsettled += is_unsettled
+    return unsettled == 0
+
+
+@inlined_kernel
+def _get(block: Floats, at: int) -> Triple:
+    return block[at], block[at + _BLOCK], block[at + 2 * _BLOCK]
+
+
+@inlined_kernel
+def _put(block: Floats, at: int, vector: Triple) -> None:
+    block[at], block[at + _BLOCK], block[at + 2 * _BLOCK] = vector
 
 
 @fused_kernel

@@ -16,7 +16,7 @@ _BED_BEAMS = 16  # how far to look for the bed
 def note_dropped_shoals(
     scan: Scan, ranges: Floats, statuses: Bytes, bed_m: float, near_m: float
 ) -> None:
-    """Adds them to `scan.shoals`. `ranges` and `verdicts` may begin with earlier pings.
+    """Adds them to `scan.shoals`. `ranges` and `statuses` may begin with earlier pings.
 
     `bed_m` is the usual range of the bed, and bubbles are nearer than `near_m`.
     """
@@ -25,8 +25,9 @@ def note_dropped_shoals(
         count == 1 or abs(scan.offsets_s.item(-1) - scan.offsets_s.item(0)) > _SWEPT_S * count
     )
     earlier, tolerance = len(statuses) - count, (LEAST_TOLERANCE_M, TOLERANCE_SHARE)
-    found = _stretches(ranges, statuses, earlier, is_swept, bed_m, near_m, tolerance)
-    for first, end, nearest_m, rise_m in found.tolist():
+    found = np.empty((len(ranges) // 2 + 1, 4))
+    runs = _stretches(ranges, statuses, earlier, is_swept, bed_m, near_m, tolerance, found)
+    for first, end, nearest_m, rise_m in found[:runs].tolist():
         beams = slice(max(int(first) - earlier, 0), int(end) - earlier)
         scan.shoals.append(
             Shoal(rise_m, beams=beams, is_dense=not is_swept, is_aerated=nearest_m < near_m)
@@ -42,9 +43,10 @@ def _stretches(
     bed_m: float,
     near_m: float,
     tolerance: tuple[float, float],
-) -> Floats:
-    """Returns the beams, least range and rise of each run of spikes in front of the bed."""
-    found, count, end = np.empty((len(ranges) // 2 + 1, 4)), 0, 0
+    found: Floats,
+) -> int:
+    """Notes the beams, least range and rise of each run of spikes in front of the bed."""
+    count = end = 0
     while end < len(ranges):
         first, end = end, end + 1
         if statuses[first] != PointStatus.SPIKE.value:
@@ -66,7 +68,7 @@ def _stretches(
             found[count, 0], found[count, 1] = first, end
             found[count, 2], found[count, 3] = nearest_m, rise_m
             count += 1
-    return found[:count]
+    return count
 
 
 @kernel

@@ -30,8 +30,6 @@ _BRIDGED = 2  # stray returns that do not break a run
 _SOLID_BEAMS, _SOLID_M, _SOLID_BEND_M = 9, 1.0, 0.11
 _LEAST_ASPECT = 0.25  # an object's width, over how far it stands out
 
-Tolerance = Floats  # kernels are handed it, as they may use no other file's constant
-_TOLERANCE = np.array([LEAST_TOLERANCE_M, TOLERANCE_SHARE])
 Row = tuple[Floats, Floats, Bytes]  # each beam's point, range and verdict
 
 
@@ -48,31 +46,24 @@ class WaterColumn:
             if is_judged := mark_spikes(scan, ranges):
                 note_dropped_shoals(scan, ranges, scan.statuses, 0.0, _AERATED_M)
             return is_judged
-        beams = kept_beams(scan.statuses)
-        bed_m = self._bed_m(ranges, beams, arrival_s)
+        bed_m = self._bed_m(_typical_range_m(ranges, scan.statuses), arrival_s)
         near_m = min(_AERATED_M, _AERATED_SHARE * bed_m)
         xyz, ranges, statuses = self._with_earlier_pings(scan, ranges)
-        if xyz is not scan.xyz:
-            beams = kept_beams(statuses)
-        if _mark_bubbles(xyz, ranges, beams, near_m, _TOLERANCE, statuses):
-            beams = kept_beams(statuses)
-        if not mark_row(ranges, statuses, scan.is_fan) and not scan.is_fan:
-            return False
-        _judge_runs(xyz, ranges, beams, _TOLERANCE, statuses)
-        scan.statuses[:] = statuses[-len(scan.statuses) :]
-        note_dropped_shoals(scan, ranges, statuses, bed_m, near_m)
-        return True
+        is_judged, has_spikes = _mark_row(xyz, ranges, statuses, near_m, scan.is_fan, scan.statuses)
+        if has_spikes:
+            note_dropped_shoals(scan, ranges, statuses, bed_m, near_m)
+        return is_judged
 
-    def _bed_m(self, ranges: Floats, beams: Integers, arrival_s: float) -> float:
+    def _bed_m(self, range_m: float, arrival_s: float) -> float:
         arrivals_s, typical_m = self._arrivals_s, self._typical_m
         has_break = bool(arrivals_s) and not 0 <= arrival_s - arrivals_s[-1] <= _MEMORY_S
         if has_break:
             self._next_rad = math.nan
         while arrivals_s and (has_break or arrival_s - arrivals_s[0] > _MEMORY_S):
             del arrivals_s[0], typical_m[0]
-        if len(beams):
+        if range_m:
             arrivals_s.append(arrival_s)
-            typical_m.append(median_range(ranges, beams))
+            typical_m.append(range_m)
         return sorted(typical_m)[len(typical_m) // 2] if typical_m else 0.0
 
     def _with_earlier_pings(self, scan: Scan, ranges: Floats) -> Row:
@@ -92,8 +83,33 @@ class WaterColumn:
 
 
 @kernel
-def _joins(one: float, other: float, tolerance: Tolerance) -> bool:
-    return abs(one - other) <= max(tolerance[0], tolerance[1] * min(one, other))
+def _typical_range_m(ranges: Floats, statuses: Bytes) -> float:
+    """Returns 0 if no beam is kept."""
+    beams = kept_beams(statuses)
+    return median_range(ranges, beams) if len(beams) else 0.0
+
+
+@kernel
+def _mark_row(
+    xyz: Floats, ranges: Floats, statuses: Bytes, near_m: float, is_fan: bool, own: Bytes
+) -> tuple[bool, bool]:
+    """Copies the last statuses to `own`, if they could be judged. Also tells if any is a spike."""
+    beams = kept_beams(statuses)
+    if _mark_bubbles(xyz, ranges, beams, near_m, statuses):
+        beams = kept_beams(statuses)
+    if not mark_row(ranges, statuses, is_fan) and not is_fan:
+        return False, False
+    _judge_runs(xyz, ranges, beams, statuses)
+    last, has_spikes = statuses[len(statuses) - len(own) :], False
+    for beam in range(len(own)):
+        own[beam] = last[beam]
+        has_spikes |= last[beam] == PointStatus.SPIKE.value
+    return True, has_spikes
+
+
+@kernel
+def _joins(one: float, other: float) -> bool:
+    return abs(one - other) <= max(LEAST_TOLERANCE_M, TOLERANCE_SHARE * min(one, other))
 
 
 @kernel
@@ -110,22 +126,23 @@ def _mark_bubbles(
     ranges: Floats,
     beams: Integers,
     near_m: float,
-    tolerance: Tolerance,
     statuses: Bytes,
 ) -> bool:
     """A near return stays if it is part of a solid face, or is joined to one or to the bed.
 
     Returns whether any return is near.
     """
-    stays, all_stay = np.empty(len(beams), np.bool_), True
+    is_any_near = False
+    for beam in range(len(ranges)):
+        is_any_near |= (statuses[beam] == PointStatus.KEPT.value) & (ranges[beam] < near_m)
+    if not is_any_near:
+        return False
+    stays = np.empty(len(beams), np.bool_)
     for at in range(len(beams)):
         stays[at] = ranges[beams[at]] >= near_m
-        all_stay &= stays[at]
-    if all_stay:
-        return False
     first, bends = 0, 0.0
     for at in range(1, len(beams) + 1):
-        if at < len(beams) and _joins(ranges[beams[at - 1]], ranges[beams[at]], tolerance):
+        if at < len(beams) and _joins(ranges[beams[at - 1]], ranges[beams[at]]):
             if at - first >= 2:
                 bends += abs(ranges[beams[at]] - 2 * ranges[beams[at - 1]] + ranges[beams[at - 2]])
             continue
@@ -142,7 +159,7 @@ def _mark_bubbles(
             for back in range(1, 0 if stays[at] else min(step, 1 + _BRIDGED) + 1):
                 other = at - side * back
                 if stays[other] and ranges[beams[other]] < 2 * near_m:
-                    stays[at] |= _joins(ranges[beams[at]], ranges[beams[other]], tolerance)
+                    stays[at] |= _joins(ranges[beams[at]], ranges[beams[other]])
     for at in range(len(beams)):
         if not stays[at]:
             statuses[beams[at]] = PointStatus.SPIKE.value
@@ -151,12 +168,12 @@ def _mark_bubbles(
 
 @kernel
 def _judge_runs(
-    xyz: Floats, ranges: Floats, beams: Integers, tolerance: Tolerance, statuses: Bytes
+    xyz: Floats, ranges: Floats, beams: Integers, statuses: Bytes
 ) -> None:
     """Beams that agree in front of the bed are an object, or a fish if the run is slim."""
     first = 0
     for end in range(1, len(beams) + 1):
-        if end < len(beams) and _joins(ranges[beams[end - 1]], ranges[beams[end]], tolerance):
+        if end < len(beams) and _joins(ranges[beams[end - 1]], ranges[beams[end]]):
             continue
         start, last, begin, first = beams[first], beams[end - 1], first, end
         # The ping that would agree with a message's last is yet to come: assume that it will.
