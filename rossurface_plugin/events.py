@@ -215,6 +215,7 @@ class LocalPosition(Event):
 
 
 Motion = Attitude | Position | Velocity | LocalPosition
+MOTIONS = Attitude, Position, LocalPosition, Velocity  # `isinstance` is quicker with a tuple
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,11 +12,11 @@ from pyproj import CRS
 from ..edits import EditHistory
 from ..errors import InputError, SettingError
 from ..events import (
-    Attitude,
+    MOTIONS,
     Depth,
     Event,
     LineSpacing,
-    LocalPosition,
+    Motion,
     OnlyLink,
     Position,
     SensorMessage,
@@ -40,9 +40,10 @@ from . import transitions
 from .diagnostics.monitor import Monitor
 from .diagnostics.status import Status, VehiclePose
 from .gridding import Gridder
-from .ground import QUICK_WAIT_S, GroundClassifier
+from .ground import GroundClassifier
 from .input_selection import InputSelection
 from .joint_status import joint_status
+from .ping_queue import PingQueue
 from .position_sources import PositionSources
 from .rejections import Rejections
 from .sensor_pipeline import SensorPipeline
@@ -62,7 +63,7 @@ class Engine:
     def __init__(self, settings: Settings, batch_points: int = 0) -> None:
         """Once a floor has begun, pings are held until they have `batch_points` together."""
         self.consumers: list[Consumer] = []  # each gets every batch, after the surface has it
-        self.pings_placed, self.edits = 0, EditHistory()
+        self.edits = EditHistory()
         self.adjustment: Adjustment | None = None
         self.height_correction = NO_HEIGHT_CORRECTION
         self._ground_model: GroundModel | None = None
@@ -72,10 +73,17 @@ class Engine:
 
     def feed(self, event: Event) -> None:
         # Overdue pings go first, so that the surface does not depend on when a tick came.
-        self._take_due_pings(event.arrival_s)
+        if (now_s := event.arrival_s) >= self._pings.due_s:
+            self._take_due_pings(now_s)
+        if isinstance(event, MOTIONS):  # most events
+            self._handle_motion(event)
+        else:
+            self._handle(event)
+        if now_s >= self._pings.update():
+            self._take_due_pings(now_s)
+
+    def _handle(self, event: Event) -> None:
         match event:
-            case Attitude() | Position() | LocalPosition():  # most events
-                self._handle_telemetry(event)
             case SensorMessage() if pose_type(event.type_name):
                 self._handle_ros_pose(event)
             case SensorMessage() | Depth():
@@ -98,8 +106,7 @@ class Engine:
             case transitions.Transition():
                 self._handle_transition(event)
             case _:
-                self._handle_telemetry(event)
-        self._take_due_pings(event.arrival_s)
+                self._handle_report(event)
 
     def _process(self, soundings: Soundings, table_shoals: TableShoals | None = None) -> None:
         """This is the one way into the surface."""
@@ -151,6 +158,10 @@ class Engine:
     @property
     def has_surface(self) -> bool:
         return not self._gridder.is_empty
+
+    @property
+    def pings_placed(self) -> int:
+        return self._pings.placed
 
     @property
     def crs(self) -> CRS | None:
@@ -266,10 +277,9 @@ class Engine:
         self._shoals, self._ros_poses = ShoalKeeper(self.edits), RosPoses()
         self._ground = GroundClassifier(self._ground_model)
         self.needs_rebuild = False  # a line that was switched bears on another line's shoals
-        self._batch: list[Soundings] = []
-        self._held_points, self._frame_change = 0, ""
         self._positions = PositionSources()
         self._had_unitless_tide = False  # in an earlier session of this surface
+        self._pings, self._frame_change = PingQueue(self._sensors, self._gridder, self._ground), ""
 
     def clear(self, settings: Settings) -> None:
         """Starts a new surface on the same links."""
@@ -433,11 +443,19 @@ class Engine:
 
     # The steps of `feed`.
 
-    def _handle_telemetry(self, event: Event) -> None:
+    def _handle_motion(self, event: Motion) -> None:
+        self._monitor.observe_motion(event)
+        self._vehicle.handle_motion(event)
+        if self._sensors.listed:
+            self._sensors.observe_motion(event)
+        if self._vehicle.frame_change:
+            self._check_frame()
+
+    def _handle_report(self, event: Event) -> None:
         if isinstance(event, OnlyLink):
             self._inputs.link_of_files = event.link
         self._monitor.observe(event)
-        self._vehicle.handle_event(event)
+        self._vehicle.handle_report(event)
         self._sensor.observe(event)
         if self._sensors.listed:
             self._sensors.observe(event)
@@ -448,7 +466,10 @@ class Engine:
         for event in self._ros_poses.handle_event(message):
             if isinstance(event, Position) and not self.settings.is_relative:
                 self._sensor.georeferencer.datum.follow_ros_fixes()
-            self._handle_telemetry(event)
+            if isinstance(event, MOTIONS):
+                self._handle_motion(event)
+            else:
+                self._handle_report(event)
 
     def _handle_sensor(self, event: SensorMessage | Depth) -> None:
         sensors = self._sensors
@@ -463,39 +484,12 @@ class Engine:
             self._sensor.add(each, self._inputs.only_link(self.settings))
 
     def _take_due_pings(self, now_s: float) -> None:
-        if self._batch and self._ground.is_quick(self.settings):
-            first = self._batch[0].messages[0]
-            if now_s >= first.timed.arrival_s + QUICK_WAIT_S:
-                self._flush()
-        if self._sensors.listed:
-            self._hold(self._sensors.due(now_s, not self._frame_change))
-        elif self._sensor.has_due(now_s):
-            may_wait = self.surface.measured_cells and not self._ground.is_quick(self.settings)
-            batch_points = self._batch_points if may_wait else 0
-            self._hold(self._sensor.due(now_s, not self._frame_change, batch_points))
-
-    def _hold(self, placed: Iterable[Soundings]) -> None:
-        """Gathers placed pings, until there are enough to grid."""
-        for soundings in placed:
-            if self._batch and not soundings.fits(self._batch[0]):
-                self._grid_held()
-            self._batch.append(soundings)
-            self._held_points += len(soundings)
-            self.pings_placed += sum(ping.sensor is not None for ping in soundings.messages)
-            is_full = self._held_points >= self._batch_points or not self.surface.measured_cells
-            is_waiting = self._ground.is_quick(self.settings)
-            # A shoal is judged against the surface as it is just after its ping.
-            if (is_full and not is_waiting) or soundings.messages[-1].timed.scan.shoals:
-                self._grid_held()
-
-    def _grid_held(self) -> None:
-        if self._batch:
-            batch, self._batch, self._held_points = self._batch, [], 0
-            self._process(Soundings.joined(batch))
+        for soundings in self._pings.due(now_s, not self._frame_change, self._batch_points):
+            self._process(soundings)
 
     def _flush(self) -> None:
-        self._hold(self._sensor.release())
-        self._grid_held()
+        for soundings in self._pings.release():
+            self._process(soundings)
 
     def _drain(self) -> None:
         self._take_due_pings(math.inf)

@@ -48,28 +48,20 @@ class ScanPreprocessor:
     ) -> None:
         self.sweeps = Sweeps()
         self.emptied: deque[tuple[PingId, TimedScan]] = deque()  # these have no usable return
-        self.dropped: deque[tuple[PingId, TimedScan]] = (
-            deque()
-        )  # the filters left no point of these
-        self._waiting: deque[tuple[PingId, TimedScan]] = deque()
+        self.dropped: deque[tuple[PingId, TimedScan]] = deque()  # the filters left them no point
+        self.waiting: deque[tuple[PingId, TimedScan]] = deque()  # for a pose
         self._numbers = numbers
         self._vehicle, self._monitor, self._timer, self._chooser = vehicle, monitor, timer, chooser
         self._random = np.random.default_rng(0)  # seeded, so that a rerun gives the same surface
         self._water_column, self._repeats = WaterColumn(), Repeats()
         self._scattered = ScatteredFilter()
         self._along_track = AlongTrack[tuple[PingId, TimedScan]]()
-        self._break_s = math.inf
-
-    def waiting(self, now_s: float) -> deque[tuple[PingId, TimedScan]]:
-        """Returns the scans that wait for a pose, each after its name. Take from the front."""
-        if now_s >= self._break_s:
-            self._end_track()
-        return self._waiting
+        self.track_end_s = math.inf  # when a single beam has been silent for too long
 
     def deadlines_s(self) -> list[float]:
         """Returns the times at which a scan may become due with no further event."""
-        firsts = (queue[0][1] for queue in (self._waiting, self.dropped) if queue)
-        return [self._break_s, *(timed.deadline_s for timed in firsts)]
+        firsts = (queue[0][1] for queue in (self.waiting, self.dropped) if queue)
+        return [self.track_end_s, *(timed.deadline_s for timed in firsts)]
 
     def add_message(self, message: SensorMessage, only_link: Link | None) -> None:
         arrival_s = message.arrival_s
@@ -189,15 +181,15 @@ class ScanPreprocessor:
         if is_single_beam:
             self._monitor.spike_filter = "" if is_filtered else "spike filter off"
         if is_filtered:  # the pings after it must show whether it is a spike
-            self._break_s = timed.arrival_s + _BREAK_S
+            self.track_end_s = timed.arrival_s + _BREAK_S
             self._release(self._along_track.add(math.hypot(*timed.scan.xyz[0]), (ping, timed)))
         else:
-            self._end_track()
-            self._waiting.append((ping, timed))
+            self.end_track()
+            self.waiting.append((ping, timed))
 
-    def _end_track(self) -> None:
-        if self._break_s < math.inf:
-            self._break_s = math.inf
+    def end_track(self) -> None:
+        if self.track_end_s < math.inf:
+            self.track_end_s = math.inf
             self._release(self._along_track.end())
 
     def _release(self, judged: list[tuple[tuple[PingId, TimedScan], Judgement]]) -> None:
@@ -206,7 +198,7 @@ class ScanPreprocessor:
                 timed.scan.shoals.append(shoal)
             if is_spike:
                 timed.scan.drop(PointStatus.SPIKE)
-            self._waiting.append((ping, timed))
+            self.waiting.append((ping, timed))
 
 
 def _depth_scan(depth: Depth, settings: SettingsInForce) -> Scan:

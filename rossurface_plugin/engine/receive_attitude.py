@@ -35,15 +35,11 @@ class ReceiveAttitudeTrial:
     def __init__(self) -> None:
         self.is_at_transmission = self._is_over = False
         self._held: list[_HeldPing] = []
-        self._end_s = math.inf
+        self.end_s = math.inf
 
     @property
     def is_holding(self) -> bool:
         return bool(self._held)
-
-    @property
-    def end_s(self) -> float:
-        return self._end_s
 
     def wants(self, timed: TimedScan, tilt_rad_s: float) -> bool:
         """Whether this ping may belong to the trial. Any other need not be added."""
@@ -60,8 +56,8 @@ class ReceiveAttitudeTrial:
             yield from self._release()  # only a real array steers its beams from ping to ping
         yield from self.due(timed.deadline_s)
         if not (self._held or self._is_over) and _matters(timed, tilt_rad_s):
-            self._end_s = timed.deadline_s + _TRIAL_S
-        if self._end_s < math.inf:
+            self.end_s = timed.deadline_s + _TRIAL_S
+        if self.end_s < math.inf:
             self._held.append(_HeldPing(soundings, at_transmission()))
             return
         if self.is_at_transmission and timed.is_at_reception:  # the ping that ended the trial
@@ -69,7 +65,7 @@ class ReceiveAttitudeTrial:
         yield soundings
 
     def due(self, now_s: float) -> Iterator[Soundings]:
-        if self._held and now_s >= self._end_s:
+        if self._held and now_s >= self.end_s:
             self.is_at_transmission = _is_smoother_at_transmission(self._held)
             yield from self._release()
 
@@ -77,7 +73,7 @@ class ReceiveAttitudeTrial:
         return np.asarray(self._held[0].soundings.messages[0].timed.scan.angles_rad)
 
     def _release(self) -> Iterator[Soundings]:
-        held, self._held, self._end_s, self._is_over = self._held, [], math.inf, True
+        held, self._held, self.end_s, self._is_over = self._held, [], math.inf, True
         for soundings, other_xyz in held:
             if self.is_at_transmission:
                 soundings.xyz = other_xyz

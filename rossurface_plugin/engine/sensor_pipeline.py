@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from ..events import Attitude, Depth, Event, Heartbeat, Link, SensorMessage, SwathPings, TableRows
+from ..events import Depth, Event, GpsStatus, Heartbeat, Link, SensorMessage, SwathPings, TableRows
 from ..georeference import Datum, Georeferencer, Soundings, sensor_points
 from ..georeference.adjustment import Adjustment
 from ..georeference.georeferencer import Beams, PosedScan
@@ -56,7 +56,7 @@ class SensorPipeline:
         number = listed and listed.values["ping_number"]
         self._numbers = PingNumbers(f" #{number}" if number else "")
         self._corrections = NO_CORRECTIONS
-        self._trial, self._tilt_rad_s = ReceiveAttitudeTrial(), 0.0
+        self._trial = ReceiveAttitudeTrial()
         self._batch = PingBatch()
         self._swaths: SwathPlacer | None = None
         self._latest: tuple[TimedScan, Beams] | None = None
@@ -109,10 +109,9 @@ class SensorPipeline:
         self._use_choices()
 
     def observe(self, event: Event) -> None:
-        """Takes telemetry, after the vehicle has."""
-        self._tpu.observe(event)
-        if isinstance(event, Attitude):
-            self._tilt_rad_s = math.hypot(event.rates_rad_s[0], event.rates_rad_s[1])
+        """Takes any other telemetry than a motion, after the vehicle has."""
+        if isinstance(event, GpsStatus):
+            self._tpu.observe_fix(event)
         elif isinstance(event, Heartbeat):
             self.observe_vehicle()
 
@@ -127,19 +126,25 @@ class SensorPipeline:
             self.preprocessor.add_message(event, only_link)
         self._use_choices()
 
-    def has_due(self, now_s: float) -> bool:
-        """A quick look, because for most events `due` has nothing to do."""
+    def due_s(self) -> float:
+        """Returns when `due` has something to do, unless another event comes first."""
         preprocessor = self.preprocessor
-        if (waiting := preprocessor.waiting(now_s)) and self._is_due(waiting[0][1], now_s):
-            return True
-        return bool(preprocessor.emptied or preprocessor.dropped) or now_s >= self._trial.end_s
+        if preprocessor.emptied or preprocessor.dropped:
+            return -math.inf
+        if not preprocessor.waiting:
+            return min(preprocessor.track_end_s, self._trial.end_s)
+        if self.georeferencer.is_ready(timed := preprocessor.waiting[0][1]):
+            return -math.inf
+        return min(preprocessor.track_end_s, self._trial.end_s, timed.deadline_s)
 
     def due(self, now_s: float, is_in_frame: bool, batch_points: int = 0) -> Iterator[Soundings]:
         """Yields the pings that have their pose by now, or that have waited long enough for it.
 
         It holds them until they have `batch_points` together, or until `release`.
         """
-        emptied, waiting = self.preprocessor.emptied, self.preprocessor.waiting(now_s)
+        if now_s >= self.preprocessor.track_end_s:
+            self.preprocessor.end_track()
+        emptied, waiting = self.preprocessor.emptied, self.preprocessor.waiting
         while emptied:
             yield from self.release()
             yield self._without_position(*emptied.popleft())
@@ -235,10 +240,11 @@ class SensorPipeline:
         if may_be_at_transmission and self._trial.is_at_transmission:
             timed = timed.at_transmission()
         ping = self._noted(name, timed)
-        if may_be_at_transmission and self._trial.wants(timed, self._tilt_rad_s):
+        motion = self._vehicle.state.motion
+        if may_be_at_transmission and self._trial.wants(timed, motion.tilt_rad_s):
             yield from self.release()
             other_way = partial(self._placed_at_transmission, timed)
-            yield from self._trial.add(self._place([ping]), self._tilt_rad_s, other_way)
+            yield from self._trial.add(self._place([ping]), motion.tilt_rad_s, other_way)
             return
         if not self._batch.fits(ping):
             yield from self.release()
@@ -267,7 +273,7 @@ class SensorPipeline:
         beams, ping = georeferencer.georeference(timed)
         soundings = self._unused(name, beams, timed)
         if ping.sensor and not georeferencer.settings.is_volume:
-            soundings.tpu = self._tpu.of_points(beams.xyz, ping.sensor)
+            soundings.tpu = self._tpu.of_points(beams.xyz, ping.sensor, self._vehicle.state.motion)
         return soundings
 
     def _noted(self, name: PingId, timed: TimedScan) -> DuePing:
@@ -283,7 +289,7 @@ class SensorPipeline:
             chooser.has_sonar,
             chooser.is_afloat,
             tpu.position_sd_m,
-            tpu.inputs(),
+            tpu.inputs(self._vehicle.state.motion),
             self._wet_below_m() if chooser.scans_banks else None,
         )
 

@@ -105,11 +105,15 @@ class SensorSet:
             each.observe_vehicle()
 
     def observe(self, event: Event) -> None:
-        """Takes telemetry, after the vehicle and the first sensor have."""
+        """Takes any other telemetry than a motion, after the vehicle and the first sensor have."""
         shared = Tick(event.arrival_s) if isinstance(event, _NOT_SHARED) else event
         for each in self.listed.values():
             each.pipeline.monitor.observe(shared)
             each.pipeline.observe(shared)
+
+    def observe_motion(self, event: events.Motion) -> None:
+        for each in self.listed.values():
+            each.pipeline.monitor.observe_motion(event)
 
     def observe_link(self, event: OfChannel) -> None:
         if each := self.listed.get(event.channel):

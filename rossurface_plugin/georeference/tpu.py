@@ -6,26 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..events import (
-    Attitude,
-    Event,
-    FixType,
-    GpsStatus,
-    LocalPosition,
-    Position,
-    TableRows,
-    Triple,
-    Velocity,
-    VerticalReference,
-)
+from ..events import FixType, GpsStatus, TableRows, Triple, VerticalReference
 from ..kernel import Floats, Heights, Integers, Records, kernel
 from ..navigation import Frame, TimedScan, Vehicle
+from ..navigation.motion import RecentMotion
 from ..settings import Settings
 from ..settings import accuracies as usual
 from ..surface.running_mean import HORIZONTAL_95, TPU, VERTICAL_95
 from .datum import Datum
 
-_SMOOTHING = 0.05  # of each attitude's rates
 NO_TPU = np.zeros(0, TPU)
 
 # The variances of the set-up, and the squares of the speed, the climb, and the tilt and turn rates.
@@ -100,18 +89,17 @@ def tpu_of_pings(
 
 
 class TpuModel:
-    """Follows the telemetry, because the TPU depends on the fix and on the vehicle's motion."""
+    """Keeps the variances in step with the settings, the fix and the scans."""
 
     def __init__(self, settings: Settings) -> None:
         self._fix_sd_m = usual.FIX_SD_M[FixType.PLAIN]  # until the vehicle says otherwise
-        self._velocity_ned = (0.0, 0.0, 0.0)
-        self._tilting = self._turning = 0.0  # mean squares of the rates
         self._conditions = TpuConditions(settings.vertical == "water")
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
         self._settings = settings
         self._variances = self._variances_under(self._conditions)
+        self.position_sd_m = self._position_sd_m(False)[0]  # the vehicle's, along one axis
 
     def set_conditions(self, timed: TimedScan, datum: Datum, vehicle: Vehicle) -> None:
         conditions = _conditions_of(timed, self._settings, datum, vehicle)
@@ -119,32 +107,22 @@ class TpuModel:
             self._conditions = conditions
             self.configure(self._settings)
 
-    def observe(self, event: Event) -> None:
-        if isinstance(event, Attitude):
-            roll, pitch, yaw = event.rates_rad_s
-            tilting, turning = max(roll * roll, pitch * pitch), yaw * yaw
-            if math.isfinite(tilting + turning):
-                self._tilting += (tilting - self._tilting) * _SMOOTHING
-                self._turning += (turning - self._turning) * _SMOOTHING
-        elif isinstance(event, Position | Velocity | LocalPosition):
-            if math.isfinite(sum(event.velocity_ned)):
-                self._velocity_ned = event.velocity_ned
-        elif isinstance(event, GpsStatus) and (fix_sd_m := _sd_of(event)) != self._fix_sd_m:
+    def observe_fix(self, status: GpsStatus) -> None:
+        if (fix_sd_m := _sd_of(status)) != self._fix_sd_m:
             self._fix_sd_m = fix_sd_m
             self.configure(self._settings)
 
-    @property
-    def position_sd_m(self) -> float:
-        """The vehicle's, along one axis."""
-        return self._position_sd_m(False)[0]
+    def inputs(self, motion: RecentMotion) -> TpuInputs:
+        north, east, down = motion.velocity_ned
+        speed = north * north + east * east
+        return self._variances, (speed, down * down, motion.tilting, motion.turning)
 
-    def inputs(self) -> TpuInputs:
-        north, east, down = self._velocity_ned
-        return self._variances, (north**2 + east**2, down**2, self._tilting, self._turning)
-
-    def of_points(self, points: Floats, sensor: Triple) -> Records:
+    def of_points(
+        self, points: Floats, sensor: Triple, motion: RecentMotion | None = None
+    ) -> Records:
         """Returns the TPU of points that were all measured from one place."""
-        return tpu_of_pings(points, np.array([len(points)]), np.array([sensor]), [self.inputs()])
+        inputs = self.inputs(motion or RecentMotion())
+        return tpu_of_pings(points, np.array([len(points)]), np.array([sensor]), [inputs])
 
     def of_table(self, table: TableRows) -> Records:
         """Returns the TPU straight below a sounder whose fix and motion are unknown."""

@@ -125,6 +125,8 @@ class AutopilotClock:
         self._is_proven = False  # whether the rate is known to be 1
         # Three values per packet: uptime, arrival time, and elapsed time without outages.
         self._packets = array("d")
+        self._newest = (-math.inf, -math.inf, 0.0)  # the last of them
+        self._oldest_s = 0.0  # the elapsed time of the first
         self._span_s = 0.0  # the length of the window, without outages
         self._anchor = (0.0, 0.0)  # the uptime and arrival of a packet on the line
         self._fitted_s = -np.inf
@@ -147,26 +149,24 @@ class AutopilotClock:
     def add(self, uptime_s: float, arrival_s: float) -> tuple[float, float] | None:
         """Returns the time and size of a step of a real-time clock, once the step is certain."""
         step = None
-        delay_s = (self.uptime_at(arrival_s) - uptime_s) / self.rate
+        delay_s = arrival_s - self._anchor[1] - (uptime_s - self._anchor[0]) / self.rate
         if self._span_s >= _SETTLED_SPAN_S and abs(delay_s) > _OFF_LINE_S:
             if self._is_queued(delay_s, arrival_s):
                 return None
             if self._late_since and self._is_real:
                 step = self._late_since[0], delay_s
             self._start_over()
-        elif self._packets and arrival_s < self._packets[-2] - _OFF_LINE_S:
+        elif arrival_s < self._newest[1] - _OFF_LINE_S:
             self._start_over()  # our own clock stepped back before the line had settled
         self._late_since = None
-        packets = self._packets
-        if not packets:
-            packets.extend((uptime_s, arrival_s, 0.0))
-        elif uptime_s > packets[-3]:
-            gap_s = arrival_s - packets[-2]
-            packets.fromlist([uptime_s, arrival_s, packets[-1] + (gap_s if gap_s < 1 else 1.0)])
-        while packets[-1] - packets[2] > _WINDOW_S or len(packets) > 3 * _MOST_PACKETS:
-            del packets[:3]
-        self._span_s = packets[-1] - packets[2]
-        if self._span_s >= _LEAST_SPAN_S and arrival_s - self._fitted_s >= _REFIT_S:
+        last_uptime_s, last_arrival_s, heard_s = self._newest
+        if uptime_s > last_uptime_s:
+            gap_s = arrival_s - last_arrival_s
+            heard_s += gap_s if gap_s < 1 else 1.0 if self._packets else 0.0
+            self._newest = uptime_s, arrival_s, heard_s
+            self._packets.extend(self._newest)
+            self._span_s = heard_s - self._oldest_s
+        if arrival_s - self._fitted_s >= _REFIT_S and self._span_s >= _LEAST_SPAN_S:
             self._refit()
             self._fitted_s = arrival_s
         return step
@@ -183,11 +183,23 @@ class AutopilotClock:
         return 0 < delay_s < _LONGEST_QUEUE_S and arrival_s - since[0] < patience_s
 
     def _refit(self) -> None:
-        rate, on_line, least_delayed = _fit(np.array(self._packets).reshape(-1, 3))
+        del self._packets[: 3 * _expired(np.frombuffer(self._packets))]
+        self._oldest_s = self._packets[2]
+        self._span_s = self._newest[2] - self._oldest_s
+        rate, on_line, least_delayed = _fit(np.frombuffer(self._packets).reshape(-1, 3))
         if self._is_proven and _REAL_DRIFT < abs(rate - 1) < _CREEP:  # it is the delay that moves
             rate, on_line = 1.0, least_delayed
         self.rate, self._anchor = rate, (self._packets[3 * on_line], self._packets[3 * on_line + 1])
         self._is_proven = self._span_s >= _PROVEN_SPAN_S and abs(rate - 1) <= _REAL_DRIFT
+
+
+@kernel
+def _expired(packets: Floats) -> int:
+    """Returns how many of the first packets have left the window."""
+    count = max(len(packets) // 3 - _MOST_PACKETS, 0)
+    while packets[-1] - packets[3 * count + 2] > _WINDOW_S:
+        count += 1
+    return count
 
 
 @kernel
@@ -215,11 +227,11 @@ def _fit(packets: Floats) -> tuple[float, int, int]:
 
     jitter, least_delayed = 0.0, 0
     for at in range(count):
-        jitter += (arrival[at] - arrival[a] - slope * (uptime[at] - uptime[a])) / count
+        jitter += arrival[at] - arrival[a] - slope * (uptime[at] - uptime[a])
         if arrival[at] - arrival[least_delayed] < uptime[at] - uptime[least_delayed]:
             least_delayed = at
     # A real clock runs at 1. Accept another rate only if the jitter cannot explain it.
-    resolution = 20 * jitter / count + 0.001
+    resolution = 20 * jitter / count**2 + 0.001
     if slope <= 0 or abs(slope - 1) * (uptime[-1] - uptime[0]) < resolution:
         return 1.0, least_delayed, least_delayed
     return 1 / slope, b, least_delayed

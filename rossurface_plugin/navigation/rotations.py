@@ -66,7 +66,9 @@ def _matrix(w: float, x: float, y: float, z: float) -> tuple[Triple, Triple, Tri
     )
 
 
-_compiled_matrix = kernel(_matrix)  # the plain one stays, so the dock needs no compiling
+# The plain ones stay, so that the dock needs no compiling.
+_compiled_matrix = kernel(_matrix)
+compiled_quaternion, compiled_quaternion_rate = kernel(quaternion), kernel(quaternion_rate)
 
 
 @kernel

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..kernel import Floats, Integers, kernel
+from .rotations import compiled_quaternion, compiled_quaternion_rate
 
 _KEPT_SAMPLES = 6000  # two minutes at 50 Hz
 _PROJECTION_S = 0.25  # how far a lone sample is carried by its rate
@@ -20,11 +21,12 @@ NO_SAMPLES: Excerpt = b"", 0.0
 
 
 class Series:
-    def __init__(self, width: int, either_sign: bool = False) -> None:
-        """`either_sign` is for quaternions, where q and −q are the same rotation."""
+    _either_sign = False
+
+    def __init__(self, width: int) -> None:
         self.interval_s = 0.0  # the usual time from one sample to the next
         self.newest_s = -np.inf
-        self._columns, self._either_sign = 2 + 2 * width, either_sign
+        self._columns = 2 + 2 * width
         self._times: list[float] = []
         self._rows = bytearray()  # for each sample: time, joined, value and rate
         self._row_format, self._row_bytes = f"{self._columns}d", 8 * self._columns
@@ -67,8 +69,36 @@ class Series:
         """Does what `at` does for each excerpt in turn. `counts` says how many times each has."""
         rows, gaps_s = zip(*excerpts, strict=True)
         samples = np.frombuffer(b"".join(rows)).reshape(-1, self._columns)
-        sizes = np.array([len(each) // self._row_bytes for each in rows])
+        sizes = np.array(list(map(len, rows))) // self._row_bytes
+        samples = self._as_interpolated(samples)
         return _read(samples, sizes, np.array(gaps_s), times_s, counts, self._either_sign)
+
+    def _as_interpolated(self, samples: Floats) -> Floats:
+        return samples
+
+
+class AttitudeSeries(Series):
+    """It takes Euler angles with the body's rates, and gives quaternions."""
+
+    _either_sign = True  # q and −q are the same rotation
+
+    def __init__(self) -> None:
+        super().__init__(3)
+
+    def _as_interpolated(self, samples: Floats) -> Floats:
+        return _as_quaternions(samples)
+
+
+@kernel
+def _as_quaternions(samples: Floats) -> Floats:
+    turned = np.empty((len(samples), 10))
+    for at in range(len(samples)):
+        turned[at, 0], turned[at, 1], roll, pitch, yaw, rolling, pitching, yawing = samples[at]
+        attitude = compiled_quaternion((roll, pitch, yaw))
+        rate = compiled_quaternion_rate(attitude, (rolling, pitching, yawing))
+        for axis in range(4):
+            turned[at, 2 + axis], turned[at, 6 + axis] = attitude[axis], rate[axis]
+    return turned
 
 
 @kernel

@@ -4,12 +4,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from operator import itemgetter
 
-from ..events import Antenna, Attitude
+from ..events import Antenna
 from ..kernel import Floats, Integers
 from .heave import Heave
 from .local_track import TrackPoint
-from .rotations import quaternion, quaternion_rate
-from .series import NO_SAMPLES, Excerpt, Series
+from .series import NO_SAMPLES, AttitudeSeries, Excerpt, Series
 
 TimedFix = tuple[float, Antenna]  # the uptime comes first
 TrajectoryExcerpt = tuple[Excerpt, Excerpt, Excerpt]  # of positions, attitudes and heaves
@@ -20,13 +19,9 @@ _UPTIME = itemgetter(0)
 
 class Trajectory:
     def __init__(self) -> None:
-        self.attitudes, self.positions = Series(4, either_sign=True), Series(3)
+        self.attitudes, self.positions = AttitudeSeries(), Series(3)
         self.heave, self._heaves = Heave(), Series(1)
         self.rtk_fixes = RtkFixes()
-
-    def add_attitude(self, uptime_s: float, event: Attitude) -> None:
-        attitude = quaternion(event.euler_rad)
-        self.attitudes.add(uptime_s, attitude, quaternion_rate(attitude, event.rates_rad_s))
 
     def add_position(self, point: TrackPoint) -> None:
         self.positions.add(*point)

@@ -44,7 +44,7 @@ class Vehicle:
     @property
     def start(self) -> GeodeticPosition | None:
         """The place where the vehicle is assumed to have been at the water's surface."""
-        if self.track:
+        if self.boot.track:
             return LOCAL_ZERO
         return None if self.link.readiness.is_waiting else self.boot.home or self.boot.implied_home
 
@@ -93,17 +93,25 @@ class Vehicle:
         self.boot = replace(other.boot, track=track, home_as_origin=None)
         self.heard_s, self.fix_heard_s = other.heard_s, other.fix_heard_s
 
-    def handle_event(self, event: events.Event) -> None:
+    def handle_motion(self, event: events.Motion) -> None:
+        self.heard_s = event.arrival_s
+        if isinstance(event, events.Attitude):
+            self.state.motion.observe_rates(event.rates_rad_s)
+            if (uptime_s := self._uptime_of(event)) is not None:
+                self.link.trajectory.attitudes.add(uptime_s, event.euler_rad, event.rates_rad_s)
+                self.yaw_rad = event.euler_rad[2]
+            return
+        self.state.motion.observe_velocity(event.velocity_ned)
+        if self.boot.track or isinstance(event, events.Position):
+            if (uptime_s := self._uptime_of(event)) is not None:
+                self._handle_position(uptime_s, event)
+        elif isinstance(event, events.LocalPosition):
+            self.sends_local_position = True
+            self.link.local_frame.observe(event)
+
+    def handle_report(self, event: events.Event) -> None:
+        """Takes any other event than a motion."""
         match event:
-            case events.Attitude() | events.Position():
-                self._handle_motion(event)
-            case events.LocalPosition() | events.Velocity() if self.track:
-                self._handle_motion(event)
-            case events.LocalPosition():
-                self.sends_local_position = True
-                self.link.local_frame.observe(event)
-            case events.Velocity():
-                pass
             case events.Home():
                 if not self.link.readiness.is_early_home(event.place.altitude_m):
                     self.boot.home = event.place
@@ -171,19 +179,22 @@ class Vehicle:
             altitude_m = trajectory.positions.at(np.array([previous[0]])).item(2)
             state.drift.observe(previous[0], altitude_m, previous[1].place.altitude_m)
 
-    def _handle_motion(self, event: events.Motion) -> None:
+    def _uptime_of(self, event: events.Motion) -> float | None:
+        """Follows the autopilot's clock. Returns None for a stale packet."""
         uptime_s, restart = self.state.restarts.read(event.boot_ms, event.arrival_s)
         if uptime_s is None:
-            return
+            return None
         if restart:
             self._restart(restart)
         self._just_reported.clear()
         if step := self.link.clock.add(uptime_s, event.arrival_s):
             self.incidents.clock_steps.append(step)
-        if isinstance(event, events.Attitude):
-            self.link.trajectory.add_attitude(uptime_s, event)
-            self.yaw_rad = event.euler_rad[2]
-        elif track := self.track:
+        return uptime_s
+
+    def _handle_position(
+        self, uptime_s: float, event: events.LocalPosition | events.Position | events.Velocity
+    ) -> None:
+        if track := self.boot.track:
             self._extend_track(track, uptime_s, event)
         # With neither a fix nor an EKF position, ArduPilot repeats its last position.
         elif isinstance(event, events.Position) and (self._gps_has_fix or self.ekf_has_position):
@@ -192,7 +203,7 @@ class Vehicle:
                 for index, fix in enumerate(accepted):
                     self._add_position(*fix, joined=index > 0 or len(accepted) == 1)
             self._drop_early_home()
-        if jump := (self.track or self.state).guard.take_jump():
+        if jump := (track or self.state).guard.take_jump():
             self.incidents.jumps.append(jump)
 
     def _drop_early_home(self) -> None:

@@ -10,6 +10,7 @@ from .drift import AltitudeDrift
 from .jump_guard import JumpGuard
 from .local_frame import LocalFrame
 from .local_track import LocalTrack
+from .motion import RecentMotion
 from .projection import distance_at_most_m, distance_m
 from .readiness import EkfReadiness
 from .trajectory import Trajectory
@@ -62,6 +63,7 @@ class VehicleState:
     fix: Fix | None = None
     has_had_fix: bool = False
     restarts: RestartDetector = field(default_factory=RestartDetector)
+    motion: RecentMotion = field(default_factory=RecentMotion)
     drift: AltitudeDrift = field(default_factory=AltitudeDrift)
     guard: JumpGuard[Position] = field(
         default_factory=lambda: JumpGuard(_apart_m, _at_most_apart_m)

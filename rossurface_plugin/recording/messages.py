@@ -22,6 +22,7 @@ _STORE = Stores.ROS2_HUMBLE
 _BYTES_TOPIC, _BYTES_TYPE = "/rossurface/links/", "std_msgs/msg/UInt8MultiArray"
 _ROS1_NAMES = {"sec": "secs", "nanosec": "nsecs"}
 _PLAIN = frozenset({bool, int, float, str, np.ndarray})
+_NESTED: dict[type, list[str]] = {}  # the fields of each kind of message that are not plain
 _DTYPES = {"byte": "u1", "octet": "u1", "char": "u1"}
 
 
@@ -102,7 +103,8 @@ def as_fields(value: Any) -> Any:
     if not hasattr(value, "__msgtype__"):
         return value
     fields = vars(value).copy()
-    for name, field in fields.items():
-        if type(field) not in _PLAIN:
-            fields[name] = as_fields(field)
+    if (nested := _NESTED.get(type(value))) is None:
+        nested = _NESTED[type(value)] = [n for n, v in fields.items() if type(v) not in _PLAIN]
+    for name in nested:
+        fields[name] = as_fields(fields[name])
     return fields

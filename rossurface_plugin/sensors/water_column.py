@@ -167,9 +167,7 @@ def _mark_bubbles(
 
 
 @kernel
-def _judge_runs(
-    xyz: Floats, ranges: Floats, beams: Integers, statuses: Bytes
-) -> None:
+def _judge_runs(xyz: Floats, ranges: Floats, beams: Integers, statuses: Bytes) -> None:
     """Beams that agree in front of the bed are an object, or a fish if the run is slim."""
     first = 0
     for end in range(1, len(beams) + 1):

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from ..engine.ground_scout import find_ground
 from ..engine.transitions import EndOfInput, GroundFound, NewSurface, RejectionsChanged
-from ..events import Event, Motion, Notice
+from ..events import MOTIONS, Event, Notice
 from ..progress import Cancelled, Progress, part
 from ..recording.edits import Rejection
 from ..recording.folder import Recording
@@ -77,7 +77,7 @@ class Playlist:
                 yield Notice(event.arrival_s, _UNFINISHED, "unfinished")
                 return
             yield event
-            if not isinstance(event, Motion) and (now := int(100 * self.progress())) != percent:
+            if not isinstance(event, MOTIONS) and (now := int(100 * self.progress())) != percent:
                 percent = now
                 progress(percent / 100)
 

@@ -27,7 +27,6 @@ from .log_selection import (
     from_first_local_position,
     has_position,
     may_float,
-    of_sounder,
     other_sounders,
     with_home_first,
 )
@@ -69,7 +68,7 @@ class FileSource:
             with reading(path):
                 found = format_of(path).reader.read(path, settings, cancelled)
             if isinstance(found, Log):
-                self._logs[path] = found.changed(partial(named, self._names[path]))
+                self._logs[path] = _with_named_depths(found, self._names[path])
             elif isinstance(found, SoundingFile):
                 self._tables.append(found)
             elif isinstance(found, SwathFile):
@@ -239,7 +238,7 @@ class FileSource:
                     f"In {path.name}, the Echo sounder (--sounder) is {best}, not {listed(others)}."
                 )
                 self._first_events.append(events.Remark(0.0, text))
-            self._logs[path] = log.only(of_sounder(best))
+            self._logs[path] = log.of_sounder(best)
             self._total += log.depths[best]
         self._logs, warnings = one_after_another(self._logs)
         self._warn(*warnings)
@@ -260,9 +259,7 @@ class FileSource:
             self._leave_out(f"{path.name} is not needed for the pose" for path in self._logs)
             self._logs = {}
         shift_s = self._settings.clock_offset_s or 0.0
-        self._logs = {
-            p: log.only(of_sounder(None)).shifted(shift_s) for p, log in self._logs.items()
-        }
+        self._logs = {p: log.of_sounder(None).shifted(shift_s) for p, log in self._logs.items()}
         self._logs |= {each.path: each.telemetry for each in self._sonars if each.telemetry}
         self._logs = self._logs_with_pose()
         if self._settings.pose:
@@ -335,7 +332,7 @@ class FileSource:
                 self._leave_out([f"{bag.path.name} has no {topic}"])
         used = [bag for bag, _ in self._bag_topics]
         logs, warnings = aligned({} if settings.pose else with_pose, used, settings.clock_offset_s)
-        self._logs = {path: log.only(of_sounder(None)) for path, log in logs.items()}
+        self._logs = {path: log.of_sounder(None) for path, log in logs.items()}
         self._warn(*warnings)
         self._leave_out(f"{p.name} gives no pose to these bags" for p in given if p not in logs)
 
@@ -358,6 +355,10 @@ class FileSource:
         if settings.is_relative:
             return {path: from_first_local_position(log) for path, log in with_pose.items()}
         return with_pose
+
+
+def _with_named_depths(log: Log, name: str) -> Log:
+    return log.changed(partial(named, name)) if log.depths else log
 
 
 def _named_log(log: PingLog, name: str) -> PingLog:

@@ -1,7 +1,7 @@
 """Which echo sounder of a telemetry log is used, and which of its events."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -45,10 +45,6 @@ def echo_counts(logs: Logs) -> Counter[str]:
 def may_float(log: Log) -> bool:
     heartbeat = next((each for each in log if isinstance(each, events.Heartbeat)), None)
     return not (heartbeat and (heartbeat.is_aircraft or heartbeat.is_sub))
-
-
-def of_sounder(name: str | None) -> Callable[[Event], bool]:
-    return lambda event: not isinstance(event, events.Depth) or event.sounder == name
 
 
 def has_position(log: Log, settings: Settings) -> bool:

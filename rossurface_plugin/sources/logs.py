@@ -7,11 +7,11 @@ import pickle  # nosec B403 (it reads only what this process packed, in memory)
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import lz4.frame
 
@@ -30,25 +30,35 @@ def check_size(path: Path) -> None:
         raise InputError(f"{path} is over {MAX_BYTES // 2**30} GB. Split the log.")
 
 
+class EventBlock(NamedTuple):
+    """Successive events of a log, which are made only when they are needed.
+
+    The `outline` may leave out motions, if it has one of each kind, the earliest and the latest.
+    """
+
+    outline: list[Event]
+    unpack: Callable[[], list[Event]]
+
+
 class Log:
     """A log can be iterated many times. Its counts describe the events before any change."""
 
-    def __init__(self, events: Iterable[Event]) -> None:
+    def __init__(self, events: Iterable[Event] = ()) -> None:
         self.kinds: set[type] = set()
         self.depths: Counter[str] = Counter()  # of each sounder
         self.echoes: Counter[str] = Counter()  # a new reading counts 2, and a repeated one 1
         self.clock_offsets_s: list[float] = []  # of each SYSTEM_TIME from its arrival
         self.span_s = math.inf, -math.inf
-        self._blocks: list[bytes] = []
-        self._rest: list[Event] = []
+        self._blocks: list[Callable[[], list[Event]]] = []
         self._changes: tuple[Change, ...] = ()
         self._last_m: dict[str, float] = {}
         unread = iter(events)
         while block := list(islice(unread, _BLOCK)):
-            self._count(block)
-            if self._rest:
-                self._blocks.append(_packed(self._rest))
-            self._rest = block
+            self.append(EventBlock(block, partial(unpacked, packed(block))))
+
+    def append(self, block: EventBlock) -> None:
+        self._count(block.outline)
+        self._blocks.append(block.unpack)
 
     def _count(self, block: list[Event]) -> None:
         self.kinds.update(map(type, block))
@@ -65,9 +75,7 @@ class Log:
                 self.clock_offsets_s.append(event.unix_s - event.arrival_s)
 
     def __iter__(self) -> Iterator[Event]:
-        events: Iterator[Event] = chain(
-            chain.from_iterable(map(_unpacked, self._blocks)), self._rest
-        )
+        events: Iterator[Event] = chain.from_iterable(unpack() for unpack in self._blocks)
         for change in self._changes:
             events = iter(change(events))
         return events
@@ -77,8 +85,13 @@ class Log:
         other._changes = (*self._changes, change)
         return other
 
-    def only(self, is_wanted: Callable[[Event], bool]) -> "Log":
-        return self.changed(lambda events: filter(is_wanted, events))
+    def of_sounder(self, name: str | None) -> "Log":
+        """Leaves out the depths of all other sounders."""
+        if self.depths.keys() <= {name}:
+            return self
+        return self.changed(
+            lambda events: (e for e in events if not isinstance(e, Depth) or e.sounder == name)
+        )
 
     def shifted(self, by_s: float) -> "Log":
         if not by_s:
@@ -98,7 +111,7 @@ def _reduced(place: GeodeticPosition) -> tuple[Any, ...]:
     return GeodeticPosition, (place.latitude, place.longitude, place.altitude_m)
 
 
-def _packed(events: list[Event]) -> bytes:
+def packed(events: list[Event]) -> bytes:
     """Plain tuples are pickled several times as fast as dataclasses."""
     pickler = pickle.Pickler(stream := io.BytesIO())
     pickler.dispatch_table = {GeodeticPosition: _reduced}
@@ -106,6 +119,6 @@ def _packed(events: list[Event]) -> bytes:
     return bytes(lz4.frame.compress(stream.getvalue()))
 
 
-def _unpacked(block: bytes) -> list[Event]:
+def unpacked(block: bytes) -> list[Event]:
     rows = pickle.loads(lz4.frame.decompress(block))  # nosec B301
     return [row[-1](*row[:-1]) for row in rows]

@@ -6,8 +6,9 @@ from typing import Any, BinaryIO
 import numpy as np
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
+from ..events import Event
 from ..kernel import Bytes, Integers, Records, kernel
-from .telemetry import MESSAGE_IDS
+from .telemetry import MESSAGE_IDS, MOTIONS, Sender
 
 DAMAGE = -1  # in place of a message's id, for a stretch that holds no valid packet
 HEAD_BYTES = 28  # all of an attitude or a position
@@ -38,6 +39,30 @@ def pieces(stream: BinaryIO) -> Iterator[tuple[bytes, Records]]:
         count, done, in_step = _find(np.frombuffer(data, "u1"), end, in_step, _CHECKSUM_ENDS, found)
         rest = data[done:]
         yield data, found[:count]
+
+
+def motion_of(packet: bytes, arrival_s: float, sender: Sender | None) -> Event | None:
+    """Returns the event of an undamaged attitude or position of this sender, or else None."""
+    message_id, system, component, payload, checksum = _checked(packet, _CHECKSUM_ENDS)
+    if message_id not in MOTIONS or (system, component) != sender:
+        return None
+    head = packet[payload:checksum].ljust(HEAD_BYTES, b"\0")
+    return MOTIONS[message_id](
+        arrival_s, mavlink.mavlink_map[message_id].unpacker.unpack_from(head)
+    )
+
+
+@kernel
+def _checked(packet: Any, checksum_ends: Integers) -> tuple[int, int, int, int, int]:
+    """Returns the message's id or DAMAGE, its sender, and where its payload begins and ends."""
+    message_id, payload, checksum, end = _layout(packet, 0)
+    if end != len(packet) or message_id >= len(checksum_ends):
+        return DAMAGE, 0, 0, 0, 0
+    stated = packet[checksum] + 256 * packet[checksum + 1]
+    if stated != _checksum(packet, 1, checksum, checksum_ends[message_id]):
+        return DAMAGE, 0, 0, 0, 0
+    sender = 3 if packet[0] == _VERSION_1 else 5
+    return message_id, packet[sender], packet[sender + 1], payload, checksum
 
 
 @kernel
@@ -97,10 +122,10 @@ def _layout(data: Bytes, start: int) -> tuple[Any, Any, Any, Any]:
 
 @kernel
 def _checksum(data: Bytes, first: int, end: int, last_byte: int) -> int:
-    """CRC-16/MCRF4XX."""
+    """CRC-16/MCRF4XX, with the eight steps of a byte taken as one."""
     crc = 0xFFFF
     for at in range(first, end + 1):
-        crc ^= last_byte if at == end else data[at]
-        for _ in range(8):
-            crc = (crc >> 1) ^ (0x8408 * (crc & 1))
+        mixed = (crc ^ (last_byte if at == end else data[at])) & 0xFF
+        mixed ^= (mixed << 4) & 0xFF
+        crc = (crc >> 8) ^ (mixed << 8) ^ (mixed << 3) ^ (mixed >> 4)
     return crc

@@ -10,6 +10,7 @@ from rossurface_plugin.engine import Engine
 from rossurface_plugin.engine.diagnostics.monitor import Monitor
 from rossurface_plugin.engine.input_selection import InputSelection
 from rossurface_plugin.engine.sensor_pipeline import SensorPipeline
+from rossurface_plugin.events import MOTIONS
 from rossurface_plugin.georeference import datum_of
 from rossurface_plugin.navigation import MapProjection, PointTimer, Vehicle
 from rossurface_plugin.sensors import PointStatus
@@ -151,7 +152,7 @@ def test_two_sensor_pipelines_share_one_vehicle():
     }
     stream = [replace(p, topic=topic) for topic, each in voyages.items() for p in each.pings()]
     for event in sorted(stream + Voyage().telemetry(), key=lambda event: event.arrival_s):
-        vehicle.handle_event(event)
+        (vehicle.handle_motion if isinstance(event, MOTIONS) else vehicle.handle_report)(event)
         for topic, sensor in sensors.items():
             if getattr(event, "topic", "") == topic:
                 sensor.add(event, None)

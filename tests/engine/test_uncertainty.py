@@ -14,6 +14,7 @@ from rossurface_plugin.engine import Engine
 from rossurface_plugin.engine.table_parts import parts_of
 from rossurface_plugin.export import export_survey
 from rossurface_plugin.georeference.tpu import TpuModel
+from rossurface_plugin.navigation.motion import RecentMotion
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.settings.accuracies import ACCURACIES
 from rossurface_plugin.settings.profiles import PROFILES
@@ -30,8 +31,8 @@ VOYAGE = Voyage()
 STREAM = sorted(VOYAGE.telemetry() + VOYAGE.pings(), key=lambda event: event.arrival_s)
 
 
-def deviations(budget, points=BEAM):
-    found = budget.of_points(points, (0.0, 0.0, 0.0))[0]
+def deviations(budget, points=BEAM, motion=None):
+    found = budget.of_points(points, (0.0, 0.0, 0.0), motion)[0]
     return np.sqrt([found["random"] + found["systematic"], found["horizontal"]])
 
 
@@ -59,12 +60,12 @@ def test_the_ranges_share():
 def test_timing_counts_only_in_motion():
     budget = TpuModel(Settings(**EXACT | {"timing_sd_ms": 50}))
     assert deviations(budget) == pytest.approx([0, 0])
-    budget.observe(events.Position(0, 0, VOYAGE.place(), (3.0, 4.0, 1.0)))
-    assert deviations(budget) == pytest.approx([0.05, 0.25])
-    budget.observe(events.Position(0, 0, VOYAGE.place(), (0.0, 0.0, 0.0)))
+    motion = RecentMotion((3.0, 4.0, 1.0))
+    assert deviations(budget, motion=motion) == pytest.approx([0.05, 0.25])
+    motion.observe_velocity((0.0, 0.0, 0.0))
     for _ in range(200):
-        budget.observe(events.Attitude(0, 0, (0.0, 0.0, 0.0), (0.2, 0.0, 0.0)))
-    assert deviations(budget) == pytest.approx([0.3, 0.2], 0.001)
+        motion.observe_rates((0.2, 0.0, 0.0))
+    assert deviations(budget, motion=motion) == pytest.approx([0.3, 0.2], 0.001)
 
 
 def test_the_fix_sets_the_positions_share_but_not_a_boats_height():
@@ -72,7 +73,7 @@ def test_the_fix_sets_the_positions_share_but_not_a_boats_height():
     aloft, afloat = TpuModel(Settings(**exact)), TpuModel(Settings(**exact, vertical="water"))
     assert deviations(aloft) == pytest.approx([2.5, 1.5])
     assert deviations(afloat) == pytest.approx([0.05, 1.5])
-    aloft.observe(events.GpsStatus(0, events.FixType.RTK_FIXED, None))
+    aloft.observe_fix(events.GpsStatus(0, events.FixType.RTK_FIXED, None))
     assert deviations(aloft) == pytest.approx([0.04, 0.02])
 
 

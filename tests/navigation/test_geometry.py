@@ -8,11 +8,9 @@ from rossurface_plugin.events import GeodeticPosition
 from rossurface_plugin.navigation.projection import distance_at_most_m, distance_m, utm_zone
 from rossurface_plugin.navigation.rotations import (
     matrices,
-    quaternion,
-    quaternion_rate,
     sensor_to_body,
 )
-from rossurface_plugin.navigation.series import Series
+from rossurface_plugin.navigation.series import AttitudeSeries, Series
 from support.voyage import turn
 
 ANGLES = st.tuples(*[st.floats(-180, 180)] * 3)
@@ -35,10 +33,9 @@ def test_a_steady_turn_is_interpolated_through_any_attitude(angles, rates):
     def truth(time):
         return turn(np.radians(angles)) * Rotation.from_rotvec(np.multiply(rates, time))
 
-    series = Series(4, either_sign=True)
+    series = AttitudeSeries()
     for time in (0.0, 0.2):
-        attitude = quaternion(truth(time).as_euler("ZYX")[::-1])
-        series.add(time, attitude, quaternion_rate(attitude, rates))
+        series.add(time, truth(time).as_euler("ZYX")[::-1], rates)
     assert matrices(series.at(np.array([0.07])))[0] == pytest.approx(
         truth(0.07).as_matrix(), abs=2e-4
     )

@@ -11,6 +11,7 @@ from rossurface_plugin import events
 from rossurface_plugin.cli import main
 from rossurface_plugin.engine import Engine
 from rossurface_plugin.errors import InputError
+from rossurface_plugin.events import MOTIONS
 from rossurface_plugin.export import write_survey
 from rossurface_plugin.navigation import MapProjection, Vehicle
 from rossurface_plugin.sensors import PointStatus
@@ -44,7 +45,7 @@ def test_the_poses_of_real_logs(field_data, name, attitudes, positions, place, r
 
     vehicle, posed, turned, delays = Vehicle(MapProjection()), 0, 0, []
     for event in log:
-        vehicle.handle_event(event)
+        (vehicle.handle_motion if isinstance(event, MOTIONS) else vehicle.handle_report)(event)
         if isinstance(event, events.Attitude) and vehicle.link.clock.is_known:
             uptime_s = event.boot_ms / 1000
             delays.append(vehicle.link.clock.uptime_at(event.arrival_s) - uptime_s)

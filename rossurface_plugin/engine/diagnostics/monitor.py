@@ -61,7 +61,6 @@ class Monitor:
         self._skipped: Counter[Skip] = Counter()
         self._details: dict[Loss | None, str] = {}
         self._in_world_frame = False
-        self._velocity_ned = (0.0, 0.0, 0.0)
         self._tables: dict[str, None] = {}
         self._first_s, self._last_s = math.inf, -math.inf
         self.alarm = ClearanceAlarm()
@@ -114,15 +113,27 @@ class Monitor:
         self._used_s = -math.inf
         self._loss: Loss | None = None  # why all of the last message was lost
 
+    def observe_motion(self, event: events.Motion) -> None:
+        links = self._links
+        links.now_s = now_s = event.arrival_s
+        if now_s < links.listening_s:
+            links.listening_s = now_s
+        if isinstance(event, events.Attitude):
+            self.warnings.telemetry_delay.add(event.boot_ms / 1000, now_s)
+
     def observe(self, event: events.Event) -> None:
+        """Takes any other event than a motion."""
         links = self._links
         links.now_s = event.arrival_s
+        if not isinstance(event, events.SensorMessage):
+            self._observe_report(event)
+        if event.arrival_s < links.listening_s and not isinstance(event, _REPLAYED_AFTER_A_CLEAR):
+            links.listening_s = event.arrival_s
+
+    def _observe_report(self, event: events.Event) -> None:
+        links = self._links
         self.warnings.observe(event)
         match event:
-            case events.Attitude() | events.SensorMessage():
-                pass  # nearly all are these
-            case events.Position():
-                self._velocity_ned = event.velocity_ned
             case events.LinkChange():
                 links.changes[event.link] = event
                 if event.link in (Link.ROSBRIDGE, Link.PING):
@@ -139,8 +150,6 @@ class Monitor:
                 self._skipped[event.reason] += event.count
             case events.Battery():
                 self._battery = event
-        if event.arrival_s < links.listening_s and not isinstance(event, _REPLAYED_AFTER_A_CLEAR):
-            links.listening_s = event.arrival_s
 
     def count(self, topic: str) -> None:
         """Counts the event that was just observed as a message of the sensor."""
@@ -274,7 +283,7 @@ class Monitor:
         if not self.now_s - self._vehicle.fix_heard_s < _FRESH_FIX_S:
             return None
         heading_deg = math.degrees(self._vehicle.yaw_rad) % 360
-        return Underway(math.hypot(*self._velocity_ned[:2]), heading_deg)
+        return Underway(math.hypot(*self._vehicle.state.motion.velocity_ned[:2]), heading_deg)
 
     def _navigation(self) -> str:
         if track := self._vehicle.track:

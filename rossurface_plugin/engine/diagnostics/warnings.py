@@ -31,7 +31,7 @@ class SurveyWarnings:
         self.remarks: dict[str, None] = {}  # an ordered set
         self._vehicle, self._timer, self._grid = vehicle, timer, grid
         self._notices: dict[str, str] = {}
-        self._delays = {link: LinkDelay() for link in Link}
+        self.telemetry_delay, self._scan_delay = LinkDelay(), LinkDelay()
         self._first_scan_s = self._last_scan_s = 0.0
         self._scan: Scan | None = None
         self._in_sensor_frame = True
@@ -41,14 +41,15 @@ class SurveyWarnings:
 
     def observe(self, event: events.Event) -> None:
         match event:
-            case events.Attitude():
-                self._delays[Link.MAVLINK].add(event.boot_ms / 1000, event.arrival_s)
             case events.Depth():
                 self._observe_sounding()
             case events.GpsStatus():
                 self.fixes.add(event)
             case events.LinkChange(link=Link() as link):
-                self._delays[link] = LinkDelay()
+                if link is Link.MAVLINK:
+                    self.telemetry_delay = LinkDelay()
+                elif link is Link.ROSBRIDGE:
+                    self._scan_delay = LinkDelay()
             case events.LinkChange():  # a link that has no state of its own in the status
                 self._notices[event.link] = event.problem
             case events.Remark():
@@ -62,7 +63,7 @@ class SurveyWarnings:
             self._observe_sounding()
         self._scan, self._in_sensor_frame, self._last_scan_s = scan, in_sensor_frame, arrival_s
         if scan.stamp_s:
-            self._delays[Link.ROSBRIDGE].add(scan.stamp_s + scan.span_s[1], arrival_s)
+            self._scan_delay.add(scan.stamp_s + scan.span_s[1], arrival_s)
         if scan.angles_guessed:
             self._notices["no angles"] = (
                 "The scan gives no angles, so its beams are spread evenly over 360°."
@@ -132,11 +133,16 @@ class SurveyWarnings:
                     f"{1 / interval_s:.1f} Hz. Raise its rate on the vehicle to 10 Hz.",
                 )
                 break
-        for link, name, remedy in (
-            (Link.ROSBRIDGE, "rosbridge link", "thin the data on the vehicle"),
-            (Link.MAVLINK, words.pose_link, "lower the rates of other streams"),
+        for link, delay, name, remedy in (
+            (Link.ROSBRIDGE, self._scan_delay, "rosbridge link", "thin the data on the vehicle"),
+            (
+                Link.MAVLINK,
+                self.telemetry_delay,
+                words.pose_link,
+                "lower the rates of other streams",
+            ),
         ):
-            if (growth_s := self._delays[link].growth_s) > _DELAY_GROWTH_S:
+            if (growth_s := delay.growth_s) > _DELAY_GROWTH_S:
                 yield (
                     DELAY_WARNINGS[link],
                     f"The delay of the {name} has grown by {growth_s:.1f} s, so the link may be "

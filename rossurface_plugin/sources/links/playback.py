@@ -12,6 +12,7 @@ from ...recording.parts import Message, Packet
 from ...sensors.channels import on_channel
 from .. import telemetry
 from ..autopilot_filter import AutopilotFilter
+from ..tlog_records import motion_of
 from .protocol import StreamLink, StreamParser
 from .registry import LINKS
 
@@ -38,6 +39,8 @@ class LinkPlayback:
         return self._parse(*link_bytes, item.arrival_s)
 
     def _decode(self, packet: Packet) -> Iterable[Event]:
+        if motion := motion_of(packet.data, packet.arrival_s, self._autopilot_filter.autopilot):
+            return [motion]  # most packets, for which pymavlink takes ten times as long
         if packet.message_id not in telemetry.MESSAGE_IDS:
             return []
         try:

@@ -40,7 +40,7 @@ def read(path: Path, settings: Settings, cancelled: Cancelled = never_cancelled)
         return _PingViewerFile(path, cancelled).as_log(settings)
     except InputError:
         if cancelled():
-            return Log([])
+            return Log()
         raise
 
 

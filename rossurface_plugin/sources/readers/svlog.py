@@ -57,7 +57,7 @@ def read(path: Path, settings: Settings, cancelled: Cancelled = never_cancelled)
         return file.as_log()
     except InputError:
         if cancelled():
-            return Log([])
+            return Log()
         raise
 
 

@@ -3,10 +3,11 @@
 import io
 import math
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from ... import events
@@ -17,18 +18,13 @@ from ...progress import Cancelled, never_cancelled
 from ...settings import Settings
 from .. import telemetry
 from ..facts import log_facts
-from ..logs import Log, check_size
+from ..logged_packets import LoggedPackets
+from ..logs import EventBlock, Log, check_size
 from ..telemetry import Sender
-from ..tlog_records import DAMAGE, RECORD, pieces
+from ..tlog_records import DAMAGE, pieces
 from . import Facts
 
 _STEP_S = 2.0
-_HEADER = ["arrival_s", "message_id", "system", "component", "start", "end"]
-_HEAD_OFFSET = RECORD.itemsize - RECORD["head"].itemsize
-_MOTIONS = {
-    message_id: (mavlink.mavlink_map[message_id].unpacker.unpack_from, to_event)
-    for message_id, to_event in telemetry.MOTIONS.items()
-}
 
 
 def recognises(head: bytes) -> bool:
@@ -56,7 +52,9 @@ def read_tlog(path: Path, system_id: int = 0, cancelled: Cancelled = never_cance
             raise InputError(f"{path} holds no heartbeat of an autopilot{wanted}.")
         stream.seek(0)
         reader = _TlogReader(telemetry.sender(beat), system_id)
-        log = Log(reader.without_wrong_times(reader.events(stream, cancelled)))
+        log = Log()
+        for block in reader.blocks(stream, cancelled):
+            log.append(block)
 
     first = next(iter(log), None)
     start_s = first.arrival_s if first else 0.0
@@ -88,26 +86,40 @@ class _TlogReader:
         self._followed, self._system_id = followed, system_id
         self._translator, self._parser = telemetry.Translator(), mavlink.MAVLink(None)
 
-    def events(self, stream: BinaryIO, cancelled: Cancelled) -> Iterator[Event]:
-        for data, records in pieces(stream):
-            if cancelled():
-                return
-            yield from self._events_of(data, records)
+    def blocks(self, stream: BinaryIO, cancelled: Cancelled) -> Iterator[EventBlock]:
+        """Drops each event whose time is far from both its neighbours' times.
 
-    def _events_of(self, data: bytes, records: Records) -> list[Event]:
-        found, rows = [], records.tobytes()
-        for row, header in enumerate(records[_HEADER].tolist()):
-            arrival_s, message_id, system, component, start, end = header
-            if message_id in _MOTIONS:
-                if (system, component) == self._followed:
-                    unpack, to_event = _MOTIONS[message_id]
-                    fields = unpack(rows, row * RECORD.itemsize + _HEAD_OFFSET)
-                    found.append(to_event(arrival_s, fields))
-            elif message_id == DAMAGE:
-                self.malformed += 1
-            elif event := self._other(self._parser.decode(bytearray(data[start:end])), arrival_s):
-                found.append(event)
-        return found
+        No checksum covers the times, and a wrong one would hold up all the events after it.
+        """
+        read = (
+            self._packets_of(*each) for each in takewhile(lambda _: not cancelled(), pieces(stream))
+        )
+        before_s, kept_s = math.inf, -math.inf
+        for packets, after in pairwise(chain(filter(len, read), [None])):
+            assert packets
+            times_s = np.r_[before_s, packets.times_s, after.times_s[0] if after else math.inf]
+            is_near = np.abs(np.diff(times_s)) <= _STEP_S
+            is_kept, before_s = is_near[:-1] | is_near[1:], times_s[-2]
+            is_kept[-1] |= after is None and kept_s == -math.inf and not is_kept.any()
+            self.malformed += int((~is_kept).sum())
+            if is_kept.any():
+                times_s = np.r_[kept_s, packets.times_s[is_kept]]
+                self.steps_back |= bool((np.diff(times_s) < -_STEP_S).any())
+                kept_s = times_s[-1]
+                yield packets.only(is_kept).block()
+
+    def _packets_of(self, data: bytes, records: Records) -> LoggedPackets:
+        kinds, (system, component) = records["message_id"], self._followed
+        is_motion = np.isin(kinds, list(telemetry.MOTIONS))
+        self.malformed += int((kinds == DAMAGE).sum())
+        others = np.full(len(records), None)
+        rows = np.flatnonzero(~is_motion & (kinds != DAMAGE))
+        others[rows] = [
+            self._other(self._parser.decode(bytearray(data[start:end])), arrival_s)
+            for arrival_s, start, end in records[["arrival_s", "start", "end"]][rows].tolist()
+        ]
+        is_followed = (records["system"] == system) & (records["component"] == component)
+        return LoggedPackets(records, others).only((is_motion & is_followed) | others.astype(bool))
 
     def _other(self, message: Any, arrival_s: float) -> Event | None:
         sender = telemetry.sender(message)
@@ -116,23 +128,6 @@ class _TlogReader:
         if sender == self._followed:
             return self._translator.event(message, arrival_s)
         return telemetry.to_depth(message, arrival_s) if sender[0] == self._followed[0] else None
-
-    def without_wrong_times(self, stamped: Iterator[Event]) -> Iterator[Event]:
-        """Drops each event whose time is far from both its neighbours' times.
-
-        No checksum covers the times, and a wrong one would hold up all the events after it.
-        """
-        kept_s, follows = -math.inf, False
-        for event, after in pairwise(chain(stamped, [None])):
-            assert event
-            leads = after is not None and abs(after.arrival_s - event.arrival_s) <= _STEP_S
-            if follows or leads or (after is None and kept_s == -math.inf):
-                self.steps_back |= kept_s - event.arrival_s > _STEP_S
-                kept_s = event.arrival_s
-                yield event
-            else:
-                self.malformed += 1
-            follows = leads
 
 
 def _heartbeats(stream: BinaryIO) -> Iterator[Any]:
