@@ -45,9 +45,9 @@ class SonarArrays:
         assert scan.sound_speed_m_s
         speed_m_s = scan.sound_speed_m_s if timed.is_at_reception else math.inf
         beams = scan.xyz, scan.offsets_s, scan.statuses, speed_m_s
-        poses = knots, *knot_spacing(knots, timed.span_s), self._receiver, axes
+        first_s, knots_per_s = knot_spacing(knots, timed.span_s)
         ends, origins = np.empty(scan.xyz.shape), np.empty(scan.xyz.shape)
-        _place(*beams, *poses, ends, origins)
+        _place(*beams, knots, first_s, knots_per_s, self._receiver, axes, ends, origins)
         return ends, origins
 
 

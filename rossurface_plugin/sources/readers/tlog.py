@@ -95,7 +95,7 @@ class _TlogReader:
             self._packets_of(*each) for each in takewhile(lambda _: not cancelled(), pieces(stream))
         )
         before_s, kept_s = math.inf, -math.inf
-        for packets, after in pairwise(chain(filter(len, read), [None])):
+        for packets, after in pairwise(chain(filter(None, read), [None])):
             assert packets
             times_s = np.r_[before_s, packets.times_s, after.times_s[0] if after else math.inf]
             is_near = np.abs(np.diff(times_s)) <= _STEP_S
