@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernel import Records
+from ..kernel import Heights, Records
 from . import planes
 from .cliffs import cliff_tops
 from .opening import raised_cells
@@ -36,6 +36,7 @@ GROUND = np.dtype(
 
 _MANY_RETURNS = 5
 _SLACK_PER_SLOPE_M, _SLACK_PER_ROUGHNESS = 0.5, 2.0
+_PLANTS_M, _SLACK_PER_OVERGROWN_SLOPE_M = 0.3, 0.1
 _CREST_M = 1.5  # above the lowest returns around. At a cliff, the slack alone lets trees in.
 _HIGH_NOISE_M = 25.0  # above all the returns in the cells around
 
@@ -69,7 +70,7 @@ def ground_of(returns: Records, wanted: tuple[slice, slice]) -> Records:
         "height": height,
         "east": east,
         "north": north,
-        "slack": _SLACK_PER_SLOPE_M * np.hypot(east, north) + _SLACK_PER_ROUGHNESS * roughness,
+        "slack": _slack_m(flat[cells], np.hypot(east, north), roughness),
         "highest": beside + _CREST_M,
         "ceiling": _ceilings(returns).ravel()[cells],
         "is_known": True,
@@ -80,6 +81,14 @@ def ground_of(returns: Records, wanted: tuple[slice, slice]) -> Records:
     for name, values in columns.items():
         ground[name][is_known] = values
     return ground
+
+
+def _slack_m(returns: Records, slopes: Heights, roughness_m: Heights) -> Heights:
+    """A slope with plants gets less, because the leaves would fill all that it is given."""
+    is_thick = returns["highest"] - returns["lowest"] > _PLANTS_M + 2 * CELL_M * slopes
+    has_plants = is_thick & (returns["count"] >= _MANY_RETURNS)
+    per_slope_m = np.where(has_plants, _SLACK_PER_OVERGROWN_SLOPE_M, _SLACK_PER_SLOPE_M)
+    return np.asarray(per_slope_m * slopes + _SLACK_PER_ROUGHNESS * roughness_m, np.float32)
 
 
 def _ceilings(returns: Records) -> Records:

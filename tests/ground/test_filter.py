@@ -92,6 +92,16 @@ def test_a_bush_that_hides_the_ground_is_taken_off_however_low_it_hangs():
     assert is_kept[heights == 0].all()
 
 
+def test_leaves_on_a_steep_slope_do_not_raise_it():
+    def thicket(x, y, random):
+        return (y > 0) * leaves(0.7, 0.2, 2)(x, y, random)  # the open half sets the tolerance
+
+    xyz, heights = cloud(lambda x, y: 0.6 * x, thicket, per_m2=40, side_m=30)
+    is_kept = classified(xyz) == PointStatus.KEPT
+    assert np.mean(is_kept[heights > 0.35]) < 0.002
+    assert np.mean(is_kept[heights == 0]) > 0.995
+
+
 def test_the_crest_of_a_pile_under_trees_is_ground():
     xyz, heights = cloud(EARTHWORKS["a bank"], leaves(0.6, 2, 12), side_m=40)
     assert np.mean(classified(xyz)[heights == 0] == PointStatus.KEPT) > 0.995
