@@ -22,7 +22,7 @@ from ..units import LengthUnit
 from .bands import Bands, CaveBands, TileBands
 from .chart.safe_grid import SafeGrid
 from .chart.scale import on_the_ground_m, round_scale
-from .chart.soundings import SelectedSoundings, select_soundings
+from .chart.soundings import SelectedSoundings, select_soundings, select_spot_heights
 from .datum_checks import checked_choices
 from .lake import LakeMap
 from .projection import Projection
@@ -147,9 +147,17 @@ class Contents:
     def has_depth_areas(self) -> bool:
         return self.has_safe_contours and self.shown == "depth"
 
+    @property
+    def is_terrain(self) -> bool:
+        """Whether the ground filter made the surface. A file's own ground class may be a bed."""
+        is_filtered = self.survey.ground_origin in (GroundOrigin.FILTER, GroundOrigin.QUICK)
+        return is_filtered and self.shown != "depth"
+
     @cached_property
     def selected(self) -> SelectedSoundings:
         spacing_m = on_the_ground_m(self.choices.sounding_spacing_mm, self.scale)
+        if self.is_terrain:
+            return select_spot_heights(self.survey.surface, spacing_m)
         least_shoal_m = self.survey.settings.object_m if self.shown == "depth" else None
         return select_soundings(self.survey.surface, spacing_m, least_shoal_m)
 

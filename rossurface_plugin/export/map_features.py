@@ -51,10 +51,15 @@ def contours(contents: Contents, are_safe: bool) -> Iterator[Features]:
 
 
 def soundings(contents: Contents) -> Features:
-    """The depth and the label are rounded to the safe side. The elevation is exact."""
+    """The depth and the label are rounded to the safe side, except on bare ground.
+
+    The elevation is exact.
+    """
     selected, are_depths = contents.selected, contents.shown == "depth"
     heights_m = selected.xyz[:, 2]
     rounded = to_the_safe_side(contents.as_shown(heights_m), are_depths)
+    if contents.is_terrain:
+        rounded = np.round(contents.as_shown(heights_m), DECIMALS) + 0.0  # which turns −0 into 0
     fields: dict[str, Any] = {"elevation": contents.heights.of("elevation", heights_m).round(3)}
     if are_depths:
         fields["depth"] = rounded

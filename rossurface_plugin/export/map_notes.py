@@ -89,6 +89,8 @@ class MapNotes:
             lines.append("Soundings are the least depths, rounded down.")
             if not contents.selected.is_confirmed.all():
                 lines.append("A sounding with ? is an unconfirmed shoal. Treat it as real.")
+        elif contents.has_soundings and contents.is_terrain:
+            lines.append("Spot heights and contours are those of the bare ground.")
         elif contents.has_soundings:
             lines.append("Spot heights are the highest points, rounded up.")
         if contents.lake or contents.survey.settings.fill_cells:

@@ -2,6 +2,7 @@
 
 import laspy
 import numpy as np
+import pyogrio
 import pytest
 import rasterio
 import shapely
@@ -59,6 +60,21 @@ def test_the_export_has_the_ground_the_top_and_every_return(tmp_path):
     assert (barn["filled"], barn["count"], field["above_ground"]) == (1, 0, 0)
     assert barn["above_ground"] == pytest.approx(woods.BARN_M, abs=0.05)
     assert 0 < barn["uncertainty"] < 5
+
+
+def test_spot_heights_are_the_grounds_and_not_those_of_the_tallest_grass(tmp_path):
+    x, y, z, _ = woods.returns()
+    z[::40] += 0.12
+    surface = api.process(write_cloud(tmp_path / "a.laz", x, y, z), ground="on", cell=0.5)
+    surface.write(tmp_path / "map.gpkg", scale=500)
+    _, _, shapes, fields = pyogrio.raw.read(
+        tmp_path / "map.gpkg", layer="soundings", columns=["label"]
+    )
+    truth = ground_m(*shapely.get_coordinates(shapely.from_wkb(shapes)).T)
+    found = fields[0].astype(float) - truth
+    assert (
+        len(found) > 20 and abs(found.mean()) < 0.02 and found.std() < 0.04
+    )  # rounding gives 0.03
 
 
 def test_an_aircraft_keeps_its_height_over_the_roof_and_not_the_ground(tmp_path):
