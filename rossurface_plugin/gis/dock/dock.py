@@ -274,7 +274,8 @@ class Dock(QDockWidget):
     def _refresh(self, *_: object) -> None:
         controller, simulation = self.controller, self.simulation
         running, has_surface = controller.is_running, controller.has_surface
-        self._show_facts(self.facts.updated(controller.settings, controller.status))
+        files = controller.survey_project.files
+        self._show_facts(self.facts.updated(controller.settings, controller.status, files))
         self.homeButton.setVisible(not self._simulated.is_active)
         self.startButton.setText(tr("Resume") if has_surface and not running else tr("Start"))
         self.startButton.setVisible(self.facts.is_live)

@@ -1,6 +1,8 @@
 """What is known about the current job. It decides which sections each page shows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ...engine import Status
 from ...engine.automatic.sensor_facts import TABLE
@@ -19,6 +21,7 @@ class JobFacts:
     has_sensor: bool = True  # False for soundings that were georeferenced elsewhere
     has_data: bool = False
     uses_nmea: bool = False
+    has_point_cloud: bool = False  # a LAS or LAZ file
     ground: GroundOrigin | None = None  # None unless the surface is only the ground
 
     @property
@@ -50,11 +53,16 @@ class JobFacts:
 
     @property
     def may_have_trees(self) -> bool:
-        return self.is_land and self.has_data and not self.is_bare_ground
+        is_of_a_lidar = self.is_land or (self.has_point_cloud and not self.is_water)
+        return is_of_a_lidar and self.is_floor and self.has_data and not self.is_bare_ground
 
-    def updated(self, settings: Settings, status: Status | None) -> "JobFacts":
+    def updated(
+        self, settings: Settings, status: Status | None, files: Sequence[Path]
+    ) -> "JobFacts":
         """Keeps what the status does not tell, so that the pages stay still during a rebuild."""
         facts = replace(self, is_cave=settings.is_volume, uses_nmea=settings.uses_nmea)
+        has_point_cloud = any(each.suffix.lower() in (".las", ".laz") for each in files)
+        facts = replace(facts, has_point_cloud=has_point_cloud)
         if status and status.sensor_facts.type_name:
             is_file = status.sensor_facts.is_file
             has_no_level = status.has_surface and status.water_level_m is None
