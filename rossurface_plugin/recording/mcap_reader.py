@@ -8,7 +8,6 @@ import bz2
 import heapq
 import io
 import struct
-import zlib
 from collections import deque
 from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,6 +15,7 @@ from typing import IO, NamedTuple
 
 import lz4.frame
 import zstandard
+from isal import isal_zlib
 from mcap.data_stream import ReadDataStream
 from mcap.opcode import Opcode
 from mcap.records import Channel, ChunkIndex, Message, Schema
@@ -157,7 +157,7 @@ def _chunk_records(stream: IO[bytes], length: int) -> Iterator[_Record]:
     if not sizes_agree and len(stored) < size:
         stream.seek(start)  # it may be damage and not a cut, so what follows is not yet lost
     data = unpacked(stored, compression) if compression else stored
-    if len(stored) == size and (not checksum or checksum == zlib.crc32(data)):
+    if len(stored) == size and (not checksum or checksum == isal_zlib.crc32(data)):
         yield from _records(io.BytesIO(data), len(data), in_chunk=True)
         return
     if len(stored) < size or stored.endswith(_UNWRITTEN):

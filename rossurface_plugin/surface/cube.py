@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import Floats, Heights, Integers, Records, inlined_kernel, kernel
+from ..kernel import Bytes, Floats, Heights, Integers, Records, inlined_kernel, kernel
 from . import running_mean
 from .store import Store
 
@@ -14,6 +14,7 @@ BANDS = ("elevation", "uncertainty", "hypotheses", "strength", "backscatter")
 
 _TILE_BITS = 5
 _TILE = 1 << _TILE_BITS  # a kernel may use only the constants of its own file
+_RIM = 3  # cells; a sounding that is farther inside its tile reaches no other
 _REACH_OF_DEPTH, _LEAST_REACH_CELLS, _MOST_REACH_CELLS = 0.05, 0.71, 2.5
 _SLOPE = 0.1  # that the ground is allowed between a sounding and a node
 _UNSTATED_VARIANCE, _LEAST_VARIANCE = 0.05**2, 0.002**2
@@ -63,10 +64,11 @@ def add(
     if not len(uncertainties):
         uncertainties = np.zeros(len(points), running_mean.TPU)
         uncertainties["random"], uncertainties["down"] = _UNSTATED_VARIANCE, -points[:, 2]
-    corners = store.find(_corners(points, places, uncertainties, cell_m), is_reached=True)
+    corners, is_inside = _corners(points, places, uncertainties, cell_m)
+    reached = is_inside, store.find(corners, is_reached=True)
     _, nodes, queues, hypotheses = store.layers
     state = nodes, queues.view(_WAITING), hypotheses.view(_HYPOTHESIS)
-    _spread(*state, places, corners, points, uncertainties, intensities_db, cell_m)
+    _spread(*state, places, *reached, points, uncertainties, intensities_db, cell_m)
 
 
 def read(layers: list[Records], cell_m: float) -> dict[str, NDArray[Any]]:
@@ -86,17 +88,24 @@ def _reach_m(down_m: float, cell_m: float) -> float:
 
 
 @kernel
-def _corners(points: Floats, places: Integers, uncertainties: Records, cell_m: float) -> Floats:
-    """Returns the corners of the square that each sounding reaches, to find its tiles."""
-    corners, count = np.empty((4 * len(points), 3)), 0
+def _corners(
+    points: Floats, places: Integers, uncertainties: Records, cell_m: float
+) -> tuple[Floats, Bytes]:
+    """Returns the corners of the square that each sounding reaches, to find its tiles.
+
+    It leaves out the soundings that lie well inside a tile, and also returns which those are.
+    """
+    corners, is_inside, count = np.empty((4 * len(points), 3)), np.ones(len(points), np.uint8), 0
     for point in range(len(points)):
-        if places[point] >= 0:
-            reach_m = _reach_m(uncertainties[point]["down"], cell_m)
+        row, column = places[point] >> _TILE_BITS & _TILE - 1, places[point] & _TILE - 1
+        if places[point] >= 0 and not _RIM <= min(row, column) <= max(row, column) < _TILE - _RIM:
+            is_inside[point], reach_m = False, _reach_m(uncertainties[point]["down"], cell_m)
             for corner in range(4):
                 corners[count, 0] = points[point, 0] + (reach_m if corner & 1 else -reach_m)
                 corners[count, 1] = points[point, 1] + (reach_m if corner & 2 else -reach_m)
+                corners[count, 2] = points[point, 2]
                 count += 1
-    return corners[:count]
+    return corners[:count], is_inside
 
 
 @kernel
@@ -105,6 +114,7 @@ def _spread(
     queues: Records,
     hypotheses: Records,
     places: Integers,
+    is_inside: Bytes,
     corners: Integers,
     points: Floats,
     uncertainties: Records,
@@ -116,10 +126,11 @@ def _spread(
     for point in range(len(points)):
         if places[point] < 0:
             continue
-        first += 4
-        reach_m = _reach_m(uncertainties[point]["down"], cell_m)
-        west = math.floor((points[point, 0] - reach_m) / cell_m) >> _TILE_BITS
-        south = math.floor((points[point, 1] - reach_m) / cell_m) >> _TILE_BITS
+        reach_m, west, south = _reach_m(uncertainties[point]["down"], cell_m), 0, 0
+        if not is_inside[point]:
+            first += 4
+            west = math.floor((points[point, 0] - reach_m) / cell_m) >> _TILE_BITS
+            south = math.floor((points[point, 1] - reach_m) / cell_m) >> _TILE_BITS
         # In cells, and from the nodes rather than the edges.
         x, y = points[point, 0] / cell_m - 0.5, points[point, 1] / cell_m - 0.5
         reach, height = reach_m / cell_m, np.float32(points[point, 2])
@@ -129,10 +140,13 @@ def _spread(
         for row in range(math.ceil(y - reach), math.floor(y + reach) + 1):
             half = math.sqrt(max(reach * reach - (row - y) ** 2, 0.0))
             for column in range(math.ceil(x - half), math.floor(x + half) + 1):
-                corner = (column >> _TILE_BITS != west) + 2 * (row >> _TILE_BITS != south)
-                if corners[first + corner] < 0:
-                    continue
-                start = corners[first + corner] & -(_TILE * _TILE)
+                in_tile = places[point]
+                if not is_inside[point]:
+                    corner = (column >> _TILE_BITS != west) + 2 * (row >> _TILE_BITS != south)
+                    in_tile = corners[first + corner]
+                    if in_tile < 0:
+                        continue
+                start = in_tile & -(_TILE * _TILE)
                 place = start + (row & (_TILE - 1)) * _TILE + (column & (_TILE - 1))
                 squared = (column - x) ** 2 + (row - y) ** 2
                 node, queue = nodes[_at(place)], place * _QUEUE

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kernel import Floats, Heights, Integers, Records
-from . import cube, median, running_mean
+from . import cell_bands, cube, median
 from .store import Store
 
 Estimates = dict[str, NDArray[Any]]
@@ -30,15 +30,15 @@ class Estimator:
 
 def _read_lowest(layers: list[Records], _: float) -> Estimates:
     cells = layers[0]
-    about_lowest = running_mean.variance(cells) + cells["centre"] ** 2
-    uncertainty = running_mean.uncertainty(cells, about_lowest)
+    about_lowest = cell_bands.variance(cells) + cells["centre"] ** 2
+    uncertainty = cell_bands.uncertainty(cells, about_lowest)
     return {"elevation": cells["lowest"], "uncertainty": uncertainty}
 
 
 def _read_highest(layers: list[Records], _: float) -> Estimates:
     cells = layers[0]
     above_mean = cells["highest"] - cells["lowest"] - cells["centre"]
-    uncertainty = running_mean.uncertainty(cells, running_mean.variance(cells) + above_mean**2)
+    uncertainty = cell_bands.uncertainty(cells, cell_bands.variance(cells) + above_mean**2)
     return {"elevation": cells["highest"], "uncertainty": uncertainty}
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kernel import Floats, Heights, Integers, Records, kernel
-from . import running_mean
+from . import cell_bands
 from .store import Store
 
 BANDS = ("elevation", "uncertainty")
@@ -32,8 +32,8 @@ def add(
 
 def read(layers: list[Records], cell_m: float) -> dict[str, NDArray[Any]]:
     cells, (medians, deviations) = layers[0], _medians(layers[1])
-    scatter = np.where(cells["count"] < _FEW, running_mean.variance(cells), deviations**2)
-    return {"elevation": medians, "uncertainty": running_mean.uncertainty(cells, scatter)}
+    scatter = np.where(cells["count"] < _FEW, cell_bands.variance(cells), deviations**2)
+    return {"elevation": medians, "uncertainty": cell_bands.uncertainty(cells, scatter)}
 
 
 @kernel

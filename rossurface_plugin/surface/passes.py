@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..kernel import Integers, Records
-from .running_mean import BANDS, BIN_M, BINS
+from .cell_bands import ROWS, bands_of
+from .running_mean import BIN_M, BINS
 
 _SPELL_S = 20.0
 _LEAST_CELLS, _LEAST_SAMPLES = 10, 30
@@ -96,7 +97,7 @@ class Passes:
 
     def count(self, cells: Records, sign: int) -> None:
         """Adds these cells to the overall figures, or with a sign of -1 takes them out."""
-        apart_m = BANDS["disagreement"](cells)[cells["count"] > 0]
+        apart_m = bands_of(cells)[ROWS["disagreement"]]
         bins = np.minimum(apart_m[np.isfinite(apart_m)] * np.float32(1 / BIN_M), BINS - 1)
         np.add.at(self.histograms[0], bins.astype(int), sign)
 

@@ -1,23 +1,12 @@
 """The running mean, and the other fields that each cell holds under every estimator."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..kernel import Floats, Heights, Integers, Records, inlined_kernel, kernel, prefetch
 from .columns import BLOCK, COPIED, Words, copy_block, record_reader
-from .samples import (
-    STEPS,
-    begin_sample,
-    find_samples,
-    finish_samples,
-    least,
-    most,
-    room_for,
-    sample_at,
-)
+from .samples import begin_sample, find_samples, finish_samples, least, most, room_for, sample_at
 
 POINTS_IN_A_SAMPLE = 3
 PASS_GAP_S = 10  # a cell that is left alone for longer is next measured by another pass
@@ -65,48 +54,6 @@ _CELL_WORDS = len(_CELL_FIELDS)
 _HELD_FIELDS = [*_CELL_FIELDS[:COPIED], ("bin_before", "i4"), ("bin_after", "i4")]
 _HELD_WORDS = BLOCK * len(_HELD_FIELDS)
 _held_at = record_reader(_HELD_FIELDS)
-
-
-def variance(cells: Records) -> NDArray[Any]:
-    """Returns the sample variance, which a single sounding does not have."""
-    found: NDArray[Any] = cells["squares"] / np.where(
-        cells["count"] > 1, cells["count"] - 1.0, np.nan
-    )
-    return found
-
-
-def uncertainty(cells: Records, scatter: NDArray[Any]) -> NDArray[Any]:
-    """Returns the TVU at 95 %. Averaging lowers it only as far as the scatter allows."""
-    random = np.fmax(cells["random"] / np.maximum(cells["count"], 1), scatter)
-    found: NDArray[Any] = VERTICAL_95 * np.sqrt(cells["systematic"] + random)
-    return found
-
-
-def _disagreements(cells: Records) -> NDArray[Any]:
-    level, low, high = cells["level"], cells["low_pass"], cells["high_pass"]
-    return np.where(low <= high, np.maximum(level, high) - np.minimum(level, low), np.nan)
-
-
-def _means(cells: Records) -> NDArray[Any]:
-    return np.asarray(cells["lowest"] + cells["mean"])
-
-
-BANDS: dict[str, Callable[[Records], NDArray[Any]]] = {
-    "elevation": _means,
-    "mean": _means,  # which no other estimator replaces
-    "count": lambda cells: cells["count"],
-    "samples": lambda cells: cells["weight"],
-    "spread": lambda cells: np.sqrt(variance(cells)),
-    "lowest": lambda cells: cells["lowest"],
-    "highest": lambda cells: cells["highest"],
-    "uncertainty": lambda cells: uncertainty(cells, variance(cells)),
-    "horizontal_uncertainty": lambda cells: HORIZONTAL_95 * np.sqrt(cells["horizontal"]),
-    "disagreement": _disagreements,
-    "backscatter": lambda cells: np.where(cells["echoes"] > 0, cells["backscatter"], np.nan),
-    # These are shares of the cell's side, from its south-west corner. They are not exported.
-    "highest_east": lambda cells: (cells["highest_at"] % STEPS + 0.5) / STEPS,
-    "highest_north": lambda cells: (cells["highest_at"] // STEPS + 0.5) / STEPS,
-}
 
 
 @kernel

@@ -8,10 +8,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import Bytes, Floats, Heights, Records
+from ..kernel import Bytes, Floats, Heights, Integers, Records
 from ..settings import Settings
 from . import running_mean
 from .accepted import AcceptedSoundings
+from .cell_bands import ROWS, bands_of
 from .cover import Cover
 from .estimators import ESTIMATORS
 from .passes import Disagreement, Passes
@@ -19,7 +20,7 @@ from .samples import PING, in_rounds
 from .shoals import ShoalCluster, ShoalLog
 from .store import NONE_SKIPPED, Store
 from .tiles import TILE, Measured, TileKey, locate
-from .uncertainty import explained_step_m, total_uncertainty
+from .uncertainty import complete_uncertainty, explained_step_m
 
 BANDS = ("elevation", "count", "spread", "lowest", "highest")  # which every surface has
 _OF_UNCERTAINTY = ("uncertainty", "horizontal_uncertainty")
@@ -52,7 +53,8 @@ class Surface:
         self._marks = _NO_WORDS
         self._has_times = self._has_echoes = self._has_unstated = False
         self._shown_error_m = 0.0
-        self._step_m: float | None = None  # until the cells change
+        self._step_m: float | None = None  # these two hold until the cells change
+        self._seen_m: float | None = None
 
     @property
     def tiles(self) -> KeysView[TileKey]:
@@ -110,7 +112,7 @@ class Surface:
         places = self._store.find(points, skipped)
         if not (is_used := places >= 0).any():
             return is_used
-        cells, self._step_m = self._store.layers[0], None
+        cells, self._step_m, self._seen_m = self._store.layers[0], None, None
         if len(self._marks) < len(cells):
             self._marks = np.zeros(len(cells), np.uint32)
         if is_table:
@@ -146,7 +148,7 @@ class Surface:
 
     def replace_cells(self, other: "Surface", cells: Mapping[TileKey, NDArray[np.bool_]]) -> None:
         """Takes these cells of each tile from a surface that was gridded in the same way."""
-        self._step_m = None
+        self._step_m = self._seen_m = None
         self.accepted.replace_cells(other.accepted, cells)
         if other.cover:
             self.cover = self.cover or Cover(self.cell_m)
@@ -203,19 +205,17 @@ class Surface:
         """Returns several bands at the cost of one. A band that this surface lacks is all NaN."""
         seen_m = self._seen_error_m() if "uncertainty" in names else 0.0  # it reads other tiles
         layers, method = self._store.tile(key), self._method
-        own = method.read(layers, self.cell_m) if set(names) & set(method.bands) else {}
-        values, bands = np.full((len(names), TILE * TILE), np.nan, np.float32), self.bands
-        for row, name in zip(values, names, strict=True):
-            if name in bands or name not in _FURTHER:
-                row[:] = own[name] if name in own else running_mean.BANDS[name](layers[0])
-            if name == "elevation":
-                for cell, height in self.least_depths.get(key, {}).items():
-                    row[cell] = max(row[cell], height)
-            elif name == "uncertainty" and name in bands:
-                heights = own["elevation"] if own else running_mean.BANDS["mean"](layers[0])
-                row[:] = total_uncertainty(row, heights, layers[0], self.cell_m, seen_m)
-        np.copyto(values, np.nan, where=layers[0]["count"] == 0)
-        return values.reshape(-1, TILE, TILE)
+        bands = bands_of(layers[0])
+        if set(names) & set(method.bands):
+            is_measured = layers[0]["count"] > 0
+            for name, values in method.read(layers, self.cell_m).items():
+                np.copyto(bands[ROWS[name]], values, where=is_measured)
+        if "uncertainty" in names:
+            complete_uncertainty(bands, layers[0], self.cell_m, seen_m)
+        heights = bands[ROWS["elevation"]]
+        for cell, height in self.least_depths.get(key, {}).items():
+            heights[cell] = np.maximum(heights[cell], height)
+        return bands.take(_rows_of(tuple(names), self.bands), axis=0).reshape(-1, TILE, TILE)
 
     def measured(self, key: TileKey) -> Measured:
         """Returns a copy of what drawing needs from one tile."""
@@ -251,7 +251,9 @@ class Surface:
         return twin
 
     def _seen_error_m(self) -> float:
-        return self.passes.seen_error_m(self.measured_cells, self._explained_step_m())
+        if self._seen_m is None:
+            self._seen_m = self.passes.seen_error_m(self.measured_cells, self._explained_step_m())
+        return self._seen_m
 
     def _explained_step_m(self) -> float:
         if self._step_m is None:
@@ -270,6 +272,11 @@ class Surface:
             float(np.fmin.reduce(times_s, initial=first_s)),
             float(np.fmax.reduce(times_s, initial=last_s)),
         )
+
+
+@cache
+def _rows_of(names: tuple[str, ...], known: tuple[str, ...]) -> Integers:
+    return np.array([ROWS[n if n in known or n not in _FURTHER else "unknown"] for n in names], int)
 
 
 @cache

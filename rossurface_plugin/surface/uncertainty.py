@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kernel import Floats, Heights, Records, inlined_kernel, kernel
-from .running_mean import BANDS, VERTICAL_95
+from .cell_bands import ROWS, bands_of
+from .running_mean import VERTICAL_95
 from .tiles import TILE
 
 _REACHES = (2, 6, 16)  # in cells; a slope is fitted within the first that holds enough
@@ -17,18 +18,10 @@ _MOMENTS = 9  # the sums of 1, x, y, z, xx, xy, yy, xz and yz
 _ON_A_LINE = 0.02  # the ratio of the cells' narrowest spread to their widest, as variances
 
 
-def total_uncertainty(
-    vertical_m: Heights, heights: Heights, cells: Records, cell_m: float, seen_m: float
-) -> NDArray[Any]:
-    """Returns one tile's TVU at 95 %. `seen_m` is the error that overlaps show in a single pass."""
-    measured = np.where(cells["count"] > 0, heights, np.float32(np.nan)).reshape(TILE, TILE)
-    slopes = _squared_slopes(measured).ravel() / np.float32(cell_m**2)
-    horizontal = np.nan_to_num(cells["horizontal"])  # a table may state its TVU and no THU
-    on_slope = np.float32(VERTICAL_95**2) * slopes * horizontal
-    # Two passes average half of their difference away, and their own scatter is already counted.
-    least_m = np.where(cells["low_pass"] <= cells["high_pass"], seen_m / 2, seen_m)
-    found: NDArray[Any] = np.maximum(np.sqrt(vertical_m**2 + on_slope), least_m)
-    return found
+def complete_uncertainty(bands: Heights, cells: Records, cell_m: float, seen_m: float) -> None:
+    """Changes the TVU among a tile's bands. `seen_m` is the error that overlaps show in a pass."""
+    rises_m2 = _squared_slopes(bands[ROWS["elevation"]].reshape(TILE, TILE)).ravel()
+    _add(bands[ROWS["uncertainty"]], rises_m2, cells, cell_m, seen_m)
 
 
 def explained_step_m(tiles: Iterable[Records]) -> float:
@@ -39,7 +32,7 @@ def explained_step_m(tiles: Iterable[Records]) -> float:
     squares_m2 = [np.zeros(0)]
     for cells in tiles:
         is_measured = cells["count"] > 0
-        heights = np.where(is_measured, BANDS["mean"](cells), np.float32(np.nan))
+        heights = bands_of(cells)[ROWS["mean"]]
         rises_m2 = _squared_slopes(heights.reshape(TILE, TILE)).ravel()
         noise_m2 = np.nan_to_num(cells["random"]) / np.maximum(cells["count"], 1)
         squares_m2.append((rises_m2 + noise_m2)[is_measured])
@@ -57,6 +50,17 @@ def shared_part(uncertainty_m: NDArray[Any], spread_m: NDArray[Any]) -> NDArray[
 def error_growth(distances_m: NDArray[Any], gap_m: float) -> NDArray[Any]:
     """Returns how an interpolation's error grows away from the soundings. It is 1 near `gap_m`."""
     return np.asarray(np.sqrt(distances_m / gap_m + 0.1))
+
+
+@kernel
+def _add(vertical_m: Heights, rises_m2: Heights, cells: Records, cell_m: float, seen_m: float) -> None:
+    for at in range(len(cells)):
+        cell = cells[at]
+        horizontal = np.fmax(cell["horizontal"], 0.0)  # a table may state its TVU and no THU
+        on_slope = (VERTICAL_95 / cell_m) ** 2 * rises_m2[at] * horizontal
+        # Two passes average half of their difference away, and their scatter is already counted.
+        least_m = seen_m / 2 if cell["low_pass"] <= cell["high_pass"] else seen_m
+        vertical_m[at] = np.maximum(math.sqrt(vertical_m[at] ** 2 + on_slope), least_m)
 
 
 @kernel
@@ -85,9 +89,10 @@ def _squared_slopes(heights: Heights) -> Heights:
 def _summed_areas(heights: Heights) -> Floats:
     """Returns, at each corner between cells, the moments of all cells to the south-west of it."""
     size = len(heights)
-    tables = np.zeros((size + 1, size + 1, _MOMENTS))
+    tables, in_row = np.empty((size + 1, size + 1, _MOMENTS)), np.empty(_MOMENTS)
+    tables[0] = 0
     for row in range(size):
-        in_row = np.zeros(_MOMENTS)
+        in_row[:] = tables[row + 1, 0] = 0
         for column in range(size):
             x, y, z = float(column), float(row), np.float64(heights[row, column])
             moments = 1.0, x, y, z, x * x, x * y, y * y, x * z, y * z
