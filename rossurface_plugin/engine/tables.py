@@ -26,7 +26,7 @@ def table_soundings(
 ) -> tuple[Soundings, TableShoals]:
     """Each row is a ping with one beam. The caller adds the lines and the TPU."""
     count = len(table.down_m)
-    xyz, statuses = np.full((count, 3), np.nan), np.zeros(count, np.uint8)
+    xyz, statuses = np.empty((count, 3)), np.zeros(count, np.uint8)
     zeros = np.zeros(count, int)
     intensities_db = NO_INTENSITIES
     if table.intensities is not None:
@@ -38,10 +38,10 @@ def table_soundings(
     if table.classes is not None:
         soundings.classes = table.classes
     if not datum.admit_table(table.zero, projection.is_held, table.datum, table.water_level_m):
-        statuses[:] = PointStatus.OTHER_DATUM
+        xyz[:], statuses[:] = np.nan, PointStatus.OTHER_DATUM
         return soundings, {}
     datum.table_codes.add(table.datum_code)
-    xyz[:, 0], xyz[:, 1] = projection.locate_all(table.longitudes, table.latitudes).T
+    soundings.xyz = xyz = projection.locate_all(table.longitudes, table.latitudes, columns=3)
     xyz[:, 2] = table.tops_m - table.down_m
     if table.zero is VerticalReference.WATER:
         xyz[:, 2] += datum.levels_under(table)

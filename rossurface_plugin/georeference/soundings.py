@@ -116,12 +116,13 @@ def _number_lines(track: Floats, state: Floats) -> Integers:
     lines = np.empty(len(track), np.int64)
     for at in range(len(track)):
         leg_x, leg_y = track[at, 0] - x, track[at, 1] - y
-        leg_m = math.sqrt(leg_x * leg_x + leg_y * leg_y)  # several times as quick as hypot
-        if math.isnan(x) or leg_m >= _LEG_M:
+        if leg_x * leg_x + leg_y * leg_y >= _LEG_M * _LEG_M:
+            x, y, leg_m = track[at, 0], track[at, 1], math.sqrt(leg_x * leg_x + leg_y * leg_y)
+            if leg_x * east + leg_y * north < _SAME_LINE * leg_m:
+                line += 1 if east or north else 0
+                east, north = leg_x / leg_m, leg_y / leg_m
+        elif math.isnan(x):
             x, y = track[at, 0], track[at, 1]
-        if leg_m >= _LEG_M and leg_x * east + leg_y * north < _SAME_LINE * leg_m:
-            line += 1 if east or north else 0
-            east, north = leg_x / leg_m, leg_y / leg_m
         lines[at] = line
     state[0], state[1], state[2], state[3], state[4] = line, x, y, east, north
     return lines

@@ -7,7 +7,7 @@ import numpy as np
 from pyproj import CRS, Geod
 
 from ..events import GeodeticPosition
-from ..kernel import Floats
+from ..kernel import Floats, kernel
 from .datum_shift import DEGREES, installed_transformer
 from .many_points import TOLERANCE_M, transformed
 
@@ -16,6 +16,7 @@ _LONGEST_DEGREE_M = 111_700.0  # of latitude, at the poles
 _MARGIN_DEG = 3.0  # grids are often used a little beyond their zone
 REACH_M = 200_000.0  # from the first fix; anything farther is no part of this survey
 _AXES_HOLD_M = 50.0  # grid north turns by under 0.002° in this distance, up to 75° of latitude
+_PROBES = 1000
 
 LOCAL_ZERO = GeodeticPosition(0.0, 0.0, 0.0)  # replaces home without GPS; only its altitude is used
 _UNPINNED = (
@@ -78,18 +79,18 @@ class MapProjection:
         self._axes_at = (math.inf, math.inf)
         return self._start if math.isfinite(sum(self._start)) else None
 
-    def locate_all(self, longitudes: Floats, latitudes: Floats) -> Floats:
-        """Returns rows of x and y, with NaN beyond the reach. The median point starts the grid."""
-        middle = np.argpartition(latitudes, len(latitudes) // 2)[len(latitudes) // 2]
+    def locate_all(self, longitudes: Floats, latitudes: Floats, columns: int = 2) -> Floats:
+        """Returns rows of x and y, with NaN beyond the reach. Further columns are left unset.
+
+        The median of some of the points starts the grid.
+        """
+        step = 1 + len(latitudes) // _PROBES
+        middle = step * np.argsort(latitudes[::step])[len(latitudes[::step]) // 2]
         place = GeodeticPosition(float(latitudes[middle]), float(longitudes[middle]), 0.0)
         if start := self.locate(place):
             self.axes(place, start)
-        # Rounded, so that a point on a cell's edge in this CRS comes back to that edge.
-        x, y = np.round(transformed(self._project, longitudes, latitudes, TOLERANCE_M), 6)
-        with np.errstate(invalid="ignore", over="ignore"):
-            is_far = ~((x - self._start[0]) ** 2 + (y - self._start[1]) ** 2 <= REACH_M**2)
-        x[is_far] = y[is_far] = np.nan
-        return np.column_stack([x, y])
+        x, y = transformed(self._project, longitudes, latitudes, TOLERANCE_M)
+        return _within_reach(x, y, *self._start, columns)
 
     def axes(self, place: GeodeticPosition, xy: tuple[float, float]) -> Floats:
         """Returns the matrix from metres true east and north to grid x and y, near `place`."""
@@ -99,6 +100,17 @@ class MapProjection:
             ends = np.array(self._project(longitudes, latitudes))
             self._axes, self._axes_at = ends - np.array(xy)[:, None], xy
         return self._axes
+
+
+@kernel
+def _within_reach(x: Floats, y: Floats, start_x: float, start_y: float, columns: int) -> Floats:
+    rows = np.empty((len(x), columns))
+    for at in range(len(x)):
+        is_near = (x[at] - start_x) ** 2 + (y[at] - start_y) ** 2 <= REACH_M**2
+        # Rounded, so that a point on a cell's edge in this CRS comes back to that edge.
+        rows[at, 0] = np.rint(x[at] * 1e6) / 1e6 if is_near else np.nan
+        rows[at, 1] = np.rint(y[at] * 1e6) / 1e6 if is_near else np.nan
+    return rows
 
 
 class LocalProjection(MapProjection):

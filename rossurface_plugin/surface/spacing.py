@@ -1,20 +1,75 @@
 """How far apart soundings lie, which decides the automatic cell size and filling."""
 
+import math
+from array import array
 from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel import Floats, Integers, kernel
+from ..kernel import Bytes, Floats, Integers, kernel
 
 FINEST_M = 0.3
 _GPS_SCATTER_M = 2.0  # a track wanders within a band about this wide
 _CLOSEST_LINES_M = 2 * _GPS_SCATTER_M
 _PATCHES, _PATCH_POINTS, _CANDIDATES = 3, 2000, 100_000
+_MOST_POINTS = 1_000_000  # that are kept of a cloud, which may have any size
 
 
 class Spacing(NamedTuple):
     along_m: float  # between neighbouring soundings
     across_m: float  # between survey lines; the same as `along_m` in an even cloud
+
+    @property
+    def is_dense(self) -> bool:
+        """Whether the soundings fill cells of the finest size, with no lines to fill between."""
+        return 0 < self.along_m <= 1.2 * FINEST_M and self.across_m < _CLOSEST_LINES_M
+
+
+class TrackSample:
+    """The places of single soundings. Of a large cloud it keeps only those around a few places."""
+
+    def __init__(self) -> None:
+        self.count = 0  # of all that were added
+        self._xy = array("d")
+        self._circles = np.zeros((0, 3))  # x, y and the squared radius; with none, all are kept
+
+    @property
+    def xy(self) -> Floats:
+        return np.asarray(self._xy).reshape(-1, 2)
+
+    def add_ping(self, xy: list[float]) -> None:
+        if not self._xy or math.dist(xy, self._xy[-2:]) >= FINEST_M:
+            self._xy.extend(xy)
+            self.count += 1
+
+    def add_rows(self, xyz: Floats, skipped: Bytes, is_cloud: bool) -> None:
+        self.count += len(skipped) - int(np.count_nonzero(skipped))
+        self._xy.frombytes(
+            _within(xyz, skipped, self._circles[: None if is_cloud else 0]).tobytes()
+        )
+        if is_cloud and len(self._xy) > 2 * _MOST_POINTS:
+            self._narrow()
+
+    def _narrow(self) -> None:
+        xy = self.xy
+        centres = self._circles[:, :2] if len(self._circles) else _centres(xy)
+        squares = (_squared_distances(xy, x, y) for x, y in centres)
+        radii = [np.partition(each, _CANDIDATES)[_CANDIDATES] for each in squares]
+        self._circles = np.column_stack([centres, radii])
+        self._xy = array("d", _within(xy, np.zeros(len(xy), np.uint8), self._circles).tobytes())
+
+
+@kernel
+def _within(points: Floats, skipped: Bytes, circles: Floats) -> Floats:
+    xy, count = np.empty((len(points), 2)), 0
+    for point in range(len(points)):
+        x, y, is_inside = points[point, 0], points[point, 1], len(circles) == 0
+        for at in range(len(circles)):
+            is_inside |= (x - circles[at, 0]) ** 2 + (y - circles[at, 1]) ** 2 < circles[at, 2]
+        if is_inside and not skipped[point]:
+            xy[count, 0], xy[count, 1] = x, y
+            count += 1
+    return xy[:count]
 
 
 def spacing_of(xy: Floats) -> Spacing:

@@ -53,7 +53,9 @@ def error_growth(distances_m: NDArray[Any], gap_m: float) -> NDArray[Any]:
 
 
 @kernel
-def _add(vertical_m: Heights, rises_m2: Heights, cells: Records, cell_m: float, seen_m: float) -> None:
+def _add(
+    vertical_m: Heights, rises_m2: Heights, cells: Records, cell_m: float, seen_m: float
+) -> None:
     for at in range(len(cells)):
         cell = cells[at]
         horizontal = np.fmax(cell["horizontal"], 0.0)  # a table may state its TVU and no THU

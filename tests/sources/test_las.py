@@ -115,8 +115,8 @@ def test_times_and_intensities(tmp_path):
         np.testing.assert_equal(rows.intensities, [900, np.nan])
 
 
-def scattered(path, count):
-    x, y, z = np.random.default_rng(1).uniform(0, 100, (3, count))
+def scattered(path, count, side_m=100):
+    x, y, z = np.random.default_rng(1).uniform(0, side_m, (3, count))
     return write(path, X + x, Y + y, z, **wkt(32617))
 
 
@@ -166,14 +166,20 @@ def test_a_long_laz_is_read_in_parallel_and_survives_a_damaged_index(tmp_path, m
 def test_the_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):
     monkeypatch.setattr(las, "_CHUNK_POINTS", 2000)
     monkeypatch.setattr(las, "_SAMPLE_POINTS", 2000)
-    cloud = las.read(scattered(tmp_path / "a.las", 300_000), Settings())
+    cloud = las.read(scattered(tmp_path / "a.las", 300_000, side_m=1000), Settings())
     tracemalloc.start()
     sample, count = cloud.spacing_sample(lambda: False), sum(len(e.down_m) for e in cloud.chunks())
     peak_bytes = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 300_000
     assert peak_bytes < 300_000 * 8  # one column of the whole file
-    assert np.ptp(sample[:, 1]) * 111_000 < 15  # neighbours, although the file is shuffled
+    assert np.ptp(sample[:, 1]) * 111_000 < 150  # neighbours, although the file is shuffled
+
+
+def test_a_dense_cloud_is_not_read_to_its_end_for_the_cell_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(las, "_CHUNK_POINTS", 5000)
+    cloud = las.read(scattered(tmp_path / "a.las", 60_000, side_m=20), Settings())
+    assert len(cloud.spacing_sample(lambda: False)) == 5000
 
 
 @pytest.mark.parametrize("flags", [{}, {"cell": 0.7, "crs": "EPSG:32119"}])

@@ -5,7 +5,7 @@ import pytest
 from pyproj import Transformer
 
 import rossurface
-from rossurface_plugin.surface.spacing import spacing_of
+from rossurface_plugin.surface.spacing import TrackSample, spacing_of
 
 
 def lines(apart_m, step_m, angle_rad=0.0, count=6, length_m=200.0):
@@ -80,3 +80,13 @@ def test_a_line_that_was_missed_stays_a_gap_and_typed_values_win(tmp_path):
     assert np.isnan(depths_at(processed(tmp_path, xy), middles)).tolist() == [True, False]
     grid = processed(tmp_path, xy, cell=2, fill=2)
     assert (grid.transform.a, np.isnan(depths_at(grid, middles)).all()) == (2, True)
+
+
+def test_a_sample_of_a_large_cloud_is_small_and_has_the_lines_that_came_last():
+    sample, along = TrackSample(), np.arange(0, 4000, 0.1)
+    for across in [*range(0, 640, 16), *range(8, 640, 16)]:
+        line = np.column_stack([along, np.full_like(along, across), along])
+        sample.add_rows(line, np.zeros(len(line), np.uint8), is_cloud=True)
+    assert sample.count == 3_200_000
+    assert len(sample.xy) <= 1_000_000
+    assert spacing_of(sample.xy).across_m == pytest.approx(8, abs=0.5)

@@ -10,7 +10,7 @@ from ...navigation import Frame
 from ...sensors import PointStatus
 from ...settings import PROFILES, SettingsInForce
 from ...settings.groups.grid import MOST_FILL_CELLS, USUAL_CELL_M, USUAL_FILL_CELLS
-from ...surface.spacing import FINEST_M, Spacing, spacing_of
+from ...surface.spacing import Spacing, TrackSample, spacing_of
 
 _CELLS_M = (USUAL_CELL_M, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0)
 _FILL_CELLS = (USUAL_FILL_CELLS, 6, 8, 12, 16, 24, 32, 48, MOST_FILL_CELLS)
@@ -19,7 +19,6 @@ _FILL_SPACINGS = 1.5  # it spans the usual gap at any angle, and not a line that
 _WIDEST_FILL_M = 100.0
 _FOOTPRINT = 0.02  # of the range: a beam that is a degree wide
 _SAMPLED_SCANS = 16
-_SAMPLED_RETURNS = 1_000_000  # of a classified cloud, which may have any size
 _GROWTH = 1.25  # the spacing is measured again when the soundings have grown by this factor
 
 
@@ -28,7 +27,7 @@ class Resolution:
 
     def __init__(self) -> None:
         self.spacing: Spacing | None = None  # of files, whose whole track is known beforehand
-        self._track = array("d")  # x and y of single soundings
+        self._track = TrackSample()
         self._swath_gaps_m = array("d")
         self._swaths: dict[
             str, tuple[int, tuple[float, float]]
@@ -56,30 +55,27 @@ class Resolution:
         return None
 
     def observe(self, soundings: Soundings) -> None:
-        is_enough = len(soundings.classes) and len(self._track) > 2 * _SAMPLED_RETURNS
-        if not (soundings.messages or soundings.is_restored or is_enough):
-            kept = soundings.kept
-            xy = np.column_stack([soundings.xyz[:, axis][kept] for axis in (0, 1)])
-            self._track.frombytes(xy.tobytes())
+        if not (soundings.messages or soundings.is_restored):
+            self._track.add_rows(soundings.xyz, soundings.statuses, not len(soundings.origins))
         for ping, rows in soundings.by_ping():
             scan = ping.timed.scan
             if ping.sensor is None or ping.timed.frame is not Frame.SENSOR:
                 continue
             if scan.cone_rad is not None:
                 if soundings.statuses[rows.start] == PointStatus.KEPT:
-                    self._add_to_track(soundings.xyz[rows.start, :2].tolist())
+                    self._track.add_ping(soundings.xyz[rows.start, :2].tolist())
             elif ping.is_sonar or scan.is_fan:
                 self._add_swath(soundings, rows, ping.sensor[:2], scan.is_fan)
 
     def measure(self, settings: SettingsInForce, growth: float = 1.0) -> None:
         """Measures the gap again, if it is needed and the soundings have grown by this factor."""
-        count = len(self._swath_gaps_m) + len(self._track)
+        count = len(self._swath_gaps_m) + self._track.count
         if settings.fill_m is not None or count <= self._measured[0] * growth:
             return
         if self._swath_gaps_m:  # a fill for single lines would hide the gaps between swaths
             self._measured = count, float(np.median(self._swath_gaps_m))
         else:
-            self._measured = count, spacing_of(np.asarray(self._track).reshape(-1, 2)).across_m
+            self._measured = count, spacing_of(self._track.xy).across_m
 
     def fill_m(self, settings: SettingsInForce, cell_m: float) -> float:
         """Returns the widest gap to fill. It lags behind the soundings until `measure`."""
@@ -97,10 +93,6 @@ class Resolution:
         fill_m = min(_FILL_SPACINGS * self.spacing.across_m, _WIDEST_FILL_M)
         spanning_m = next(each for each in _CELLS_M if each * MOST_FILL_CELLS >= fill_m)
         return max(_cell_near(self.spacing.along_m), spanning_m)
-
-    def _add_to_track(self, xy: list[float]) -> None:
-        if not self._track or math.dist(xy, self._track[-2:]) >= FINEST_M:
-            self._track.extend(xy)
 
     def _add_swath(
         self, soundings: Soundings, rows: slice, sensor: tuple[float, float], is_fan: bool
