@@ -208,7 +208,10 @@ def not_checked(findings: Findings) -> list[tuple[str, str]]:
             text += f" Typical values were assumed for: {', '.join(assumed)}."
         items.append(("Uncertainties", f"{text} An error common to all lines is not detected."))
     entered = "mount, latency and sound speed" if inputs.is_graded else "mount and the latency"
-    items.append(("Calibration", f"The {entered} were used as entered."))
+    calibration = f"The {entered} were used as entered."
+    if inputs.adjustment and inputs.adjustment.parts:
+        calibration = "The adjustment's corrections come from this survey's own overlaps."
+    items.append(("Calibration", calibration))
     if inputs.is_bare_ground:
         items.append(
             ("Bare ground", "Dense, low plants can pass for ground, and make it too high.")

@@ -293,6 +293,7 @@ class Scenario(Declared):
 
 SCENARIO_SPECS = specs_of(Scenario)
 _AMONG_THE_OBJECTS = (235.0, 225.0, 440.0, 470.0)
+_BY_THE_WRECK = (245.0, 285.0, 0.0, 0.0)
 PLAIN_GPS = Scenario(
     mission="double-grid",
     area=(-50.0, -25.0, 20.0, 25.0),
@@ -331,7 +332,7 @@ PRESETS = {
     ),
     "Boat that waits for your mission": Scenario(scene="garda-complex", mission="none"),
     "Boat with a plain GPS that waits for your mission": replace(
-        PLAIN_GPS, scene="garda-complex", mission="none", area=None, spacing_m=None
+        PLAIN_GPS, scene="garda-complex", mission="none", pose=_BY_THE_WRECK, area=None
     ),
     "Copter with a lidar, over hills": Scenario(scene="terrain"),
     "Copter with a lidar, over trees and a stockpile": Scenario(scene="quarry", baro_offset_m=0.4),

@@ -118,6 +118,7 @@ def test_the_report_plots_the_corrections_and_says_what_they_cannot_show(table):
     text = page.read_text(encoding="utf-8")
     assert 'alt="The corrections, and the mismatch before and after"' in text
     assert "only as good as the mean of the GPS" in text
+    assert "used as entered" not in text
 
 
 def test_the_job_keeps_the_corrections_until_its_inputs_or_its_settings_change(table):

@@ -10,6 +10,7 @@ from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsMarkerSymbol,
     QgsProject,
+    QgsProperty,
     QgsRendererCategory,
     QgsVectorLayer,
     QgsVectorLayerSimpleLabeling,
@@ -27,6 +28,8 @@ _LABEL = (
     "number || ': ' || format_number(coalesce(least_depth_m, top_m), 2) || ' m'"
     " || if(status = 'unconfirmed', ' ?', '')"
 )
+# On a small map, the labels of a field of boulders would hide the surface.
+_IS_LABELLED = "number <= 5 or status = 'unconfirmed' or @map_scale < 600"
 _TYPES = dict.fromkeys(("number", "bearing_deg", "soundings"), "integer")
 _TYPES |= dict.fromkeys(("status", "reason"), "string")
 
@@ -69,6 +72,9 @@ class ObjectLayer:
         layer.setRenderer(QgsCategorizedSymbolRenderer("status", kinds))
         labels = label_settings(_LABEL, Qgis.LabelPlacement.OrderedPositionsAroundPoint)
         labels.isExpression, labels.dist = True, 3
+        labels.dataDefinedProperties().setProperty(
+            labels.Property.Show, QgsProperty.fromExpression(_IS_LABELLED)
+        )
         layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
         layer.setLabelsEnabled(True)
         self.id = self._group.add_to_map(layer, _RANK)
