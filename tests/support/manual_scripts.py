@@ -6,17 +6,18 @@ import re
 from pathlib import Path
 from unittest import mock
 
-from qgis.core import QgsPointXY
+import numpy as np
+from qgis.core import QgsPointXY, QgsProject
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QDesktopServices
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QAbstractButton, QComboBox, QFormLayout, QLabel, QLineEdit
+from qgis.PyQt.QtWidgets import QAbstractButton, QFormLayout, QLabel, QLineEdit
 from qgis.utils import iface
 
 from support import desktop, editor_scripts
-from support.desktop import choose, click, coloured_pixels, say, settle, state, type_into
+from support.desktop import choose, click, say, settle, state, type_into
 from support.quality_scripts import Browser
-from support.scene import check_against_the_scene
+from support.scene import errors_against
 from tools import driver
 from tools.desktop import ROOT
 from tools.driver import pause, plugin, source, until
@@ -98,7 +99,7 @@ def tutorial(folder):
     reader, folder = Reader((ROOT / "docs/tutorial.md").read_text("utf-8")), Path(folder)
     yield from driver.fill_the_screen()
     never_thin()
-    for step in (launch, draw, plan, survey, close_the_gaps, check, take_it_home):
+    for step in (launch, plan, survey, close_the_gaps, adjust, clean, deliver, reopen):
         yield from step(reader, folder)
     assert not reader.unread
     driver.quit_qgis()
@@ -109,99 +110,115 @@ def launch(reader, _):
     yield from desktop.pick(button, reader.reads("At ×5"))
     yield from until(button.menu().isVisible, "The menu did not stay open")
     button.menu().close()
-    yield from desktop.pick(button, reader.reads("Boat that waits for your mission"))
+    boat = reader.reads("Boat with a plain GPS that waits for your mission")
+    yield from desktop.pick(button, boat)
     yield from until(lambda: desktop.raster_cells() > 20, "No stripe was drawn", LONG_S)
     yield from until(lambda: state() == "Accumulating", "The banner did not turn green")
 
 
-def draw(reader, _):
-    (scale,) = iface.mainWindow().statusBar().findChildren(QComboBox)
-    yield from reader.set("Scale", "1:2500", scale)
+def plan(reader, folder):
     yield from reader.turn_to("Plan")
     yield from reader.press("Draw an area")
     boat, planning = plugin().controller.status.vehicle, plugin().planning
-    for east, north in ((-10, -10), (135, -10), (135, 140), (-10, 140)):
+    for east, north in ((-38, -38), (38, -38), (38, 38), (-38, 38)):
         assert iface.mapCanvas().extent().contains(QgsPointXY(boat.x + east, boat.y + north))
         yield from click(boat.x + east, boat.y + north)
     yield from click(boat.x, boat.y, Qt.MouseButton.RightButton)
-    yield from until(lambda: planning.watch.gaps and planning.plan, "No pink or no lanes", LONG_S)
-    assert 20_000 < planning.chosen.areas[0].area_m2 < 23_000
-    iface.mapCanvas().setExtent(planning.chosen.layer.extent().buffered(40))  # for the pictures
-    iface.mapCanvas().refresh()
-
-
-def plan(reader, folder):
-    for name, text in (("Line spacing", "55"), ("Direction", "90"), ("Speed", "2")):
-        yield from reader.set(name, text)
-    for fold, name, text in (("Route", "Cross-lines", "1"), ("Coverage", "Gap size", "1.5")):
-        yield from reader.unfold(fold)
-        yield from reader.set(name, text)
-    yield from planned("3 survey lines · 1 cross")
+    yield from until(lambda: planning.watch.gaps and planning.plan, "No pink or no lines", LONG_S)
+    for name in ("Speed", "Cross-lines"):
+        yield from reader.set(name, "2")
+    yield from planned("2 cross-lines")
     yield from picture(folder / "plan.png")
 
 
 def survey(reader, folder):
     yield from reader.confirm("Upload…", "Upload")
     yield from mission()
-    assert 0.5 < plugin().planning.watch.count.areas[0].measured < 0.99
+    assert plugin().planning.watch.count.areas[0].measured > 0.8
     assert plugin().planning.watch.gaps
     yield from picture(folder / "gaps.png")
 
 
 def close_the_gaps(reader, _):
-    page = plugin().dock.pages.route
-    yield from reader.set("Line spacing", "20")
-    unread = reader.unread
+    page, unread = plugin().dock.pages.route, reader.unread
     for _ in range(5):
         reader.unread = list(unread)
         yield from reader.press("Plan the infill")
         yield from planned("infill run")
         yield from reader.confirm("Upload…", "Upload")
         yield from mission()
-        if "No gaps" in page.coverageLabel.text():
+        if "No gaps of 1.5" in page.coverageLabel.text():
+            yield from reader.press("Stop")
+            yield from until(lambda: state() == "Stopped", "It did not stop")
             return
     raise AssertionError(page.coverageLabel.text())
 
 
-def check(reader, folder):
-    dock = plugin().dock
-    box, page = dock.pages.patch_test, dock.pages.objects
-    yield from reader.press("Stop")
-    yield from until(lambda: state() == "Stopped", "It did not stop")
-    yield from reader.turn_to("Clean")
-    yield from reader.press("Calibrate")
-    yield from until(lambda: box.found, "The patch test found nothing", LONG_S)
-    for label in (box.estimateLabels[name] for name in ("roll", "pitch", "yaw")):
-        assert re.match(r"[-+]?0\.[01]\d°", label.text()), label.text()
-    yield from until(page.objectList.topLevelItemCount, "No object was listed", LONG_S)
-    assert abs(float(page.objectList.topLevelItem(0).text(2).split()[0]) - 2.6) < 0.25
-    yield from reader.press("3D")
-    (view,) = iface.mapCanvases3D()
-    yield from until(lambda: coloured_pixels(view) > 10_000, "Nothing is seen in 3D", LONG_S)
-    yield from until(lambda: plugin().display.layers.meshes.is_settled, "No whole mesh", LONG_S)
-    first = page.objectList.visualItemRect(page.objectList.topLevelItem(0)).center()
-    QTest.mouseClick(page.objectList.viewport(), Qt.MouseButton.LeftButton, pos=first)
-    assert iface.mapCanvas().extent().height() < 50
-    yield from picture(folder / "quality.png", page)
+def adjust(reader, _):
+    controller = plugin().controller
+    yield from reader.press("Lines disagree. Adjust the navigation")
+    yield from until(lambda: controller.section("adjustment"), "Nothing was adjusted", LONG_S)
+    yield from until(lambda: state() == "Stopped", "The surface was not rebuilt", LONG_S)
+    found = controller.section("adjustment")
+    assert found["after_m"] < 0.02 < 0.25 < found["before_m"] < 0.55, found
+    yield from settle()
 
 
-def take_it_home(reader, folder):
+def clean(reader, folder):
+    objects = plugin().dock.pages.objects.objectList
+    yield from until(objects.topLevelItemCount, "No object was listed", LONG_S)
+    assert abs(float(objects.topLevelItem(0).text(2).split()[0]) - 2.6) < 0.25
+    first = objects.visualItemRect(objects.topLevelItem(0)).center()
+    QTest.mouseClick(objects.viewport(), Qt.MouseButton.LeftButton, pos=first)
+    wreck = iface.mapCanvas().extent().center()
+    yield from reader.press("Open the sounding editor")
+    window = editor_scripts.editor()
+    yield from until(lambda: window.editing.lines is not None, "The editor did not open", LONG_S)
+    yield from driver.emitted(iface.mapCanvas().mapCanvasRefreshed, "The map was not drawn")
+    corners = (editor_scripts.on_map(wreck.x() + 6 * n, wreck.y() + 8 * n) for n in (-1, 1))
+    yield from editor_scripts.drag(iface.mapCanvas().viewport(), *corners)
+    yield from editor_scripts.answered()
+    tools = {each.text(): each for each in window.bar.tools.values()}
+    yield from editor_scripts.use(tools[reader.reads("Least depth")])
+    top_m = editor_scripts.depths([source("editor.side_view").Mark.KEPT]).min()
+    yield from editor_scripts.lasso(top_m - 0.3, top_m + 0.3)
+    yield from editor_scripts.answered()
+    assert len(window.editing.history.edits) == 1
+    yield from until(lambda: plugin().dock.quality.is_current, "The objects stayed old", LONG_S)
+    yield from picture(folder / "quality.png")
+    window.close()
+
+
+def deliver(reader, folder):
     browser, controller = Browser(), plugin().controller
     yield from reader.turn_to("Deliver")
-    covered = plugin().dock.pages.order.coveredBar
-    yield from until(lambda: covered.text().endswith("wider: 0"), "The order found gaps")
+    yield from reader.unfold("IHO order")
+    vertical = plugin().dock.pages.order.verticalBar
+    yield from until(lambda: vertical.value() >= 950, "The order is not met", LONG_S)
     QDesktopServices.setUrlHandler("file", browser, "show")
     yield from reader.press("Report…", choose(folder / "report"))
     yield from until(lambda: browser.opened, "No report was opened", LONG_S)
     QDesktopServices.unsetUrlHandler("file")
     report = html.unescape((folder / "report.html").read_text("utf-8"))
-    for words in ("with no gap of 1.5 m", "differences at cross-lines"):
+    for words in ("The navigation is adjusted", "differences at cross-lines"):
         assert words in " ".join(report.split()), words
     yield from reader.press("Export…", choose(folder / "lake"))
     yield from until(lambda: not controller.is_unsaved, "Nothing was exported", LONG_S)
-    check_against_the_scene(folder / "lake.tif", 80_000, "garda-complex")
-    yield from reader.confirm("End simulation", "Discard the surface")
-    yield from until(lambda: state() == "Ready", "The simulation did not end")
+    assert np.percentile(np.abs(errors_against(folder / "lake.tif", "garda-complex")), 95) < 0.1
+    assert QgsProject.instance().write(str(folder / "lake.qgz"))
+    assert (folder / "lake.rsjob").exists()
+
+
+def reopen(_, folder):
+    """Closing the project stands for quitting. tests/gis/test_jobs.py starts QGIS again."""
+    pages, depths = plugin().dock.pages, editor_scripts.depths_on_map()
+    yield from desktop.do(lambda: iface.newProject(False))
+    yield from desktop.do(lambda: iface.addProject(str(folder / "lake.qgz")))
+    yield from until(lambda: state() == "Stopped" and desktop.raster_cells(), "No surface", LONG_S)
+    yield from settle()
+    assert np.array_equal(editor_scripts.depths_on_map(), depths)
+    assert pages.adjust.useBox.isChecked() and pages.editor.editing.history
+    assert plugin().planning.chosen.areas
 
 
 def planned(words):
@@ -211,18 +228,11 @@ def planned(words):
 
 
 def mission():
-    """Until the boat has left home, and lies there again."""
-    controller, page = plugin().controller, plugin().dock.pages.route
-    home = QgsPointXY(controller.status.vehicle.x, controller.status.vehicle.y)
-
-    def away_m():
-        return home.distance(controller.status.vehicle.x, controller.status.vehicle.y)
-
-    yield from until(lambda: "verified" in page.outcomeLabel.text(), "No upload")
-    yield from until(lambda: away_m() > 6, "The boat stayed")
-    while away_m() > 3:
-        yield from until(lambda: away_m() < 3, "The boat did not come home", LONG_S)
-        yield from driver.emitted(controller.updated, "No news", 15)  # it may only be passing
+    label = plugin().dock.pages.route.outcomeLabel
+    for words in ("verified", "is on its mission", "The vehicle has finished its mission"):
+        yield from until(lambda words=words: words in label.text(), f"No {words}", LONG_S)
+    yield from driver.emitted(plugin().controller.updated, "No news", 10)
+    yield from until(lambda: plugin().planning.watch.is_settled, "The count went on")
 
 
 def cave(folder):

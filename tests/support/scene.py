@@ -7,7 +7,8 @@ from pyproj import Transformer
 from rossurface_plugin.simulator import open_scene
 
 
-def check_against_the_scene(path, least_cells, name="seabed"):
+def errors_against(path, name):
+    """Returns each measured cell's height above the scene's true bed."""
     scene = open_scene(name)
     with rasterio.open(path) as raster:
         bands = dict(zip(raster.descriptions, raster.read(masked=True), strict=True))
@@ -16,10 +17,15 @@ def check_against_the_scene(path, least_cells, name="seabed"):
         local = Transformer.from_crs(raster.crs.to_wkt(), scene.site.crs, always_xy=True)
     bed = scene.heights(*local.transform(np.array(x), np.array(y)))
     error = bands["elevation"][rows, columns] - scene.site.zero.altitude_m - bed
+    assert np.abs(bands["depth"][rows, columns] + bed + error).max() < 0.001
+    return error
+
+
+def check_against_the_scene(path, least_cells, name="seabed"):
+    error = errors_against(path, name)
     assert len(error) >= least_cells
     assert abs(error.mean()) < 0.01
     assert np.sqrt(np.mean(error**2)) < 0.04
-    assert np.abs(bands["depth"][rows, columns] + bed + error).max() < 0.001
 
 
 def write_raster(
