@@ -114,6 +114,7 @@ def edited(folder: str, recording: str) -> Steps:
         history = box.editing.history
         act()
         yield
+        yield from until(lambda: not controller.is_editing, name, 600)
         yield from until(lambda: box.editing.lines and display.layers.is_settled, name, 600)
         if box.editing.history is not history:
             iface.mapCanvas().refresh()

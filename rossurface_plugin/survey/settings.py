@@ -141,8 +141,9 @@ class CoverageSettings(Declared):
         "A cell with this many soundings counts as well measured.")
     gap_m: float | None = setting(
         None, "gap-size", "Gap size", "Coverage", Number(0.02, 1000),
-        "An empty place counts as a gap if a square of this size fits in it.", "m",
-        unset="too wide to fill")
+        "An empty place counts as a gap if a square of this size fits in it. By default it is too "
+        "wide to fill. For a dense swath, the dock uses three cells, as the report does.", "m",
+        unset="automatic")
     # fmt: on
 
 
