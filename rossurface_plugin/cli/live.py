@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import CancelledError, ExportError, InputError
+from ..errors import CancelledError, ExportError, InputError, UnknownValueError
 from ..settings import SPECS
 from ..settings.setups import given_values
 from ..survey.settings import CoverageSettings, PlanSettings
@@ -213,8 +213,15 @@ def _write(engine: Engine, targets: Targets, survey_project: SurveyProject) -> l
     survey = replace(engine.survey(), is_unrecorded=not survey_project.is_whole)
     try:
         return targets.write(survey)
+    except UnknownValueError as error:  # only a survey that is wholly recorded is refused
+        paths = " ".join(f'"{path}"' for path in survey_project.paths)
+        flag = SPECS[error.setting].flag
+        raise InputError(
+            f"{error} The whole survey is recorded. To write its surface, run: rossurface process "
+            f'{paths} --out "{targets.outs[0]}" --{flag} VALUE'
+        ) from None
     except (ExportError, InputError) as error:  # the surface exists nowhere else
-        spare = _write_spare(survey.without_reference(), targets.outs[0])
+        spare = _write_spare(survey.as_spare(), targets.outs[0])
         raise ExportError(
             f"{str(error).rstrip('.')}. The surface was saved as {spare} instead."
         ) from None

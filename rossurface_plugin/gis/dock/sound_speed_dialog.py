@@ -12,7 +12,7 @@ from qgis.PyQt.QtWidgets import (
 
 from ...errors import SettingError
 from ...settings import SPECS
-from ...settings.sound_speed import CAST_PATTERNS
+from ...settings.sound_speed import CAST_PATTERNS, SALINITIES
 from ..shown_unit import shown_unit
 from ..translation import tr, translated
 from . import dialogs
@@ -29,8 +29,8 @@ class SoundSpeedDialog(QDialog):
         self.setWindowTitle(translated(_SPEC.label))
         self._scale = "C" if shown_unit().is_metric else "F"
         self.waterBox, self.temperatureEdit, self.speedEdit = QComboBox(), QLineEdit(), QLineEdit()
-        self.waterBox.addItem(tr("Fresh water"), "fresh")
-        self.waterBox.addItem(tr("Sea water"), "sea")
+        for label, water in zip((tr("Fresh water"), tr("Sea water")), SALINITIES, strict=True):
+            self.waterBox.addItem(label, water)
         self.waterBox.setCurrentIndex(-1)
         castButton = button(tr("Choose a cast…"), tr("A cast also corrects the outer beams."))
         castButton.setAutoDefault(False)
