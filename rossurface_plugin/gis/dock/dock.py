@@ -31,6 +31,7 @@ from .project_job import ProjectJob
 from .recording_button import RecordingButton
 from .settings_changes import SettingsChanges
 from .settings_form import SettingsForm
+from .shift_questions import ShiftQuestions
 from .simulated_job import SimulatedJob
 from .simulation_button import SimulationButton
 from .start_page import StartPage
@@ -85,7 +86,7 @@ class Dock(QDockWidget):
         self.pages = PageContents(self)
         check_button = self.pages.links.checkButton
         self.link_checks = LinkChecks(controller, self.form, check_button, self.changes.apply, self)
-        self.value_questions = ValueQuestions(self)
+        self.value_questions, self.shift_questions = ValueQuestions(self), ShiftQuestions(self)
         unit_signals.given_names = self._given_names
         self._lay_out()
         self._connect()

@@ -95,7 +95,8 @@ class SurveyLauncher(QObject):
             project.add(paths)
             own = controller.settings if adds else changes.own
             settings = project.settings(own)
-            of_tables = confirm_tables(self._dock, paths, settings, adds)
+            files = [path for path in paths if path in project.files]  # and no recording's journal
+            of_tables = confirm_tables(self._dock, files, settings, adds)
             if of_tables is None or not (adds or self._is_confirmed(project)):
                 return
         except RosSurfaceError as error:

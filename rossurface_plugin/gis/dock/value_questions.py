@@ -3,13 +3,12 @@
 from functools import partial
 from typing import Any
 
-from qgis.PyQt.QtCore import QObject
+from qgis.PyQt.QtCore import QObject, Qt
 
 from ...errors import RosSurfaceError, UnknownValueError
 from ...settings import SPECS
 from ..translation import tr, translated
 from . import dialogs
-from .shift_questions import ShiftQuestions
 from .sound_speed_dialog import SoundSpeedDialog
 
 
@@ -20,14 +19,16 @@ class ValueQuestions(QObject):
         super().__init__(dock)
         self._dock, self._offered = dock, set[str]()
         dock.controller.updated.connect(self._offer)
-        dock.controller.cleared.connect(self._offered.clear)
-        dock.exports.questioned.connect(self._ask_about)
-        self.shifts = ShiftQuestions(dock)
+        dock.controller.cleared.connect(self._forget)
+        dock.exports.questioned.connect(self._ask_about, Qt.ConnectionType.QueuedConnection)
 
     def ask(self, setting: str) -> None:
         """An answer rebuilds the surface."""
         if text := self._sound_speed() if setting == "sound_speed" else self._tide_unit():
             self._dock.form.fill({setting: text})
+
+    def _forget(self) -> None:
+        self._offered.clear()
 
     def _offer(self, update: Any) -> None:
         for setting in [each for each in update.status.unknown if each not in self._offered][:1]:

@@ -54,6 +54,7 @@ class Exports(QObject):
         self._job = JobSlot()
         self._build = 0
         self._rebuilt: tuple[object, Survey] | None = None  # reused by the next export
+        self._again: Callable[[float], None] | None = None  # the last export, with a tolerance
         controller.cleared.connect(self._forget)
         controller.restarted.connect(self._forget)
 
@@ -67,6 +68,13 @@ class Exports(QObject):
         self.of_survey(
             lambda survey, _: export_survey(survey, [path], choices, shore), self.done.emit
         )
+        self._again = lambda tolerance_m: self.surface(path, _within(choices, tolerance_m), shore)
+
+    def repeat_within(self, tolerance_m: float) -> bool:
+        """Starts the last work again with this CRS tolerance, if that was a plain export."""
+        if again := self._again:
+            again(tolerance_m)
+        return bool(again)
 
     def of_survey(
         self, write: Callable[[Survey, Status], Exported], then: Callable[[Exported], None]
@@ -113,10 +121,11 @@ class Exports(QObject):
             self._start(
                 partial(_points, project, controller.settings, path, choices), self.done.emit
             )
+            self._again = lambda tolerance_m: self.points(path, _within(choices, tolerance_m))
 
     def close(self) -> None:
         self._job.abandon()
-        self._rebuilt = None
+        self._rebuilt = self._again = None
 
     def _unthinned(self, snapshot: _Snapshot, build: int, job: Job) -> Survey:
         """This runs on the job's thread."""
@@ -150,12 +159,17 @@ class Exports(QObject):
             if isinstance(result, InputError):
                 self.questioned.emit(result)
 
+        self._again = None
         self._job.start(tr("Exporting"), attempt, done)
         self._controller.changed.emit()
 
     def _forget(self) -> None:
         self._build += 1
         self._rebuilt = None
+
+
+def _within(choices: ExportSettings | None, tolerance_m: float) -> ExportSettings:
+    return replace(choices or ExportSettings(), crs_tolerance_m=tolerance_m)
 
 
 def _points(
