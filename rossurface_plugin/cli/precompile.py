@@ -35,7 +35,7 @@ def precompile(lists_steps: bool) -> None:
         for done, job in enumerate(SAMPLE_JOBS):
             progress(done / len(SAMPLE_JOBS))
             if lists_steps:
-                say(f"{done}/{len(SAMPLE_JOBS)}")
+                say(f"{done + 1}/{len(SAMPLE_JOBS)}")
             (own := Path(folder, job.__name__)).mkdir()
             try:
                 job(own)

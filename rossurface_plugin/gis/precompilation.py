@@ -61,6 +61,7 @@ class Precompilation(QObject):
         self._item = self._message_bar.createMessage(NAME, text)
         self._bar = QProgressBar(self._item)
         self._bar.setRange(0, 0)
+        self._bar.setFormat(tr("Step {n} of {steps}").format(n="%v", steps="%m"))
         self._bar.setFixedWidth(_BAR_PIXELS)
         self._item.layout().addWidget(self._bar)
         self._message_bar.pushWidget(self._item, Qgis.MessageLevel.Info, 0)

@@ -41,7 +41,7 @@ def test_every_sample_runs_once_even_if_one_fails(tmp_path, monkeypatch):
     monkeypatch.setattr(kernel_cache, "_mark", lambda: tmp_path / "mark")
     monkeypatch.setattr(_sample_jobs, "SAMPLE_JOBS", (broken, ran.append))
     first, second = (CliRunner().invoke(main, ["precompile", "--steps"]) for _ in range(2))
-    assert first.exit_code == 1 and first.output.startswith("0/2\n1/2\n")
+    assert first.exit_code == 1 and first.output.startswith("1/2\n2/2\n")
     assert "broken (ValueError('no font'))" in first.output
     assert (second.output, len(ran)) == ("The code is already compiled.\n", 1)
     assert not ran[0].exists()
