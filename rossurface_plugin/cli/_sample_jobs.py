@@ -58,7 +58,7 @@ def table(folder: Path) -> None:
         east_m, north_m = 5 * (step // 100) - 50, step % 100 - 50
         latitude = _LATITUDE + north_m * (-1) ** (step // 100) * _DEGREES_A_METRE
         place = f"{latitude:.7f},{_LONGITUDE + east_m * _DEGREES_A_METRE:.7f}"
-        depth_m = 9 - (east_m**2 + north_m**2) / 1000
+        depth_m = 9 - (east_m**2 + north_m**2) / 1000 - 3 * (step in (550, 551))  # a shoal
         rows.append(f"2025-06-01T09:{step // 60:02}:{step % 60:02}Z,{place},{depth_m:.2f}")
     (folder / "lake.csv").write_text("\n".join(rows))
     _write_area(folder / "shore.geojson", 90)

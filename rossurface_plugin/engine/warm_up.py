@@ -29,7 +29,9 @@ def warm_up(
 def warm_up_ground() -> None:
     """Does the same for the ground filter."""
     model, surface = GroundModel(), Surface(1.0)
-    points, statuses = np.ones((1, 3)), np.zeros(1, np.uint8)
+    east, north = np.mgrid[:40, :40].reshape(2, -1) + 0.5
+    is_roof = np.hypot(east - 20, north - 20) < 7
+    points, statuses = np.column_stack([east, north, 6.0 * is_roof]), np.zeros(len(east), np.uint8)
     model.add(points, statuses)
     model.update()
     model.classify(points, statuses)

@@ -14,7 +14,7 @@ from .tasks.engine_channel import Update
 from .tasks.exports import Exports
 
 _CHECK_MS = 1000
-_MOST_GROWTH_BYTES = 24 * 2**20
+_MOST_GROWTH_BYTES = 16 * 2**20
 _LARGE_CELLS = 1_000_000
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 _MOST_IDLE_BYTES = 4 * 2**20  # at the end of each heap
@@ -29,7 +29,8 @@ class MemoryRelease(QObject):
 
     def __init__(self, controller: Controller, exports: Exports) -> None:
         super().__init__(controller)
-        self._controller, self._cells, self._resident_bytes = controller, 0, 0
+        self._controller, self._cells = controller, 0
+        self._least_bytes = 0  # since the last trim
         self._glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
         self._has_garbage = False
         self._timer = QTimer(self)
@@ -65,13 +66,17 @@ class MemoryRelease(QObject):
         if self._has_garbage:
             self._has_garbage = False
             gc.collect()
-        if self._glibc and (is_due or _resident() > self._resident_bytes + _MOST_GROWTH_BYTES):
-            self._glibc.malloc_trim(0)
-            self._resident_bytes = _resident()
+        if self._glibc:
+            self._least_bytes = min(self._least_bytes, used_bytes := _used_bytes())
+            if is_due or used_bytes > self._least_bytes + _MOST_GROWTH_BYTES:
+                self._glibc.malloc_trim(0)
+                self._least_bytes = _used_bytes()
         if not self._controller.has_job:
             self._cells = 0
             self._timer.stop()
 
 
-def _resident() -> int:
-    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+def _used_bytes() -> int:
+    """The pages of libraries do not count, because the system drops them when it likes."""
+    _, resident, of_files, *_ = map(int, Path("/proc/self/statm").read_text().split())
+    return (resident - of_files) * mmap.PAGESIZE
