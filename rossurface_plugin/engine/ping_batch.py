@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..georeference import Georeferencer, Soundings
-from ..georeference.georeferencer import Placed, PosedScan
+from ..georeference.georeferencer import Placed
+from ..georeference.sensor_poses import PosedScan
 from ..georeference.soundings import NO_INTENSITIES, LineCounter, Ping
 from ..georeference.tpu import NO_TPU, TpuInputs
 from ..kernel import Floats, Integers, kernel
@@ -47,16 +48,13 @@ class PingBatch:
             and ping.georeferencer is first.georeferencer
             and ping.name.source == first.name.source
             and ping.scan.axes is first.scan.axes
-            and _has_intensities(ping.scan) == _has_intensities(first.scan)
+            and (ping.scan.timed.scan.intensities_db is None)
+            == (first.scan.timed.scan.intensities_db is None)
         )
 
     def add(self, ping: DuePing, points: int) -> None:
         self.pings.append(ping)
         self.points += points
-
-
-def _has_intensities(posed: PosedScan) -> bool:
-    return posed.timed.scan.intensities_db is not None
 
 
 def placed(pings: Sequence[DuePing]) -> list[Placed]:

@@ -11,8 +11,9 @@ import numpy as np
 from ..events import Depth, Event, GpsStatus, Heartbeat, Link, SensorMessage, SwathPings, TableRows
 from ..georeference import Datum, Georeferencer, Soundings, sensor_points
 from ..georeference.adjustment import Adjustment
-from ..georeference.georeferencer import Beams, PosedScan
+from ..georeference.beams import Beams
 from ..georeference.navigation_corrections import NO_CORRECTIONS, NavigationCorrections
+from ..georeference.sensor_poses import PosedScan
 from ..georeference.soundings import NO_INTENSITIES, LineCounter, Ping
 from ..georeference.tpu import TpuModel, tpu_of_pings
 from ..kernel import Bytes, Floats
@@ -300,10 +301,9 @@ class SensorPipeline:
         return self.georeferencer.water_m() + crests_m
 
     def _place(self, pings: Sequence[DuePing]) -> Soundings:
-        scans = [
-            (beams, ping._replace(is_sonar=due.is_sonar, position_sd_m=due.position_sd_m))
-            for due, (beams, ping) in zip(pings, placed(pings), strict=True)
-        ]
+        scans = placed(pings)
+        for due, (_, ping) in zip(pings, scans, strict=True):
+            ping.is_sonar, ping.position_sd_m = due.is_sonar, due.position_sd_m
         names, rates = [each.name for each in pings], [each.clock_rate for each in pings]
         soundings, first = soundings_of(names, scans, rates, self._lines), pings[0]
         if not isinstance(first.scan, PosedScan):

@@ -85,7 +85,7 @@ class HeightCorrection:
         if ping.sensor is None:
             return ping
         x, y, z = ping.sensor
-        return ping._replace(sensor=(x, y, z + self.shift_m))
+        return replace(ping, sensor=(x, y, z + self.shift_m))
 
 
 NO_HEIGHT_CORRECTION = HeightCorrection()

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, NamedTuple
+from itertools import accumulate
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +16,12 @@ from ..navigation import TimedScan
 from ..sensors import PointStatus
 
 _LEG_M = 5.0  # a course is measured over this distance, so that GPS noise does not turn it
+_BEAMS = attrgetter("timed.scan.xyz")
 _SAME_LINE = math.cos(math.radians(45))
 
 
-class Ping(NamedTuple):
+@dataclass(slots=True)
+class Ping:
     """The message that some soundings came from, and how it was georeferenced."""
 
     timed: TimedScan
@@ -61,9 +65,12 @@ class Soundings:
 
     def by_ping(self) -> Iterator[tuple[Ping, slice]]:
         """Yields each message with its rows."""
-        start = 0
-        for ping in self.messages:
-            yield ping, slice(start, start := start + len(ping.timed.scan.xyz))
+        ends = self.ping_ends()
+        return zip(self.messages, map(slice, [0, *ends], ends), strict=True)
+
+    def ping_ends(self) -> list[int]:
+        """Returns the row after each message's last."""
+        return list(accumulate(map(len, map(_BEAMS, self.messages))))
 
     def rows(self, which: Any) -> "Soundings":
         """Returns some of the rows, without their messages."""

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from functools import lru_cache
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Frame(Enum):
 def frame_of(scan: Scan, setting: str) -> Frame:
     if setting != "auto":
         return Frame(setting)
-    name = _WORLD.fullmatch(_short_name(scan))
+    name = _world_name(scan.frame_id)
     if not name:
         return Frame.SENSOR
     if name[0] == "earth" and _on_the_globe(scan.xyz):
@@ -34,12 +35,17 @@ def frame_of(scan: Scan, setting: str) -> Frame:
 
 def is_slams_own(scan: Scan) -> bool:
     """Whether the frame is a SLAM's own, which is in true metres unlike the autopilot's."""
-    return _short_name(scan) == _SLAM_FRAME
+    return _short_name(scan.frame_id) == _SLAM_FRAME
 
 
-def _short_name(scan: Scan) -> str:
+@lru_cache(16)
+def _world_name(frame_id: str) -> re.Match[str] | None:
+    return _WORLD.fullmatch(_short_name(frame_id))
+
+
+def _short_name(frame_id: str) -> str:
     """ROS 1 names may start with a slash, and a fleet puts each robot's name in front."""
-    return scan.frame_id.rpartition("/")[2].lower()
+    return frame_id.rpartition("/")[2].lower()
 
 
 def probes(xyz: Floats) -> Floats:

@@ -13,7 +13,8 @@ _CLOCK_STEP_S = 60.0
 
 class LinkDelay:
     def __init__(self) -> None:
-        self._least: deque[tuple[int, float]] = deque()  # each second, and its least delay
+        self._second, self._delay_s = -math.inf, math.inf  # the latest, and its least delay
+        self._earlier: deque[tuple[float, float]] = deque()
         self._sent_s = -math.inf
 
     def add(self, sent_s: float, arrival_s: float) -> None:
@@ -21,19 +22,19 @@ class LinkDelay:
         step_s, self._sent_s = sent_s - self._sent_s, sent_s
         if step_s == 0:  # some drivers never set their stamps
             return
-        least, second, delay_s = self._least, math.floor(arrival_s), arrival_s - sent_s
-        if step_s < -_RECENT_S or (least and abs(delay_s - least[-1][1]) > _CLOCK_STEP_S):
-            least.clear()
-        if least and least[-1][0] == second:
-            if delay_s < least[-1][1]:
-                least[-1] = second, delay_s
+        second, delay_s = arrival_s // 1, arrival_s - sent_s
+        if step_s < -_RECENT_S or abs(delay_s - self._delay_s) > _CLOCK_STEP_S:
+            self._earlier.clear()
+        elif second != self._second:
+            self._earlier.append((self._second, self._delay_s))
+            while self._earlier and second - self._earlier[0][0] > _MEMORY_S:
+                self._earlier.popleft()
+        elif delay_s >= self._delay_s:
             return
-        least.append((second, delay_s))
-        while second - least[0][0] > _MEMORY_S:
-            least.popleft()
+        self._second, self._delay_s = second, delay_s
 
     @property
     def growth_s(self) -> float:
         """The current delay minus the smallest recent delay."""
-        delays_s = [delay_s for _, delay_s in self._least]
-        return min(delays_s[-_RECENT_S - 1 :]) - min(delays_s) if delays_s else 0.0
+        delays_s = [*(delay_s for _, delay_s in self._earlier), self._delay_s]
+        return min(delays_s[-_RECENT_S - 1 :]) - min(delays_s) if self._earlier else 0.0

@@ -8,7 +8,6 @@ import numpy as np
 from ... import events
 from ...events import Link, Skip
 from ...georeference import Datum, Soundings
-from ...georeference.soundings import Ping
 from ...kernel import Bytes, Integers, kernel
 from ...navigation import Frame, MapProjection, PointTimer, Vehicle
 from ...navigation.static_transforms import OfferedMount, StaticTransforms
@@ -160,9 +159,8 @@ class Monitor:
         links.topic, links.message_s = topic, links.now_s
 
     def observe_soundings(self, soundings: Soundings) -> None:
-        for ping, rows in soundings.by_ping():
-            self._count_ping(ping, _counted(soundings.statuses[rows], len(self._points)))
         if soundings.messages:
+            self._count_pings(soundings)
             self._observe_times(*(soundings.messages[at].timed.arrival_s for at in (0, -1)))
             return
         times_s = soundings.times_s[np.isfinite(soundings.times_s)]
@@ -187,23 +185,29 @@ class Monitor:
     def skip(self, reason: Skip, detail: str = "") -> None:
         self._skipped[reason] += 1
         self._loss, self._details[reason] = reason, detail
-        self._meter.add(self._links.now_s, np.zeros_like(self._points))
+        self._meter.add([self._links.now_s], np.zeros_like(self._points)[None])
 
     def _observe_times(self, first_s: float, last_s: float) -> None:
         self._first_s, self._last_s = min(self._first_s, first_s), max(self._last_s, last_s)
 
-    def _count_ping(self, ping: Ping, counts: Integers) -> None:
-        scan, frame, pose_miss = ping.timed.scan, ping.timed.frame, ping.problem
-        self._points += counts
-        self._meter.add(ping.timed.arrival_s, counts)
-        self._in_world_frame = frame is not Frame.SENSOR
-        self._last = scan, frame
-        self._details[PointStatus.NO_POSE] = pose_miss
-        if any(map(counts.item, _NO_FAULT)):
-            self._loss, self._used_s = None, self._links.now_s
-        else:
-            self._loss = last_step(counts)
-            self._details[self._loss] = pose_miss
+    def _count_pings(self, soundings: Soundings) -> None:
+        pings = soundings.messages
+        ends = np.array(soundings.ping_ends())
+        counts = _counted_by_ping(soundings.statuses, ends, len(self._points))
+        self._points += counts.sum(axis=0)
+        self._meter.add([each.timed.arrival_s for each in pings], counts)
+        lost = np.flatnonzero(~counts[:, _NO_FAULT].any(axis=1)).tolist()
+        for at in lost:
+            self._loss = last_step(counts[at])
+            self._details[self._loss] = pings[at].problem
+        if len(lost) < len(pings):
+            self._used_s = self._links.now_s
+        if len(pings) - 1 not in lost:
+            self._loss = None
+        last = pings[-1]
+        self._in_world_frame = last.timed.frame is not Frame.SENSOR
+        self._last = last.timed.scan, last.timed.frame
+        self._details[PointStatus.NO_POSE] = last.problem
 
     def status(
         self, surface: Surface, volume: Volume | None, datum: Datum, vehicle: VehiclePose | None
@@ -336,6 +340,16 @@ def _counted(statuses: Bytes, kinds: int) -> Integers:
             counts[status] += 1
             dropped += 1
     counts[0] = len(statuses) - dropped
+    return counts
+
+
+@kernel
+def _counted_by_ping(statuses: Bytes, ends: Integers, kinds: int) -> Integers:
+    counts, start = np.empty((len(ends), kinds), np.int64), 0
+    for ping in range(len(ends)):
+        own, start = _counted(statuses[start : ends[ping]], kinds), ends[ping]
+        for kind in range(kinds):
+            counts[ping, kind] = own[kind]
     return counts
 
 

@@ -24,10 +24,11 @@ class RateMeter:
     def __init__(self) -> None:
         self._recent: deque[tuple[float, Integers]] = deque()
 
-    def add(self, arrival_s: float, status_counts: Integers) -> None:
+    def add(self, arrivals_s: list[float], status_counts: Integers) -> None:
+        """Takes a row of counts for each message."""
         recent = self._recent
-        recent.append((arrival_s, status_counts))
-        while len(recent) > 2 and arrival_s - recent[1][0] >= _WINDOW_S:
+        recent.extend(zip(arrivals_s, status_counts, strict=True))
+        while len(recent) > 2 and arrivals_s[-1] - recent[1][0] >= _WINDOW_S:
             recent.popleft()
 
     def rates(self) -> Rates:
