@@ -2,9 +2,10 @@
 
 import copy
 import math
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from pyproj import CRS
@@ -43,6 +44,7 @@ from .gridding import Gridder
 from .ground import GroundClassifier
 from .input_selection import InputSelection
 from .joint_status import joint_status
+from .look_ahead import read_ahead
 from .ping_queue import PingQueue
 from .position_sources import PositionSources
 from .rejections import Rejections
@@ -135,8 +137,20 @@ class Engine:
         if self.store:
             self.store.flush()
 
+    def looking_ahead(self, events: Iterable[Event]) -> Iterator[Event]:
+        """Yields the events of files or recordings, so that `feed` takes them more quickly."""
+        unread = iter(events)
+        while True:
+            if self._batch_points and not self._sensors.listed:
+                ahead = read_ahead(unread, self._sensor, self._vehicle.state.heartbeat)
+            else:
+                ahead = list(islice(unread, 1))
+            if not ahead:
+                return
+            yield from ahead
+
     def run(self, events: Iterable[Event]) -> None:
-        for event in events:
+        for event in self.looking_ahead(events):
             self.feed(event)
         self.finish()
         self.check_tide()

@@ -29,7 +29,7 @@ class _Scout(Engine):
 
 def find_ground(events: Iterable[Event], settings: Settings) -> GroundModel:
     scout = _Scout(settings, BATCH_POINTS)
-    for event in events:
+    for event in scout.looking_ahead(events):
         scout.feed(event)
     scout.finish()
     scout.model.update()

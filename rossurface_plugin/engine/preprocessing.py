@@ -3,6 +3,7 @@
 import copy
 import math
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -10,24 +11,21 @@ import numpy as np
 from ..edits import is_editable
 from ..errors import MessageError
 from ..events import Depth, Link, SensorMessage, Skip
-from ..kernel import Floats
 from ..navigation import Frame, PointTimer, TimedScan, Vehicle, frame_of
 from ..navigation.ros_poses import boot_ms_of
 from ..navigation.rotations import sensor_to_body
 from ..sensors import PointStatus, Scan, decode
 from ..sensors.along_track import AlongTrack, Judgement
-from ..sensors.filters import mark_invalid_and_out_of_range, sample
+from ..sensors.filters import mark_invalid_and_out_of_range
 from ..sensors.repeats import Repeats
-from ..sensors.scattered import ScatteredFilter
 from ..sensors.sonar_ping import Installation, SonarPing
-from ..sensors.spikes import mark_spikes
-from ..sensors.water_column import WaterColumn
-from ..settings import PROFILES, SettingsInForce
-from . import backscatter, sonar_pings
+from ..settings import SettingsInForce
+from . import sonar_pings
 from .automatic import SettingsChooser
 from .automatic.sensor_facts import echo_sounder
 from .diagnostics.monitor import Monitor
 from .ping_numbers import PingId, PingNumbers
+from .scan_filters import FilteredScan, ScanFilters
 from .sweeps import Sweeps
 
 _LEAST_DOWN = 0.5  # the downward part of a mount that is meant for an echo sounder
@@ -52,9 +50,8 @@ class ScanPreprocessor:
         self.waiting: deque[tuple[PingId, TimedScan]] = deque()  # for a pose
         self._numbers = numbers
         self._vehicle, self._monitor, self._timer, self._chooser = vehicle, monitor, timer, chooser
-        self._random = np.random.default_rng(0)  # seeded, so that a rerun gives the same surface
-        self._water_column, self._repeats = WaterColumn(), Repeats()
-        self._scattered = ScatteredFilter()
+        self._filters, self._repeats = ScanFilters(chooser), Repeats()
+        self._ahead: deque[tuple[SensorMessage, FilteredScan]] = deque()
         self._along_track = AlongTrack[tuple[PingId, TimedScan]]()
         self.track_end_s = math.inf  # when a single beam has been silent for too long
 
@@ -63,31 +60,28 @@ class ScanPreprocessor:
         firsts = (queue[0][1] for queue in (self.waiting, self.dropped) if queue)
         return [self.track_end_s, *(timed.deadline_s for timed in firsts)]
 
-    def add_message(self, message: SensorMessage, only_link: Link | None) -> None:
-        arrival_s = message.arrival_s
-        if (scan := self._decoded(message)) is None:
-            return
-        ping = self._numbers.next(message.topic, message)
+    def is_known(self, topic: str, scan: Scan) -> bool:
+        """Whether this scan will leave the automatic settings as they are."""
         frame = frame_of(scan, self._chooser.in_force.frame)
-        installation = message.installation if isinstance(message, SonarPing) else _NOT_STATED
-        self._chooser.observe_scan(message.topic, scan, frame, installation)
-        settings, is_own_frame = self._chooser.in_force, frame is Frame.SENSOR
-        if isinstance(message, SonarPing):
-            heartbeat = self._vehicle.state.heartbeat
-            is_level = heartbeat is not None and heartbeat.is_receiver
-            scan = sonar_pings.prepared(scan, message, settings, is_level)
-            self._monitor.warnings.observe(sonar_pings.mount_notice(message, self._chooser.typed))
-        # The distance from the zero of a world frame is not a range.
-        ranges = mark_invalid_and_out_of_range(
-            scan, settings.range_m if is_own_frame else (0.0, math.inf)
+        return len(scan.xyz) > 0 and self._chooser.knows(topic, scan, frame, _NOT_STATED)
+
+    def filter_ahead(self, scans: Iterable[tuple[SensorMessage, Scan]]) -> None:
+        """Takes known scans, whose messages will be the next that are added."""
+        setting = self._chooser.in_force.frame
+        self._ahead = deque(
+            (message, self._filters.apply(scan, frame_of(scan, setting), message.arrival_s))
+            for message, scan in scans
         )
-        in_water = PROFILES[settings.profile].is_sonar
-        is_single_beam = is_own_frame and in_water and scan.cone_rad is not None
+
+    def add_message(self, message: SensorMessage, only_link: Link | None) -> None:
+        if (filtered := self._filtered(message)) is None:
+            return
+        scan, frame, is_single_beam, spike_filter = filtered
+        arrival_s, settings = message.arrival_s, self._chooser.in_force
+        ping = self._numbers.next(message.topic, message)
         if not is_single_beam:
-            self._filter_swath(scan, ranges if is_own_frame else None, arrival_s, in_water)
-        if is_own_frame and settings.backscatter_correction == "empirical":
-            backscatter.correct(scan, settings)
-        self._monitor.warnings.observe_scan(scan, arrival_s, is_own_frame)
+            self._monitor.spike_filter = spike_filter
+        self._monitor.warnings.observe_scan(scan, arrival_s, frame is Frame.SENSOR)
         if not (timer := self._timer_for(ping, scan, frame, arrival_s)):
             return
         rate = self._vehicle.link.clock.rate
@@ -125,6 +119,21 @@ class ScanPreprocessor:
                 timed = replace(timed, uptime_s=uptime_s - settings.lag_ms / 1000)
             self._queue(ping, timed, True)
 
+    def _filtered(self, message: SensorMessage) -> FilteredScan | None:
+        if self._ahead and self._ahead[0][0] is message:
+            return self._ahead.popleft()[1]
+        if (scan := self._decoded(message)) is None:
+            return None
+        frame = frame_of(scan, self._chooser.in_force.frame)
+        installation = message.installation if isinstance(message, SonarPing) else _NOT_STATED
+        self._chooser.observe_scan(message.topic, scan, frame, installation)
+        if isinstance(message, SonarPing):
+            heartbeat = self._vehicle.state.heartbeat
+            is_level = heartbeat is not None and heartbeat.is_receiver
+            scan = sonar_pings.prepared(scan, message, self._chooser.in_force, is_level)
+            self._monitor.warnings.observe(sonar_pings.mount_notice(message, self._chooser.typed))
+        return self._filters.apply(scan, frame, message.arrival_s)
+
     def _decoded(self, message: SensorMessage) -> Scan | None:
         try:
             scan = decode(message.fields)
@@ -135,29 +144,6 @@ class ScanPreprocessor:
             self._monitor.skip(Skip.EMPTY_MESSAGE)
             return None
         return scan
-
-    def _filter_swath(
-        self, scan: Scan, ranges: Floats | None, arrival_s: float, in_water: bool
-    ) -> None:
-        settings = self._chooser.in_force
-        if settings.spikes == "off":
-            self._monitor.spike_filter = "spike filter off"
-        elif settings.filters_ground and not (in_water or self._chooser.has_sonar):
-            # A return through a gap in the leaves looks like a spike.
-            self._monitor.spike_filter = "noise is left to the ground filter"
-        elif scan.is_scattered and ranges is not None:
-            self._scattered.mark(scan, ranges, arrival_s)
-            self._monitor.spike_filter = ""
-        else:
-            # In the air, returns that are near and ragged are real. In water they are bubbles.
-            is_ordered = ranges is not None and (
-                self._water_column.mark(scan, ranges, arrival_s)
-                if in_water
-                else mark_spikes(scan, ranges)
-            )
-            self._monitor.spike_filter = "" if is_ordered else "spike filter idle: unordered points"
-        if settings.points_per_message:
-            sample(scan, settings.points_per_message, self._random)
 
     def _timer_for(
         self, ping: PingId, scan: Scan, frame: Frame, arrival_s: float

@@ -276,7 +276,8 @@ class SurveyProject:
         last_parts: Iterable[int | None] | None = None,
     ) -> None:
         """Feeds `play` to an engine, with that engine's settings."""
-        for event in self.play(engine.settings, cancelled, progress, last_parts):
+        events = self.play(engine.settings, cancelled, progress, last_parts)
+        for event in engine.looking_ahead(events):
             engine.feed(event)
         engine.finish()
 

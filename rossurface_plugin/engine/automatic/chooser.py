@@ -47,10 +47,14 @@ class SettingsChooser:
         self._vehicle = replace(self._vehicle, carries_sonar=carries_sonar)
         self._choose()
 
+    def knows(self, topic: str, scan: Scan, frame: Frame, installation: Installation) -> bool:
+        return (topic, scan.type_name, frame, installation) == self._source
+
     def observe_scan(
         self, topic: str, scan: Scan, frame: Frame, installation: Installation
     ) -> None:
-        if (source := (topic, scan.type_name, frame, installation)) != self._source:
+        if not self.knows(topic, scan, frame, installation):
+            source = topic, scan.type_name, frame, installation
             sensor = SensorFacts.of(topic, scan, frame is not Frame.SENSOR)
             self.observe_sensor(replace(sensor, installation=installation))
             self._source = source if any(sensor.direction) else ()  # it has no return yet

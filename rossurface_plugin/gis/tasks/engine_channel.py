@@ -62,7 +62,7 @@ class EngineChannel:
         so that drawing them takes no larger a share of a busy computer.
         """
         due_s, was_building, clock = 0.0, None, time.monotonic
-        for event in events:
+        for event in events if is_live else session.engine.looking_ahead(events):
             is_building = session.is_rebuilding or not (is_live or self.playback.is_paced)
             if is_building != was_building:
                 session.engine.set_batch_points(BATCH_POINTS if is_building else 0)
