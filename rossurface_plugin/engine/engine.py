@@ -58,7 +58,7 @@ from .sweeps import Sweeps
 from .tables import TableShoals
 from .unknown_values import lacks_tide_unit, unknown_settings
 
-BATCH_POINTS = 8192  # for work on files, where nobody watches each ping
+BATCH_POINTS = 32_768  # for work on files, where nobody watches each ping
 
 
 class Engine:

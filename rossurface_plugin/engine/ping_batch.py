@@ -17,6 +17,7 @@ from ..georeference.tpu import NO_TPU, TpuInputs
 from ..kernel import Floats, Integers, kernel
 from .ping_numbers import PingId
 
+_LARGE_SCAN = 8192  # points; joining such scans would cost more than it saves
 _NOWHERE = np.nan, np.nan, np.nan
 _NOT_YET: tuple[Any, Any, Any, Any] = None, None, None, None
 
@@ -55,6 +56,11 @@ class PingBatch:
     def add(self, ping: DuePing, points: int) -> None:
         self.pings.append(ping)
         self.points += points
+
+
+def is_full(points: int, last_points: int, batch_points: int) -> bool:
+    """`last_points` is how many of the `points` came last."""
+    return points >= batch_points or last_points >= _LARGE_SCAN
 
 
 def placed(pings: Sequence[DuePing]) -> list[Placed]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from ..georeference import Soundings
 from .gridding import Gridder
 from .ground import QUICK_WAIT_S, GroundClassifier
+from .ping_batch import is_full
 from .sensor_set import SensorSet
 
 
@@ -63,9 +64,10 @@ class PingQueue:
         self._held.append(soundings)
         self._held_points += len(soundings)
         self.placed += sum(ping.sensor is not None for ping in soundings.messages)
-        is_full = self._held_points >= batch_points or not self._gridder.surface.measured_cells
+        is_due = is_full(self._held_points, len(soundings), batch_points)
+        is_due |= not self._gridder.surface.measured_cells
         # A shoal is judged against the surface as it is just after its ping.
-        if (is_full and not self._has_quick_ground) or soundings.messages[-1].timed.scan.shoals:
+        if (is_due and not self._has_quick_ground) or soundings.messages[-1].timed.scan.shoals:
             yield from self._joined()
 
     def _joined(self) -> Iterable[Soundings]:

@@ -10,6 +10,7 @@ from rossurface_plugin.engine import Engine
 from rossurface_plugin.engine.diagnostics.monitor import Monitor
 from rossurface_plugin.engine.input_selection import InputSelection
 from rossurface_plugin.engine.sensor_pipeline import SensorPipeline
+from rossurface_plugin.engine.transitions import SettingsChanged
 from rossurface_plugin.events import MOTIONS
 from rossurface_plugin.georeference import datum_of
 from rossurface_plugin.navigation import MapProjection, PointTimer, Vehicle
@@ -74,6 +75,22 @@ def test_the_size_of_the_batches_changes_nothing(bubbly_survey, values):
         assert engine.surface.shoal_clusters == one_by_one.surface.shoal_clusters
         for name in ("xyz", "statuses", "times_s", "lines", "pings", "beams"):
             assert np.array_equal(column(batches, name), column(singles, name), equal_nan=True)
+
+
+def test_filtering_ahead_stops_at_whatever_changes_the_settings(bubbly_survey):
+    settings, stream = Settings(points_per_message=200), list(bubbly_survey)
+    pings = [at for at, each in enumerate(stream) if isinstance(each, events.SensorMessage)]
+    beat = next(each for each in stream if isinstance(each, events.Heartbeat))
+    now_s = [stream[at].arrival_s for at in pings]
+    stream[pings[100]] = replace(stream[pings[100]], fields={"ranges": "damaged"})
+    # An aircraft's sensor is taken for a lidar, which has other filters.
+    stream.insert(pings[80], replace(beat, arrival_s=now_s[80], is_boat=False, is_aircraft=True))
+    stream.insert(pings[50], SettingsChanged(replace(settings, range_m=(1, 20))))
+    (one_by_one, singles), (engine, batches) = (consumed(stream, settings, n) for n in (0, 10**6))
+    assert one_by_one.status().points[PointStatus.OUT_OF_RANGE] > 0
+    assert engine.status().skipped == one_by_one.status().skipped != {}
+    assert np.array_equal(column(batches, "statuses"), column(singles, "statuses"))
+    assert_same(engine.surface, one_by_one.surface)
 
 
 @pytest.mark.parametrize(

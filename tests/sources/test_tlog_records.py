@@ -68,3 +68,36 @@ def test_damage_costs_only_its_own_packets_and_lets_no_wrong_one_pass(seed, monk
             read += 1
     useful = sum(parser.decode(bytearray(each)).get_type() != "VFR_HUD" for each in found)
     assert useful - 6 <= read <= useful
+
+
+def test_a_recordings_motions_are_those_of_pymavlink_unless_damaged_or_of_another_sender():
+    chance, motions = random.Random(2), 0
+    for packet in packets(200, seed=2):
+        event = telemetry.to_event(mavlink.MAVLink(None).decode(bytearray(packet)), 5.0)
+        is_motion = isinstance(event, events.MOTIONS)
+        motions += is_motion
+        assert tlog_records.motion_of(packet, 5.0, (7, 1)) == (event if is_motion else None)
+        assert tlog_records.motion_of(packet, 5.0, (7, 2)) is None
+        damaged = bytearray(packet)
+        damaged[chance.randrange(1, 12)] ^= 1 << chance.randrange(8)
+        assert tlog_records.motion_of(bytes(damaged), 5.0, (7, 1)) is None
+    assert motions > 100
+
+
+@pytest.mark.parametrize("piece_bytes", [1, 700, 2**18])
+def test_a_wrong_time_costs_its_own_packet_wherever_a_piece_ends(
+    tmp_path, monkeypatch, piece_bytes
+):
+    monkeypatch.setattr(tlog_records, "_PIECE_BYTES", piece_bytes)
+    link, wrong = mavlink.MAVLink(None, 7, 1), {5, 17, 29, 60}
+    found = [link.heartbeat_encode(11, 3, 0, 0, 4)]
+    found += [link.attitude_encode(at, 0, 0, 0, 0, 0, 0) for at in range(1, 61)]
+    times_us = [EPOCH_US + 1000 * at + 10**9 * (at in wrong) for at in range(61)]
+    stamped = (
+        struct.pack(">Q", us) + each.pack(link) for us, each in zip(times_us, found, strict=True)
+    )
+    (path := tmp_path / "a.tlog").write_bytes(b"".join(stamped))
+    skipped, _, *read = log = read_tlog(path)
+    assert [each.boot_ms for each in read] == [at for at in range(1, 61) if at not in wrong]
+    assert skipped.count == len(wrong)
+    assert log.span_s == (EPOCH_US / 1e6, times_us[59] / 1e6)
