@@ -14,8 +14,8 @@ LOCALE =
 demo: $(READY)  ## a simulated survey in QGIS; with no display, its results land in demo/
 	$(RUN) python -m tools.desktop demo
 
-test: $(READY)
-	$(RUN) python -m pytest --numprocesses 2 --dist worksteal
+test: $(READY)  ## the third process uses the time that the live tests spend waiting
+	$(RUN) python -m pytest --numprocesses 3 --dist worksteal
 
 lint: $(READY)
 	$(RUN) ruff check .

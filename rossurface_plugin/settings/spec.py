@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 from enum import Flag, auto
+from functools import cache
 from typing import Any
 
 from ..errors import SettingError
@@ -78,13 +79,25 @@ def specs_of(declared: Any) -> dict[str, Spec]:
     return {item.name: item.metadata["spec"] for item in fields(declared)}
 
 
+@cache
+def _defaults_of(declared: Any) -> list[tuple[str, Spec, Any, Any]]:
+    """Most values are defaults, so each default is read only once."""
+    specs = specs_of(declared)
+    return [
+        (each.name, specs[each.name], each.default, specs[each.name].read(each.default))
+        for each in fields(declared)
+    ]
+
+
 @dataclass(frozen=True)
 class Declared:
     """Checked values. Each may also be given as the text that its flag takes."""
 
     def __post_init__(self) -> None:
-        for name, spec in specs_of(self).items():
-            object.__setattr__(self, name, spec.read(getattr(self, name)))
+        for name, spec, default, read_default in _defaults_of(type(self)):
+            value = getattr(self, name)
+            is_default = value is default or value is read_default
+            object.__setattr__(self, name, read_default if is_default else spec.read(value))
 
     def as_text(self) -> dict[str, str]:
         """Each setting by name, as its flag would take it."""

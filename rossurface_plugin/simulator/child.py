@@ -5,8 +5,10 @@ closed, so that it cannot outlive QGIS.
 """
 
 import json
+import os
 import sys
 import threading
+from contextlib import suppress
 
 from ..errors import RosSurfaceError
 from .scenario import PRESETS
@@ -14,6 +16,9 @@ from .simulator import Simulator
 
 
 def main(label: str, speed: str) -> None:
+    if sys.platform == "linux":  # it shares the CPU among sessions, and QGIS has many threads
+        with suppress(PermissionError):
+            os.setsid()
     parent = threading.Thread(target=sys.stdin.read, daemon=True)
     parent.start()
     try:

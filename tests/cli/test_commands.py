@@ -13,6 +13,8 @@ from click.testing import CliRunner
 
 from rossurface_plugin.cli import main
 from rossurface_plugin.job import read_job
+from rossurface_plugin.settings import SPECS
+from rossurface_plugin.simulator import Simulator
 from support.files import write_bag, write_tlog
 from support.links import PATIENCE_S, TALKATIVE, free_port
 from support.scene import check_against_the_scene
@@ -50,6 +52,14 @@ def boat(folder, options=""):
         assert simulator.wait(PATIENCE_S) == 0
 
 
+@pytest.fixture
+def command():
+    """The boat is served by this process, which saves the start of another."""
+    with Simulator(None, 0, 0, speed=2) as boat:
+        flags = (f"--{SPECS[name].flag}={text}" for name, text in boat.settings.items())
+        yield f"live {' '.join(flags)}"
+
+
 @pytest.mark.parametrize(
     ("simulated", "flags", "ending"),
     [("", "", signal.SIGINT), ("--ros1", "--transport json", signal.SIGTERM)],
@@ -69,10 +79,10 @@ def test_the_command_that_simulate_prints_surveys_its_bed(tmp_path, simulated, f
     assert (recording / "0001.mcap").stat().st_size
 
 
-def test_a_live_surface_is_saved_elsewhere_if_its_folder_has_gone(tmp_path, monkeypatch):
+def test_a_live_surface_is_saved_elsewhere_if_its_folder_has_gone(command, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     (tmp_path / "stick").mkdir()
-    with boat(tmp_path) as command, running(f"{command} --out stick/a.tif", tmp_path) as live:
+    with running(f"{command} --out stick/a.tif", tmp_path) as live:
         read_until(live, "Accumulating")
         shutil.rmtree(tmp_path / "stick")
         live.send_signal(signal.SIGINT)
@@ -81,11 +91,8 @@ def test_a_live_surface_is_saved_elsewhere_if_its_folder_has_gone(tmp_path, monk
         assert live.wait(PATIENCE_S) == 1
 
 
-def test_an_unrecorded_survey_keeps_a_file_that_appeared_and_is_itself_kept(tmp_path):
-    with (
-        boat(tmp_path) as command,
-        running(f"{command} --record off --out a.tif", tmp_path) as live,
-    ):
+def test_an_unrecorded_survey_keeps_a_file_that_appeared_and_is_itself_kept(command, tmp_path):
+    with running(f"{command} --record off --out a.tif", tmp_path) as live:
         read_until(live, "Accumulating")
         (tmp_path / "a.tif").write_text("a client's file")
         live.send_signal(signal.SIGINT)

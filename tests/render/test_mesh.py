@@ -31,10 +31,13 @@ def areas(corners):
 
 def open_length(corners):
     """On the map, of the edges that no second triangle shares in all three dimensions."""
-    _, numbers = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
+    order = np.lexsort((points := corners.reshape(-1, 3)).T)
+    numbers = np.zeros(len(points), int)
+    numbers[order[1:]] = np.cumsum(np.diff(points[order], axis=0).any(axis=1))
     starts = numbers.reshape(-1, 3)
     ends = np.roll(starts, -1, axis=1)
-    is_open = ~np.isin(starts * 2**32 + ends, ends * 2**32 + starts)
+    edges, opposite = starts * 2**32 + ends, np.sort(ends * 2**32 + starts, axis=None)
+    is_open = opposite.take(np.searchsorted(opposite, edges), mode="clip") != edges
     return np.linalg.norm((np.roll(corners, -1, axis=1) - corners)[is_open][:, :2], axis=1).sum()
 
 

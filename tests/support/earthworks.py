@@ -3,11 +3,10 @@
 import json
 
 import numpy as np
-import pyproj
 import rasterio
 import shapely
 
-from .lakes import GARDA
+from .lakes import GARDA, transformer
 
 DATUM = "metres in the datum of the tide gauge, tide.csv (LAT)"
 
@@ -25,7 +24,7 @@ def write_ground(
     **tags,
 ):
     """`height_at` takes true metres east and north of the spot. `cell` is in the CRS's units."""
-    to_raster = pyproj.Transformer.from_crs(spot.crs, crs, always_xy=True)
+    to_raster = transformer(spot.crs, crs)
     x, y = to_raster.transform(*np.meshgrid([-reach_m, reach_m], [-reach_m, reach_m]))
     west, north = np.floor(x.min() / cell) * cell, np.ceil(y.max() / cell) * cell
     width, height = int(np.ptp(x) / cell) + 2, int(np.ptp(y) / cell) + 2

@@ -1,6 +1,7 @@
 """Events written as the packets and files that a vehicle would leave."""
 
 import struct
+from functools import cache
 
 import numpy as np
 from mcap.writer import Writer as McapWriter
@@ -12,6 +13,7 @@ from rosbags.typesys import Stores, get_typestore
 from rossurface_plugin import events
 
 CONTAINERS = ("ros1", "sqlite3", "mcap", "ros1-mcap")
+_typestore = cache(get_typestore)
 
 
 def packet(event, system=1, component=1, version=2):
@@ -54,7 +56,7 @@ def write_tlog(path, stream, **how):
 
 
 def write_bag(path, stream, container="ros1", store=Stores.ROS2_HUMBLE, packing=None):
-    types = get_typestore(Stores.ROS1_NOETIC if "ros1" in container else store)
+    types = _typestore(Stores.ROS1_NOETIC if "ros1" in container else store)
     serialise = types.serialize_ros1 if "ros1" in container else types.serialize_cdr
     records = []
     for event in stream:

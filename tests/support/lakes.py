@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pyproj
@@ -84,9 +85,14 @@ def point_in(random, shape):
             return point
 
 
+@cache
+def transformer(source, target):
+    return pyproj.Transformer.from_crs(source, target, always_xy=True)
+
+
 def write_heights(path, height_at, cell_m=2.0, reach_m=320, spot=GARDA, crs=None, **tags):
     """A raster around a spot, from a function of metres east and north. Returns a lookup in it."""
-    to_raster = pyproj.Transformer.from_crs(spot.crs, crs or spot.crs, always_xy=True)
+    to_raster = transformer(spot.crs, crs or spot.crs)
     x, y = to_raster.transform(*np.meshgrid([-reach_m, reach_m], [-reach_m, reach_m]))
     count = round(2 * reach_m / cell_m)
     grid = rasterio.transform.from_bounds(x.min(), y.min(), x.max(), y.max(), count, count)

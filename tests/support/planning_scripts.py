@@ -256,6 +256,11 @@ def cancel_an_upload(page):
 
 
 def run_the_plan(page, crs, answer="Upload"):
+    def place():
+        boat = plugin().controller.status.vehicle
+        return shapely.Point(boat.x, boat.y)
+
+    start = place()
     yield from press(page.uploadButton, say(answer))
     yield from until(lambda: "verified" in page.outcomeLabel.text(), "No upload")
     yield from until(lambda: layer("Vehicle's mission"), "The mission was not shown")
@@ -264,14 +269,11 @@ def run_the_plan(page, crs, answer="Upload"):
     assert shapes("Route", crs).buffer(0.05).covers(mission)
     end = shapely.Point(shapely.get_coordinates(mission)[-1])
 
-    def is_there():
-        boat = plugin().controller.status.vehicle
-        return end.distance(shapely.Point(boat.x, boat.y)) < 2
-
     def is_running():
         return plugin().controller.missions._autopilot.is_running
 
-    yield from until(is_running, "The boat did not set off")
-    yield from until(lambda: is_there() and not is_running(), "The boat did not get there")
+    # On a busy computer, the whole run may be over by now.
+    yield from until(lambda: is_running() or start.distance(place()) > 5, "It did not set off")
+    yield from until(lambda: end.distance(place()) < 2 and not is_running(), "It did not get there")
     yield from emitted(plugin().display.painted, "Nothing more was painted")
     yield from emitted(plugin().planning.changed, "Nothing more was counted", 2)

@@ -67,3 +67,4 @@ def _forget():
         QgsSettings().remove(key)
     iface.messageBar().clearWidgets()
     gc.collect()  # or a worker's thread might be the one to destroy the old widgets
+    gc.freeze()  # so that later collections need not go through the libraries again

@@ -1,5 +1,6 @@
 import json
 import math
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -26,16 +27,21 @@ def run(arguments, status=0):
     return result
 
 
-def write_surface(name, bands=("count", "elevation")):
+@cache
+def surface_cells():
     """Measured but for a hole, and a filled strip; in UTM, and on no multiple of its cell."""
     to_local = pyproj.Transformer.from_crs(32632, GARDA.crs, always_xy=True)
     west, south = to_local.transform(-20, -20, direction="inverse")
     rows, columns = np.mgrid[:421, :517] + 0.5
     east, north = to_local.transform(west + 0.7 * columns, south + 0.7 * (421 - rows))
     counts = np.select([shapely.contains_xy(HOLE, east, north), abs(east - 250) < 0.5], [-9, 0], 7)
-    grid = {"crs": 32632, "transform": rasterio.Affine(0.7, 0, west, 0, -0.7, south + 0.7 * 421)}
+    return counts, rasterio.Affine(0.7, 0, west, 0, -0.7, south + 0.7 * 421)
+
+
+def write_surface(name, bands=("count", "elevation")):
+    counts, transform = surface_cells()
     size = {"width": 517, "height": 421, "count": 2, "dtype": "float32", "nodata": -9}
-    with rasterio.open(name, "w", **size, **grid) as raster:
+    with rasterio.open(name, "w", crs=32632, transform=transform, **size) as raster:
         raster.write(np.array([counts, np.where(counts < 0, -9, 55)]))
         raster.descriptions = bands
 

@@ -131,7 +131,8 @@ def test_a_recording_needs_none_of_its_files_and_an_export_names_no_folder(tmp_p
     moved, out = folder.rename(tmp_path / "elsewhere"), tmp_path / "out.tif"
     assert_same(played(moved).surface, before.surface)
     assert not played(moved).settings.differences(settings)
-    assert CliRunner().invoke(main, ["process", str(moved), "--out", str(out)]).exit_code == 0
+    command = ["process", str(moved), "--cell", "1", "--out", str(out)]
+    assert CliRunner().invoke(main, command).exit_code == 0
     with rasterio.open(out) as raster:
         told = str(raster.tags()) + (moved / "journal.jsonl").read_text()
     assert "cast.csv" in told
