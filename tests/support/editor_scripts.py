@@ -11,7 +11,6 @@ from qgis.utils import iface
 
 from support.desktop import coloured_pixels, press, raster_cells, settle, state
 from support.fish import BED_M, FISH_M
-from tools import driver
 from tools.driver import plugin, source, until
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -172,7 +171,7 @@ def clean_multibeam():
 
     # A box that is one step short of the fish.
     plugin().display.zoom_to_surface()
-    yield from driver.emitted(iface.mapCanvas().mapCanvasRefreshed, "The map was not zoomed")
+    yield from until(lambda: not plugin().display._wants_zoom, "The map was not zoomed")
     yield from drag(viewport, on_map(fish.x - 12, fish.y - 2.5), on_map(fish.x + 14, fish.y - 7.5))
     assert len(depths()) > 1000 and depths().min() > BED_M - 0.2
     yield from key("Up")

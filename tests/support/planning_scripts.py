@@ -186,7 +186,8 @@ def loop(folder):
     yield from run_the_plan(page, crs, "Upload with fence")
     assert "and the fence" in page._outcome.text
     yield from until(lambda: "has finished" in page.outcomeLabel.text(), "No word of its end")
-    line = shapely.LineString([(boat.x - 5, boat.y + 10), (boat.x + 35, boat.y + 10)])
+    # The boat stops short of the area's edge, and the strip of under 3 m beyond it is a true gap.
+    line = shapely.LineString([(boat.x - 5, boat.y + 10), (boat.x + 32, boat.y + 10)])
     yield from until(lambda: shapes("Gaps", crs).distance(line) > 5, "Gaps stayed on the line")
     before = planning.watch.count.areas[0]
     assert "in gaps of 1.5 m or wider" in page.coverageLabel.text()  # as the report counts them
