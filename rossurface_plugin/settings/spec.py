@@ -94,7 +94,8 @@ class Declared:
     """Checked values. Each may also be given as the text that its flag takes."""
 
     def __post_init__(self) -> None:
-        for name, spec, default, read_default in _defaults_of(type(self)):
+        declared: Any = type(self)
+        for name, spec, default, read_default in _defaults_of(declared):
             value = getattr(self, name)
             is_default = value is default or value is read_default
             object.__setattr__(self, name, read_default if is_default else spec.read(value))
