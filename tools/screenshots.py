@@ -16,7 +16,7 @@ _SCRIPTS: dict[str, tuple[str, str, dict[str, object], tuple[str, ...]]] = {
     "helm": ("support.helm_scripts:manned_boat", _LAPTOP, {}, ("helm",)),
     "adjustment": ("support.adjustment_scripts:picture", _LAPTOP, {}, ("adjustment",)),
     "editor": ("support.manual_scripts:editor", _LAPTOP, {}, ("editor",)),
-    "map": ("support.sheet_scripts:picture", _LAPTOP, {}, ("sheet",)),
+    "map": ("support.sheet_scripts:picture", _LAPTOP, {}, ("reservoir", "sheet")),
     "table": ("support.table_scripts:tables", _LAPTOP, {}, ("table",)),
     "dredging": ("support.volume_scripts:dredging", _LAPTOP, {}, ("volumes", "sections")),
     "ground": ("support.ground_scripts:trees", _LAPTOP, {}, ("ground",)),

@@ -103,7 +103,7 @@ class Targets:
 
     def outcome(self, engine: Engine, written: Sequence[Path]) -> Outcome:
         status = engine.status()
-        wrote = f"Wrote {', '.join(map(str, written))}: {status.headline}"
+        wrote = f"Wrote {', '.join(map(str, written))}: {status.headline_in(self._choices.unit)}"
         names = [*(each.name for each in self._inputs), *names_given_in(engine.settings)]
         totals = (self._choices.unit.restate(line, names) for line in status.totals())
         lines = [*self._lines, status.sensor, *totals, wrote]

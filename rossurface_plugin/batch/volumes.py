@@ -68,8 +68,9 @@ def _ground(
     settings = stored.overridden(request.values)
     _check_targets(request, product, [*settings.files, *inputs.files(own)])
     play(survey_project, engine := Engine(own, BATCH_POINTS), progress, never_cancelled)
-    quays = survey_project.section("export").get("open_shore")
-    grid = survey_grid(engine.survey(), request.surface.name, settings, quays and str(quays))
+    exports = survey_project.section("export")
+    quays, datum = exports.get("open_shore"), exports.get("vertical_crs")
+    grid = survey_grid(engine.survey(), request.surface.name, settings, quays and str(quays), datum)
     with open_ground(grid, settings) as ground:
         yield ground, overridden(SheetSettings, survey_project.section("sheet"), {})
 

@@ -1,6 +1,7 @@
 """Contours, selected soundings and their labels as a CAD drawing."""
 
 import math
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ FORMAT_VERSION = 1
 _TEXT_MM, _NOTE_MM = 2.0, 2.5
 _LABEL_EVERY_MM, _SHORTEST_LABELLED_MM = 120, 20
 _TRIED_PLACES = 15
+_LABEL_ROOM_MM = 3.0  # no two labels lie in neighbouring squares of this size
 
 
 def write_dxf(contents: Contents, path: Path) -> list[Path]:
@@ -44,6 +46,7 @@ def _add_contours(drawing: CadDrawing, contents: Contents, millimetre: float) ->
     labels, count = drawing.layer("CONTOUR_LABELS", BLUE), 0
     soundings = contents.selected.xyz[:, :2] if contents.has_soundings else np.empty((0, 2))
     figures = KDTree(contents.projection.forward(soundings))
+    taken: set[tuple[int, int]] = set()
     for features in map_features.contours(contents, contents.has_safe_contours):
         fields = features.fields
         shown = fields.get("depth", fields["elevation"])
@@ -51,23 +54,32 @@ def _add_contours(drawing: CadDrawing, contents: Contents, millimetre: float) ->
         for line, z, value, is_index in zip(*rows, strict=True):
             points = shapely.get_coordinates(shapely.force_3d(line, z), include_z=True)
             drawing.polyline(layers[int(is_index)], points)
-            for x, y, angle_deg in _label_places(line, millimetre, figures):
+            for x, y, angle_deg in _label_places(line, millimetre, figures, taken):
                 drawing.text(labels, f"{value:g}", (x, y, z), _TEXT_MM * millimetre, angle_deg)
         count += len(features)
     return count
 
 
-def _label_places(line: Any, millimetre: float, figures: Any) -> list[tuple[float, float, float]]:
-    """Each label follows the line, is never upside down, and slides away from the soundings."""
+def _label_places(
+    line: Any, millimetre: float, figures: Any, taken: set[tuple[int, int]]
+) -> list[tuple[float, float, float]]:
+    """Each label follows the line, is never upside down, and slides away from the soundings.
+
+    It is left out if it would cover another. `taken` gets the squares around it.
+    """
     if line.length < _SHORTEST_LABELLED_MM * millimetre:
         return []
     count, places = math.ceil(line.length / (_LABEL_EVERY_MM * millimetre)), []
     for part in range(count):
         tried = (part + np.linspace(0.25, 0.75, _TRIED_PLACES)) * line.length / count
-        room = figures.query(shapely.get_coordinates(shapely.line_interpolate_point(line, tried)))[
-            0
-        ]
-        along = tried[room.argmax()]
+        points = shapely.get_coordinates(shapely.line_interpolate_point(line, tried))
+        squares = (points // (_LABEL_ROOM_MM * millimetre)).astype(int).tolist()
+        is_free = [tuple(each) not in taken for each in squares]
+        if not any(is_free):
+            continue
+        best = int(np.where(is_free, figures.query(points)[0], -1).argmax())
+        along, (column, row) = tried[best], squares[best]
+        taken.update(product(range(column - 1, column + 2), range(row - 1, row + 2)))
         steps = along + np.array([-1, 0, 1]) * _TEXT_MM * millimetre
         before, (x, y), after = shapely.get_coordinates(shapely.line_interpolate_point(line, steps))
         east, north = after - before

@@ -103,7 +103,10 @@ class Plugin:
 
     def _uncover_lake_map(self, exported: Exported) -> None:
         """The shore is also the planned area, so its gaps and its lines would cover the map."""
-        if exported.lake and not self.controller.is_running:
+        has_layer = any(
+            path.suffix.lower() in (".tif", ".tiff", ".gpkg") for path in exported.paths
+        )
+        if exported.lake and has_layer and not self.controller.is_running:
             self.display.group.set_hidden(True)
 
     def _show_running_survey(self, _: object) -> None:

@@ -15,12 +15,12 @@ PAPERS = {
     "letter": (279.4, 215.9),
     "tabloid": (431.8, 279.4),
 }
-_LONGEST = 160
+LONGEST_TEXT = 160
 
 
 def _check_length(text: str) -> None:
-    if len(text) > _LONGEST:
-        raise ValueError(f"must have at most {_LONGEST} characters")
+    if len(text) > LONGEST_TEXT:
+        raise ValueError(f"must have at most {LONGEST_TEXT} characters")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +28,7 @@ class SheetSettings(Declared):
     # fmt: off
     title: str | None = setting(
         None, "", "Title", "Title block", Text("North Harbour", _check_length),
-        "The heading of the map sheet, and of the PDFs of volumes.", unset="none")
+        "The heading of the map sheet, the report and the other PDFs.", unset="the project's")
     client: str | None = setting(
         None, "", "Client", "Title block", Text("the harbour office", _check_length),
         "Who the survey was made for.", unset="none")

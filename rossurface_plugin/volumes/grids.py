@@ -17,6 +17,7 @@ from rasterio.windows import Window
 
 from ..engine import Survey
 from ..errors import InputError
+from ..events import ELLIPSOID
 from ..export.bands import TileBands
 from ..export.lake import LakeMap
 from ..export.map_notes import survey_dates
@@ -259,17 +260,24 @@ class SurveyGrid(GroundGrid):
 
 
 def survey_grid(
-    survey: Survey, name: str, settings: VolumeSettings, open_shore: str | None = None
+    survey: Survey,
+    name: str,
+    settings: VolumeSettings,
+    open_shore: str | None = None,
+    vertical_crs: str | None = None,
 ) -> SurveyGrid:
-    """With a shore in the settings, the grid is the survey's lake map."""
+    """With a shore in the settings, the grid is the survey's lake map.
+
+    `vertical_crs` names the datum of the heights, as it does in an export.
+    """
     grid = SurveyGrid(survey, name)
-    if not settings.shore:
-        return grid
-    shore = read_volume_areas(settings.shore, grid.wkt)
-    check_outlines(shore, grid.datums, settings.crs_tolerance_m)
-    lake = LakeMap(survey, shore, open_shore)
-    grid = SurveyGrid(survey, name, lake)
-    grid.warnings += lake.warnings
+    if settings.shore:
+        shore = read_volume_areas(settings.shore, grid.wkt)
+        check_outlines(shore, grid.datums, settings.crs_tolerance_m)
+        grid = SurveyGrid(survey, name, lake := LakeMap(survey, shore, open_shore))
+        grid.warnings += lake.warnings
+    if vertical_crs and survey.datum_name not in (None, ELLIPSOID):
+        grid.vertical_crs = getattr(CRS(vertical_crs).datum, "name", "")
     return grid
 
 

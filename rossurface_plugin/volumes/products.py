@@ -22,6 +22,7 @@ from .settings import OF_CAPACITY, OF_SECTIONS, OF_VOLUMES
 class Product:
     """Each function takes what `measure` returns, which has `particulars` and `warnings`."""
 
+    name: str
     settings: Sequence[str]  # the names of those that it uses
     measure: Callable[[ComparedGround, Progress], Any]
     tables: Callable[[Any], list[tables.ResultTable]]
@@ -69,6 +70,7 @@ def _section_pdf(ground: ComparedGround, found: Any, path: Path, block: SheetSet
 
 
 VOLUMES = Product(
+    "volumes",
     OF_VOLUMES,
     measure_volumes,
     tables.volume_tables,
@@ -78,6 +80,7 @@ VOLUMES = Product(
     tables.volume_summary,
 )
 CAPACITY = Product(
+    "capacity",
     OF_CAPACITY,
     measure_capacity,
     lambda found: [tables.capacity_table(found)],
@@ -87,6 +90,7 @@ CAPACITY = Product(
     tables.capacity_summary,
 )
 SECTIONS = Product(
+    "sections",
     OF_SECTIONS,
     draw_sections,
     tables.section_tables,

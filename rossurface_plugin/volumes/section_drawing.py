@@ -47,7 +47,8 @@ def write_section_dxf(sections: Sections, path: Path) -> None:
 
 
 def _notes(about: Particulars) -> list[str]:
-    facts = {"Survey": about.surface, "Earlier survey": about.earlier, "Design": about.design}
+    design = about.design.replace("−", "-")  # CAD's usual fonts have no minus sign
+    facts = {"Survey": about.surface, "Earlier survey": about.earlier, "Design": design}
     return [
         *(f"{label}: {text}" for label, text in facts.items() if text),
         f"Heights: {about.datum}",

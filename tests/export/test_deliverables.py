@@ -19,6 +19,7 @@ import shapely
 from click.testing import CliRunner
 from matplotlib.image import imread
 from pyproj import CRS, Transformer
+from scipy.spatial.distance import pdist
 
 import rossurface
 from benchmarks.basins import LEVEL, MIDDLE, survey_of
@@ -67,6 +68,14 @@ def to_the_beds_grid(crs):
 def bed_under(crs, x, y):
     x, y = to_the_beds_grid(crs)(x, y)
     return bed(x - MIDDLE[0], y - MIDDLE[1])
+
+
+def test_no_label_of_a_contour_covers_another(tmp_path, survey):
+    export(survey, tmp_path / "a.dxf", contours="plain", contour_interval=0.05, scale=1000)
+    shapes, fields = read_contours(tmp_path / "a.dxf", "entities")
+    places = shapely.get_coordinates(shapes[fields["Layer"] == "CONTOUR_LABELS"])
+    assert len(places) > 10
+    assert pdist(places).min() > 2  # the height of their text
 
 
 def test_gdal_reads_the_drawing_in_feet(tmp_path, survey):

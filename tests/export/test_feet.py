@@ -20,6 +20,7 @@ from rossurface_plugin.cli import main
 from rossurface_plugin.errors import ExportError, SettingError
 from rossurface_plugin.events import ELLIPSOID
 from rossurface_plugin.export import export_survey
+from rossurface_plugin.export.local_crs import crs_choices_at
 from rossurface_plugin.export.vertical_crs import vertical_crs
 from rossurface_plugin.job import SavedJob, write_job
 from rossurface_plugin.quality.exported import geotiff_inputs
@@ -188,6 +189,14 @@ def test_a_known_datum_is_stated(tmp_path, survey, datum_name, choices, expected
             vertical = crs.sub_crs_list[1]
             assert expected in (vertical.name, vertical.to_epsg(100))
             assert vertical.axis_info[0].direction == "up"
+
+
+def test_the_local_crss_are_offered_first():
+    raleigh, london = (-78.7, 35.76), (-0.1, 51.5)
+    assert "EPSG:2264" in list(crs_choices_at(*raleigh, is_vertical=False))[:12]
+    assert "EPSG:6360" in crs_choices_at(*raleigh, is_vertical=True)
+    in_london = crs_choices_at(*london, is_vertical=False)
+    assert ("EPSG:27700" in in_london, "EPSG:2264" in in_london) == (True, False)
 
 
 def test_a_geotiff_never_states_metres_for_feet(tmp_path, survey):

@@ -18,7 +18,10 @@ def test_from_a_csv_to_a_clients_map(desktop, tmp_path):
     for expected in (
         *("Mill Pond Association", "2026-06-01", "echo sounder [% 1 + 1 %]", "(EPSG:2264)"),
         *("Depths in US survey feet", "1:1,800 (1 in = 150 ft)", "every 2 ft", "2084000 E"),
+        *("holds 78.4 acre-ft", "NAVD88", "312.00 ft"),
     ):
         assert expected in in_feet
+    capacity = words_of(tmp_path / "capacity.pdf")
+    assert all(each in capacity for each in ("Mill Pond Association", "2026-06-01", "holds 78.4 ±"))
     assert "Site grid in metres, from 4 points" in words_of(tmp_path / "pond.pdf")
     assert origin_of(tmp_path / "tool.pdf") is FileOrigin.OURS

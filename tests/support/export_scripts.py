@@ -3,7 +3,6 @@
 import pytest
 import shapely
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
     QgsGeometry,
     QgsMeshLayer,
     QgsRasterLayer,
@@ -20,8 +19,7 @@ from tools.driver import emitted, plugin, until
 
 def export_as(kind, path, crs="", lake=False, interval=0, picture=None):
     exporter, form = plugin().dock.pages.exporter, plugin().dock.export_form
-    form.widget("out_crs").setCrs(QgsCoordinateReferenceSystem(crs))
-    form.fill({"contour_interval": str(interval or "")})
+    form.fill({"out_crs": crs, "contour_interval": str(interval or "")})
 
     def name_the_file():
         dialog = QApplication.activeModalWidget()

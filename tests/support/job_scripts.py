@@ -187,7 +187,7 @@ def next_site(folder):
     yield from built()
     assert (dock.form.value("tide"), plugin().controller.section("edits")) == (None, {})
     assert (heights().min(), dock.job_keeper.path) == (-5, None)
-    yield from press(offer("Tide"), say("Rebuild it"))
+    yield from press(offer("Tide"))
     yield from says("gauge.csv")
     yield from pick(dock.pages.jobs, "New job")
     assert (dock.status_banner.problemLabel.text(), dock.form.value("tide")) == ("", None)
@@ -206,7 +206,7 @@ def moved_input(folder, saved):
 
     # A change goes to the job at once, and a copy of the project gets a copy of the job.
     save_project(folder / "copy.qgs")
-    yield from type_into(dock.form.widget("cell_m"), "2", say("Rebuild it"))
+    yield from type_into(dock.form.widget("cell_m"), "2")
     yield from until(
         lambda: 'cell = "2"' in (folder / "copy.rsjob").read_text(), "It was not saved"
     )

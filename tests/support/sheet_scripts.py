@@ -4,13 +4,27 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from qgis.core import QgsCoordinateReferenceSystem, QgsLayoutPoint, QgsPointXY, QgsProject
+from qgis.core import QgsLayoutPoint, QgsPointXY, QgsProject
+from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QDesktopServices
 from qgis.PyQt.QtWidgets import QLineEdit
 from qgis.utils import iface
 
-from support.desktop import PROJECT, choose, finish, open_files, press, reach, settle, type_into
+from support.desktop import (
+    PROJECT,
+    choose,
+    click,
+    finish,
+    open_files,
+    press,
+    reach,
+    select,
+    settle,
+    type_into,
+)
 from support.quality_scripts import Browser
+from support.volume_scripts import drawn_kinds, export_drawing, from_the_menu, measured, saved
+from support.volume_scripts import picture as picture_of
 from tools import driver
 from tools.driver import plugin, until
 
@@ -30,32 +44,69 @@ def layouts():
     return {each.name(): each for each in PROJECT.layoutManager().printLayouts()}
 
 
+def from_the_list(name, label):
+    box = plugin().dock.export_form.widget(name)
+    box.opening.emit()
+    yield from select(box, label)
+
+
 def the_tutorial(folder):
-    dock, form = plugin().dock, plugin().dock.pages.sheet.form
+    dock, controller, form = plugin().dock, plugin().controller, plugin().dock.pages.sheet.form
     yield from open_files(SAMPLES / "pond.csv")
-    controller = plugin().controller
     yield from until(lambda: controller.has_surface and not controller.is_running, "No surface")
-    yield from press(dock.pages.route.openButton, choose(SAMPLES / "pond.geojson"))
-    yield from until(lambda: plugin().planning.chosen.areas, "The shore was not read")
+    yield from until(lambda: dock.map_bar.legend.texts[2], "No legend")
+    yield from settle()
+    metric_legend = dock.map_bar.legend.texts
+    yield from from_the_list("out_crs", "NAD83 / North Carolina (ftUS)")
+    yield from from_the_list("vertical_crs", "NAVD88 height (ftUS)")
+    yield from type_into(dock.form.widget("water_level_m"), "312")
+    yield from until(
+        lambda: controller.status.water_level_m and not controller.is_running, "No level"
+    )
+    yield from until(lambda: plugin().display.layers, "No layers")
     yield from type_into(form.widget("title"), "Mill Pond")
     yield from type_into(form.widget("client"), "Mill Pond Association")
     yield from type_into(form.widget("equipment"), "200 kHz echo sounder")
-    yield from press(form.widget("is_lake_map"))
+
+    reservoir, browser = dock.pages.reservoir, Browser()
+    shore = reservoir.form.shapes["shore"]
+    yield from from_the_menu(shore, "Open a file", choose(SAMPLES / "pond.geojson"))
+    yield from until(lambda: drawn_kinds() == ["shore"], "The map does not show the shore")
+    yield from measured(reservoir)
+    assert reservoir.summaryLabel.text().startswith("At 312.00 ft, the reservoir holds 78.4 ±")
+    yield from picture_of(folder / "reservoir.png", reservoir.summaryLabel)
+    QDesktopServices.setUrlHandler("file", browser, "show")
+    yield from saved(reservoir, folder / "capacity.pdf")
     yield from make_sheet(folder / "pond.pdf")
     assert controller.section("sheet")["client"] == "Mill Pond Association"
-    assert layouts()["pond"].referenceMap().scale() == pytest.approx(1000, rel=1e-3)
-    yield from press(dock.pages.exporter.exportButton, choose(folder / "pond.dxf"))
-    yield from until(lambda: (folder / "pond.dxf").exists(), "No drawing")
-    yield from until(lambda: not plugin().exports.is_busy, "The export did not end")
+    assert layouts()["pond"].referenceMap().scale() == pytest.approx(960, rel=1e-3)
+    assert not any("transform" in each.text() for each in iface.messageBar().items())
+    yield from export_drawing(folder / "pond.dxf")
+    return metric_legend
 
 
-def the_dock_in_feet(folder):
+def a_dam():
+    """It is drawn across the pond's east end, where the bank was taken to rise to the water."""
+    dock, reservoir = plugin().dock, plugin().dock.pages.reservoir
+    with_a_bank_m3 = reservoir.result.stages[-1].capacity.m3
+    box = PROJECT.mapLayer(dock.pages.volumes.outlines.id).extent()
+    east, south, north = box.xMaximum() + 5, box.yMinimum(), box.yMaximum()
+    yield from from_the_menu(dock.export_form.dams, "Draw a polygon")
+    for corner in ((east, south), (east, north), (east - 60, north), (east - 60, south)):
+        yield from click(*corner)
+    yield from click(east, south, Qt.MouseButton.RightButton)
+    yield from until(lambda: drawn_kinds() == ["shore", "dam"], "The map does not show the dam")
+    assert reservoir.result is None
+    yield from measured(reservoir)
+    assert 200 < reservoir.result.stages[-1].capacity.m3 - with_a_bank_m3 < 2000
+    yield from from_the_menu(dock.export_form.dams, "None")
+
+
+def the_dock_in_feet(folder, metric_legend):
     dock, display = plugin().dock, plugin().display
-    yield from until(lambda: dock.map_bar.legend.texts[2], "No legend")
-    settings, metric_legend = dock.form.values(), dock.map_bar.legend.texts
+    settings = dock.form.values()
     dock.view_form.fill({"contours": "on"})
-    dock.export_form.widget("out_crs").setCrs(QgsCoordinateReferenceSystem("EPSG:2264"))
-    yield from until(lambda: dock.map_bar.legend.texts[2].endswith(" ft"), "No legend in feet")
+    yield from until(lambda: "Contours" in display.layers.map.ids, "No contours")
     yield from settle()
     deepest_m, deepest_ft = (
         float(each[2].split()[0]) for each in (metric_legend, dock.map_bar.legend.texts)
@@ -71,7 +122,10 @@ def the_dock_in_feet(folder):
     assert dock.form.values() == settings
     yield from type_into(dock.form.widget("object_m"), "2")
     assert dock.form.value("object_m") == pytest.approx(0.6096, abs=1e-5)
-    assert plugin().controller.section("export") == {"out_crs": "EPSG:2264"}
+    assert plugin().controller.section("export") == {
+        "out_crs": "EPSG:2264",
+        "vertical_crs": "EPSG:6360",
+    }
 
     layers = len(PROJECT.mapLayers())
     dock.pages.sheet.form.fill({"paper": "letter", "equipment": "echo sounder [% 1 + 1 %]"})
@@ -85,7 +139,7 @@ def a_site_grid_and_an_edited_sheet(folder):
     dock, box = plugin().dock, plugin().dock.pages.coordinates
     yield from type_into(dock.export_form.widget("site_grid"), str(folder / "control.csv"))
     assert "not both" in box.problemLabel.text()
-    dock.export_form.fill({"out_crs": ""})
+    dock.export_form.fill({"out_crs": "", "vertical_crs": ""})
     assert (box.residualList.topLevelItemCount(), box.problemLabel.isVisible()) == (4, False)
     assert dock.form.widget("object_m").findChild(QLineEdit).text() == "0.6096012"
     reach(box)
@@ -127,14 +181,14 @@ def the_saved_project(folder):
     controller.set_section("export", {"units": "ft", "vertical_crs": "EPSG:5703"})
     controller.set_section("sheet", {})
     controller.job_replaced.emit()
-    assert dock.export_form.widget("vertical_crs").crs().authid() == "EPSG:5703"
+    assert dock.export_form.widget("vertical_crs").currentText() == "NAVD88 height · EPSG:5703"
     assert (dock.export_form.values().unit.key, dock.export_form.value("site_grid")) == ("ft", None)
     assert [dock.pages.sheet.form.value(name) for name in ("client", "paper")] == [None, "letter"]
     yield
 
 
 def picture(folder):
-    """The manual's picture of the sheet."""
+    """The manual's pictures of the capacity and the sheet."""
     yield from driver.fill_the_screen()
     yield from the_tutorial(folder := Path(folder))
     options = "-scale-to", "1500", "-png", "-singlefile"
@@ -145,8 +199,9 @@ def picture(folder):
 def deliver(folder):
     folder = Path(folder)
     yield from driver.fill_the_screen()
-    yield from the_tutorial(folder)
-    yield from the_dock_in_feet(folder)
+    metric_legend = yield from the_tutorial(folder)
+    yield from a_dam()
+    yield from the_dock_in_feet(folder, metric_legend)
     yield from a_site_grid_and_an_edited_sheet(folder)
     yield from the_tools(folder)
     yield from the_saved_project(folder)

@@ -55,7 +55,7 @@ def opened(name, water_level):
     dock, controller = plugin().dock, plugin().controller
     yield from open_files(SAMPLES / name)
     yield from until(lambda: controller.has_surface and not controller.is_running, "No surface")
-    yield from type_into(dock.form.widget("water_level_m"), water_level, say("Rebuild"))
+    yield from type_into(dock.form.widget("water_level_m"), water_level)
     yield from until(lambda: controller.status.water_level_m == float(water_level), "No level")
     yield from until(lambda: controller.has_surface and not controller.is_running, "No surface")
     yield from until(lambda: plugin().display.layers, "No layers")
@@ -80,6 +80,11 @@ def saved(box, path):
     yield from until(lambda: path.exists() and box.saveButton.isEnabled(), f"No {path.name}", 60)
 
 
+def export_drawing(path):
+    yield from press(plugin().dock.pages.exporter.exportButton, choose(path))
+    yield from until(lambda: path.exists() and not plugin().exports.is_busy, "No drawing")
+
+
 def picture(path, widget):
     iface.messageBar().clearWidgets()
     reach(widget)
@@ -87,6 +92,15 @@ def picture(path, widget):
     reach(widget)
     yield from driver.pause(0.2)
     driver.screenshot(path)
+
+
+def is_in_view(widget):
+    return widget.visibleRegion().boundingRect() == widget.rect()
+
+
+def drawn_kinds():
+    layer = PROJECT.mapLayer(plugin().dock.pages.volumes.outlines.id)
+    return [] if layer is None else [each["kind"] for each in layer.getFeatures()]
 
 
 def red_pixels():
@@ -102,6 +116,7 @@ def the_tutorial(folder):
     yield from pick(pages.jobs, "New job", say("Discard"))
     yield from opened("dredging-after.csv", "0.2")
 
+    yield from type_into(pages.sheet.form.widget("title"), "Approach channel")
     yield from type_into(form.widget("against"), str(folder / "before.tif"))
     yield from from_the_menu(form.shapes["design"], "Open a file", choose(CHANNEL))
     for name, text in (
@@ -116,12 +131,17 @@ def the_tutorial(folder):
     yield from measured(volumes)
     found, left_m3 = volumes.result.total, true_above_m3(after_dredging)
     assert not volumes.result.warnings
+    assert volumes.summaryLabel.text().startswith("Removed since before.tif: 3,2")
+    yield from until(lambda: is_in_view(volumes.summaryLabel), "The result is out of view")
+    assert drawn_kinds() == ["centre", "design"]
     assert found.difference.above.m3 == pytest.approx(left_m3, rel=0.06)
     assert watch.count.above.m3 == pytest.approx(left_m3, rel=0.06)
     removed_m3 = true_above_m3(before_dredging) - left_m3
     assert found.dredged.above_design.m3 == pytest.approx(removed_m3, rel=0.01)
-    yield from picture(folder / "volumes.png", volumes.resultList)
+    yield from picture(folder / "volumes.png", volumes.summaryLabel)
+    place = pages.deliver.verticalScrollBar().value()
     yield from saved(volumes, folder / "volumes.pdf")
+    assert pages.deliver.verticalScrollBar().value() == place
 
     yield from measured(pages.sections)
     assert len(pages.sections.result.sections) == 11
@@ -129,6 +149,11 @@ def the_tutorial(folder):
     assert pages.sections.areasLabel.text().startswith("0+070 · Above design")
     yield from picture(folder / "sections.png", pages.sections.areasLabel)
     yield from saved(pages.sections, folder / "sections.pdf")
+    assert all((folder / name).exists() for name in ("volumes.csv", "sections.csv", "sections.dxf"))
+    yield from type_into(plugin().dock.export_form.widget("depth_level_m"), "0")
+    yield from export_drawing(folder / "plan.dxf")
+    assert "depths below that datum" in (folder / "plan.dxf").read_text("utf-8")
+    plugin().dock.export_form.fill({"depth_level_m": ""})
     yield from press(pages.report, choose(folder / "report.html"))
     yield from until(lambda: (folder / "report.html").exists(), "No report", 90)
     assert plugin().controller.section("volumes")["design"] == CHANNEL
@@ -178,7 +203,7 @@ def the_other_ways(folder):
 
     yield from measured(pages.reservoir)
     assert "The sediment since before.tif is −" in pages.reservoir.summaryLabel.text()
-    yield from picture(folder / "reservoir.png", pages.reservoir.plot)
+    yield from picture(folder / "sediment.png", pages.reservoir.plot)
 
     PROJECT.addMapLayer(design := QgsVectorLayer(str(CHANNEL), "Channel"))
     given = {"SURFACE": folder / "after.tif", "AGAINST": folder / "before.tif"}

@@ -10,6 +10,7 @@ from ...sensors import PointStatus
 from ...surface import TILE
 from ...surface.cave import CHUNK, TILES_A_CHUNK
 from ...surface.passes import Disagreement
+from ...units import METRE, LengthUnit
 from ..automatic.sensor_facts import SensorFacts
 from .clearance import ALARM, Below
 from .ground_status import GroundOrigin, GroundStatus
@@ -180,9 +181,15 @@ class Status:
 
     @property
     def headline(self) -> str:
-        size = f"{self.cells:,} cells of {self.cell_m:g} m · {self.area}"
+        return self.headline_in(METRE)
+
+    def headline_in(self, unit: LengthUnit) -> str:
+        cell, area = f"{self.cell_m:g} m", self.area
+        if not unit.is_metric:
+            cell, area = unit.size_text(self.cell_m), unit.area_text(self.cells * self.cell_m**2)
+        size = f"{self.cells:,} cells of {cell} · {area}"
         if self.is_volume:
-            size = f"{self.triangles:,} triangles · voxels of {self.cell_m:g} m"
+            size = f"{self.triangles:,} triangles · voxels of {cell}"
         elif self.estimator != "mean":
             size += f" · {'CUBE' if self.estimator == 'cube' else self.estimator}"
         if self.ground:

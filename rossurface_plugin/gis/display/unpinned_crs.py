@@ -30,7 +30,7 @@ class ProjectCrs:
     """Gives the project a CRS that can show the surface, and restores its own CRS later."""
 
     def __init__(self) -> None:
-        self._lent = self._own = QgsCoordinateReferenceSystem()
+        self._lent = self._own = self._given = QgsCoordinateReferenceSystem()
 
     def adapt_to(self, update: Update, crs: Any) -> None:
         project = QgsProject.instance()
@@ -41,7 +41,8 @@ class ProjectCrs:
                 self._lent = crs
                 with QgsProject.blockDirtying(project):
                     project.setCrs(crs)
-        elif is_free:
+        elif is_free or project.crs() == self._given != crs:  # that was the last site's
+            self._given = crs
             project.setCrs(crs)
 
     def restore(self) -> None:

@@ -1,6 +1,7 @@
 """Question boxes and file dialogs."""
 
 from collections.abc import Mapping
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -32,15 +33,19 @@ def choose_folder(parent: Any, title: str) -> Path | None:
     return next(iter(_chosen(dialog)), None)
 
 
-def choose_target(parent: Any, title: str, suffixes: Mapping[str, str]) -> Path | None:
-    """`suffixes` maps each file filter to its suffix."""
+def choose_target(
+    parent: Any, title: str, suffixes: Mapping[str, str], name: str = ""
+) -> Path | None:
+    """`suffixes` maps each file filter to its suffix. `name` is suggested, and has no suffix."""
     dialog = QFileDialog(parent, title, str(last_folder()), ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
     dialog.setDefaultSuffix(next(iter(suffixes.values())))
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
+    if name:
+        dialog.selectFile(_unused(name, suffixes))
     path = next(iter(_chosen(dialog)), None)
-    return path if path and _may_replace(parent, path) else None
+    return path if path and may_replace(parent, path) else None
 
 
 def ask(parent: Any, question: str, *answers: str) -> str:
@@ -55,7 +60,7 @@ def ask(parent: Any, question: str, *answers: str) -> str:
     return buttons.get(box.clickedButton(), "")
 
 
-def _may_replace(parent: Any, path: Path) -> bool:
+def may_replace(parent: Any, path: Path) -> bool:
     origin = origin_of(path)
     if origin in (FileOrigin.NONE, FileOrigin.OURS):
         return True
@@ -65,6 +70,17 @@ def _may_replace(parent: Any, path: Path) -> bool:
         why = tr("{name} already exists, and ROS Surface cannot make it again.")
     question = f"{why.format(name=path.name)}\n\n{tr('Replace it? Its contents will be lost.')}"
     return bool(ask(parent, question, tr("Replace")))
+
+
+def _unused(name: str, suffixes: Mapping[str, str]) -> str:
+    """Our own files are replaced with no question, so a suggestion must name none."""
+    name, folder = name.replace(".", "-"), last_folder()  # Qt would take the rest for a suffix
+    names = chain([name], (f"{name}-{number}" for number in count(2)))
+    return next(
+        each
+        for each in names
+        if not any((folder / f"{each}.{suffix}").exists() for suffix in suffixes.values())
+    )
 
 
 def _chosen(dialog: Any) -> list[Path]:

@@ -13,6 +13,7 @@ from ...export import Exported
 from ...export.geopackage import check_no_layer_is_lost, contours_beside
 from ...export.writers import CAVE, FLOOR, GEOTIFF, SOUNDINGS
 from ...settings.export import ExportSettings
+from ...survey.areas import Area
 from ..planning.chosen_areas import ChosenAreas
 from ..tasks.controller import Controller
 from ..tasks.exports import Exports
@@ -20,7 +21,7 @@ from ..tasks.job import attempt
 from ..translation import tr
 from . import dialogs
 from .export_dialog import ExportDialog, ExportKind, export_kinds
-from .export_layers import add_layers, remove_layers, why_not_write
+from .export_layers import add_layers, name_for, remove_layers, why_not_write
 from .pages import button, column, row
 
 _Level = Qgis.MessageLevel
@@ -67,10 +68,18 @@ class Exporter(QWidget):
             each.setEnabled(controller.has_surface and not is_busy)
 
     def _export(self) -> None:
-        choices = self._choices(is_lake=False)
-        if choices and (path := self._choose(tr("Export the surface"), self._kinds, choices)):
-            remove_layers([path])
-            self._exports.surface(path, replace(choices, exported_points="cells"))
+        """A job with a Shore is exported as its lake map."""
+        if (shore := self._shore()) is None or not (choices := self._choices(bool(shore))):
+            return
+        title = tr("Export the lake map") if shore else tr("Export the surface")
+        if path := self._choose(title, self._kinds, choices):
+            self._write_surface(path, replace(choices, exported_points="cells"), shore)
+
+    def _shore(self) -> Sequence[Area] | None:
+        """Returns None if the job's Shore cannot be read."""
+        shore, problem = self._dock.volume_form.read_shore(self._dock.planning.display)
+        self.failed.emit(problem)
+        return None if problem else shore
 
     def _choices(self, is_lake: bool) -> ExportSettings | None:
         choices, problem = self._form.to_use(is_lake)
@@ -78,17 +87,21 @@ class Exporter(QWidget):
         return choices
 
     def _ask(self) -> None:
-        controller, dialog, shore = self._controller, self.dialog, self._chosen.areas
+        if (own_shore := self._shore()) is None:
+            return
+        controller, dialog, shore = self._controller, self.dialog, own_shore or self._chosen.areas
         status, no_lake, no_points = controller.status, "", ""
         if self._dock.facts.is_land or (status and not status.can_cover):
             no_lake = tr("A lake map needs a georeferenced floor.")
         elif not shore:
-            no_lake = tr("A lake map needs the shore. Draw or open an area on the Plan page.")
+            no_lake = tr("A lake map needs the Shore. Give it under Reservoir.")
         if not controller.can_rebuild:
             no_points = tr("Exporting points needs a complete recording.")
             no_points += f" {controller.survey_project.why_unrecorded}"
         kinds = (*self._kinds, *export_kinds(SOUNDINGS, self._dock.facts))
         dialog.show_for(self._dock.facts)
+        if own_shore:
+            dialog.lakeBox.setChecked(True)
         if not dialog.ask(kinds, shore, no_lake, no_points):
             return
         shore = shore if dialog.lakeBox.isChecked() else ()
@@ -99,7 +112,10 @@ class Exporter(QWidget):
             return
         if dialog.kind.result is SOUNDINGS:
             self._exports.points(path, choices)
-            return
+        else:
+            self._write_surface(path, choices, shore)
+
+    def _write_surface(self, path: Path, choices: ExportSettings, shore: Sequence[Area]) -> None:
         has_contours = shore and path.suffix.lower() in GEOTIFF.suffixes
         remove_layers([path, contours_beside(path)] if has_contours else [path])
         self._exports.surface(path, choices, shore)
@@ -107,7 +123,8 @@ class Exporter(QWidget):
     def _choose(
         self, title: str, kinds: Sequence[ExportKind], choices: ExportSettings
     ) -> Path | None:
-        path = dialogs.choose_target(self._dock, title, {k.filter: k.suffix for k in kinds})
+        name = name_for(self._controller, "points" if kinds[0].result is SOUNDINGS else "surface")
+        path = dialogs.choose_target(self._dock, title, {k.filter: k.suffix for k in kinds}, name)
         if path is None:
             return None
         if not (

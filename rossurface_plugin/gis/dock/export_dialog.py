@@ -57,12 +57,12 @@ class ExportDialog(QDialog):
         self.kindBox.setMaxVisibleItems(20)
         self.lakeBox = QCheckBox(tr("Lake map, with contours and volume"))
         self.problemLabel.setStyleSheet(FAULT_STYLE)
-        self._point_rows, self._lake_rows = form.rows("exported_points"), form.rows("open_shore")
+        self._point_rows = form.rows("exported_points")
         kinds = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
         self.exportButton = self.buttons.button(kinds.Ok)
         self.exportButton.setText(tr("Export…"))
-        lake = self.lakeBox, self.lakeLabel, self._lake_rows
+        lake = self.lakeBox, self.lakeLabel
         format_row = row(row_label(tr("Format"), ""), self.kindBox)
         layout = column(self, format_row, self._point_rows, *lake, self.problemLabel, self.buttons)
         layout.setContentsMargins(10, 10, 10, 10)
@@ -77,7 +77,7 @@ class ExportDialog(QDialog):
         return self._kinds[self.kindBox.currentIndex()]
 
     def show_for(self, facts: JobFacts) -> None:
-        for each in (self.lakeBox, self.lakeLabel, self._lake_rows):
+        for each in (self.lakeBox, self.lakeLabel):
             each.setVisible(not facts.is_land)
 
     def ask(
@@ -110,7 +110,6 @@ class ExportDialog(QDialog):
         self.lakeLabel.setEnabled(result is not SOUNDINGS)
         if not self.lakeBox.isEnabled():
             self.lakeBox.setChecked(False)
-        self._lake_rows.setEnabled(self.lakeBox.isChecked())
         self._point_rows.setEnabled(result is FLOOR and SOUNDINGS in writer.labels)
         show_text(self.problemLabel, problem)
         self.exportButton.setEnabled(not problem)

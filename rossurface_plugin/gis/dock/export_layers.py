@@ -24,6 +24,13 @@ def why_not_write(
     return ""
 
 
+def name_for(controller: Controller, kind: str) -> str:
+    """Returns a name for a file of this survey, with no suffix."""
+    project = controller.survey_project
+    source = project.job_path or next(iter(project.paths), Path("survey"))
+    return f"{source.stem[:80]}-{kind}"
+
+
 def file_of(layer: Any) -> Path | None:
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
     return Path(parts["path"]).resolve() if parts.get("path") else None

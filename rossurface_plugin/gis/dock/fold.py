@@ -5,6 +5,8 @@ from typing import Any
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
+from .scrolling import bring_into_view
+
 _HEADING_STYLE = """
     QToolButton { border: none; border-bottom: 1px solid palette(mid); padding: 2px 0;
                   font-weight: %s }
@@ -20,7 +22,7 @@ class Fold(QWidget):
         self.heading.setText(title.replace("&", "&&"))
         self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.heading.clicked.connect(lambda: self.set_open(not self.is_open))
+        self.heading.clicked.connect(self._toggle)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
@@ -37,6 +39,11 @@ class Fold(QWidget):
     def set_minor(self, is_minor: bool) -> None:
         """A fold inside another fold has a lighter heading."""
         self.heading.setStyleSheet(_HEADING_STYLE % ("normal" if is_minor else "bold"))
+
+    def _toggle(self) -> None:
+        self.set_open(not self.is_open)
+        if self.is_open:
+            bring_into_view(self.heading, self)
 
 
 def folds_around(widget: Any) -> list[Fold]:

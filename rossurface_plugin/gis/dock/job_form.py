@@ -4,20 +4,22 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsSettings
-from qgis.gui import QgsCoordinateReferenceSystemProxyModel, QgsProjectionSelectionWidget
-from qgis.PyQt.QtCore import QSignalBlocker, pyqtSignal
-from qgis.PyQt.QtWidgets import QComboBox
+from qgis.core import QgsCoordinateReferenceSystem, QgsProject, QgsSettings
+from qgis.PyQt.QtCore import pyqtSignal
 
 from ...batch.job_choices import as_section
 from ...errors import RosSurfaceError
 from ...settings.export import ExportSettings
+from ...settings.sheet import LONGEST_TEXT, SheetSettings
 from ...settings.spec import Declared
+from ..extents import point_in_crs
 from ..shown_unit import set_shown_unit, shown_unit
 from ..tasks.controller import Controller
 from ..translation import translated
+from .crs_field import CrsField
 from .fields import Field
 from .form import Form
+from .shapes_field import LINE, POLYGON, ShapesField
 
 
 class JobForm(Form):
@@ -67,12 +69,28 @@ class JobForm(Form):
         self.followed.emit()
 
 
+class SheetForm(JobForm):
+    """Its title block also heads the PDFs of volumes, and its title the report."""
+
+    def __init__(self, controller: Controller, parent: Any) -> None:
+        usual = "surveyor", "equipment", "paper"
+        super().__init__(SheetSettings, "sheet", usual, controller, parent)
+
+    def titled(self) -> tuple[Any, str]:
+        """Like `checked`, for a document. The project's title stands in for an empty one."""
+        self.store_in_job()
+        block, problem = self.checked()
+        if block and not block.title:
+            block = replace(block, title=QgsProject.instance().title()[:LONGEST_TEXT])
+        return block, problem
+
+
 class ExportForm(JobForm):
     """Its units are also those of the whole dock."""
 
-    def __init__(self, controller: Controller, parent: Any) -> None:
-        usual = "units", "contours", "sounding_spacing_mm"
-        super().__init__(ExportSettings, "export", usual, controller, parent)
+    def __init__(self, controller: Controller, dock: Any) -> None:
+        usual, self._dock = ("units", "contours", "sounding_spacing_mm"), dock
+        super().__init__(ExportSettings, "export", usual, controller, dock)
         self.followed.connect(self._show_unit)
         self._show_unit()
 
@@ -94,31 +112,18 @@ class ExportForm(JobForm):
 
     def _field_for(self, name: str) -> Field:
         if name in ("out_crs", "vertical_crs"):
-            return _CrsField(translated(self.specs[name].unset), name == "vertical_crs")
+            unset = translated(self.specs[name].unset)
+            return CrsField(unset, name == "vertical_crs", self._place)
+        if name == "open_shore":
+            canvas = self._dock.iface.mapCanvas()
+            self.dams = ShapesField(self.specs[name], canvas, (LINE, POLYGON), adds_lines=True)
+            return self.dams
         return super()._field_for(name)
 
-
-class _CrsField(Field):
-    def __init__(self, unset: str, is_vertical: bool) -> None:
-        super().__init__()
-        kinds = QgsCoordinateReferenceSystemProxyModel
-        wanted = kinds.Filter.FilterVertical if is_vertical else kinds.Filter.FilterHorizontal
-        self.widget = QgsProjectionSelectionWidget(None, wanted)
-        self.widget.setNotSetText(unset)
-        self.widget.setOptionVisible(self.widget.CrsOption.CrsNotSet, True)
-        self.widget.setShowAccuracyWarnings(False)
-        self._adopt(self.widget.findChild(QComboBox))
-        self.widget.crsChanged.connect(self.edited)
-
-    def text(self) -> str:
-        if not (crs := self.widget.crs()).isValid():
-            return ""
-        is_known = crs.authid().startswith("EPSG:")  # PROJ has none of QGIS's USER: codes
-        return str(crs.authid() if is_known else crs.toWkt(Qgis.CrsWktVariant.Preferred))
-
-    def set_text(self, text: str) -> None:
-        crs = QgsCoordinateReferenceSystem()
-        if text:
-            crs.createFromUserInput(text)
-        with QSignalBlocker(self.widget):
-            self.widget.setCrs(crs)
+    def _place(self) -> tuple[float, float] | None:
+        layers = self._dock.planning.display.layers
+        if not (layers and layers.rendered and layers.rendered.heights):
+            return None
+        middle, degrees = layers.area().center(), QgsCoordinateReferenceSystem("EPSG:4326")
+        point = point_in_crs(middle.x(), middle.y(), layers.crs, degrees)
+        return None if point is None else (point.x(), point.y())

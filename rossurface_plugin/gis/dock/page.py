@@ -107,6 +107,14 @@ class Page(QScrollArea):
         timer.setSingleShot(True)
         timer.start(_LAYOUT_MS)
 
+    def focusNextPrevChild(self, is_next: bool) -> bool:
+        """A pressed button is disabled while it works. The page must not scroll away from it."""
+        focused, place = self.focusWidget(), self.verticalScrollBar().value()
+        has_moved = super().focusNextPrevChild(is_next)
+        if focused is not None and not (focused.isEnabled() and focused.isVisible()):
+            self.verticalScrollBar().setValue(place)
+        return bool(has_moved)
+
     def close(self) -> None:
         for widget in self._widgets:
             widget.close()

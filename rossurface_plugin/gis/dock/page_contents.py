@@ -15,7 +15,7 @@ from .export import Exporter
 from .helm_box import HelmBox
 from .inputs_box import InputsBox
 from .job_button import JobButton
-from .job_form import ExportForm
+from .job_form import ExportForm, SheetForm
 from .links_box import LinksBox
 from .merge_box import MergeBox
 from .mount_box import MountBox
@@ -50,7 +50,8 @@ class PageContents:
         self.survey, self.clean = Page(tr("Survey")), Page(tr("Clean"))
         self.deliver, self.view = Page(tr("Deliver")), Page(tr("View"))
         self.of_the_work = self.setup, self.plan, self.survey, self.clean, self.deliver
-        self._volume_form = VolumeForm(dock.controller, dock.iface.mapCanvas(), dock)
+        dock.volume_form = VolumeForm(dock.controller, dock.iface.mapCanvas(), dock)
+        dock.sheet_form = SheetForm(dock.controller, dock)
         dock.export_form = ExportForm(dock.controller, dock)
         self._fill_setup(dock)
         self._fill_plan(dock)
@@ -101,7 +102,7 @@ class PageContents:
 
     def _fill_survey(self, dock: Any) -> None:
         add, controller, form = self.survey.add, dock.controller, dock.form
-        self.grade = add(GradeLine(dock, self._volume_form))
+        self.grade = add(GradeLine(dock, dock.volume_form))
         self.playback = add(PlaybackBox(controller), tr("Playback"), lambda job: not job.is_live)
         helm = HelmBox(dock.iface, controller, dock.planning)
         self.helm = add(helm, tr("Steering by hand"), lambda job: job.is_live and job.is_bed)
@@ -137,22 +138,27 @@ class PageContents:
         add, controller, chosen = self.deliver.add, dock.controller, dock.planning.chosen
         form = dock.export_form
         self.exporter = add(Exporter(dock, controller, dock.exports, chosen), tr("Export"))
-        self.report = add(ReportButton(controller, chosen), tr("Report"), lambda job: job.is_floor)
+        report = ReportButton(controller, chosen, dock.sheet_form)
+        self.report = add(report, tr("Report"), lambda job: job.is_floor)
         order = OrderBox(controller, dock.quality, dock.form, dock.view_form)
         self.order = add(order, tr("IHO order"), lambda job: job.is_bed, is_open=False)
         self.coordinates = add(CoordinatesBox(form), tr("Units and coordinates"), is_open=False)
-        chart = form.rows("contour_interval", "contours", "scale", "sounding_spacing_mm")
-        add(chart, tr("Contours and soundings"), is_open=False)
-        sheet = SheetBox(dock, form)
-        self.sheet = add(sheet, tr("Map sheet"), lambda job: job.is_floor, is_open=False)
+        block = dock.sheet_form.rows(*dock.sheet_form.unplaced("Title block"))
+        add(block, tr("Title block"), lambda job: job.is_floor, is_open=False)
         self.volumes, self.sections, self.reservoir = (
-            add(box(dock, self._volume_form), title, when, is_open=False)
+            add(box(dock, dock.volume_form), title, when, is_open=False)
             for box, title, when in (
                 (VolumesBox, tr("Volumes"), lambda job: job.is_floor),
                 (SectionsBox, tr("Sections"), lambda job: job.is_floor),
                 (ReservoirBox, tr("Reservoir"), lambda job: job.is_bed),
             )
         )
+        chart = form.rows(
+            "contour_interval", "depth_level_m", "contours", "scale", "sounding_spacing_mm"
+        )
+        add(chart, tr("Contours and soundings"), is_open=False)
+        sheet = SheetBox(dock, form)
+        self.sheet = add(sheet, tr("Map sheet"), lambda job: job.is_floor, is_open=False)
         merge = MergeBox(dock)
         self.merge = add(merge, tr("Merged DEM"), lambda job: job.is_floor, is_open=False)
         land = self.check_points.form.rows(*self.check_points.form.unplaced("Land survey"))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from qgis.core import QgsApplication, QgsProject
+from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import QUrl, pyqtSignal
 from qgis.PyQt.QtGui import QDesktopServices
 from qgis.PyQt.QtWidgets import QPushButton
@@ -12,20 +12,23 @@ from ..quality.reporter import Reporter
 from ..tasks.controller import Controller
 from ..translation import tr
 from . import dialogs
+from .export_layers import name_for
+from .job_form import SheetForm
 
 
 class ReportButton(QPushButton):
     failed = pyqtSignal(str)
     saved = pyqtSignal(str)
 
-    def __init__(self, controller: Controller, chosen: ChosenAreas) -> None:
+    def __init__(self, controller: Controller, chosen: ChosenAreas, form: SheetForm) -> None:
         super().__init__()
+        self._form = form
         self._controller, self._chosen = controller, chosen
         self.setIcon(QgsApplication.getThemeIcon("/mActionNewReport.svg"))
         self.setToolTip(
             tr(
                 "Write the survey's report as one page, to send or print. Its heading is the "
-                "project's title."
+                "Title under Title block."
             )
         )
         self.reporter = Reporter(controller)
@@ -47,8 +50,10 @@ class ReportButton(QPushButton):
 
     def _report(self) -> None:
         kinds = {f"{tr('Web page')} (*.html)": "html"}
-        if path := dialogs.choose_target(self, tr("Write the report"), kinds):
-            self.reporter.write(path, self._chosen.areas, QgsProject.instance().title())
+        (block, problem), name = self._form.titled(), name_for(self._controller, "report")
+        self.failed.emit(problem)
+        if block and (path := dialogs.choose_target(self, tr("Write the report"), kinds, name)):
+            self.reporter.write(path, self._chosen.areas, block.title or "")
 
     def _open(self, path: Path) -> None:
         self.saved.emit(str(path))

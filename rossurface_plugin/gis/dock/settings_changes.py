@@ -176,11 +176,11 @@ class SettingsChanges(QObject):
             )
         if not (controller.can_rebuild and (controller.has_surface or is_coming)):
             return self._ask(reason, _DISCARD)
-        if recordings := controller.survey_project.recordings:
-            name = recordings[-1].folder.name
-            reason += " " + tr("Rebuilding also corrects the recording {recording}.").format(
-                recording=name
-            )
+        if not (recordings := controller.survey_project.recordings):
+            return _REBUILD  # files are only read again, so nothing is lost
+        reason += " " + tr("Rebuilding also corrects the recording {recording}.").format(
+            recording=recordings[-1].folder.name
+        )
         return self._ask(reason, _REBUILD, _DISCARD)
 
     def _ask(self, reason: str, *answers: str) -> str:

@@ -28,8 +28,11 @@ class ShapesField(Field):
     hinted = pyqtSignal(str)
     failed = pyqtSignal(str)
 
-    def __init__(self, spec: Spec, canvas: Any, kinds: tuple[Any, ...]) -> None:
+    def __init__(
+        self, spec: Spec, canvas: Any, kinds: tuple[Any, ...], adds_lines: bool = False
+    ) -> None:
         super().__init__()
+        self._adds_lines = adds_lines
         self._spec, self._inline, self._shown = spec, "", ""
         self.widget, self.menu = QLineEdit(), QMenu()
         self.widget.setPlaceholderText(translated(spec.unset))
@@ -90,9 +93,10 @@ class ShapesField(Field):
             self._choose(source)
 
     def _add_drawn(self, wkt: str) -> None:
-        """A polygon is added to those that were drawn before. A line replaces them."""
+        """A polygon is added to those that were drawn before. A line usually replaces them."""
         shape, now = shapely.from_wkt(wkt), self.text()
-        features = json.loads(now).get("features", []) if shape.area and is_inline(now) else []
+        is_added = (shape.area or self._adds_lines) and is_inline(now)
+        features = json.loads(now).get("features", []) if is_added else []
         geometry = shapely.geometry.mapping(shape)
         features.append({"type": "Feature", "properties": {}, "geometry": geometry})
         self._choose(json.dumps({"type": "FeatureCollection", "features": features}))

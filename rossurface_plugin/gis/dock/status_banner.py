@@ -8,7 +8,7 @@ from qgis.PyQt.QtWidgets import QFrame, QLabel, QScrollArea, QSizePolicy, QToolB
 
 from ...engine import State
 from ...engine.diagnostics.link_delay import DELAY_WARNINGS
-from ..shown_unit import restated
+from ..shown_unit import shown_unit
 from ..tasks.controller import Controller
 from ..translation import tr, translated
 from .elided_label import ElidedLabel
@@ -102,7 +102,7 @@ class StatusBanner(QWidget):
         ):
             if style != widget.styleSheet():
                 widget.setStyleSheet(style)
-        counters = [restated(status.headline)] if status and has_surface else []
+        counters = [status.headline_in(shown_unit())] if status and has_surface else []
         if self.is_simulated:
             counters.append(tr("simulated"))
         self.stateLabel.setText(banner.state)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from qgis.core import Qgis, QgsCoordinateReferenceSystem
+from qgis.core import QgsCoordinateReferenceSystem
 from qgis.gui import QgsProjectionSelectionWidget
 from qgis.PyQt.QtCore import QSignalBlocker, Qt
 from qgis.PyQt.QtWidgets import (
@@ -25,7 +25,9 @@ from ...settings import SPECS, Settings
 from ...settings.columns import NO_COLUMN, ROLE_LABELS, column_roles
 from ...settings.kinds import Choice
 from ...sources.tables.preview import OpenedTable, TablePreview, columns_text
+from ..shown_unit import shown_unit
 from ..translation import tr, translated
+from .crs_field import crs_text
 from .pages import FAULT_STYLE, GOOD_STYLE, WARNING_STYLE, note, show_text
 from .track_plot import TrackPlot
 
@@ -101,7 +103,7 @@ class TableDialog(QDialog):
         if name == "table_crs":
             field = QgsProjectionSelectionWidget()
             field.setOptionVisible(field.CrsOption.CrsNotSet, True)
-            field.crsChanged.connect(lambda crs: self._change(name, _crs_text(crs)))
+            field.crsChanged.connect(lambda crs: self._change(name, crs_text(crs)))
         elif isinstance(spec.kind, Choice):
             field = QComboBox()
             for key, label in spec.kind.labels.items():
@@ -233,23 +235,15 @@ def _show_value(field: Any, name: str, text: str, chosen: str) -> None:
         field.setText(text)
 
 
-def _crs_text(crs: Any) -> str:
-    if not crs.isValid():
-        return ""
-    is_known = crs.authid().startswith("EPSG:")  # PROJ has none of QGIS's USER: codes
-    return str(crs.authid() if is_known else crs.toWkt(Qgis.CrsWktVariant.Preferred))
-
-
 def _summary(preview: TablePreview) -> str:
     if not (facts := preview.facts):
         return ""
     if "depth_m" in facts:
-        text = tr(
-            "{n:,} soundings, {low:.2f} to {high:.2f} m deep, near {north:.4f}°, {east:.4f}°."
-        )
+        text = tr("{n:,} soundings, {low:.2f} to {high} deep, near {north:.4f}°, {east:.4f}°.")
     else:
-        text = tr("{n:,} elevations, {low:.2f} to {high:.2f} m, near {north:.4f}°, {east:.4f}°.")
-    low, high = facts.get("depth_m") or facts["elevation_m"]
+        text = tr("{n:,} elevations, {low:.2f} to {high}, near {north:.4f}°, {east:.4f}°.")
+    low_m, high_m = facts.get("depth_m") or facts["elevation_m"]
+    low, high = shown_unit().length(low_m), shown_unit().length_text(high_m)
     place = {"north": facts["latitude"], "east": facts["longitude"]}
     sentences = [text.format(n=facts["soundings"], low=low, high=high, **place)]
     if "start_s" in facts:

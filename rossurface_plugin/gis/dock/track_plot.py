@@ -8,6 +8,7 @@ from qgis.PyQt.QtGui import QColor, QPainter, QPen, QPolygonF
 from qgis.PyQt.QtWidgets import QWidget
 
 from ...kernel import Floats
+from ..shown_unit import shown_unit
 from ..translation import tr
 
 _SHALLOW_TO_DEEP = ("#e8a020", "#9bbf30", "#2fb37a", "#1f94a8", "#2b62b0", "#30307f")
@@ -38,8 +39,8 @@ class TrackPlot(QWidget):
             # A wild fix must not shrink the survey to a dot.
             least, most = np.percentile(self.track, [0.5, 99.5], axis=0)
             size = np.maximum(most - least, 0.01)
-            text = tr("{width:,.0f} × {height:,.0f} m, north up").format(
-                width=size[0], height=size[1]
+            text = tr("{width:,.0f} × {height}, north up").format(
+                width=shown_unit().length(size[0]), height=shown_unit().length_text(size[1], 0)
             )
             painter.drawText(box.adjusted(5, 2, -5, -2), flags.AlignLeft | flags.AlignBottom, text)
             box.adjust(0, 0, 0, -painter.fontMetrics().height())

@@ -1,15 +1,20 @@
 """The job's settings of volumes and sections. Their lengths follow the dock's unit."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from qgis.PyQt.QtCore import pyqtSignal
 
+from ...survey.areas import Area
 from ...units import METRE
 from ...volumes.settings import JOB_SECTION, LENGTHS, VolumeSettings
+from ...volumes.shapes import read_volume_areas
+from ..display.display import Display
 from ..setting_labels import label_of
 from ..shown_unit import shown_unit, unit_signals
 from ..tasks.controller import Controller
+from ..tasks.job import attempt
 from .fields import Field
 from .job_form import JobForm
 from .shapes_field import LINE, POLYGON, ShapesField
@@ -37,6 +42,13 @@ class VolumeForm(JobForm):
         rows = super().rows(*names)
         self._relabel()
         return rows
+
+    def read_shore(self, display: Display) -> tuple[list[Area], str]:
+        """Returns the areas of the Shore, if there is one, or else why they cannot be read."""
+        if not ((source := self.shapes["shore"].text().strip()) and display.layers):
+            return [], ""
+        areas, problem = attempt(partial(read_volume_areas, source, display.layers.update.crs_wkt))
+        return areas or [], problem
 
     def shown_length(self, length_m: float) -> str:
         return f"{shown_unit().length(length_m):z.3f}"

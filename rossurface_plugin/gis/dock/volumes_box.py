@@ -1,25 +1,24 @@
 """The section Volumes, and the line that says how much is still above grade."""
 
-from html import escape
 from typing import Any
 
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QHeaderView, QLabel, QTreeWidget, QTreeWidgetItem
+from qgis.PyQt.QtWidgets import QLabel
 
 from ...formatting import share_text
 from ...volumes.products import VOLUMES
 from ...volumes.settings import VolumeSettings
-from ...volumes.tables import ResultTable, volume_text
+from ...volumes.tables import volume_text
 from ..shown_unit import shown_unit
 from ..translation import tr
 from ..volumes.grade_watch import GradeWatch
+from ..volumes.outline_layer import OutlineLayer
 from .fold import Fold
 from .job_facts import JobFacts
 from .measure_box import MeasureBox
 from .pages import GOOD_STYLE, WARNING_STYLE, column, note, row, show_text
+from .result_list import ResultList
 from .volume_form import VolumeForm
-
-_LIST_HEIGHT = 230
 
 
 class VolumesBox(MeasureBox):
@@ -28,30 +27,32 @@ class VolumesBox(MeasureBox):
         super().__init__(dock, form, VOLUMES, tr("Measure"), tip)
         self.hinted = form.hinted
         form.failed.connect(self.failed)
-        self.resultList = QTreeWidget()
-        self.resultList.setColumnCount(2)
-        self.resultList.setHeaderHidden(True)
-        self.resultList.setIndentation(10)
-        self.resultList.setFixedHeight(_LIST_HEIGHT)
-        self.resultList.header().setStretchLastSection(False)
-        self.resultList.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.resultList.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self.resultList.hide()
-        usual = form.rows("area", "against", "depth", "level", "design", "overdredge")
+        self.resultList, self.outlines = ResultList(), OutlineLayer(dock.planning.display)
+        self._shift_row = form.rows("against_shift")
+        bases = form.rows("area", "against"), self._shift_row, form.rows("design", "depth", "level")
+        channel = form.rows("width", "side_slope", "overdredge", "design_units")
         rest = form.rows(
-            *("width", "side_slope", "design_units", "stockpile"),
-            *("against_shift", "uncertainty", "against_uncertainty"),
+            "stockpile", "uncertainty", "against_uncertainty", "raster_unit", "crs_tolerance_m"
         )
-        more = Fold(tr("Channel, stockpile and datum"), rest)
-        more.set_minor(True)
+        folds = (
+            Fold(tr("Channel and overdredge"), channel),
+            Fold(tr("Stockpile and uncertainty"), rest),
+        )
+        for fold in folds:
+            fold.set_minor(True)
         buttons = row(self.measureButton, self.saveButton)
         self.pileLabel = note(
             tr("For a stockpile, draw its outline in Areas, just outside its toe, and measure.")
         )
-        column(self, self.pileLabel, usual, more, buttons, self.resultList, self.warningLabel)
+        results = self.summaryLabel, self.warningLabel, self.resultList
+        column(self, self.pileLabel, *bases, *folds, buttons, *results)
+        for each in (form, dock.export_form):
+            each.followed.connect(self._follow_the_forms)
+        self._follow_the_forms()
         self._refresh()
 
     def close(self) -> None:
+        self.outlines.close()
         self.form.close()
 
     def show_for(self, facts: JobFacts) -> None:
@@ -59,27 +60,12 @@ class VolumesBox(MeasureBox):
         self.form.hide_unused(["depth", "overdredge"], facts.is_land)
 
     def show_result(self, result: Any) -> None:
-        self.resultList.clear()
-        self.resultList.setVisible(result is not None)
-        for table in VOLUMES.tables(result) if result else ():
-            self._add(table)
+        self.resultList.show_by_name(VOLUMES.tables(result) if result else [])
 
-    def _add(self, table: ResultTable) -> None:
-        """The total comes first. Each area of several is folded under it."""
-        top = QTreeWidgetItem(self.resultList, [table.title])
-        top.setFirstColumnSpanned(True)
-        top.setToolTip(0, f"<p>{escape(table.title)}</p>{escape(table.note)}")
-        font = top.font(0)
-        font.setBold(True)
-        top.setFont(0, font)
-        *areas, total = table.rows
-        for cells in (total, *areas):
-            parent = top if cells is total else QTreeWidgetItem(top, [cells[0]])
-            for head, cell in zip(table.heads[1:], cells[1:], strict=True):
-                QTreeWidgetItem(parent, [head, cell]).setTextAlignment(
-                    1, Qt.AlignmentFlag.AlignRight
-                )
-        top.setExpanded(True)
+    def _follow_the_forms(self) -> None:
+        if settings := self.form.checked()[0]:
+            self._shift_row.setVisible(bool(settings.against) or settings.against_shift is not None)
+            self.outlines.follow(settings, self._dock.export_form.dams.text().strip())
 
 
 class GradeLine(QLabel):

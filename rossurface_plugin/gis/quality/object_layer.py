@@ -21,11 +21,12 @@ from ...quality.object_files import FIELDS, object_rows
 from ..layer_group import LayerGroup
 from ..planning.area_layers import feature_of
 from ..planning.styles import label_settings
+from ..shown_unit import shown_unit
 from ..translation import tr
 
 _RANK, _INK, _RED = 80, "#1d2228", "#b2182b"
 _LABEL = (
-    "number || ': ' || format_number(coalesce(least_depth_m, top_m), 2) || ' m'"
+    "number || ': ' || format_number(coalesce(least_depth_m, top_m) / {metres!r}, 2) || ' {symbol}'"
     " || if(status = 'unconfirmed', ' ?', '')"
 )
 # On a small map, the labels of a field of boulders would hide the surface.
@@ -41,10 +42,15 @@ class ObjectLayer:
         self.id = ""
         self._group, self._drawn_s = group, 0.0
         self._shown: Findings | None = None
+        self._unit = shown_unit()
 
     def show(self, findings: Findings | None) -> None:
-        if findings is self._shown or not self._group.may_change(self._drawn_s):
+        is_shown = findings is self._shown and self._unit == shown_unit()
+        if is_shown or not self._group.may_change(self._drawn_s):
             return
+        if self._unit != shown_unit():
+            self._unit = shown_unit()
+            self._group.remove([self.id])
         self._shown, self._drawn_s = findings, time.monotonic()
         if not (findings and findings.search.objects) or findings.inputs.crs.is_engineering:
             self._group.remove([self.id])
@@ -70,7 +76,8 @@ class ObjectLayer:
             QgsRendererCategory("unconfirmed", _marker("diamond", _RED), tr("Unconfirmed")),
         ]
         layer.setRenderer(QgsCategorizedSymbolRenderer("status", kinds))
-        labels = label_settings(_LABEL, Qgis.LabelPlacement.OrderedPositionsAroundPoint)
+        label = _LABEL.format(metres=self._unit.metres, symbol=self._unit.symbol)
+        labels = label_settings(label, Qgis.LabelPlacement.OrderedPositionsAroundPoint)
         labels.isExpression, labels.dist = True, 3
         labels.dataDefinedProperties().setProperty(
             labels.Property.Show, QgsProperty.fromExpression(_IS_LABELLED)
