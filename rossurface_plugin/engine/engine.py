@@ -3,7 +3,8 @@
 import copy
 import math
 from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from concurrent.futures import Executor
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -58,7 +59,7 @@ from .sweeps import Sweeps
 from .tables import TableShoals
 from .unknown_values import lacks_tide_unit, unknown_settings
 
-BATCH_POINTS = 32_768  # for work on files, where nobody watches each ping
+BATCH_POINTS = 65_536  # for work on files, where nobody watches each ping
 
 
 class Engine:
@@ -70,6 +71,7 @@ class Engine:
         self.height_correction = NO_HEIGHT_CORRECTION
         self._ground_model: GroundModel | None = None
         self._store_choices: tuple[Path, float] | None = None
+        self._executor: Executor | None = None
         self._batch_points, self._rejections = batch_points, Rejections()
         self.restart(settings)
 
@@ -288,6 +290,7 @@ class Engine:
         self._timer, self._inputs, self._monitor = timer, inputs, monitor
         store = SoundingStore(*self._store_choices) if self._store_choices else None
         self._gridder = Gridder(settings, self.edits, store)
+        self._gridder.executor = self._executor
         self._shoals, self._ros_poses = ShoalKeeper(self.edits), RosPoses()
         self._ground = GroundClassifier(self._ground_model)
         self.needs_rebuild = False  # a line that was switched bears on another line's shoals
@@ -373,6 +376,16 @@ class Engine:
         """With 0, each ping is gridded when it is due, as for a survey that somebody watches."""
         self._flush()
         self._batch_points = batch_points
+
+    @contextmanager
+    def gridding_on(self, executor: Executor) -> Iterator[None]:
+        """Meanwhile, a large batch is gridded there while the next is made. No result changes."""
+        self._executor = self._gridder.executor = executor
+        try:
+            yield
+        finally:
+            self._executor = self._gridder.executor = None
+            self.surface.wait()
 
     def keep_soundings(self, folder: Path, most: float = math.inf) -> None:
         """Gives each later surface a `store` in this folder, and this one too if it has no rows."""

@@ -1,6 +1,7 @@
 """Builds the floor or the cave from soundings."""
 
 import math
+from concurrent.futures import Executor
 from dataclasses import replace
 
 import numpy as np
@@ -29,6 +30,7 @@ class Gridder:
 
     def __init__(self, settings: Settings, edits: EditHistory, store: SoundingStore | None) -> None:
         self.resolution, self.edits, self.store = Resolution(), edits, store
+        self.executor: Executor | None = None  # for the `surface`, which waits for it when read
         self._settings = settings
         self._has_soundings = self._has_single_beam = False
         self._unedited: Surface | None = None
@@ -36,7 +38,7 @@ class Gridder:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.volume.triangles if self.volume else self.surface.measured_cells)
+        return not self.volume.triangles if self.volume else self.surface.is_empty
 
     @property
     def unedited(self) -> Surface:
@@ -137,7 +139,7 @@ class Gridder:
             self.store.add(soundings, every, samples, times_s, memory, self.surface.cell_m)
         if self._unedited:
             _add_to_floor(self._unedited, self._switched(soundings), memory, pings)
-        _add_to_floor(self.surface, edited, memory, pings)
+        _add_to_floor(self.surface, edited, memory, pings, self.executor)
 
     def _add_table(self, soundings: Soundings, edited: Soundings) -> None:
         """A table is in no order of time that matters, so its cells forget nothing."""
@@ -150,7 +152,7 @@ class Gridder:
         for rows in parts if self._unedited else ():
             _add_rows(self.unedited, self._switched(soundings), rows)
         for rows in (*parts, dropped[edited.kept[dropped]]):  # last, those that were accepted
-            _add_rows(self.surface, edited, rows)
+            _add_rows(self.surface, edited, rows, self.executor)
 
     def _start(self, cell_m: float) -> None:
         self.surface = Surface(cell_m, estimator=self._settings.estimator)
@@ -179,19 +181,25 @@ def _are_of_a_single_beam(soundings: Soundings) -> bool:
     return bool(len(soundings.origins)) and not soundings.beams.any()  # a LAS has no origins
 
 
-def _add_rows(surface: Surface, table: Soundings, rows: Integers) -> None:
+def _add_rows(
+    surface: Surface, table: Soundings, rows: Integers, executor: Executor | None = None
+) -> None:
     """The rows are in rising order."""
     if len(rows) == len(table):
-        _add_to_floor(surface, table, 0, None)
+        _add_to_floor(surface, table, 0, None, executor)
     elif len(rows):
         unused = table.lines[:0]  # a column that is empty is not copied
         part = replace(table, lines=unused, pings=unused, beams=unused, origins=NO_ORIGINS)
-        _add_to_floor(surface, part := part.rows(rows), 0, None)
+        _add_to_floor(surface, part := part.rows(rows), 0, None, executor)
         table.statuses[rows] = part.statuses
 
 
 def _add_to_floor(
-    surface: Surface, soundings: Soundings, memory: int, pings: list[tuple[slice, float]] | None
+    surface: Surface,
+    soundings: Soundings,
+    memory: int,
+    pings: list[tuple[slice, float]] | None,
+    executor: Executor | None = None,
 ) -> None:
     """With None for `pings`, the soundings are a table's."""
     found_room = surface.add(
@@ -203,6 +211,7 @@ def _add_to_floor(
         pings=pings,
         times_s=None if soundings.messages else soundings.times_s,
         is_table=pings is None,
+        executor=executor,
     )
     if np.count_nonzero(found_room) + np.count_nonzero(soundings.statuses) < len(found_room):
         soundings.statuses[soundings.kept & ~found_room] = PointStatus.SURFACE_FULL

@@ -17,7 +17,8 @@ from ..georeference.tpu import NO_TPU, TpuInputs
 from ..kernel import Floats, Integers, kernel
 from .ping_numbers import PingId
 
-_LARGE_SCAN = 8192  # points; joining such scans would cost more than it saves
+LEAST_POINTS = 32  # that a ping counts as, so that a batch of single beams stays small
+
 _NOWHERE = np.nan, np.nan, np.nan
 _NOT_YET: tuple[Any, Any, Any, Any] = None, None, None, None
 
@@ -55,12 +56,7 @@ class PingBatch:
 
     def add(self, ping: DuePing, points: int) -> None:
         self.pings.append(ping)
-        self.points += points
-
-
-def is_full(points: int, last_points: int, batch_points: int) -> bool:
-    """`last_points` is how many of the `points` came last."""
-    return points >= batch_points or last_points >= _LARGE_SCAN
+        self.points += max(points, LEAST_POINTS)
 
 
 def placed(pings: Sequence[DuePing]) -> list[Placed]:
@@ -77,12 +73,15 @@ def sensors_of(pings: Sequence[Ping]) -> Floats:
 def soundings_of(
     names: Sequence[PingId], scans: Sequence[Placed], rates: Sequence[float], lines: LineCounter
 ) -> Soundings:
-    """`rates` are those of the autopilot's clock. The soundings have no TPU yet."""
+    """Takes one scan, or all that were placed together. The soundings have no TPU yet.
+
+    `rates` are those of the autopilot's clock.
+    """
     beams, pings = zip(*scans, strict=True)
     own = [each.timed.scan for each in pings]
     ties_s = np.array([(each.timed.ground_s, each.timed.offset_s) for each in pings], float)
     of_pings = (
-        _joined([each.offsets_s for each in own]),
+        [each.offsets_s for each in own],
         np.array([len(each.xyz) for each in own]),
         ties_s,
         np.array(rates, float),
@@ -92,7 +91,7 @@ def soundings_of(
     intensities_db = [each.intensities_db for each in own if each.intensities_db is not None]
     soundings = _PingSoundings(
         names[0].source,
-        _joined([each.xyz for each in beams]),
+        beams[0].xyz if beams[0].batch_xyz is None else beams[0].batch_xyz,
         _joined([each.statuses for each in own]),
         *_NOT_YET,
         NO_TPU,
@@ -114,7 +113,8 @@ class _PingSoundings(Soundings):
     def __getattr__(self, name: str) -> Any:
         if name not in ("times_s", "lines", "pings", "beams"):
             raise AttributeError(name)
-        self.times_s, self.lines, self.pings, self.beams = _columns(*self._of_pings)
+        offsets_s, *others = self._of_pings
+        self.times_s, self.lines, self.pings, self.beams = _columns(_joined(offsets_s), *others)
         return getattr(self, name)
 
 

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 from ..georeference import Soundings
 from .gridding import Gridder
 from .ground import QUICK_WAIT_S, GroundClassifier
-from .ping_batch import is_full
+from .ping_batch import LEAST_POINTS
 from .sensor_set import SensorSet
+
+_MOST_JOINED = 8192  # points; joining more would cost more than it saves
 
 
 class PingQueue:
@@ -35,7 +37,7 @@ class PingQueue:
         if sensors.listed:
             placed = sensors.due(now_s, is_in_frame)
         else:
-            may_wait = self._gridder.surface.measured_cells and not self._has_quick_ground
+            may_wait = not (self._gridder.surface.is_empty or self._has_quick_ground)
             placed = sensors.first.due(now_s, is_in_frame, batch_points if may_wait else 0)
         for soundings in placed:
             yield from self._hold(soundings, batch_points)
@@ -62,12 +64,13 @@ class PingQueue:
         if self._held and not soundings.fits(self._held[0]):
             yield from self._joined()
         self._held.append(soundings)
-        self._held_points += len(soundings)
+        self._held_points += max(len(soundings), LEAST_POINTS * len(soundings.messages))
         self.placed += sum(ping.sensor is not None for ping in soundings.messages)
-        is_due = is_full(self._held_points, len(soundings), batch_points)
-        is_due |= not self._gridder.surface.measured_cells
+        is_full = (
+            self._held_points >= min(batch_points, _MOST_JOINED) or self._gridder.surface.is_empty
+        )
         # A shoal is judged against the surface as it is just after its ping.
-        if (is_due and not self._has_quick_ground) or soundings.messages[-1].timed.scan.shoals:
+        if (is_full and not self._has_quick_ground) or soundings.messages[-1].timed.scan.shoals:
             yield from self._joined()
 
     def _joined(self) -> Iterable[Soundings]:

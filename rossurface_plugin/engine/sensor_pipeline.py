@@ -25,7 +25,7 @@ from ..settings.listed_sensors import ListedSensor
 from .automatic import SettingsChooser
 from .automatic.sensor_facts import SWATH_FILE
 from .diagnostics.monitor import Monitor
-from .ping_batch import DuePing, PingBatch, is_full, placed, sensors_of, soundings_of
+from .ping_batch import DuePing, PingBatch, placed, sensors_of, soundings_of
 from .ping_numbers import PingId, PingNumbers
 from .preprocessing import ScanPreprocessor
 from .receive_attitude import ReceiveAttitudeTrial
@@ -251,7 +251,7 @@ class SensorPipeline:
             yield from self.release()
         self._batch.add(ping, len(timed.scan.xyz))
         # A shoal is judged against the surface as it is just after its ping.
-        if is_full(self._batch.points, len(timed.scan.xyz), batch_points) or timed.scan.shoals:
+        if self._batch.points >= batch_points or timed.scan.shoals:
             yield from self.release()
 
     def _placed_at_transmission(self, timed: TimedScan) -> Floats:

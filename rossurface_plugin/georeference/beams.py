@@ -1,7 +1,11 @@
 """Places the beams of a scan that is in the sensor's own frame, and bends them as sound bends."""
 
 import math
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from ..kernel import Floats
 from ..settings import SettingsInForce
@@ -20,6 +24,7 @@ class Beams(NamedTuple):
     xyz: Floats
     knots: Floats | None = None  # the sensor's transforms over the scan
     origins: Floats = NO_ORIGINS  # only a cave needs them
+    batch_xyz: Floats | None = None  # of all the scans that were placed with it; `xyz` is a part
 
 
 class BeamPlacer:
@@ -27,20 +32,29 @@ class BeamPlacer:
         self.refraction = Refraction(settings, casts) if (casts := casts_of(settings)) else None
         self._settings, self._arrays = settings, SonarArrays(settings)
 
-    def place(self, posed: PosedScan, knots: Floats, speed_percent: float) -> Beams:
+    def place(
+        self, scans: Sequence[PosedScan], knots: Sequence[Floats], speed_percent: float
+    ) -> list[Beams]:
         """`speed_percent` is an adjustment's correction of the sound speed."""
+        ends = list(accumulate((len(each.timed.scan.xyz) for each in scans), initial=0))
+        whole, placed = np.empty((ends[-1], 3)), []
+        for posed, own, (start, end) in zip(scans, knots, pairwise(ends), strict=True):
+            xyz = whole[start:end]
+            placed.append(Beams(xyz, own, self._fill(xyz, posed, own, speed_percent), whole))
+        return placed
+
+    def _fill(self, xyz: Floats, posed: PosedScan, knots: Floats, speed_percent: float) -> Floats:
+        """Returns the beams' origins, if they are needed."""
         timed, scan, axes, settings = posed.timed, posed.timed.scan, posed.axes, self._settings
         refraction = (
             self.refraction if self.refraction and travels_as_sound(scan, settings) else None
         )
         edge_deg = settings.beam_edge_deg
         if scan.is_swath:
-            xyz, origins = self._arrays.place(timed, knots, axes)
+            origins = self._arrays.place(timed, knots, axes, xyz)
         else:
-            xyz, is_bent = (
-                sensor_points.place(timed, knots),
-                edge_deg or refraction or speed_percent,
-            )
+            sensor_points.place(timed, knots, xyz)
+            is_bent = edge_deg or refraction or speed_percent
             origins = sensor_points.origins(timed, knots) if is_bent else NO_ORIGINS
         if edge_deg:
             sensor_points.lower(xyz, origins, math.radians(edge_deg))
@@ -50,6 +64,4 @@ class BeamPlacer:
             refraction.correct(scan, xyz, origins, posed.water_m, time_s, scale)
         if speed_percent:
             refract(xyz, origins, speed_percent / 100)
-        if settings.is_volume:
-            return Beams(xyz, knots, sensor_points.origins(timed, knots))
-        return Beams(xyz, knots)
+        return sensor_points.origins(timed, knots) if settings.is_volume else NO_ORIGINS

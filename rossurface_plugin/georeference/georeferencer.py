@@ -124,12 +124,9 @@ class Georeferencer:
 
     def place(self, scans: Sequence[PosedScan]) -> list[Placed]:
         """The scans must share their `axes`."""
-        placed, percent = [], self.corrections.sound_speed_percent
-        for posed, knots in zip(
-            scans, self._sensor.knots(self._vehicle.link.trajectory, scans), strict=True
-        ):
-            placed.append((self._beams.place(posed, knots, percent), self._ping(posed, knots)))
-        return placed
+        knots = self._sensor.knots(self._vehicle.link.trajectory, scans)
+        beams = self._beams.place(scans, knots, self.corrections.sound_speed_percent)
+        return list(zip(beams, map(self._ping, scans, knots), strict=True))
 
     def active_warnings(self) -> dict[str, str]:
         """Returns the warnings about the heights and the water, by their kind."""

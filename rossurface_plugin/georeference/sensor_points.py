@@ -37,10 +37,10 @@ def sensor_to_grid(positions: Floats, attitudes: Floats, axes: Floats, mount: Fl
     return _chain(positions, matrices(attitudes), axes, mount)
 
 
-def place(timed: TimedScan, knots: Floats) -> Floats:
-    """Returns each beam's end in the grid. `knots` are transforms, spread evenly over the scan."""
+def place(timed: TimedScan, knots: Floats, ends: Floats) -> None:
+    """Fills in each beam's end in the grid. `knots` are transforms, evenly spread over the scan."""
     scan, spacing = timed.scan, knot_spacing(knots, timed.span_s)
-    return _place(scan.xyz, scan.offsets_s, scan.statuses, knots, *spacing)
+    _place(scan.xyz, scan.offsets_s, scan.statuses, knots, *spacing, ends)
 
 
 def origins(timed: TimedScan, knots: Floats) -> Floats:
@@ -80,8 +80,9 @@ def _place(
     knots: Floats,
     first_s: float,
     knots_per_s: float,
-) -> Floats:
-    placed, start, last = np.empty((len(xyz), 3)), 0, len(knots) - 1.0
+    placed: Floats,
+) -> None:
+    start, last = 0, len(knots) - 1.0
     while start < len(xyz):
         along = (offsets_s[start] - first_s) * knots_per_s
         knot = min(np.floor(along), last) if along > 0 else 0.0
@@ -89,7 +90,6 @@ def _place(
         run = xyz[start:end], offsets_s[start:end], statuses[start:end], placed[start:end]
         _place_run(*run, _stretch(knots, int(knot)), first_s, knots_per_s, knot)
         start = end
-    return placed
 
 
 @inlined_kernel

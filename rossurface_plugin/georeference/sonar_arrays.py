@@ -36,8 +36,8 @@ class SonarArrays:
         # It counts from the transmitter, so a correction of the mount turns both arrays.
         self._receiver = np.ascontiguousarray(sender[:, :3].T @ receiver)
 
-    def place(self, timed: TimedScan, knots: Floats, axes: Floats) -> tuple[Floats, Floats]:
-        """Returns each beam's end in the grid, and the place midway between its two arrays.
+    def place(self, timed: TimedScan, knots: Floats, axes: Floats, ends: Floats) -> Floats:
+        """Fills in each beam's end in the grid. Returns the place midway between its two arrays.
 
         `axes` turns metres to the true east and north into the grid's x and y.
         """
@@ -46,9 +46,9 @@ class SonarArrays:
         speed_m_s = scan.sound_speed_m_s if timed.is_at_reception else math.inf
         beams = scan.xyz, scan.offsets_s, scan.statuses, speed_m_s
         first_s, knots_per_s = knot_spacing(knots, timed.span_s)
-        ends, origins = np.empty(scan.xyz.shape), np.empty(scan.xyz.shape)
+        origins = np.empty(scan.xyz.shape)
         _place(*beams, knots, first_s, knots_per_s, self._receiver, axes, ends, origins)
-        return ends, origins
+        return origins
 
 
 @fused_kernel

@@ -172,4 +172,5 @@ def _datum_name(crs: CRS) -> str:
 
 def _has_same_datum(one: CRS, other: CRS) -> bool:
     first, second = one.to_2d().geodetic_crs, other.to_2d().geodetic_crs
-    return bool(first and second and first.datum == second.datum)
+    # The first test spares a slow search of PROJ's database.
+    return bool(first and second and (first == second or first.datum == second.datum))

@@ -11,7 +11,7 @@ import struct
 from collections import deque
 from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import lz4.frame
 import zstandard
@@ -27,7 +27,7 @@ LARGEST_BYTES = 512 * 2**20  # a cloud of ten million points fits
 _SMALL_CHUNK_BYTES, _BEST_RATIO = 64 * 2**20, 100
 _RECORD_HEADER = struct.Struct("<BQ")  # the opcode and the length
 _CHUNK_HEADER = struct.Struct("<24xII")  # the checksum, and the length of the compression's name
-_MESSAGE_HEADER_BYTES = 22
+_MESSAGE_HEADER = struct.Struct("<HIQQ")  # the channel, the sequence, and the two times
 _UNWRITTEN = bytes(64)  # a file system fills what was never written with zeros
 
 _Record = Schema | Channel | Message
@@ -123,12 +123,14 @@ def _read_ahead(stream: IO[bytes], chunks: list[ChunkIndex]) -> Iterator[Future[
         yield from begun
 
 
-def _records(stream: IO[bytes], end: int, in_chunk: bool = False) -> Iterator[_Record]:
-    """Reads up to the end of a chunk, or through a file's footer."""
-    fields = ReadDataStream(stream)
+def _records(stream: IO[bytes], end: int, chunk: Any = None) -> Iterator[_Record]:
+    """Reads up to the end of a chunk, or through a file's footer.
+
+    `chunk` is a view of the stream's bytes, which the messages then share.
+    """
     while stream.tell() < end:
         opcode, length = _RECORD_HEADER.unpack(stream.read(_RECORD_HEADER.size))
-        if opcode == Opcode.CHUNK and not in_chunk:
+        if opcode == Opcode.CHUNK and chunk is None:
             yield from _chunk_records(stream, length)
             continue
         if opcode in (0, Opcode.CHUNK) or length > LARGEST_BYTES:
@@ -136,8 +138,13 @@ def _records(stream: IO[bytes], end: int, in_chunk: bool = False) -> Iterator[_R
         if (record_end := stream.tell() + length) > end:
             stream.seek(end)
             raise EOFError
-        if opcode == Opcode.MESSAGE and length >= _MESSAGE_HEADER_BYTES:
-            yield Message.read(fields, length)
+        if opcode == Opcode.MESSAGE and length >= _MESSAGE_HEADER.size:
+            channel, sequence, logged, sent = _MESSAGE_HEADER.unpack(
+                stream.read(_MESSAGE_HEADER.size)
+            )
+            start = stream.tell()
+            data = stream.read(record_end - start) if chunk is None else chunk[start:record_end]
+            yield Message(channel, logged, data, sent, sequence)
         elif opcode in (Opcode.SCHEMA, Opcode.CHANNEL):
             kind = Schema if opcode == Opcode.SCHEMA else Channel
             yield kind.read(ReadDataStream(io.BytesIO(stream.read(length))))
@@ -158,9 +165,9 @@ def _chunk_records(stream: IO[bytes], length: int) -> Iterator[_Record]:
         stream.seek(start)  # it may be damage and not a cut, so what follows is not yet lost
     data = unpacked(stored, compression) if compression else stored
     if len(stored) == size and (not checksum or checksum == isal_zlib.crc32(data)):
-        yield from _records(io.BytesIO(data), len(data), in_chunk=True)
+        yield from _records(io.BytesIO(data), len(data), memoryview(data))
         return
     if len(stored) < size or stored.endswith(_UNWRITTEN):
         data = data.rstrip(b"\0") if stored.endswith(_UNWRITTEN) else data
-        yield from _records(io.BytesIO(data), len(data), in_chunk=True)
+        yield from _records(io.BytesIO(data), len(data), memoryview(data))
     raise ValueError("a chunk is cut short or damaged")

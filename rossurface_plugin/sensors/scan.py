@@ -110,7 +110,7 @@ class Scan:
     @cached_property
     def span_s(self) -> tuple[float, float]:
         """Returns the first and last offset, counting beams with no return too."""
-        return _extremes(self.offsets_s)
+        return extremes(self.offsets_s)
 
     def last_echo_s(self) -> float:
         """Returns the offset at which the measuring ended. Call it after the filters.
@@ -160,7 +160,7 @@ def _last_echo_s(xyz: Floats, offsets_s: Floats, statuses: Bytes, speed_m_s: flo
 
 
 @kernel
-def _extremes(values: Floats) -> tuple[float, float]:
+def extremes(values: Floats) -> tuple[float, float]:
     """Returns NaN if all values are NaN. It compares integers, as only those run as SIMD."""
     least, most, bits = _ALL_BUT_SIGN, -_ALL_BUT_SIGN, values.view(np.int64)
     for at in range(len(values)):

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -277,9 +278,10 @@ class SurveyProject:
     ) -> None:
         """Feeds `play` to an engine, with that engine's settings."""
         events = self.play(engine.settings, cancelled, progress, last_parts)
-        for event in engine.looking_ahead(events):
-            engine.feed(event)
-        engine.finish()
+        with ThreadPoolExecutor(1, "gridding") as thread, engine.gridding_on(thread):
+            for event in engine.looking_ahead(events):
+                engine.feed(event)
+            engine.finish()
 
     def settings_of_files(self, settings: Settings) -> dict[str, Any]:
         """`settings` are the survey's, which are a recording's if there is one."""

@@ -178,7 +178,8 @@ def _deserialise(data: bytes, name: str, is_ros1: bool) -> Any:
     for store in (Stores.ROS1_NOETIC,) if is_ros1 else (Stores.ROS2_HUMBLE, Stores.ROS2_JAZZY):
         types = typestore(store)
         try:
-            return (types.deserialize_ros1 if is_ros1 else types.deserialize_cdr)(data, name)
+            deserialise = types.deserialize_ros1 if is_ros1 else types.deserialize_cdr
+            return deserialise(memoryview(data), name)  # it would copy bytes
         except (SerdeError, AssertionError, ValueError, IndexError):
             continue
     return None

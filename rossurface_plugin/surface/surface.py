@@ -3,20 +3,23 @@
 import copy
 import math
 from collections.abc import KeysView, Mapping, Sequence
+from concurrent.futures import Executor, Future
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import Bytes, Floats, Heights, Integers, Records
+from ..kernel import Bytes, Floats, Heights, Integers, Records, kernel
+from ..sensors.scan import extremes
 from ..settings import Settings
 from . import running_mean
 from .accepted import AcceptedSoundings
 from .cell_bands import ROWS, bands_of
+from .cells import GriddedCells, LocatedPoints
 from .cover import Cover
 from .estimators import ESTIMATORS
 from .passes import Disagreement, Passes
-from .samples import PING, in_rounds
+from .samples import PING
 from .shoals import ShoalCluster, ShoalLog
 from .store import NONE_SKIPPED, Store
 from .tiles import TILE, Measured, TileKey, locate
@@ -29,7 +32,7 @@ _NOTICED_SHARE, _NOTICED_M = 0.25, 0.1
 _SAMPLED_TILES = 12
 _NO_TPU = np.zeros(0, running_mean.TPU)
 _NO_INTENSITIES, _NO_TIMES = np.zeros(0, np.float32), np.zeros(0)
-_NO_WORDS = np.zeros(0, np.uint32)
+_WORTH_A_THREAD = 16_384  # points
 _ONE_PING = [(slice(None), math.nan)]
 
 
@@ -40,21 +43,31 @@ class Surface:
         self, cell_m: float, max_tiles: int = Settings.max_tiles, estimator: str = "mean"
     ) -> None:
         self.cell_m, self.estimator = cell_m, estimator
-        self.measured_cells = 0
         self.period_s = (math.nan, math.nan)  # the first and the last sounding, in Unix time
-        self.passes = Passes(cell_m)
         self.shoals = ShoalLog()
         self.left_open: dict[TileKey, frozenset[int]] = {}  # cells that are never filled
         self.least_depths: dict[TileKey, dict[int, float]] = {}  # heights that cells must reach
         self.cover: Cover | None = None  # of a surface that is only the ground
         self.accepted = AcceptedSoundings(cell_m)
-        self._method = ESTIMATORS[estimator]
-        self._store = Store(cell_m, (running_mean.CELL, *self._method.dtypes), max_tiles)
-        self._marks = _NO_WORDS
-        self._has_times = self._has_echoes = self._has_unstated = False
+        self._changing_cells = GriddedCells(cell_m, max_tiles, estimator)
+        self._gridding: Future[None] | None = None
+        self._has_times = self._has_unstated = False
         self._shown_error_m = 0.0
         self._step_m: float | None = None  # these two hold until the cells change
         self._seen_m: float | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        """Unlike all else, this need not wait for the gridding."""
+        return not self._changing_cells.store.measured
+
+    @property
+    def measured_cells(self) -> int:
+        return self._cells.measured
+
+    @property
+    def passes(self) -> Passes:
+        return self._cells.passes
 
     @property
     def tiles(self) -> KeysView[TileKey]:
@@ -64,7 +77,8 @@ class Surface:
     @property
     def bands(self) -> tuple[str, ...]:
         """Returns `BANDS`, and then those that the estimator and the soundings add."""
-        return _bands(self.estimator, not self._has_unstated, self._has_times, self._has_echoes)
+        has_echoes = self._cells.has_echoes
+        return _bands(self.estimator, not self._has_unstated, self._has_times, has_echoes)
 
     @property
     def shoal_clusters(self) -> Sequence[ShoalCluster]:
@@ -98,6 +112,7 @@ class Surface:
         pings: Sequence[tuple[slice, float]] | None = None,
         times_s: Floats | None = None,
         is_table: bool = False,
+        executor: Executor | None = None,
     ) -> NDArray[np.bool_]:
         """Adds points (x, y, height), except where `skipped` is not 0. Returns which went in.
 
@@ -105,36 +120,29 @@ class Surface:
         time. Without it all the points are one ping. `times_s` may give each point its own time.
         In a table, each point is a sample.
         `memory` is the averaging window, in samples. It is unlimited at 0.
+
+        An `executor` may go on gridding after this returns, so the arrays must not be changed.
         """
-        count, passes, times_s = len(points), self.passes, _NO_TIMES if times_s is None else times_s
+        count, times_s = len(points), _NO_TIMES if times_s is None else times_s
         if not {len(skipped), len(tpu), len(intensities_db), len(times_s)} <= {0, count}:
             raise ValueError("Each column must have one entry for each point, or none.")
         places = self._store.find(points, skipped)
-        if not (is_used := places >= 0).any():
+        if not np.count_nonzero(is_used := places >= 0):
             return is_used
-        cells, self._step_m, self._seen_m = self._store.layers[0], None, None
-        if len(self._marks) < len(cells):
-            self._marks = np.zeros(len(cells), np.uint32)
-        if is_table:
-            order, timed = in_rounds(places, self._marks)
-        else:
-            spans = [(*rows.indices(count)[:2], at_s) for rows, at_s in pings or _ONE_PING]
-            order, timed = _NO_WORDS, np.array(spans, PING)
-        columns = order, places, points, tpu, intensities_db, times_s
-        limits = self.cell_m, float(memory or math.inf), passes.gate_m
-        for spell in [timed] if is_table else passes.spells(timed):
-            new, echoes = running_mean.accumulate(
-                cells, self._marks, spell, *columns, *limits, passes.histograms
-            )
-            self.measured_cells += new
-            self._has_echoes |= echoes > 0
-        self._note_period(times_s if len(times_s) else timed["time_s"])
-        if self._method.add:
-            self._method.add(self._store, places, points, tpu, intensities_db, self.cell_m)
+        spans = [(*rows.indices(count)[:2], at_s) for rows, at_s in pings or _ONE_PING]
+        timed = np.array(spans, PING)
+        self.period_s = _widened(self.period_s, times_s if len(times_s) else timed["time_s"].copy())
+        self._step_m = self._seen_m = None
         self._has_unstated |= not len(tpu)
-        self.passes.has_swaths |= bool(pings) and not len(times_s) and count > len(timed)
+        self.passes.has_swaths |= bool(pings) and not len(times_s) and count > len(spans)
         if not self._has_times:
             self._has_times = bool(np.isfinite(times_s).any() if len(times_s) else pings)
+        located = LocatedPoints(places, points, tpu, intensities_db, times_s)
+        work = located, None if is_table else timed, memory
+        if executor and count >= _WORTH_A_THREAD:
+            self._gridding = executor.submit(self._cells.add, *work)
+        else:
+            self._cells.add(*work)
         return is_used
 
     def add_cover(self, points: Floats, is_cover: NDArray[np.bool_]) -> None:
@@ -157,10 +165,10 @@ class Surface:
             if key not in self._store and key not in other._store:
                 continue
             layers, where = self._store.tile_to_change(key), np.flatnonzero(is_replaced)
-            self._count(layers[0], -1)
+            self._cells.count(layers[0], -1)
             for layer, new in zip(layers, other._store.tile(key), strict=True):
                 np.put(layer, where, np.take(new, where))
-            self._count(layers[0], 1)
+            self._cells.count(layers[0], 1)
             self._store.set_measured(key, bool(layers[0]["count"].any()))
             old, marked = (each.least_depths.get(key, {}).items() for each in (self, other))
             self.least_depths.pop(key, None)
@@ -168,7 +176,7 @@ class Surface:
             if heights := heights | {cell: height for cell, height in marked if is_replaced[cell]}:
                 self.least_depths[key] = heights
         self._has_times |= other._has_times
-        self._has_echoes |= other._has_echoes
+        self._cells.has_echoes |= other._cells.has_echoes
         self._has_unstated |= other._has_unstated
 
     def honour(self, points: Floats) -> None:
@@ -204,7 +212,7 @@ class Surface:
     def read(self, names: Sequence[str], key: TileKey) -> Heights:
         """Returns several bands at the cost of one. A band that this surface lacks is all NaN."""
         seen_m = self._seen_error_m() if "uncertainty" in names else 0.0  # it reads other tiles
-        layers, method = self._store.tile(key), self._method
+        layers, method = self._store.tile(key), self._cells.method
         bands = bands_of(layers[0])
         if set(names) & set(method.bands):
             is_measured = layers[0]["count"] > 0
@@ -242,13 +250,27 @@ class Surface:
 
     def copy(self) -> "Surface":
         """Returns a copy that shares the tiles on the disk, as they are now."""
-        twin = copy.copy(self)
-        twin._store, twin.passes = self._store.copy(), self.passes.copy()
+        cells, twin = self._cells.copy(), copy.copy(self)
+        twin._changing_cells = cells
         twin.shoals, twin.left_open = ShoalLog(self.shoals.clusters()), dict(self.left_open)
         twin.least_depths, twin.accepted = dict(self.least_depths), self.accepted.copy()
         twin.cover = self.cover.copy() if self.cover else None
-        twin._marks = _NO_WORDS
         return twin
+
+    def wait(self) -> None:
+        """Returns once an executor has gridded all that was added."""
+        gridding, self._gridding = self._gridding, None
+        if gridding:
+            gridding.result()
+
+    @property
+    def _cells(self) -> GriddedCells:
+        self.wait()
+        return self._changing_cells
+
+    @property
+    def _store(self) -> Store:
+        return self._cells.store
 
     def _seen_error_m(self) -> float:
         if self._seen_m is None:
@@ -262,16 +284,11 @@ class Surface:
             self._step_m = explained_step_m(tiles)
         return self._step_m
 
-    def _count(self, cells: Records, sign: int) -> None:
-        self.measured_cells += sign * int(np.count_nonzero(cells["count"]))
-        self.passes.count(cells, sign)
 
-    def _note_period(self, times_s: Floats) -> None:
-        first_s, last_s = self.period_s
-        self.period_s = (
-            float(np.fmin.reduce(times_s, initial=first_s)),
-            float(np.fmax.reduce(times_s, initial=last_s)),
-        )
+@kernel
+def _widened(period_s: tuple[float, float], times_s: Floats) -> tuple[float, float]:
+    first_s, last_s = extremes(times_s)
+    return np.fmin(period_s[0], first_s), np.fmax(period_s[1], last_s)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,15 +38,25 @@ def with_margin(
     values_of: Callable[[TileKey], Heights | None], key: TileKey, margin: int
 ) -> Heights:
     """Returns a tile with `margin` cells of its neighbours on each side, or NaN for them."""
-    reach = _tiles_over(margin)
-    side = 2 * reach + 1
-    block = np.full((side * TILE, side * TILE), np.nan, np.float32)
-    for index, near in enumerate(around(key, margin)):
-        if (values := values_of(near)) is not None:
-            bottom, left = (TILE * each for each in divmod(index, side))
-            block[bottom : bottom + TILE, left : left + TILE] = values
-    inner = slice(reach * TILE - margin, (reach + 1) * TILE + margin)
-    return block[inner, inner].copy()
+    window = np.full((TILE + 2 * margin, TILE + 2 * margin), np.nan, np.float32)
+    for east, north, in_window, in_tile in _overlaps(margin):
+        if (values := values_of((key[0] + east, key[1] + north))) is not None:
+            window[in_window] = values[in_tile]
+    return window
+
+
+@cache
+def _overlaps(margin: int) -> list[tuple[int, int, tuple[slice, ...], tuple[slice, ...]]]:
+    """Returns the steps to each tile that a margin reaches, and the cells that the two share."""
+    found = []
+    for east, north in around((0, 0), margin):
+        starts = margin + north * TILE, margin + east * TILE
+        shared = tuple(
+            slice(max(at, 0), min(max(at + TILE, 0), TILE + 2 * margin)) for at in starts
+        )
+        own = (slice(e.start - at, e.stop - at) for e, at in zip(shared, starts, strict=True))
+        found.append((east, north, shared, tuple(own)))
+    return found
 
 
 def _tiles_over(cells: int) -> int:

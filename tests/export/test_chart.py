@@ -142,7 +142,7 @@ def test_a_dropped_shoal_is_printed_as_unconfirmed(tmp_path):
 
 def test_too_many_soundings_are_refused(tmp_path):
     survey = survey_of([(0, 0, 1)])
-    survey.surface.measured_cells = 10**7
+    survey.surface._cells.measured = 10**7
     with pytest.raises(ExportError, match="--scale"):
         layers(survey, tmp_path, scale=100)
 

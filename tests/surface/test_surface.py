@@ -1,5 +1,6 @@
 import math
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -81,3 +82,42 @@ def test_a_surface_paged_to_disk_equals_one_held_in_memory_and_so_does_its_copy(
         for key in whole.tiles:
             for name in BANDS:
                 assert np.array_equal(other.band(name, key), whole.band(name, key), equal_nan=True)
+
+
+@pytest.mark.parametrize("is_table", [False, True])
+@pytest.mark.parametrize("count", [1, 7, 9, 65, 700])
+def test_each_cell_has_the_statistics_of_its_own_points(count, is_table):
+    random, surface, by_cell = np.random.default_rng(count), Surface(1.0), defaultdict(list)
+    for _ in range(3):
+        points = random.uniform((-32, 0, 3000), (-20, 12, 3001), (count, 3))
+        levels = np.where(random.random(count) < 0.2, np.nan, random.normal(-20, 3, count))
+        skipped = (random.random(count) < 0.1).astype(np.uint8)
+        surface.add(points, skipped=skipped, intensities_db=np.float32(levels), is_table=is_table)
+        for x, y, z, level in np.column_stack([points, levels])[skipped == 0]:
+            by_cell[math.floor(y), math.floor(x) + 32].append((x, y, z, level))
+    names = "count", "lowest", "highest", "highest_east", "highest_north", "spread", "backscatter"
+    bands = surface.read([*names, "elevation"], (-1, 0))
+    assert surface.measured_cells == len(by_cell) == np.isfinite(bands[0]).sum()
+    for (row, column), own in by_cell.items():
+        x, y, z, levels = np.transpose(own)
+        top, known = np.flatnonzero(np.float32(z) == np.float32(z.max()))[-1], levels[levels < 0]
+        spread = z.std(ddof=1) if len(z) > 1 else np.nan
+        level = known.mean() if len(known) else np.nan
+        right = [len(z), z.min(), z.max(), x[top] % 1, y[top] % 1, spread, level]
+        assert bands[:-1, row, column] == pytest.approx(right, abs=2e-4, nan_ok=True)
+        if is_table:
+            assert bands[-1, row, column] == pytest.approx(z.mean(), abs=3e-4)
+
+
+def test_gridding_on_another_thread_gives_the_same_cells():
+    random = np.random.default_rng(3)
+    own, other = Surface(1.0, max_tiles=12), Surface(1.0, max_tiles=12)
+    with ThreadPoolExecutor(1) as thread:
+        for step in range(8):
+            points = random.uniform((30 * step, 0, 0), (30 * step + 90, 60, 1), (20_000, 3))
+            own.add(points, 5)
+            other.add(points, 5, executor=thread)
+        copy = other.copy()
+    assert (copy.tiles, copy.measured_cells) == (own.tiles, own.measured_cells)
+    for key in own.tiles:
+        assert copy.read(BANDS, key).tobytes() == own.read(BANDS, key).tobytes()
