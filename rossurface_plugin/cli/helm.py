@@ -65,7 +65,7 @@ class TerminalHelm:
         from ..helm import Helm, lines_in_file
         from ..survey.planning.planner import plan_survey
 
-        is_planned = settings != PlanSettings()
+        is_planned = settings.spacing_m is not None or settings.direction_deg is not None
         if is_planned and (lines or not areas):
             raise SettingError("--line-spacing and --line-direction need --area, and no --lines.")
         if lines:

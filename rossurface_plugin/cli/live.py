@@ -74,6 +74,8 @@ def live(
     planning = PlanSettings(
         spacing_m=flags.pop("line_spacing"), direction_deg=flags.pop("line_direction")
     )
+    wants_helm = wants_helm or lines or planning != PlanSettings()
+    planning = replace(planning, crs_tolerance_m=flags["crs_tolerance_m"])
     coverage, targets = declared_from(CoverageSettings, flags), targets_from(flags, [area])
     settings, beside = settings_from(flags), targets.outs[0].parent
     targets.check(settings)
@@ -96,7 +98,6 @@ def live(
         engine, next_poll_s = Engine(settings), 0.0
         areas = areas_from(area, only) if area else []
         log = StatusLog(engine, areas, coverage)
-        wants_helm = wants_helm or lines or planning != PlanSettings()
         helm = TerminalHelm(engine, areas, lines, planning, beside) if wants_helm else None
         run = LiveSession(engine, survey_project, stop.is_set, folder)
         try:

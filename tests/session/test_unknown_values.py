@@ -1,6 +1,7 @@
 """A value that the data do not give is asked for, and an old recording keeps its surface."""
 
 import json
+import shlex
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +9,15 @@ import pytest
 import rasterio
 from click.testing import CliRunner
 
+from rossurface_plugin.batch.targets import Targets
 from rossurface_plugin.cli import main
-from rossurface_plugin.errors import SettingError, UnknownValueError
+from rossurface_plugin.cli.live import _write
+from rossurface_plugin.errors import InputError, SettingError, UnknownValueError
 from rossurface_plugin.events import SensorMessage
 from rossurface_plugin.export import write_survey
+from rossurface_plugin.session import SurveyProject
 from rossurface_plugin.settings import Settings
+from rossurface_plugin.settings.export import ExportSettings
 from support import messages
 from support.outings import played, write_recording
 from support.voyage import EPOCH
@@ -54,6 +59,17 @@ def test_the_surface_is_still_built_and_is_written_if_it_is_the_only_copy(tmp_pa
         write_survey(engine.survey(), tmp_path / "a.tif")
     assert write_survey(engine.survey().as_spare(), tmp_path / "a.tif")
     assert write_survey(replace(engine.survey(), is_unrecorded=True), tmp_path / "b.tif")
+
+
+def test_a_live_survey_names_the_command_that_writes_its_surface(tmp_path):
+    recording, out = cold_lake(tmp_path), tmp_path / "a.tif"
+    targets = Targets([out], ExportSettings())
+    with pytest.raises(InputError, match="whole survey is recorded") as refusal:
+        _write(played(recording), targets, SurveyProject([recording]))
+    assert not list(tmp_path.glob("*.tif"))
+    command = str(refusal.value).partition("rossurface process")[2].replace("VALUE", "fresh:5")
+    process(*shlex.split(command))
+    assert height(out) == pytest.approx(-20, abs=0.005)
 
 
 def test_a_recording_of_format_1_still_gives_its_surface_at_1500(tmp_path):
