@@ -206,7 +206,6 @@ class Georeferencer:
             link.clock.rate,
             link.trajectory.excerpt(stamp_s + first_s, stamp_s + last_s, has_heave),
             height,
-            has_heave,
             fix.axes,
             (float(fix.x), float(fix.y), height[0] * fix.altitude_m + height[1]),
             self.water_m(),

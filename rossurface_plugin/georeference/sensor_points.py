@@ -18,18 +18,22 @@ Blend = tuple[float, ...]  # a row of one knot's transform, then its change up t
 
 
 @kernel
-def knot_offsets(spans_s: Floats) -> tuple[Floats, Integers]:
-    """Takes each scan's first and last time. Returns all their knots, and how many each has."""
-    counts = np.empty(len(spans_s), np.int64)
-    for scan in range(len(spans_s)):
-        counts[scan] = math.ceil((spans_s[scan, 1] - spans_s[scan, 0]) / _KNOT_STEP_S) + 1
-    offsets_s, at = np.empty(counts.sum()), 0
-    for scan in range(len(spans_s)):
-        step_s = (spans_s[scan, 1] - spans_s[scan, 0]) / max(counts[scan] - 1, 1)
+def knot_times(scans: Floats) -> tuple[Floats, Floats, Integers]:
+    """Each scan's row begins with its first and last offset, and the uptime of its stamp.
+
+    Returns the offsets and the uptimes of all their knots, and how many each scan has.
+    """
+    counts = np.empty(len(scans), np.int64)
+    for scan in range(len(scans)):
+        counts[scan] = math.ceil((scans[scan, 1] - scans[scan, 0]) / _KNOT_STEP_S) + 1
+    offsets_s, uptimes_s, at = np.empty(counts.sum()), np.empty(counts.sum()), 0
+    for scan in range(len(scans)):
+        step_s = (scans[scan, 1] - scans[scan, 0]) / max(counts[scan] - 1, 1)
         for knot in range(counts[scan]):
-            offsets_s[at + knot] = spans_s[scan, 0] + knot * step_s
+            offsets_s[at + knot] = scans[scan, 0] + knot * step_s
+            uptimes_s[at + knot] = scans[scan, 2] + offsets_s[at + knot]
         at += counts[scan]
-    return offsets_s, counts
+    return offsets_s, uptimes_s, counts
 
 
 def sensor_to_grid(positions: Floats, attitudes: Floats, axes: Floats, mount: Floats) -> Floats:
@@ -166,8 +170,8 @@ def _blend(knots: Floats, knot: int, after: int, axis: int) -> Blend:
 @fused_kernel
 def _blended(blend: Blend, share: float, sensed: Triple) -> float:
     x, y, z = sensed
-    start = blend[0] * x + blend[1] * y + blend[2] * z + blend[3]
-    return start + (blend[4] * x + blend[5] * y + blend[6] * z + blend[7]) * share
+    start = blend[3] + blend[0] * x + blend[1] * y + blend[2] * z
+    return start + (blend[7] + blend[4] * x + blend[5] * y + blend[6] * z) * share
 
 
 @kernel

@@ -5,10 +5,9 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..events import Triple
-from ..kernel import Floats, Integers
+from ..kernel import Floats, Integers, kernel
 from ..navigation.mounts import whole_mount
 from ..navigation.rotations import sensor_to_body
 from ..navigation.timing import TimedScan
@@ -30,7 +29,6 @@ class PosedScan(NamedTuple):
     clock_rate: float
     track: TrajectoryExcerpt
     height: tuple[float, float]  # the gain and the offset, from the autopilot's altitude
-    has_heave: bool
     axes: Floats
     vehicle: Triple
     water_m: float
@@ -52,19 +50,13 @@ class SensorPoses:
 
     def knots(self, trajectory: Trajectory, scans: Sequence[PosedScan]) -> list[Floats]:
         """Returns the sensor's transforms over each scan."""
-        spans_s = np.array([each.timed.span_s for each in scans], float)
-        offsets_s, counts = sensor_points.knot_offsets(spans_s)
-        of_scans = [
-            (e.stamp_s, *e.height, e.has_heave, e.timed.ground_s, e.timed.offset_s, e.clock_rate)
-            for e in scans
-        ]
-        stamps_s, gains, lifts_m, has_heave, ground_s, tied_s, rates = np.repeat(
-            np.array(of_scans), counts, axis=0
-        ).T
-        tracks, heights = [each.track for each in scans], (gains, lifts_m, has_heave > 0)
-        when = trajectory, tracks, stamps_s + offsets_s, counts
-        knots = self._transforms(*when, *heights, scans[0].axes)
+        of_scans = np.array([(*e.timed.span_s, e.stamp_s, *e.height) for e in scans], float)
+        offsets_s, uptimes_s, counts = sensor_points.knot_times(of_scans)
+        tracks = [each.track for each in scans]
+        knots = self._transforms(trajectory, tracks, uptimes_s, counts, of_scans, scans[0].axes)
         if self._corrections.drift:
+            ties = [(e.timed.ground_s, e.timed.offset_s, e.clock_rate) for e in scans]
+            ground_s, tied_s, rates = np.repeat(ties, counts, axis=0).T
             knots[:, :, 3] += self._corrections.shifts_m(ground_s + (offsets_s - tied_s) / rates)
         return [knots[start:end] for start, end in pairwise(accumulate(counts.tolist(), initial=0))]
 
@@ -79,7 +71,9 @@ class SensorPoses:
         """Returns the poses at recent times, by what is known now."""
         track = trajectory.excerpt(uptimes_s[0], uptimes_s[-1], has_heave)
         counts = np.array([len(uptimes_s)])
-        return self._transforms(trajectory, [track], uptimes_s, counts, *height, has_heave, axes)
+        return self._transforms(
+            trajectory, [track], uptimes_s, counts, np.array([height], float), axes
+        )
 
     def _transforms(
         self,
@@ -87,18 +81,28 @@ class SensorPoses:
         tracks: Sequence[TrajectoryExcerpt],
         uptimes_s: Floats,
         counts: Integers,
-        gains: Floats | float,
-        lifts_m: Floats | float,
-        has_heave: NDArray[np.bool_] | bool,
+        heights: Floats,
         axes: Floats,
     ) -> Floats:
+        """Each track's row of `heights` ends with the gain and the offset of its altitudes."""
         positions, attitudes, heaves_m = trajectory.read(tracks, uptimes_s, counts)
         if self._fixed:
             positions[:], attitudes[:] = self._fixed.pose()
-        positions[:, 2] = gains * positions[:, 2] + lifts_m + np.where(has_heave, heaves_m, 0.0)
+        _to_heights(positions, counts, heights, heaves_m)
         transforms = sensor_points.sensor_to_grid(positions, attitudes, axes, self._mount)
         if self._is_stabilised:
             sensor_points.stabilise(transforms, attitudes, axes, self._mount)
         if self._deviation_rad is not None and not self._fixed:
             deviate(transforms, positions, self._mount[0, :3].copy(), self._deviation_rad)
         return transforms
+
+
+@kernel
+def _to_heights(positions: Floats, counts: Integers, heights: Floats, heaves_m: Floats) -> None:
+    start = 0
+    for track in range(len(counts)):
+        gain, lift_m = heights[track, -2], heights[track, -1]
+        for at in range(start, start + counts[track]):
+            heave_m = heaves_m[at] if len(heaves_m) else 0.0
+            positions[at, 2] = gain * positions[at, 2] + lift_m + heave_m
+        start += counts[track]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from ..settings import accuracies as usual
 from ..surface.running_mean import HORIZONTAL_95, TPU, VERTICAL_95
 from .datum import Datum
 
+_f4: Any = np.float32
 NO_TPU = np.zeros(0, TPU)
 
 # The variances of the set-up, and the squares of the speed, the climb, and the tilt and turn rates.
@@ -206,13 +207,16 @@ def _propagate(
     tilt, heading = tilt + timing * tilting, heading + timing * turning
     # The fixed noise of a range counts in full both ways, which spares a division.
     position += noise
+    # Refraction makes a wrong sound speed count no less in the outer beams than at nadir.
+    random = _f4(noise), _f4(share), _f4(beam)
+    systematic = _f4(height), _f4(scale), _f4(tilt + scale)
+    horizontal = _f4(position), _f4(tilt + beam), _f4(heading + share + scale)
     places = points.ravel()
     for point in range(len(points)):
-        out = (places[3 * point] - x) ** 2 + (places[3 * point + 1] - y) ** 2
-        down_m = z - places[3 * point + 2]
-        down = down_m * down_m
-        found[4 * point] = noise + share * down + beam * out
-        # Refraction makes a wrong sound speed count no less in the outer beams than at nadir.
-        found[4 * point + 1] = height + (tilt + scale) * out + scale * down
-        found[4 * point + 2] = position + (tilt + beam) * down + (heading + share + scale) * out
+        east_m, north_m = _f4(places[3 * point] - x), _f4(places[3 * point + 1] - y)
+        down_m = _f4(z - places[3 * point + 2])
+        down, out = down_m * down_m, east_m * east_m + north_m * north_m
+        found[4 * point] = random[0] + random[1] * down + random[2] * out
+        found[4 * point + 1] = systematic[0] + systematic[1] * down + systematic[2] * out
+        found[4 * point + 2] = horizontal[0] + horizontal[1] * down + horizontal[2] * out
         found[4 * point + 3] = down_m

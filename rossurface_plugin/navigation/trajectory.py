@@ -4,6 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from operator import itemgetter
 
+import numpy as np
+
 from ..events import Antenna
 from ..kernel import Floats, Integers
 from .heave import Heave
@@ -11,7 +13,7 @@ from .local_track import TrackPoint
 from .series import NO_SAMPLES, AttitudeSeries, Excerpt, Series
 
 TimedFix = tuple[float, Antenna]  # the uptime comes first
-TrajectoryExcerpt = tuple[Excerpt, Excerpt, Excerpt]  # of positions, attitudes and heaves
+TrajectoryExcerpt = tuple[Excerpt, Excerpt, Excerpt | None]  # of positions, attitudes and heaves
 
 _KEPT_FIXES = 600
 _UPTIME = itemgetter(0)
@@ -40,7 +42,7 @@ class Trajectory:
         return self.positions.at(uptimes_s), self.attitudes.at(uptimes_s)
 
     def excerpt(self, first_s: float, last_s: float, with_heave: bool) -> TrajectoryExcerpt:
-        heaves = self._heaves.excerpt(first_s, last_s) if with_heave else NO_SAMPLES
+        heaves = self._heaves.excerpt(first_s, last_s) if with_heave else None
         positions, attitudes = self.positions, self.attitudes
         return positions.excerpt(first_s, last_s), attitudes.excerpt(first_s, last_s), heaves
 
@@ -49,13 +51,21 @@ class Trajectory:
     ) -> tuple[Floats, Floats, Floats]:
         """Returns what `poses` does, and the heights above the mean water level.
 
-        `counts` says how many of the times belong to each excerpt.
+        `counts` says how many of the times belong to each excerpt. The heights are 0 for an excerpt
+        that was taken without heave, and empty if all were.
         """
         positions, attitudes, heaves = zip(*excerpts, strict=True)
+        is_level = [each is None for each in heaves]
+        heaves_m = uptimes_s[:0]
+        if not all(is_level):
+            heaves_m = self._heaves.read(
+                [e or NO_SAMPLES for e in heaves], uptimes_s, counts
+            ).ravel()
+            heaves_m[np.repeat(is_level, counts)] = 0.0
         return (
             self.positions.read(positions, uptimes_s, counts),
             self.attitudes.read(attitudes, uptimes_s, counts),
-            self._heaves.read(heaves, uptimes_s, counts)[:, 0],
+            heaves_m,
         )
 
     def explain_miss(self, first_s: float, last_s: float) -> str:

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import Bytes, Floats, kernel
+from ..kernel import Bytes, Floats, kernel, prefetch
 from .point_times import TIME_FIELDS, offsets_from_stamp
 from .scan import MAX_POINTS, Scan, as_intensities
 
 _DATATYPES = dict(enumerate(("i1", "u1", "i2", "u2", "i4", "u4", "f4", "f8", "i8", "u8"), start=1))
 _INTENSITY_FIELDS = ("intensity", "intensities", "reflectivity", "backscatter")
+_AHEAD_BYTES = 2048  # a processor does not fetch across the end of a page by itself
 _USUAL_XYZ = ("<f4",) * 3
 
 
@@ -87,10 +88,12 @@ def _usual_xyz(
     data: Bytes, shape: tuple[int, int], steps: tuple[int, int], offsets: tuple[int, ...]
 ) -> Floats:
     xyz = np.empty((shape[0], shape[1], 3))
-    to_x, to_y, to_z = offsets
+    (to_x, to_y, to_z), flat = offsets, xyz.reshape(-1)
     for row in range(shape[0]):
         for column in range(shape[1]):
             start = row * steps[0] + column * steps[1]
+            prefetch(data, start + _AHEAD_BYTES)
+            prefetch(flat, 3 * (row * shape[1] + column) + _AHEAD_BYTES // 8)
             x, y = _float32_at(data, start + to_x), _float32_at(data, start + to_y)
             z = _float32_at(data, start + to_z)
             xyz[row, column, 0], xyz[row, column, 1], xyz[row, column, 2] = x, y, z

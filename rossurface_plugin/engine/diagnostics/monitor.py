@@ -193,10 +193,10 @@ class Monitor:
     def _count_pings(self, soundings: Soundings) -> None:
         pings = soundings.messages
         ends = np.array(soundings.ping_ends())
-        counts = _counted_by_ping(soundings.statuses, ends, len(self._points))
-        self._points += counts.sum(axis=0)
+        counts = np.empty((len(ends), len(self._points)), np.int64)
+        has_lost = _count_by_ping(soundings.statuses, ends, counts, self._points)
         self._meter.add([each.timed.arrival_s for each in pings], counts)
-        lost = np.flatnonzero(~counts[:, _NO_FAULT].any(axis=1)).tolist()
+        lost = np.flatnonzero(~counts[:, _NO_FAULT].any(axis=1)).tolist() if has_lost else []
         for at in lost:
             self._loss = last_step(counts[at])
             self._details[self._loss] = pings[at].problem
@@ -344,13 +344,16 @@ def _counted(statuses: Bytes, kinds: int) -> Integers:
 
 
 @kernel
-def _counted_by_ping(statuses: Bytes, ends: Integers, kinds: int) -> Integers:
-    counts, start = np.empty((len(ends), kinds), np.int64), 0
+def _count_by_ping(statuses: Bytes, ends: Integers, counts: Integers, totals: Integers) -> bool:
+    """Fills in `counts`, and adds them to `totals`. Returns whether a ping has no kept point."""
+    start, has_lost = 0, False
     for ping in range(len(ends)):
-        own, start = _counted(statuses[start : ends[ping]], kinds), ends[ping]
-        for kind in range(kinds):
+        own, start = _counted(statuses[start : ends[ping]], len(totals)), ends[ping]
+        has_lost |= own[0] == 0
+        for kind in range(len(totals)):
             counts[ping, kind] = own[kind]
-    return counts
+            totals[kind] += own[kind]
+    return has_lost
 
 
 def _describe(topic: str, scan: Scan, frame: Frame) -> str:
