@@ -12,11 +12,12 @@ import numpy as np
 
 from .. import events
 from ..errors import InputError
-from ..events import Event, Link, VerticalReference
+from ..events import Event, Link
 from ..progress import Cancelled, never_cancelled
 from ..sensors import sensor_type
 from ..settings import Settings
 from ..surface.spacing import spacing_of
+from . import placed_files
 from .alignment import Logs, aligned, one_after_another
 from .bags import Bag
 from .input_names import input_names, named
@@ -26,7 +27,6 @@ from .log_selection import (
     echo_counts,
     from_first_local_position,
     has_position,
-    may_float,
     other_sounders,
     with_home_first,
 )
@@ -177,41 +177,14 @@ class FileSource:
             self._logs = {}
 
     def _plan_tables(self) -> None:
-        settings, first = self._settings, self._placed[0]
-        if settings.is_volume or settings.is_relative:
-            raise InputError(
-                f"{first.path} holds a georeferenced floor. Set Surface type (--surfaces) to floor "
-                "and Navigation (--navigation) to absolute."
-            )
-        if settings.vertical == "rtk":
-            raise InputError(
-                f"{first.path} has no RTK fixes. Choose another Height source (--vertical)."
-            )
+        settings = self._settings
+        placed_files.check_settings(self._placed[0].path, settings)
         self._tables = [
             corrected(each, settings) if isinstance(each, Table) else each for each in self._tables
         ]
-        stated = {each.vertical_datum: each.path.name for each in self._tables}
-        if len(stated.keys() - {""}) > 1:
-            one, other, *_ = (f"{name} from {datum}" for datum, name in stated.items() if datum)
-            raise InputError(
-                f"Heights count in {one}, and in {other}. Convert the files to one vertical datum, "
-                "or open them separately."
-            )
-        references = {table.vertical_reference: table.path.name for table in self._placed}
-        if others := [*self._logs, *(b.path for b in self._bags), *(s.path for s in self._sonars)]:
-            is_afloat = settings.vertical == "water" or (
-                settings.vertical == "auto" and all(map(may_float, self._logs.values()))
-            )
-            reference = VerticalReference.WATER if is_afloat else VerticalReference.VEHICLE
-            references[reference] = others[0].name
-        if len(references) > 1 and not settings.has_datum:
-            one, other, *_ = (f"{name} from {each.value}" for each, name in references.items())
-            raise InputError(
-                f"Heights count in {one}, and in {other}. Give the Water level (--water-level) "
-                "that ties them together, or open the files separately."
-            )
-        if settings.tide and (name := references.get(VerticalReference.TABLE)):
-            self._warn(f"{name} holds finished heights, so the tide was not added to them.")
+        placed_files.check_one_datum(self._tables)
+        raw = [*self._logs, *(b.path for b in self._bags), *(s.path for s in self._sonars)]
+        self._warn(*placed_files.check_references(self._placed, raw, self._logs, settings))
         self._total += sum(map(len, self._placed))
 
     def _plan_depths(self) -> None:
