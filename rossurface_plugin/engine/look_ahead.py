@@ -11,6 +11,7 @@ from ..errors import MessageError
 from ..events import Event, Heartbeat, SensorMessage
 from ..sensors import Scan, decode
 from ..sensors.poses import pose_type
+from .acquisition import Acquisition
 from .sensor_pipeline import SensorPipeline
 from .transitions import Conditional
 
@@ -29,10 +30,9 @@ _TELEMETRY = frozenset(
 )
 
 
-def read_ahead(
-    unread: Iterator[Event], sensor: SensorPipeline, heartbeat: Heartbeat | None
-) -> list[Event]:
+def read_ahead(unread: Iterator[Event], acquisition: Acquisition) -> list[Event]:
     """Returns the next events, up to one that may change the settings. Feed them all."""
+    sensor, heartbeat = acquisition.first, acquisition.vehicle.state.heartbeat
     read: list[Event] = []
     scans: list[tuple[SensorMessage, Scan]] = []
     points = 0
