@@ -13,7 +13,7 @@ from ..recording.edits import Rejection
 from ..recording.folder import Recording
 from ..settings import Scope, Settings, names_in
 from ..sources import FileSource
-from .joining import check_joinable, on_the_datum_of
+from .joining import check_joinable, check_no_tide_is_lost, on_the_datum_of
 from .replay import Replay
 from .sections import Section, taken_names, transitions_of
 
@@ -89,6 +89,7 @@ class Playlist:
         overrides: dict[str, Any] = inputs.all_overrides | results
         for recording in inputs.recordings if inputs.has_several else ():
             check_joinable(recording, inputs.overrides, settings)
+        check_no_tide_is_lost(inputs.recordings, inputs.overrides, settings)
         if inputs.files:
             settings = Settings(**inputs.file_settings | overrides)
         if inputs.files and inputs.recordings:

@@ -21,7 +21,7 @@ from ..settings.listed_sensors import with_links_of
 from ..settings.spec import CORRECTABLE
 from ..sources.input_names import input_names
 from ..sources.readers.las import exported_grid
-from .joining import check_no_tide_is_lost, inherited_by_files
+from .joining import inherited_by_files
 from .playlist import Playlist
 from .replay import last_settings
 from .sections import Section, of_the_surface, plain, taken_names, with_input_names
@@ -258,7 +258,6 @@ class SurveyProject:
             yield EndOfInput()
             if self.is_played:
                 yield self.last_check()
-                check_no_tide_is_lost(self.recordings, self.overrides, settings)
 
     def note_restored(self, settings: Settings) -> None:
         """Takes the place of `play`, when the surface came from a cache."""
