@@ -187,6 +187,11 @@ def clean_multibeam():
     yield from key("L")
     yield from lasso(0, BED_M - 1)
     yield from until(lambda: depths_on_map().min() < FISH_M + 0.01, "It is not the least depth")
+    yield from answered()
+    (top,) = plot.view.dots[plot.view.dots["mark"] == marks.LEAST_DEPTH]
+    below = plot.point_of(top["along_m"], top["xyz"][2]).toPoint() + QPoint(0, 6)
+    ring = [plot.grab().toImage().pixelColor(below - QPoint(0, n)).name() for n in (0, 1)]
+    assert source("editor.picture").MARK_COLOURS[marks.LEAST_DEPTH] in ring
     yield from use(window.bar.undo)
     yield from use(window.bar.corridor)
     yield from drag(viewport, on_map(fish.x - 9, fish.y - 7), on_map(fish.x + 9, fish.y + 7))

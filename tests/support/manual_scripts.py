@@ -82,16 +82,18 @@ def never_thin():
 
 def picture(path, section=None):
     def is_drawn():
-        return not (iface.mapCanvas().isDrawing() or plugin().display.views.is_busy())
+        is_late = "The delay of" in plugin().dock.status_banner.warningLabel.text()  # when busy
+        return not (is_late or iface.mapCanvas().isDrawing() or plugin().display.views.is_busy())
 
-    iface.messageBar().clearWidgets()
     for line in plugin().dock.findChildren(QLineEdit):
         line.deselect()
     plugin().dock.tabs.currentWidget().verticalScrollBar().setValue(0)
     if section:
         plugin().dock.show_page(section)
     yield from pause(2)  # labels and 3D tiles give no sign of being drawn
-    yield from until(is_drawn, "The views never came to rest")
+    yield from until(is_drawn, "The views never came to rest", LONG_S)
+    iface.messageBar().clearWidgets()
+    yield
     driver.screenshot(path)
 
 
@@ -120,26 +122,27 @@ def plan(reader, folder):
     yield from reader.turn_to("Plan")
     yield from reader.press("Draw an area")
     boat, planning = plugin().controller.status.vehicle, plugin().planning
-    for east, north in ((-38, -38), (38, -38), (38, 38), (-38, 38)):
+    for east, north in ((-57, -45), (57, -45), (57, 45), (-57, 45)):
         assert iface.mapCanvas().extent().contains(QgsPointXY(boat.x + east, boat.y + north))
         yield from click(boat.x + east, boat.y + north)
     yield from click(boat.x, boat.y, Qt.MouseButton.RightButton)
     yield from until(lambda: planning.watch.gaps and planning.plan, "No pink or no lines", LONG_S)
-    for name in ("Speed", "Cross-lines"):
-        yield from reader.set(name, "2")
-    yield from planned("2 cross-lines")
+    for name, text in (("Line spacing", "60"), ("Speed", "2"), ("Cross-lines", "1")):
+        yield from reader.set(name, text)
+    yield from planned("1 cross-line")
     yield from picture(folder / "plan.png")
 
 
 def survey(reader, folder):
     yield from reader.confirm("Upload…", "Upload")
     yield from mission()
-    assert plugin().planning.watch.count.areas[0].measured > 0.8
+    assert plugin().planning.watch.count.areas[0].measured > 0.6
     assert plugin().planning.watch.gaps
     yield from picture(folder / "gaps.png")
 
 
 def close_the_gaps(reader, _):
+    yield from reader.set("Line spacing", "20")
     page, unread = plugin().dock.pages.route, reader.unread
     for _ in range(5):
         reader.unread = list(unread)
@@ -178,6 +181,8 @@ def clean(reader, folder):
     corners = (editor_scripts.on_map(wreck.x() + 6 * n, wreck.y() + 8 * n) for n in (-1, 1))
     yield from editor_scripts.drag(iface.mapCanvas().viewport(), *corners)
     yield from editor_scripts.answered()
+    assert window.droppedBox.text() == reader.reads("Show dropped")
+    yield from desktop.press(window.droppedBox)
     tools = {each.text(): each for each in window.bar.tools.values()}
     yield from editor_scripts.use(tools[reader.reads("Least depth")])
     top_m = editor_scripts.depths([source("editor.side_view").Mark.KEPT]).min()
@@ -213,8 +218,9 @@ def reopen(_, folder):
     """Closing the project stands for quitting. tests/gis/test_jobs.py starts QGIS again."""
     pages, depths = plugin().dock.pages, editor_scripts.depths_on_map()
     yield from desktop.do(lambda: iface.newProject(False))
-    yield from desktop.do(lambda: iface.addProject(str(folder / "lake.qgz")))
-    yield from until(lambda: state() == "Stopped" and desktop.raster_cells(), "No surface", LONG_S)
+    with mock.patch.object(source("session").SurveyProject, "play", side_effect=AssertionError):
+        yield from desktop.do(lambda: iface.addProject(str(folder / "lake.qgz")))
+        yield from until(lambda: state() == "Stopped" and desktop.raster_cells(), "Not cached")
     yield from settle()
     assert np.array_equal(editor_scripts.depths_on_map(), depths)
     assert pages.adjust.useBox.isChecked() and pages.editor.editing.history

@@ -84,7 +84,7 @@ class OrderBox(QWidget):
         if findings.inputs.water_level_m is None:
             notes.append(tr("There is no water level, so the limits for depth 0 are used."))
         if (covered := findings.covered) and covered.gaps and _lacks_coverage(findings):
-            advice = tr("To close these gaps, set Gap size to {m:.3g} m and plan the infill.")
+            advice = tr("To close these gaps, plan the infill with a Gap size of {m:.3g} m.")
             notes.append(advice.format(m=covered.gap_m))
         return " ".join(notes)
 

@@ -147,7 +147,8 @@ class PlotFrame:
         return QPolygonF(points).translated(self.box.topLeft())
 
     def _point(self, along_m: float, height_m: float) -> Any:
-        return self._polygon(np.array([[along_m, height_m]]))[0]
+        polygon = self._polygon(np.array([[along_m, height_m]]))
+        return QPointF(polygon[0])  # the item itself is freed with its polygon
 
     def _line(self, line: Any) -> None:
         self.painter.setPen(QColor(_GRID))

@@ -1,6 +1,5 @@
 """Passes updates from the engine's thread to the GUI, and commands the other way."""
 
-import math
 import queue
 import time
 import weakref
@@ -61,23 +60,27 @@ class EngineChannel:
         A replay at full speed grids its pings in batches. Its updates go by the engine's CPU time,
         so that drawing them takes no larger a share of a busy computer.
         """
-        due_s, was_building, clock = 0.0, None, time.monotonic
+        due_s, due_cpu_s, was_building = 0.0, 0.0, None
         for event in events if is_live else session.engine.looking_ahead(events):
             is_building = session.is_rebuilding or not (is_live or self.playback.is_paced)
             if is_building != was_building:
                 session.engine.set_batch_points(BATCH_POINTS if is_building else 0)
-                clock = time.thread_time if is_building else time.monotonic
-                due_s, was_building = -math.inf, is_building
+                was_building = is_building
             placed = session.engine.pings_placed
             session.engine.feed(event)
             session.trail.follow(session.engine, event.arrival_s)
             if not session.is_rebuilding:
                 self.run_commands(session)
             wait_s = _SCAN_WAIT_S if session.engine.pings_placed == placed else 0.0
-            if clock() >= due_s + wait_s and self._updates.empty():
+            if time.monotonic() < due_s + wait_s or not self._updates.empty():
+                continue
+            # The CPU time is too slow to read at each event, and cannot pass faster than the clock.
+            left_s = due_cpu_s - time.thread_time() if is_building else 0.0
+            if left_s <= 0:
                 self._updates.put(self.make_update(session))
-                is_now = is_live and not is_building
-                due_s = clock() + (_LIVE_UPDATE_S if is_now else _PLAYED_UPDATE_S)
+                left_s = _LIVE_UPDATE_S if is_live and not is_building else _PLAYED_UPDATE_S
+                due_cpu_s = time.thread_time() + left_s if is_building else 0.0
+            due_s = time.monotonic() + left_s
         session.engine.finish()
 
     def make_update(self, session: SurveySession) -> Update:
