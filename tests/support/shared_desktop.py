@@ -19,14 +19,17 @@ class SharedDesktop:
 
     def __init__(self):
         self._opened, self._profiles, self._qgis = ExitStack(), None, None
+        self._is_open = False  # the last script left QGIS running
 
     def run(self, folder, script, exit_status=None, **arguments):
         """Give an `exit_status` if QGIS is to end with the script.
 
         The same test's next script then starts a new QGIS with the same profile.
         """
-        if not self._is_running():
+        was_open, self._is_open = self._is_open, False
+        if not was_open:
             self._start()
+        assert self._is_running(), f"QGIS ended after the last script.\n{self._log.read()[:6000]}"
         order = {"script": f"support.{script}", "quits": exit_status is not None}
         order["arguments"] = {"folder": str(folder), **arguments}
         (answer := self._profiles / "answer").unlink(missing_ok=True)
@@ -41,7 +44,8 @@ class SharedDesktop:
         (folder / "qgis.log").write_text(log)
         with suppress(FileNotFoundError):
             shutil.move(self._profiles / "failure.png", folder)
-        if not answer.exists():
+        self._is_open = answer.exists()
+        if not self._is_open:
             self._process.close()
             assert status is not None, f"The script did not end.\n{log[:6000]}"
         assert status == exit_status, log[:6000]
@@ -53,7 +57,7 @@ class SharedDesktop:
 
     def end_test(self):
         """The next test finds none of the plugin's files."""
-        if self._is_running() and (self._profiles / "answer").exists():
+        if self._is_open:
             for name in ("profiles/default/rossurface", "recordings"):
                 with suppress(FileNotFoundError):
                     shutil.rmtree(self._profiles / name)
@@ -63,7 +67,7 @@ class SharedDesktop:
 
     def quit(self):
         with self._opened:
-            if self._is_running():
+            if self._is_open:
                 self._qgis.stdin.close()
                 with suppress(subprocess.TimeoutExpired):
                     self._qgis.wait(_LONGEST_SCRIPT_S)
@@ -71,7 +75,7 @@ class SharedDesktop:
                 assert self._qgis.poll() == 0 and not re.search(_FAULT, log), log[:6000]
 
     def _is_running(self):
-        return self._qgis is not None and self._qgis.poll() is None
+        return self._qgis.poll() is None
 
     def _start(self):
         if self._profiles is None:
