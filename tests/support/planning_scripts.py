@@ -190,7 +190,7 @@ def loop(folder):
     line = shapely.LineString([(boat.x - 5, boat.y + 10), (boat.x + 32, boat.y + 10)])
     yield from until(lambda: shapes("Gaps", crs).distance(line) > 5, "Gaps stayed on the line")
     before = planning.watch.count.areas[0]
-    assert "in gaps of 1.5 m or wider" in page.coverageLabel.text()  # as the report counts them
+    assert "in gaps of 1.5\u00a0m or wider" in page.coverageLabel.text()  # as in the report
     assert 0.4 < before.drawn < 0.99
     assert dock.map_bar.coverage.text.startswith(before.shares)
     yield from drawn()

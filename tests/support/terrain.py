@@ -14,7 +14,7 @@ from rossurface_plugin.cli import main
 
 _BESIDE = Path(__file__).parents[3] / "shared" / "field-data"
 FIELD_DATA = Path(os.environ.get("ROSSURFACE_FIELD_DATA", _BESIDE))
-CHART, SRTM = FIELD_DATA / "charts/US5MA12M.000", FIELD_DATA / "grids/N44W072.hgt"
+CHART = FIELD_DATA / "charts/US5MA12M.000"
 EAST, NORTH, SIDE = 600_000, 5_040_000, 40
 TO_DEGREES = Transformer.from_crs("EPSG:32632", "EPSG:4326", always_xy=True).transform
 GRID = "--crs", "EPSG:32632", "--cell", "1"
