@@ -69,6 +69,7 @@ class CrsField(Field):
     def _ask(self) -> str:
         wanted = _Filter.FilterVertical if self._is_vertical else _Filter.FilterHorizontal
         dialog = QgsProjectionSelectionDialog(self.widget, Qt.WindowType.Dialog, wanted)
+        dialog.setWindowTitle(tr("Choose a CRS"))
         dialog.setRequireValidSelection()
         if self._text:
             dialog.setCrs(_crs_of(self._text))

@@ -142,10 +142,10 @@ class Exporter(QWidget):
 
     def _announce_result(self, exported: Exported) -> None:
         paths = ", ".join(map(str, exported.paths))
-        self.said.emit(tr("Wrote {paths}").format(paths=paths), _Level.Success, 8)
+        wrote, more = tr("Wrote {paths}").format(paths=paths), [*exported.lake, *exported.remarks]
+        text = f"{wrote}. {' '.join(more)}" if more else wrote
+        self.said.emit(text, _Level.Success, 30 if more else 8)
         if exported.lake:
             add_layers(exported.paths, " ".join([*exported.lake, *exported.warnings]))
-        for line in reversed(exported.lake):  # the bar shows the newest message
-            self.said.emit(line, _Level.Success, 0)
         if exported.warnings:
             self.said.emit(" ".join(exported.warnings), _Level.Warning, 12)

@@ -5,7 +5,6 @@ from typing import Any
 from qgis.PyQt.QtCore import QObject, Qt
 
 from ...errors import DatumShiftError, RosSurfaceError
-from ...export import Exported
 from ..datum_grids import GridDownload
 from ..translation import tr
 from . import dialogs
@@ -16,12 +15,7 @@ class ShiftQuestions(QObject):
         super().__init__(dock)
         self._dock, self.download = dock, GridDownload(self)
         dock.exports.questioned.connect(self._ask, Qt.ConnectionType.QueuedConnection)
-        dock.exports.done.connect(self._name_the_shift)
         self.download.finished.connect(self._use_the_grid)
-
-    def _name_the_shift(self, exported: Exported) -> None:
-        if exported.remarks:
-            self._say(" ".join(exported.remarks))
 
     def _ask(self, error: RosSurfaceError) -> None:
         if not isinstance(error, DatumShiftError):
