@@ -7,7 +7,7 @@ import pytest
 from qgis.core import QgsLayoutPoint, QgsPointXY, QgsProject
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QDesktopServices
-from qgis.PyQt.QtWidgets import QLineEdit
+from qgis.PyQt.QtWidgets import QApplication, QLineEdit
 from qgis.utils import iface
 
 from support.desktop import (
@@ -16,8 +16,10 @@ from support.desktop import (
     click,
     finish,
     open_files,
+    pick,
     press,
     reach,
+    say,
     select,
     settle,
     type_into,
@@ -187,6 +189,15 @@ def the_saved_project(folder):
     yield
 
 
+def the_next_job_is_far_away():
+    """The sheets' layers are still in the project, and QGIS must not ask how to shift them."""
+    yield from pick(plugin().dock.pages.jobs, "New job", say("Discard"))
+    yield from open_files(SAMPLES / "dredging-before.csv")
+    yield from until(lambda: PROJECT.crs().authid() == "EPSG:32632", "The map kept the old CRS")
+    assert QApplication.activeModalWidget() is None
+    yield from until(lambda: not plugin().controller.is_running, "The survey was not built")
+
+
 def picture(folder):
     """The manual's pictures of the capacity and the sheet."""
     yield from driver.fill_the_screen()
@@ -205,4 +216,5 @@ def deliver(folder):
     yield from a_site_grid_and_an_edited_sheet(folder)
     yield from the_tools(folder)
     yield from the_saved_project(folder)
+    yield from the_next_job_is_far_away()
     finish(folder)

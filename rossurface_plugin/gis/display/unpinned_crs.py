@@ -10,6 +10,7 @@ from pyproj import CRS
 from qgis.core import QgsCoordinateReferenceSystem, QgsProject
 
 from ..extents import point_in_crs
+from ..project_shifts import use_installed_shift
 from ..tasks.engine_channel import Update
 
 _MOST_STRETCH = 0.1
@@ -43,6 +44,9 @@ class ProjectCrs:
                     project.setCrs(crs)
         elif is_free or project.crs() == self._given != crs:  # that was the last site's
             self._given = crs
+            for layer in project.mapLayers().values():
+                if any(key.startswith("rossurface/") for key in layer.customPropertyKeys()):
+                    use_installed_shift(project, layer.crs(), crs)
             project.setCrs(crs)
 
     def restore(self) -> None:

@@ -4,20 +4,14 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from qgis.core import (
-    Qgis,
-    QgsCoordinateReferenceSystem,
-    QgsDatumTransform,
-    QgsLayoutExporter,
-    QgsPointXY,
-)
+from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsLayoutExporter
 
 from ...errors import ExportError
 from ...export.files import replacing
 from ...export.sheet.files import FORMAT_VERSION, Sheet, folders_for
-from ...survey.areas import DEGREES, transformed
+from ...survey.areas import DEGREES
 from ..dock.export_layers import file_of
+from ..project_shifts import use_installed_shift
 from ..translation import tr
 from .layers import SheetLayers
 from .layout import sheet_layout
@@ -38,7 +32,8 @@ def make_room(project: Any, pdf: Path) -> Path:
 
 def add_sheet(project: Any, sheet: Sheet, pdf: Path) -> Any:
     """Returns the layout. Its layers are in a group that is switched off, to keep the map clear."""
-    _use_an_installed_shift(project, sheet)
+    crs = QgsCoordinateReferenceSystem.fromWkt(sheet.crs)
+    use_installed_shift(project, crs, QgsCoordinateReferenceSystem(DEGREES))  # for the north arrow
     manager, layers = project.layoutManager(), SheetLayers.of(sheet)
     names = (pdf.stem if number == 1 else f"{pdf.stem} {number}" for number in count(1))
     name = next(each for each in names if manager.layoutByName(each) is None)
@@ -46,6 +41,7 @@ def add_sheet(project: Any, sheet: Sheet, pdf: Path) -> Any:
     group.setItemVisibilityChecked(False)
     group.setExpanded(False)
     for layer in layers.from_the_top:
+        layer.setCustomProperty("rossurface/sheet", 1)
         group.addLayer(project.addMapLayer(layer, False)).setExpanded(False)
     layout = sheet_layout(project, sheet, layers)
     layout.setName(name)
@@ -56,21 +52,6 @@ def add_sheet(project: Any, sheet: Sheet, pdf: Path) -> Any:
     finally:
         layout.undoStack().stack().clear()
     return layout
-
-
-def _use_an_installed_shift(project: Any, sheet: Sheet) -> None:
-    """The north arrow needs degrees. QGIS would warn of a missing grid that cannot turn it."""
-    crs, degrees = (
-        QgsCoordinateReferenceSystem.fromWkt(sheet.crs),
-        QgsCoordinateReferenceSystem(DEGREES),
-    )
-    context, shifts = project.transformContext(), QgsDatumTransform.operations(crs, degrees)
-    if context.hasTransform(crs, degrees) or all(each.isAvailable for each in shifts[:1]):
-        return
-    place = QgsPointXY(*transformed(np.array([sheet.bounds[:2]]), sheet.crs, DEGREES)[0])
-    if usable := [each for each in shifts if each.isAvailable and each.bounds.contains(place)]:
-        context.addCoordinateOperation(crs, degrees, usable[0].proj)
-        project.setTransformContext(context)
 
 
 def _remove(project: Any, layout: Any) -> None:
