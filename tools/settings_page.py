@@ -21,7 +21,7 @@ _INTRODUCTION = """# Settings
 The dock and the command take the same settings. A flag overrides a [set-up file](files.md#set-ups).
 Some values are [automatic](surveying.md#automatic-settings) until you give one.
 
-- Changing a setting marked † needs a new surface, so the dock asks whether to rebuild it.
+- Changing a setting marked † rebuilds the surface. For a recording, the dock asks first.
 - A setting marked ‡ [belongs to the site](jobs.md#the-vessel-and-the-site), and the next job
   begins without it.
 - SD is a standard deviation.

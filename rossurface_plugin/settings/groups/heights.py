@@ -30,7 +30,7 @@ class HeightsGroup(Declared):
         None, "water-level", "Water level", "Heights", HEIGHT,
         "The height of the water in your own datum. The surface is then in that datum. With a "
         "tide or RTK, this only sets the level that depths are measured from: enter 0 for depths "
-        "below chart datum.", "m", unset="home altitude",
+        "below chart datum.", "m", unset="home altitude, or 0",
         scope=Scope.SURFACE | Scope.PER_SESSION | Scope.SITE)
     waterline_m: float = setting(
         0.0, "waterline", "Waterline", "Heights", Number(-100, 100, step=0.05),
