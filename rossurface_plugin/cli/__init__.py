@@ -1,5 +1,6 @@
 """The `rossurface` command. Subcommands import their work late, so that --help is quick."""
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -11,6 +12,8 @@ import click
 from .. import __version__
 from ..dependencies.wheels import mend_proj_path
 from ..errors import RosSurfaceError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class _Commands(click.Group):
@@ -35,4 +38,6 @@ def _subcommands() -> Iterator[click.Command]:
 def main() -> None:
     """Build a surface from lidar or sonar data, live or from files."""
     os.environ.setdefault("GDAL_CACHEMAX", "256")  # MB; the default is 5 % of the memory
+    # A batch holds many small objects for a while. Python's default would search them often.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     mend_proj_path()

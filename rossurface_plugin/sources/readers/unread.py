@@ -7,6 +7,8 @@ from typing import NamedTuple
 from ...text.encoding import decoded
 from ...water.cast_layouts import maker_of
 
+_START = 64  # characters; a file with a zero among them is no text
+
 
 class UnreadFormat(NamedTuple):
     signature: bytes | None  # a pattern for the file's start
@@ -58,7 +60,7 @@ def unread_format(path: Path, head: bytes) -> str:
     for each in _UNREAD_FORMATS:
         if path.suffix.lower() in each.suffixes.split() and "\0" in text:
             return each.what
-    if maker := maker_of(text):
+    if "\0" not in text[:_START] and (maker := maker_of(text)):
         remedy = "Give it as the Sound speed (--sound-speed)"
         return f"a cast from {maker}, and holds no soundings. {remedy}"
     return ""
