@@ -21,6 +21,7 @@ _MOST_LEVELS = 1000
 _INDEX_EVERY = 5
 _BATCH_POINTS = 200_000
 _SHORTEST_CELLS = 0.01
+_LEAST_LANDFORM_M = 1.5  # on bare ground, a smaller contour goes round noise or a tuft
 _TO_CORNERS = np.array([0.5, 0.5, 0])  # the tracer takes each value for the centre of a cell
 
 
@@ -112,7 +113,9 @@ def _plain_lines(contents: Contents) -> Iterator[Line]:
         return np.array([contents.heights.of(contents.shown, values), is_measured])
 
     for lines in trace(layers_of, bands.keys, contents.interval, 0.0 if lake else math.nan):
-        yield from _in_metres(lines, contents.cell_m)
+        for level, line in _in_metres(lines, contents.cell_m):
+            if not contents.is_terrain or np.ptp(line[:, :2], axis=0).max() >= _LEAST_LANDFORM_M:
+                yield level, line
 
 
 def _safe_layers(contents: Contents) -> Layers:

@@ -62,7 +62,7 @@ def test_the_export_has_the_ground_the_top_and_every_return(tmp_path):
     assert 0 < barn["uncertainty"] < 5
 
 
-def test_spot_heights_are_the_grounds_and_not_those_of_the_tallest_grass(tmp_path):
+def test_spot_heights_and_contours_are_the_grounds_and_not_those_of_tufts_of_grass(tmp_path):
     x, y, z, _ = woods.returns()
     z[::40] += 0.12
     surface = api.process(write_cloud(tmp_path / "a.laz", x, y, z), ground="on", cell=0.5)
@@ -75,6 +75,8 @@ def test_spot_heights_are_the_grounds_and_not_those_of_the_tallest_grass(tmp_pat
     assert (
         len(found) > 20 and abs(found.mean()) < 0.02 and found.std() < 0.04
     )  # rounding gives 0.03
+    contours = shapely.from_wkb(pyogrio.raw.read(tmp_path / "map.gpkg", layer="contours")[2])
+    assert len(contours) and shapely.length(contours).min() >= 1.5
 
 
 def test_an_aircraft_keeps_its_height_over_the_roof_and_not_the_ground(tmp_path):
