@@ -137,7 +137,7 @@ class Display(QObject):
         canvas, self._is_new = self._iface.mapCanvas(), True
         has_map = QgsProject.instance().count()
         is_georeferenced = layers.update.status.is_georeferenced
-        # Zoom only once. After that, the user moves the map.
+        # Zoom to the surface only once. After that, the user moves the map.
         self._wants_zoom = "unless in sight" if has_map and is_georeferenced else "always"
         if self._kept is not None:  # QGIS itself goes to the first layer of an empty map
             self._is_new, self._wants_zoom = False, "always"
@@ -173,6 +173,18 @@ class Display(QObject):
         if self.view.follow and (pose := layers.vehicle.pose) and pose != self._followed:
             self._followed = pose
             self._follow(pose, layers)
+        elif not self.view.follow and layers.vehicle.pose and not self._wants_zoom:
+            self._keep_aircraft_in_sight(layers.vehicle.pose, layers)
+
+    def _keep_aircraft_in_sight(self, pose: VehiclePose, layers: SurveyLayers) -> None:
+        """An aircraft leaves the first view in seconds. A map that the user has moved stays."""
+        if layers.update.status.is_under_water or self._zoomed_to != self._view_of_map():
+            return
+        canvas = self._iface.mapCanvas()
+        place = point_in_crs(pose.x, pose.y, layers.crs, canvas.mapSettings().destinationCrs())
+        if place is not None and not canvas.extent().contains(place):
+            canvas.zoomByFactor(2)
+            self._zoomed_to = self._view_of_map()
 
     def _aim(self, layers: SurveyLayers) -> None:
         """Zooms to the surface. On an empty map, QGIS would zoom in far on the vehicle."""

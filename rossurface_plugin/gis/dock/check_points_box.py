@@ -164,6 +164,8 @@ class CheckPointsBox(QWidget):
             has_table = self.form.value("check_points")
             if self._problem or not has_table:
                 return [self._problem or self._hint]
+            if controller.is_rebuilding or (controller.is_running and not controller.is_live):
+                return [tr("They are checked when the surface is built.")]
             return [tr("Checking…") if self._work.is_busy else tr("They are checked after Stop.")]
         result, in_force = checked.result, checked.in_force
         corrected = (

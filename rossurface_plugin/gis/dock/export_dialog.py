@@ -14,11 +14,11 @@ from .pages import FAULT_STYLE, column, note, row, show_text
 
 _WIDTH = 460
 _ON_LAND = {
-    "Contours and soundings as GeoPackage": marked("Contours and spot heights as GeoPackage"),
-    "Contours and soundings as DXF": marked("Contours and spot heights as DXF"),
-    "Contours and soundings as shapefiles": marked("Contours and spot heights as shapefiles"),
+    (FLOOR, ".gpkg"): marked("Contours and spot heights as GeoPackage"),
+    (FLOOR, ".dxf"): marked("Contours and spot heights as DXF"),
+    (FLOOR, ".shp"): marked("Contours and spot heights as shapefiles"),
 }
-_OF_BARE_GROUND = {"Georeferenced points as LAZ": marked("Classified points as LAZ")}
+_OF_BARE_GROUND = {(SOUNDINGS, ".laz"): marked("Classified points as LAZ")}
 
 
 class ExportKind(NamedTuple):
@@ -37,13 +37,15 @@ class ExportKind(NamedTuple):
 
 def export_kinds(result: ResultKind, facts: JobFacts) -> list[ExportKind]:
     """On land they have a land surveyor's names, and BAG is left out, as it is for a bed."""
-    names = _ON_LAND | (_OF_BARE_GROUND if facts.is_bare_ground else {}) if facts.is_land else {}
-    labels = ((writer, writer.labels[result]) for writer in writers_of(result))
-    return [
-        ExportKind(writer, result, translated(names.get(label, label)))
-        for writer, label in labels
-        if not (facts.is_land and ".bag" in writer.suffixes)
-    ]
+    names = _ON_LAND if facts.is_land else {}
+    if facts.is_land and facts.is_bare_ground:
+        names = names | _OF_BARE_GROUND
+    kinds = []
+    for writer in writers_of(result):
+        label = names.get((result, writer.suffixes[0]), writer.labels[result])
+        if not (facts.is_land and ".bag" in writer.suffixes):
+            kinds.append(ExportKind(writer, result, translated(label)))
+    return kinds
 
 
 class ExportDialog(QDialog):

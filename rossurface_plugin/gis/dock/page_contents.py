@@ -7,6 +7,7 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ..translation import marked, tr, translated
 from .adjust_box import AdjustBox
+from .bare_ground_box import BareGroundBox
 from .chart_box import ChartBox
 from .check_points_box import CheckPointsBox
 from .coordinates_box import CoordinatesBox
@@ -15,13 +16,14 @@ from .export import Exporter
 from .helm_box import HelmBox
 from .inputs_box import InputsBox
 from .job_button import JobButton
+from .job_facts import JobFacts
 from .job_form import ExportForm, SheetForm
 from .links_box import LinksBox
 from .merge_box import MergeBox
 from .mount_box import MountBox
 from .objects_box import ObjectsBox
 from .order_box import OrderBox
-from .page import Page, never
+from .page import Page, always, never
 from .pages import button, column, row
 from .patch_test_box import PatchTestBox
 from .plan_box import PlanBox
@@ -42,6 +44,11 @@ from .terrain_box import TerrainBox
 from .view_page import ViewPage
 from .volume_form import VolumeForm
 from .volumes_box import GradeLine, VolumesBox
+
+
+def _unless_land(job: JobFacts) -> bool:
+    """On land these sections start closed, so that the check points are in view."""
+    return not job.is_land
 
 
 class PageContents:
@@ -115,20 +122,28 @@ class PageContents:
     def _fill_clean(self, dock: Any) -> None:
         add, controller, form = self.clean.add, dock.controller, dock.form
         canvas = dock.iface.mapCanvas()
-        self.adjust = add(
-            AdjustBox(controller, dock.changes), tr("Adjust"), lambda job: job.is_floor
-        )
+        adjust = AdjustBox(controller, dock.changes)
+        self.adjust = add(adjust, tr("Adjust"), lambda job: job.is_floor, _unless_land)
         self.adjust.offer_accepted.connect(lambda: dock.show_page(self.adjust))
         dock.map_bar.layout().insertWidget(0, self.adjust.offerButton)
+        self.ground = add(BareGroundBox(form), tr("Bare ground"), lambda job: job.may_have_trees)
         editor = EditorBox(dock.iface, controller)
-        self.editor = add(editor, tr("Edit soundings"), lambda job: job.is_floor)
+        self.editor = add(editor, tr("Edit soundings"), lambda job: job.is_floor, _unless_land)
         objects = ObjectsBox(controller, dock.quality, form)
-        self.objects = add(objects, tr("Objects"), lambda job: job.is_floor)
-        self.reject = add(RejectBox(canvas, controller), tr("Reject soundings"))
+        self.objects = add(objects, tr("Objects"), lambda job: job.is_floor and not job.is_land)
+        self.reject = add(
+            RejectBox(canvas, controller), tr("Reject soundings"), always, _unless_land
+        )
         patch_test = PatchTestBox(controller, form)
-        self.patch_test = add(patch_test, tr("Patch test"), lambda job: job.has_sensor)
-        points = CheckPointsBox(dock)
-        self.check_points = add(points, tr("Check points"), lambda job: job.is_floor, is_open=False)
+        self.patch_test = add(
+            patch_test, tr("Patch test"), lambda job: job.has_sensor, _unless_land
+        )
+        self.check_points = add(
+            CheckPointsBox(dock),
+            tr("Check points"),
+            lambda job: job.is_floor,
+            lambda job: job.is_land,
+        )
         chart = ChartBox(dock)
         self.chart = add(chart, tr("Shoaler than the chart"), lambda job: job.is_bed, is_open=False)
         self.response = add(ResponseBox(controller, form), tr("Backscatter"), never)
