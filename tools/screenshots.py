@@ -20,6 +20,12 @@ _SCRIPTS: dict[str, tuple[str, str, dict[str, object], tuple[str, ...]]] = {
     "table": ("support.table_scripts:tables", _LAPTOP, {}, ("table",)),
     "dredging": ("support.volume_scripts:dredging", _LAPTOP, {}, ("volumes", "sections")),
     "ground": ("support.ground_scripts:trees", _LAPTOP, {}, ("ground",)),
+    "terrain": (
+        "support.terrain_tutorial_scripts:tutorial",
+        _LAPTOP,
+        {},
+        ("check-points", "stockpile"),
+    ),
     "demo": ("tools.demo:survey", "1600x1000", {"quit": True}, ("survey",)),
 }
 
