@@ -125,7 +125,7 @@ class Voyage:
 
 
 def cells(surface, band="elevation"):
-    keys = list(surface.tiles)
+    keys = sorted(surface.tiles)  # they are in the order in which they were first measured
     values = np.array([surface.band(band, key) for key in keys])
     measured = np.flatnonzero(np.isfinite(values))
     tiles, rows, columns = np.unravel_index(measured, values.shape)
