@@ -80,7 +80,7 @@ class EventQueue:
 
     def excuse_wait(self, seconds: float) -> None:
         """The engine was held up for so long by something that will not happen again."""
-        self._excused_s = seconds
+        self._excused_s = 2 * seconds  # the first pings may need a few more kernels
 
     def is_empty(self) -> bool:
         return self._events.empty()
