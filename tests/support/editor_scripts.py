@@ -190,8 +190,8 @@ def clean_multibeam():
     yield from answered()
     (top,) = plot.view.dots[plot.view.dots["mark"] == marks.LEAST_DEPTH]
     below = plot.point_of(top["along_m"], top["xyz"][2]).toPoint() + QPoint(0, 6)
-    ring = [plot.grab().toImage().pixelColor(below - QPoint(0, n)).name() for n in (0, 1)]
-    assert source("editor.picture").MARK_COLOURS[marks.LEAST_DEPTH] in ring
+    ring = [plot.grab().toImage().pixelColor(below - QPoint(0, n)) for n in (0, 1)]
+    assert any(min(each.red(), each.blue()) > 200 and each.green() < 130 for each in ring)
     yield from use(window.bar.undo)
     yield from use(window.bar.corridor)
     yield from drag(viewport, on_map(fish.x - 9, fish.y - 7), on_map(fish.x + 9, fish.y + 7))

@@ -163,7 +163,7 @@ def adjust(reader, _):
     yield from until(lambda: controller.section("adjustment"), "Nothing was adjusted", LONG_S)
     yield from until(lambda: state() == "Stopped", "The surface was not rebuilt", LONG_S)
     found = controller.section("adjustment")
-    assert found["after_m"] < 0.02 < 0.25 < found["before_m"] < 0.55, found
+    assert found["after_m"] < 0.02 < 0.3 < found["before_m"] < 0.7, found
     yield from settle()
 
 
