@@ -1,5 +1,6 @@
-"""A flight over trees in the real desktop: live, rebuilt, edited and exported."""
+"""A flight over trees in the real desktop: live, rebuilt, corrected, edited and exported."""
 
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,19 @@ import rasterio
 from qgis import processing
 
 from support import woods
-from support.desktop import export, finish, pick, press, raster_cells, select, settle, stop
+from support.desktop import (
+    choose,
+    export,
+    finish,
+    open_files,
+    pick,
+    press,
+    raster_cells,
+    say,
+    select,
+    settle,
+    stop,
+)
 from support.editor_scripts import drag, editor, open_editor, use
 from tools import driver
 from tools.driver import plugin, source, until
@@ -26,6 +39,7 @@ def trees(folder):
     yield from press(dock.map_bar.rebuildButton)
     yield from until(lambda: not (controller.is_running or _is_quick()), "It was not rebuilt")
     assert not dock.map_bar.rebuildButton.isVisible()
+    yield from _remove_the_bias(folder)
     yield from open_editor()
     yield from settle()
     for tile in plugin().display.layers.tiles.values():
@@ -58,7 +72,51 @@ def trees(folder):
         assert np.ptp(raster.read(1, masked=True).compressed()) < 5, (
             "Trees or the barn are in the surface"
         )
+    yield from _only_the_controls_of_land()
+
+    yield from press(dock.endButton, say("Discard"))
+    yield from open_files(cloud)
+    yield from until(lambda: dock.facts.may_have_trees and not controller.is_running, "No offer")
+    assert not dock.pages.clean.advanced.isAncestorOf(dock.pages.ground)
+    yield from press(dock.pages.ground.groundButton)
+    yield from until(lambda: dock.facts.is_bare_ground and not controller.is_running, "No ground")
+    assert dock.facts.is_land and not dock.pages.ground.groundButton.isEnabled()
     finish(folder)
+
+
+def _remove_the_bias(folder):
+    """The points lie round the take-off, and the simulated altitude is 0.4 m too high."""
+    box, scene = plugin().dock.pages.check_points, source("simulator.scenes").open_scene("quarry")
+    turns = np.radians(np.arange(0, 360, 30))
+    east, north = -60 + 15 * np.cos(turns), -70 + 15 * np.sin(turns)
+    rows = [
+        astuple(scene.site.place(*each))
+        for each in zip(east, north, scene.bare_heights(east, north), strict=True)
+    ]
+    header = "latitude,longitude,elevation (m)"
+    np.savetxt(folder / "points.csv", rows, "%.8f", ",", header=header, comments="")
+    yield from press(box.openButton, choose(folder / "points.csv"))
+    yield from until(box.biasButton.isEnabled, "No bias was found")
+    yield from press(box.biasButton)
+    yield from until(lambda: box.checked and box.checked.in_force.shift_m, "No shift")
+    assert abs(box.checked.in_force.shift_m + 0.4) < 0.05
+    assert box.checked.offer is None
+
+
+def _only_the_controls_of_land():
+    pages, offered = plugin().dock.pages, []
+    assert pages.sheet.form.widget("is_lake_map").isHidden()
+    assert pages.volumes.form.widget("overdredge").isHidden()
+    assert pages.clean.advanced.isAncestorOf(pages.objects)
+
+    def read(dialog):
+        assert not dialog.lakeBox.isVisible()
+        offered.extend(map(dialog.kindBox.itemText, range(dialog.kindBox.count())))
+        dialog.reject()
+
+    yield from press(pages.exporter.moreButton, read)
+    assert "Classified points as LAZ" in offered
+    assert not [each for each in offered if "soundings" in each or "Bathymetric" in each]
 
 
 def _is_quick():
