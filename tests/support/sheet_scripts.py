@@ -102,13 +102,14 @@ def a_dam():
     yield from measured(reservoir)
     assert 200 < reservoir.result.stages[-1].capacity.m3 - with_a_bank_m3 < 2000
     yield from from_the_menu(dock.export_form.dams, "None")
+    yield from until(lambda: drawn_kinds() == ["shore"], "The dam stayed on the map")
 
 
 def the_dock_in_feet(folder, metric_legend):
     dock, display = plugin().dock, plugin().display
     settings = dock.form.values()
     dock.view_form.fill({"contours": "on"})
-    yield from until(lambda: "Contours" in display.layers.map.ids, "No contours")
+    yield from until(lambda: PROJECT.mapLayer(display.layers.map.ids["Contours"]), "No contours")
     yield from settle()
     deepest_m, deepest_ft = (
         float(each[2].split()[0]) for each in (metric_legend, dock.map_bar.legend.texts)

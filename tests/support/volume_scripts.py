@@ -233,6 +233,14 @@ def while_the_boat_runs(folder):
         yield from picture(folder / "live.png", pages.grade)
         assert PROJECT.mapLayer(watch.layer_id).featureCount()
         yield from stop()
+    controller = plugin().controller
+    if controller.status.is_thinned:  # by a busy computer; Measure would use the whole recording
+        controller.correct(controller.settings, set())
+        yield from until(lambda: not controller.is_running and controller.has_surface, "No rebuild")
+        yield from until(
+            lambda: plugin().display.layers and not controller.status.is_thinned,
+            "It is still thinned",
+        )
     yield from settle()
     yield from until(lambda: watch.is_settled, "The count did not settle")
     yield from measured(pages.volumes)
