@@ -5,6 +5,7 @@ import gc
 import mmap
 import platform
 import typing
+from functools import partial
 from pathlib import Path
 
 from qgis.PyQt.QtCore import QObject, QTimer
@@ -45,7 +46,10 @@ class MemoryRelease(QObject):
         self._timer.stop()
         for clear_cache in getattr(typing, "_cleanups", ()):  # these hold our generic classes
             clear_cache()
+        # A function of ours would itself keep the modules alive.
         QTimer.singleShot(_CHECK_MS, gc.collect)
+        if self._glibc:
+            QTimer.singleShot(_CHECK_MS + _CHECK_MS // 2, partial(self._glibc.malloc_trim, 0))
 
     def _begin(self) -> None:
         if self._controller.has_job and not self._timer.isActive():
