@@ -88,7 +88,7 @@ class Datum:
     @property
     def fault(self) -> str:
         """Returns why the surface is incomplete, if it is."""
-        return self._earlier_fault or _OTHER_ZERO * self._has_other_zero
+        return self._earlier_fault or (_OTHER_ZERO if self._has_other_zero else "")
 
     def active_warnings(self) -> Iterator[KeyedWarning]:
         """Returns each warning with its kind."""

@@ -98,7 +98,8 @@ def test_heights_from_different_zeros_never_share_a_surface(tmp_path):
         log = write_tlog(tmp_path / "a.tlog", voyage.telemetry())
         process(tmp_path, depths, more=[log], vertical="vehicle")
     engine = process(tmp_path, depths, vertical="vehicle")
-    engine.run(sorted(voyage.telemetry() + voyage.pings(), key=lambda event: event.arrival_s))
+    with pytest.raises(InputError, match=r"were left out.*--water-level"):
+        engine.run(sorted(voyage.telemetry() + voyage.pings(), key=lambda event: event.arrival_s))
     assert engine.status().points_used == len(ROWS)
     assert "another zero" in engine.status().advice
 
