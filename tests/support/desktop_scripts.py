@@ -249,9 +249,12 @@ def mistakes_and_files(folder):
     yield from settle()
     cells = raster_cells()
     yield from press(dock.clearButton, say("Cancel"))
-    yield from type_into(form.widget("cell_m"), "2", say("Cancel"))
-    assert form.value("cell_m") == 0.5
     assert raster_cells() == cells > 500
+    yield from type_into(form.widget("cell_m"), "2")  # files are rebuilt with no question
+    yield from until(lambda: state() == "Stopped" and 0 < raster_cells() < cells / 2, "No rebuild")
+    yield from type_into(form.widget("cell_m"), "0.5")
+    yield from until(lambda: state() == "Stopped" and raster_cells() == cells, "No fine cells")
+    yield from settle()
     assert raster_cells(filled=True) > 100
     yield from more_exports(folder)
     yield from export(folder / "files.tif")

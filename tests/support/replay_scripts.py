@@ -116,6 +116,8 @@ def day(folder):
     yield from driver.fill_the_screen()
     with driver.simulated_boat(1) as settings:
         yield from crash_and_resume(settings)
+        yield from type_into(form.widget("cell_m"), "2", say("Cancel"))
+        assert (form.value("cell_m"), controller.status.cell_m) == (0.5, 0.5)
         yield
         wait, view, points = rebuilt("Accumulating"), canvas.center(), counted("kept")
         yield from type_into(form.widget("cell_m"), "1", say("Rebuild it"))
