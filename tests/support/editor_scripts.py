@@ -189,9 +189,10 @@ def clean_multibeam():
     yield from until(lambda: depths_on_map().min() < FISH_M + 0.01, "It is not the least depth")
     yield from answered()
     (top,) = plot.view.dots[plot.view.dots["mark"] == marks.LEAST_DEPTH]
-    below = plot.point_of(top["along_m"], top["xyz"][2]).toPoint() + QPoint(0, 6)
-    ring = [plot.grab().toImage().pixelColor(below - QPoint(0, n)) for n in (0, 1)]
-    assert any(min(each.red(), each.blue()) > 200 and each.green() < 130 for each in ring)
+    centre, image = plot.point_of(top["along_m"], top["xyz"][2]).toPoint(), plot.grab().toImage()
+    near = [image.pixelColor(centre + QPoint(x, y)) for x in range(-8, 9) for y in range(-8, 9)]
+    magenta = sum(min(each.red(), each.blue()) > 200 and each.green() < 130 for each in near)
+    assert magenta > 30, f"It has no ring, but {magenta} pixels near {centre}"  # a dot has nine
     yield from use(window.bar.undo)
     yield from use(window.bar.corridor)
     yield from drag(viewport, on_map(fish.x - 9, fish.y - 7), on_map(fish.x + 9, fish.y + 7))
