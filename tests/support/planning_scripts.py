@@ -198,7 +198,8 @@ def loop(folder):
     assert 50 < gaps.area < (1 - before.measured) * before.area_m2
     assert gaps.distance(shapely.Point(boat.x + 20, boat.y + 10)) > 10  # none under the line
 
-    page.form.fill({"spacing_m": "14"})
+    # By default the boat returns, and its turn measures the margin beyond the last run's end.
+    page.form.fill({"spacing_m": "14", "go_home": "on"})
     yield from press(page.infillButton)
     yield from planned("infill run")
     assert page.outcomeLabel.text() == "This route has not been uploaded."
