@@ -131,7 +131,8 @@ class Engine:
         """Yields the events of files or recordings, so that `feed` takes them more quickly."""
         unread = iter(events)
         while True:
-            if self._batch_points and not self._acquisition.sensors.listed:
+            # A caller reports its progress and its first errors by the surface.
+            if self._batch_points and self.has_surface and not self._acquisition.sensors.listed:
                 ahead = read_ahead(unread, self._acquisition)
             else:
                 ahead = list(islice(unread, 1))

@@ -112,8 +112,13 @@ def test_a_lake_map_fills_its_hole(site, tmp_path):
 
 
 def test_tables_that_do_not_name_their_degrees(site, tmp_path):
-    for header in ("x,y,depth", "")[: 1 + (site.longitude > 90)]:  # or either may be the latitude
-        result = rossurface.process(site.write_table(header), cell=2, spikes="off", fill=0)
+    values = {"cell": 2, "spikes": "off", "fill": 0}
+    result = rossurface.process(site.write_table("x,y,depth"), **values)
+    check_raster(site, *result.write(tmp_path / "a.tif"))
+    if site.longitude > 90:  # or either may be the latitude
+        with pytest.raises(rossurface.RosSurfaceError, match="elevations or depths"):
+            rossurface.process(site.write_table(""), **values)
+        result = rossurface.process(site.write_table(""), unknowns="assume", **values)
         check_raster(site, *result.write(tmp_path / "a.tif"))
 
 
