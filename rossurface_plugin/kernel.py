@@ -19,6 +19,8 @@ Bytes = NDArray[np.uint8]
 Records = NDArray[Any]  # of a structured dtype
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+# numba never frees machine code. So the kernels outlive this module when QGIS reloads the plugin.
+_LOADED: dict[tuple[str, int, str], Any] = vars(numba).setdefault("rossurface_kernels", {})
 
 
 def kernel(function: _Function, fused: bool = False, inlined: bool = False) -> _Function:
@@ -35,14 +37,18 @@ def kernel(function: _Function, fused: bool = False, inlined: bool = False) -> _
     function.__module__, function.__qualname__ = "builtins", name
     options = {"nogil": True, "cache": True, "fastmath": {"contract"} if fused else False}
     options |= {"forceinline": inlined, "_nrt": not inlined}
-    compiled: _Function = numba.njit(error_model="numpy", **options)(function)
+    path = function.__code__.co_filename
+    if (key := (path, _checksum(path), name)) not in _LOADED:
+        _LOADED[key] = numba.njit(error_model="numpy", **options)(function)
+    compiled: _Function = _LOADED[key]
     return compiled
 
 
 def _stamp_of_imports(function: Any) -> str:
     """numba watches only a kernel's own file, so the others become part of its name."""
+    own = function.__code__.co_filename
     kernels = (each.py_func for each in function.__globals__.values() if is_jitted(each))
-    imported = [each for each in kernels if each.__globals__ is not function.__globals__]
+    imported = [each for each in kernels if each.__code__.co_filename != own]
     marks = sorted(f"{e.__qualname__} {_checksum(e.__code__.co_filename)}" for e in imported)
     return f"_{zlib.crc32(' '.join(marks).encode()):08x}" if marks else ""
 

@@ -13,7 +13,7 @@ from .figure import Figure, Figures, aside, at_most
 
 _SMALL, _LARGE = 317, 3163  # cells a side
 _STARTS, _RELOADS = 100, 20
-_MOST_GROWTH_MB = 25, 60  # numba never frees the machine code that each reload loads again
+_MOST_GROWTH_MB = 25
 
 
 def in_qgis(script: str, folder: Path, **arguments: object) -> Any:
@@ -60,10 +60,10 @@ def starts_and_reloads(folder: Path) -> Figures:
         how = {"settings": flying.settings, "starts": _STARTS, "reloads": _RELOADS}
         counts = in_qgis("cycles", folder, **how)["counts"]
     works = f"{_STARTS} starts and stops", f"{_RELOADS} plugin reloads, each mid-survey"
-    for work, most_mb, (before, before_mb), (after, after_mb) in zip(
-        works, _MOST_GROWTH_MB, counts, counts[1:], strict=False
+    for work, (before, before_mb), (after, after_mb) in zip(
+        works, counts, counts[1:], strict=False
     ):
         left = [f"{n - before[kind]} {kind}" for kind, n in after.items() if n > before[kind]]
         ours = f"{', '.join(left) or 'nothing'}; memory {after_mb - before_mb:+.0f} MB"
-        target = f"no thread, socket or layer left, and under {most_mb} MB more"
-        yield Figure(work, target, ours, not left and after_mb - before_mb < most_mb)
+        target = f"no thread, socket or layer left, and under {_MOST_GROWTH_MB} MB more"
+        yield Figure(work, target, ours, not left and after_mb - before_mb < _MOST_GROWTH_MB)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rossurface_plugin.engine import Engine
+from rossurface_plugin.engine import BATCH_POINTS, Engine
 from rossurface_plugin.georeference.tpu import TpuModel
 from rossurface_plugin.settings import Settings
 from rossurface_plugin.sources import FileSource
@@ -29,7 +29,10 @@ def engine_alone(folder: Path) -> Figures:
     engine.run(events)
     _check_same_work(engine, baseline)
     soundings, feed_cube = _cube_work()
-    rivals = {"baseline": baseline.heights, "engine": lambda: Engine(SETTINGS).run(events)}
+    rivals = {
+        "baseline": baseline.heights,
+        "engine": lambda: Engine(SETTINGS, BATCH_POINTS).run(events),
+    }
     times_s = best_s(rivals | {"cube": feed_cube})
     rate, points = flight.points / times_s["engine"], np.concatenate(placed)
     yield aside("The engine, from message bytes to cells", _rate(rate))
