@@ -20,7 +20,7 @@ def built(has_adjustment):
     controller, box = plugin().controller, plugin().dock.pages.adjust
 
     def is_built():
-        is_idle = state() == "Stopped" and not box.progressBar.isVisibleTo(box)
+        is_idle = state() in ("Built", "Stopped") and not box.progressBar.isVisibleTo(box)
         return is_idle and controller.has_surface and box.useBox.isChecked() == has_adjustment
 
     yield from until(is_built, "The surface was not built")

@@ -193,7 +193,7 @@ def views(folder, chart):
     dock.form.fill({"profile": "sea-bed", "lever_frd": "0.5,-0.3,0.4", "cell_m": "1"})
     dock.form.fill({"vertical": "water", "water_level_m": "100"})
     yield from open_files(folder / "a.bag", folder / "a.tlog")
-    yield from until(lambda: state() == "Stopped" and raster_cells(), "No surface was built")
+    yield from until(lambda: state() == "Built" and raster_cells(), "No surface was built")
     yield from settle()
     yield from is_mostly(canvas, "#d8d8d8")
 

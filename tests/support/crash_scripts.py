@@ -77,7 +77,7 @@ def resume(folder):
     dock, controller, folder = plugin().dock, plugin().controller, Path(folder)
     table, _ = write_site(folder / "another site", day=20)
     yield from open_files(table)
-    yield from until(lambda: state() == "Stopped", "The first release's tide was used")
+    yield from until(lambda: state() == "Built", "The first release's tide was used")
     assert dock.form.value("tide") is None
     assert any(
         "last job, and are now empty: Tide" in each.text() for each in iface.messageBar().items()
@@ -109,7 +109,7 @@ def resume(folder):
         lambda: dock.launcher.open([table]),
         in_turn(lambda box: box.openButton.click(), say("Discard")),
     )
-    yield from until(lambda: state() == "Stopped" and not controller.is_live, "It was not opened")
+    yield from until(lambda: state() == "Built" and not controller.is_live, "It was not opened")
     assert not (dock.simulation.is_on or dock.status_banner.is_simulated)
     driver.screenshot(folder / "after-the-simulation.png")
     finish(folder)

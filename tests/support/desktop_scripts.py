@@ -251,9 +251,9 @@ def mistakes_and_files(folder):
     yield from press(dock.clearButton, say("Cancel"))
     assert raster_cells() == cells > 500
     yield from type_into(form.widget("cell_m"), "2")  # files are rebuilt with no question
-    yield from until(lambda: state() == "Stopped" and 0 < raster_cells() < cells / 2, "No rebuild")
+    yield from until(lambda: state() == "Built" and 0 < raster_cells() < cells / 2, "No rebuild")
     yield from type_into(form.widget("cell_m"), "0.5")
-    yield from until(lambda: state() == "Stopped" and raster_cells() == cells, "No fine cells")
+    yield from until(lambda: state() == "Built" and raster_cells() == cells, "No fine cells")
     yield from settle()
     assert raster_cells(filled=True) > 100
     yield from more_exports(folder)
@@ -277,9 +277,9 @@ def mistakes_and_files(folder):
     assert "Patch test" not in sections(pages.clean)
     (folder / "logs" / "b.csv").write_text("45.50011;10.60011;3,5\n")
     yield from press(pages.inputs.filesButton, choose(folder / "logs" / "b.csv"))
-    yield from until(lambda: state() == "Stopped" and raster_cells() == 3, "No second table")
+    yield from until(lambda: state() == "Built" and raster_cells() == 3, "No second table")
     pages.inputs.inputList.setCurrentRow(0)
     yield from press(pages.inputs.removeButton)
-    yield from until(lambda: state() == "Stopped" and raster_cells() == 1, "The first table stayed")
+    yield from until(lambda: state() == "Built" and raster_cells() == 1, "The first table stayed")
     yield from press(dock.clearButton, say("Discard"))
     finish(folder)

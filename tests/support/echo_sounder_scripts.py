@@ -20,7 +20,7 @@ def calibrate(folder, lag_ms):
     yield from press(box.calibrateButton)
     yield from until(lambda: box.found, "No calibration")
     yield from press(box.applyButton)
-    yield from until(lambda: state() == "Stopped" and controller.has_surface, "No rebuild")
+    yield from until(lambda: state() == "Built" and controller.has_surface, "No rebuild")
     assert abs(dock.form.value("lag_ms") - lag_ms) < 30
     assert dock.form.value("mount_deg") is None
     assert "applied" in box.remarkLabel.text()

@@ -49,7 +49,9 @@ def heights():
 
 
 def built():
-    yield from until(lambda: state() == "Stopped" and raster_cells(), "There is no surface")
+    yield from until(
+        lambda: state() in ("Built", "Stopped") and raster_cells(), "There is no surface"
+    )
     yield from settle()
 
 

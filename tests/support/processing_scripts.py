@@ -97,7 +97,7 @@ def calibrate_in_the_dock(files, settings, lag_ms, bias_deg):
     yield from until(lambda: box.found, "No calibration")
     assert abs(float(box.estimateLabels["lag"].text().split()[0]) - lag_ms) < 5
     yield from press(box.applyButton)
-    yield from until(lambda: state() == "Stopped" and controller.has_surface, "No rebuild")
+    yield from until(lambda: state() == "Built" and controller.has_surface, "No rebuild")
     assert abs(dock.form.value("lag_ms") - lag_ms) < 5
     assert dock.form.mount.box.currentText() == "Looking down"
     assert np.allclose(dock.form.value("bias_deg"), bias_deg, atol=0.1)

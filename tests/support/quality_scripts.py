@@ -65,7 +65,7 @@ def a_block_on_the_bed(folder):
     plugin().controller.clear()
     plugin().dock.form.fill({"lever_frd": "0,0,0"})
     yield from open_files(folder / "block.csv")
-    yield from until(lambda: state() == "Stopped", "The table was not read")
+    yield from until(lambda: state() == "Built", "The table was not read")
     yield from settle()
     plugin().dock.show_page(page)
     yield from checked()
@@ -105,7 +105,7 @@ def an_unconfirmed_shoal(folder):
     rows = np.column_stack([times_s, *Voyage().to_degrees(east, north), depths])
     np.savetxt(folder / "shoal.csv", rows, "%.8f", ",", header="time,lon,lat,depth", comments="")
     yield from open_files(folder / "shoal.csv")
-    yield from until(lambda: state() == "Stopped", "The table was not read")
+    yield from until(lambda: state() == "Built", "The table was not read")
     yield from settle()
     plugin().dock.show_page(page)
     yield from checked()
@@ -118,7 +118,7 @@ def an_unconfirmed_shoal(folder):
 
     # The dialog opens on the table's last minute, which has a row each second.
     yield from press(plugin().dock.pages.reject.timeButton, lambda dialog: dialog.accept())
-    yield from until(lambda: state() == "Stopped" and rejected() == 61, "Not the last minute")
+    yield from until(lambda: state() == "Built" and rejected() == 61, "Not the last minute")
 
 
 def rejected():

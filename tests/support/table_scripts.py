@@ -63,7 +63,7 @@ def roles(dialog):
 def built(soundings):
     def is_built():
         status = plugin().controller.status
-        return state() == "Stopped" and status and status.points_used == soundings
+        return state() == "Built" and status and status.points_used == soundings
 
     yield from until(is_built, f"No surface of {soundings} soundings", 90)
 

@@ -100,7 +100,7 @@ def chart(folder):
     )
     yield from press(dock.clearButton, say("Discard"))
     yield from open_files(table)
-    yield from until(lambda: state() == "Stopped" and plugin().controller.has_surface, "No bed")
+    yield from until(lambda: state() == "Built" and plugin().controller.has_surface, "No bed")
     yield from press(pages.display.chartButton, choose(CHART))
     counts = {
         each.name(): each.featureCount()
@@ -126,7 +126,7 @@ def site(folder):
     yield from fill_the_screen()
     plugin().dock.form.fill({"cell_m": "1"})
     yield from open_files(write_hillside(folder / "hill.csv", too_high_m=0.3))
-    yield from until(lambda: state() == "Stopped" and plugin().controller.has_surface, "No ground")
+    yield from until(lambda: state() == "Built" and plugin().controller.has_surface, "No ground")
     yield from check_points(folder)
     yield from terrain(folder)
     if CHART.exists():

@@ -164,7 +164,9 @@ class StatusBanner(QWidget):
             kept = tr("The surface has been exported.")
             if controller.is_unsaved:
                 kept = tr("The surface has not been exported yet.")
-            return _Banner(_IDLE, tr("Stopped"), kept)
+            project = controller.survey_project
+            is_built = project.is_played and project.files and not project.recordings
+            return _Banner(_IDLE, tr("Built") if is_built else tr("Stopped"), kept)
         if not controller.is_live:
             state = tr("Playing: {share:.0%}")
             if controller.is_building:
