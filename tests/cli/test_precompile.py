@@ -67,5 +67,8 @@ def test_the_quick_samples_run(tmp_path, name):
 def test_qgis_shows_the_progress_of_its_own_process_and_tidies_up(tmp_path):
     variables = os.environ | {"QT_QPA_PLATFORM": "offscreen", "ROSSURFACE_PRECOMPILE": ""}
     command = [sys.executable, "-c", IN_QGIS, str(tmp_path)]
-    run = subprocess.run(command, env=variables, capture_output=True, text=True, timeout=120)
+    # With no desktop, the profile's folder is the working folder.
+    run = subprocess.run(
+        command, cwd=tmp_path, env=variables, capture_output=True, text=True, timeout=120
+    )
     assert run.stdout == "0 []\n", run.stderr

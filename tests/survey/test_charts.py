@@ -100,7 +100,7 @@ def test_a_new_shoal_is_listed_only_in_the_charts_own_datum(tmp_path):
     assert [float(row[name]) for name in ("depth_m", "charted_m", "x", "y")] == pytest.approx(
         [6, 9.1, x + 5.5, y + 0.5], abs=0.01
     )
-    gauge = "time,level\n2026-05-28T20:00Z,1.5\n2026-05-28T22:00Z,1.5\n"
+    gauge = "time,level (m)\n2026-05-28T20:00Z,1.5\n2026-05-28T22:00Z,1.5\n"
     (tide := tmp_path / "gauge.csv").write_text(f"Datum: MLLW\n{gauge}")
     assert figures(*compare, "--tide", tide)["places"][0]["depth_m"] == 6
     tide.write_text(f"Datum: NAVD88\n{gauge}")
