@@ -5,6 +5,7 @@ import resource
 import shutil
 import subprocess
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import laspy
@@ -17,7 +18,7 @@ from rossurface_plugin.kernel import Floats
 from .figure import Figure, Figures, aside
 from .release import ProcessJob
 
-_POINTS, _ROUNDS, _TARGET = 1_000_000, 3, 2
+_POINTS, _ROUNDS, _TARGET = 1_000_000, 5, 2
 
 
 def ground_filter(folder: Path) -> Figures:
@@ -27,9 +28,13 @@ def ground_filter(folder: Path) -> Figures:
     small = _write(folder / "small.laz", _wood(20_000, 20))
     for per_m2 in (50, 2):
         path = _write(folder / "wood.laz", points := _wood(_POINTS, per_m2))
-        whole_s = _pdal_s(pdal, [path, {"type": "filters.smrf"}, folder / "pdal.laz"])
-        smrf_s = whole_s - _pdal_s(pdal, [path, folder / "pdal.laz"])
-        ours_s = min(_classify_s(points) for _ in range(_ROUNDS))
+        pipelines = [[path, *own, folder / "pdal.laz"] for own in ([{"type": "filters.smrf"}], [])]
+        rounds = [
+            [*(_pdal_s(pdal, each) for each in pipelines), _classify_s(points)]
+            for _ in range(_ROUNDS)
+        ]
+        whole_s, plain_s, ours_s = np.min(rounds, axis=0)
+        smrf_s = whole_s - plain_s
         yield Figure(
             f"Ground classification, {per_m2} points a square metre",
             f"{_TARGET} × PDAL's SMRF",
@@ -77,12 +82,10 @@ def _classify_s(points: Floats) -> float:
     return time.process_time() - start_s
 
 
-def _pdal_s(pdal: str, stages: list[object]) -> float:
+def _pdal_s(pdal: str, stages: Sequence[object]) -> float:
     """The pipeline is not streamed, because one with SMRF cannot be."""
-    command, times_s = [pdal, "pipeline", "--stdin", "--nostream"], []
-    for _ in range(_ROUNDS - 1):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run(command, input=json.dumps(stages, default=str), text=True, check=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        times_s.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return min(times_s)
+    command = [pdal, "pipeline", "--stdin", "--nostream"]
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, input=json.dumps(stages, default=str), text=True, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime

@@ -18,7 +18,7 @@ from .figure import Figure, aside
 
 RELEASE = "79e0f4f"
 CHECKOUT = Path(__file__).parents[2]
-ROUNDS = 3
+ROUNDS = 5
 # The child first runs a small job, so that imports and loading the kernels are left out.
 _CHILD = """
 import os, re, sys, time
@@ -90,10 +90,11 @@ class Comparison(NamedTuple):
 def against_release(
     folder: Path, small_inputs: Sequence[Path], inputs: Sequence[Path], *flags: str
 ) -> Comparison:
-    """The two take turns, and each one's least counts. So the round that compiles does not."""
+    """The two take turns on one core, and each one's least counts, which is never a compiling."""
     job, release = ProcessJob(small_inputs, inputs, flags), installed_release()
     surfaces = folder / "ours.tif", folder / "release.tif"
-    rounds = [(job.cost(surfaces[0]), job.cost(surfaces[1], release)) for _ in range(ROUNDS)]
+    rivals = list(zip(surfaces, (CHECKOUT, release), strict=True))
+    rounds = [[job.cost(*each, cores=1) for each in rivals] for _ in range(ROUNDS)]
     ours, theirs = (Cost.least(each) for each in zip(*rounds, strict=True))
     return Comparison(ours, theirs, surfaces)
 
