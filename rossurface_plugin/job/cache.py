@@ -46,6 +46,7 @@ def stamps_of(paths: Iterable[Path]) -> dict[Path, object]:
 
 def key_of(job: SavedJob, stamps: Stamps) -> str:
     """A section that does not change the surface is no part of the key."""
+    job = job.with_paths(absolute)
     sections = {name: _sorted(job.sections.get(name)) for name in sorted(of_the_surface())}
     made_from = replace(job, sections=sections), [stamps[path] for path in job.inputs], _CODE
     grids = sorted(path.name for folder in grid_folders() for path in folder.glob("*.tif"))

@@ -1,6 +1,5 @@
 """All that a surface is made from, as plain data."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -128,12 +127,9 @@ class SavedJob:
 
 
 def absolute(path: Path | str) -> Path:
-    """Follows a link only where `..` needs it, because edits know a file by its name."""
+    """Follows links in the folders, as a job's file does. Edits know a file by its own name."""
     path = Path(path).absolute()
-    if ".." not in path.parts:
-        return path
-    last = max(at for at, part in enumerate(path.parts) if part == "..")
-    return Path(os.path.realpath(Path(*path.parts[: last + 1])), *path.parts[last + 1 :])
+    return path.resolve() if path.name == ".." else path.parent.resolve() / path.name
 
 
 def changed(value: Any, change: Callable[[Path], Any]) -> Any:

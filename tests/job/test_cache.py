@@ -119,3 +119,15 @@ def test_a_damaged_entry_is_dropped_and_the_least_used_one_makes_room(tmp_path):
     assert sorted(each.name for each in folder.iterdir()) == ["a", "c"]
     SurfaceCache(folder, most_bytes=100).put("d", surface)
     assert cache.get("d") is None
+
+
+def test_the_key_outlasts_saving_when_an_input_is_in_a_linked_folder(tmp_path):
+    table, tide = write_site(tmp_path / "site")
+    (link := tmp_path / "link").symlink_to(table.parent)
+    project = SurveyProject([link / table.name])
+    project.set_section("edits", without_the_fish().as_section())
+    job = SavedJob.of(project, Settings(**SETTINGS, tide=link / tide.name))
+    write_job(job, tmp_path / "a.rsjob")
+    again, settings = read_job(tmp_path / "a.rsjob").open(Settings())
+    reopened = key_of(SavedJob.of(again, settings), stamps_of(again.paths))
+    assert reopened == key_of(job, stamps_of(project.paths))
