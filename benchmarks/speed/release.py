@@ -90,7 +90,7 @@ class Comparison(NamedTuple):
 def against_release(
     folder: Path, small_inputs: Sequence[Path], inputs: Sequence[Path], *flags: str
 ) -> Comparison:
-    """The two take turns on one core, and each one's least counts, which is never a compiling."""
+    """The two take turns on one core. The fastest round counts, so compiling does not."""
     job, release = ProcessJob(small_inputs, inputs, flags), installed_release()
     surfaces = folder / "ours.tif", folder / "release.tif"
     rivals = list(zip(surfaces, (CHECKOUT, release), strict=True))

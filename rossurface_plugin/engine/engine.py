@@ -131,7 +131,7 @@ class Engine:
         """Yields the events of files or recordings, so that `feed` takes them more quickly."""
         unread = iter(events)
         while True:
-            # A caller reports its progress and its first errors by the surface.
+            # Callers report progress only once there is a surface, so do not read past its start.
             if self._batch_points and self.has_surface and not self._acquisition.sensors.listed:
                 ahead = read_ahead(unread, self._acquisition)
             else:

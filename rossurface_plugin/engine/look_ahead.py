@@ -56,7 +56,7 @@ def _repeats(event: Event, heartbeat: Heartbeat | None) -> bool:
 
 
 def _decoded(event: Event, sensor: SensorPipeline) -> tuple[SensorMessage, Scan] | None:
-    """Returns None for any event but a sound message of the sensor that is already known."""
+    """Returns None unless the event is an undamaged message of a sensor that is known."""
     if isinstance(event, Conditional) and event.applies(sensor.chooser.in_force):
         event = event.event
     if type(event) is not SensorMessage or pose_type(event.type_name):

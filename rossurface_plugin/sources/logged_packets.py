@@ -58,9 +58,7 @@ def _motions(rows: Records, message_id: int) -> Iterator[Event]:
 
 
 def _events(packed_rows: bytes, packed_others: bytes) -> list[Event]:
-    rows, others = (
-        np.frombuffer(lz4.frame.decompress(packed_rows), _ROW),
-        iter(unpacked(packed_others)),
-    )
+    rows = np.frombuffer(lz4.frame.decompress(packed_rows), _ROW)
+    others = iter(unpacked(packed_others))
     motions = {message_id: _motions(rows, message_id) for message_id in MOTIONS}
     return [next(motions.get(message_id, others)) for message_id in rows["message_id"].tolist()]
